@@ -1,0 +1,105 @@
+// Package transform turns an upstream file's bytes into the bytes that the
+// downstream expects. Build a [Step] with [Replace], [Regex], [Prepend] or
+// [EOL], then call [Step.Apply].
+package transform
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// Step is one rewrite. It is immutable, so goroutines may share it. The zero
+// Step changes nothing.
+type Step struct {
+	rewrite rewrite
+}
+
+type rewrite interface {
+	apply(content []byte) []byte
+	undo(content []byte) ([]byte, bool)
+	fmt.Stringer
+}
+
+// Apply returns the rewritten content. It never modifies content, but may
+// return it as it is.
+func (s Step) Apply(content []byte) []byte {
+	if s.rewrite == nil {
+		return content
+	}
+	return s.rewrite.apply(content)
+}
+
+// Undo guesses what Apply was given. It is only a guess, because several inputs
+// can have one output. It returns content and false for a regex, for a
+// replacement by nothing, and where the prepended text is not there.
+func (s Step) Undo(content []byte) ([]byte, bool) {
+	if s.rewrite == nil {
+		return content, true
+	}
+	return s.rewrite.undo(content)
+}
+
+// String describes the step on one line, differently for different steps.
+// Baselines keep a digest of it, so the wording must never change.
+func (s Step) String() string {
+	if s.rewrite == nil {
+		return "none"
+	}
+	return s.rewrite.String()
+}
+
+// quote sticks to ASCII: what strconv.Quote escapes depends on the Unicode
+// version of the Go release, which would change the digest.
+func quote(text string) string { return strconv.QuoteToASCII(text) }
+
+// Replace puts with in the place of every occurrence of old. Both are literal.
+func Replace(old, with string) (Step, error) {
+	if old == "" {
+		return Step{}, errors.New("replace needs the text to look for")
+	}
+	return Step{replacement{old: old, with: with}}, nil
+}
+
+type replacement struct{ old, with string }
+
+func (r replacement) apply(content []byte) []byte {
+	old := []byte(r.old)
+	if !bytes.Contains(content, old) {
+		return content
+	}
+	return bytes.ReplaceAll(content, old, []byte(r.with))
+}
+
+func (r replacement) undo(content []byte) ([]byte, bool) {
+	if r.with == "" {
+		return content, false
+	}
+	return replacement{old: r.with, with: r.old}.apply(content), true
+}
+
+func (r replacement) String() string {
+	return "replace " + quote(r.old) + " with " + quote(r.with)
+}
+
+// Prepend puts text at byte 0, even ahead of a shebang or a byte order mark.
+func Prepend(text string) (Step, error) {
+	if text == "" {
+		return Step{}, errors.New("prepend needs the text to add")
+	}
+	return Step{prefix(text)}, nil
+}
+
+type prefix string
+
+func (p prefix) apply(content []byte) []byte {
+	out := make([]byte, 0, len(p)+len(content))
+	return append(append(out, p...), content...)
+}
+
+func (p prefix) undo(content []byte) ([]byte, bool) {
+	return bytes.CutPrefix(content, []byte(p))
+}
+
+func (p prefix) String() string { return "prepend " + quote(string(p)) }
