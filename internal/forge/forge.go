@@ -1,0 +1,144 @@
+// Package forge puts Gitea (and Forgejo), GitHub and GitLab behind one
+// interface. Start with [New].
+//
+// A request passes through three layers: client holds the rules that all
+// forges share, a driver translates to one forge's library, and the transport
+// alone holds the token, retries, and waits out rate limits.
+package forge
+
+import (
+	"context"
+	"net/http"
+)
+
+// Forge is one account on one forge. It is safe for concurrent use. A repo
+// argument is a full name, such as "acme/app" or "acme/team/app".
+type Forge interface {
+	// Identity describes the token's account. Only the first answer costs a request.
+	Identity(ctx context.Context) (Identity, error)
+
+	// Repo returns one repository, under its present name if it was renamed.
+	Repo(ctx context.Context, repo string) (Repo, error)
+	// Repos returns the repositories that the patterns match, sorted by name,
+	// and beside them each pattern that failed or matched nothing. See [CheckPattern].
+	Repos(ctx context.Context, patterns []string) ([]Repo, []*PatternError)
+
+	// OpenPulls returns the open pull requests, newest first.
+	OpenPulls(ctx context.Context, repo string) ([]Pull, error)
+	// BranchPulls returns the newest pull requests, in any state, from a branch
+	// of repo itself (never a fork's): at most limit of them, or all for 0.
+	BranchPulls(ctx context.Context, repo, branch string, limit int) ([]Pull, error)
+	// CreatePull proposes to merge branch into base, or returns [ErrExists].
+	// After any other error, the pull request may or may not have been opened.
+	CreatePull(ctx context.Context, repo, branch, base string, text PullText) (Pull, error)
+	// UpdatePull gives pull that text. It makes no request if pull has it already.
+	UpdatePull(ctx context.Context, repo string, pull Pull, text PullText) (Pull, error)
+	// ClosePull closes a pull request without merging it, and keeps its branch.
+	ClosePull(ctx context.Context, repo string, number int) error
+	// BodyLimit is the size in bytes beyond which a body or a comment is cut.
+	BodyLimit() int
+
+	// Comments returns what was written under a pull request, oldest first.
+	Comments(ctx context.Context, repo string, number int) ([]Comment, error)
+	// AddComment writes one comment. After an error it may or may not be there.
+	AddComment(ctx context.Context, repo string, number int, body string) error
+
+	// Status returns a commit's current status in one context, or the zero Status.
+	Status(ctx context.Context, repo, commit, statusContext string) (Status, error)
+	// SetStatus sets the status of head.Commit, unless this account has set the same.
+	SetStatus(ctx context.Context, repo string, head Head, status Status) error
+
+	// Webhook verifies a delivery and returns the repository that it concerns,
+	// or "" if there is none. One that does not verify is [ErrUnsigned].
+	Webhook(header http.Header, body []byte) (repo string, err error)
+}
+
+// Identity is the account behind the token.
+type Identity struct {
+	Login       string // as in Pull.Author, Comment.Author and Status.Author
+	Name, Email string // for commits
+	GitUser     string // goes with the token as the password, for git over HTTP
+}
+
+// Visibility says who can read a repository's code.
+type Visibility string
+
+// The visibilities, from the widest audience to the narrowest.
+const (
+	Public   Visibility = "public"
+	Internal Visibility = "internal" // anyone who is signed in
+	Private  Visibility = "private"
+)
+
+// Repo is a repository.
+type Repo struct {
+	FullName      string
+	CloneURL      string // below the configured URL, whatever the forge calls itself
+	WebURL        string
+	DefaultBranch string
+	Visibility    Visibility
+	Archived      bool
+	Empty         bool
+}
+
+// PullState says whether a pull request has ended, and how.
+type PullState string
+
+// The states of a pull request.
+const (
+	Open   PullState = "open"
+	Merged PullState = "merged"
+	Closed PullState = "closed" // without being merged
+)
+
+// PullText is the part of a pull request that its author writes.
+type PullText struct {
+	Title string // without the prefix that marks a draft on some forges
+	Body  string
+	Draft bool
+}
+
+// Pull is a pull request, or on GitLab a merge request.
+type Pull struct {
+	PullText
+	Number int
+	State  PullState
+	Author string
+	Head   Head
+	Base   string
+	WebURL string
+}
+
+// Head is what a pull request proposes to merge.
+type Head struct {
+	Branch   string
+	Commit   string // of a pull request that has ended: its head at that moment
+	Ref      string // fetches Commit from the base repository, also for a fork
+	SameRepo bool   // false for a fork, whose branch can have any name
+}
+
+// Comment is a remark under a pull request.
+type Comment struct {
+	Author string
+	Body   string
+}
+
+// StatusState is the outcome that a commit status shows.
+type StatusState string
+
+// The states of a commit status.
+const (
+	StatusPending StatusState = "pending"
+	StatusSuccess StatusState = "success"
+	StatusFailure StatusState = "failure"
+	StatusError   StatusState = "error"
+)
+
+// Status is a commit status.
+type Status struct {
+	Context     string
+	State       StatusState
+	Description string
+	TargetURL   string
+	Author      string // ignored by SetStatus; anyone who can push can write any context
+}
