@@ -1,0 +1,123 @@
+package baseline
+
+import (
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// ID names a git object. The zero ID names none, and prints as "-".
+type ID = object.ID
+
+// File is one state of a file: its Blob and its Mode. The zero File is an absent one.
+type File = object.File
+
+// Kind says how our copy relates to upstream's. Each kind has a premise that the gate verifies.
+type Kind string
+
+// The kinds of row.
+const (
+	Mirror     Kind = "mirror"     // Our copy equals upstream's, after transforms.
+	Patch      Kind = "patch"      // Both hold the file, and we changed it.
+	Header     Kind = "header"     // Only the comments above the first line of code differ.
+	Whitespace Kind = "whitespace" // Only line endings and space at the ends of lines differ.
+	Omitted    Kind = "omitted"    // We do not hold the file.
+	Local      Kind = "local"      // Upstream does not hold the file.
+	Deferred   Kind = "deferred"   // Upstream's change is not carried yet.
+	Unreviewed Kind = "unreviewed" // Nobody has explained the difference yet.
+)
+
+const kindNames = "mirror, patch, header, whitespace, omitted, local, deferred or unreviewed"
+
+func (k Kind) valid() bool {
+	switch k {
+	case Mirror, Patch, Header, Whitespace, Omitted, Local, Deferred, Unreviewed:
+		return true
+	}
+	return false
+}
+
+// NeedsReason reports whether a row of this kind is red without a reason.
+func (k Kind) NeedsReason() bool { return k != Mirror && k != Unreviewed }
+
+// Row records the one state of a file that has been accounted for.
+type Row struct {
+	Path       string // In the downstream.
+	Upstream   File
+	Downstream File
+	Kind       Kind
+	Reason     string
+	Keeps      string   // Text that our copy must contain.
+	Deferral   Deferral // Zero unless Kind is Deferred.
+}
+
+// Deferral is what a deferred row remembers, so that the change can be merged later.
+type Deferral struct {
+	Until     string // The last green day, as YYYY-MM-DD.
+	Base      File   // Upstream's file when it was last carried.
+	Was       Kind
+	WasReason string
+}
+
+const (
+	versionKey    = "driftgate-baseline:"
+	pinKey        = "upstream-commit:"
+	transformsKey = "transforms:"
+	reasonKey     = "Divergence:"
+)
+
+// line returns the row as the file holds it, without its reason.
+func (r *Row) line() string {
+	path := quote.Path(r.Path)
+	if isMergeMarker(path) {
+		path = quote.Always(r.Path)
+	}
+	cells := []string{path, r.Upstream.Blob.String(), r.Downstream.Blob.String(), string(r.Kind)}
+	add := func(key, value string) {
+		if value != "" {
+			cells = append(cells, key+"="+quote.Path(value))
+		}
+	}
+	shared := r.Upstream.Mode
+	if !r.Upstream.Exists() {
+		shared = r.Downstream.Mode
+	}
+	if shared != object.Regular && shared != 0 {
+		add("mode", shared.String())
+	}
+	if r.Downstream.Exists() && r.Downstream.Mode != shared {
+		add("downstream-mode", r.Downstream.Mode.String())
+	}
+	add("keeps", r.Keeps)
+	if r.Kind == Deferred {
+		add("until", r.Deferral.Until)
+		add("base", r.Deferral.Base.Blob.String())
+		if base := r.Deferral.Base; base.Exists() && base.Mode != object.Regular {
+			add("base-mode", base.Mode.String())
+		}
+		add("was", string(r.Deferral.Was))
+		add("was-reason", r.Deferral.WasReason)
+	}
+	if len(cells) == 4 && r.Kind == Mirror && r.Upstream == r.Downstream {
+		cells = cells[:2]
+	}
+	return strings.Join(cells, "\t")
+}
+
+func reasonLine(reason string) string {
+	// A leading # is ambiguous in a path, but not here, where it is usually a ticket's number.
+	if strings.HasPrefix(reason, "#") && quote.Path("x"+reason) == "x"+reason {
+		return "# " + reasonKey + " " + reason
+	}
+	return "# " + reasonKey + " " + quote.Path(reason)
+}
+
+func isMergeMarker(line string) bool {
+	for _, marker := range [...]string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {
+		if rest, ok := strings.CutPrefix(line, marker); ok && (rest == "" || rest[0] == ' ') {
+			return true
+		}
+	}
+	return false
+}

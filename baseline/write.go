@@ -1,0 +1,152 @@
+package baseline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// splice replaces a span of the text, which may be empty, with lines.
+type splice struct {
+	span
+	lines []string
+}
+
+// Bytes returns the file. Every line that no edit concerns keeps its bytes, and the file keeps its encoding.
+func (b *Baseline) Bytes() []byte {
+	d := b.file
+	splices := b.headSplices()
+	for _, path := range b.edited {
+		splices = append(splices, b.rowSplices(path)...)
+	}
+	// An insertion goes before a replacement that starts at the same place.
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+
+	out := make([]byte, 0, len(d.text)+128*len(splices))
+	terminator := d.newline[len(d.newline)-1]
+	var done uint32
+	for _, s := range splices {
+		out = append(out, d.text[done:s.start]...)
+		for _, line := range s.lines {
+			if len(out) > 0 && out[len(out)-1] != terminator {
+				out = append(out, d.newline...)
+			}
+			out = append(append(out, line...), d.newline...)
+		}
+		done = s.end
+	}
+	return d.encoding.Encode(append(out, d.text[done:]...))
+}
+
+func (b *Baseline) headSplices() []splice {
+	d := b.file
+	var splices []splice
+	if d.pin.IsZero() && !b.pin.IsZero() {
+		splices = append(splices, splice{lines: []string{"# " + versionKey + " 1"}})
+	}
+	if b.pin != d.pin {
+		splices = append(splices, splice{d.pinLine, []string{"# " + pinKey + " " + b.pin.String()}})
+	}
+	if b.transforms != d.transforms {
+		change := splice{span: cmp.Or(d.transformsLine, span{d.pinLine.end, d.pinLine.end})}
+		if b.transforms != "" {
+			change.lines = []string{"# " + transformsKey + " " + b.transforms}
+		}
+		splices = append(splices, change)
+	}
+	if d.pin.IsZero() && !b.pin.IsZero() {
+		splices = append(splices, d.disarmedComments()...)
+	}
+	return splices
+}
+
+// disarmedComments marks the free comments of a two-column file that version 1 would read as its head.
+func (d *document) disarmedComments() []splice {
+	var splices []splice
+	var start uint32
+	for line := range strings.SplitAfterSeq(d.text, d.newline[len(d.newline)-1:]) {
+		end := start + uint32(len(line)) //nolint:gosec // Within maxBytes.
+		if text, ok := commentText(line); ok {
+			_, isPin := cutKey(text, pinKey)
+			digest, isTransforms := cutKey(text, transformsKey)
+			if isPin || isTransforms && isDigest(digest) {
+				splices = append(splices, splice{span{start, end}, []string{"# Before the upgrade, " + text}})
+			}
+		}
+		start = end
+	}
+	return splices
+}
+
+func (b *Baseline) rowSplices(path string) []splice {
+	d, row := b.file, b.edits[path]
+	i := d.search(path)
+	if i == len(d.rows) || d.path(d.rows[i]) != path {
+		if row == nil {
+			return nil
+		}
+		at := d.insertionPoint(i)
+		return []splice{{span{at, at}, d.newRowLines(row, at)}}
+	}
+
+	at := d.rows[i]
+	old := *d.decode(at, &Row{})
+	reason := splice{span: cmp.Or(d.reasonOf(at), span{at.start, at.start})}
+	if row == nil {
+		if d.pin.IsZero() && old.Reason != "" {
+			// An upgrade keeps every reason. Under its old label, this one would pass to the next row.
+			reason.lines = []string{"# " + quote.Path(path) + " differed once: " + quote.Line(old.Reason)}
+		}
+		return []splice{reason, {span: at.span}}
+	}
+	var splices []splice
+	if row.Reason != old.Reason {
+		if row.Reason != "" {
+			reason.lines = []string{reasonLine(row.Reason)}
+		}
+		splices = append(splices, reason)
+	}
+	if old.Reason = row.Reason; old != *row {
+		splices = append(splices, splice{at.span, []string{row.line()}})
+	}
+	return splices
+}
+
+func (d *document) reasonOf(at place) span {
+	if at.detail == 0 {
+		return span{}
+	}
+	return d.details[at.detail-1].reason
+}
+
+// insertionPoint is where a new row goes that sorts before row i: after its
+// neighbour, so that it comes between no row and the comments above it.
+func (d *document) insertionPoint(i int) uint32 {
+	switch {
+	case i > 0:
+		return d.rows[i-1].end
+	case len(d.rows) > 0:
+		return cmp.Or(d.reasonOf(d.rows[0]), d.rows[0].span).start
+	}
+	return uint32(len(d.text)) //nolint:gosec // Within maxBytes.
+}
+
+func (d *document) newRowLines(row *Row, at uint32) []string {
+	if row.Reason != "" {
+		return []string{reasonLine(row.Reason), row.line()}
+	}
+	if d.endsWithReason(at) {
+		return []string{"#", row.line()}
+	}
+	return []string{row.line()}
+}
+
+// endsWithReason reports whether a stray reason would pass to a row put at the offset.
+func (d *document) endsWithReason(at uint32) bool {
+	before := strings.TrimSpace(d.text[:at])
+	text, isComment := commentText(before[strings.LastIndexAny(before, "\r\n")+1:])
+	_, isReason := cutKey(text, reasonKey)
+	return isComment && isReason
+}

@@ -1,0 +1,137 @@
+package controls
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// victim is a green path, and a private copy of the input in which it is green.
+type victim struct {
+	drift.Path
+	in drift.Input
+}
+
+func (v *victim) editUpstream(edit object.Edit) (err error) {
+	v.in.Upstream, err = v.in.Upstream.With(edit)
+	return err
+}
+
+func (v *victim) editDownstream(edit object.Edit) (err error) {
+	v.in.Downstream, err = v.in.Downstream.With(edit)
+	return err
+}
+
+// candidates returns the paths in scope that the real run showed, plain mirrors first.
+func (b *bench) candidates(yield func(*drift.Path) bool) {
+	for _, list := range [][]drift.Path{b.real.Samples, b.real.Paths} {
+		for i := range list {
+			if list[i].InScope() && !yield(&list[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (b *bench) mirrored() (*victim, error) {
+	return b.pick(baseline.Mirror, func(p *drift.Path) bool { return p.State() == drift.Same && p.Finding == "" })
+}
+
+func (b *bench) diverged() (*victim, error) {
+	return b.pick(baseline.Patch, func(p *drift.Path) bool {
+		return p.State() != drift.Same && p.Severity != drift.Error && p.Row != nil && p.Row.Upstream.Blob == p.Upstream.Blob
+	})
+}
+
+// pick returns the first real victim that suits, or else makes one of the given kind.
+func (b *bench) pick(kind baseline.Kind, suits func(*drift.Path) bool) (*victim, error) {
+	for p := range b.candidates {
+		if p.Upstream.IsRegular() && suits(p) {
+			return &victim{*p, b.in}, nil
+		}
+	}
+	for p := range b.candidates {
+		return b.made(*p, kind)
+	}
+	return nil, errNoVictim
+}
+
+var errNoVictim = &unplanted{Broken, "no path is in scope, so there is nothing to plant a fault in; check the maps in " + drift.ConfigFile}
+
+func (b *bench) made(p drift.Path, kind baseline.Kind) (*victim, error) {
+	paths := []drift.Path{p}
+	in, err := makeGreen(b.in, paths, kind)
+	return &victim{paths[0], in}, err
+}
+
+// makeGreen gives the paths scratch content on both sides, and rows of the given kind that fit it.
+func makeGreen(in drift.Input, paths []drift.Path, kind baseline.Kind) (drift.Input, error) {
+	var theirs, ours []object.Edit
+	var rows []baseline.Row
+	for i := range paths {
+		p, row := &paths[i], baseline.Row{Path: paths[i].Name, Kind: kind}
+		content := scratch("a green victim")
+		theirs = append(theirs, in.Upstream.Put(p.Source, object.Regular, content))
+		content = in.Scope.Transform(p.Name, content)
+		if kind == baseline.Patch {
+			content, row.Reason = slices.Concat(content, scratch("our patch")), "A control's scratch divergence."
+		}
+		ours = append(ours, in.Downstream.Put(p.Name, object.Regular, content))
+		row.Upstream, row.Downstream = theirs[i].File, ours[i].File
+		p.Upstream, p.Downstream, p.Row = row.Upstream, row.Downstream, &row
+		rows = append(rows, row)
+	}
+	in.Baseline = in.Baseline.With(rows, nil)
+	var err error
+	if in.Upstream, err = in.Upstream.With(theirs...); err != nil {
+		return in, err
+	}
+	in.Downstream, err = in.Downstream.With(ours...)
+	return in, err
+}
+
+// vacant returns a path in scope that neither side holds: a new name beside a
+// real file, or, where the maps admit no new name, a real one emptied in memory.
+func (b *bench) vacant() (*victim, error) {
+	ruledOut := false
+	for p := range b.candidates {
+		if ruledOut = !b.in.Scope.Admits(p.Name, p.Source); ruledOut {
+			continue
+		}
+		v := &victim{drift.Path{Name: sibling(p.Name), Source: sibling(p.Source)}, b.in}
+		if !b.in.Scope.Admits(v.Name, v.Source) {
+			v.Name, v.Source = p.Name, p.Source
+		}
+		v.in.Baseline = v.in.Baseline.With(nil, []string{v.Name})
+		return v, errors.Join(v.editUpstream(object.Edit{Path: v.Source}), v.editDownstream(object.Edit{Path: v.Name}))
+	}
+	if ruledOut {
+		return nil, &unplanted{NotApplicable, "only_existing keeps upstream's new files out of the scope"}
+	}
+	return nil, errNoVictim
+}
+
+func sibling(name string) string {
+	extension := path.Ext(name)
+	return strings.TrimSuffix(name, extension) + "-driftgate-control" + extension
+}
+
+func (b *bench) watched(name string) (*victim, error) {
+	p, err := b.look(b.in, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !p.InScope():
+		return nil, &unplanted{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; mend the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
+	case p.Severity == drift.Error:
+		return b.made(p, baseline.Mirror)
+	}
+	return &victim{p, b.in}, nil
+}

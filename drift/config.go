@@ -1,0 +1,201 @@
+// Package drift compares a downstream's copies with their upstream, and returns findings.
+//
+// It never gives a verdict: no findings prove nothing until the controls have
+// shown that the comparison can fail. Most programs want package gate, which does both.
+// This package touches no disk, network or clock.
+package drift
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"unicode"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/tomlfile"
+)
+
+// The names of the config, and of a baseline that the config does not name, at the downstream's root.
+const (
+	ConfigFile      = "driftgate.toml"
+	DefaultBaseline = "drift-baseline.tsv"
+)
+
+// Upstream is one [[upstream]] table of the config, with the defaults filled in.
+type Upstream struct {
+	Name            string      `toml:"name"`
+	URL             string      `toml:"url"`
+	Ref             string      `toml:"ref"`
+	Tags            string      `toml:"tags"` // A semver range, in place of Ref.
+	Baseline        string      `toml:"baseline"`
+	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
+	Watch           []string    `toml:"watch"`
+	Frozen          []string    `toml:"frozen"`
+	Maps            []Map       `toml:"map"`
+	Transforms      []Transform `toml:"transform"`
+	Verify          []Verify    `toml:"verify"`
+}
+
+// Map places a folder or a file of the upstream in the downstream. The root is "".
+type Map struct {
+	From         string   `toml:"from"`
+	To           string   `toml:"to"`
+	Include      []string `toml:"include"`
+	IncludeFrom  []string `toml:"include_from"`
+	Exclude      []string `toml:"exclude"`
+	OnlyExisting bool     `toml:"only_existing"`
+}
+
+// Transform turns upstream's bytes into the bytes that we expect.
+// One of Replace, Regex, Prepend and EOL is set.
+type Transform struct {
+	Paths   []string `toml:"paths"`
+	Replace string   `toml:"replace"`
+	Regex   string   `toml:"regex"`
+	With    *string  `toml:"with"`
+	Prepend string   `toml:"prepend"`
+	EOL     string   `toml:"eol"`
+}
+
+// Verify is a command that must pass after a sync.
+type Verify struct {
+	Run       []string `toml:"run"`
+	Artifacts []string `toml:"artifacts"`
+	Optional  bool     `toml:"optional"`
+}
+
+// AllowsEdits reports whether the downstream may edit its copies without recording a reason.
+func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
+
+type configFile struct {
+	Upstreams []Upstream `toml:"upstream"`
+}
+
+// ParseConfig reads the content of [ConfigFile], and returns a scope for each
+// upstream. It calls read for each include_from file. Errors name the file and the line.
+func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Scope, error) {
+	config, top, err := tomlfile.Decode[configFile](ConfigFile, content)
+	if err != nil {
+		return nil, err
+	}
+	if len(config.Upstreams) == 0 {
+		return nil, top.Errorf("no [[upstream]] table; driftgate init --upstream URL adds one")
+	}
+	scopes := make([]*Scope, len(config.Upstreams))
+	for i := range config.Upstreams {
+		upstream, at := &config.Upstreams[i], top.Item("upstream", i)
+		if upstream.Name == "" && len(config.Upstreams) == 1 {
+			upstream.Name = "upstream"
+		}
+		if err := upstream.validate(at, config.Upstreams[:i]); err != nil {
+			return nil, err
+		}
+		if scopes[i], err = compile(upstream, at, read); err != nil {
+			return nil, err
+		}
+	}
+	link(scopes)
+	return scopes, nil
+}
+
+// validate also fills in defaults and cleans paths.
+func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
+	u.DownstreamEdits = cmp.Or(u.DownstreamEdits, "record")
+	if u.Baseline, err = filePath(cmp.Or(u.Baseline, DefaultBaseline)); err != nil {
+		return at.Key("baseline").Errorf("baseline: %w", err)
+	}
+	switch {
+	case !validName(u.Name):
+		return at.Key("name").Errorf(`name %s will not do; it becomes part of a branch's name, so use letters, digits, "-", "_" and single dots`, quote.Always(u.Name))
+	case strings.HasPrefix(u.URL, "-") || quote.Line(u.URL) != u.URL:
+		return at.Key("url").Errorf(`url must not start with "-" or hold control characters; give a URL or a path`)
+	case strings.HasPrefix(u.Ref, "-") || quote.Line(u.Ref) != u.Ref:
+		return at.Key("ref").Errorf("ref %s is not a name that git allows; give a branch, a tag or a commit", quote.Always(u.Ref))
+	case u.Ref != "" && u.Tags != "":
+		return at.Key("tags").Errorf("ref and tags both say what to follow; keep one")
+	case u.DownstreamEdits != "record" && !u.AllowsEdits():
+		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
+	case u.Baseline == ConfigFile:
+		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")
+	}
+	if u.Tags == "" {
+		u.Ref = cmp.Or(u.Ref, "HEAD")
+	} else if _, err := semver.NewConstraint(u.Tags); err != nil {
+		return at.Key("tags").Errorf(`tags %s is not a semver range; write one such as "^1.3" or ">=2, <4"`, quote.Always(u.Tags))
+	}
+	for _, other := range earlier {
+		if other.Name == u.Name {
+			return at.Key("name").Errorf("a second upstream named %q; give each its own name", u.Name)
+		}
+		if other.Baseline == u.Baseline {
+			return at.Key("baseline").Errorf(`%s is already the baseline of %q; add baseline = "drift-baseline-%s.tsv"`, quote.Path(u.Baseline), other.Name, u.Name)
+		}
+	}
+	if err := filePaths(u.Watch); err != nil {
+		return at.Key("watch").Errorf("watch: %w", err)
+	}
+	for i, verify := range u.Verify {
+		if len(verify.Run) == 0 || verify.Run[0] == "" {
+			return at.Item("verify", i).Key("run").Errorf(`verify needs a command, such as run = ["make", "test"]`)
+		}
+		if err := filePaths(verify.Artifacts); err != nil {
+			return at.Item("verify", i).Key("artifacts").Errorf("artifacts: %w", err)
+		}
+	}
+	if len(u.Maps) == 0 {
+		u.Maps = []Map{{}}
+	}
+	return nil
+}
+
+func validName(name string) bool {
+	illegal := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.+", r)
+	}
+	return name != "" && name[0] != '-' && !strings.ContainsFunc(name, illegal) &&
+		!strings.Contains(name+".", "..") && !strings.HasSuffix(name, ".lock")
+}
+
+// folderPath cleans a path within a repository. The root is "".
+func folderPath(text string) (string, error) {
+	clean := path.Clean(text)
+	if clean == "." {
+		return "", nil
+	}
+	if !object.ValidPath(clean) {
+		return "", fmt.Errorf(`%s is not a path inside the repository; write it from the root, without a leading "/", ".." or ".git"`, quote.Always(text))
+	}
+	return clean, nil
+}
+
+func filePath(text string) (string, error) {
+	clean, err := folderPath(text)
+	if clean == "" && err == nil {
+		err = errors.New("the path is empty; name a file")
+	}
+	return clean, err
+}
+
+func filePaths(paths []string) (err error) {
+	for i := range paths {
+		if paths[i], err = filePath(paths[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addGlobs(set *glob.Set, patterns []string, table tomlfile.Place, key string) error {
+	for _, pattern := range patterns {
+		if err := set.Add(pattern); err != nil {
+			return table.Key(key).Errorf("%s: %w", key, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package drift
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/tomlfile"
+	"github.com/driftgate/driftgate/internal/transform"
+)
+
+// step is a compiled transform.
+type step struct {
+	transform.Step
+	patterns []string
+	paths    glob.Set
+}
+
+func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
+	var keys []string
+	for key, value := range map[string]string{"replace": t.Replace, "regex": t.Regex, "prepend": t.Prepend, "eol": t.EOL} {
+		if value != "" {
+			keys = append(keys, key)
+		}
+	}
+	if len(keys) != 1 {
+		return step{}, at.Errorf("a transform takes exactly one of replace, regex, prepend and eol, and not an empty one; start another [[upstream.transform]] for the next")
+	}
+	switch rewrites := t.Replace+t.Regex != ""; {
+	case rewrites && t.With == nil:
+		err = errors.New(`add with = "the new text", or with = "" to delete what matches`)
+	case !rewrites && t.With != nil:
+		err = errors.New("with goes only with replace or regex; delete it")
+	case t.Replace != "":
+		compiled.Step, err = transform.Replace(t.Replace, *t.With)
+	case t.Regex != "":
+		compiled.Step, err = transform.Regex(t.Regex, *t.With)
+	case t.Prepend != "":
+		compiled.Step, err = transform.Prepend(t.Prepend)
+	default:
+		compiled.Step, err = transform.EOL(t.EOL)
+	}
+	if err != nil {
+		return step{}, at.Key(keys[0]).Errorf("%s: %w", keys[0], err)
+	}
+	compiled.patterns = t.Paths
+	err = addGlobs(&compiled.paths, t.Paths, at, "paths")
+	return compiled, err
+}
+
+func (s *step) appliesTo(path string) bool { return len(s.patterns) == 0 || s.paths.Covers(path) }
+
+func (s *Scope) transforms(path string, file object.File) bool {
+	for i := range s.steps {
+		if file.IsRegular() && s.steps[i].appliesTo(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// DescribeTransforms returns a line for each transform, in order.
+func (s *Scope) DescribeTransforms() []string {
+	lines := make([]string, len(s.steps))
+	for i, step := range s.steps {
+		if lines[i] = step.String(); len(step.patterns) > 0 {
+			lines[i] += fmt.Sprintf(" in %+q", step.patterns)
+		}
+	}
+	return lines
+}
+
+// Digest identifies the transforms, for the baseline's head. It is "" where there are none.
+func (s *Scope) Digest() string {
+	if len(s.steps) == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", s.DescribeTransforms()))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// Untransform undoes the transforms on the text of a downstream path, as far as they can be undone.
+func (s *Scope) Untransform(path string, content []byte) []byte {
+	for _, step := range slices.Backward(s.steps) {
+		if step.appliesTo(path) {
+			if undone, ok := step.Undo(content); ok {
+				content = undone
+			}
+		}
+	}
+	return content
+}
+
+// Transform applies the transforms to the content of a regular file that
+// stands at a downstream path. Binary content is never transformed.
+func (s *Scope) Transform(path string, content []byte) []byte {
+	if textmerge.IsBinary(content) {
+		return content
+	}
+	for i := range s.steps {
+		if s.steps[i].appliesTo(path) {
+			content = s.steps[i].Apply(content)
+		}
+	}
+	return content
+}
+
+// Expect returns what an upstream file becomes at a downstream path. The
+// content is nil unless the transforms made a blob that upstream does not hold.
+func (in *Input) Expect(path string, file File) (expected File, content []byte, err error) {
+	if !in.Scope.transforms(path, file) {
+		return file, nil, nil
+	}
+	content, err = in.Upstream.Content(file)
+	if errors.Is(err, object.ErrTooLarge) {
+		if start, peekErr := in.Upstream.Beginning(file, 8000); peekErr == nil && textmerge.IsBinary(start) {
+			return file, nil, nil
+		}
+		err = fmt.Errorf("%w; leave it out of the transforms' paths", err)
+	}
+	if err != nil {
+		return File{}, nil, fmt.Errorf("transforming upstream's %s: %w", quote.Path(path), err)
+	}
+	edit := in.Upstream.Put(path, file.Mode, in.Scope.Transform(path, content))
+	if edit.File == file {
+		return file, nil, nil
+	}
+	return edit.File, edit.Content, nil
+}
+
+// ExpectedContent returns the bytes of an upstream file as we expect them at a downstream path.
+func (in *Input) ExpectedContent(path string, file File) ([]byte, error) {
+	content, err := in.Upstream.Content(file)
+	if err != nil {
+		return nil, fmt.Errorf("upstream's %s: %w", quote.Path(path), err)
+	}
+	if file.IsRegular() {
+		content = in.Scope.Transform(path, content)
+	}
+	return content, nil
+}

@@ -1,0 +1,146 @@
+package gitrepo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Index is an index file of our own. Git never gets to lock the real one on our
+// behalf, so a git that is killed leaves nothing that blocks the repository.
+type Index struct {
+	repo *Repo
+	path string
+	env  []string
+}
+
+// ScratchIndex returns an empty index at path, whose files are in worktree.
+func (r *Repo) ScratchIndex(path, worktree string) *Index {
+	return &Index{repo: r, path: path, env: []string{"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + worktree}}
+}
+
+// CopyIndex returns a copy at path of the repository's index.
+func (r *Repo) CopyIndex(path string) (*Index, error) {
+	source, err := os.Open(r.indexFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Index{repo: r, path: path}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return nil, err
+	}
+	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode().Perm()|0o200)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(target, source)
+	// Git distrusts entries as new as the index. A newer copy would make it trust them, and miss an edit.
+	return &Index{repo: r, path: path}, errors.Join(err, target.Close(), os.Chtimes(path, info.ModTime(), info.ModTime()))
+}
+
+// IndexFile returns the path of the repository's index.
+func (r *Repo) IndexFile() string { return r.indexFile }
+
+// Path returns where the index is.
+func (x *Index) Path() string { return x.path }
+
+func (x *Index) git(args ...string) *command {
+	c := x.repo.git(args...).with(x.env...).with("GIT_INDEX_FILE=" + x.path)
+	if len(x.env) == 0 {
+		return c
+	}
+	for _, variable := range x.env {
+		if worktree, ok := strings.CutPrefix(variable, "GIT_WORK_TREE="); ok {
+			c.dir = worktree
+		}
+	}
+	// An index of a few files must not be taken for the repository's.
+	return c.set("core.splitIndex", "false").set("core.sparseCheckout", "false").set("index.sparse", "false").set("core.ignoreStat", "false").
+		set("core.fsmonitor", "false").set("core.hooksPath", os.DevNull).set("core.safecrlf", "false").set("core.looseCompression", "0").set("core.fsync", "none")
+}
+
+// Set puts files into the index, and takes absent ones out.
+func (x *Index) Set(edits []object.Edit) error {
+	var lines strings.Builder
+	absent := "0 " + strings.Repeat("00", int(x.repo.Format))
+	for _, removals := range []bool{true, false} {
+		for _, edit := range edits {
+			if removals && !edit.File.Exists() {
+				lines.WriteString(absent + "\t" + edit.Path + "\x00")
+			} else if !removals && edit.File.Exists() {
+				lines.WriteString(edit.File.Mode.String() + " " + edit.File.Blob.String() + "\t" + edit.Path + "\x00")
+			}
+		}
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return x.git("update-index", "-z", "--index-info").input(lines.String()).run()
+}
+
+// Files returns what the index holds.
+func (x *Index) Files() (map[string]object.File, error) {
+	out, err := x.git("ls-files", "--stage", "-z").output()
+	files := map[string]object.File{}
+	for _, line := range fields(out) {
+		about, path, _ := strings.Cut(line, "\t")
+		if parts := strings.Fields(about); len(parts) == 3 {
+			files[path] = listedFile(parts[0], parts[1])
+		}
+	}
+	return files, err
+}
+
+// add stores the working tree's side of some changes in an empty index. It
+// starts from their real entries, which decide the mode under core.fileMode=false
+// and the line endings under text=auto.
+func (x *Index) add(changes []Change) (map[string]object.File, error) {
+	var entries []object.Edit
+	var paths strings.Builder
+	for _, change := range changes {
+		if change.Index.Exists() {
+			entries = append(entries, object.Edit{Path: change.Path, File: change.Index})
+		}
+		paths.WriteString(change.Path + "\x00")
+	}
+	if err := x.Set(entries); err != nil {
+		return nil, err
+	}
+	if err := x.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").input(paths.String()).run(); err != nil {
+		return nil, err
+	}
+	return x.Files()
+}
+
+// Checkout writes files of the index into its working tree, through the user's attributes and filters.
+func (x *Index) Checkout(paths []string) error {
+	return x.git("checkout-index", "--force", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run()
+}
+
+// Rehash returns what git add would store for files that the index holds, and stores nothing.
+func (x *Index) Rehash(paths []string) (map[string]object.File, error) {
+	if err := x.git("update-index", "--info-only", "--remove", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run(); err != nil {
+		return nil, err
+	}
+	return x.Files()
+}
+
+// Commit commits the index with the user's identity, signing and hooks, whose words go to messages.
+func (x *Index) Commit(message string, messages io.Writer) error {
+	commit := x.git("commit", "--quiet", "--cleanup=whitespace", "--file=-").input(message).set("i18n.commitEncoding", "UTF-8").
+		set("gc.auto", "0").set("maintenance.auto", "false")
+	commit.progress = messages
+	if err := commit.run(); err != nil {
+		return fmt.Errorf("the commit failed (%w)", err)
+	}
+	return nil
+}

@@ -1,0 +1,251 @@
+package gitrepo
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// Access says how URLs are fetched.
+type Access struct {
+	CacheDir string    // The default is "driftgate" in the user's cache folder.
+	Progress io.Writer // Gets git's progress meters, if set.
+	Login    *Login    // For the URL's own host, unless the URL holds one.
+	// Unattended is for a server: HTTP only, no redirects, no prompts, and no credentials but Login.
+	Unattended bool
+}
+
+// Remote is a repository behind a URL, with a cache of its objects.
+//
+// The cache answers only for ids, which cannot go stale. What a name points to
+// is asked of the server, once for each Remote.
+type Remote struct {
+	url     string // Without a login.
+	access  Access
+	history bool
+	cache   *Repo // Nil until the object format is known.
+	tips    *Repo // The cache that deepen left, which earlier snapshots still read.
+	folder  string
+	probe   Repo // Carries the settings for git.
+
+	refs map[string]object.ID
+	head string
+}
+
+// OpenRemote prepares to read a URL. With history, commits come with all their
+// ancestors; without it, alone. Blobs come when they are needed.
+func OpenRemote(ctx context.Context, location string, access Access, history bool, trees *TreeCache) (*Remote, error) {
+	clean, login, err := splitURL(location)
+	if err != nil {
+		return nil, err
+	}
+	if login != nil {
+		access.Login = login
+	}
+	if access.CacheDir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("no folder to cache %s in: %w; set XDG_CACHE_HOME", clean, err)
+		}
+		access.CacheDir = filepath.Join(base, "driftgate")
+	}
+	if access.CacheDir, err = filepath.Abs(access.CacheDir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(access.CacheDir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the cache: %w; set XDG_CACHE_HOME to a folder that can be written", err)
+	}
+	sum := sha256.Sum256([]byte(clean))
+	stem := filepath.Join(access.CacheDir, fmt.Sprintf("%x", sum[:16]))
+	// Two caches keep shallow and whole histories apart, so that neither has to be converted.
+	rm := &Remote{url: clean, access: access, history: history || exists(stem+"-history.git"), folder: stem + "-tips.git"}
+	if rm.history {
+		rm.folder = stem + "-history.git"
+	}
+	rm.probe = Repo{ctx: ctx, trees: trees, remote: rm}
+	rm.probe.settings, rm.probe.env = rm.gitSettings()
+	return rm, nil
+}
+
+func (rm *Remote) gitSettings() (settings []setting, env []string) {
+	settings = []setting{
+		{"remote.driftgate.url", rm.url}, {"remote.driftgate.promisor", "true"}, {"remote.driftgate.partialclonefilter", "blob:none"},
+		{"gc.autoDetach", "false"}, {"maintenance.autoDetach", "false"}, {"core.hooksPath", os.DevNull},
+		{"fetch.prune", "false"}, {"fetch.pruneTags", "false"}, {"fetch.writeCommitGraph", "false"},
+	}
+	if rm.access.Unattended {
+		settings = append(settings, setting{"credential.helper", ""}, setting{"http.followRedirects", "false"})
+		env = []string{"GIT_ALLOW_PROTOCOL=http:https", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS="}
+	}
+	if rm.access.Login != nil {
+		loginSettings, loginEnv := rm.access.Login.forHost(rm.url)
+		settings, env = append(settings, loginSettings...), append(env, loginEnv...)
+	}
+	return settings, env
+}
+
+// String returns the URL without its login.
+func (rm *Remote) String() string { return quote.Path(rm.url) }
+
+// Close releases the cache.
+func (rm *Remote) Close() {
+	for _, cache := range []*Repo{rm.cache, rm.tips} {
+		if cache != nil {
+			cache.Close()
+		}
+	}
+}
+
+// Refs returns the server's HEAD, branches and tags by their full names.
+func (rm *Remote) Refs() (map[string]object.ID, error) {
+	if rm.refs != nil {
+		return rm.refs, nil
+	}
+	refs, err := rm.list("HEAD", "refs/heads/*", "refs/tags/*")
+	if err == nil {
+		rm.refs = refs
+	}
+	return refs, err
+}
+
+func (rm *Remote) list(patterns ...string) (map[string]object.ID, error) {
+	list := rm.probe.git(append([]string{"ls-remote", "--symref", "--", rm.url}, patterns...)...)
+	// No repository around the cache may lend its config.
+	list.dir = rm.access.CacheDir
+	out, err := list.with("GIT_DIR=" + os.DevNull).output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s (%w); check that git ls-remote works on it", rm, err)
+	}
+	refs := map[string]object.ID{}
+	for line := range strings.Lines(out) {
+		value, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if id, ok := object.ParseID(value); ok && !strings.HasSuffix(name, "^{}") {
+			refs[name] = id
+		} else if target, ok := strings.CutPrefix(value, "ref: "); ok && name == "HEAD" {
+			rm.head = target
+		}
+	}
+	return refs, nil
+}
+
+// Tags returns the names of the server's tags.
+func (rm *Remote) Tags() (names []string, err error) {
+	refs, err := rm.Refs()
+	for full := range refs {
+		if name, ok := strings.CutPrefix(full, "refs/tags/"); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// Branch returns the full name of the server's default branch, or "" if it does not say.
+func (rm *Remote) Branch() (string, error) {
+	_, err := rm.Refs()
+	return rm.head, err
+}
+
+// Resolve returns the commit that a name stands for on the server now, and fetches it if it is new.
+func (rm *Remote) Resolve(revision string) (Commit, error) {
+	if id, ok := object.ParseID(revision); ok {
+		return rm.Commit(id)
+	}
+	refs, err := rm.Refs()
+	if _, listed := refs[revision]; err == nil && !listed && strings.HasPrefix(revision, "refs/") {
+		refs, err = rm.list(revision)
+	}
+	if err != nil {
+		return Commit{}, err
+	}
+	id, err := chooseRef(revision, func(full string) (object.ID, error) { return refs[full], nil })
+	switch {
+	case err != nil:
+		return Commit{}, err
+	case !id.IsZero():
+		return rm.Commit(id)
+	}
+	return rm.resolveInHistory(revision)
+}
+
+// resolveInHistory handles what is not a ref: a short id, or steps back from one such as v1.2~3.
+func (rm *Remote) resolveInHistory(revision string) (Commit, error) {
+	cut := strings.IndexAny(revision, "~^")
+	isShortID := len(revision) >= 7 && strings.Trim(revision, "0123456789abcdef") == ""
+	if cut < 1 && !isShortID {
+		return Commit{}, fmt.Errorf("%w as %s at %s; git ls-remote lists those that it has", ErrNoRevision, quote.Always(revision), rm)
+	}
+	rm.deepen()
+	if isShortID {
+		if _, err := rm.Everything(); err != nil {
+			return Commit{}, err
+		}
+		if rm.cache == nil {
+			return Commit{}, fmt.Errorf("%w as %s at %s, which is empty", ErrNoRevision, revision, rm)
+		}
+		return rm.cache.Resolve(revision)
+	}
+	start, err := rm.Resolve(revision[:cut])
+	if err != nil {
+		return Commit{}, err
+	}
+	return rm.cache.Resolve(start.ID.String() + revision[cut:])
+}
+
+// deepen changes over to the cache that has history.
+func (rm *Remote) deepen() {
+	if !rm.history {
+		rm.history, rm.folder = true, strings.TrimSuffix(rm.folder, "-tips.git")+"-history.git"
+		rm.tips, rm.cache = rm.cache, nil
+	}
+}
+
+// Everything fetches all branches and tags, and returns their ids.
+func (rm *Remote) Everything() ([]object.ID, error) {
+	refs, err := rm.Refs()
+	if err != nil || len(refs) == 0 {
+		return nil, err
+	}
+	var ids []object.ID
+	for _, id := range refs {
+		ids = append(ids, id)
+	}
+	return ids, rm.ensure(ids...)
+}
+
+// Commit returns a commit by its id, from the cache if it is there.
+func (rm *Remote) Commit(id object.ID) (Commit, error) {
+	err := rm.ensure(id)
+	if err == nil {
+		return rm.cache.Commit(id)
+	}
+	if _, listErr := rm.Refs(); listErr != nil {
+		return Commit{}, listErr
+	}
+	for _, advertised := range rm.refs {
+		if advertised == id {
+			return Commit{}, err
+		}
+		if object.FormatOf(advertised) != object.FormatOf(id) {
+			return Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), rm, object.FormatOf(advertised))
+		}
+	}
+	// Some servers hand out only what a ref points to. The commit may be in their history.
+	rm.deepen()
+	if _, err := rm.Everything(); err != nil {
+		return Commit{}, err
+	}
+	if rm.cache == nil || !rm.cache.Has(id) {
+		return Commit{}, fmt.Errorf("%w as %s at %s; its history may have been rewritten", ErrNoRevision, id, rm)
+	}
+	return rm.cache.Commit(id)
+}
+
+// Repo returns the cache. It is nil until a commit has been fetched.
+func (rm *Remote) Repo() *Repo { return rm.cache }

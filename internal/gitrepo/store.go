@@ -1,0 +1,164 @@
+package gitrepo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+const maxTreeBytes = 256 << 20
+
+// TreeCache holds the trees read during one job. Repositories share it, so a
+// subtree that is equal on both sides is read once.
+type TreeCache struct {
+	mutex sync.RWMutex
+	trees map[object.ID]object.Tree
+}
+
+// Clear forgets every tree.
+func (c *TreeCache) Clear() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.trees = nil
+}
+
+// Tree implements [object.Store].
+func (r *Repo) Tree(id object.ID) (object.Tree, error) {
+	r.trees.mutex.RLock()
+	tree, known := r.trees.trees[id]
+	r.trees.mutex.RUnlock()
+	if known {
+		return tree, nil
+	}
+	content, err := r.read("tree", id, maxTreeBytes)
+	if errors.Is(err, object.ErrMissing) && id == r.Format.Sum("tree", nil) {
+		return tree, nil // Git knows the empty tree without storing it.
+	}
+	if err != nil {
+		return tree, err
+	}
+	encoded := unsafe.String(unsafe.SliceData(content), len(content)) //nolint:gosec // Nothing changes content again.
+	if tree, err = object.ParseTree(encoded, r.Format); err != nil {
+		return tree, fmt.Errorf("tree %s in %s is not valid: %w; run git fsck there", id, r, err)
+	}
+	r.trees.mutex.Lock()
+	defer r.trees.mutex.Unlock()
+	if r.trees.trees == nil {
+		r.trees.trees = map[object.ID]object.Tree{}
+	}
+	r.trees.trees[id] = tree
+	return tree, nil
+}
+
+// Blob implements [object.Store].
+func (r *Repo) Blob(id object.ID, limit int64) ([]byte, error) { return r.read("blob", id, limit) }
+
+// Open implements [object.Store].
+func (r *Repo) Open(id object.ID) (io.ReadCloser, int64, error) {
+	kind, content, size, err := r.objects.Stream(id)
+	if r.fetchedSince(id, &err) {
+		kind, content, size, err = r.objects.Stream(id)
+	}
+	if err == nil && kind != "blob" {
+		_ = content.Close()
+	}
+	return content, size, r.describe("blob", kind, id, err)
+}
+
+func (r *Repo) read(want string, id object.ID, limit int64) ([]byte, error) {
+	kind, content, err := r.objects.Read(id, limit)
+	if r.fetchedSince(id, &err) {
+		kind, content, err = r.objects.Read(id, limit)
+	}
+	return content, r.describe(want, kind, id, err)
+}
+
+// fetchedSince gets an object that a partial clone lacks, and reports whether to read it again.
+func (r *Repo) fetchedSince(id object.ID, err *error) bool {
+	if r.promisor == "" || !errors.Is(*err, object.ErrMissing) {
+		return false
+	}
+	if failure := r.Fetch([]object.ID{id}); failure != nil {
+		*err = fmt.Errorf("%w: %w", object.ErrMissing, failure)
+		return false
+	}
+	return true
+}
+
+func (r *Repo) describe(want, kind string, id object.ID, err error) error {
+	switch {
+	case err == object.ErrMissing: //nolint:errorlint // Only the bare error lacks a cause.
+		return fmt.Errorf("%s %s in %s %w; run git fetch --unshallow or git fsck there", want, id, r, err)
+	case err != nil:
+		return fmt.Errorf("%s %s in %s %w", want, id, r, err)
+	case kind != want:
+		return fmt.Errorf("object %s in %s is a %s, not a %s; run git fsck there", id, r, kind, want)
+	}
+	return nil
+}
+
+// Has reports whether an object can be read without the network.
+func (r *Repo) Has(id object.ID) bool { return r.objects.Has(id) }
+
+// Fetch implements [object.Store].
+func (r *Repo) Fetch(ids []object.ID) error {
+	if r.promisor == "" {
+		return nil
+	}
+	r.fetching.Lock()
+	defer r.fetching.Unlock()
+	var missing []string
+	for _, id := range ids {
+		if !r.objects.Has(id) {
+			missing = append(missing, id.String()+"\n")
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	slices.Sort(missing)
+	defer r.objects.Rescan()
+	fetch := r.git("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc", "--filter=blob:none", "--stdin").
+		set("fetch.negotiationAlgorithm", "noop").input(strings.Join(slices.Compact(missing), ""))
+	if r.remote != nil {
+		return r.remote.locked(r.GitDir, func() error { return r.remote.transfer(fetch) })
+	}
+	fetch.args = append(fetch.args, "--", r.promisor)
+	return fetch.run()
+}
+
+// Borrowing returns a store that reads r, but takes from spare the blobs that only
+// spare holds. A blob is its id, so the source does not matter; this saves
+// fetches, and finds merge bases that a shallow upstream has lost.
+func (r *Repo) Borrowing(spare *Repo) object.Store { return borrowing{r, spare} }
+
+type borrowing struct {
+	*Repo
+	spare *Repo
+}
+
+func (b borrowing) holder(id object.ID) *Repo {
+	if !b.Has(id) && b.spare.Has(id) {
+		return b.spare
+	}
+	return b.Repo
+}
+
+func (b borrowing) Blob(id object.ID, limit int64) ([]byte, error) {
+	return b.holder(id).Blob(id, limit)
+}
+
+func (b borrowing) Open(id object.ID) (io.ReadCloser, int64, error) { return b.holder(id).Open(id) }
+
+func (b borrowing) Fetch(ids []object.ID) error {
+	if b.promisor == "" {
+		return nil
+	}
+	return b.Repo.Fetch(slices.DeleteFunc(slices.Clone(ids), b.spare.Has))
+}

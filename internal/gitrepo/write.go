@@ -1,0 +1,88 @@
+package gitrepo
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/driftgate/driftgate/internal/gitrepo/odb"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// StoreBlobs copies the blobs of some files from another store into the
+// repository. They pass as a stream, so their size does not matter.
+func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
+	// The repository's own reader also sees scratch objects, which git does not.
+	durable := odb.Open(r.Format, filepath.Join(r.commonDir, "objects"))
+	defer durable.Close()
+	var missing []object.Edit
+	var ids []object.ID
+	seen := map[object.ID]bool{}
+	for _, edit := range files {
+		if id := edit.File.Blob; edit.File.Exists() && edit.File.Mode != object.Submodule && !seen[id] && !durable.Has(id) {
+			seen[id], missing, ids = true, append(missing, edit), append(ids, id)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	if err := source.Fetch(ids); err != nil {
+		return err
+	}
+	reader, writer := io.Pipe()
+	fed := make(chan error, 1)
+	go func() {
+		err := feedBlobs(writer, source, missing)
+		fed <- errors.Join(err, writer.Close())
+	}()
+	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").set("pack.compression", "1")
+	load.stdin = reader
+	err := load.run()
+	_ = reader.Close() // It unblocks the feeder if git has gone.
+	if feedErr := <-fed; feedErr != nil && !errors.Is(feedErr, io.ErrClosedPipe) {
+		return feedErr
+	}
+	r.objects.Rescan()
+	return err
+}
+
+func feedBlobs(pipe io.Writer, source object.Store, files []object.Edit) error {
+	out := bufio.NewWriterSize(pipe, 1<<16)
+	for _, edit := range files {
+		content, size, err := source.Open(edit.File.Blob)
+		if err == nil {
+			fmt.Fprintf(out, "blob\ndata %d\n", size)
+			_, err = io.Copy(out, content)
+			err = errors.Join(err, content.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("copying %s: %w", quote.Path(edit.Path), err)
+		}
+	}
+	fmt.Fprintln(out, "done")
+	return out.Flush()
+}
+
+// Operation names the merge, rebase or the like that the repository is in the middle of, or returns "".
+func (r *Repo) Operation() string {
+	for file, name := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
+		if exists(filepath.Join(r.GitDir, file)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// RefLocks returns the lock files that a commit on the current branch takes.
+func (r *Repo) RefLocks() ([]string, error) {
+	branch, err := r.Branch()
+	locks := []string{filepath.Join(r.GitDir, "HEAD.lock"), filepath.Join(r.GitDir, "AUTO_MERGE.lock"), filepath.Join(r.commonDir, "packed-refs.lock"),
+		filepath.Join(r.commonDir, "reftable", "tables.list.lock")}
+	if branch != "" {
+		locks = append(locks, filepath.Join(r.commonDir, branch+".lock"))
+	}
+	return locks, err
+}

@@ -1,0 +1,95 @@
+// Package glob matches paths against doublestar patterns, where a pattern that
+// names a folder covers all that is in it.
+package glob
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// Set is a list of patterns. The zero Set matches nothing.
+type Set struct {
+	// Every pattern also matches its own text, so a list of real names such as
+	// [id].tsx works, and a long list costs one look-up.
+	names   map[string]bool
+	folders map[string]bool // Those above the names.
+	globs   []string
+}
+
+// Add adds a pattern.
+func (s *Set) Add(pattern string) error {
+	clean := strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+	if clean == "." || clean == "" && pattern != "" {
+		clean = "**"
+	}
+	switch {
+	case !doublestar.ValidatePattern(clean):
+		return fmt.Errorf(`%s is not a valid glob; close each [ and {, or escape it with \`, quote.Always(pattern))
+	case strings.HasPrefix(clean, "!"):
+		return fmt.Errorf(`%s starts with "!", which does not negate here; use exclude, or write \! for the character`, quote.Always(pattern))
+	case strings.Contains("/"+clean+"/", "/../") || strings.Contains("/"+clean+"/", "//") || strings.Contains("/"+clean+"/", "/./"):
+		return fmt.Errorf(`%s can match no path; write it without empty, "." or ".." parts`, quote.Always(pattern))
+	}
+	if s.names == nil {
+		s.names, s.folders = map[string]bool{}, map[string]bool{}
+	}
+	s.names[clean] = true
+	for folder := object.Parent(clean); folder != ""; folder = object.Parent(folder) {
+		s.folders[folder] = true
+	}
+	if strings.ContainsAny(clean, `*?[{\`) {
+		s.globs = append(s.globs, clean)
+	}
+	return nil
+}
+
+// Covers reports whether a pattern matches path or a folder above it.
+func (s *Set) Covers(path string) bool {
+	if s.names == nil {
+		return false
+	}
+	for ; path != ""; path = object.Parent(path) {
+		if s.names[path] {
+			return true
+		}
+		for _, pattern := range s.globs {
+			if doublestar.MatchUnvalidated(pattern, path) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// MayCoverBelow reports whether a path in folder can be covered. It errs towards yes.
+func (s *Set) MayCoverBelow(folder string) bool {
+	if folder == "" || s.folders[folder] || s.Covers(folder) {
+		return true
+	}
+	for _, pattern := range s.globs {
+		if leadsInto(pattern, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+func leadsInto(pattern, folder string) bool {
+	for name := range strings.SplitSeq(folder, "/") {
+		part, rest, more := strings.Cut(pattern, "/")
+		// A part that is not valid alone was cut at a slash within braces or brackets.
+		if strings.Contains(part, "**") || !doublestar.ValidatePattern(part) {
+			return true
+		}
+		if !more || !doublestar.MatchUnvalidated(part, name) {
+			return false
+		}
+		pattern = rest
+	}
+	return true
+}

@@ -1,0 +1,164 @@
+package object
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Edit puts a file at a path, or removes the file there if File is zero.
+type Edit struct {
+	Path    string
+	File    File
+	Content []byte // The bytes of File.Blob; nil where the snapshot's store has them, or nobody will ask.
+}
+
+// Put returns the edit that writes content at path.
+func (s Snapshot) Put(path string, mode Mode, content []byte) Edit {
+	if content == nil {
+		content = []byte{}
+	}
+	return Edit{Path: path, File: File{s.Format.Sum("blob", content), mode}, Content: content}
+}
+
+// With returns the snapshot with the edits made. The new trees and blobs exist only in memory.
+func (s Snapshot) With(edits ...Edit) (Snapshot, error) {
+	if len(edits) == 0 {
+		return s, nil
+	}
+	scratch := &overlay{base: s.Store, trees: map[ID]Tree{}, blobs: map[ID][]byte{}}
+	for _, edit := range edits {
+		if edit.Content != nil {
+			scratch.blobs[edit.File.Blob] = edit.Content
+		}
+	}
+	root, err := s.rewrite(scratch, s.Root, edits)
+	return Snapshot{scratch, s.Format, root}, err
+}
+
+// rewrite returns the id of a tree after edits, whose paths are relative to it.
+func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
+	tree, err := s.Entries(id)
+	if err != nil {
+		return ID{}, err
+	}
+	byName := map[string][]Edit{}
+	for _, edit := range edits {
+		var name string
+		name, edit.Path, _ = strings.Cut(edit.Path, "/")
+		byName[name] = append(byName[name], edit)
+	}
+	before := make(map[string]File, len(byName))
+	var entry Entry
+	for rest := tree; rest.Next(&entry); {
+		if byName[entry.Name] != nil {
+			before[entry.Name] = entry.File
+		}
+	}
+	var changed []Entry
+	for name, own := range byName {
+		file, err := s.rewriteEntry(scratch, before[name], own)
+		if err != nil {
+			return ID{}, err
+		}
+		if file.Exists() {
+			changed = append(changed, Entry{name, file})
+		}
+	}
+	slices.SortFunc(changed, func(a, b Entry) int { return compareEntries(&a, &b) })
+
+	encoded := make([]byte, 0, len(tree.encoded)+64*len(changed))
+	for rest := tree; rest.Next(&entry); {
+		for ; len(changed) > 0 && compareEntries(&changed[0], &entry) < 0; changed = changed[1:] {
+			encoded = changed[0].appendTo(encoded)
+		}
+		if byName[entry.Name] == nil {
+			encoded = entry.appendTo(encoded)
+		}
+	}
+	for i := range changed {
+		encoded = changed[i].appendTo(encoded)
+	}
+	if len(encoded) == 0 {
+		return ID{}, nil
+	}
+	id = s.Format.Sum("tree", encoded)
+	scratch.trees[id] = Tree{string(encoded), s.Format}
+	return id, nil
+}
+
+// rewriteEntry applies the edits at and below one name. A file and a folder replace each other.
+func (s Snapshot) rewriteEntry(scratch *overlay, entry File, edits []Edit) (File, error) {
+	var file File
+	var folder ID
+	if entry.Mode == Folder {
+		folder = entry.Blob
+	} else {
+		file = entry
+	}
+	var below []Edit
+	for _, edit := range edits {
+		switch {
+		case edit.Path != "":
+			below = append(below, edit)
+		case edit.File.Exists():
+			return edit.File, nil
+		default:
+			file = File{}
+		}
+	}
+	if len(below) > 0 {
+		var err error
+		if folder, err = s.rewrite(scratch, folder, below); err != nil {
+			return File{}, err
+		}
+	}
+	if !folder.IsZero() {
+		return File{folder, Folder}, nil
+	}
+	return file, nil
+}
+
+// overlay holds scratch objects in front of another store, which may be nil.
+type overlay struct {
+	base  Store
+	trees map[ID]Tree
+	blobs map[ID][]byte
+}
+
+func (o *overlay) Tree(id ID) (Tree, error) {
+	if tree, ok := o.trees[id]; ok {
+		return tree, nil
+	}
+	if o.base == nil {
+		return Tree{}, fmt.Errorf("tree %s %w", id, ErrMissing)
+	}
+	return o.base.Tree(id)
+}
+
+func (o *overlay) Blob(id ID, limit int64) ([]byte, error) {
+	if content, ok := o.blobs[id]; ok {
+		return content, nil
+	}
+	if o.base == nil {
+		return nil, fmt.Errorf("blob %s %w", id, ErrMissing)
+	}
+	return o.base.Blob(id, limit)
+}
+
+func (o *overlay) Open(id ID) (io.ReadCloser, int64, error) {
+	if _, ok := o.blobs[id]; !ok && o.base != nil {
+		return o.base.Open(id)
+	}
+	content, err := o.Blob(id, MaxContent)
+	return io.NopCloser(bytes.NewReader(content)), int64(len(content)), err
+}
+
+func (o *overlay) Fetch(ids []ID) error {
+	if o.base == nil {
+		return nil
+	}
+	return o.base.Fetch(slices.DeleteFunc(slices.Clone(ids), func(id ID) bool { return o.blobs[id] != nil }))
+}

@@ -1,0 +1,114 @@
+package object
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// MaxContent is the size of the largest file that is merged, transformed or searched.
+const MaxContent = 64 << 20
+
+// ErrMissing marks an object that a store does not hold and cannot get.
+var ErrMissing = errors.New("is missing")
+
+// ErrTooLarge marks an object that is past the limit for its use.
+var ErrTooLarge = errors.New("is too large")
+
+// Store reads objects, and checks each against its id. It is safe for concurrent use.
+type Store interface {
+	Tree(id ID) (Tree, error)
+	// Blob returns the content of a blob, or ErrTooLarge if it has more than limit bytes.
+	Blob(id ID, limit int64) ([]byte, error)
+	// Open streams a blob of any size. Damage is reported by the last Read.
+	Open(id ID) (content io.ReadCloser, size int64, err error)
+	// Fetch gets, in one batch, those of the blobs that a partial clone lacks.
+	Fetch(ids []ID) error
+}
+
+// Snapshot is one version of a repository's files. It is immutable.
+type Snapshot struct {
+	Store  Store
+	Format Format
+	Root   ID // The zero ID is the empty tree.
+}
+
+// Entries returns the tree with the given id; the zero ID has an empty one.
+func (s Snapshot) Entries(id ID) (Tree, error) {
+	if id.IsZero() {
+		return Tree{}, nil
+	}
+	return s.Store.Tree(id)
+}
+
+// Entry returns the file or folder at path, or the zero File. Symlinks are not followed.
+func (s Snapshot) Entry(path string) (File, error) {
+	found := File{s.Root, Folder}
+	if path == "" {
+		return found, nil
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if found.Mode != Folder {
+			return File{}, nil
+		}
+		tree, err := s.Entries(found.Blob)
+		if err != nil {
+			return File{}, fmt.Errorf("looking for %q: %w", path, err)
+		}
+		found = tree.find(name)
+	}
+	return found, nil
+}
+
+// File is Entry, but a folder counts as absent.
+func (s Snapshot) File(path string) (File, error) {
+	found, err := s.Entry(path)
+	if found.Mode == Folder {
+		return File{}, err
+	}
+	return found, err
+}
+
+// Content returns the bytes of a file or the target of a symlink. An absent
+// file and a submodule have none.
+func (s Snapshot) Content(file File) ([]byte, error) {
+	if !file.Exists() || file.Mode == Submodule {
+		return nil, nil
+	}
+	return s.Store.Blob(file.Blob, MaxContent)
+}
+
+// Beginning returns at most the first n bytes of a file of any size. They are not checked against its id.
+func (s Snapshot) Beginning(file File, n int64) ([]byte, error) {
+	content, _, err := s.Store.Open(file.Blob)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, n))
+}
+
+// Prefetch readies the content of many files at once, which spares a partial clone a round trip for each.
+func (s Snapshot) Prefetch(files []File) error {
+	ids := make([]ID, 0, len(files))
+	for _, file := range files {
+		if file.Exists() && file.Mode != Submodule {
+			ids = append(ids, file.Blob)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return s.Store.Fetch(ids)
+}
+
+func (t *Tree) find(name string) File {
+	var entry Entry
+	for rest := *t; rest.Next(&entry); {
+		if entry.Name == name {
+			return entry.File
+		}
+	}
+	return File{}
+}

@@ -1,0 +1,115 @@
+package object
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Entry is a name in a tree. A folder's Blob is the id of its tree.
+type Entry struct {
+	Name string
+	File
+}
+
+// Tree is the checked content of a tree object. It stays in git's encoding,
+// which is smaller than a list of entries and about as fast to walk.
+type Tree struct {
+	encoded string
+	format  Format
+}
+
+// ParseTree checks a tree object. Walks rely on git's order and on plain,
+// unique names, so a tree that breaks those rules is refused.
+func ParseTree(encoded string, format Format) (Tree, error) {
+	tree := Tree{encoded, format}
+	var previous, entry Entry
+	// A file sorts before the folder of the same name, but not always directly before it.
+	var possibleTwins []string
+	for rest := tree; !rest.Empty(); previous = entry {
+		if !rest.Next(&entry) {
+			return Tree{}, errors.New("an entry is malformed")
+		}
+		if entry.Name == "" || entry.Name == "." || entry.Name == ".." || strings.IndexByte(entry.Name, '/') >= 0 {
+			return Tree{}, fmt.Errorf("it holds the illegal name %q", entry.Name)
+		}
+		if previous.Name != "" && compareEntries(&previous, &entry) >= 0 {
+			return Tree{}, fmt.Errorf("%q is out of order or listed twice", entry.Name)
+		}
+		if previous.Name != "" && previous.Mode != Folder && strings.HasPrefix(entry.Name, previous.Name) {
+			possibleTwins = append(possibleTwins, previous.Name)
+		}
+		if entry.Mode == Folder {
+			if _, twin := slices.BinarySearch(possibleTwins, entry.Name); twin {
+				return Tree{}, fmt.Errorf("%q is both a file and a folder", entry.Name)
+			}
+		}
+	}
+	return tree, nil
+}
+
+// Empty reports whether no entry is left.
+func (t *Tree) Empty() bool { return t.encoded == "" }
+
+// Next takes the first entry off this copy of the tree, and reports whether there was one.
+func (t *Tree) Next(entry *Entry) bool {
+	text := t.encoded
+	var mode Mode
+	space := 0
+	for ; space < len(text) && space < 8 && text[space]-'0' < 8; space++ {
+		mode = mode<<3 | Mode(text[space]-'0')
+	}
+	if space == len(text) || text[space] != ' ' {
+		return false
+	}
+	text = text[space+1:]
+	nul := strings.IndexByte(text, 0)
+	end := nul + 1 + int(t.format)
+	if nul < 0 || end > len(text) {
+		return false
+	}
+	entry.Name, entry.Mode, entry.Blob = text[:nul], canonical(mode), FromBytes(text[nul+1:end])
+	t.encoded = text[end:]
+	return entry.Mode != 0
+}
+
+// canonical reads a mode as git does: old trees hold modes such as 100664.
+func canonical(mode Mode) Mode {
+	switch kind := mode & 0o170000; kind {
+	case Folder, Symlink, Submodule:
+		return kind
+	case 0o100000:
+		if mode&0o100 != 0 {
+			return Executable
+		}
+		return Regular
+	}
+	return 0
+}
+
+// compareEntries is git's order, in which a folder's name ends with a slash.
+// It makes a depth-first walk meet whole paths in byte order.
+func compareEntries(a, b *Entry) int {
+	shared := min(len(a.Name), len(b.Name))
+	if order := strings.Compare(a.Name[:shared], b.Name[:shared]); order != 0 {
+		return order
+	}
+	return int(a.byteAt(shared)) - int(b.byteAt(shared))
+}
+
+func (e *Entry) byteAt(i int) byte {
+	switch {
+	case i < len(e.Name):
+		return e.Name[i]
+	case e.Mode == Folder:
+		return '/'
+	}
+	return 0
+}
+
+func (e *Entry) appendTo(encoded []byte) []byte {
+	encoded = append(append(encoded, e.Mode.String()...), ' ')
+	encoded = append(append(encoded, e.Name...), 0)
+	return append(encoded, Raw(&e.Blob)...)
+}
