@@ -7,7 +7,7 @@ import "fmt"
 func EOL(style string) (Step, error) {
 	ending := lineEnding(style)
 	if ending != lf && ending != crlf {
-		return Step{}, fmt.Errorf("eol must be %q or %q, not %q", lf, crlf, style)
+		return Step{}, fmt.Errorf(`eol must be "lf" or "crlf", not %q`, style)
 	}
 	return Step{ending}, nil
 }
