@@ -81,28 +81,24 @@ func isCredit(word []byte) bool {
 
 // inForce reports whether a directive still works where it stands. Some are
 // plain comments once a header has pushed them down.
-func (lang *language) inForce(above, line, below []byte, belowProse bool) bool {
+func (lang *language) inForce(above, line []byte, belowProse bool) bool {
 	switch {
 	case lang == dockerfile && isDockerDirective(line), lang == lisp && contains(line, "-*-"),
 		startsWith(line, "#compdef", "#autoload", "#cloud-config", "#%"), contains(line, "swift-tools-version"):
 		return !belowProse
 	case startsWith(bytes.TrimLeft(line, " \t\f"), "#") && contains(bytes.ToLower(line), "coding:", "coding="):
-		// Python reads two lines, Ruby the second only after a shebang.
+		// Python reads two lines, and Ruby the second only after a shebang.
 		return !belowProse && bytes.Count(above, []byte("\n")) < 2
-	case lang == golang && contains(line, "+build"):
-		return !contains(above, "/*") && blankLineFollows(below)
+	case lang.needsBlankLine(line):
+		return !contains(above, "/*")
 	}
 	return true
 }
 
-// blankLineFollows reports a blank line before anything but line comments.
-func blankLineFollows(text []byte) bool {
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); !startsWith(line, "//") {
-			return len(line) == 0
-		}
-	}
-	return false
+// needsBlankLine reports Go's old build constraint, which counts only if a
+// blank line comes before the code.
+func (lang *language) needsBlankLine(line []byte) bool {
+	return lang == golang && contains(line, "+build")
 }
 
 // dependsOnWhatIsAbove reports code that works only at the very top, or that

@@ -20,17 +20,23 @@ func splitHeader(lang *language, text []byte) (directives, rest []byte, ok bool)
 		return nil, nil, false
 	}
 	directives = bytes.Clone(text[:offset])
+	blankLineDue := false
 	for offset < len(text) {
 		length, kind := lang.scanLine(text[offset:])
 		if kind == code {
 			break
 		}
-		if kind == directive {
-			line := text[offset : offset+length]
-			if !lang.inForce(text[:offset], line, text[offset+length:], len(directives) < offset) {
+		switch line := text[offset : offset+length]; {
+		case kind == directive:
+			if !lang.inForce(text[:offset], line, len(directives) < offset) {
 				return nil, nil, false
 			}
 			directives = append(directives, line...)
+			blankLineDue = blankLineDue || lang.needsBlankLine(line)
+		case blankLineDue && len(bytes.TrimSpace(line)) == 0:
+			directives, blankLineDue = append(directives, line...), false
+		case blankLineDue && contains(line, "/*"):
+			return nil, nil, false
 		}
 		offset += length
 	}
