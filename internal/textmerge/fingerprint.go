@@ -13,7 +13,8 @@ type fingerprint struct {
 	chunks []chunk // rarest first, in an order common to all files
 }
 
-// chunk is a distinct line, or 64 bytes of a longer one.
+// chunk is a distinct line, or 64 bytes of a longer one, or several of those
+// that only ever occur together.
 type chunk struct {
 	id            int
 	bytes         int // of all its occurrences in the file
@@ -54,6 +55,7 @@ type census struct {
 type tally struct {
 	files    [2]int32 // in oldList and newList
 	position int32    // in the last fingerprint that held it
+	holders  uint64   // a hash of the file of each occurrence
 }
 
 func (c *census) read(contents [][]byte, list int) []fingerprint {
@@ -78,6 +80,7 @@ func (c *census) read(contents [][]byte, list int) []fingerprint {
 				chunks = append(chunks, chunk{id: id})
 			}
 			chunks[t.position].bytes += size
+			t.holders = scramble(t.holders + uint64(2*i+list+1))
 		})
 		prints[i] = fingerprint{len(content), slices.Clone(chunks)}
 	}
@@ -91,14 +94,39 @@ func (c *census) rarestFirst(chunks []chunk) []chunk {
 	}
 	chunks = slices.DeleteFunc(chunks, func(of chunk) bool { return pairs(of) == 0 })
 	slices.SortFunc(chunks, func(a, b chunk) int {
-		return cmp.Or(cmp.Compare(pairs(a), pairs(b)), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(pairs(a), pairs(b)), cmp.Compare(c.holders(a), c.holders(b)), cmp.Compare(a.id, b.id))
 	})
+	chunks = c.fuse(chunks)
 	total := 0
 	for i := len(chunks) - 1; i >= 0; i-- {
 		total += chunks[i].bytes
 		chunks[i].bytesFromHere = total
 	}
 	return chunks
+}
+
+func (c *census) holders(of chunk) uint64 { return c.tallies[of.id].holders }
+
+// fuse joins neighbours that occur equally often in every file. No score
+// changes, and a whole licence costs a pair one step.
+func (c *census) fuse(chunks []chunk) []chunk {
+	fused := chunks[:0]
+	for _, next := range chunks {
+		if last := len(fused) - 1; last >= 0 && c.holders(fused[last]) == c.holders(next) {
+			fused[last].bytes += next.bytes
+		} else {
+			fused = append(fused, next)
+		}
+	}
+	return fused
+}
+
+// scramble spreads each bit of x over the whole word.
+func scramble(x uint64) uint64 {
+	const odd = 0x9E3779B97F4A7C15
+	x = (x ^ x>>32) * odd
+	x = (x ^ x>>29) * odd
+	return x ^ x>>32
 }
 
 // eachChunk cuts content as git does, and hashes each piece with FNV-1a.

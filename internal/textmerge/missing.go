@@ -86,13 +86,14 @@ func (t threeWay) standsInPlace(e edit, own []edit) bool {
 		lineForLine = lineForLine && o.growth() == 0
 	}
 	switch {
-	case onlyDeletions:
+	case len(touching) == 0:
 		return true
+	case e.new.len() == 0:
+		// A line of ours at the gap may be the deleted one, reworded.
+		return onlyDeletions
 	case !hasWord(t.theirs.bytes(e.new)):
-		// A deletion leaves nothing to recognise, and a brace is too little: our
-		// line beside it may be the deleted one, reworded.
-		return false
+		return false // our own edit may have brought a brace or a blank line
 	}
-	// With our edits on both sides, only the count of lines fixes the place.
-	return len(touching) == 1 || lineForLine
+	// With our lines on both sides, only their count fixes the place.
+	return len(touching) == 1 || onlyDeletions || lineForLine
 }
