@@ -20,6 +20,8 @@ type Input struct {
 	Baseline   *baseline.Baseline
 	Rivals     map[string]Rival // By name; see [Scope.Rivals].
 	Today      string           // As YYYY-MM-DD, for deferrals.
+	Commit     baseline.ID      // The upstream commit that Upstream is.
+	Ref        string           // The name that led to Commit, for messages.
 
 	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
 	All  bool   // List the plain mirrors in the result too.

@@ -129,6 +129,9 @@ func link(scopes []*Scope) {
 	}
 }
 
+// UseBaseline names another downstream file as the baseline, which takes it out of the scope.
+func (s *Scope) UseBaseline(path string) { s.Baseline, s.reserved = path, append(s.reserved, path) }
+
 // Rivals returns the other upstreams whose baselines can decide who owns one of
 // this scope's paths, and among them those whose trees can too.
 func (s *Scope) Rivals() (baselines, trees []string) {

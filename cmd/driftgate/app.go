@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/rs/zerolog"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// The exit codes.
+const (
+	exitPass   = 0
+	exitFail   = 1
+	exitNotRun = 2
+)
+
+// These end a command that has already said all there is to say.
+var (
+	errFail   = errors.New("exit 1")
+	errNotRun = errors.New("exit 2")
+)
+
+// session is one run of the program.
+type session struct {
+	stdout, stderr io.Writer
+	invocation
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	s := &session{stdout: stdout, stderr: stderr}
+	app := s.app()
+	var err error
+	if s.invocation, err = arrange(app, args); err == nil {
+		err = app.RunContext(ctx, append([]string{app.Name}, s.args...))
+	}
+	switch {
+	case err == nil:
+		return exitPass
+	case errors.Is(err, errFail):
+		return exitFail
+	case !errors.Is(err, errNotRun):
+		s.reportFailure(err)
+	}
+	return exitNotRun
+}
+
+func (s *session) app() *cli.App {
+	app := &cli.App{
+		Name:  "driftgate",
+		Usage: "keep copies of another repository's files honest",
+		UsageText: "driftgate [-C DIR] COMMAND [flags]\n" +
+			"driftgate [--self-test] UPSTREAM_DIR UPSTREAM_REF [BASELINE]",
+		Description: "Exit codes: 0 PASS or done, 1 FAIL or decisions left, 2 NOT_RUN.\n\n" +
+			examples("driftgate demo", "driftgate init --upstream https://github.com/madler/zlib --to deps/zlib --only-existing", "driftgate check"),
+		Writer:    s.stdout,
+		ErrWriter: s.stderr,
+		Flags:     commonFlags(),
+		Commands: []*cli.Command{
+			s.checkCommand(), s.selfTestCommand(), s.versionCommand(), s.shellFormCommand(),
+		},
+		HideHelpCommand:           true,
+		HideVersion:               true,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+	for _, command := range app.Commands {
+		command.Flags = append(command.Flags, commonFlags()...)
+		command.HideHelpCommand = true
+		command.Before = s.before
+		command.OnUsageError = func(c *cli.Context, err error, _ bool) error { return usageError(c, err.Error()) }
+	}
+	return app
+}
+
+func commonFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"},
+		&cli.StringFlag{Name: "log-level", Value: "info", Usage: "log at `LEVEL`: debug, info, warn or error"},
+		&cli.StringFlag{Name: "log-format", Value: "text", Usage: "log as `FORMAT`: text or json"},
+	}
+}
+
+func (s *session) before(c *cli.Context) error {
+	if c.Command.ArgsUsage == "" && c.NArg() > 0 {
+		return usageError(c, "unexpected argument "+quote.Always(c.Args().First()))
+	}
+	level, err := zerolog.ParseLevel(c.String("log-level"))
+	if err != nil {
+		return usageError(c, "--log-level takes debug, info, warn or error")
+	}
+	out := s.stderr
+	switch c.String("log-format") {
+	case "text":
+		out = zerolog.ConsoleWriter{Out: out, NoColor: !wantsColour(out), TimeFormat: "15:04:05"}
+	case "json":
+	default:
+		return usageError(c, "--log-format takes text or json")
+	}
+	c.Context = zerolog.New(zerolog.SyncWriter(out)).Level(level).With().Timestamp().Logger().WithContext(c.Context)
+	return nil
+}
+
+func usageError(c *cli.Context, cause string) error {
+	command := "driftgate " + c.Command.Name
+	if c.Command.Hidden {
+		command = "driftgate"
+	}
+	return fmt.Errorf("%s; see %s --help", cause, command)
+}
+
+// reportFailure tells of an error that no command has reported. A program that
+// asked for a document gets one, also for a mistake in the flags.
+func (s *session) reportFailure(err error) {
+	if format, unknown := report.Named(s.format); unknown == nil && s.format != "text" {
+		_ = format(s.stdout, &report.Run{Command: report.Check, Err: err, Version: version()}) // The exit code is 2 either way.
+	}
+	if s.givesVerdict && (s.format == "" || s.format == "text") {
+		fmt.Fprintf(s.stdout, "DRIFT-GATE: NOT_RUN (%s)\n", report.Cause(err))
+		if isTerminal(s.stdout) {
+			return
+		}
+	}
+	fmt.Fprintln(s.stderr, "driftgate:", report.Cause(err))
+}
+
+func examples(commands ...string) string {
+	text := "Examples:"
+	for _, command := range commands {
+		text += "\n   " + command
+	}
+	return text
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // A descriptor fits an int.
+}
+
+func wantsColour(out io.Writer) bool {
+	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// progress returns where git's progress meters go: nowhere, unless a person is watching.
+func (s *session) progress() io.Writer {
+	if isTerminal(s.stderr) {
+		return s.stderr
+	}
+	return nil
+}
+
+// workspaceOptions reads the flags that choose snapshots. A flag that the command lacks reads as unset.
+func (s *session) workspaceOptions(c *cli.Context) workspace.Options {
+	return workspace.Options{
+		Dir: c.String("C"), Rev: c.String("rev"), Staged: c.Bool("staged"),
+		Name: c.String("name"), Upstream: c.String("upstream"), Ref: c.String("ref"), Pinned: c.Bool("pinned"),
+		Access: gitrepo.Access{Progress: s.progress()},
+	}
+}

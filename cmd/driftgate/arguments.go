@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// invocation is the command line in the order that the cli package needs.
+type invocation struct {
+	args         []string
+	format       string // What standard output is to hold.
+	givesVerdict bool
+}
+
+// arrange puts the command first, then the flags, then the arguments. The cli
+// package would take a flag after an argument for an argument, so that
+// "sync x --dry-run" would write.
+func arrange(app *cli.App, args []string) (inv invocation, err error) {
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
+	}
+	var flags, operands []string
+	values := map[string]string{}
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			operands = append(operands, args[i+1:]...)
+			break
+		}
+		if len(arg) < 2 || arg[0] != '-' {
+			operands = append(operands, arg)
+			continue
+		}
+		flags = append(flags, arg)
+		name, value, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if !takesValue(app, name) {
+			continue
+		}
+		if !inline && i+1 < len(args) {
+			i++
+			value, flags = args[i], append(flags, args[i])
+		}
+		// An unset shell variable must not silently select the default.
+		if values[name] = value; value == "" && err == nil {
+			err = fmt.Errorf("%s needs a value that is not empty", quote.Path(strings.TrimSuffix(arg, "=")))
+		}
+	}
+	command, operands, commandErr := chooseCommand(app, flags, operands, values["C"])
+	inv = invocation{format: values["format"], givesVerdict: slices.Contains([]string{"check", "self-test", "review", shellForm}, command)}
+	if inv.args = slices.Concat([]string{command}, flags, []string{"--"}, operands); command == "" {
+		inv.args = append([]string{"--help"}, operands...)
+	}
+	return inv, errors.Join(err, commandErr)
+}
+
+// chooseCommand returns "" for a request for help.
+func chooseCommand(app *cli.App, flags, operands []string, dir string) (command string, rest []string, err error) {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, flag) })
+	}
+	switch {
+	case len(operands) == 0 && has("-h", "--help"):
+		return "", nil, nil
+	case len(operands) == 0:
+		return shellForm, nil, errors.New("no command; driftgate --help lists them, and driftgate demo shows them at work")
+	case operands[0] == "help":
+		return "", operands[1:], nil
+	case app.Command(operands[0]) != nil && !has("--self-test"):
+		if has("-h", "--help") {
+			return "", operands[:1], nil
+		}
+		return operands[0], operands[1:], nil
+	}
+	_, statErr := os.Stat(filepath.Join(dir, operands[0]))
+	looksLikePlace := statErr == nil || strings.ContainsAny(operands[0], `/\.`) || gitrepo.IsURL(operands[0])
+	if looksLikePlace || has("--self-test") {
+		return shellForm, operands, nil
+	}
+	nearest := slices.MinFunc(app.VisibleCommands(), func(a, b *cli.Command) int {
+		return levenshtein.ComputeDistance(operands[0], a.Name) - levenshtein.ComputeDistance(operands[0], b.Name)
+	})
+	return shellForm, nil, fmt.Errorf("%s is neither a command nor an upstream's folder; the nearest command is %q", quote.Always(operands[0]), nearest.Name)
+}
+
+// takesValue reports whether a flag is followed by a value, which is the same in every command that has it.
+func takesValue(app *cli.App, name string) bool {
+	for _, command := range app.Commands {
+		for _, flag := range command.Flags {
+			if described, ok := flag.(cli.DocGenerationFlag); ok && slices.Contains(flag.Names(), name) {
+				return described.TakesValue()
+			}
+		}
+	}
+	return false
+}

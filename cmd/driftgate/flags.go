@@ -1,0 +1,55 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/report"
+)
+
+// The flags that several commands share. A cli flag holds state, so each command gets its own.
+
+func stringFlag(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+
+func boolFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+func listFlag(name, usage string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
+}
+
+func upstreamFlags() []cli.Flag {
+	return []cli.Flag{
+		stringFlag("name", "only the upstream called `NAME`"),
+		stringFlag("upstream", "read the upstream from `DIR|URL`, not from the config's url"),
+	}
+}
+
+func refFlag() cli.Flag {
+	return stringFlag("ref", "use the upstream's `REF`, not the config's ref or tags")
+}
+
+func snapshotFlags() []cli.Flag {
+	return append(upstreamFlags(), refFlag(),
+		boolFlag("pinned", "use the baseline's own upstream commit"),
+		stringFlag("rev", "judge the downstream's commit `REV`, not the working tree"),
+		boolFlag("staged", "judge the index, not the working tree"))
+}
+
+func formatFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "format", Value: "text", Usage: "print as `FORMAT`: " + strings.Join(report.Names(), ", ")},
+		listFlag("output", "also write `FORMAT=FILE`"),
+	}
+}
+
+func textOrJSONFlag() cli.Flag {
+	return &cli.StringFlag{Name: "format", Value: "text", Usage: "print as `FORMAT`: text or json", Action: func(c *cli.Context, format string) error {
+		if format != "text" && format != "json" {
+			return usageError(c, "--format takes text or json")
+		}
+		return nil
+	}}
+}

@@ -1,0 +1,66 @@
+// Package gate gives the verdict on a repository's copies. Start with [Check].
+//
+// It is the only place that says [Pass], and it says so only after the
+// controls have gone red on the caller's own scope and baseline.
+package gate
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// Options says what to check. The zero Options check the working tree around
+// the current folder against the upstreams of its driftgate.toml.
+type Options struct {
+	Dir    string // Anywhere in the downstream. Relative paths in other options start here.
+	Rev    string // Judge this commit, and not the working tree.
+	Staged bool   // Judge the index, and not the working tree.
+
+	Name     string // Check only this upstream.
+	Upstream string // A path or a URL, in place of the config's url.
+	Ref      string // In place of the config's ref or tags.
+	Pinned   bool   // Compare with the baseline's own upstream commit.
+
+	FromDisk bool   // Read the config and the baseline from disk, whatever is judged.
+	Baseline string // A file on disk, in place of the config's baseline.
+
+	Exhaustive bool      // Also plant an upstream edit in every path.
+	Now        time.Time // When deferrals are judged. The default is the present.
+	CacheDir   string    // For upstreams that are URLs. The default is in the user's cache folder.
+	Progress   io.Writer // Gets git's progress meters during a fetch.
+}
+
+// Check compares the downstream with its upstreams, and runs the controls.
+//
+// Drift is a result, not an error. An error means that there is no verdict: the
+// result is then [NotRun], and holds what could be learned of each upstream.
+func Check(ctx context.Context, options Options) (Result, error) {
+	w, err := workspace.Open(ctx, workspace.Options{
+		Dir: options.Dir, Rev: options.Rev, Staged: options.Staged,
+		Name: options.Name, Upstream: options.Upstream, Ref: options.Ref, Pinned: options.Pinned,
+		FromDisk: options.FromDisk, Baseline: options.Baseline, Now: options.Now,
+		Access: gitrepo.Access{CacheDir: options.CacheDir, Progress: options.Progress},
+	})
+	if err != nil {
+		return Result{Verdict: NotRun}, err
+	}
+	defer w.Close()
+	upstreams := make([]Upstream, len(w.Scopes))
+	for i, scope := range w.Scopes {
+		side, err := w.Load(scope)
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			upstreams[i] = Unjudged(scope, err)
+			continue
+		}
+		upstreams[i], _ = judge(drift.Compare, side.Input, options.Exhaustive)
+	}
+	return Conclude(w.Label, upstreams)
+}

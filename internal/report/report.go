@@ -1,0 +1,84 @@
+// Package report writes one result in many formats, a file for each.
+//
+// Paths, reasons, commit subjects and file contents come from other people.
+// Every format keeps them as text.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/review"
+)
+
+// Command is the command whose result is reported.
+type Command string
+
+// The commands that give a verdict.
+const (
+	Check    Command = "check"
+	SelfTest Command = "self-test"
+	Review   Command = "review"
+)
+
+// Run is the outcome of a command that gives a verdict.
+type Run struct {
+	Command       Command
+	review.Result       // Base and Audits are set only for a review.
+	Err           error // Why the gate's verdict is NOT_RUN.
+	Version       string
+	ShellForm     bool // DRIFT lines have the shell gate's four columns.
+	Terminal      bool // Text is for a person: grouped, with the commands to run.
+	Colour        bool
+}
+
+// Outcome returns the verdict that the exit code reports.
+func (r *Run) Outcome() gate.Verdict {
+	verdict := r.Verdict
+	if r.Command == SelfTest {
+		verdict = r.SelfTest()
+	}
+	if verdict != gate.Fail && (verdict != gate.Pass || r.Err != nil) {
+		return gate.NotRun
+	}
+	return verdict
+}
+
+// Cause returns an error as one line that is safe to print.
+func Cause(err error) string {
+	if err == nil {
+		return ""
+	}
+	return quote.Line(gitrepo.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
+}
+
+// Format writes a run.
+type Format func(out io.Writer, run *Run) error
+
+var formats = map[string]Format{
+	"text": writeText,
+	"json": writeJSON,
+}
+
+// Names returns the names of the formats.
+func Names() []string {
+	names := make([]string, 0, len(formats))
+	for name := range formats {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Named returns a format.
+func Named(name string) (Format, error) {
+	if format, ok := formats[name]; ok {
+		return format, nil
+	}
+	return nil, fmt.Errorf("unknown format %s; use %s", quote.Always(name), strings.Join(Names(), ", "))
+}

@@ -1,0 +1,202 @@
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// Side is one upstream, ready to compare.
+type Side struct {
+	drift.Input
+	Source Source
+	// Saved is the baseline as it was read, so that a writer can tell whether someone has changed it since.
+	Saved []byte
+
+	workspace *Workspace
+}
+
+// ErrNoBaseline marks a snapshot that lacks an upstream's baseline.
+var ErrNoBaseline = errors.New("no baseline")
+
+// Load reads an upstream's baseline, and the trees of both sides.
+func (w *Workspace) Load(scope *drift.Scope) (*Side, error) {
+	var saved []byte
+	rows := sync.OnceValues(func() (rows *baseline.Baseline, err error) {
+		rows, saved, err = w.Baseline(scope)
+		return rows, err
+	})
+	side, err := w.load(scope, rows)
+	if err == nil {
+		side.Saved = saved
+	}
+	return side, err
+}
+
+// LoadWith is Load with the given baseline in place of the file.
+func (w *Workspace) LoadWith(scope *drift.Scope, rows *baseline.Baseline) (*Side, error) {
+	return w.load(scope, func() (*baseline.Baseline, error) { return rows, nil })
+}
+
+func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
+	// The baseline, the working tree and the trees take about as long as each other, so they load side by side.
+	var background sync.WaitGroup
+	background.Go(func() { _, _ = rows() })
+	background.Go(func() { _, _ = w.changes() })
+	side, err := w.loadTrees(scope, rows)
+	background.Wait()
+
+	var rowsErr error
+	if side.Baseline, rowsErr = rows(); rowsErr != nil || err != nil {
+		return nil, cmp.Or(rowsErr, err)
+	}
+	if pin := side.Baseline.Pin(); !pin.IsZero() && object.FormatOf(pin) != w.Repo.Format {
+		return nil, fmt.Errorf("%s holds %s ids, but the repositories use %s; move it away and run driftgate init", quote.Path(scope.Baseline), object.FormatOf(pin), w.Repo.Format)
+	}
+	side.Downstream, err = w.snapshotFor(side.Baseline)
+	return side, err
+}
+
+func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
+	side := &Side{workspace: w, Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
+	var err error
+	if side.Rivals, err = w.rivals(scope); err != nil {
+		return side, err
+	}
+	if side.Source, err = w.Source(scope); err != nil {
+		return side, err
+	}
+	commit, name, err := w.target(side.Source, scope, rows)
+	if err != nil {
+		return side, err
+	}
+	side.Input, err = side.On(commit)
+	side.Ref = name
+	return side, err
+}
+
+func (w *Workspace) target(source Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
+	if !w.options.Pinned {
+		return Tracked(source, scope)
+	}
+	pinned, err := rows()
+	if err == nil {
+		err = NeedPin(scope, pinned)
+	}
+	if err != nil {
+		return gitrepo.Commit{}, "", err
+	}
+	commit, err := source.Commit(pinned.Pin())
+	if err != nil {
+		err = fmt.Errorf("the pin of %s: %w", quote.Path(scope.Baseline), err)
+	}
+	return commit, "the pin", err
+}
+
+// NeedPin refuses a two-column baseline.
+func NeedPin(scope *drift.Scope, rows *baseline.Baseline) error {
+	if rows.TwoColumn() {
+		return fmt.Errorf("%s is a two-column baseline, which has no pin; convert it with driftgate refresh --upgrade", quote.Path(scope.Baseline))
+	}
+	return nil
+}
+
+// On returns the side's input with another upstream commit.
+func (s *Side) On(commit gitrepo.Commit) (drift.Input, error) {
+	in := s.Input
+	in.Upstream, in.Commit, in.Ref = commit.Snapshot, commit.ID, object.Short(commit.ID)
+	return in, drift.Preload(in)
+}
+
+// At is On for a commit's id.
+func (s *Side) At(id object.ID) (drift.Input, error) {
+	commit, err := s.Source.Commit(id)
+	if err != nil {
+		return drift.Input{}, err
+	}
+	return s.On(commit)
+}
+
+// Borrowing returns the input with an upstream that can also read the blobs that only the downstream has.
+func (s *Side) Borrowing(in drift.Input) drift.Input {
+	if repo, ok := in.Upstream.Store.(*gitrepo.Repo); ok {
+		in.Upstream.Store = repo.Borrowing(s.workspace.Repo)
+	}
+	return in
+}
+
+// Folders returns the upstream paths that the maps start from.
+func (s *Side) Folders() []string {
+	var folders []string
+	for _, m := range s.Scope.Maps {
+		folders = append(folders, m.From)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// Baseline reads an upstream's baseline, and also returns its bytes.
+func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, content []byte, err error) {
+	name := scope.Baseline
+	if w.options.Baseline != "" && scope == w.Scopes[0] {
+		name = w.options.Baseline
+		if content, err = os.ReadFile(w.absolute(name)); err != nil {
+			return nil, nil, fmt.Errorf("%w: %w; name the baseline's file", ErrNoBaseline, err)
+		}
+	} else if content, err = w.ReadFile(name); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("%w: %w; driftgate init writes one", ErrNoBaseline, err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	rows, err = baseline.Parse(quote.Path(name), content)
+	return rows, content, err
+}
+
+// rivals loads as much of the other upstreams as decides who owns a file.
+func (w *Workspace) rivals(scope *drift.Scope) (map[string]drift.Rival, error) {
+	baselines, trees := scope.Rivals()
+	rivals := map[string]drift.Rival{}
+	for _, other := range w.AllScopes {
+		if !slices.Contains(baselines, other.Name) {
+			continue
+		}
+		rival, err := w.rival(other, slices.Contains(trees, other.Name))
+		if err != nil {
+			return nil, fmt.Errorf("upstream %q shares files with %q: %w", other.Name, scope.Name, err)
+		}
+		rivals[other.Name] = rival
+	}
+	return rivals, nil
+}
+
+func (w *Workspace) rival(scope *drift.Scope, needsTree bool) (rival drift.Rival, err error) {
+	if rival.Baseline, _, err = w.Baseline(scope); errors.Is(err, ErrNoBaseline) {
+		err = nil // It is being adopted, and has no rows to claim anything with.
+	}
+	if err != nil || !needsTree {
+		return rival, err
+	}
+	source, err := w.Source(scope)
+	if err != nil {
+		return rival, err
+	}
+	var commit gitrepo.Commit
+	if rival.Baseline == nil {
+		commit, _, err = Tracked(source, scope)
+	} else {
+		commit, _, err = w.target(source, scope, func() (*baseline.Baseline, error) { return rival.Baseline, nil })
+	}
+	rival.Upstream = commit.Snapshot
+	return rival, err
+}

@@ -1,0 +1,211 @@
+// Package workspace turns a downstream repository and its upstreams into the inputs of a comparison.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// Options says which downstream snapshot to read, and which upstream commits.
+type Options struct {
+	Dir    string // Anywhere in the downstream. Relative paths in other options start here.
+	Rev    string // A commit, in place of the working tree.
+	Staged bool   // The index, in place of the working tree.
+
+	Name     string // Only this upstream.
+	Upstream string // A path or a URL, in place of the config's.
+	Ref      string // In place of the config's.
+	Pinned   bool   // The baseline's commit, in place of any ref.
+
+	FromDisk bool   // Read the config and the baseline from disk, whatever the snapshot.
+	Baseline string // A file on disk, in place of the config's baseline.
+	Config   []byte // In place of the config file.
+
+	History bool // Fetch the upstreams' history too.
+	Access  gitrepo.Access
+	// Connect, if set, is the only way to an upstream. The workspace does not close what it returns.
+	Connect func(location string) (Source, error)
+	Now     time.Time // The default is the present.
+}
+
+// Workspace is an open downstream snapshot with its config.
+type Workspace struct {
+	Repo       *gitrepo.Repo
+	Head       gitrepo.Commit // The snapshot's commit, or the one that the index or working tree is based on.
+	Label      string         // Names the snapshot for people.
+	Scopes     []*drift.Scope // Those that the options select.
+	AllScopes  []*drift.Scope
+	Configured bool // There is a config; without one, the scope is the whole tree.
+	Trees      *gitrepo.TreeCache
+
+	ctx      context.Context //nolint:containedctx // A Workspace lives for one job.
+	options  Options
+	worktree bool
+	changes  func() (uncommitted, error)
+	mutex    sync.Mutex
+	sources  map[string]Source
+	closers  []func()
+}
+
+// ErrNoConfig marks a snapshot without a config.
+var ErrNoConfig = errors.New("no " + drift.ConfigFile)
+
+// Open opens the downstream that holds options.Dir.
+func Open(ctx context.Context, options Options) (*Workspace, error) {
+	switch {
+	case options.Rev != "" && options.Staged:
+		return nil, errors.New("--rev and --staged each name the snapshot to judge; give one")
+	case options.Ref != "" && options.Pinned:
+		return nil, errors.New("--ref and --pinned each name the upstream commit; give one")
+	}
+	trees := &gitrepo.TreeCache{}
+	repo, err := gitrepo.Discover(ctx, cmp.Or(options.Dir, "."), trees)
+	if err != nil {
+		return nil, err
+	}
+	w, err := In(ctx, repo, trees, options)
+	if err != nil {
+		repo.Close()
+		return nil, err
+	}
+	w.closers = append(w.closers, repo.Close)
+	return w, nil
+}
+
+// In is Open for a repository that the caller has opened, and will close.
+func In(ctx context.Context, repo *gitrepo.Repo, trees *gitrepo.TreeCache, options Options) (*Workspace, error) {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
+	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]Source{}}
+	if err := w.chooseSnapshot(); err != nil {
+		return nil, err
+	}
+	if err := w.readConfig(); err != nil {
+		return nil, err
+	}
+	return w, w.selectScopes()
+}
+
+// At returns a workspace on another commit of the same downstream, with every
+// upstream of that commit's config. It reaches upstreams through w, and ends with it.
+func (w *Workspace) At(commit object.ID) (*Workspace, error) {
+	return In(w.ctx, w.Repo, w.Trees, Options{Rev: commit.String(), Pinned: true, Connect: w.connect, Now: w.options.Now})
+}
+
+// Close releases every repository that the workspace opened.
+func (w *Workspace) Close() {
+	for _, release := range w.closers {
+		release()
+	}
+}
+
+// Now returns the time at which deferrals are judged.
+func (w *Workspace) Now() time.Time { return w.options.Now }
+
+func (w *Workspace) readConfig() (err error) {
+	content := w.options.Config
+	if content == nil {
+		content, err = w.ReadFile(drift.ConfigFile)
+	}
+	w.Configured = err == nil
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && w.options.Upstream == "":
+		return fmt.Errorf("%w in %s; driftgate init --upstream URL writes one", ErrNoConfig, w.Label)
+	case errors.Is(err, fs.ErrNotExist):
+		content = []byte("[[upstream]]")
+	case err != nil:
+		return err
+	}
+	w.AllScopes, err = drift.ParseConfig(content, w.ReadFile)
+	return err
+}
+
+func (w *Workspace) selectScopes() error {
+	var names []string
+	for _, scope := range w.AllScopes {
+		names = append(names, scope.Name)
+	}
+	w.Scopes = w.AllScopes
+	named := slices.Index(names, w.options.Name)
+	if w.options.Name == "" {
+		named = slices.IndexFunc(w.AllScopes, func(s *drift.Scope) bool { return s.Baseline == w.BaselineOption() })
+	}
+	switch {
+	case named >= 0:
+		w.Scopes = w.AllScopes[named : named+1]
+	case w.options.Name != "":
+		return fmt.Errorf("%s has no upstream named %s; --name takes %s", drift.ConfigFile, quote.Always(w.options.Name), strings.Join(names, " or "))
+	case len(names) > 1 && w.options.Upstream+w.options.Ref+w.options.Baseline != "":
+		return fmt.Errorf("%s has several upstreams, and the arguments can apply to only one; add --name %s", drift.ConfigFile, strings.Join(names, " or "))
+	}
+	scope := w.Scopes[0]
+	if location := w.options.Upstream; location != "" {
+		if scope.URL = location; !gitrepo.IsURL(location) {
+			scope.URL = w.absolute(location)
+		}
+	}
+	if w.options.Ref != "" {
+		scope.Ref, scope.Tags = w.options.Ref, ""
+	}
+	if inside := w.BaselineOption(); inside != "" {
+		scope.UseBaseline(inside)
+	}
+	return nil
+}
+
+// absolute resolves a path that the user typed.
+func (w *Workspace) absolute(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(w.options.Dir, path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+// BaselineOption returns the downstream path of Options.Baseline, or "" if that is not set or lies elsewhere.
+func (w *Workspace) BaselineOption() string {
+	if w.options.Baseline == "" {
+		return ""
+	}
+	path, _ := w.Path(w.options.Baseline)
+	return path
+}
+
+// Path turns a path that the user typed into a downstream path, which is "" for the root.
+func (w *Workspace) Path(typed string) (string, error) {
+	base, err := filepath.EvalSymlinks(w.absolute("."))
+	if err != nil {
+		return "", err
+	}
+	root := cmp.Or(w.Repo.Root, base)
+	candidates := []string{filepath.Join(base, typed)}
+	if filepath.IsAbs(typed) {
+		folder, _ := filepath.EvalSymlinks(filepath.Dir(typed))
+		candidates = []string{typed, filepath.Join(folder, filepath.Base(typed))}
+	}
+	for _, candidate := range candidates {
+		path, err := filepath.Rel(root, candidate)
+		if path = filepath.ToSlash(path); err == nil && path == "." {
+			return "", nil
+		} else if err == nil && object.ValidPath(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is outside the repository %s; give a path within it", quote.Path(typed), w.Repo)
+}

@@ -1,0 +1,56 @@
+package mirror
+
+import (
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+)
+
+// Outcome says what became of one upstream change.
+type Outcome string
+
+// The outcomes.
+const (
+	Mirrored    Outcome = "mirrored"    // Our copy equals upstream's.
+	Merged      Outcome = "merged"      // Our copy provably contains upstream's change.
+	HandMerged  Outcome = "hand-merged" // Our copy changed, but not provably.
+	Recorded    Outcome = "recorded"    // Not carried, with a new or changed reason, or omitted.
+	Behind      Outcome = "behind"      // The row was not advanced, and is red.
+	Unexplained Outcome = "unexplained" // The row advanced, but neither our copy nor the reason changed.
+)
+
+// The kinds of finding that only a review makes.
+const (
+	UnexplainedRow drift.Kind = "unexplained"
+	FrozenChanged  drift.Kind = "frozen"
+)
+
+// Change is a file that upstream changed, and its outcome.
+type Change struct {
+	Path    string
+	From    string // The earlier path, if upstream renamed it.
+	Outcome Outcome
+	Reason  string // The row's.
+	Missing Delta  // What upstream changed and our copy lacks.
+}
+
+// Delta is a change to one file.
+type Delta struct {
+	Hunks []string // In unified format, each with its @@ line.
+	Note  string   // What hunks cannot show: a mode, a binary file, a lost merge base.
+}
+
+// Empty reports whether nothing changed.
+func (d Delta) Empty() bool { return len(d.Hunks) == 0 && d.Note == "" }
+
+// Audit is what a change to the downstream does to the copies of one upstream.
+type Audit struct {
+	Adoption       bool // The base has no version 1 baseline for this upstream.
+	OldPin, NewPin baseline.ID
+	Changes        []Change
+	Weakenings     []string       // Each way in which the gate now sees less, as a sentence.
+	Added          []baseline.Row // Divergences that are new, or have a new kind or reason.
+	GivenUp        []baseline.Row // Divergences that the base had.
+	Unreviewed     []string       // New rows of that kind.
+	Frozen         []string       // Changed files that the base's config has frozen.
+	Inherited      []string       // Paths whose finding the base already had.
+}
