@@ -1,48 +1,175 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
+	"time"
+	"unicode/utf8"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/mirror"
 )
+
+// docs/driftgate.schema.json describes these types.
 
 type jsonRun struct {
 	Schema    int            `json:"schema"`
 	Verdict   gate.Verdict   `json:"verdict"`
 	Error     *string        `json:"error"`
+	Command   Command        `json:"command"`
+	Version   string         `json:"version"`
 	Snapshot  string         `json:"snapshot"`
+	Base      string         `json:"base,omitempty"`
 	Upstreams []jsonUpstream `json:"upstreams"`
 }
 
 type jsonUpstream struct {
-	Name     string             `json:"name"`
-	Commit   string             `json:"commit"`
-	Verdict  gate.Verdict       `json:"verdict"`
-	Counts   drift.Counts       `json:"counts"`
-	Findings []jsonFinding      `json:"findings"`
-	Controls []controls.Control `json:"controls"`
+	Name      string             `json:"name"`
+	URL       string             `json:"url"`
+	Ref       string             `json:"ref"`
+	Commit    string             `json:"commit"`
+	Baseline  string             `json:"baseline"`
+	TwoColumn bool               `json:"two_column"`
+	Verdict   gate.Verdict       `json:"verdict"`
+	Error     *string            `json:"error"`
+	Counts    jsonCounts         `json:"counts"`
+	Findings  []jsonFinding      `json:"findings"`
+	Controls  []controls.Control `json:"controls"`
+	*jsonAudit
+}
+
+type jsonCounts struct {
+	drift.Counts
+	HeaderOnly int `json:"header_only"`
 }
 
 type jsonFinding struct {
-	Path     string         `json:"path"`
-	Kind     drift.Kind     `json:"kind"`
-	Severity drift.Severity `json:"severity"`
+	Path           string         `json:"path"`
+	Kind           drift.Kind     `json:"kind"`
+	Severity       drift.Severity `json:"severity"`
+	State          drift.State    `json:"state"`
+	UpstreamBlob   *string        `json:"upstream_blob"`
+	DownstreamBlob *string        `json:"downstream_blob"`
+	Message        string         `json:"message"`
+}
+
+type jsonAudit struct {
+	Adoption   bool             `json:"adoption"`
+	OldPin     *string          `json:"old_pin"`
+	NewPin     *string          `json:"new_pin"`
+	Changes    []jsonChange     `json:"changes"`
+	Commits    []jsonCommit     `json:"commits"`
+	Weakenings []string         `json:"weakenings"`
+	Added      []jsonDivergence `json:"divergences_added"`
+	GivenUp    []jsonDivergence `json:"divergences_given_up"`
+	Unreviewed []string         `json:"unreviewed"`
+	Frozen     []string         `json:"frozen"`
+	Inherited  []string         `json:"inherited"`
+	BaseMoved  []string         `json:"base_moved"`
+}
+
+type jsonChange struct {
+	Path    string         `json:"path"`
+	Outcome mirror.Outcome `json:"outcome"`
+	From    string         `json:"from,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	Hunks   []string       `json:"missing_hunks"`
+	Note    string         `json:"missing_note,omitempty"`
+}
+
+type jsonCommit struct {
+	ID      string `json:"id"`
+	Date    string `json:"date"`
+	Author  string `json:"author"`
+	Subject string `json:"subject"`
+}
+
+type jsonDivergence struct {
+	Path   string        `json:"path"`
+	Kind   baseline.Kind `json:"kind"`
+	Reason string        `json:"reason"`
 }
 
 func writeJSON(out io.Writer, run *Run) error {
-	document := jsonRun{Schema: 1, Verdict: run.Outcome(), Snapshot: run.Snapshot, Upstreams: []jsonUpstream{}}
-	if run.Err != nil {
-		document.Error = new(Cause(run.Err))
+	document := jsonRun{Schema: 1, Verdict: run.Outcome(), Command: run.Command, Version: run.Version, Snapshot: legible(run.Snapshot), Base: run.Base}
+	if run.checked() == gate.NotRun {
+		document.Error = new(run.cause())
 	}
-	for _, u := range run.Upstreams {
-		entry := jsonUpstream{u.Name, u.Commit, u.Verdict, u.Counts, []jsonFinding{}, append([]controls.Control{}, u.Controls...)}
-		for _, f := range u.Findings {
-			entry.Findings = append(entry.Findings, jsonFinding{f.Path, f.Kind, f.Severity})
+	document.Upstreams = each(run.Upstreams, func(u gate.Upstream) jsonUpstream {
+		entry := upstreamJSON(&u)
+		if audit := run.Audits[u.Name]; audit != nil {
+			entry.jsonAudit = auditJSON(audit)
+		} else if run.Command == Review {
+			entry.jsonAudit = auditJSON(&review.Audit{})
 		}
-		document.Upstreams = append(document.Upstreams, entry)
+		return entry
+	})
+	return inert.WriteJSON(out, document)
+}
+
+func upstreamJSON(u *gate.Upstream) jsonUpstream {
+	entry := jsonUpstream{
+		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: inert.Exact(u.Baseline), TwoColumn: u.TwoColumn,
+		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
+		Findings: each(u.Findings, func(f gate.Finding) jsonFinding {
+			return jsonFinding{inert.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
+		}),
+		Controls: each(u.Controls, func(c controls.Control) controls.Control {
+			c.Path, c.Detail = inert.Exact(c.Path), legible(c.Detail)
+			return c
+		}),
 	}
-	return json.NewEncoder(out).Encode(document)
+	if u.Err != nil {
+		entry.Error = new(Cause(u.Err))
+	}
+	return entry
+}
+
+func auditJSON(audit *review.Audit) *jsonAudit {
+	divergence := func(row baseline.Row) jsonDivergence {
+		return jsonDivergence{inert.Exact(row.Path), row.Kind, legible(row.Reason)}
+	}
+	return &jsonAudit{
+		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
+		Changes: each(audit.Changes, func(c mirror.Change) jsonChange {
+			return jsonChange{inert.Exact(c.Path), c.Outcome, inert.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
+		}),
+		Commits: each(audit.Commits, func(c gitrepo.LogEntry) jsonCommit {
+			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
+		}),
+		Weakenings: each(audit.Weakenings, legible),
+		Added:      each(audit.Added, divergence), GivenUp: each(audit.GivenUp, divergence),
+		Unreviewed: each(audit.Unreviewed, inert.Exact), Frozen: each(audit.Frozen, inert.Exact),
+		Inherited: each(audit.Inherited, inert.Exact), BaseMoved: each(audit.BaseMoved, inert.Exact),
+	}
+}
+
+// each converts a list, and never returns nil, which JSON would write as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func idOrNull(id string) *string {
+	if id == "" || id == "-" {
+		return nil
+	}
+	return &id
+}
+
+// legible shows the bytes of text that is not UTF-8, which JSON would drop.
+func legible(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return quote.Block(text)
 }

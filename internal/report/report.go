@@ -5,6 +5,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/review"
 )
@@ -49,12 +51,22 @@ func (r *Run) Outcome() gate.Verdict {
 	return verdict
 }
 
+// checked returns the verdict of the real check, which a self-test's outcome may differ from.
+func (r *Run) checked() gate.Verdict {
+	check := *r
+	check.Command = Check
+	return check.Outcome()
+}
+
+// cause says why the real check has no verdict.
+func (r *Run) cause() string { return cmp.Or(Cause(r.Err), "no verdict was reached") }
+
 // Cause returns an error as one line that is safe to print.
 func Cause(err error) string {
 	if err == nil {
 		return ""
 	}
-	return quote.Line(gitrepo.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	return inert.Line(gitrepo.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
 }
 
 // Format writes a run.

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftgate/driftgate/controls"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// The sentences that several formats share.
+
+const exhaustiveControl = "exhaustive"
+
+func short(commit string) string { return commit[:min(len(commit), 12)] }
+
+// tally says how many paths are red. A review can find two things wrong with one path.
+func tally(upstreams ...gate.Upstream) string {
+	var red, paths, warnings int
+	for _, u := range upstreams {
+		seen := map[string]bool{}
+		for _, f := range u.Findings {
+			if f.Severity == drift.Error {
+				seen[f.Path] = true
+			} else {
+				warnings++
+			}
+		}
+		red, paths = red+len(seen), paths+u.Counts.Paths
+	}
+	text := fmt.Sprintf("%d of %d paths drifted", red, paths)
+	if warnings > 0 {
+		text += ", " + quote.Count(warnings, "warning")
+	}
+	return text
+}
+
+// compared names the snapshot and each upstream commit.
+func compared(run *Run) string {
+	var commits []string
+	for _, u := range run.Upstreams {
+		commit := u.Name + " " + short(u.Commit)
+		if u.Ref != "" && !strings.HasPrefix(u.Commit, u.Ref) {
+			commit += " at " + u.Ref
+		}
+		commits = append(commits, commit)
+	}
+	return run.Snapshot + " against " + strings.Join(commits, ", ")
+}
+
+// checkDetail is what stands in brackets after the real check's verdict.
+func checkDetail(run *Run) string {
+	if run.checked() == gate.NotRun {
+		return run.cause()
+	}
+	return inert.Line(tally(run.Upstreams...) + "; " + compared(run))
+}
+
+func divergence(u *gate.Upstream) string {
+	c := u.Counts
+	return fmt.Sprintf("%d shared, %d same, %d differ (%d licence-header only, %d code); %d downstream-only, %d upstream-only",
+		c.Same+c.Differs, c.Same, c.Differs, u.HeaderOnly, c.Differs-u.HeaderOnly, c.DownstreamOnly, c.UpstreamOnly)
+}
+
+func controlTally(upstreams ...gate.Upstream) string {
+	ended := map[controls.Result]int{}
+	for _, u := range upstreams {
+		for _, c := range u.Controls {
+			ended[c.Result]++
+		}
+	}
+	text := quote.Count(ended[controls.Red], "control") + " red as required"
+	for _, result := range []controls.Result{controls.NotApplicable, controls.Broken} {
+		if ended[result] > 0 {
+			text += fmt.Sprintf(", %d %s", ended[result], result)
+		}
+	}
+	return text
+}
+
+// foldedControls returns the controls with the red exhaustive ones as one, which comes last.
+func foldedControls(u *gate.Upstream) (folded []controls.Control) {
+	red := 0
+	for _, c := range u.Controls {
+		if c.Name == exhaustiveControl && c.Result == controls.Red {
+			red++
+		} else {
+			folded = append(folded, c)
+		}
+	}
+	if red > 0 {
+		folded = append(folded, controls.Control{Name: exhaustiveControl, Result: controls.Red,
+			Detail: "exhaustive: an upstream edit was caught in " + quote.Count(red, "path")})
+	}
+	return folded
+}
+
+func controlResult(c controls.Control) string {
+	if c.Result == controls.Red {
+		return "red as required"
+	}
+	return string(c.Result)
+}
+
+// outcomeSum shows that every upstream change has one outcome.
+func outcomeSum(audit *review.Audit) string {
+	if len(audit.Changes) == 0 {
+		return "0 files changed upstream"
+	}
+	counts := outcomeCounts(audit)
+	var terms []string
+	for _, outcome := range []mirror.Outcome{mirror.Mirrored, mirror.Merged, mirror.HandMerged, mirror.Recorded, mirror.Behind, mirror.Unexplained} {
+		if counts[outcome] > 0 {
+			terms = append(terms, fmt.Sprintf("%d %s", counts[outcome], outcome))
+		}
+	}
+	return quote.Count(len(audit.Changes), "file") + " changed upstream = " + strings.Join(terms, " + ")
+}
+
+func outcomeCounts(audit *review.Audit) map[mirror.Outcome]int {
+	counts := map[mirror.Outcome]int{}
+	for _, change := range audit.Changes {
+		counts[change.Outcome]++
+	}
+	return counts
+}
+
+// routine reports whether a change is proven to be in our copy.
+func routine(change mirror.Change) bool {
+	return change.Outcome == mirror.Mirrored || change.Outcome == mirror.Merged
+}
+
+// pinMove says what a change does to the pin. It holds nobody else's text.
+func pinMove(audit *review.Audit, mark func(string) string) string {
+	from, to := mark(short(audit.OldPin.String())), mark(short(audit.NewPin.String()))
+	switch {
+	case audit.Adoption:
+		return "This change adopts the upstream at " + to + "."
+	case audit.OldPin == audit.NewPin:
+		return "The pin stays at " + to + "."
+	}
+	return "The pin moves from " + from + " to " + to + "."
+}
