@@ -220,7 +220,7 @@ var ErrEmptyScope = errors.New("matches no file and no row")
 
 // refuseEmpty keeps a mistyped map from passing because it compared nothing.
 func (c *comparison) refuseEmpty() error {
-	if c.Only != "" {
+	if c.Only != "" || c.AllowEmpty {
 		return nil
 	}
 	own := slices.DeleteFunc(slices.Clone(c.claims), func(claim claim) bool { return claim.scope != c.Scope })

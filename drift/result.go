@@ -25,6 +25,8 @@ type Input struct {
 
 	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
 	All  bool   // List the plain mirrors in the result too.
+	// AllowEmpty accepts a map that matches nothing, in a comparison that leads to no verdict.
+	AllowEmpty bool
 }
 
 // Rival is another upstream whose maps overlap ours.

@@ -33,15 +33,6 @@ type Change struct {
 	Missing Delta  // What upstream changed and our copy lacks.
 }
 
-// Delta is a change to one file.
-type Delta struct {
-	Hunks []string // In unified format, each with its @@ line.
-	Note  string   // What hunks cannot show: a mode, a binary file, a lost merge base.
-}
-
-// Empty reports whether nothing changed.
-func (d Delta) Empty() bool { return len(d.Hunks) == 0 && d.Note == "" }
-
 // Audit is what a change to the downstream does to the copies of one upstream.
 type Audit struct {
 	Adoption       bool // The base has no version 1 baseline for this upstream.

@@ -20,7 +20,7 @@ func Unjudged(scope *drift.Scope, cause error) Upstream {
 }
 
 func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstream, drift.Result) {
-	in.Only = "" // A verdict covers the whole scope.
+	in.Only, in.AllowEmpty = "", false // A verdict covers the whole scope.
 	u := Unjudged(in.Scope, nil)
 	u.Ref, u.Commit, u.TwoColumn = in.Ref, in.Commit.String(), in.Baseline.TwoColumn()
 	result, err := compare(in)

@@ -103,7 +103,7 @@ func (r *Repo) describe(want, kind string, id object.ID, err error) error {
 	return nil
 }
 
-// Has reports whether an object can be read without the network.
+// Has implements [object.Store].
 func (r *Repo) Has(id object.ID) bool { return r.objects.Has(id) }
 
 // Fetch implements [object.Store].
@@ -131,34 +131,4 @@ func (r *Repo) Fetch(ids []object.ID) error {
 	}
 	fetch.args = append(fetch.args, "--", r.promisor)
 	return fetch.run()
-}
-
-// Borrowing returns a store that reads r, but takes from spare the blobs that only
-// spare holds. A blob is its id, so the source does not matter; this saves
-// fetches, and finds merge bases that a shallow upstream has lost.
-func (r *Repo) Borrowing(spare *Repo) object.Store { return borrowing{r, spare} }
-
-type borrowing struct {
-	*Repo
-	spare *Repo
-}
-
-func (b borrowing) holder(id object.ID) *Repo {
-	if !b.Has(id) && b.spare.Has(id) {
-		return b.spare
-	}
-	return b.Repo
-}
-
-func (b borrowing) Blob(id object.ID, limit int64) ([]byte, error) {
-	return b.holder(id).Blob(id, limit)
-}
-
-func (b borrowing) Open(id object.ID) (io.ReadCloser, int64, error) { return b.holder(id).Open(id) }
-
-func (b borrowing) Fetch(ids []object.ID) error {
-	if b.promisor == "" {
-		return nil
-	}
-	return b.Repo.Fetch(slices.DeleteFunc(slices.Clone(ids), b.spare.Has))
 }

@@ -23,6 +23,8 @@ type Store interface {
 	Blob(id ID, limit int64) ([]byte, error)
 	// Open streams a blob of any size. Damage is reported by the last Read.
 	Open(id ID) (content io.ReadCloser, size int64, err error)
+	// Has reports whether a blob can be read without the network.
+	Has(id ID) bool
 	// Fetch gets, in one batch, those of the blobs that a partial clone lacks.
 	Fetch(ids []ID) error
 }

@@ -23,8 +23,6 @@ type Side struct {
 	Source Source
 	// Saved is the baseline as it was read, so that a writer can tell whether someone has changed it since.
 	Saved []byte
-
-	workspace *Workspace
 }
 
 // ErrNoBaseline marks a snapshot that lacks an upstream's baseline.
@@ -69,7 +67,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 }
 
 func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
-	side := &Side{workspace: w, Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
+	side := &Side{Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
 	var err error
 	if side.Rivals, err = w.rivals(scope); err != nil {
 		return side, err
@@ -126,14 +124,6 @@ func (s *Side) At(id object.ID) (drift.Input, error) {
 		return drift.Input{}, err
 	}
 	return s.On(commit)
-}
-
-// Borrowing returns the input with an upstream that can also read the blobs that only the downstream has.
-func (s *Side) Borrowing(in drift.Input) drift.Input {
-	if repo, ok := in.Upstream.Store.(*gitrepo.Repo); ok {
-		in.Upstream.Store = repo.Borrowing(s.workspace.Repo)
-	}
-	return in
 }
 
 // Folders returns the upstream paths that the maps start from.

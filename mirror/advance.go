@@ -1,0 +1,227 @@
+package mirror
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// Move says where the pin comes from. It goes to the input's upstream commit.
+type Move struct {
+	Pinned drift.Snapshot // Upstream at the old pin; the zero Snapshot if that is gone.
+	Rewind bool           // Rewrite the pin even if no row changes.
+}
+
+// advance is what Refresh and Sync share: both bring rows up to a newer upstream.
+type advance struct {
+	drift.Input
+	Move
+	result drift.Result
+}
+
+// task is a path whose row may need to move.
+type task struct {
+	*drift.Path
+	from *drift.Path  // Where upstream had the file before a rename; otherwise Path itself.
+	row  baseline.Row // The row of from, undeferred.
+	due  bool         // Upstream's change is to be carried now.
+}
+
+func (t *task) renamed() bool { return t.from != t.Path }
+
+// copied returns our copy, under whichever name it has.
+func (t *task) copied() drift.File {
+	if t.Downstream.Exists() {
+		return t.Downstream
+	}
+	return t.from.Downstream
+}
+
+func (t *task) step(action Action, detail string) Step {
+	step := Step{Path: t.Name, Action: action, Detail: detail}
+	if t.renamed() {
+		step.From = t.from.Name
+	}
+	return step
+}
+
+func (t *task) open(action Action, detail, next string) Step {
+	step := t.step(action, detail)
+	step.Open, step.Next = true, next
+	return step
+}
+
+func newAdvance(in drift.Input, move Move) (*advance, error) {
+	in.All, in.Only = false, ""
+	result, err := drift.Compare(in)
+	return &advance{borrowing(in), move, result}, err
+}
+
+func (a *advance) transformsChanged() bool { return a.Baseline.Transforms() != a.Scope.Digest() }
+
+// tasks pairs renames, and leaves out the paths that have nothing to do with upstream's move.
+// A rename is followed only if follows accepts its two ends.
+func (a *advance) tasks(follows func(from, to *drift.Path) bool) ([]task, error) {
+	var tasks []task
+	for i := range a.result.Paths {
+		if p := &a.result.Paths[i]; p.InScope() {
+			row := p.Recorded()
+			tasks = append(tasks, task{p, p, undeferred(row), p.Behind() || a.Expired(&row)})
+		}
+	}
+	var due []drift.Path
+	for _, t := range tasks {
+		if t.due {
+			due = append(due, *t.Path)
+		}
+	}
+	if err := Prefetch(&a.Input, due); err != nil {
+		return nil, err
+	}
+	return a.pairRenames(tasks, follows)
+}
+
+func (a *advance) pairRenames(tasks []task, follows func(from, to *drift.Path) bool) ([]task, error) {
+	var gone, arrived []renameEnd
+	var sources []*task
+	var targets []*drift.Path
+	bySimilarity := false
+	for i := range tasks {
+		switch t := &tasks[i]; {
+		case t.due && !t.Upstream.Exists() && t.row.Upstream.Exists():
+			gone, sources = append(gone, renameEnd{t.Name, t.Source, t.row.Upstream}), append(sources, t)
+			// For an untouched mirror, a rename and a deletion with an addition come to the same.
+			bySimilarity = bySimilarity || t.row.Kind != baseline.Mirror || t.Downstream != t.row.Downstream
+		case t.Row == nil && t.Upstream.Exists():
+			targets = append(targets, t.Path)
+		}
+	}
+	if len(gone) == 0 {
+		return tasks, nil
+	}
+	unlisted, err := a.unlistedSince(gone)
+	if err != nil {
+		return nil, err
+	}
+	targets = append(targets, unlisted...)
+	for _, p := range targets {
+		arrived = append(arrived, renameEnd{p.Name, p.Source, p.Upstream})
+	}
+	pairs, err := findRenames(a.Upstream, gone, arrived, bySimilarity || len(unlisted) > 0)
+	if err != nil {
+		return nil, err
+	}
+	claimed := map[*drift.Path]bool{}
+	for i, j := range pairs {
+		if from, to := sources[i], targets[j]; follows(from.Path, to) {
+			if to.Expected, _, err = a.Expect(to.Name, to.Upstream); err != nil {
+				return nil, err
+			}
+			from.Path, claimed[to] = to, true
+		}
+	}
+	return slices.DeleteFunc(tasks, func(t task) bool { return claimed[t.from] }), nil
+}
+
+// unlistedSince returns the files that only_existing leaves out, and that one
+// of the gone files can have become: those that the pin did not have beside it.
+func (a *advance) unlistedSince(gone []renameEnd) ([]*drift.Path, error) {
+	if len(a.result.Unlisted) == 0 {
+		return nil, nil
+	}
+	pinIsBefore := a.Pinned.Format != 0
+	for _, end := range gone {
+		if !pinIsBefore {
+			break
+		}
+		file, err := a.Pinned.File(end.source)
+		if err != nil {
+			return nil, err
+		}
+		pinIsBefore = file.Exists()
+	}
+	var unlisted []*drift.Path
+	for i := range a.result.Unlisted {
+		p := &a.result.Unlisted[i]
+		if pinIsBefore {
+			if file, err := a.Pinned.File(p.Source); err != nil {
+				return nil, err
+			} else if file.Exists() {
+				continue
+			}
+		}
+		unlisted = append(unlisted, p)
+	}
+	return unlisted, nil
+}
+
+// decideAll turns each task into a step.
+func decideAll(tasks []task, decide func(*task) (Step, error)) ([]Step, error) {
+	steps := make([]Step, len(tasks))
+	return steps, parallel.Each(len(tasks), func(i int) (err error) {
+		if steps[i], err = decide(&tasks[i]); isGone(err) {
+			steps[i] = tasks[i].open(Leave, err.Error(), "fetch more history, or bring the file up to date by hand and run "+recordCommand(tasks[i].Name))
+			return nil
+		}
+		return err
+	})
+}
+
+// plan moves the pin along with the rows.
+func (a *advance) plan(steps []Step) (Plan, error) {
+	plan := newPlan(a.Baseline, steps)
+	plan.Notes = append(plan.Notes, a.transformNotes()...)
+	if plan.Baseline == nil {
+		if moves, err := a.pinMustMove(); err != nil || !moves {
+			return plan, err
+		}
+		plan.Baseline = a.Baseline
+	}
+	plan.Baseline = plan.Baseline.WithHead(a.Commit, a.Baseline.Transforms())
+	return plan, nil
+}
+
+// pinMustMove reports whether the old pin would hide, from record and from a
+// pinned check, which rows are behind now.
+func (a *advance) pinMustMove() (bool, error) {
+	if a.Commit == a.Baseline.Pin() {
+		return false, nil
+	}
+	if a.Rewind || a.Pinned.Format == 0 {
+		return true, nil
+	}
+	in := a.Input
+	in.Upstream = a.Pinned
+	atPin, err := drift.Compare(in)
+	if err != nil {
+		return true, nil //nolint:nilerr // A pin that cannot be compared with is worth leaving.
+	}
+	behind := func(paths []drift.Path) []drift.Path {
+		return slices.DeleteFunc(slices.Clone(paths), func(p drift.Path) bool { return !p.Behind() })
+	}
+	return !slices.EqualFunc(behind(atPin.Paths), behind(a.result.Paths), func(x, y drift.Path) bool {
+		return x.Name == y.Name && x.Upstream == y.Upstream
+	}), nil
+}
+
+func (a *advance) transformNotes() []string {
+	if !a.transformsChanged() {
+		return nil
+	}
+	var patched []string
+	for i := range a.result.Paths {
+		if p := &a.result.Paths[i]; p.State() == drift.Differs && (p.Recorded().Kind != baseline.Mirror || p.Downstream != p.Recorded().Downstream) {
+			patched = append(patched, p.Name)
+		}
+	}
+	if len(patched) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The transforms have changed, and patched files are not rewritten. Look at these with driftgate diff: %s.", quote.List(patched))}
+}
+
+func recordCommand(path string) string { return "driftgate record " + quote.Argument(path) }

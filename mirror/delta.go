@@ -1,0 +1,144 @@
+package mirror
+
+import (
+	"fmt"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/textmerge"
+)
+
+// Delta is a change to one file.
+type Delta struct {
+	Hunks []string // In unified format, each with its @@ line.
+	Note  string   // What hunks cannot show: a mode, a binary file, a lost merge base.
+}
+
+// Empty reports whether nothing changed.
+func (d Delta) Empty() bool { return len(d.Hunks) == 0 && d.Note == "" }
+
+// LocalPatch returns how our copy differs from the upstream file that it was last brought up to.
+func LocalPatch(in *drift.Input, p *drift.Path) (Delta, error) {
+	if p.State() == drift.Same || !p.InScope() {
+		return Delta{}, nil
+	}
+	shared := borrowing(*in)
+	base, err := theirsThen(&shared, p.Name, undeferred(p.Recorded()).Upstream)
+	if err != nil {
+		return orNote(Delta{}, err)
+	}
+	return orNote(diff(base, ours(&shared, p.Name, p.Downstream)))
+}
+
+// Incoming returns what upstream has changed in a file since it was last carried.
+func Incoming(in *drift.Input, p *drift.Path) (Delta, error) {
+	from := undeferred(p.Recorded()).Upstream
+	if from == p.Upstream || !p.InScope() {
+		return Delta{}, nil
+	}
+	shared := borrowing(*in)
+	base, changed, err := upstreamChange(&shared, p.Name, from, p)
+	if err != nil {
+		return orNote(Delta{}, err)
+	}
+	return orNote(diff(base, changed))
+}
+
+// upstreamChange returns upstream's file at the merge base and now.
+func upstreamChange(in *drift.Input, oldPath string, from drift.File, p *drift.Path) (base, changed version, err error) {
+	if changed, err = theirs(in, p.Name, p.Upstream); err == nil {
+		base, err = theirsThen(in, oldPath, from)
+	}
+	return base, changed, err
+}
+
+// orNote turns the loss of an old version into a delta that says so, and is therefore not empty.
+func orNote(d Delta, err error) (Delta, error) {
+	if isGone(err) {
+		return Delta{Note: err.Error()}, nil
+	}
+	return d, err
+}
+
+func (d *Delta) note(text string) {
+	if d.Note != "" {
+		d.Note += "; "
+	}
+	d.Note += text
+}
+
+func (d *Delta) setHunks(path string, hunks []textmerge.Hunk, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", quote.Path(path), err)
+	}
+	for _, hunk := range hunks {
+		d.Hunks = append(d.Hunks, hunk.Text)
+	}
+	return nil
+}
+
+func diff(before, after version) (d Delta, err error) {
+	switch {
+	case before.File == after.File:
+		return d, nil
+	case !before.Exists():
+		d.note("a new file")
+	case !after.Exists():
+		d.note("the file is deleted")
+	case before.Mode != after.Mode:
+		d.note(fmt.Sprintf("mode %s becomes %s", before.Mode, after.Mode))
+	}
+	if before.Blob == after.Blob {
+		return d, nil
+	}
+	contents, err := texts(&before, &after)
+	switch {
+	case err != nil:
+		return d, err
+	case before.Mode == object.Submodule || after.Mode == object.Submodule:
+		d.note(fmt.Sprintf("submodule commit %s becomes %s", object.Short(before.Blob), object.Short(after.Blob)))
+	case contents == nil:
+		d.note("binary content differs")
+	default:
+		hunks, diffErr := textmerge.Diff(contents[0], contents[1])
+		err = d.setHunks(after.path, hunks, diffErr)
+	}
+	return d, err
+}
+
+// lacking returns the part of the change from base to changed that copied does
+// not provably contain. An empty result is proof that the change was carried.
+func lacking(base, changed, copied version) (d Delta, err error) {
+	switch {
+	case base.File == changed.File || copied.File == changed.File:
+		return d, nil
+	case !base.Exists() && copied.Exists():
+		return diff(copied, changed)
+	case !base.IsRegular() || !changed.IsRegular() || !copied.IsRegular():
+		return diff(base, changed)
+	case base.Mode != changed.Mode && copied.Mode != changed.Mode:
+		d.note(fmt.Sprintf("mode %s becomes %s", base.Mode, changed.Mode))
+	}
+	if base.Blob == changed.Blob || copied.Blob == changed.Blob {
+		return d, nil
+	}
+	contents, err := texts(&changed, &copied, &base)
+	if contents == nil {
+		d.note("binary content differs")
+		return d, err
+	}
+	before, after := matchEndings(contents[2], contents[0], contents[1])
+	hunks, err := textmerge.Missing(before, after, contents[1])
+	err = d.setHunks(changed.path, hunks, err)
+	return d, err
+}
+
+// lacks returns what a copy lacks of upstream's change to p since the merge base from.
+func lacks(in *drift.Input, oldPath string, from drift.File, p *drift.Path, copied drift.File) (Delta, error) {
+	base, changed, err := upstreamChange(in, oldPath, from, p)
+	if err != nil {
+		return orNote(Delta{}, err)
+	}
+	return orNote(lacking(base, changed, ours(in, p.Name, copied)))
+}

@@ -1,0 +1,46 @@
+package mirror
+
+import (
+	"fmt"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/textmerge"
+)
+
+// Contribution is our change to a file, as upstream would make it.
+type Contribution struct {
+	Source        string // The path in the upstream.
+	Reason        string
+	Before, After drift.File
+	Old, New      []byte
+}
+
+// Contribute restates our local patch against upstream's own bytes, free of our transforms.
+// Before equals After where there is nothing to offer.
+func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
+	shared, row := borrowing(*in), undeferred(p.Recorded())
+	c = Contribution{Source: p.Source, Reason: row.Reason, Before: row.Upstream, After: p.Downstream}
+	if c.Old, err = shared.Upstream.Content(c.Before); err == nil {
+		c.New, err = shared.Downstream.Content(c.After)
+	}
+	if err != nil {
+		return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
+	}
+	if !c.After.IsRegular() || textmerge.IsBinary(c.New) {
+		return c, nil
+	}
+	c.New = in.Scope.Untransform(p.Name, c.New)
+	if c.Before.IsRegular() && !textmerge.IsBinary(c.Old) {
+		// What cannot be undone, such as a regex, shows as upstream's side of this merge.
+		base := in.Scope.Untransform(p.Name, in.Scope.Transform(p.Name, c.Old))
+		var conflicts int
+		if c.New, conflicts, err = textmerge.Merge(base, c.New, c.Old, textmerge.Labels{}); err != nil {
+			return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
+		} else if conflicts > 0 {
+			return c, fmt.Errorf("%s: our patch touches lines that a transform rewrites and cannot undo; export the other paths, and port this one from driftgate diff", quote.Path(p.Name))
+		}
+	}
+	c.After.Blob = in.Upstream.Format.Sum("blob", c.New)
+	return c, nil
+}

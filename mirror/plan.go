@@ -1,0 +1,159 @@
+// Package mirror plans the upkeep of copies, as values: [Adopt], [Upgrade],
+// [Record], [Refresh] and [Sync] each return a [Plan], and [Review] an [Audit].
+//
+// All of them work from the rule of package drift, so they cannot disagree with
+// the gate. This package touches no disk, network or clock, and gives no verdict.
+package mirror
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Action is what a plan does with one path.
+type Action string
+
+// The actions.
+const (
+	Copy       Action = "copy"
+	Add        Action = "add"
+	Delete     Action = "delete"
+	ChangeMode Action = "mode"
+	ChangeType Action = "type"
+	Rename     Action = "rename"
+	Merge      Action = "merge"
+	Conflict   Action = "conflict"
+	UpdateRow  Action = "row"  // Only the baseline changes.
+	Leave      Action = "left" // Nothing changes, for the reason in Detail.
+)
+
+// Step is the part of a plan that concerns one path.
+type Step struct {
+	Path   string
+	From   string // The earlier path, if upstream renamed the file.
+	Action Action
+	Detail string // Why, in a few words.
+
+	Open    bool   // A person has yet to decide; the path is red until then.
+	Next    string // What they can do.
+	Missing Delta  // What upstream changed and our copy lacks, where that matters.
+
+	Writes  bool       // File replaces what is at Path, and From is removed.
+	File    drift.File // Absent for a deletion.
+	Content []byte     // File's bytes, if neither repository has them.
+	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
+	Disposable drift.File
+
+	set    []baseline.Row
+	remove []string
+	notes  []string
+}
+
+// Plan is a change to the downstream that has not been made yet.
+type Plan struct {
+	Steps    []Step             // In the order of their paths.
+	Notes    []string           // What a person should know, as sentences.
+	Baseline *baseline.Baseline // The new baseline, or nil if the file stays as it is.
+}
+
+// Edits returns the plan's changes to files.
+func (p *Plan) Edits() []object.Edit {
+	var edits []object.Edit
+	for i := range p.Steps {
+		edits = append(edits, p.Steps[i].Edits()...)
+	}
+	return edits
+}
+
+// Edits returns the step's changes to files.
+func (s *Step) Edits() []object.Edit {
+	if !s.Writes {
+		return nil
+	}
+	edits := []object.Edit{{Path: s.Path, File: s.File, Content: s.Content}}
+	if s.From != "" {
+		edits = append(edits, object.Edit{Path: s.From})
+	}
+	return edits
+}
+
+// Outcome returns the input as it will be once the plan is carried out, for the gate to judge.
+func (p *Plan) Outcome(in drift.Input) (drift.Input, error) {
+	if p.Baseline != nil {
+		in.Baseline = p.Baseline
+	}
+	var err error
+	in.Downstream, err = in.Downstream.With(p.Edits()...)
+	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
+	return in, err
+}
+
+// Open returns the steps that wait for a person.
+func (p *Plan) Open() []Step {
+	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return !s.Open })
+}
+
+// newPlan gathers the steps, and the rows that they change. Steps without an action are not shown.
+func newPlan(rows *baseline.Baseline, steps []Step) Plan {
+	slices.SortStableFunc(steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
+	var plan Plan
+	var set []baseline.Row
+	var remove []string
+	for _, step := range steps {
+		for _, row := range step.set {
+			if old, ok := rows.Row(row.Path); !ok || old != row {
+				set = append(set, row)
+			}
+		}
+		for _, path := range step.remove {
+			if _, ok := rows.Row(path); ok {
+				remove = append(remove, path)
+			}
+		}
+		plan.Notes = append(plan.Notes, step.notes...)
+	}
+	plan.Steps = slices.DeleteFunc(steps, func(s Step) bool { return s.Action == "" })
+	if len(set)+len(remove) > 0 {
+		plan.Baseline = rows.With(set, remove)
+	}
+	return plan
+}
+
+// setRow makes a step record a row. Two absent files need none.
+func (s *Step) setRow(row baseline.Row) {
+	if s.From != "" {
+		s.remove = append(s.remove, s.From)
+	}
+	if row.Kind == baseline.Mirror && !row.Upstream.Exists() {
+		s.remove = append(s.remove, row.Path)
+	} else {
+		s.set = append(s.set, row)
+	}
+}
+
+// mirrorRow is the row of a path whose copy is, or is to be, upstream's. An old mirror's remark stays.
+func mirrorRow(p *drift.Path, old *baseline.Row) baseline.Row {
+	row := baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Expected, Kind: baseline.Mirror}
+	if old.Kind == baseline.Mirror {
+		row.Reason, row.Keeps = old.Reason, old.Keeps
+	}
+	return row
+}
+
+// undeferred returns a row as it was before any deferral, so that its Upstream is the merge base.
+func undeferred(row baseline.Row) baseline.Row {
+	if row.Kind == baseline.Deferred {
+		row.Upstream, row.Kind, row.Reason = row.Deferral.Base, row.Deferral.Was, row.Deferral.WasReason
+		row.Deferral = baseline.Deferral{}
+	}
+	return row
+}
+
+// leftOut reports whether a row records that we do not hold the file.
+func leftOut(row *baseline.Row) bool {
+	return (row.Kind == baseline.Omitted || row.Kind == baseline.Unreviewed) && !row.Downstream.Exists()
+}
