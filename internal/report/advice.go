@@ -61,6 +61,8 @@ type Step struct {
 	Command string // Safe to print, and to paste into a shell.
 }
 
+func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --incoming"} }
+
 // advice returns a trouble's title, and what to do about it for one path.
 func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step) {
 	record := "driftgate record " + inert.Argument(path)
@@ -71,8 +73,7 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case frozen:
 		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + inert.Argument(path)}}
 	case upstreamMoved:
-		title, steps = "Upstream moved", []Step{
-			{"See what changed", "driftgate diff --incoming"}, {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
+		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
 	case weMoved:
 		title, steps = "We moved", []Step{{"Undo the edit, or say why it stays", withReason}}
 	case noReason:

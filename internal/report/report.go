@@ -73,8 +73,13 @@ func Cause(err error) string {
 type Format func(out io.Writer, run *Run) error
 
 var formats = map[string]Format{
-	"text": writeText,
-	"json": writeJSON,
+	"text":     writeText,
+	"json":     writeJSON,
+	"markdown": writeMarkdown,
+	"sarif":    writeSARIF,
+	"junit":    writeJUnit,
+	"github":   writeGitHub,
+	"gitlab":   writeGitLab,
 }
 
 // Names returns the names of the formats.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/controls"
@@ -112,7 +113,10 @@ func outcomeSum(audit *review.Audit) string {
 	if len(audit.Changes) == 0 {
 		return "0 files changed upstream"
 	}
-	counts := outcomeCounts(audit)
+	counts := map[mirror.Outcome]int{}
+	for _, change := range audit.Changes {
+		counts[change.Outcome]++
+	}
 	var terms []string
 	for _, outcome := range []mirror.Outcome{mirror.Mirrored, mirror.Merged, mirror.HandMerged, mirror.Recorded, mirror.Behind, mirror.Unexplained} {
 		if counts[outcome] > 0 {
@@ -122,17 +126,23 @@ func outcomeSum(audit *review.Audit) string {
 	return quote.Count(len(audit.Changes), "file") + " changed upstream = " + strings.Join(terms, " + ")
 }
 
-func outcomeCounts(audit *review.Audit) map[mirror.Outcome]int {
-	counts := map[mirror.Outcome]int{}
-	for _, change := range audit.Changes {
-		counts[change.Outcome]++
-	}
-	return counts
-}
-
 // routine reports whether a change is proven to be in our copy.
 func routine(change mirror.Change) bool {
 	return change.Outcome == mirror.Mirrored || change.Outcome == mirror.Merged
+}
+
+// splitChanges returns the changes that need a look, the worst first, and the routine ones.
+func splitChanges(audit *review.Audit) (doubtful, carried []mirror.Change) {
+	for _, change := range audit.Changes {
+		if routine(change) {
+			carried = append(carried, change)
+		} else {
+			doubtful = append(doubtful, change)
+		}
+	}
+	order := []mirror.Outcome{mirror.Unexplained, mirror.Behind, mirror.HandMerged, mirror.Recorded}
+	slices.SortStableFunc(doubtful, func(a, b mirror.Change) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
+	return doubtful, carried
 }
 
 // pinMove says what a change does to the pin. It holds nobody else's text.

@@ -86,14 +86,7 @@ func (p printer) auditForPerson(audit *review.Audit, withSum bool) {
 		p.line(p.paint(bold, outcomeSum(audit)))
 	}
 	p.line()
-	var carried, doubtful []mirror.Change
-	for _, change := range audit.Changes {
-		if routine(change) {
-			carried = append(carried, change)
-		} else {
-			doubtful = append(doubtful, change)
-		}
-	}
+	doubtful, carried := splitChanges(audit)
 	paragraph(p, green, "Carried", carried, longestList, func(change mirror.Change) string {
 		return fmt.Sprintf("%-8s  %s", change.Outcome, inert.Path(change.Path))
 	})

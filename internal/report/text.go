@@ -26,11 +26,15 @@ func writeText(out io.Writer, run *Run) error {
 				p.line("DIVERGENCE: ", divergence(u))
 			}
 		}
-		p.verdict("DRIFT-GATE", run.checked(), checkDetail(run))
-		if run.Command == SelfTest && run.Outcome() != gate.NotRun {
-			p.verdict("SELF-TEST", run.Outcome(), selfTestDetail(run))
-		}
+		p.verdicts(run)
 	})
+}
+
+func (p printer) verdicts(run *Run) {
+	p.verdict("DRIFT-GATE", run.checked(), checkDetail(run))
+	if run.Command == SelfTest && run.Outcome() != gate.NotRun {
+		p.verdict("SELF-TEST", run.Outcome(), selfTestDetail(run))
+	}
 }
 
 func selfTestDetail(run *Run) string {

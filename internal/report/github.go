@@ -1,0 +1,26 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/inert"
+)
+
+// writeGitHub writes workflow commands, which GitHub Actions shows as annotations.
+func writeGitHub(out io.Writer, run *Run) error {
+	// The values are one line already, so only the separators and the escape character are left.
+	data := strings.NewReplacer("%", "%25")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	return printTo(out, false, func(p printer) {
+		for _, problem := range problems(run) {
+			file := problem.path
+			if inert.Line(file) != file {
+				file = inert.Path(file)
+			}
+			p.line("::", string(problem.severity), " file=", property.Replace(file),
+				",title=", property.Replace("driftgate "+problem.rule), "::", data.Replace(problem.advised()))
+		}
+		p.verdicts(run)
+	})
+}

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/controls"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// markdownLimit is below the 65,536 characters that GitHub allows a comment.
+const markdownLimit = 60_000
+
+func writeMarkdown(out io.Writer, run *Run) error {
+	_, err := io.WriteString(out, Markdown(run, markdownLimit-1))
+	return err
+}
+
+// Markdown returns a run as at most limit bytes of Markdown. The verdict comes first, and it says what it cut.
+func Markdown(run *Run, limit int) string {
+	mark := map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[run.Outcome()]
+	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", mark, run.Command, run.Outcome())
+	if run.checked() == gate.NotRun {
+		heading += "**Error: no verdict was possible.** " + span(inert.Clip(run.cause(), longestText)) + "\n\n"
+	} else {
+		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "; " + controlTally(run.Upstreams...) + ".\n\n"
+	}
+	var sections []section
+	for i := range run.Upstreams {
+		sections = append(sections, upstreamSections(run, &run.Upstreams[i])...)
+	}
+	return fit(heading, sections, limit)
+}
+
+func upstreamSections(run *Run, u *gate.Upstream) []section {
+	audit := run.Audits[u.Name]
+	sections := []section{{entries: []entry{{text: upstreamHeading(run, u, audit)}}}}
+	if audit == nil {
+		audit = &review.Audit{}
+	}
+	broken := slices.DeleteFunc(foldedControls(u), func(c controls.Control) bool { return c.Result != controls.Broken })
+	sections = append(sections, listed("❌ Error: broken controls", broken, controlItem))
+	for _, g := range groups(u, drift.Error, nil) {
+		sections = append(sections, withSteps(listed("❌ "+g.title, g.findings, findingItem), g.steps))
+	}
+	doubtful, carried := splitChanges(audit)
+	sections = append(sections,
+		listed("⚠️ This change weakens the gate", audit.Weakenings, func(sentence string) string { return "⚠️ " + prose(sentence) }),
+		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"},
+		listed("Divergences added", audit.Added, rowItem),
+		listed("Divergences given up", audit.GivenUp, rowItem),
+		listed("The base has moved in these files: merge it, and review again", audit.BaseMoved, pathSpan),
+		folded("Upstream commits", audit.Commits, commitItem),
+		folded("Mirrored or provably merged", carried, func(c mirror.Change) string { return changedPath(c) + ": " + string(c.Outcome) }))
+	if audit.Adoption {
+		sections = append(sections, folded("Adopted without a reason", audit.Unreviewed, pathSpan))
+	}
+	for _, g := range groups(u, drift.Warning, audit.Inherited) {
+		sections = append(sections, withSteps(folded("Warning: "+g.title, g.findings, findingItem), g.steps))
+	}
+	if run.Command == SelfTest {
+		sections = append(sections, listed("Controls", foldedControls(u), controlItem))
+	}
+	return sections
+}
+
+func upstreamHeading(run *Run, u *gate.Upstream, audit *review.Audit) string {
+	text := "### " + pathSpan(u.Name)
+	if u.Commit != "" {
+		text += " at " + span(short(u.Commit))
+	}
+	text += "\n\n"
+	switch {
+	case run.checked() == gate.NotRun && u.Err != nil:
+		return text + "Not judged: " + span(inert.Clip(Cause(u.Err), longestText)) + "\n\n"
+	case run.checked() == gate.NotRun:
+		return text + "No summary is given while any upstream lacks a verdict.\n\n"
+	case audit != nil:
+		text += "**" + outcomeSum(audit) + ".** " + pinMove(audit, span) + "\n\n"
+	}
+	return text + "Files: " + divergence(u) + ".\n\n"
+}
+
+func bullets[Item any](items []Item, show func(Item) string) []entry {
+	return each(items, func(item Item) entry { return entry{text: "- " + show(item) + "\n"} })
+}
+
+func listed[Item any](title string, items []Item, show func(Item) string) section {
+	return section{head: fmt.Sprintf("#### %s (%d)\n\n", title, len(items)), entries: bullets(items, show), tail: "\n"}
+}
+
+func folded[Item any](title string, items []Item, show func(Item) string) section {
+	head := fmt.Sprintf("<details><summary>%s (%d)</summary>\n\n", title, len(items))
+	return section{head: head, entries: bullets(items, show), tail: "\n</details>\n\n", routine: true}
+}
+
+func withSteps(s section, steps []Step) section {
+	text := ""
+	for _, step := range steps {
+		text += step.Purpose + ": " + span(inert.Clip(step.Command, longestText)) + ". "
+	}
+	if text != "" {
+		s.tail = "\n" + text[:len(text)-1] + "\n" + s.tail
+	}
+	return s
+}
+
+func findingItem(f gate.Finding) string {
+	return pathSpan(f.Path) + " (" + string(f.Kind) + "): " + prose(f.Message)
+}
+
+func controlItem(c controls.Control) string {
+	return "**" + controlResult(c) + "**: " + prose(c.Detail)
+}
+
+func rowItem(row baseline.Row) string {
+	text := pathSpan(row.Path) + " (" + string(row.Kind) + ")"
+	if row.Reason != "" {
+		text += ": " + prose(row.Reason)
+	}
+	return text
+}
+
+func commitItem(c gitrepo.LogEntry) string {
+	return span(short(c.ID.String())) + " " + prose(c.Subject) + " — " + prose(c.Author)
+}
+
+func changedPath(c mirror.Change) string {
+	if c.From != "" {
+		return pathSpan(c.Path) + " (was " + pathSpan(c.From) + ")"
+	}
+	return pathSpan(c.Path)
+}
+
+func changeEntry(c mirror.Change) entry {
+	text := changedPath(c) + " is **" + string(c.Outcome) + "**: " + map[mirror.Outcome]string{
+		mirror.HandMerged:  "our copy changed, but may lack some of upstream's change.",
+		mirror.Recorded:    "upstream's change was not carried, on purpose.",
+		mirror.Behind:      "its row was not advanced.",
+		mirror.Unexplained: "its row advanced, but neither our copy nor the reason changed.",
+	}[c.Outcome]
+	if c.Missing.Note != "" {
+		text += " Note: " + prose(c.Missing.Note)
+	}
+	text += "\n\n"
+	if c.Reason != "" {
+		text += "> Reason: " + prose(c.Reason) + "\n\n"
+	}
+	diff := diffBlock(c.Missing)
+	if diff != "" {
+		diff = "Upstream's hunks that our copy lacks:\n\n" + diff
+	}
+	return entry{text: text, diff: diff}
+}

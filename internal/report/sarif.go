@@ -1,0 +1,103 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/inert"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver sarifDriver `json:"driver"`
+	} `json:"tool"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
+}
+
+type sarifDriver struct {
+	Name    string      `json:"name"`
+	Version string      `json:"version,omitempty"`
+	Rules   []sarifRule `json:"rules"`
+}
+
+type sarifRule struct {
+	ID               string       `json:"id"`
+	ShortDescription sarifMessage `json:"shortDescription"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Level   drift.Severity `json:"level"`
+	Message sarifMessage   `json:"message"`
+}
+
+type sarifMessage struct {
+	Text     string `json:"text"`
+	Markdown string `json:"markdown,omitempty"`
+}
+
+type sarifResult struct {
+	RuleID       string            `json:"ruleId"`
+	Level        drift.Severity    `json:"level"`
+	Message      sarifMessage      `json:"message"`
+	Locations    []sarifLocation   `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+func writeSARIF(out io.Writer, run *Run) error {
+	// Even in plain text, SARIF reads brackets as a link and braces as a placeholder.
+	text := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	markdown := strings.NewReplacer("{", "{{", "}", "}}")
+	driver := sarifDriver{Name: "driftgate", Version: run.Version, Rules: []sarifRule{}}
+	invocation := sarifInvocation{Successful: true}
+	results := each(problems(run), func(p problem) sarifResult {
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.rule }) {
+			driver.Rules = append(driver.Rules, sarifRule{p.rule, sarifMessage{Text: p.title}})
+		}
+		message := sarifMessage{text.Replace(p.advised()), markdown.Replace(span(p.message))}
+		if p.step.Command != "" {
+			message.Markdown += markdown.Replace(". " + p.step.Purpose + ": " + span(p.step.Command))
+		}
+		// A viewer may ignore notifications, so these are results as well.
+		if p.rule == ruleNotRun || p.rule == ruleBrokenControl {
+			invocation.Successful = false
+			invocation.Notifications = append(invocation.Notifications, sarifNotification{p.severity, message})
+		}
+		var location sarifLocation
+		location.Physical.Artifact.URI, location.Physical.Region.StartLine = relativeURI(p.path), 1
+		return sarifResult{p.rule, p.severity, message, []sarifLocation{location}, map[string]string{"driftgate/v1": p.fingerprint()}}
+	})
+	only := sarifRun{Invocations: []sarifInvocation{invocation}, Results: results}
+	only.Tool.Driver = driver
+	return inert.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
+}
+
+func relativeURI(path string) string {
+	escaped := strings.Join(each(strings.Split(path, "/"), url.PathEscape), "/")
+	return strings.ReplaceAll(escaped, ":", "%3A") // Or what stands before it would be a scheme.
+}
