@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/htmlreport"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+func (s *session) reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "report",
+		Usage: "print one HTML page that shows every file, reason and diff",
+		Description: "Exits 0 with a page that says PASS or FAIL, so use check to gate.\n\n" +
+			examples("driftgate report > drift.html", "driftgate report --pinned --rev HEAD > drift.html"),
+		Flags: snapshotFlags(),
+		Action: func(c *cli.Context) error {
+			w, err := workspace.Open(c.Context, s.workspaceOptions(c))
+			if err != nil {
+				return errors.Join(err, s.writeNotRunPage(err))
+			}
+			defer w.Close()
+			return htmlreport.Write(s.stdout, w)
+		},
+	}
+}
+
+// writeNotRunPage spares a person at a terminal the page, which would bury the error.
+func (s *session) writeNotRunPage(cause error) error {
+	if isTerminal(s.stdout) {
+		return nil
+	}
+	return htmlreport.WriteNotRun(s.stdout, cause)
+}

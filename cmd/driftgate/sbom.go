@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/rs/zerolog"
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/sbom"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+func (s *session) sbomCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "sbom",
+		Usage: "print each upstream's commit, licence and patches as CycloneDX",
+		Description: "Describes the copies against the baseline's pin, unless --ref names another commit.\n\n" +
+			examples("driftgate sbom > copies.cdx.json", "driftgate sbom --rev v1.2.0"),
+		Flags: snapshotFlags(),
+		Action: func(c *cli.Context) error {
+			options := s.workspaceOptions(c)
+			options.Pinned = options.Pinned || options.Ref == ""
+			w, err := workspace.Open(c.Context, options)
+			if err != nil {
+				return err
+			}
+			defer w.Close()
+			verdict, err := sbom.Write(s.stdout, w, version())
+			if err == nil && verdict != gate.Pass {
+				zerolog.Ctx(c.Context).Warn().Msg("the baseline does not account for every file that the SBOM describes; driftgate check --pinned lists them")
+			}
+			return err
+		},
+	}
+}

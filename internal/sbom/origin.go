@@ -1,0 +1,41 @@
+package sbom
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+)
+
+// publicURL returns an upstream's address with no login and no query, which may
+// hold a token. It is nil for a path, which means nothing on another machine.
+func publicURL(location string) *url.URL {
+	if !gitrepo.IsURL(location) {
+		return nil
+	}
+	if !strings.Contains(location, "://") {
+		host, path, _ := strings.Cut(location, ":")
+		location = "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
+	}
+	parsed, err := url.Parse(gitrepo.Redact(location))
+	if err != nil || parsed.Scheme == "file" {
+		return nil
+	}
+	return &url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}
+}
+
+func packageURL(name, commit string, origin *url.URL) string {
+	generic := "pkg:generic/" + url.PathEscape(name) + "@" + commit
+	if origin == nil {
+		return generic
+	}
+	repository := strings.ToLower(strings.TrimSuffix(strings.Trim(origin.EscapedPath(), "/"), ".git"))
+	if strings.EqualFold(origin.Host, "github.com") && strings.Count(repository, "/") == 1 {
+		return "pkg:github/" + repository + "@" + commit
+	}
+	location := origin.String()
+	if !strings.HasPrefix(origin.Scheme, "git") {
+		location = "git+" + location
+	}
+	return generic + "?vcs_url=" + url.QueryEscape(location+"@"+commit)
+}
