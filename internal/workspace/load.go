@@ -69,7 +69,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
 	side := &Side{Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
 	var err error
-	if side.Rivals, err = w.rivals(scope); err != nil {
+	if side.Rivals, err = w.Rivals(scope); err != nil {
 		return side, err
 	}
 	if side.Source, err = w.Source(scope); err != nil {
@@ -153,8 +153,8 @@ func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, conte
 	return rows, content, err
 }
 
-// rivals loads as much of the other upstreams as decides who owns a file.
-func (w *Workspace) rivals(scope *drift.Scope) (map[string]drift.Rival, error) {
+// Rivals loads as much of the other upstreams as decides who owns a file.
+func (w *Workspace) Rivals(scope *drift.Scope) (map[string]drift.Rival, error) {
 	baselines, trees := scope.Rivals()
 	rivals := map[string]drift.Rival{}
 	for _, other := range w.AllScopes {
