@@ -124,10 +124,12 @@ func upstreamCard(u *gate.Upstream) string {
 	var red int
 	var notes string
 	for _, c := range u.Controls {
-		if c.Result == controls.Red {
+		switch c.Result {
+		case controls.Red:
 			red++
-		} else if c.Result == controls.Broken {
+		case controls.Broken:
 			notes += `<p class="alarm">A control is broken: ` + text(c.Detail) + "</p>"
+		case controls.NotApplicable:
 		}
 	}
 	if u.TwoColumn {

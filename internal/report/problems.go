@@ -46,9 +46,7 @@ func problems(run *Run) (errors []problem) {
 					step: Step{"See every control", "driftgate self-test"}})
 			}
 		}
-		var inheritedPaths []string
 		if audit := run.Audits[u.Name]; audit != nil {
-			inheritedPaths = slices.Sorted(slices.Values(audit.Inherited))
 			for _, weakening := range audit.Weakenings {
 				warnings = append(warnings, problem{upstream: u.Name, rule: ruleWeakened, severity: drift.Warning, path: drift.ConfigFile,
 					message: inert.Line(weakening), title: "The change weakens the gate"})
@@ -56,23 +54,19 @@ func problems(run *Run) (errors []problem) {
 		}
 		for _, f := range u.Findings {
 			if f.Severity == drift.Error {
-				errors = append(errors, findingProblem(u, f, false))
+				errors = append(errors, findingProblem(u, f))
 			} else {
-				_, old := slices.BinarySearch(inheritedPaths, f.Path)
-				warnings = append(warnings, findingProblem(u, f, old))
+				warnings = append(warnings, findingProblem(u, f))
 			}
 		}
 	}
 	return append(errors, warnings...)
 }
 
-func findingProblem(u *gate.Upstream, f gate.Finding, old bool) problem {
+func findingProblem(u *gate.Upstream, f gate.Finding) problem {
 	title, steps := troubleOf(f).advice(f.Path, u.TwoColumn)
 	p := problem{upstream: u.Name, rule: string(f.Kind), severity: f.Severity, path: f.Path,
 		message: inert.Path(f.Path) + ": " + inert.Line(f.Message), title: title}
-	if old {
-		p.message += " (already red on the base)"
-	}
 	// There is room for one step, and looking mends nothing.
 	if i := slices.IndexFunc(steps, func(s Step) bool { return s != lookAtIncoming() }); i >= 0 {
 		p.step = steps[i]
