@@ -1,0 +1,9 @@
+- id: driftgate
+  name: driftgate
+  description: Check the staged copies of upstream's files against the baseline.
+  entry: driftgate check --pinned --staged
+  language: golang
+  pass_filenames: false
+  # pre-commit lists no deleted file, and a deletion is drift too.
+  always_run: true
+  stages: [pre-commit, pre-merge-commit]

@@ -1,0 +1,53 @@
+name: driftgate
+description: Review a pull request's changes to copied files, or check the copies against upstream.
+branding:
+  icon: git-pull-request
+  color: purple
+
+inputs:
+  command:
+    description: review, check or self-test. The default is review for a pull request or a merge queue, and check otherwise.
+    default: ""
+  base:
+    description: What review compares with. The default is the pull request's target.
+    default: ""
+  pinned:
+    description: true makes check and self-test use the baseline's own upstream commit.
+    default: "false"
+  name:
+    description: Only the upstream of this name.
+    default: ""
+  working-directory:
+    description: Where the downstream is checked out.
+    default: "."
+  outputs:
+    description: Further reports, one FORMAT=FILE a line.
+    default: ""
+
+outputs:
+  verdict:
+    description: PASS, FAIL or NOT_RUN.
+    value: ${{ steps.gate.outputs.verdict }}
+  markdown:
+    description: The file that holds the report in Markdown.
+    value: ${{ steps.gate.outputs.markdown }}
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version: stable
+        cache: false
+    - id: gate
+      shell: bash
+      # An expression within the script would let a branch's name run as code.
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_PINNED: ${{ inputs.pinned }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_OUTPUTS: ${{ inputs.outputs }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+      run: bash "$GITHUB_ACTION_PATH/internal/dropin/action.sh"
