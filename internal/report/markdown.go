@@ -52,7 +52,7 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 	}
 	doubtful, carried := splitChanges(audit)
 	sections = append(sections,
-		listed("⚠️ This change weakens the gate", audit.Weakenings, func(sentence string) string { return "⚠️ " + prose(sentence) }),
+		listed("This change weakens the gate", audit.Weakenings, weakeningItem),
 		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"},
 		listed("Divergences added", audit.Added, rowItem),
 		listed("Divergences given up", audit.GivenUp, rowItem),
@@ -115,6 +115,9 @@ func withSteps(s section, steps []Step) section {
 func findingItem(f gate.Finding) string {
 	return pathSpan(f.Path) + " (" + string(f.Kind) + "): " + prose(f.Message)
 }
+
+// The sign keeps the sentence from starting its line.
+func weakeningItem(sentence string) string { return "⚠️ " + prose(sentence) }
 
 func controlItem(c controls.Control) string {
 	return "**" + controlResult(c) + "**: " + prose(c.Detail)

@@ -84,3 +84,9 @@ func TestCodeIsOneSpanEvenInATable(t *testing.T) {
 		says(t, codeElement.ReplaceAllString(asHTML(t, "| a | b |\n|-|-|\n| "+code+" | end |\n"), "C"), "<td>C</td>\n<td>end</td>")
 	}
 }
+
+func TestAFenceInAHunkDoesNotEndItsBlock(t *testing.T) {
+	run := filled(1, func() string { return "word" })
+	run.Audits["core"].Changes[0].Missing = mirror.Delta{Hunks: []string{"@@ -1,4 +1,3 @@\n ```\n `````\n @octocat\n-x\n"}}
+	checkMarkdown(t, rendered(t, "markdown", run))
+}
