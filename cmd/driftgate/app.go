@@ -66,7 +66,9 @@ func (s *session) app() *cli.App {
 		ErrWriter: s.stderr,
 		Flags:     commonFlags(),
 		Commands: []*cli.Command{
-			s.checkCommand(), s.selfTestCommand(), s.reviewCommand(), s.reportCommand(), s.sbomCommand(), s.versionCommand(), s.shellFormCommand(),
+			s.checkCommand(), s.selfTestCommand(), s.initCommand(), s.recordCommand(), s.refreshCommand(), s.syncCommand(), s.reviewCommand(),
+			s.statusCommand(), s.diffCommand(), s.logCommand(), s.exportCommand(), s.reportCommand(), s.sbomCommand(),
+			s.versionCommand(), s.shellFormCommand(),
 		},
 		HideHelpCommand:           true,
 		HideVersion:               true,

@@ -157,11 +157,14 @@ func fields(output string) []string {
 	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
 }
 
+// MaxPathspecs is how many paths can limit a command.
+const MaxPathspecs = 200
+
 // pathspecs returns the arguments that limit a command to some paths. With the
 // root among them, or too many for a command line, it is not limited.
 func pathspecs(paths []string) []string {
 	args := []string{"--"}
-	if len(paths) > 200 || slices.Contains(paths, "") {
+	if len(paths) > MaxPathspecs || slices.Contains(paths, "") {
 		return args
 	}
 	for _, path := range paths {

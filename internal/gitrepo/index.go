@@ -100,10 +100,10 @@ func (x *Index) Files() (map[string]object.File, error) {
 	return files, err
 }
 
-// add stores the working tree's side of some changes in an empty index. It
+// Add stores the working tree's side of some changes, and returns what the index then holds. It
 // starts from their real entries, which decide the mode under core.fileMode=false
 // and the line endings under text=auto.
-func (x *Index) add(changes []Change) (map[string]object.File, error) {
+func (x *Index) Add(changes []Change) (map[string]object.File, error) {
 	var entries []object.Edit
 	var paths strings.Builder
 	for _, change := range changes {
@@ -132,6 +132,11 @@ func (x *Index) Rehash(paths []string) (map[string]object.File, error) {
 		return nil, err
 	}
 	return x.Files()
+}
+
+// Refresh notes the state of the files on disk, so that git need not read them again.
+func (x *Index) Refresh() error {
+	return x.git("update-index", "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh").run()
 }
 
 // Commit commits the index with the user's identity, signing and hooks, whose words go to messages.

@@ -128,7 +128,7 @@ func (r *Repo) AsAdded(changes []Change) ([]object.Edit, error) {
 		return nil, err
 	}
 	index := Index{repo: r, path: filepath.Join(scratch, "index"), env: []string{"GIT_OBJECT_DIRECTORY=" + objects}}
-	files, err := index.add(onDisk)
+	files, err := index.Add(onDisk)
 	if err != nil {
 		return nil, fmt.Errorf("reading the working tree of %s: %w", r, err)
 	}

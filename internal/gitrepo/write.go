@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/gitrepo/odb"
 	"github.com/driftgate/driftgate/internal/object"
@@ -74,6 +75,12 @@ func (r *Repo) Operation() string {
 		}
 	}
 	return ""
+}
+
+// Author returns the user's name and address, as git would put them in a commit.
+func (r *Repo) Author() (string, error) {
+	ident, err := r.git("var", "GIT_AUTHOR_IDENT").line()
+	return ident[:strings.LastIndexByte(ident, '>')+1], err
 }
 
 // RefLocks returns the lock files that a commit on the current branch takes.

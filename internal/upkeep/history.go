@@ -112,7 +112,7 @@ func placesOf(side *workspace.Side, source string) (names []string) {
 // Waiting returns the paths whose upstream change is not carried: those that are behind or deferred.
 func Waiting(result drift.Result) []drift.Path {
 	return slices.DeleteFunc(slices.Clone(result.Paths), func(p drift.Path) bool {
-		return !p.InScope() || p.Expected == p.Downstream || !p.Behind() && p.Recorded().Kind != baseline.Deferred
+		return !p.InScope() || p.Expected == p.Downstream || (!p.Behind() || p.Severity != drift.Error) && p.Recorded().Kind != baseline.Deferred
 	})
 }
 

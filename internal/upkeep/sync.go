@@ -18,18 +18,47 @@ type Sync struct {
 	Plan mirror.Plan
 }
 
-// PlanSync plans against the workspace's commit, never its uncommitted files,
-// which an interrupted sync may have written.
+// PlanSync plans a sync to the side's commit.
 func PlanSync(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices) (Sync, error) {
 	move, notes, err := Move(side, allowRewind)
 	if err != nil {
 		return Sync{}, err
 	}
 	in := side.Input
-	in.Downstream, in.AllowEmpty = w.Head.Snapshot, true // The gate on the planned tree refuses an empty map.
+	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
+	if in.Downstream, err = settled(w.Head.Snapshot, side); err != nil {
+		return Sync{}, err
+	}
 	plan, err := mirror.Sync(in, move, choices)
 	plan.Notes = append(notes, plan.Notes...)
 	return Sync{side, plan}, err
+}
+
+// settled returns the commit with those uncommitted changes that the baseline
+// records. Any other may be the work of an interrupted sync, and must not alter its plan.
+func settled(head drift.Snapshot, side *workspace.Side) (drift.Snapshot, error) {
+	paths, err := object.Changed(head, side.Downstream, nil)
+	if err != nil {
+		return head, err
+	}
+	var recorded []object.Edit
+	for _, path := range paths {
+		file, err := side.Downstream.File(path)
+		if err != nil {
+			return head, err
+		}
+		row, _ := side.Baseline.Row(path)
+		// A row whose file no commit has yet belongs to a conflict that came with a rename.
+		committed, err := head.File(path)
+		if err != nil {
+			return head, err
+		}
+		if row.Downstream == file || row.Downstream.Exists() && !committed.Exists() {
+			recorded = append(recorded, object.Edit{Path: path, File: file})
+		}
+	}
+	head.Store = side.Downstream.Store
+	return head.With(recorded...)
 }
 
 // PlanRefresh plans the baseline for the workspace's snapshot.

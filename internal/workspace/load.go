@@ -42,6 +42,25 @@ func (w *Workspace) Load(scope *drift.Scope) (*Side, error) {
 	return side, err
 }
 
+// LoadAll loads every selected upstream.
+func (w *Workspace) LoadAll() (sides []*Side, err error) {
+	sides = make([]*Side, len(w.Scopes))
+	for i, scope := range w.Scopes {
+		if sides[i], err = w.Load(scope); err != nil {
+			return nil, w.About(scope, err)
+		}
+	}
+	return sides, nil
+}
+
+// About names the upstream that an error concerns, where there are several.
+func (w *Workspace) About(scope *drift.Scope, err error) error {
+	if len(w.Scopes) > 1 {
+		return fmt.Errorf("%s: %w", scope.Name, err)
+	}
+	return err
+}
+
 // LoadWith is Load with the given baseline in place of the file.
 func (w *Workspace) LoadWith(scope *drift.Scope, rows *baseline.Baseline) (*Side, error) {
 	return w.load(scope, func() (*baseline.Baseline, error) { return rows, nil })
@@ -62,7 +81,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 	if pin := side.Baseline.Pin(); !pin.IsZero() && object.FormatOf(pin) != w.Repo.Format {
 		return nil, fmt.Errorf("%s holds %s ids, but the repositories use %s; move it away and run driftgate init", quote.Path(scope.Baseline), object.FormatOf(pin), w.Repo.Format)
 	}
-	side.Downstream, err = w.snapshotFor(side.Baseline)
+	side.Downstream, err = w.SnapshotFor(side.Baseline)
 	return side, err
 }
 
@@ -85,10 +104,13 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 }
 
 func (w *Workspace) target(source Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
-	if !w.options.Pinned {
+	if !w.options.Pinned && (!w.options.PreferPin || w.options.Ref != "") {
 		return Tracked(source, scope)
 	}
 	pinned, err := rows()
+	if err == nil && w.options.PreferPin && pinned.TwoColumn() {
+		return Tracked(source, scope)
+	}
 	if err == nil {
 		err = NeedPin(scope, pinned)
 	}

@@ -49,14 +49,6 @@ func (w *Workspace) chooseSnapshot() (err error) {
 	return err
 }
 
-// NeedWorktree refuses a command that writes, where the snapshot is not a working tree.
-func (w *Workspace) NeedWorktree() error {
-	if !w.worktree {
-		return fmt.Errorf("%s has no working tree to write to; run this in a checkout", w.Repo)
-	}
-	return nil
-}
-
 // Status returns how the index and the working tree differ from Head, in the scope and in driftgate's own files.
 func (w *Workspace) Status() (gitrepo.Status, error) {
 	changes, err := w.changes()
@@ -94,6 +86,7 @@ func (w *Workspace) readIndex() (uncommitted, error) {
 func (w *Workspace) readWorktree() (uncommitted, error) {
 	folders := w.OwnFiles()
 	for _, scope := range w.Scopes {
+		folders = append(folders, scope.Baseline)
 		for _, m := range scope.Maps {
 			folders = append(folders, m.To)
 		}
@@ -103,7 +96,7 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 		return uncommitted{}, err
 	}
 	inScope := slices.DeleteFunc(slices.Clone(status.Changes), func(change gitrepo.Change) bool {
-		return !slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.Matches(change.Path) })
+		return !slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return change.Path != scope.Baseline && scope.Matches(change.Path) })
 	})
 	snapshot, err := w.withAdded(w.Head.Snapshot, inScope)
 	return uncommitted{snapshot, status}, err
@@ -117,8 +110,8 @@ func (w *Workspace) withAdded(snapshot object.Snapshot, changes []gitrepo.Change
 	return snapshot.With(edits...)
 }
 
-// snapshotFor adds the ignored files that a baseline lists.
-func (w *Workspace) snapshotFor(rows *baseline.Baseline) (object.Snapshot, error) {
+// SnapshotFor returns the snapshot, with the ignored files that a baseline lists.
+func (w *Workspace) SnapshotFor(rows *baseline.Baseline) (object.Snapshot, error) {
 	changes, err := w.changes()
 	if err != nil {
 		return object.Snapshot{}, err

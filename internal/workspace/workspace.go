@@ -29,6 +29,8 @@ type Options struct {
 	Upstream string // A path or a URL, in place of the config's.
 	Ref      string // In place of the config's.
 	Pinned   bool   // The baseline's commit, in place of any ref.
+	// PreferPin is Pinned, unless there is a Ref or the baseline has no pin.
+	PreferPin bool
 
 	FromDisk bool   // Read the config and the baseline from disk, whatever the snapshot.
 	Baseline string // A file on disk, in place of the config's baseline.

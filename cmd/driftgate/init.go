@@ -1,0 +1,49 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/adopt"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/listing"
+)
+
+func (s *session) initCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "init",
+		Usage: "adopt existing copies: write the config and the baseline",
+		Description: "Finds the upstream commit that the copies came from. Without --upstream, it writes\nthe missing baseline of an existing config. It never overwrites a baseline.\n\n" +
+			examples("driftgate init --upstream https://github.com/git/git --from xdiff --to src/xdiff", "driftgate init --at v1.2.13"),
+		Flags: []cli.Flag{
+			stringFlag("upstream", "add the upstream at `DIR|URL` to the config"),
+			stringFlag("name", "call it `NAME`, and not after its URL"),
+			stringFlag("ref", "follow `REF`, and not its default branch"),
+			stringFlag("tags", "follow the highest tag in the semver `RANGE`"),
+			stringFlag("from", "the upstream's folder or file `PATH`; the default is its root"),
+			stringFlag("to", "our folder or file `PATH`, from the root; the default is that of --from"),
+			listFlag("include", "only files that match `GLOB`, below --from"),
+			listFlag("exclude", "no files that match `GLOB`, below --from"),
+			boolFlag("only-existing", "only the files that we hold"),
+			stringFlag("at", "pin the upstream's commit `REV`, and do not search"),
+		},
+		Action: func(c *cli.Context) error {
+			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Map: drift.Map{
+				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
+			}}
+			return writing(c, func(writer *apply.Writer) error {
+				result, err := adopt.Init(writer, request)
+				if err != nil {
+					return err
+				}
+				return s.printed(func(p *listing.Printer) error {
+					if p.Adopted(result); gitrepo.Redact(request.Upstream) != request.Upstream {
+						p.Linef("The URL's login is not in the config. Give it to a git credential helper.")
+					}
+					return nil
+				})
+			})
+		},
+	}
+}

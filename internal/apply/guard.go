@@ -1,0 +1,211 @@
+package apply
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// write is one planned change to the working tree.
+type write struct {
+	object.Edit
+	conflicted bool // It is written, but not staged.
+	head       object.File
+	expendable []object.File // What else may be there now, without anything being lost.
+	seen       fs.FileInfo   // What the guard found on disk; nil for nothing.
+}
+
+func (w *write) mayReplace(file object.File) bool {
+	return file == w.head || file == w.File || slices.Contains(w.expendable, file)
+}
+
+// guard refuses the writes if one would replace content that git does not have.
+type guard struct {
+	*Writer
+	writes  []write
+	removed map[string]bool
+	folders sync.Map // Path to the name of what blocks it, or "".
+}
+
+func (w *Writer) guard(writes []write, status gitrepo.Status, worktree object.Snapshot) error {
+	g := guard{Writer: w, writes: writes, removed: map[string]bool{}}
+	for i := range writes {
+		if !safeToWrite(writes[i].Path) {
+			return fmt.Errorf("upstream has the path %s, which is not safe to write; add it to exclude", quote.Path(writes[i].Path))
+		}
+		g.removed[writes[i].Path] = !writes[i].File.Exists()
+	}
+	g.pairCaseTwins()
+	changes := map[string]gitrepo.Change{}
+	for _, change := range status.Changes {
+		changes[change.Path] = change
+	}
+
+	// Git's status is not enough: it passes over ignored files, and those marked assume-unchanged.
+	blockers, unsure := make([]string, len(writes)), make([]bool, len(writes))
+	err := parallel.Each(len(writes), func(i int) (err error) {
+		write := &writes[i]
+		if blockers[i], unsure[i], err = g.inspect(write); err != nil || blockers[i] != "" {
+			return err
+		}
+		if change, listed := changes[write.Path]; listed {
+			now, err := worktree.File(write.Path)
+			if unsure[i] = false; change.Unmerged || !write.mayReplace(now) || !write.mayReplace(change.Index) && change.Index != change.Head {
+				blockers[i] = write.Path
+			}
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	converted, err := g.blockersAfterConversion(unsure)
+	blockers = slices.DeleteFunc(append(blockers, converted...), func(path string) bool { return path == "" })
+	if err != nil || len(blockers) == 0 {
+		return err
+	}
+	slices.Sort(blockers)
+	return fmt.Errorf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again "+
+		"(if it is a conflict that you have resolved, run driftgate record on it)", quote.List(slices.Compact(blockers)))
+}
+
+// pairCaseTwins handles a rename that changes only case, on a disk where both names are one file.
+func (g *guard) pairCaseTwins() {
+	gone := map[string]*write{}
+	for i := range g.writes {
+		if !g.writes[i].File.Exists() {
+			gone[strings.ToLower(g.writes[i].Path)] = &g.writes[i]
+		}
+	}
+	for i := 0; i < len(g.writes) && len(gone) > 0; i++ {
+		added := &g.writes[i]
+		if old := gone[strings.ToLower(added.Path)]; old != nil && added.File.Exists() {
+			first, errFirst := os.Lstat(g.diskPath(old.Path))
+			second, errSecond := os.Lstat(g.diskPath(added.Path))
+			if errFirst == nil && errSecond == nil && os.SameFile(first, second) {
+				old.expendable, added.expendable = append(old.expendable, added.File), append(added.expendable, old.head)
+			}
+		}
+	}
+}
+
+// inspect looks at the disk. It is unsure of a file whose raw bytes are not expendable, since git may convert them.
+func (g *guard) inspect(w *write) (blocker string, unsure bool, err error) {
+	if above := g.blockedAbove(object.Parent(w.Path)); above != "" {
+		if w.File.Exists() && !g.removed[above] {
+			return above, false, nil
+		}
+		return "", false, nil
+	}
+	info, err := os.Lstat(g.diskPath(w.Path))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", false, nil
+	case err != nil:
+		return "", false, err
+	case info.IsDir() && w.File.Exists():
+		blocker, err = g.survivorIn(w.Path)
+		return blocker, false, err
+	case info.IsDir():
+		return "", false, nil
+	}
+	if w.seen = info; !info.Mode().IsRegular() {
+		return "", true, nil
+	}
+	blob, err := g.hash(w.Path, info.Size())
+	return "", blob != w.head.Blob && blob != w.File.Blob, err
+}
+
+// blockedAbove returns the file or symlink that stands where a folder should.
+func (g *guard) blockedAbove(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	if known, ok := g.folders.Load(folder); ok {
+		blocker, _ := known.(string)
+		return blocker
+	}
+	blocker := g.blockedAbove(object.Parent(folder))
+	if info, err := os.Lstat(g.diskPath(folder)); blocker == "" && err == nil && !info.IsDir() {
+		blocker = folder
+	}
+	g.folders.Store(folder, blocker)
+	return blocker
+}
+
+// survivorIn returns a file that would keep a folder from giving way.
+func (g *guard) survivorIn(folder string) (survivor string, err error) {
+	err = filepath.WalkDir(g.diskPath(folder), func(onDisk string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if path := filepath.ToSlash(onDisk[len(g.Repo.Root)+1:]); !g.removed[path] {
+			survivor = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return survivor, err
+}
+
+func (g *guard) hash(path string, size int64) (object.ID, error) {
+	file, err := os.Open(g.diskPath(path))
+	if err != nil {
+		return object.ID{}, err
+	}
+	defer file.Close()
+	hash := g.Repo.Format.Hasher("blob", size)
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, min(size+1, 1<<16)))
+	return object.FromBytes(hash.Sum(nil)), err
+}
+
+func (g *guard) blockersAfterConversion(unsure []bool) (blockers []string, err error) {
+	var changes []gitrepo.Change
+	byPath := map[string]*write{}
+	for i := range g.writes {
+		if w := &g.writes[i]; unsure[i] {
+			changes, byPath[w.Path] = append(changes, gitrepo.Change{Path: w.Path, Index: w.head, Unstaged: true}), w
+		}
+	}
+	added, err := g.Repo.AsAdded(changes)
+	for _, edit := range added {
+		if !edit.File.Exists() || !byPath[edit.Path].mayReplace(edit.File) {
+			blockers = append(blockers, edit.Path)
+		}
+	}
+	return blockers, err
+}
+
+// safeToWrite refuses the names that some file system reads as .git, or as more than one name.
+func safeToWrite(path string) bool {
+	if !object.ValidPath(path) || runtime.GOOS == "windows" && (strings.ContainsAny(path, `\:`) || !filepath.IsLocal(path)) {
+		return false
+	}
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+		name, _, _ = strings.Cut(name, ":")
+		name = strings.TrimRight(strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Cf, r) {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, name), ". ")
+		if name == ".git" || name == "git~1" || name == ".driftgate-staging" {
+			return false
+		}
+	}
+	return true
+}

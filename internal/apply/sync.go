@@ -1,0 +1,340 @@
+package apply
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/driftgate/driftgate/controls"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/upkeep"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// SyncOptions says how far a sync goes.
+type SyncOptions struct {
+	DryRun      bool
+	Commit      bool
+	AllowRewind bool
+	Choices     mirror.Choices
+	Messages    io.Writer // Gets the output of verify commands and hooks.
+}
+
+// Synced is one upstream's part of a sync.
+type Synced struct {
+	upkeep.Sync
+	Gate     gate.Upstream // On the planned working tree, or, with Commit, on the planned commit.
+	Verified []Verification
+	Backlog  bool // An earlier sync was written and not committed.
+
+	backlog backlog
+}
+
+// active reports whether there is anything to verify or to commit.
+func (s *Synced) active() bool { return s.Plan.Baseline != nil || len(s.Plan.Edits()) > 0 || s.Backlog }
+
+// Outcome is what a sync planned, and how far it got.
+type Outcome struct {
+	Upstreams []*Synced
+	Written   bool
+	Commit    object.ID
+	Notes     []string
+}
+
+// Done reports whether nothing is left for a person to do.
+func (o *Outcome) Done() bool {
+	return len(o.Upstreams) > 0 && !slices.ContainsFunc(o.Upstreams, func(s *Synced) bool {
+		return s.Gate.Verdict != gate.Pass || len(s.Plan.Open()) > 0 ||
+			slices.ContainsFunc(s.Verified, func(v Verification) bool { return v.Result != Passed && v.Result != Skipped })
+	})
+}
+
+type syncRun struct {
+	*Writer
+	SyncOptions
+	Outcome
+	w        *workspace.Workspace
+	status   gitrepo.Status
+	writes   []write
+	planned  object.Snapshot // The working tree after the sync.
+	backlogs []object.Edit   // Uncommitted files that belong in the commit, and that the sync does not write.
+}
+
+// Sync plans, judges the planned tree, writes it, verifies it and commits it, in that order.
+// The outcome says how far it got also when there is an error.
+func (w *Writer) Sync(opened *workspace.Workspace, options SyncOptions) (*Outcome, error) {
+	r := &syncRun{Writer: w, SyncOptions: options, w: opened}
+	return &r.Outcome, r.run()
+}
+
+func (r *syncRun) run() error {
+	if operation := r.Repo.Operation(); operation != "" && r.SyncOptions.Commit {
+		return fmt.Errorf("a %s is in progress; finish or abort it before sync --commit", operation)
+	}
+	if err := r.plan(); err != nil {
+		return err
+	}
+	message := sync.OnceValues(r.message)
+	if r.SyncOptions.Commit && !r.DryRun {
+		var background sync.WaitGroup
+		background.Go(func() { _, _ = message() })
+		defer background.Wait()
+	}
+	if err := r.judge(); err != nil {
+		return err
+	}
+	if err := r.guard(r.writes, r.status, r.Upstreams[0].Downstream); err != nil {
+		return err
+	}
+	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Synced).active) {
+		return nil
+	}
+	baselines, err := r.write()
+	if err != nil {
+		return err
+	}
+	if err := r.verifyAll(); err != nil || !r.SyncOptions.Commit || !r.Done() {
+		return err
+	}
+	text, err := message()
+	if err != nil {
+		return err
+	}
+	return r.commitAll(baselines, text)
+}
+
+func (r *syncRun) plan() error {
+	sides, err := r.w.LoadAll()
+	if err != nil {
+		return err
+	}
+	for _, side := range sides {
+		planned, err := upkeep.PlanSync(r.w, side, r.AllowRewind, r.Choices)
+		if err != nil {
+			return r.w.About(side.Scope, err)
+		}
+		synced := &Synced{Sync: planned}
+		if r.status, err = r.w.Status(); err == nil {
+			synced.backlog, err = findBacklog(r.w, side, r.status)
+		}
+		if err != nil {
+			return err
+		}
+		synced.Backlog = synced.backlog.sync
+		r.Upstreams = append(r.Upstreams, synced)
+	}
+	for _, path := range slices.Concat(r.Choices.Ours, r.Choices.Theirs) {
+		if !slices.ContainsFunc(r.Upstreams, func(s *Synced) bool {
+			return slices.ContainsFunc(s.Plan.Steps, func(step mirror.Step) bool { return object.Within(step.Path, path) || step.From == path })
+		}) {
+			r.Upstreams = nil
+			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
+		}
+	}
+	return r.collectWrites()
+}
+
+func (r *syncRun) collectWrites() (err error) {
+	for _, s := range r.Upstreams {
+		for i := range s.Plan.Steps {
+			step := &s.Plan.Steps[i]
+			for _, edit := range step.Edits() {
+				w := write{Edit: edit, conflicted: step.Action == mirror.Conflict && edit.File.Exists()}
+				if step.Disposable.Exists() {
+					w.expendable = []object.File{step.Disposable}
+				}
+				if w.head, err = r.w.Head.File(edit.Path); err != nil {
+					return err
+				}
+				r.writes = append(r.writes, w)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *syncRun) edits() []object.Edit {
+	edits := make([]object.Edit, len(r.writes))
+	for i := range r.writes {
+		edits[i] = r.writes[i].Edit
+	}
+	return edits
+}
+
+// judge has the real gate look at the planned tree. Red is reported; no verdict stops the sync.
+func (r *syncRun) judge() error {
+	edits := r.edits()
+	if err := r.findBacklogFiles(); err != nil {
+		return err
+	}
+	for _, s := range r.Upstreams {
+		in := s.Input
+		before, changes := s.Downstream, edits
+		if r.SyncOptions.Commit {
+			before.Root, changes = r.w.Head.Root, slices.Concat(edits, r.backlogs)
+		}
+		var err error
+		if in.Downstream, err = before.With(changes...); err != nil {
+			return err
+		}
+		in.Rivals = maps.Clone(in.Rivals)
+		for _, other := range r.Upstreams {
+			in.Downstream.Store = object.Either(in.Downstream.Store, other.Upstream.Store)
+			if rival, overlaps := in.Rivals[other.Scope.Name]; overlaps && other.Plan.Baseline != nil {
+				rival.Baseline = other.Plan.Baseline
+				in.Rivals[other.Scope.Name] = rival
+			}
+		}
+		if s.Plan.Baseline != nil {
+			in.Baseline = s.Plan.Baseline
+		}
+		r.planned = in.Downstream
+		s.Gate, _ = gate.Judge(in)
+		if i := slices.IndexFunc(s.Gate.Controls, func(c controls.Control) bool { return c.Result == controls.Broken }); i >= 0 {
+			s.Gate.Err = fmt.Errorf("%w: %s", gate.ErrBrokenControl, s.Gate.Controls[i].Detail)
+		}
+		if s.Gate.Err != nil {
+			return r.w.About(s.Scope, s.Gate.Err)
+		}
+	}
+	return nil
+}
+
+func (r *syncRun) findBacklogFiles() error {
+	written := map[string]bool{}
+	for i := range r.writes {
+		written[r.writes[i].Path] = true
+	}
+	for _, s := range r.Upstreams {
+		for _, path := range s.backlog.paths {
+			file, err := s.Downstream.File(path)
+			if err != nil {
+				return err
+			}
+			if !written[path] {
+				r.backlogs = append(r.backlogs, object.Edit{Path: path, File: file})
+			}
+		}
+	}
+	return nil
+}
+
+func (r *syncRun) write() (baselines []object.Edit, err error) {
+	t := transaction{Writer: r.Writer, writes: r.writes, head: r.w.Head.Snapshot, source: r.planned.Store, refresh: !r.SyncOptions.Commit || !r.Done()}
+	for _, s := range r.Upstreams {
+		t.baselines = append(t.baselines, Baseline(s.Side, &s.Plan)...)
+	}
+	if len(t.writes)+len(t.baselines) == 0 {
+		return nil, nil
+	}
+	baselines, err = t.run()
+	r.Written = err == nil
+	return baselines, err
+}
+
+func (r *syncRun) verifyAll() error {
+	conflicts := slices.ContainsFunc(r.writes, func(w write) bool { return w.conflicted })
+	ran := false
+	for _, s := range r.Upstreams {
+		if !s.active() || len(s.Scope.Verify) == 0 {
+			continue
+		}
+		if conflicts {
+			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", s.Scope.Name))
+			continue
+		}
+		for _, spec := range s.Scope.Verify {
+			result := r.verify(spec, r.Messages)
+			if s.Verified, ran = append(s.Verified, result), true; result.Result == NotRun {
+				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", result.Detail)
+			}
+		}
+	}
+	if !ran {
+		return nil
+	}
+	return r.failIfVerifyRewrote()
+}
+
+// failIfVerifyRewrote catches a command such as a formatter: what it passed is then not what the baseline records.
+func (r *syncRun) failIfVerifyRewrote() error {
+	status, err := r.Repo.Status([]string{""})
+	ours := map[string]object.File{}
+	for _, edit := range slices.Concat(r.edits(), r.backlogs) {
+		ours[edit.Path] = edit.File
+	}
+	changes := slices.DeleteFunc(status.Changes, func(c gitrepo.Change) bool { _, isOurs := ours[c.Path]; return !isOurs })
+	now, addErr := r.Repo.AsAdded(changes)
+	var rewritten []string
+	for _, edit := range now {
+		if edit.File != ours[edit.Path] {
+			rewritten = append(rewritten, edit.Path)
+		}
+	}
+	if last := r.Upstreams[len(r.Upstreams)-1]; len(rewritten) > 0 {
+		last.Verified = append(last.Verified, Verification{[]string{}, Failed, "a command changed synced files: " + quote.List(rewritten)})
+	}
+	return errors.Join(err, addErr)
+}
+
+func (r *syncRun) message() (string, error) {
+	var all []upkeep.Carried
+	for _, s := range r.Upstreams {
+		if s.active() {
+			carried, err := s.Carried(s.backlog.pin)
+			if err != nil {
+				return "", err
+			}
+			all = append(all, carried)
+		}
+	}
+	return upkeep.Message(all), nil
+}
+
+func (r *syncRun) commitAll(baselines []object.Edit, message string) error {
+	own := r.w.OwnFiles()
+	for _, s := range r.Upstreams {
+		if s.Plan.Baseline == nil {
+			own = append(own, s.Scope.Baseline)
+		}
+	}
+	unstaged, err := r.storedFiles(r.w.Head.Snapshot, own, r.status)
+	if err != nil {
+		return err
+	}
+	unstaged = append(unstaged, r.backlogs...)
+	if err := r.Repo.StoreBlobs(r.planned.Store, unstaged); err != nil {
+		return err
+	}
+	edits := slices.Concat(r.edits(), baselines, unstaged)
+	if err := r.commit(r.w.Head, edits, unstaged, message, r.Messages); err != nil {
+		return err
+	}
+	made, err := r.Repo.Head()
+	if err != nil {
+		return err
+	}
+	r.Outcome.Commit = made.ID
+	if want, err := r.w.Head.With(edits...); err != nil || want.Root == made.Root {
+		return err
+	}
+	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
+	for _, s := range r.Upstreams {
+		in, err := s.Plan.Outcome(s.Input)
+		if err != nil {
+			return err
+		}
+		in.Downstream = made.Snapshot
+		if s.Gate, _ = gate.Judge(in); s.Gate.Err != nil {
+			return s.Gate.Err
+		}
+	}
+	return nil
+}

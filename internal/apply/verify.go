@@ -1,0 +1,74 @@
+package apply
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/quote"
+)
+
+// VerifyResult is how a verify command ended.
+type VerifyResult string
+
+// The results. Only Passed is a pass.
+const (
+	Passed  VerifyResult = "PASS"
+	Failed  VerifyResult = "FAIL"
+	Skipped VerifyResult = "SKIPPED"
+	NotRun  VerifyResult = "NOT_RUN"
+)
+
+// Verification is one verify command and its result.
+type Verification struct {
+	Command []string     `json:"command"`
+	Result  VerifyResult `json:"result"`
+	Detail  string       `json:"detail"`
+}
+
+func (w *Writer) verify(spec drift.Verify, messages io.Writer) Verification {
+	result := func(result VerifyResult, detail string) Verification { return Verification{spec.Run, result, detail} }
+	program := spec.Run[0]
+	if strings.Contains(program, "/") && !strings.HasPrefix(program, "/") {
+		program = w.diskPath(program)
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		if spec.Optional && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)) {
+			return result(Skipped, quote.Path(spec.Run[0])+" is missing, and the command is optional")
+		}
+		return result(NotRun, fmt.Sprintf("%s; install it, or mark the command optional", quote.Line(err.Error())))
+	}
+	before := make([]fs.FileInfo, len(spec.Artifacts))
+	for i, artifact := range spec.Artifacts {
+		// File times are coarse: a write in the same tick as the last one would look like none.
+		const tick = 20 * time.Millisecond
+		if before[i], _ = os.Stat(w.diskPath(artifact)); before[i] != nil {
+			time.Sleep(min(tick, tick-time.Since(before[i].ModTime())))
+		}
+	}
+	cmd := exec.CommandContext(w.ctx, program, spec.Run[1:]...) //nolint:gosec // Running the user's own command is the point.
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Repo.Root, messages, messages, 5*time.Second
+	if err := cmd.Run(); err != nil {
+		if _, ran := errors.AsType[*exec.ExitError](err); ran {
+			return result(Failed, err.Error())
+		}
+		return result(NotRun, quote.Line(err.Error()))
+	}
+	for i, artifact := range spec.Artifacts {
+		switch after, err := os.Stat(w.diskPath(artifact)); {
+		case err != nil || !after.Mode().IsRegular():
+			return result(Failed, "it left no file "+quote.Path(artifact))
+		case after.Size() == 0:
+			return result(Failed, "it left "+quote.Path(artifact)+" empty")
+		case before[i] != nil && os.SameFile(before[i], after) && before[i].ModTime().Equal(after.ModTime()) && before[i].Size() == after.Size():
+			return result(Failed, "it did not write "+quote.Path(artifact)+", which is from an earlier run")
+		}
+	}
+	return result(Passed, "")
+}
