@@ -52,6 +52,9 @@ func (s syncer) upstreamNotes(steps []Step) ([]string, error) {
 
 func isLicence(name string) bool {
 	name = strings.ToUpper(name)
+	if slices.Contains([]string{".GO", ".C", ".H", ".PY", ".JS", ".TS", ".RS", ".JAVA", ".PHP", ".RB", ".SH"}, path.Ext(name)) {
+		return false
+	}
 	stem, _, _ := strings.Cut(strings.NewReplacer("-", ".", "_", ".").Replace(path.Base(name)), ".")
 	return slices.Contains([]string{"LICENSE", "LICENCE", "LICENSES", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "PATENTS"}, stem)
 }
@@ -67,7 +70,7 @@ func (s syncer) changedLicences() (changed []string, err error) {
 			seen[folder] = true
 			files := map[string][2]drift.File{}
 			for side, tree := range []drift.Snapshot{s.Pinned, s.Upstream} {
-				walker := tree.Walk(folder, folder, func(name string) bool { return name == folder || isLicence(name) })
+				walker := tree.Walk(folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
 				for walker.Next() {
 					if name := string(walker.Path); isLicence(name) || object.Parent(name) != folder && name != folder {
 						pair := files[name]

@@ -108,6 +108,9 @@ func (r *Repo) MergeBase(a, b object.ID) (object.ID, error) {
 // IsShallow reports whether the repository lacks part of its history.
 func (r *Repo) IsShallow() bool { return exists(r.commonDir + "/shallow") }
 
+// IsPartial reports whether the repository gets blobs only when they are needed.
+func (r *Repo) IsPartial() bool { return r.promisor != "" }
+
 // Everything returns the ids of all branches and tags.
 func (r *Repo) Everything() (ids []object.ID, err error) {
 	out, err := r.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/tags").output()

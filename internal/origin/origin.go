@@ -66,7 +66,7 @@ func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Orig
 		}
 	}
 	found := choose(best, lastChange, s.method)
-	if s.method == Lines || found.Matched == len(files) {
+	if s.method == Lines || found.Matched >= s.mostPossible(files) {
 		return found, nil
 	}
 	// On a tie, a side branch can hide changes, so it wins only with strictly more matches.
@@ -76,6 +76,17 @@ func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Orig
 		found.SideBranch = true
 	}
 	return found, err
+}
+
+// mostPossible bounds the matches: a blob that upstream's repository does not hold is in none of its commits.
+func (s *scorer) mostPossible(files []drift.Path) (most int) {
+	repo := s.side.Source.Repo()
+	for _, p := range files {
+		if s.method != Exact || repo.IsPartial() || p.Downstream.Mode == object.Submodule || repo.Has(p.Downstream.Blob) {
+			most++
+		}
+	}
+	return most
 }
 
 // bestAside looks through all branches and tags, from two years before the mainline's best.
