@@ -68,7 +68,7 @@ func (s *session) app() *cli.App {
 		Commands: []*cli.Command{
 			s.checkCommand(), s.selfTestCommand(), s.initCommand(), s.recordCommand(), s.refreshCommand(), s.syncCommand(), s.reviewCommand(),
 			s.statusCommand(), s.diffCommand(), s.logCommand(), s.exportCommand(), s.reportCommand(), s.sbomCommand(),
-			s.versionCommand(), s.shellFormCommand(),
+			s.serveCommand(), s.versionCommand(), s.shellFormCommand(),
 		},
 		HideHelpCommand:           true,
 		HideVersion:               true,

@@ -18,7 +18,8 @@ type Access struct {
 	CacheDir string    // The default is "driftgate" in the user's cache folder.
 	Progress io.Writer // Gets git's progress meters, if set.
 	Login    *Login    // For the URL's own host, unless the URL holds one.
-	// Unattended is for a server: HTTP only, no redirects, no prompts, and no credentials but Login.
+	// Unattended is for a server: HTTP only, no redirects, no prompts, no credentials but Login,
+	// and no waiting on a server that is silent for 30 seconds.
 	Unattended bool
 }
 
@@ -81,7 +82,8 @@ func (rm *Remote) gitSettings() (settings []setting, env []string) {
 		{"fetch.prune", "false"}, {"fetch.pruneTags", "false"}, {"fetch.writeCommitGraph", "false"},
 	}
 	if rm.access.Unattended {
-		settings = append(settings, setting{"credential.helper", ""}, setting{"http.followRedirects", "false"})
+		settings = append(settings, setting{"credential.helper", ""}, setting{"http.followRedirects", "false"},
+			setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"})
 		env = []string{"GIT_ALLOW_PROTOCOL=http:https", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS="}
 	}
 	if rm.access.Login != nil {

@@ -1,0 +1,118 @@
+// Package service watches many repositories: it gates their pull requests, and
+// opens the sync for them. Start with [ReadConfig], then [Once] or [Serve].
+//
+// This package decides when a repository is visited. Package visit does the
+// work, trust limits what a repository's config can reach, board holds the
+// results, and web shows them.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/service/web"
+)
+
+// drainTime is how long the visits under way may go on after a stop. Kubernetes kills after 30 s.
+const drainTime = 25 * time.Second
+
+// Options is what the command line adds to the config.
+type Options struct {
+	Shard   Shard
+	Version string
+}
+
+// Once runs one cycle. When ctx ends it drains, and the repositories that it did not reach stay [board.Pending].
+func Once(ctx context.Context, config *Config, options Options) board.Status {
+	f := newFleet(config, options)
+	visits, drain := startVisits(ctx, f, config.Workers)
+	var listings sync.WaitGroup
+	for _, a := range f.accounts {
+		listings.Go(func() { cycle(ctx, f, a, visits) })
+	}
+	listings.Wait()
+	drain()
+	return f.board.Status(time.Time{}) // Nothing is stale within one cycle, however long it took.
+}
+
+// Serve runs a cycle on every interval, and answers on the listener, until ctx ends. Then it drains.
+func Serve(ctx context.Context, config *Config, options Options, listener net.Listener) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	f := newFleet(config, options)
+	visits, drain := startVisits(ctx, f, config.Workers)
+	var cycles sync.WaitGroup
+	var listed atomic.Int64
+	for _, a := range f.accounts {
+		cycles.Go(func() {
+			ticks := time.Tick(config.Interval)
+			cycle(ctx, f, a, visits)
+			listed.Add(1)
+			for {
+				select {
+				case <-ticks:
+					cycle(ctx, f, a, visits)
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+	server := &http.Server{
+		Handler: web.Handler(web.Backend{
+			Board: f.board, Token: config.PagesToken, Report: f.writeReport,
+			Deliver: func(header http.Header, body []byte) error { return f.deliver(visits, header, body) },
+			Ready:   func() bool { return ctx.Err() == nil && listed.Load() == int64(len(f.accounts)) },
+		}),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Serve(listener)
+		stop()
+	}()
+	zerolog.Ctx(ctx).Info().Str("url", "http://"+listener.Addr().String()).Stringer("interval", config.Interval).Msg("serving")
+
+	<-ctx.Done()
+	zerolog.Ctx(ctx).Info().Msg("draining")
+	cycles.Wait()
+	drain()
+	_ = server.Close() // The probes have answered up to here, and no page is worth a longer wait.
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serving the pages: %w", err)
+	}
+	return nil
+}
+
+// cycle asks for a visit to each of an account's repositories, and does not wait for them.
+func cycle(ctx context.Context, f *fleet, a *account, visits *queue) {
+	began := time.Now()
+	a.ForgetBefore(began)
+	for _, key := range f.discover(ctx, a) {
+		visits.add(key, began, 0)
+	}
+}
+
+// startVisits returns a queue whose visits outlive ctx by the drainTime at most, and what waits for them.
+func startVisits(ctx context.Context, f *fleet, workers int) (visits *queue, drain func()) {
+	working, abort := context.WithCancelCause(context.WithoutCancel(ctx))
+	release := context.AfterFunc(ctx, func() {
+		time.AfterFunc(drainTime, func() { abort(errors.New("the service is stopping")) })
+	})
+	visits = newQueue(workers, ctx.Done(), func(key board.Key, asked time.Time) { f.visit(working, key, asked) })
+	return visits, func() {
+		visits.wait()
+		release()
+		abort(nil)
+	}
+}

@@ -1,0 +1,81 @@
+// Package trust decides which upstreams a repository's config may name, and
+// which of them are read with the forge's token.
+package trust
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/driftgate/driftgate/internal/forge"
+)
+
+// Policy is what the operator allows on one forge.
+type Policy struct {
+	Site    string   // The forge's URL, as [Canonical] spells it.
+	Foreign []string // Globs of the URLs beyond the forge that may be read.
+	Private []string // Globs of the forge's repositories that may be read into more visible ones.
+}
+
+// Grant is the permission to read one upstream.
+type Grant struct {
+	URL       string // To be fetched in place of the config's own spelling.
+	WithToken bool
+}
+
+// Admit decides whether a repository may read the upstream at location. It
+// calls lookUp for a repository on the forge.
+func (p *Policy) Admit(downstream forge.Repo, location string, lookUp func(name string) (forge.Repo, error)) (Grant, error) {
+	address, err := Canonical(location)
+	if err != nil {
+		return Grant{}, fmt.Errorf("the upstream's url is refused: %w", err)
+	}
+	name, onForge := strings.CutPrefix(address, p.Site+"/")
+	if !onForge {
+		if !matches(p.Foreign, address) && !matches(p.Foreign, strings.TrimSuffix(address, ".git")) {
+			return Grant{}, fmt.Errorf("allow_upstreams does not cover %s; ask the service's operator to add it", address)
+		}
+		return Grant{URL: address}, nil
+	}
+	upstream, err := lookUp(strings.TrimSuffix(name, ".git"))
+	if err != nil && !errors.Is(err, forge.ErrNotFound) {
+		return Grant{}, err
+	}
+	// One answer for both, or a pull request could probe for the names of private repositories.
+	if err != nil || !keepsHidden(upstream.Visibility, downstream.Visibility) && !MatchesName(p.Private, upstream.FullName) {
+		return Grant{}, fmt.Errorf("%s does not exist, or is more private than %s; check the url, or ask the service's operator to add it to allow_private_upstreams",
+			address, downstream.FullName)
+	}
+	return Grant{URL: upstream.CloneURL, WithToken: true}, nil
+}
+
+// keepsHidden reports whether the downstream's audience is no wider than the upstream's.
+func keepsHidden(upstream, downstream forge.Visibility) bool {
+	return upstream == forge.Public || downstream == forge.Private || upstream == forge.Internal && downstream == forge.Internal
+}
+
+func matches(globs []string, text string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, text) })
+}
+
+// MatchesName reports whether a glob matches a repository's name. As on the forges, case is ignored.
+func MatchesName(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(name))
+	})
+}
+
+// CheckGlob reports what is wrong with an entry of [Policy.Foreign].
+func CheckGlob(glob string) error {
+	if !doublestar.ValidatePattern(glob) {
+		return doublestar.ErrBadPattern
+	}
+	_, rest, _ := strings.Cut(glob, "://")
+	if host, path, _ := strings.Cut(rest, "/"); host == "**" && path != "" {
+		return errors.New(`"**" as the host lets any server supply the rest as its path; name the host`)
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/service/board"
+)
+
+const branchPrefix = "driftgate/sync-"
+
+// syncBranch keeps one upstream's branch and its pull request.
+type syncBranch struct {
+	*downstream
+	name  string
+	pulls *openPulls
+	open  *forge.Pull  // Nil if there is none.
+	ended []forge.Pull // Newest first. Read only where a new pull request is needed.
+	found inspected    // The tip; zero if there is no such branch.
+}
+
+func newSyncBranch(d *downstream, pulls *openPulls, name string) *syncBranch {
+	b := &syncBranch{downstream: d, name: name, pulls: pulls}
+	if open := pulls.from(name); len(open) > 0 {
+		b.open = &open[len(open)-1]
+	}
+	return b
+}
+
+// asFound describes the open pull request.
+func (b *syncBranch) asFound() board.Sync {
+	switch {
+	case b.open == nil:
+		return board.Sync{State: board.NoSync}
+	case b.open.Draft:
+		return shown(board.Draft, b.open)
+	}
+	return shown(board.Proposed, b.open)
+}
+
+func shown(state board.SyncState, pull *forge.Pull) board.Sync {
+	if pull == nil {
+		return board.Sync{State: state}
+	}
+	return board.Sync{State: state, Number: pull.Number, URL: pull.WebURL}
+}
+
+// keep makes the branch and its pull request say p, which is nil where no sync is needed.
+func (b *syncBranch) keep(ctx context.Context, p *proposal, last board.Sync) (board.Sync, error) {
+	if b.open == nil {
+		if p == nil {
+			return b.asFound(), nil
+		}
+		if last.State == board.Declined && last.Content == p.content {
+			return last, nil // It spares Gitea a walk through all pull requests.
+		}
+		if declined, err := b.declined(ctx, p.content); err != nil {
+			return b.asFound(), err
+		} else if declined != nil {
+			sync := shown(board.Declined, declined)
+			sync.Content = p.content
+			return sync, nil
+		}
+	}
+	why, err := b.reasonToHold()
+	switch {
+	case err != nil:
+	case why != "":
+		return shown(board.Held, b.open), b.sayOnce(ctx, why, last)
+	case p == nil:
+		err = b.withdraw(ctx)
+	default:
+		err = b.offer(ctx, p)
+	}
+	return b.asFound(), err
+}
+
+// offer pushes first and writes the pull request second. The body names its
+// commit, so a visit that was killed in between is finished by the next.
+func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
+	current, err := b.alreadySays(p)
+	if err != nil {
+		return err
+	}
+	if current && b.open != nil && (!isOurs(b.downstream, *b.open) || readMarker(b.open.Body).commit == b.found.ID.String()) {
+		return nil
+	}
+	head := b.found
+	if !current {
+		id, err := p.commit(b.downstream)
+		if err != nil {
+			return err
+		}
+		if head, err = inspect(b.downstream, id); err != nil {
+			return err
+		}
+	}
+	run := b.review(ctx, head.ID, b.main.ID)
+	if run.Outcome() == gate.NotRun {
+		return fmt.Errorf("the sync cannot be reviewed, so it is not proposed: %w", run.Err)
+	}
+	if !current {
+		if err := b.push(head.ID, b.name); err != nil {
+			return err
+		}
+		zerolog.Ctx(ctx).Info().Str("branch", b.name).Stringer("commit", head.ID).Msg("pushed a sync")
+	}
+	return b.write(ctx, pullText(b.name, &head, &p.Plan, run, b.site.Forge.BodyLimit()))
+}
+
+// alreadySays reports whether the branch holds the proposal, though perhaps from older commits on either side.
+func (b *syncBranch) alreadySays(p *proposal) (bool, error) {
+	tip := &b.found
+	if !tip.intact || tip.content != p.content || tip.basis != p.basis {
+		return false, nil
+	}
+	if tip.parent != b.main.ID {
+		if b.open == nil {
+			return false, nil
+		}
+		// The default branch may have dropped the parent, or taken the sync and reverted it.
+		if base, err := b.git().MergeBase(tip.ID, b.main.ID); err != nil || base != tip.parent {
+			return false, err
+		}
+	}
+	// Upstream may have rewritten the commit that the sync pins.
+	if _, err := p.Source.Commit(tip.pin); errors.Is(err, gitrepo.ErrNoRevision) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return p.Source.Repo().IsAncestor(tip.pin, p.Commit)
+}
+
+func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error) {
+	var pull forge.Pull
+	switch {
+	case b.open == nil:
+		err = despiteLag(ctx, func() (err error) {
+			pull, err = b.site.Forge.CreatePull(ctx, b.FullName, b.name, b.DefaultBranch, text)
+			return err
+		})
+	case isOurs(b.downstream, *b.open):
+		pull, err = b.site.Forge.UpdatePull(ctx, b.FullName, *b.open, text)
+	default:
+		return nil
+	}
+	switch {
+	case errors.Is(err, forge.ErrExists):
+		return b.overtaken()
+	case err != nil:
+		return err
+	case b.open != nil && pull.State != forge.Open:
+		// It has just ended, and its body must go on saying what the person saw.
+		_, err = b.site.Forge.UpdatePull(ctx, b.FullName, pull, b.open.PullText)
+		return errors.Join(err, b.overtaken())
+	}
+	b.open = &pull
+	b.pulls.put(pull)
+	zerolog.Ctx(ctx).Info().Str("pull", pull.WebURL).Bool("draft", pull.Draft).Msg("proposed a sync")
+	return nil
+}
+
+// withdraw marks the body before it closes, since nothing else tells this closing from a person's.
+func (b *syncBranch) withdraw(ctx context.Context) error {
+	if !isOurs(b.downstream, *b.open) {
+		return nil
+	}
+	// A merge moves the default branch before it ends the pull request, so look again.
+	now, err := b.site.Forge.OpenPulls(ctx, b.FullName)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(now, func(pull forge.Pull) bool { return pull.Number == b.open.Number }); i >= 0 {
+		if listed, err := b.remote.List(); err != nil {
+			return err
+		} else if listed.Branch(b.name) != b.found.ID {
+			return b.overtaken()
+		}
+		if _, err := b.site.Forge.UpdatePull(ctx, b.FullName, now[i], withdrawnText(now[i].PullText)); err != nil {
+			return err
+		}
+		if err := b.site.Forge.ClosePull(ctx, b.FullName, b.open.Number); err != nil {
+			return err
+		}
+		zerolog.Ctx(ctx).Info().Str("pull", b.open.WebURL).Msg("closed a sync that is no longer needed")
+	}
+	b.pulls.remove(b.open.Number)
+	b.open = nil
+	return nil
+}
+
+// overtaken makes the visit start over.
+func (b *syncBranch) overtaken() error {
+	return fmt.Errorf("%s or its pull request %w; the next run looks again", b.name, gitrepo.ErrMoved)
+}

@@ -1,0 +1,64 @@
+// Package visit does the service's work on one repository: it judges the
+// default branch, keeps each upstream's pull request, and gates all open ones.
+// Start with [Site.Visit].
+//
+// A visit reads all that it needs from git and the forge, and every write is
+// one that the next visit can find. So it may be killed at any point.
+package visit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/service/trust"
+)
+
+// Site is one account on one forge. It is safe for concurrent use, but a repository takes one visit at a time.
+type Site struct {
+	Forge    forge.Forge
+	Token    string
+	Trust    trust.Policy
+	CacheDir string
+	Version  string // Of driftgate: a new one reviews every pull request again.
+
+	repos    shared[forge.Repo]
+	listings shared[gitrepo.Listing]
+}
+
+// ForgetBefore frees the answers that visits have shared, if they are older than a moment.
+func (s *Site) ForgetBefore(moment time.Time) {
+	s.repos.forgetBefore(moment)
+	s.listings.forgetBefore(moment)
+}
+
+// Describe returns an error as one line without the token.
+func (s *Site) Describe(err error) string { return s.withoutToken(report.Cause(err)) }
+
+func (s *Site) withoutToken(text string) string { return strings.ReplaceAll(text, s.Token, "[token]") }
+
+// access keeps what each account has read apart from what anyone can read,
+// because a cache answers for a commit's id without asking the server.
+func (s *Site) access(self forge.Identity, withToken bool) gitrepo.Access {
+	if !withToken {
+		return gitrepo.Access{CacheDir: filepath.Join(s.CacheDir, "anonymous"), Unattended: true}
+	}
+	return gitrepo.Access{
+		CacheDir:   filepath.Join(s.CacheDir, "account-"+digest(s.Trust.Site, self.Login)[:16]),
+		Login:      &gitrepo.Login{User: self.GitUser, Password: s.Token},
+		Unattended: true,
+	}
+}
+
+func digest(parts ...string) string {
+	sum := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(sum, "%d:%s", len(part), part)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}

@@ -1,0 +1,72 @@
+package visit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// longestDescription leaves room for the digest within GitHub's 140 characters.
+const longestDescription = 120
+
+func severity(state forge.StatusState) int {
+	return slices.Index([]forge.StatusState{forge.StatusSuccess, forge.StatusFailure, forge.StatusError}, state)
+}
+
+func notRun(cause string) forge.Status {
+	return forge.Status{State: forge.StatusError, Description: "NOT_RUN: " + cause}
+}
+
+func decided(state forge.StatusState, description string) forge.Status {
+	return forge.Status{State: state, Description: inert.Clip(description, longestDescription)}
+}
+
+// statusOf turns a review into a status.
+func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) forge.Status {
+	switch {
+	case errors.Is(run.Err, workspace.ErrNoConfig):
+		return notRun("the base has a " + drift.ConfigFile + " and this commit has none; restore it, or merge the base")
+	case run.Outcome() == gate.NotRun:
+		return notRun(d.site.Describe(run.Err))
+	case head.undecided > 0:
+		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: a person must decide %s; the description says how", quote.Count(head.undecided, "path")))
+	}
+	if red := redFindings(pull, run); len(red) > 0 {
+		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: %s; driftgate review explains. First: %s (%s)",
+			quote.Count(len(red), "finding"), inert.Path(red[0].Path), red[0].Kind))
+	}
+	if run.Outcome() != gate.Pass {
+		return decided(forge.StatusFailure, "FAIL: driftgate review explains")
+	}
+	weakenings := 0
+	for _, audit := range run.Audits {
+		weakenings += len(audit.Weakenings)
+	}
+	if weakenings > 0 {
+		return decided(forge.StatusSuccess, fmt.Sprintf("PASS, but it weakens the gate in %s; driftgate review explains", quote.Count(weakenings, "way")))
+	}
+	return decided(forge.StatusSuccess, "PASS: this change adds no drift")
+}
+
+// redFindings holds a sync to more than a review does. A review excuses what was
+// red on the base, but that is just what the sync is there to carry.
+func redFindings(pull forge.Pull, run *report.Run) (red []gate.Finding) {
+	name, isSync := syncedUpstream(pull)
+	for i := range run.Upstreams {
+		upstream := &run.Upstreams[i]
+		for _, finding := range upstream.Findings {
+			if finding.Severity == drift.Error || isSync && upstream.Name == name && awaitsSync(finding.Kind) {
+				red = append(red, finding)
+			}
+		}
+	}
+	return red
+}

@@ -1,0 +1,93 @@
+package visit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// A marker stands first in a body or a comment, where no cut and no quoted text can reach it.
+const (
+	syncMarker      = "<!-- driftgate: commit %s content %s -->"
+	withdrawnMarker = "<!-- driftgate: withdrawn -->"
+	heldMarker      = "<!-- driftgate: held -->"
+)
+
+const longestText = 1000 // Bytes of one path, cause or note.
+
+// marker is what a pull request's body says of itself.
+type marker struct {
+	commit, content string
+	withdrawn       bool // The service closed it, not a person.
+}
+
+func readMarker(body string) (m marker) {
+	if strings.HasPrefix(body, withdrawnMarker) {
+		return marker{withdrawn: true}
+	}
+	if _, err := fmt.Sscanf(body, syncMarker, &m.commit, &m.content); err != nil {
+		return marker{}
+	}
+	return m
+}
+
+func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run, limit int) forge.PullText {
+	const footer = "\n---\nCommits that you add or amend here are safe: driftgate then leaves the branch to you. " +
+		"Close this to decline it, and no other is opened until upstream's files change.\n"
+	const escapes = 500 // Room for what a forge's dialect adds.
+	body := fmt.Sprintf(syncMarker, head.ID, head.content) + "\n"
+	if head.undecided > 0 {
+		body += undecidedSection(branch, head.undecided, plan.Open(), limit/4)
+	}
+	if len(plan.Notes) > 0 {
+		body += "### Worth knowing\n\n" + within(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
+	}
+	body += report.Markdown(run, limit-len(body)-len(footer)-escapes) + footer
+	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || run.Outcome() != gate.Pass}
+}
+
+func undecidedSection(branch string, count int, steps []mirror.Step, limit int) string {
+	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n\n", quote.Count(count, "path"))
+	if len(steps) > 0 {
+		text += "| Path | What happened | What to do |\n|---|---|---|\n" + within(limit, steps, func(step mirror.Step) string {
+			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(inert.Path(step.Path)), step.Action, code(step.Detail), code(step.Next))
+		}) + "\n"
+	}
+	return text + fmt.Sprintf("To finish the job:\n\n```sh\ngit fetch origin\ngit switch %s\ngit pull --rebase\n"+
+		"# Deal with each path, then:\ndriftgate check --pinned\ngit add --all\ngit commit -m 'Finish the sync'\ngit push\n```\n\n"+
+		"Then mark this pull request as ready.\n\n", quote.Shell(branch))
+}
+
+func code(text string) string { return report.Code(inert.Clip(text, longestText)) }
+
+// within joins as many lines as fit, and says how many did not.
+func within[Item any](limit int, items []Item, line func(Item) string) string {
+	var text strings.Builder
+	for i, item := range items {
+		next := line(item)
+		if text.Len()+len(next) > limit {
+			return text.String() + fmt.Sprintf("\n_Cut: %d more. `driftgate sync --dry-run` lists them all._\n", len(items)-i)
+		}
+		text.WriteString(next)
+	}
+	return text.String()
+}
+
+func withdrawnText(text forge.PullText) forge.PullText {
+	if !readMarker(text.Body).withdrawn {
+		text.Body = withdrawnMarker + "\n**driftgate closed this: the default branch no longer needs it.**\n\n" + text.Body
+	}
+	return text
+}
+
+func heldText(branch, why string) string {
+	return fmt.Sprintf("%s\ndriftgate is leaving %s alone, because %s. It no longer updates the branch or this description, "+
+		"but the `%s` status still reviews each new commit.\n\nTo bring in upstream's later changes, run `driftgate sync` on the branch. "+
+		"Syncing resumes once the branch's tip is merged, or the branch is deleted.", heldMarker, report.Code(branch), why, statusContext)
+}

@@ -1,0 +1,165 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/htmlreport"
+	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// attempts bounds how often a visit starts over because someone else got in first.
+const attempts = 3
+
+// Visit brings one repository up to date with what was true at the moment
+// asked, or later. Last is its previous result, which names it.
+func (s *Site) Visit(ctx context.Context, last board.Repo, asked time.Time) board.Repo {
+	for attempt := 1; ; attempt++ {
+		result := Unjudged(last)
+		err := s.visit(ctx, &result, last, asked)
+		if errors.Is(err, gitrepo.ErrMoved) && attempt < attempts {
+			continue
+		}
+		if err != nil {
+			result.Error = s.Describe(err)
+		}
+		return result
+	}
+}
+
+// Unjudged returns the result of a run that starts now and reaches no verdict.
+func Unjudged(last board.Repo) board.Repo {
+	result := board.Repo{Key: last.Key, Account: last.Account, WebURL: last.WebURL, Verdict: board.NotRun, LastRun: time.Now().UTC()}
+	for _, upstream := range last.Upstreams {
+		result.Upstreams = append(result.Upstreams, board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Sync: upstream.Sync})
+	}
+	return result
+}
+
+func skip(result *board.Repo, why string) {
+	result.Verdict, result.Note, result.Upstreams = board.Skipped, why, nil
+}
+
+func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, asked time.Time) error {
+	repo, err := s.Forge.Repo(ctx, result.Name)
+	if err != nil {
+		return err
+	}
+	switch result.WebURL = repo.WebURL; {
+	case repo.Archived:
+		skip(result, "it is archived")
+		return nil
+	case repo.Empty:
+		skip(result, "it is empty")
+		return nil
+	}
+	d, err := s.open(ctx, repo, asked)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	result.Commit = d.main.ID.String()
+
+	w, configErr := d.workspace(ctx, d.main.ID, workspace.Options{})
+	if errors.Is(configErr, workspace.ErrNoConfig) {
+		skip(result, "no "+drift.ConfigFile+" on "+repo.DefaultBranch)
+		if !d.listed.HasBranchStarting(branchPrefix) {
+			return nil
+		}
+	}
+	pulls, err := listPulls(ctx, d)
+	switch {
+	case errors.Is(configErr, workspace.ErrNoConfig):
+		return errors.Join(err, retireOthers(ctx, d, pulls, nil))
+	case configErr != nil:
+		return errors.Join(configErr, err, gatePulls(ctx, d, pulls))
+	}
+	err = errors.Join(err, followUpstreams(ctx, d, w, pulls, result, last))
+	if errors.Is(err, gitrepo.ErrMoved) {
+		return err
+	}
+	return errors.Join(err, retireOthers(ctx, d, pulls, w.Scopes), gatePulls(ctx, d, pulls))
+}
+
+// followUpstreams judges and syncs each upstream. One that fails does not stop the next.
+func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace, pulls *openPulls, result *board.Repo, last board.Repo) error {
+	var verdicts []gate.Upstream
+	var failures []error
+	result.Upstreams = nil
+	for _, scope := range w.Scopes {
+		judged := judge(w, scope)
+		branch := newSyncBranch(d, pulls, branchPrefix+scope.Name)
+		shown := board.Upstream{
+			Name: scope.Name, URL: d.site.withoutToken(judged.URL), Commit: judged.Commit,
+			Verdict: board.Verdict(judged.Verdict), Behind: judged.behind(ctx), Sync: branch.asFound(),
+		}
+		err := judged.Err
+		if err == nil && pulls.known {
+			var proposed *proposal
+			if proposed, err = propose(w, judged); err == nil {
+				shown.Sync, err = branch.keep(ctx, proposed, lastSync(last, scope.Name))
+			}
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("upstream %s: %w", scope.Name, err))
+		}
+		verdicts, result.Upstreams = append(verdicts, judged.Upstream), append(result.Upstreams, shown)
+	}
+	overall, _ := gate.Conclude(w.Label, verdicts) // Its error is among the failures.
+	result.Verdict = board.Verdict(overall.Verdict)
+	return errors.Join(failures...)
+}
+
+func lastSync(last board.Repo, name string) board.Sync {
+	if i := slices.IndexFunc(last.Upstreams, func(u board.Upstream) bool { return u.Name == name }); i >= 0 {
+		return last.Upstreams[i].Sync
+	}
+	return board.Sync{}
+}
+
+// retireOthers closes the pull requests of upstreams that the config no longer has.
+func retireOthers(ctx context.Context, d *downstream, pulls *openPulls, scopes []*drift.Scope) error {
+	var failures []error
+	for _, pull := range slices.Clone(pulls.all) {
+		name, isSync := syncedUpstream(pull)
+		if isSync && isOurs(d, pull) && !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return scope.Name == name }) {
+			_, err := newSyncBranch(d, pulls, pull.Head.Branch).keep(ctx, nil, board.Sync{})
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// syncedUpstream names the upstream whose sync branch a pull request is from. A fork's branch is never one.
+func syncedUpstream(pull forge.Pull) (name string, isSync bool) {
+	name, isSync = strings.CutPrefix(pull.Head.Branch, branchPrefix)
+	return name, isSync && pull.Head.SameRepo
+}
+
+// WriteReport judges one upstream of a repository's default branch now, and writes its HTML page.
+func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream string) error {
+	repo, err := s.Forge.Repo(ctx, name)
+	if err != nil {
+		return err
+	}
+	d, err := s.open(ctx, repo, time.Now())
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	w, err := d.workspace(ctx, d.main.ID, workspace.Options{Name: upstream})
+	if err != nil {
+		return err
+	}
+	return htmlreport.Write(out, w)
+}

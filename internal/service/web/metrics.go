@@ -1,0 +1,106 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/internal/service/board"
+)
+
+// family is one metric in Prometheus's text format. Its client library is not
+// used, because importing it registers collectors at the start of every command.
+type family struct {
+	name, help string
+	samples    strings.Builder
+}
+
+// add takes the labels as names and values in turn.
+func (f *family) add(value float64, labels ...string) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	var pairs []string
+	for i := 0; i < len(labels); i += 2 {
+		pairs = append(pairs, labels[i]+`="`+escape.Replace(labels[i+1])+`"`)
+	}
+	series := f.name
+	if pairs != nil {
+		series += "{" + strings.Join(pairs, ",") + "}"
+	}
+	fmt.Fprintln(&f.samples, series, strconv.FormatFloat(value, 'f', -1, 64))
+}
+
+func (f *family) String() string {
+	kind := "gauge"
+	if strings.HasSuffix(f.name, "_total") {
+		kind = "counter"
+	}
+	return fmt.Sprintf("# HELP %s %s\n# TYPE %[1]s %[3]s\n%s", f.name, f.help, kind, &f.samples)
+}
+
+type families []*family
+
+func (all *families) declare(name, help string) *family {
+	f := &family{name: "driftgate_" + name, help: help}
+	*all = append(*all, f)
+	return f
+}
+
+// metrics reads the board at each scrape, so a verdict turns stale, and a repository leaves, by itself.
+func metrics(results *board.Board) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		status := results.Status(time.Now())
+		var all families
+		all.describeService(&status)
+		all.describeRepos(status.Repos)
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		for _, f := range all {
+			fmt.Fprint(w, f)
+		}
+	}
+}
+
+func (all *families) describeService(status *board.Status) {
+	runs := all.declare("runs_total", "Runs on one repository.")
+	runs.add(float64(status.Runs.Handled), "result", "handled")
+	runs.add(float64(status.Runs.Failed), "result", "failed")
+	all.declare("run_seconds_total", "Time spent in runs.").add(status.Runs.Took.Seconds())
+	all.declare("listing_errors", "Patterns in repos that failed or matched nothing.").add(float64(len(status.Problems)))
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	all.declare("memory_bytes", "Memory that the Go runtime holds.").add(float64(memory.Sys - memory.HeapReleased))
+	all.declare("goroutines", "Goroutines that exist.").add(float64(runtime.NumGoroutine()))
+}
+
+func (all *families) describeRepos(repos []board.Repo) {
+	var (
+		repoVerdict = all.declare("repository_verdict", "1 for the repository's present verdict.")
+		repoError   = all.declare("repository_error", "1 if the last run could not do all of its work.")
+		lastRun     = all.declare("repository_last_run_timestamp_seconds", "When the last run began.")
+		verdict     = all.declare("upstream_verdict", "1 for the upstream's present verdict.")
+		sync        = all.declare("upstream_sync", "1 for the state of the upstream's pull request.")
+		files       = all.declare("upstream_behind_files", "Files whose upstream change is not carried.")
+		commits     = all.declare("upstream_behind_commits", "Upstream commits that are not carried.")
+	)
+	for i := range repos {
+		repo := &repos[i]
+		labels := func(more ...string) []string {
+			return append([]string{"forge", repo.Forge, "repo", repo.Name}, more...)
+		}
+		repoVerdict.add(1, labels("verdict", string(repo.Verdict))...)
+		repoError.add(float64(min(len(repo.Error), 1)), labels()...)
+		if !repo.LastRun.IsZero() {
+			lastRun.add(float64(repo.LastRun.Unix()), labels()...)
+		}
+		for _, upstream := range repo.Upstreams {
+			verdict.add(1, labels("upstream", upstream.Name, "verdict", string(upstream.Verdict))...)
+			sync.add(1, labels("upstream", upstream.Name, "state", string(upstream.Sync.State))...)
+			if upstream.Verdict != board.NotRun {
+				files.add(float64(upstream.Behind.Files), labels("upstream", upstream.Name)...)
+				commits.add(float64(upstream.Behind.Commits), labels("upstream", upstream.Name)...)
+			}
+		}
+	}
+}

@@ -1,0 +1,111 @@
+// Package web serves the dashboard, the reports, the metrics, the probes and the webhook.
+package web
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/service/board"
+)
+
+const maxWebhookBytes = 1 << 20
+
+// Backend is what the handlers need from the service.
+type Backend struct {
+	Board *board.Board
+	Token string // For the pages. Without one, they answer only to a loopback name.
+	Ready func() bool
+	// Deliver acts on a webhook, or returns [forge.ErrUnsigned].
+	Deliver func(header http.Header, body []byte) error
+	// Report writes an upstream's HTML page. Its error is fit to be shown.
+	Report func(ctx context.Context, out io.Writer, repo board.Repo, upstream string) error
+}
+
+// Handler routes all of the service's requests.
+func Handler(backend Backend) http.Handler {
+	routes := http.NewServeMux()
+	routes.Handle("GET /healthz", probe(func() bool { return true }))
+	routes.Handle("GET /readyz", probe(backend.Ready))
+	routes.Handle("POST /webhook", webhook(backend.Deliver))
+	for pattern, page := range map[string]http.Handler{
+		"GET /{$}":         dashboard(backend.Board),
+		"GET /status.json": statusJSON(backend.Board),
+		"GET /report":      reportPage(backend),
+		"GET /metrics":     metrics(backend.Board),
+	} {
+		routes.Handle(pattern, private(backend.Token, page))
+	}
+	return routes
+}
+
+func probe(well func() bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if !well() {
+			http.Error(w, "starting or draining", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	}
+}
+
+func webhook(deliver func(http.Header, []byte) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxWebhookBytes))
+		if err == nil {
+			err = deliver(r.Header, body)
+		}
+		switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+		case tooLarge:
+			http.Error(w, "the webhook is over 1 MiB; the next cycle will find the change", http.StatusRequestEntityTooLarge)
+		case errors.Is(err, forge.ErrUnsigned):
+			http.Error(w, "the signature is missing or wrong; give the hook the secret that webhook_secret_env names", http.StatusUnauthorized)
+		case err != nil:
+			http.Error(w, "the webhook is not a JSON event about a repository", http.StatusBadRequest)
+		default:
+			w.WriteHeader(http.StatusAccepted)
+		}
+	}
+}
+
+// private guards a page. Checking the host's name keeps out a proxy, and a web
+// site that has pointed its own name at the loopback address.
+func private(token string, page http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		switch {
+		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+			http.Error(w, "beyond loopback, the pages need a token; set pages_token_env", http.StatusForbidden)
+		case token != "" && !presents(r, token):
+			w.Header().Set("WWW-Authenticate", `Basic realm="driftgate"`)
+			http.Error(w, "give the pages' token, as a bearer token or as the password", http.StatusUnauthorized)
+		default:
+			page.ServeHTTP(w, r)
+		}
+	}
+}
+
+func presents(r *http.Request, token string) bool {
+	given, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if !bearer {
+		_, given, _ = r.BasicAuth()
+	}
+	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
+}
+
+// IsLoopback reports whether a host can be nothing but this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
