@@ -4,60 +4,69 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 
-	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/upkeep"
 )
 
-// backlog is how an upstream's baseline on disk is ahead of HEAD's.
-type backlog struct {
-	pin   object.ID // HEAD's; zero if it has none.
-	paths []string  // Those whose rows differ. Their files belong in the same commit as the rows.
-	sync  bool      // It is a sync that was not committed, and not only recorded edits.
+func (r *syncRun) message() (string, error) {
+	var all []upkeep.Carried
+	for _, s := range r.Upstreams {
+		if s.active() {
+			carried, err := s.Carried(s.backlog.pin)
+			if err != nil {
+				return "", err
+			}
+			all = append(all, carried)
+		}
+	}
+	return upkeep.Message(all), nil
 }
 
-func findBacklog(w *workspace.Workspace, side *workspace.Side, status gitrepo.Status) (backlog, error) {
-	path := side.Scope.Baseline
-	committed, err := w.Head.File(path)
+func (r *syncRun) commitAll(written *transaction, message string) error {
+	own := r.w.OwnFiles()
+	for _, s := range r.Upstreams {
+		if s.Plan.Baseline == nil {
+			own = append(own, s.Scope.Baseline)
+		}
+	}
+	unstaged, err := r.storedFiles(r.w.Head.Snapshot, own, r.status)
 	if err != nil {
-		return backlog{}, err
+		return err
 	}
-	if committed.Exists() && !slices.ContainsFunc(status.Changes, func(c gitrepo.Change) bool { return c.Path == path }) {
-		return backlog{pin: side.Baseline.Pin()}, nil
+	unstaged = append(unstaged, r.backlogs...)
+	if err := r.Repo.StoreBlobs(r.planned.Store, unstaged); err != nil {
+		return err
 	}
-	old := baseline.New(object.ID{})
-	if content, err := w.ReadFrom(w.Head.Snapshot, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return backlog{}, err
-	} else if parsed, parseErr := baseline.Parse(path, content); parseErr == nil && !parsed.TwoColumn() {
-		old = parsed
+	edits := slices.Concat(editsOf(r.writes), written.stored, unstaged)
+	if err := written.commit(edits, unstaged, message, r.Messages); err != nil {
+		return err
 	}
-	b := backlog{pin: old.Pin(), sync: !old.TwoColumn() && (old.Pin() != side.Baseline.Pin() || old.Transforms() != side.Baseline.Transforms())}
-	for row := range side.Baseline.Rows("") {
-		before, _ := old.Row(row.Path)
-		if before == *row {
-			continue
+	made, err := r.Repo.Head()
+	if err != nil {
+		return err
+	}
+	r.Outcome.Commit = made.ID
+	if want, err := r.w.Head.With(edits...); err != nil || want.Root == made.Root {
+		return err
+	}
+	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
+	for _, s := range r.Upstreams {
+		in, err := s.Plan.Outcome(s.Input)
+		if err != nil {
+			return err
 		}
-		b.paths = append(b.paths, row.Path)
-		if !b.sync && (before.Upstream != row.Upstream || before.Deferral.Base != row.Deferral.Base) {
-			file, err := w.Head.File(row.Path)
-			if err != nil {
-				return backlog{}, err
-			}
-			b.sync = file != row.Downstream
-		}
-	}
-	for row := range old.Rows("") {
-		if _, kept := side.Baseline.Row(row.Path); !kept && side.Scope.Matches(row.Path) {
-			b.paths, b.sync = append(b.paths, row.Path), b.sync || row.Upstream.Exists()
+		in.Downstream = made.Snapshot
+		if s.Gate, _ = gate.Judge(in); s.Gate.Err != nil {
+			return s.Gate.Err
 		}
 	}
-	return b, nil
+	return nil
 }
 
 // storedFiles returns driftgate's own files as git would store them, where HEAD does not have them so.
@@ -78,44 +87,47 @@ func (w *Writer) storedFiles(head object.Snapshot, paths []string, status gitrep
 
 // commit commits the edits on top of head, and nothing else that is staged.
 // Unstaged holds those of them that the index does not have yet.
-func (w *Writer) commit(head gitrepo.Commit, edits, unstaged []object.Edit, message string, messages io.Writer) error {
-	return w.withIndexLocked(func() error {
-		if now, err := w.Repo.Head(); err != nil || now.ID != head.ID {
+func (t *transaction) commit(edits, unstaged []object.Edit, message string, messages io.Writer) error {
+	return t.withIndexLocked(func() error {
+		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
 			return errors.Join(err, errors.New("HEAD moved while the sync was running; run driftgate sync --commit again"))
 		}
 		if len(unstaged) > 0 {
-			index, err := w.nextIndex(unstaged)
+			index, err := t.nextIndex(unstaged)
 			if err == nil {
-				err = w.installIndex(index)
+				err = t.installIndex(index)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		withheld, err := w.withheld(head, edits)
+		withheld, err := t.withheld(edits)
 		if err != nil {
 			return err
 		}
-		index, err := w.nextIndex(withheld)
-		if err = errors.Join(err, w.beforeWrite("commit")); err != nil {
+		index, err := t.nextIndex(withheld)
+		if err = errors.Join(err, t.beforeWrite("commit")); err != nil {
 			return err
 		}
-		if err := os.WriteFile(w.commitMarker(), nil, 0o600); err != nil {
+		if err := os.WriteFile(t.commitMarker(), nil, 0o600); err != nil {
 			return err
 		}
-		if err := errors.Join(index.Commit(message, messages), os.Remove(w.commitMarker())); err != nil {
+		if err := errors.Join(index.Commit(message, messages), os.Remove(t.commitMarker())); err != nil {
 			return fmt.Errorf("%w; the sync is staged, so mend that and run driftgate sync --commit again", err)
 		}
 		if len(withheld) > 0 {
 			return nil
 		}
-		return w.installIndex(index) // Git has noted in it the state of every file.
+		return t.installIndex(index) // Git has noted in it the state of every file.
 	})
 }
 
 // withheld returns the edits that take the user's own staged work out of a copy of the index.
-func (w *Writer) withheld(head gitrepo.Commit, edits []object.Edit) (withheld []object.Edit, err error) {
-	staged, err := w.Repo.Staged(head)
+func (t *transaction) withheld(edits []object.Edit) (withheld []object.Edit, err error) {
+	staged := t.others.changes
+	if now, statErr := os.Stat(t.Repo.IndexFile()); statErr != nil || !isSame(t.others.index, now) {
+		staged, err = t.Repo.Staged(t.head)
+	}
 	ours := make(map[string]object.File, len(edits))
 	for _, edit := range edits {
 		ours[edit.Path] = edit.File

@@ -3,7 +3,6 @@ package apply
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,6 +25,7 @@ type write struct {
 	head       object.File
 	expendable []object.File // What else may be there now, without anything being lost.
 	seen       fs.FileInfo   // What the guard found on disk; nil for nothing.
+	staged     string        // Where the new file waits.
 }
 
 func (w *write) mayReplace(file object.File) bool {
@@ -169,7 +169,7 @@ func (g *guard) hash(path string, size int64) (object.ID, error) {
 	}
 	defer file.Close()
 	hash := g.Repo.Format.Hasher("blob", size)
-	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, min(size+1, 1<<16)))
+	err = copySized(hash, file, size)
 	return object.FromBytes(hash.Sum(nil)), err
 }
 

@@ -77,7 +77,7 @@ func (w *Writer) removeStaleLocks() error {
 		}
 		// A git that is alive holds a ref's lock for milliseconds.
 		time.Sleep(time.Second - min(time.Since(first.ModTime()), time.Second))
-		if still, statErr := os.Stat(lock); statErr == nil && os.SameFile(first, still) && still.ModTime().Equal(first.ModTime()) {
+		if still, statErr := os.Stat(lock); statErr == nil && isSame(first, still) {
 			err = errors.Join(err, os.Remove(lock))
 		}
 	}

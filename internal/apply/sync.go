@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -96,7 +95,7 @@ func (r *syncRun) run() error {
 	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Synced).active) {
 		return nil
 	}
-	baselines, err := r.write()
+	written, err := r.write()
 	if err != nil {
 		return err
 	}
@@ -107,7 +106,7 @@ func (r *syncRun) run() error {
 	if err != nil {
 		return err
 	}
-	return r.commitAll(baselines, text)
+	return r.commitAll(written, text)
 }
 
 func (r *syncRun) plan() error {
@@ -160,17 +159,9 @@ func (r *syncRun) collectWrites() (err error) {
 	return nil
 }
 
-func (r *syncRun) edits() []object.Edit {
-	edits := make([]object.Edit, len(r.writes))
-	for i := range r.writes {
-		edits[i] = r.writes[i].Edit
-	}
-	return edits
-}
-
 // judge has the real gate look at the planned tree. Red is reported; no verdict stops the sync.
 func (r *syncRun) judge() error {
-	edits := r.edits()
+	edits := editsOf(r.writes)
 	if err := r.findBacklogFiles(); err != nil {
 		return err
 	}
@@ -207,134 +198,15 @@ func (r *syncRun) judge() error {
 	return nil
 }
 
-func (r *syncRun) findBacklogFiles() error {
-	written := map[string]bool{}
-	for i := range r.writes {
-		written[r.writes[i].Path] = true
-	}
-	for _, s := range r.Upstreams {
-		for _, path := range s.backlog.paths {
-			file, err := s.Downstream.File(path)
-			if err != nil {
-				return err
-			}
-			if !written[path] {
-				r.backlogs = append(r.backlogs, object.Edit{Path: path, File: file})
-			}
-		}
-	}
-	return nil
-}
-
-func (r *syncRun) write() (baselines []object.Edit, err error) {
-	t := transaction{Writer: r.Writer, writes: r.writes, head: r.w.Head.Snapshot, source: r.planned.Store, refresh: !r.SyncOptions.Commit || !r.Done()}
+func (r *syncRun) write() (*transaction, error) {
+	t := &transaction{Writer: r.Writer, writes: r.writes, head: r.w.Head, source: r.planned.Store, refresh: !r.SyncOptions.Commit || !r.Done()}
 	for _, s := range r.Upstreams {
 		t.baselines = append(t.baselines, Baseline(s.Side, &s.Plan)...)
 	}
 	if len(t.writes)+len(t.baselines) == 0 {
-		return nil, nil
+		return t, nil
 	}
-	baselines, err = t.run()
+	err := t.run()
 	r.Written = err == nil
-	return baselines, err
-}
-
-func (r *syncRun) verifyAll() error {
-	conflicts := slices.ContainsFunc(r.writes, func(w write) bool { return w.conflicted })
-	ran := false
-	for _, s := range r.Upstreams {
-		if !s.active() || len(s.Scope.Verify) == 0 {
-			continue
-		}
-		if conflicts {
-			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", s.Scope.Name))
-			continue
-		}
-		for _, spec := range s.Scope.Verify {
-			result := r.verify(spec, r.Messages)
-			if s.Verified, ran = append(s.Verified, result), true; result.Result == NotRun {
-				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", result.Detail)
-			}
-		}
-	}
-	if !ran {
-		return nil
-	}
-	return r.failIfVerifyRewrote()
-}
-
-// failIfVerifyRewrote catches a command such as a formatter: what it passed is then not what the baseline records.
-func (r *syncRun) failIfVerifyRewrote() error {
-	status, err := r.Repo.Status([]string{""})
-	ours := map[string]object.File{}
-	for _, edit := range slices.Concat(r.edits(), r.backlogs) {
-		ours[edit.Path] = edit.File
-	}
-	changes := slices.DeleteFunc(status.Changes, func(c gitrepo.Change) bool { _, isOurs := ours[c.Path]; return !isOurs })
-	now, addErr := r.Repo.AsAdded(changes)
-	var rewritten []string
-	for _, edit := range now {
-		if edit.File != ours[edit.Path] {
-			rewritten = append(rewritten, edit.Path)
-		}
-	}
-	if last := r.Upstreams[len(r.Upstreams)-1]; len(rewritten) > 0 {
-		last.Verified = append(last.Verified, Verification{[]string{}, Failed, "a command changed synced files: " + quote.List(rewritten)})
-	}
-	return errors.Join(err, addErr)
-}
-
-func (r *syncRun) message() (string, error) {
-	var all []upkeep.Carried
-	for _, s := range r.Upstreams {
-		if s.active() {
-			carried, err := s.Carried(s.backlog.pin)
-			if err != nil {
-				return "", err
-			}
-			all = append(all, carried)
-		}
-	}
-	return upkeep.Message(all), nil
-}
-
-func (r *syncRun) commitAll(baselines []object.Edit, message string) error {
-	own := r.w.OwnFiles()
-	for _, s := range r.Upstreams {
-		if s.Plan.Baseline == nil {
-			own = append(own, s.Scope.Baseline)
-		}
-	}
-	unstaged, err := r.storedFiles(r.w.Head.Snapshot, own, r.status)
-	if err != nil {
-		return err
-	}
-	unstaged = append(unstaged, r.backlogs...)
-	if err := r.Repo.StoreBlobs(r.planned.Store, unstaged); err != nil {
-		return err
-	}
-	edits := slices.Concat(r.edits(), baselines, unstaged)
-	if err := r.commit(r.w.Head, edits, unstaged, message, r.Messages); err != nil {
-		return err
-	}
-	made, err := r.Repo.Head()
-	if err != nil {
-		return err
-	}
-	r.Outcome.Commit = made.ID
-	if want, err := r.w.Head.With(edits...); err != nil || want.Root == made.Root {
-		return err
-	}
-	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
-	for _, s := range r.Upstreams {
-		in, err := s.Plan.Outcome(s.Input)
-		if err != nil {
-			return err
-		}
-		in.Downstream = made.Snapshot
-		if s.Gate, _ = gate.Judge(in); s.Gate.Err != nil {
-			return s.Gate.Err
-		}
-	}
-	return nil
+	return t, err
 }

@@ -7,10 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
 )
 
@@ -30,6 +33,51 @@ type Verification struct {
 	Command []string     `json:"command"`
 	Result  VerifyResult `json:"result"`
 	Detail  string       `json:"detail"`
+}
+
+func (r *syncRun) verifyAll() error {
+	conflicts := slices.ContainsFunc(r.writes, func(w write) bool { return w.conflicted })
+	ran := false
+	for _, s := range r.Upstreams {
+		if !s.active() || len(s.Scope.Verify) == 0 {
+			continue
+		}
+		if conflicts {
+			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", s.Scope.Name))
+			continue
+		}
+		for _, spec := range s.Scope.Verify {
+			result := r.verify(spec, r.Messages)
+			if s.Verified, ran = append(s.Verified, result), true; result.Result == NotRun {
+				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", result.Detail)
+			}
+		}
+	}
+	if !ran {
+		return nil
+	}
+	return r.failIfVerifyRewrote()
+}
+
+// failIfVerifyRewrote catches a command such as a formatter: what it passed is then not what the baseline records.
+func (r *syncRun) failIfVerifyRewrote() error {
+	status, err := r.Repo.Status([]string{""})
+	ours := map[string]object.File{}
+	for _, edit := range slices.Concat(editsOf(r.writes), r.backlogs) {
+		ours[edit.Path] = edit.File
+	}
+	changes := slices.DeleteFunc(status.Changes, func(c gitrepo.Change) bool { _, isOurs := ours[c.Path]; return !isOurs })
+	now, addErr := r.Repo.AsAdded(changes)
+	var rewritten []string
+	for _, edit := range now {
+		if edit.File != ours[edit.Path] {
+			rewritten = append(rewritten, edit.Path)
+		}
+	}
+	if last := r.Upstreams[len(r.Upstreams)-1]; len(rewritten) > 0 {
+		last.Verified = append(last.Verified, Verification{[]string{}, Failed, "a command changed synced files: " + quote.List(rewritten)})
+	}
+	return errors.Join(err, addErr)
 }
 
 func (w *Writer) verify(spec drift.Verify, messages io.Writer) Verification {
@@ -66,7 +114,7 @@ func (w *Writer) verify(spec drift.Verify, messages io.Writer) Verification {
 			return result(Failed, "it left no file "+quote.Path(artifact))
 		case after.Size() == 0:
 			return result(Failed, "it left "+quote.Path(artifact)+" empty")
-		case before[i] != nil && os.SameFile(before[i], after) && before[i].ModTime().Equal(after.ModTime()) && before[i].Size() == after.Size():
+		case isSame(before[i], after):
 			return result(Failed, "it did not write "+quote.Path(artifact)+", which is from an earlier run")
 		}
 	}

@@ -10,23 +10,19 @@
 package apply
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Writer is the one driftgate that may write to a working tree.
@@ -105,114 +101,21 @@ func (w *Writer) Close() {
 	w.Repo.Close()
 }
 
-// stagingTree returns the folder in which files wait, at their own paths, for their rename.
-func (w *Writer) stagingTree() (string, error) {
-	tree := filepath.Join(w.staging, "tree")
+const stagingFolders = 4
+
+// prepareStaging makes the folders in which files wait for their rename.
+func (w *Writer) prepareStaging() error {
 	if w.lock == nil {
-		return "", errors.New("a read-only writer cannot write")
+		return errors.New("a read-only writer cannot write")
 	}
-	return tree, errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(tree, 0o700),
-		os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
-}
-
-// File is the new content of the config or a baseline.
-type File struct {
-	Path    string
-	Content []byte
-	Was     []byte // What it held when it was read; nil if it did not exist.
-}
-
-// Baseline returns the file that a plan writes for a side, if it writes one.
-func Baseline(side *workspace.Side, plan *mirror.Plan) []File {
-	if plan.Baseline == nil {
-		return nil
+	err := errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(w.stagedPath(""), 0o700), os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
+	for i := range stagingFolders {
+		err = errors.Join(err, os.MkdirAll(filepath.Join(w.staging, strconv.Itoa(i)), 0o700))
 	}
-	return []File{{side.Scope.Baseline, plan.Baseline.Bytes(), side.Saved}}
-}
-
-// Write replaces each file whole, unless someone has changed it since it was read.
-func (w *Writer) Write(files ...File) error {
-	for _, file := range files {
-		if err := w.stage(file); err != nil {
-			return err
-		}
-	}
-	for _, file := range files {
-		if err := w.install(file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *Writer) stage(file File) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("writing %s: %w", quote.Path(file.Path), err)
-		}
-	}()
-	tree, err := w.stagingTree()
-	staged := filepath.Join(tree, file.Path)
-	if err = errors.Join(err, w.beforeWrite("stage "+file.Path), os.MkdirAll(filepath.Dir(staged), 0o700)); err != nil {
-		return err
-	}
-	out, err := os.Create(staged)
-	if err != nil {
-		return err
-	}
-	if info, statErr := os.Lstat(w.diskPath(file.Path)); statErr == nil {
-		err = out.Chmod(info.Mode().Perm())
-	}
-	_, writeErr := out.Write(file.Content)
-	return errors.Join(err, writeErr, out.Sync(), out.Close())
-}
-
-func (w *Writer) install(file File) error {
-	current, err := os.ReadFile(w.diskPath(file.Path))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err == nil && (file.Was == nil || !bytes.Equal(current, file.Was)) {
-		return fmt.Errorf("%s changed while driftgate was running, and was left as it is; run the command again", quote.Path(file.Path))
-	}
-	return w.moveIn(file.Path, map[string]bool{})
-}
-
-func (w *Writer) diskPath(path string) string {
-	return filepath.Join(w.Repo.Root, filepath.FromSlash(path))
-}
-
-// moveIn renames a staged file into place. Made holds the folders known to be real ones.
-func (w *Writer) moveIn(path string, made map[string]bool) error {
-	err := w.beforeWrite("move " + path)
-	if err == nil {
-		err = w.makeFolder(object.Parent(path), made)
-	}
-	if err == nil {
-		err = replace(filepath.Join(w.staging, "tree", filepath.FromSlash(path)), w.diskPath(path))
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", quote.Path(path), err)
-	}
-	return nil
-}
-
-// makeFolder is os.MkdirAll that refuses to pass through a symlink.
-func (w *Writer) makeFolder(folder string, made map[string]bool) error {
-	if folder == "" || made[folder] {
-		return nil
-	}
-	if err := w.makeFolder(object.Parent(folder), made); err != nil {
-		return err
-	}
-	info, err := os.Lstat(w.diskPath(folder))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = os.Mkdir(w.diskPath(folder), 0o777) //nolint:gosec // The user's umask decides, as it does for git.
-	} else if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is a file or a symlink, and nothing is written through one; move it away", quote.Path(folder))
-	}
-	made[folder] = err == nil
 	return err
 }
 
-func replace(staged, target string) error { return os.Rename(staged, target) }
+// stagedPath returns where a file waits that git must see under its own path.
+func (w *Writer) stagedPath(path string) string {
+	return filepath.Join(w.staging, "tree", filepath.FromSlash(path))
+}

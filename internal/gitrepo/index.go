@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -119,6 +120,28 @@ func (x *Index) Add(changes []Change) (map[string]object.File, error) {
 		return nil, err
 	}
 	return x.Files()
+}
+
+// Converted returns those of the paths that git may not write to disk exactly as they are named and stored.
+func (x *Index) Converted(paths []string) (map[string]bool, error) {
+	settings, err := x.repo.git("config", "--type=bool-or-str", "--get-regexp", `^core\.(autocrlf|ignorecase|precomposeunicode)$`).output()
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	converted := map[string]bool{}
+	if strings.Count(settings, "\n") > strings.Count(settings, " false\n") {
+		for _, path := range paths {
+			converted[path] = true
+		}
+		return converted, nil
+	}
+	out, err := x.git("check-attr", "--all", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").output()
+	for items := fields(out); len(items) >= 3; items = items[3:] {
+		if items[2] != "unset" && slices.Contains([]string{"text", "eol", "crlf", "filter", "ident", "working-tree-encoding"}, items[1]) {
+			converted[items[0]] = true
+		}
+	}
+	return converted, err
 }
 
 // Checkout writes files of the index into its working tree, through the user's attributes and filters.

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package apply
+
+// exchange leaves the move to a plain rename.
+func exchange(string, string) bool { return false }
