@@ -163,7 +163,7 @@ func (g *guard) survivorIn(folder string) (survivor string, err error) {
 }
 
 func (g *guard) hash(path string, size int64) (object.ID, error) {
-	file, err := os.Open(g.diskPath(path))
+	file, err := os.OpenFile(g.diskPath(path), os.O_RDONLY|quickOpen, 0)
 	if err != nil {
 		return object.ID{}, err
 	}

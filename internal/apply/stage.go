@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,6 +21,9 @@ import (
 )
 
 const attributesFile = ".gitattributes"
+
+// quickOpen means nothing for a regular file, but saves package os four system calls on each.
+const quickOpen = syscall.O_NONBLOCK
 
 // stageAttributes gives the staging tree the .gitattributes files that will govern the new files.
 func (t *transaction) stageAttributes() error {
@@ -126,7 +130,7 @@ func (t *transaction) stageVerbatim(w *write, staged string) (err error) {
 	if w.File.Mode == object.Executable {
 		permissions = 0o777
 	}
-	out, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	out, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL|quickOpen, permissions)
 	if err != nil {
 		return err
 	}

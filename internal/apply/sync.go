@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -86,12 +87,13 @@ func (r *syncRun) run() error {
 		background.Go(func() { _, _ = message() })
 		defer background.Wait()
 	}
-	if err := r.judge(); err != nil {
+	guarded := make(chan error, 1)
+	writes := slices.Clone(r.writes)
+	go func() { guarded <- r.guard(writes, r.status, r.Upstreams[0].Downstream) }()
+	if err := cmp.Or(r.judge(), <-guarded); err != nil {
 		return err
 	}
-	if err := r.guard(r.writes, r.status, r.Upstreams[0].Downstream); err != nil {
-		return err
-	}
+	r.writes = writes // Now with what the guard saw on disk.
 	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Synced).active) {
 		return nil
 	}

@@ -3,7 +3,7 @@
 //
 // It stands in for go-git's filesystem storage, which believes an object stored
 // under the wrong name, is unsafe to share, and misses some packs and alternates.
-// Loose objects and deltas are decoded by go-git, and [DB.Storer] serves the rest of it.
+// Deltas are applied by go-git, and [DB.Storer] serves its decoders of commits and tags.
 package odb
 
 import (
@@ -20,7 +20,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
@@ -171,37 +170,6 @@ func damaged(cause error) error {
 		return nil
 	}
 	return fmt.Errorf("cannot be read: %w; run git fsck there, or clone it again", cause)
-}
-
-type looseObject struct {
-	*objfile.Reader
-	file *os.File
-}
-
-func (l looseObject) Close() error { return errors.Join(l.Reader.Close(), l.file.Close()) }
-
-func openLoose(path string) (source, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return source{}, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return source{}, errors.Join(err, file.Close())
-	}
-	reader, err := objfile.NewReader(file)
-	if err != nil {
-		return source{}, errors.Join(err, file.Close())
-	}
-	found := source{stream: looseObject{reader, file}}
-	found.kind, found.size, err = reader.Header()
-	if err == nil && (found.size < 0 || found.size/maxExpansion > info.Size()) {
-		err = objfile.ErrHeader
-	}
-	if err != nil {
-		return source{}, errors.Join(err, found.stream.Close())
-	}
-	return found, nil
 }
 
 var errWrongID = damaged(errors.New("its content does not hash to its id"))

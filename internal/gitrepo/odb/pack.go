@@ -1,7 +1,6 @@
 package odb
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/edsrzf/mmap-go"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/klauspost/compress/flate"
 )
 
 const (
@@ -115,38 +113,15 @@ func (p *pack) entry(offset uint64) (entry, error) {
 		rest = rest[p.idSize:]
 	default:
 	}
-	// The object's id is checked later, which makes zlib's own header and checksum needless.
-	e.deflated = rest[2:]
+	e.deflated = rest[zlibHeader:]
 	if e.size/maxExpansion > int64(len(e.deflated)) {
 		return entry{}, errBadEntry
 	}
 	return e, nil
 }
 
-// inflater is a deflate reader that goes back to a pool when it is closed.
-type inflater struct {
-	io.Reader
-	source bytes.Reader
-}
-
-var inflaters = sync.Pool{New: func() any { return &inflater{Reader: flate.NewReader(bytes.NewReader(nil))} }}
-
-func (e *entry) stream() *inflater {
-	r, _ := inflaters.Get().(*inflater)
-	r.source.Reset(e.deflated)
-	if resetter, ok := r.Reader.(flate.Resetter); ok {
-		_ = resetter.Reset(&r.source, nil) // It cannot fail without a dictionary.
-	}
-	return r
-}
-
-func (r *inflater) Close() error {
-	inflaters.Put(r)
-	return nil
-}
-
 func (e *entry) inflate() ([]byte, error) {
-	stream := e.stream()
+	stream := inflateBytes(e.deflated)
 	defer stream.Close()
 	content := make([]byte, e.size)
 	_, err := io.ReadFull(stream, content)
@@ -160,7 +135,7 @@ func (p *pack) open(offset uint64) (source, error) {
 		return source{}, err
 	}
 	if !e.kind.IsDelta() {
-		return source{kind: e.kind, size: e.size, stream: e.stream()}, nil
+		return source{kind: e.kind, size: e.size, stream: inflateBytes(e.deflated)}, nil
 	}
 	whole, err := p.resolve(e)
 	return source{kind: whole.kind, size: int64(len(whole.content)), content: whole.content}, err
