@@ -13,7 +13,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -68,7 +67,7 @@ func (s *session) app() *cli.App {
 		Commands: []*cli.Command{
 			s.checkCommand(), s.selfTestCommand(), s.initCommand(), s.recordCommand(), s.refreshCommand(), s.syncCommand(), s.reviewCommand(),
 			s.statusCommand(), s.diffCommand(), s.logCommand(), s.exportCommand(), s.reportCommand(), s.sbomCommand(),
-			s.serveCommand(), s.versionCommand(), s.shellFormCommand(),
+			s.serveCommand(), s.demoCommand(), s.completionCommand(), s.manCommand(), s.versionCommand(), s.shellFormCommand(),
 		},
 		HideHelpCommand:           true,
 		HideVersion:               true,
@@ -118,21 +117,6 @@ func usageError(c *cli.Context, cause string) error {
 		command = "driftgate"
 	}
 	return fmt.Errorf("%s; see %s --help", cause, command)
-}
-
-// reportFailure tells of an error that no command has reported. A program that
-// asked for a document gets one, also for a mistake in the flags.
-func (s *session) reportFailure(err error) {
-	if format, unknown := report.Named(s.format); unknown == nil && s.format != "text" {
-		_ = format(s.stdout, &report.Run{Command: report.Check, Err: err, Version: version()}) // The exit code is 2 either way.
-	}
-	if s.givesVerdict && (s.format == "" || s.format == "text") {
-		fmt.Fprintf(s.stdout, "DRIFT-GATE: NOT_RUN (%s)\n", report.Cause(err))
-		if isTerminal(s.stdout) {
-			return
-		}
-	}
-	fmt.Fprintln(s.stderr, "driftgate:", report.Cause(err))
 }
 
 func examples(commands ...string) string {

@@ -13,13 +13,27 @@ import (
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/report"
 )
 
 // invocation is the command line in the order that the cli package needs.
 type invocation struct {
-	args         []string
-	format       string // What standard output is to hold.
-	givesVerdict bool
+	args    []string
+	command string
+	dir     string
+	format  string   // What standard output is to hold.
+	outputs []string // The values of --output.
+}
+
+// reportedAs returns the kind of verdict that the command gives, or "" if it gives none.
+func (inv *invocation) reportedAs() report.Command {
+	switch command := report.Command(inv.command); command {
+	case report.Check, report.SelfTest, report.Review:
+		return command
+	case shellForm:
+		return report.Check
+	}
+	return ""
 }
 
 // arrange puts the command first, then the flags, then the arguments. The cli
@@ -50,13 +64,16 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 			i++
 			value, flags = args[i], append(flags, args[i])
 		}
+		if name == "output" {
+			inv.outputs = append(inv.outputs, value)
+		}
 		// An unset shell variable must not silently select the default.
 		if values[name] = value; value == "" && err == nil {
 			err = fmt.Errorf("%s needs a value that is not empty", quote.Path(strings.TrimSuffix(arg, "=")))
 		}
 	}
 	command, operands, commandErr := chooseCommand(app, flags, operands, values["C"])
-	inv = invocation{format: values["format"], givesVerdict: slices.Contains([]string{"check", "self-test", "review", shellForm}, command)}
+	inv.command, inv.dir, inv.format = command, values["C"], values["format"]
 	if inv.args = slices.Concat([]string{command}, flags, []string{"--"}, operands); command == "" {
 		inv.args = append([]string{"--help"}, operands...)
 	}

@@ -39,7 +39,7 @@ func (s *session) gateOptions(c *cli.Context) gate.Options {
 }
 
 func (s *session) check(c *cli.Context, run report.Run, options gate.Options) error {
-	return s.giveVerdict(c, func() report.Run {
+	return s.giveVerdict(func() report.Run {
 		run.Result.Result, run.Err = gate.Check(c.Context, options)
 		return run
 	})

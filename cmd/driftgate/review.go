@@ -18,7 +18,7 @@ func (s *session) reviewCommand() *cli.Command {
 		Flags: append(append(upstreamFlags(), stringFlag("base", "the `REV` that the change is to be merged into"),
 			&cli.StringFlag{Name: "rev", Value: "HEAD", Usage: "review the commit `REV`"}), formatFlags()...),
 		Action: func(c *cli.Context) error {
-			return s.giveVerdict(c, func() report.Run {
+			return s.giveVerdict(func() report.Run {
 				run := report.Run{Command: report.Review}
 				run.Result, run.Err = s.review(c)
 				return run

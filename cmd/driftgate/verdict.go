@@ -9,69 +9,84 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/report"
 )
 
-type outputFile struct {
-	format report.Format
-	path   string
-}
-
 // giveVerdict runs a judging command, writes its result in every format that was asked for, and sets the exit code.
-func (s *session) giveVerdict(c *cli.Context, judge func() report.Run) error {
-	name := cmp.Or(c.String("format"), "text")
-	format, err := report.Named(name)
-	if err != nil {
-		s.format = "text"
-		return err
-	}
-	files, err := outputFiles(c)
-	if err != nil {
+func (s *session) giveVerdict(judge func() report.Run) error {
+	if _, err := report.Named(cmp.Or(s.format, "text")); err != nil {
 		return err
 	}
 	run := judge()
 	run.Version = version()
 	// Files come first: a report that cannot be written must not leave a PASS on the screen.
-	for _, file := range files {
-		var content bytes.Buffer
-		if err := errors.Join(file.format(&content, &run), os.WriteFile(file.path, content.Bytes(), 0o666)); err != nil { //nolint:gosec // A report is for others to read.
-			return fmt.Errorf("writing a report: %w; check the path after --output", err)
-		}
-	}
-	run.Terminal, run.Colour = isTerminal(s.stdout), wantsColour(s.stdout)
-	if err := format(s.stdout, &run); err != nil {
+	if err := s.writeOutputs(&run); err != nil {
 		return err
 	}
-	if run.Outcome() == gate.NotRun && (name != "text" || !run.Terminal) {
-		fmt.Fprintln(s.stderr, "driftgate:", report.Cause(run.Err))
+	if err := s.printRun(&run); err != nil {
+		return err
 	}
 	return exitFor(run.Outcome())
 }
 
-func outputFiles(c *cli.Context) (files []outputFile, err error) {
-	for _, output := range c.StringSlice("output") {
+func (s *session) writeOutputs(run *report.Run) (err error) {
+	for _, output := range s.outputs {
 		name, path, _ := strings.Cut(output, "=")
-		if path == "" {
-			return nil, usageError(c, "--output takes FORMAT=FILE, such as sarif=drift.sarif")
+		format, unknown := report.Named(name)
+		if path == "" || unknown != nil {
+			err = cmp.Or(err, errors.Join(errors.New("--output takes FORMAT=FILE, such as sarif=drift.sarif"), unknown))
+			continue
 		}
-		format, err := report.Named(name)
-		if err != nil {
-			return nil, err
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.dir, path)
 		}
-		files = append(files, outputFile{format, typedPath(c, path)})
+		var content bytes.Buffer
+		if failure := errors.Join(format(&content, run), os.WriteFile(path, content.Bytes(), 0o666)); failure != nil { //nolint:gosec // A report is for others to read.
+			err = cmp.Or(err, fmt.Errorf("writing a report: %w; check the path after --output", failure))
+		}
 	}
-	return files, nil
+	return err
 }
 
-// typedPath resolves a path on the command line against -C.
-func typedPath(c *cli.Context, path string) string {
-	if filepath.IsAbs(path) {
-		return path
+func (s *session) printRun(run *report.Run) error {
+	format, unknown := report.Named(s.format)
+	if unknown != nil {
+		s.format = "text"
+		format, _ = report.Named(s.format)
 	}
-	return filepath.Join(c.String("C"), path)
+	run.Terminal, run.Colour = isTerminal(s.stdout), wantsColour(s.stdout)
+	err := format(s.stdout, run)
+	if run.Outcome() == gate.NotRun && (s.format != "text" || !run.Terminal) {
+		s.complain(run.Err)
+	}
+	return err
+}
+
+// reportFailure tells of an error that no command has reported. Whoever asked
+// for a document gets one, also for a mistake in the flags, so that no earlier PASS stays in its file.
+func (s *session) reportFailure(err error) {
+	run := report.Run{Command: s.reportedAs(), Err: err, Version: version()}
+	if run.Command != "" {
+		_, _ = s.writeOutputs(&run), s.printRun(&run) // The exit code is 2 either way.
+		return
+	}
+	if s.complain(err); s.format == "json" {
+		_ = inert.WriteJSON(s.stdout, failure{Schema: 1, Verdict: gate.NotRun, Error: report.Cause(err), Upstreams: []struct{}{}})
+	}
+}
+
+// failure is the JSON of a command that could not run.
+type failure struct {
+	Schema    int          `json:"schema"`
+	Verdict   gate.Verdict `json:"verdict"`
+	Error     string       `json:"error"`
+	Upstreams []struct{}   `json:"upstreams"`
+}
+
+func (s *session) complain(err error) {
+	fmt.Fprintln(s.stderr, "driftgate:", inert.Line(report.Cause(err)))
 }
 
 func exitFor(verdict gate.Verdict) error {

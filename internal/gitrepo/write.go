@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -75,6 +76,11 @@ func (r *Repo) Operation() string {
 		}
 	}
 	return ""
+}
+
+// Run runs git in a folder, for the demo, which builds repositories as a person would.
+func Run(ctx context.Context, dir string, args ...string) error {
+	return (&command{ctx: ctx, dir: dir, args: args}).run()
 }
 
 // Author returns the user's name and address, as git would put them in a commit.

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/demo"
+)
+
+func (s *session) demoCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "demo",
+		Usage:       "go from green to red and back, on two small repositories",
+		Description: "It builds them in a temporary folder, and leaves them there to play with.\n\n" + examples("driftgate demo"),
+		Action: func(c *cli.Context) error {
+			dir, err := os.MkdirTemp("", "driftgate-demo-")
+			if err != nil {
+				return err
+			}
+			return demo.Run(c.Context, dir, s.stdout, func(args ...string) int { return run(c.Context, args, s.stdout, s.stderr) })
+		},
+	}
+}
