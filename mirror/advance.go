@@ -6,6 +6,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/quote"
 )
@@ -14,6 +16,9 @@ import (
 type Move struct {
 	Pinned drift.Snapshot // Upstream at the old pin; the zero Snapshot if that is gone.
 	Rewind bool           // Rewrite the pin even if no row changes.
+	// BeforeDeletion returns upstream as it was just before it deleted a file that
+	// the pin no longer has, or the zero Snapshot. It may be nil.
+	BeforeDeletion func(source string) (drift.Snapshot, error)
 }
 
 // advance is what Refresh and Sync share: both bring rows up to a newer upstream.
@@ -96,7 +101,7 @@ func (a *advance) pairRenames(tasks []task, follows func(from, to *drift.Path) b
 			gone, sources = append(gone, renameEnd{t.Name, t.Source, t.row.Upstream}), append(sources, t)
 			// For an untouched mirror, a rename and a deletion with an addition come to the same.
 			bySimilarity = bySimilarity || t.row.Kind != baseline.Mirror || t.Downstream != t.row.Downstream
-		case t.Row == nil && t.Upstream.Exists():
+		case t.due && t.Upstream.Exists() && isVacant(t.row):
 			targets = append(targets, t.Path)
 		}
 	}
@@ -128,35 +133,42 @@ func (a *advance) pairRenames(tasks []task, follows func(from, to *drift.Path) b
 }
 
 // unlistedSince returns the files that only_existing leaves out, and that one
-// of the gone files can have become: those that the pin did not have beside it.
-func (a *advance) unlistedSince(gone []renameEnd) ([]*drift.Path, error) {
+// of the gone files can have become: those that upstream did not have beside it.
+func (a *advance) unlistedSince(gone []renameEnd) (unlisted []*drift.Path, err error) {
 	if len(a.result.Unlisted) == 0 {
 		return nil, nil
 	}
-	pinIsBefore := a.Pinned.Format != 0
+	trees := map[object.ID]drift.Snapshot{}
 	for _, end := range gone {
-		if !pinIsBefore {
-			break
-		}
-		file, err := a.Pinned.File(end.source)
+		tree, err := a.holding(end.source)
 		if err != nil {
 			return nil, err
 		}
-		pinIsBefore = file.Exists()
+		trees[tree.Root] = tree
 	}
-	var unlisted []*drift.Path
 	for i := range a.result.Unlisted {
 		p := &a.result.Unlisted[i]
-		if pinIsBefore {
-			if file, err := a.Pinned.File(p.Source); err != nil {
+		for _, tree := range trees {
+			if file, err := tree.File(p.Source); err != nil {
 				return nil, err
-			} else if file.Exists() {
-				continue
+			} else if !file.Exists() {
+				unlisted = append(unlisted, p)
+				break
 			}
 		}
-		unlisted = append(unlisted, p)
 	}
 	return unlisted, nil
+}
+
+// holding returns a version of upstream that still had a file, or else an empty one.
+func (a *advance) holding(source string) (drift.Snapshot, error) {
+	if file, err := a.Pinned.File(source); err != nil || file.Exists() {
+		return a.Pinned, err
+	}
+	if a.BeforeDeletion == nil {
+		return drift.Snapshot{}, nil
+	}
+	return a.BeforeDeletion(source)
 }
 
 // decideAll turns each task into a step.
@@ -224,4 +236,4 @@ func (a *advance) transformNotes() []string {
 	return []string{fmt.Sprintf("The transforms have changed, and patched files are not rewritten. Look at these with driftgate diff: %s.", quote.List(patched))}
 }
 
-func recordCommand(path string) string { return "driftgate record " + quote.Argument(path) }
+func recordCommand(path string) string { return "driftgate record " + inert.Argument(path) }

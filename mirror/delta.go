@@ -128,6 +128,10 @@ func lacking(base, changed, copied version) (d Delta, err error) {
 		d.note("binary content differs")
 		return d, err
 	}
+	if textmerge.Markers(contents[1]) > textmerge.Markers(contents[0]) {
+		// Between its markers, a conflict holds all of upstream's lines.
+		d.note("our copy holds conflict markers")
+	}
 	before, after := matchEndings(contents[2], contents[0], contents[1])
 	hunks, err := textmerge.Missing(before, after, contents[1])
 	err = d.setHunks(changed.path, hunks, err)

@@ -34,6 +34,8 @@ func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
 	if c.Before.IsRegular() && !textmerge.IsBinary(c.Old) {
 		// What cannot be undone, such as a regex, shows as upstream's side of this merge.
 		base := in.Scope.Untransform(p.Name, in.Scope.Transform(p.Name, c.Old))
+		// Undoing eol is a guess, and upstream's own file knows better.
+		base, c.New = matchEndings(base, c.New, c.Old)
 		var conflicts int
 		if c.New, conflicts, err = textmerge.Merge(base, c.New, c.Old, textmerge.Labels{}); err != nil {
 			return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)

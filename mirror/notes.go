@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,16 +14,24 @@ import (
 // upstreamNotes tells of what changed upstream and is easy to overlook.
 func (s syncer) upstreamNotes(steps []Step) ([]string, error) {
 	var licences, omitted []string
-	carried := map[string]bool{}
+	carried, relicensed := map[string]bool{}, map[string][]string{}
 	for i := range steps {
-		carried[steps[i].Path] = true
+		step := &steps[i]
+		if carried[step.Path] = true; step.spdx != "" {
+			relicensed[step.spdx] = append(relicensed[step.spdx], step.Path)
+		}
 	}
 	for i := range s.result.Paths {
 		p := &s.result.Paths[i]
 		if row := undeferred(p.Recorded()); p.Behind() && leftOut(&row) {
 			omitted = append(omitted, p.Name)
 		}
-		if p.Behind() && isLicence(p.Source) {
+		if !p.Behind() || !isLicence(p.Source) {
+			continue
+		}
+		if changed, err := s.relicenses(p); err != nil {
+			return nil, err
+		} else if changed {
 			licences = append(licences, p.Source)
 		}
 	}
@@ -35,6 +44,9 @@ func (s syncer) upstreamNotes(steps []Step) ([]string, error) {
 	unlisted, err := s.newBesideOurs(carried)
 
 	var notes []string
+	for _, change := range slices.Sorted(maps.Keys(relicensed)) {
+		notes = append(notes, "Upstream changed the SPDX licence line "+change+": "+quote.List(relicensed[change])+".")
+	}
 	for _, list := range []struct {
 		text  string
 		paths []string
@@ -48,6 +60,24 @@ func (s syncer) upstreamNotes(steps []Step) ([]string, error) {
 		}
 	}
 	return notes, err
+}
+
+// relicenses reports whether a licence file's change concerns code that stays. One that comes or goes with its folder does not.
+func (s syncer) relicenses(p *drift.Path) (bool, error) {
+	switch before := p.Recorded().Upstream; {
+	case !p.Upstream.Exists():
+		folder, err := s.Upstream.Entry(object.Parent(p.Source))
+		return folder.Exists(), err
+	case !before.Exists():
+		for row := range s.Baseline.Rows(strings.TrimSuffix(p.Name, path.Base(p.Name))) {
+			if row.Upstream.Exists() {
+				return true, nil
+			}
+		}
+		return false, nil
+	default:
+		return before.Blob != p.Upstream.Blob, nil
+	}
 }
 
 func isLicence(name string) bool {

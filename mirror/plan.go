@@ -50,7 +50,7 @@ type Step struct {
 
 	set    []baseline.Row
 	remove []string
-	notes  []string
+	spdx   string // How the file's SPDX line changes, if it does.
 }
 
 // Plan is a change to the downstream that has not been made yet.
@@ -114,7 +114,6 @@ func newPlan(rows *baseline.Baseline, steps []Step) Plan {
 				remove = append(remove, path)
 			}
 		}
-		plan.Notes = append(plan.Notes, step.notes...)
 	}
 	plan.Steps = slices.DeleteFunc(steps, func(s Step) bool { return s.Action == "" })
 	if len(set)+len(remove) > 0 {
@@ -151,6 +150,11 @@ func undeferred(row baseline.Row) baseline.Row {
 		row.Deferral = baseline.Deferral{}
 	}
 	return row
+}
+
+// isVacant reports whether an undeferred row knows of no file, as with no row at all, or a deferred addition.
+func isVacant(row baseline.Row) bool {
+	return row.Kind == baseline.Mirror && !row.Upstream.Exists() && !row.Downstream.Exists()
 }
 
 // leftOut reports whether a row records that we do not hold the file.

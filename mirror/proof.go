@@ -69,16 +69,16 @@ func (a *advance) mergeRecorded(t *task) (merged, error) {
 
 // proveEqual handles a copy that equals upstream's, which may be because a patch was overwritten.
 func (a *advance) proveEqual(t *task) (Step, error) {
-	detail := "our copy equals upstream's"
+	detail, giveUp := "our copy equals upstream's", recordCommand(t.from.Name)+" --kind mirror"
 	if !t.Upstream.Exists() {
 		detail = "neither side has it any more"
 	}
 	if kept, err := a.PremiseHolds(t.Path, baseline.Mirror, t.row.Keeps); err != nil || !kept {
-		return t.overwritten(), err
+		return t.overwritten(giveUp), err
 	}
 	if t.row.Kind != baseline.Mirror && !leftOut(&t.row) && !a.Scope.AllowsEdits() {
 		if taken, err := a.upstreamTookPatch(t); err != nil || !taken {
-			return t.overwritten(), err
+			return t.overwritten(giveUp), err
 		}
 		detail = "upstream has our change now, so it is a mirror again"
 	}
@@ -87,9 +87,9 @@ func (a *advance) proveEqual(t *task) (Step, error) {
 	return step, nil
 }
 
-func (t *task) overwritten() Step {
+func (t *task) overwritten(giveUp string) Step {
 	return t.open(Leave, "our "+string(t.row.Kind)+" divergence was overwritten, and upstream does not have it",
-		"restore it from git, or give it up with "+recordCommand(t.from.Name)+" --kind mirror")
+		"restore it from git, or give it up with "+giveUp)
 }
 
 func (a *advance) upstreamTookPatch(t *task) (bool, error) {

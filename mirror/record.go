@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/quote"
@@ -100,7 +101,7 @@ func (r *recorder) wantsInBulk(p *drift.Path) bool {
 	case r.Forget:
 		return !p.InScope()
 	case r.Kind == baseline.Deferred:
-		return p.Behind() && p.Expected != p.Downstream || p.Recorded().Kind == baseline.Deferred
+		return p.Finding != "" && p.Expected != p.Downstream && (p.Behind() || p.Recorded().Kind == baseline.Deferred)
 	}
 	return p.Finding != ""
 }
@@ -114,7 +115,7 @@ func refuse(p *drift.Path, named bool, why, next string) (Step, error) {
 }
 
 func (r *recorder) record(p *drift.Path, named bool) (Step, error) {
-	old := p.Recorded()
+	old := undeferred(p.Recorded())
 	step := Step{Path: p.Name, Action: UpdateRow}
 	switch {
 	case r.Forget && p.InScope():
@@ -132,7 +133,9 @@ func (r *recorder) record(p *drift.Path, named bool) (Step, error) {
 	case named && (r.Kind != "" && r.Kind != baseline.Mirror || r.Keeps != "" || r.Kind == "" && r.Reason != "" && p.Finding == ""):
 		return refuse(p, named, "our copy equals upstream's, so there is no divergence to record", "edit the file first")
 	}
-	step.Detail = string(baseline.Mirror)
+	if step.Detail = string(baseline.Mirror); r.Kind == baseline.Mirror {
+		old.Keeps = ""
+	}
 	step.setRow(mirrorRow(p, &old))
 	return step, nil
 }
@@ -166,16 +169,18 @@ func (r *recorder) recordDivergence(p *drift.Path, named bool) (Step, error) {
 			return Step{}, err
 		}
 	}
+	holds, err := r.PremiseHolds(p, row.Kind, row.Keeps)
 	switch {
-	case dropsChange && !edited && r.Reason == "":
+	case err != nil:
+		return Step{}, err
+	case !holds && row.Kind == baseline.Mirror:
+		return refuse(p, true, falsePremise(&row), "take upstream's file with driftgate sync --theirs "+inert.Argument(p.Name))
+	case !holds:
+		return refuse(p, true, falsePremise(&row), "give the --kind or --keeps that is true, or mend the file")
+	case (dropsChange || p.Behind() && r.Kind == "") && !edited && r.Reason == "":
 		return refuse(p, true, "upstream changed it and our copy has not changed", "carry the change with driftgate sync, or say with --reason why it is not wanted")
 	case row.Reason == "" && (!r.Scope.AllowsEdits() || defers || !step.Missing.Empty()):
 		return refuse(p, true, "a "+string(row.Kind)+" row needs a reason", "add --reason \"why it differs\"")
-	}
-	if holds, err := r.PremiseHolds(p, row.Kind, row.Keeps); err != nil {
-		return Step{}, err
-	} else if !holds {
-		return refuse(p, true, falsePremise(&row), "give the --kind or --keeps that is true, or mend the file")
 	}
 	step.Detail = string(row.Kind)
 	step.setRow(row)
@@ -185,7 +190,7 @@ func (r *recorder) recordDivergence(p *drift.Path, named bool) (Step, error) {
 func (r *recorder) divergentRow(p *drift.Path) (baseline.Row, error) {
 	old := undeferred(p.Recorded())
 	row := baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Downstream, Kind: r.Kind, Reason: r.Reason, Keeps: cmp.Or(r.Keeps, old.Keeps)}
-	if !p.Downstream.Exists() && r.Reason != "" {
+	if !p.Downstream.Exists() && r.Reason != "" || r.Kind == baseline.Mirror {
 		row.Keeps = r.Keeps
 	}
 	if old.Kind != baseline.Mirror {

@@ -75,12 +75,13 @@ func (r *reviewer) compareRows(now, then []drift.Path) {
 		p, before := &now[i], r.earlier(now[i].Name)
 		row, old := p.Recorded(), before.Recorded()
 		switch {
-		case row.Kind == baseline.Unreviewed && undeferred(old).Kind != baseline.Unreviewed:
+		case row.Kind == baseline.Unreviewed && r.excusesMore(row, undeferred(old)):
 			r.Unreviewed = append(r.Unreviewed, p.Name)
-		case row.Kind == baseline.Deferred && row.Deferral.Until != old.Deferral.Until, row.Kind.NeedsReason() && isNewReason(row, old):
+		case row.Kind == baseline.Deferred && row.Deferral.Until != old.Deferral.Until,
+			row.Kind.NeedsReason() && (isNewReason(row, old) || row.Kind != old.Kind && row.Kind != undeferred(old).Kind):
 			r.Added = append(r.Added, row)
 		}
-		if p.Severity == drift.Error && before.Severity == drift.Error && p.Finding == before.Finding && p.Upstream == before.Upstream && p.Downstream == before.Downstream {
+		if r.isInherited(p, before) {
 			r.Inherited = append(r.Inherited, p.Name)
 		}
 	}
@@ -90,6 +91,19 @@ func (r *reviewer) compareRows(now, then []drift.Path) {
 			r.GivenUp = append(r.GivenUp, old)
 		}
 	}
+}
+
+// excusesMore reports whether an unreviewed row is new, or was made to cover a further edit of ours.
+func (r *reviewer) excusesMore(row, old baseline.Row) bool {
+	return old.Kind != baseline.Unreviewed || row.Upstream == old.Upstream && row.Downstream != old.Downstream && !r.head.Scope.AllowsEdits()
+}
+
+func (r *reviewer) isInherited(p, before *drift.Path) bool {
+	// Against a stand-in for its pin, the base seems to lack changes that it never had to carry.
+	if p.Behind() && !r.atOldPin && !r.Adoption {
+		return false
+	}
+	return p.Severity == drift.Error && before.Severity == drift.Error && p.Finding == before.Finding && p.Upstream == before.Upstream && p.Downstream == before.Downstream
 }
 
 func isNewReason(row, old baseline.Row) bool {
@@ -182,7 +196,7 @@ func (r *reviewer) followRenames(changed []pair) error {
 		switch c, old := &changed[i], undeferred(changed[i].then.Recorded()); {
 		case c.now.State() == drift.Absent && old.Upstream.Exists():
 			gone, sources = append(gone, renameEnd{c.then.Name, c.then.Source, old.Upstream}), append(sources, c.then)
-		case c.then.Row == nil && c.now.Upstream.Exists():
+		case isVacant(old) && c.now.Upstream.Exists():
 			arrived, targets = append(arrived, renameEnd{c.now.Name, c.now.Source, c.now.Upstream}), append(targets, c)
 			bySimilarity = bySimilarity || c.now.State() != drift.Same
 		}
@@ -191,7 +205,7 @@ func (r *reviewer) followRenames(changed []pair) error {
 	for i, j := range renames {
 		targets[j].then = sources[i]
 		row, old := targets[j].now.Recorded(), undeferred(sources[i].Recorded())
-		if row.Kind == old.Kind && row.Reason == old.Reason {
+		if row.Kind == old.Kind && row.Reason == old.Reason && (row.Kind != baseline.Unreviewed || !r.excusesMore(row, old)) {
 			r.Unreviewed = slices.DeleteFunc(r.Unreviewed, func(name string) bool { return name == row.Path })
 			r.Added = slices.DeleteFunc(r.Added, func(added baseline.Row) bool { return added.Path == row.Path })
 			r.GivenUp = slices.DeleteFunc(r.GivenUp, func(lost baseline.Row) bool { return lost.Path == old.Path })

@@ -2,23 +2,13 @@ package mirror
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/quote"
 )
-
-// Choices settle paths without a merge. Each is a file or a folder.
-type Choices struct {
-	Ours   []string // Keep our copy, and record that upstream's change was passed over.
-	Theirs []string // Take upstream's file, and give our divergence up.
-	Reason string   // For the rows of Ours.
-}
 
 type syncer struct {
 	*advance
@@ -30,6 +20,9 @@ type syncer struct {
 // The input's downstream should be a commit. The plan then depends on nothing
 // that carrying it out changes before the baseline, so an interrupted sync plans the same again.
 func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
+	if err := choices.validate(); err != nil {
+		return Plan{}, err
+	}
 	a, err := newAdvance(in, move)
 	if err != nil {
 		return Plan{}, err
@@ -49,32 +42,35 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err := s.leaveObstructed(tasks, steps); err != nil {
 		return Plan{}, err
 	}
+	digest := s.digestAfter(tasks, steps)
 	plan, err := a.plan(steps)
 	if err != nil {
 		return Plan{}, err
 	}
 	if plan.Baseline != nil {
-		plan.Baseline = plan.Baseline.WithHead(a.Commit, a.Scope.Digest())
+		plan.Baseline = plan.Baseline.WithHead(a.Commit, digest)
 	}
 	notes, err := s.upstreamNotes(plan.Steps)
 	plan.Notes = append(plan.Notes, notes...)
 	return plan, err
 }
 
-func (t *task) isIn(paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return object.Within(t.Name, path) || object.Within(t.from.Name, path) })
+// digestAfter keeps the old digest while a mirror waits for its rewrite, since only the digest tells it from an edit.
+func (s syncer) digestAfter(tasks []task, steps []Step) string {
+	for i := range tasks {
+		if t := &tasks[i]; steps[i].Open && t.row.Downstream != t.row.Upstream && s.isUntouchedMirror(t) {
+			return s.Baseline.Transforms()
+		}
+	}
+	return s.Scope.Digest()
 }
 
 func (s syncer) decide(t *task) (Step, error) {
 	step, err := s.carry(t)
-	switch {
-	case t.due && t.isIn(s.Ours), t.isIn(s.Theirs) && (t.due || slices.Contains(s.Theirs, t.Name) && t.Expected != t.Downstream):
+	if chosen, keepOurs := s.choiceFor(t, step.Open || isGone(err)); chosen {
 		markers := step.File
-		if step, err = s.choose(t); step.Action != "" {
-			step.Disposable = markers
-		}
-	case err != nil:
-		return step, err
+		step, err = s.choose(t, keepOurs)
+		step.Disposable = markers
 	}
 	if err != nil || !step.Writes {
 		return step, err
@@ -99,7 +95,8 @@ func (s syncer) carry(t *task) (Step, error) {
 	}
 	if t.copied() == base.File {
 		if t.row.Kind != baseline.Mirror && t.copied() != t.row.Downstream && !s.Scope.AllowsEdits() {
-			return t.overwritten(), nil
+			// The pin moves on, so record --kind mirror would find its premise false.
+			return t.overwritten("driftgate sync --theirs " + inert.Argument(t.Name)), nil
 		}
 		if t.row.Keeps == "" {
 			return s.take(t)
@@ -140,10 +137,6 @@ func (s syncer) take(t *task) (Step, error) {
 	return step, err
 }
 
-func (t *task) choiceCommands() string {
-	return fmt.Sprintf("driftgate sync --ours %s, or --theirs", quote.Argument(t.Name))
-}
-
 func (s syncer) merge(t *task, base, changed version) (Step, error) {
 	if t.copied() != t.row.Downstream {
 		if unresolved, err := hasNewMarkers(&s.Input, t.Path, t.copied()); err != nil || unresolved {
@@ -154,33 +147,30 @@ func (s syncer) merge(t *task, base, changed version) (Step, error) {
 	if err != nil || result.refusal != "" {
 		return t.open(Conflict, result.refusal, t.choiceCommands()), err
 	}
-	step := t.step(Merge, "")
-	if result.conflicts > 0 {
-		step = t.open(Conflict, quote.Count(result.conflicts, "conflict")+", marked in the file", "resolve the markers, then "+recordCommand(t.Name))
-		if row := t.from.Recorded(); t.renamed() {
-			row.Path = t.Name
-			step.setRow(row)
+	if t.row.Keeps != "" && result.clean() {
+		if content, _, err := result.text(); err != nil || !bytes.Contains(content, []byte(t.row.Keeps)) {
+			return t.open(Conflict, "the merged file would not contain "+quote.Always(t.row.Keeps)+", which its row keeps", t.choiceCommands()), err
 		}
-	} else if step, err = s.recordMerge(t, result); err != nil || step.Open && step.Action == Conflict {
-		return step, err
+	}
+	step := t.open(Conflict, quote.Count(result.conflicts, "conflict")+", marked in the file", "resolve the markers, then "+recordCommand(t.Name))
+	if result.clean() {
+		if step, err = s.recordMerge(t, result.File); err != nil {
+			return step, err
+		}
+	}
+	if row := t.from.Recorded(); step.Open && t.renamed() {
+		row.Path = t.Name // The row stays behind, but goes where the file goes.
+		step.setRow(row)
 	}
 	step.Writes, step.File, step.Content = t.renamed() || result.File != t.Downstream, result.File, result.made
 	return step, nil
 }
 
 // recordMerge advances the row after a clean merge.
-func (s syncer) recordMerge(t *task, result merged) (Step, error) {
-	if t.row.Keeps != "" {
-		if content, _, err := result.text(); err != nil || !bytes.Contains(content, []byte(t.row.Keeps)) {
-			return t.open(Conflict, "the merged file would not contain "+quote.Always(t.row.Keeps)+", which its row keeps", t.choiceCommands()), err
-		}
-	}
-	step, vouched := t.step(Merge, ""), result.File
+func (s syncer) recordMerge(t *task, result drift.File) (Step, error) {
+	step, vouched := t.step(Merge, ""), result
 	if t.renamed() {
 		step.Action, step.Detail = Rename, "with our changes"
-	}
-	if result.File == t.Expected {
-		step.Detail = "upstream has our change now, so it is a mirror again"
 	}
 	if t.row.Kind != baseline.Mirror && t.copied() != t.row.Downstream && !s.Scope.AllowsEdits() {
 		// Our copy has an edit that nobody recorded. The merge keeps it, and the row must not vouch for it.
@@ -189,35 +179,13 @@ func (s syncer) recordMerge(t *task, result merged) (Step, error) {
 			return Step{}, err
 		}
 		if vouched = recorded.File; err != nil || !recorded.clean() {
-			return t.open(Conflict, "our copy has edits that are not recorded", recordCommand(t.from.Name)+", then sync again"), nil
+			// The merge is written all the same: a record before it would let upstream's change go.
+			return t.open(step.Action, "our copy has edits that are not recorded", recordCommand(t.Name)), nil
 		}
+	}
+	if result == t.Expected && (vouched == result || t.row.Kind == baseline.Mirror) {
+		step.Detail = "upstream has our change now, so it is a mirror again"
 	}
 	step.setRow(t.advanced(vouched))
 	return step, nil
-}
-
-// choose takes one side whole.
-func (s syncer) choose(t *task) (Step, error) {
-	if !t.isIn(s.Ours) || t.copied() == t.Expected {
-		step, err := s.take(t)
-		step.Detail = "upstream's, as chosen"
-		return step, err
-	}
-	if unresolved, err := hasNewMarkers(&s.Input, t.Path, t.copied()); err != nil || unresolved {
-		return t.open(Conflict, "our committed copy holds conflict markers", "resolve them, then "+recordCommand(t.Name)), err
-	}
-	passedOver := fmt.Sprintf("Kept ours over the change in %s %s.", s.Scope.Name, object.Short(s.Commit))
-	row := baseline.Row{Path: t.Name, Upstream: t.Upstream, Downstream: t.copied(), Kind: baseline.Patch, Keeps: t.row.Keeps,
-		Reason: cmp.Or(s.Reason, strings.TrimSpace(t.row.Reason+" "+passedOver))}
-	if !row.Downstream.Exists() {
-		row.Kind, row.Keeps = baseline.Omitted, ""
-	} else if !row.Upstream.Exists() {
-		row.Kind = baseline.Local
-	}
-	step := t.step(UpdateRow, "ours, as chosen")
-	step.Writes, step.File = row.Downstream.IsRegular() && !s.Scope.IsFrozen(t.Name) || t.renamed(), row.Downstream
-	step.setRow(row)
-	var err error
-	step.Missing, err = lacks(&s.Input, t.from.Name, t.row.Upstream, t.Path, row.Downstream)
-	return step, err
 }

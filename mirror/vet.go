@@ -36,7 +36,7 @@ func (s syncer) vet(t *task, step Step) (Step, error) {
 	if t.row.Upstream.IsRegular() && s.Upstream.Store.Has(t.row.Upstream.Blob) {
 		before, err := s.Upstream.Beginning(t.row.Upstream, headBytes)
 		if was, is := spdx(before), spdx(now); err == nil && was != is {
-			step.notes = append(step.notes, fmt.Sprintf("The SPDX licence line of %s changed upstream, from %s to %s.", quote.Path(t.Name), was, is))
+			step.spdx = "from " + was + " to " + is
 		}
 	}
 	return step, nil

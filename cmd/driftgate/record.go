@@ -1,11 +1,15 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -45,7 +49,7 @@ func (s *session) record(c *cli.Context, writer *apply.Writer) error {
 	sides, err := w.LoadAll()
 	if err == nil && c.NArg() > 0 {
 		if request.Paths, err = downstreamPaths(w, c.Args().Slice()); err == nil {
-			_, err = selectPaths(sides, request.Paths)
+			sides, err = concerned(sides, &request)
 		}
 	}
 	if err != nil {
@@ -72,4 +76,20 @@ func (s *session) record(c *cli.Context, writer *apply.Writer) error {
 		}
 		return nil
 	})
+}
+
+// concerned returns the sides that a request is for. A row may be left in one
+// baseline while another upstream owns its path, and only that row is to be forgotten.
+func concerned(sides []*workspace.Side, request *mirror.Request) ([]*workspace.Side, error) {
+	selected, err := selectPaths(sides, request.Paths)
+	var stale []*workspace.Side
+	for i, paths := range selected {
+		if request.Forget && slices.ContainsFunc(paths, func(p drift.Path) bool { return !p.InScope() }) {
+			stale = append(stale, sides[i])
+		}
+	}
+	if len(stale) > 0 {
+		return stale, nil
+	}
+	return sides, err
 }

@@ -4,14 +4,12 @@ package listing
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -31,9 +29,9 @@ func NewPrinter(out io.Writer, colour bool) *Printer {
 // Flush writes what is left, and returns any error so far.
 func (p *Printer) Flush() error { return errors.Join(p.err, p.out.Flush()) }
 
-// Linef prints one line. Control characters in it are escaped.
+// Linef prints one line, which other people's text must not start. Whatever a terminal or a CI runner would act on is escaped.
 func (p *Printer) Linef(format string, args ...any) {
-	fmt.Fprintln(p.out, quote.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.out, inert.Line(fmt.Sprintf(format, args...)))
 }
 
 func (p *Printer) hunks(d mirror.Delta) {
@@ -58,25 +56,11 @@ func (p *Printer) findings(judged gate.Upstream, explained []mirror.Step) {
 	p.err = errors.Join(p.err, report.Findings(p.out, &judged, p.colour))
 }
 
-func writeJSON[Document any](out io.Writer, document Document) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
-}
-
-// jsonPath quotes a path that JSON cannot hold as it is.
-func jsonPath(path string) string {
-	if !utf8.ValidString(path) || path != "" && path[0] == '"' {
-		return quote.Always(path)
+// exact is [inert.Exact] for a list, which it never leaves nil.
+func exact(texts []string) []string {
+	held := make([]string, len(texts))
+	for i, text := range texts {
+		held[i] = inert.Exact(text)
 	}
-	return path
-}
-
-func jsonPaths(paths []string) []string {
-	quoted := make([]string, len(paths))
-	for i, path := range paths {
-		quoted[i] = jsonPath(path)
-	}
-	return quoted
+	return held
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
@@ -38,9 +39,9 @@ func (p *Printer) Status(s *upkeep.Standing) {
 	}
 	for _, row := range s.Expiring {
 		if s.Expired(&row) {
-			p.Linef("  expired     %s after %s: %s", quote.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expired     %s after %s: %s", inert.Path(row.Path), row.Deferral.Until, row.Reason)
 		} else {
-			p.Linef("  expires     %s after %s: %s", quote.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expires     %s after %s: %s", inert.Path(row.Path), row.Deferral.Until, row.Reason)
 		}
 	}
 }
@@ -54,7 +55,7 @@ func (p *Printer) Log(s *upkeep.Standing) {
 	p.Linef("%s: %s not carried, up to %s:", s.Scope.Name, quote.Count(len(s.Commits), "commit"), s.Ref)
 	for _, commit := range s.Commits {
 		p.Linef("%s %s %s (%s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject, commit.Author)
-		p.Linef("    %s", quote.List(commit.Paths))
+		p.Linef("    in %s", quote.List(commit.Paths))
 	}
 }
 
@@ -103,16 +104,16 @@ func StatusJSON(out io.Writer, all []upkeep.Standing) error {
 	document := jsonList[jsonStatus]{Schema: 1}
 	for i := range all {
 		s := &all[i]
-		status := jsonStatus{jsonPosition: position(s), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: jsonPaths(s.Unreviewed), Expiring: []jsonDeferral{}}
+		status := jsonStatus{jsonPosition: position(s), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: exact(s.Unreviewed), Expiring: []jsonDeferral{}}
 		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
 			status.Behind.Commits = new(len(s.Commits))
 		}
 		for _, row := range s.Expiring {
-			status.Expiring = append(status.Expiring, jsonDeferral{jsonPath(row.Path), row.Deferral.Until, row.Reason})
+			status.Expiring = append(status.Expiring, jsonDeferral{inert.Exact(row.Path), row.Deferral.Until, row.Reason})
 		}
 		document.Upstreams = append(document.Upstreams, status)
 	}
-	return writeJSON(out, document)
+	return inert.WriteJSON(out, document)
 }
 
 type jsonLog struct {
@@ -134,9 +135,9 @@ func LogJSON(out io.Writer, all []upkeep.Standing) error {
 	for i := range all {
 		log := jsonLog{position(&all[i]), []jsonCommit{}}
 		for _, commit := range all[i].Commits {
-			log.Commits = append(log.Commits, jsonCommit{commit.ID.String(), commit.Date, commit.Author, commit.Subject, jsonPaths(commit.Paths)})
+			log.Commits = append(log.Commits, jsonCommit{commit.ID.String(), commit.Date, commit.Author, commit.Subject, exact(commit.Paths)})
 		}
 		document.Upstreams = append(document.Upstreams, log)
 	}
-	return writeJSON(out, document)
+	return inert.WriteJSON(out, document)
 }

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
@@ -60,10 +59,11 @@ func splitMessage(message string) (subject, body string) {
 	return quote.Line(subject), body
 }
 
-// writeBody encodes what would not survive as it is: git am drops carriage returns, and a terminal obeys escapes.
+// writeBody encodes what would not survive as it is: git am drops carriage returns,
+// a terminal obeys escapes, and a CI runner "##[".
 func writeBody(out *bytes.Buffer, body []byte) {
 	out.WriteString("MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: ")
-	if utf8.Valid(body) && !bytes.ContainsAny(body, "\r\x1b") {
+	if text := string(body); quote.Block(text) == text && !strings.Contains(text, "##[") {
 		fmt.Fprintf(out, "8bit\n\n%s\n", body)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
@@ -86,6 +87,21 @@ func (b *base) matchUpstreams() error {
 	return nil
 }
 
+// atTip returns an upstream as the base branch has it now, so that branching
+// from an older commit does not get around a freeze. A config that cannot be read there freezes nothing.
+func (b *base) atTip(name string) []*drift.Scope {
+	if b.tip.ID == b.commit.ID {
+		return nil
+	}
+	tip, err := b.head.At(b.tip.ID)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(tip.AllScopes, func(scope *drift.Scope) bool {
+		return scope.Name != name && !slices.ContainsFunc(b.counterparts[name], func(old *drift.Scope) bool { return old.Name == scope.Name })
+	})
+}
+
 // input returns the base's side of an upstream, or nil if the base has no baseline for it.
 func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	in := side.Input
@@ -117,4 +133,15 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 		return nil, err
 	}
 	return &in, drift.Preload(in)
+}
+
+func fetchAdvice(repo *gitrepo.Repo, revision string) string {
+	if repo.IsShallow() {
+		return "this clone is shallow; run git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' (in CI, check out with depth 0)"
+	}
+	if _, isID := object.ParseID(revision); isID {
+		return "run git fetch origin " + revision
+	}
+	branch := strings.TrimPrefix(revision, "origin/")
+	return "run git fetch origin " + quote.Shell(branch) + ", and pass --base " + quote.Shell("origin/"+branch)
 }

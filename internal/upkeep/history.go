@@ -35,9 +35,13 @@ func Move(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []str
 		return move, nil, err
 	} else {
 		move.Pinned = atPin.Snapshot
+		move.BeforeDeletion = func(source string) (drift.Snapshot, error) { return beforeDeletion(side.Source.Repo(), pin, source) }
 		if problem, err = rewindProblem(side, pin); err != nil {
 			return move, nil, err
 		}
+	}
+	if problem != "" && side.Source.Repo().IsShallow() {
+		problem += " (the upstream is a shallow clone; git fetch --unshallow there may show otherwise)"
 	}
 	switch {
 	case problem == "":
@@ -46,6 +50,18 @@ func Move(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []str
 		return move, []string{"As --allow-rewind permits, " + problem + "."}, nil
 	}
 	return move, nil, fmt.Errorf("%s; choose a --ref that contains the pin, or %w to move it anyway", problem, ErrRewind)
+}
+
+func beforeDeletion(repo *gitrepo.Repo, pin object.ID, source string) (drift.Snapshot, error) {
+	deletions, err := repo.Log(gitrepo.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
+	if len(deletions) == 0 {
+		return drift.Snapshot{}, err
+	}
+	parent, err := repo.Resolve(deletions[0].ID.String() + "^")
+	if errors.Is(err, gitrepo.ErrNoRevision) {
+		err = nil
+	}
+	return parent.Snapshot, err
 }
 
 func rewindProblem(side *workspace.Side, pin object.ID) (string, error) {
@@ -65,12 +81,8 @@ func rewindProblem(side *workspace.Side, pin object.ID) (string, error) {
 	if len(dropped) > most {
 		list = append(list, fmt.Sprintf("and %d more", len(dropped)-most))
 	}
-	problem := fmt.Sprintf("the pin %s is not an ancestor of %s, and moving it drops what only the pin has: %s",
-		object.Short(pin), object.Short(side.Commit), strings.Join(list, ", "))
-	if repo.IsShallow() {
-		problem += " (the upstream is a shallow clone; git fetch --unshallow there may show otherwise)"
-	}
-	return problem, nil
+	return fmt.Sprintf("the pin %s is not an ancestor of %s, and moving it drops what only the pin has: %s",
+		object.Short(pin), object.Short(side.Commit), strings.Join(list, ", ")), nil
 }
 
 // Commits lists upstream's commits after from, up to the side's, that touch our files, newest first.
