@@ -29,6 +29,8 @@ linters:
       default-signifies-exhaustive: true
     gosec:
       excludes:
+        # Sizes are bounded by stated limits before they are narrowed.
+        - G115
         # Reading the user's files and running the user's git are the job.
         - G204
         - G304

@@ -85,16 +85,21 @@ func (t *transaction) remove(w *write) error {
 		}
 	}
 	// Empty folders go too, also those of a file that an interrupted sync removed.
-	for folder := object.Parent(w.Path); folder != ""; folder = object.Parent(folder) {
+	t.pruneAbove(w.Path)
+	return nil
+}
+
+// pruneAbove removes the empty folders above a path, and never looks behind a symlink.
+func (t *transaction) pruneAbove(path string) {
+	for folder := object.Parent(path); folder != ""; folder = object.Parent(folder) {
 		resolved, err := filepath.EvalSymlinks(t.diskPath(folder))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if info, err := os.Lstat(resolved); err != nil || resolved != t.diskPath(folder) || !info.IsDir() || os.Remove(resolved) != nil {
-			break
+			return
 		}
 	}
-	return nil
 }
 
 func (t *transaction) put(w *write) error {

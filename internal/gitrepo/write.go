@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -40,7 +41,8 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 		err := feedBlobs(writer, source, missing)
 		fed <- errors.Join(err, writer.Close())
 	}()
-	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").set("pack.compression", "1")
+	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").
+		set("pack.compression", "1").set("core.hooksPath", os.DevNull)
 	load.stdin = reader
 	err := load.run()
 	_ = reader.Close() // It unblocks the feeder if git has gone.

@@ -56,7 +56,7 @@ func Argument(path string) string {
 func HunkLines(hunk string) []string {
 	lines := strings.Split(strings.TrimSuffix(respell(quote.Block(hunk), octalBracket), "\n"), "\n")
 	for i, line := range lines {
-		if startsCommand(line) || line != "" && !strings.Contains(` +-@\`, line[:1]) {
+		if startsCommand(line) || line != "" && !strings.ContainsAny(line[:1], ` +-@\`) {
 			lines[i] = "|" + strings.TrimPrefix(line, " ")
 		}
 	}
