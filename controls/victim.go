@@ -46,7 +46,8 @@ func (b *bench) mirrored() (*victim, error) {
 
 func (b *bench) diverged() (*victim, error) {
 	return b.pick(baseline.Patch, func(p *drift.Path) bool {
-		return p.State() != drift.Same && p.Severity != drift.Error && p.Row != nil && p.Row.Upstream.Blob == p.Upstream.Blob
+		// A mode alone will not do: the two-column rule does not consult the row where the blobs are equal.
+		return p.Expected.Blob != p.Downstream.Blob && p.Severity != drift.Error && p.Row != nil && p.Row.Upstream.Blob == p.Upstream.Blob
 	})
 }
 

@@ -55,7 +55,7 @@ type claim struct {
 	upstream *stream
 	matched  bool // A file or a row.
 	compared bool // An upstream file or a row.
-	sampled  bool
+	sample   File // The latest of its plain mirrors in Samples.
 }
 
 // waiting is a path whose finding depends on the content of files.
@@ -126,8 +126,8 @@ func (c *comparison) tally(p *Path, owner *claim) bool {
 	state := p.State()
 	c.Counts.add(state)
 	plain := state == Same && p.Finding == ""
-	if plain && !owner.sampled && p.Upstream.IsRegular() {
-		owner.sampled = true
+	if plain && !owner.sample.IsRegular() && (p.Upstream.IsRegular() || !owner.sample.Exists()) {
+		owner.sample = p.Upstream
 		c.Samples = append(c.Samples, detached(*p, owner))
 	}
 	return c.All || !plain

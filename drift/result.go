@@ -40,7 +40,7 @@ type Result struct {
 	Counts Counts
 	// Paths holds, in byte order, every path but the plain mirrors: those that equal upstream's and their rows.
 	Paths []Path
-	// Samples holds a plain mirror of each map that has one.
+	// Samples holds the first plain mirror of each map and, if that is a symlink or a submodule, the first regular one.
 	Samples []Path
 	// Unlisted holds the upstream files that only_existing leaves out.
 	Unlisted []Path
