@@ -195,13 +195,14 @@ func (m *mount) matches(downstream string) bool {
 	return (m.includesAll || m.include.Covers(rest)) && !m.exclude.Covers(rest)
 }
 
-// reaches reports whether a downstream folder can hold a path that matches.
+// reaches reports whether a downstream folder can hold a path that matches,
+// given that the folders above it can.
 func (m *mount) reaches(folder string) bool {
 	rest, ok := object.Below(folder, m.To)
 	if !ok {
 		return object.Within(m.To, folder)
 	}
-	return (m.includesAll || m.include.MayCoverBelow(rest)) && !m.exclude.Covers(rest)
+	return (m.includesAll || m.include.MayCoverBelow(rest)) && !m.exclude.Matches(rest)
 }
 
 // source returns the upstream path behind a downstream path that matches.

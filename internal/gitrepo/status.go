@@ -1,11 +1,13 @@
 package gitrepo
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
@@ -30,10 +32,40 @@ type Status struct {
 // Status lists the changes in some folders, and writes nothing.
 func (r *Repo) Status(folders []string) (Status, error) {
 	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"}
-	out, err := r.git(append(args, pathspecs(folders)...)...).with("GIT_OPTIONAL_LOCKS=0").output()
+	out, err := r.withinLimit(r.git(append(args, pathspecs(folders)...)...).with("GIT_OPTIONAL_LOCKS=0"), folders)
 	if err != nil {
 		return Status{}, fmt.Errorf("reading the working tree of %s: %w", r, err)
 	}
+	return parseStatus(out)
+}
+
+// withinLimit runs a git that compares folders of HEAD with the index. Git would
+// expand an endless tree until memory ran out, so a slow one has the paths counted beside it.
+func (r *Repo) withinLimit(compare *command, folders []string) (string, error) {
+	ctx, stop := context.WithCancelCause(compare.ctx)
+	counted := make(chan struct{})
+	timer := time.AfterFunc(time.Second, func() {
+		defer close(counted)
+		head, _ := r.Head() // Git reports one that cannot be read.
+		for _, folder := range folders {
+			walker := head.Walk(folder, folder, func(string) bool { return ctx.Err() == nil })
+			for walker.Next() {
+			}
+			if errors.Is(walker.Err(), object.ErrTooManyPaths) {
+				stop(walker.Err())
+			}
+		}
+	})
+	compare.ctx = ctx
+	out, err := compare.output()
+	stop(nil)
+	if !timer.Stop() {
+		<-counted
+	}
+	return out, err
+}
+
+func parseStatus(out string) (Status, error) {
 	var status Status
 	position := map[string]int{}
 	for _, line := range fields(out) {
@@ -51,7 +83,7 @@ func (r *Repo) Status(folders []string) (Status, error) {
 				status.Changes[i].Unstaged = true
 				continue
 			}
-		case kind == "1" && len(parts) == 8:
+		case kind == "1" && len(parts) == 8 && len(parts[0]) == 2:
 			change = Change{Path: parts[7], Head: listedFile(parts[2], parts[5]), Index: listedFile(parts[3], parts[6]),
 				Unstaged: parts[0][1] != '.', Deleted: parts[0][1] == 'D'}
 		case kind == "u" && strings.Count(rest, " ") >= 9:
@@ -81,10 +113,15 @@ func (r *Repo) Staged(head Commit) ([]Change, error) {
 	if tree.IsZero() {
 		tree = r.Format.Sum("tree", nil)
 	}
-	out, err := r.git("diff-index", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none", tree.String(), "--").output()
+	compare := r.git("diff-index", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none", tree.String(), "--")
+	out, err := r.withinLimit(compare, []string{""})
 	if err != nil {
 		return nil, fmt.Errorf("reading the index of %s: %w", r, err)
 	}
+	return parseRawDiff(out)
+}
+
+func parseRawDiff(out string) ([]Change, error) {
 	var changes []Change
 	for items := fields(out); len(items) > 0; items = items[2:] {
 		parts := strings.Fields(strings.TrimPrefix(items[0], ":"))

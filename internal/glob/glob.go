@@ -4,6 +4,7 @@ package glob
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -19,6 +20,8 @@ type Set struct {
 	names   map[string]bool
 	folders map[string]bool // Those above the names.
 	globs   []string
+	// anywhere holds the X of each **/X that can match only a last name, which is much quicker to try.
+	anywhere []string
 }
 
 // Add adds a pattern.
@@ -42,7 +45,9 @@ func (s *Set) Add(pattern string) error {
 	for folder := object.Parent(clean); folder != ""; folder = object.Parent(folder) {
 		s.folders[folder] = true
 	}
-	if strings.ContainsAny(clean, `*?[{\`) {
+	if name, ok := strings.CutPrefix(clean, "**/"); ok && !strings.ContainsAny(name, "/[") && !strings.Contains(name, "**") {
+		s.anywhere = append(s.anywhere, name)
+	} else if strings.ContainsAny(clean, `*?[{\`) {
 		s.globs = append(s.globs, clean)
 	}
 	return nil
@@ -54,21 +59,25 @@ func (s *Set) Covers(path string) bool {
 		return false
 	}
 	for ; path != ""; path = object.Parent(path) {
-		if s.names[path] {
+		if s.Matches(path) {
 			return true
-		}
-		for _, pattern := range s.globs {
-			if doublestar.MatchUnvalidated(pattern, path) {
-				return true
-			}
 		}
 	}
 	return false
 }
 
+// Matches reports whether a pattern matches path itself.
+func (s *Set) Matches(path string) bool {
+	return s.names[path] || matchesAny(s.anywhere, path[strings.LastIndexByte(path, '/')+1:]) || matchesAny(s.globs, path)
+}
+
+func matchesAny(patterns []string, path string) bool {
+	return path != "" && slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, path) })
+}
+
 // MayCoverBelow reports whether a path in folder can be covered. It errs towards yes.
 func (s *Set) MayCoverBelow(folder string) bool {
-	if folder == "" || s.folders[folder] || s.Covers(folder) {
+	if folder == "" || len(s.anywhere) > 0 || s.folders[folder] {
 		return true
 	}
 	for _, pattern := range s.globs {
@@ -76,7 +85,7 @@ func (s *Set) MayCoverBelow(folder string) bool {
 			return true
 		}
 	}
-	return false
+	return s.Covers(folder)
 }
 
 func leadsInto(pattern, folder string) bool {

@@ -1,15 +1,17 @@
 package object
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // The limits of a walk. They stop a small repository whose trees expand without end.
 const (
 	MaxPaths = 5_000_000
 	MaxDepth = 512
+	// MaxFolderPath is in bytes. No common system can check out a longer one.
+	MaxFolderPath = 4096
 )
+
+// ErrTooManyPaths ends a walk that passes MaxPaths.
+var ErrTooManyPaths = fmt.Errorf("the tree holds more than %d paths, which is the limit; narrow the scope with from, include or exclude", MaxPaths)
 
 // Walker lists the files at and below a path, in the byte order of their paths.
 type Walker struct {
@@ -54,7 +56,7 @@ func (w *Walker) Next() bool {
 		}
 		w.Path = append(w.Path[:top.prefix], entry.Name...)
 		if w.seen++; w.seen > MaxPaths {
-			w.err = fmt.Errorf("the tree holds more than %d paths, which is the limit; narrow the scope with from, include or exclude", MaxPaths)
+			w.err = ErrTooManyPaths
 		} else if w.take(entry.File) {
 			return true
 		}
@@ -74,9 +76,8 @@ func (w *Walker) take(entry File) bool {
 	if w.enter != nil && !w.enter(string(w.Path)) {
 		return false
 	}
-	if len(w.stack) >= MaxDepth {
-		top, _, _ := strings.Cut(string(w.Path), "/")
-		w.err = fmt.Errorf("folders below %q nest more than %d deep, which is the limit; exclude them", top, MaxDepth)
+	if len(w.stack) >= MaxDepth || len(w.Path) > MaxFolderPath {
+		w.err = fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", w.Path, MaxDepth, MaxFolderPath)
 		return false
 	}
 	tree, err := w.snapshot.Entries(entry.Blob)
