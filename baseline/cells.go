@@ -151,8 +151,8 @@ func (r *Row) setOptions(cells []string) error {
 		values[key] = value
 	}
 	if r.Kind == Deferred {
-		if values["until"] == "" || values["base"] == "" {
-			return errors.New("a deferred row needs until=YYYY-MM-DD and base=<blob or ->; let driftgate record --kind deferred write it")
+		if values["until"] == "" {
+			return errors.New("a deferred row needs until=YYYY-MM-DD; let driftgate record --kind deferred write it")
 		}
 		r.Deferral.Was = Mirror
 	}

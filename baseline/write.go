@@ -50,9 +50,9 @@ func (b *Baseline) headSplices() []splice {
 		splices = append(splices, splice{d.pinLine, []string{"# " + pinKey + " " + b.pin.String()}})
 	}
 	if b.transforms != d.transforms {
-		change := splice{span: cmp.Or(d.transformsLine, span{d.pinLine.end, d.pinLine.end})}
+		change := d.removal(d.transformsLine)
 		if b.transforms != "" {
-			change.lines = []string{"# " + transformsKey + " " + b.transforms}
+			change = splice{cmp.Or(d.transformsLine, span{d.pinLine.end, d.pinLine.end}), []string{"# " + transformsKey + " " + b.transforms}}
 		}
 		splices = append(splices, change)
 	}
@@ -93,7 +93,7 @@ func (b *Baseline) rowSplices(path string) []splice {
 
 	at := d.rows[i]
 	old := *d.decode(at, &Row{})
-	reason := splice{span: cmp.Or(d.reasonOf(at), span{at.start, at.start})}
+	reason := d.removal(cmp.Or(d.reasonOf(at), span{at.start, at.start}))
 	if row == nil {
 		if d.pin.IsZero() && old.Reason != "" {
 			// An upgrade keeps every reason. Under its old label, this one would pass to the next row.
@@ -112,6 +112,14 @@ func (b *Baseline) rowSplices(path string) []splice {
 		splices = append(splices, splice{at.span, []string{row.line()}})
 	}
 	return splices
+}
+
+// removal deletes a comment. A bare # stays where a stray reason above it would pass to the row below.
+func (d *document) removal(comment span) splice {
+	if comment.start < comment.end && d.endsWithReason(comment.start) {
+		return splice{comment, []string{"#"}}
+	}
+	return splice{span: comment}
 }
 
 func (d *document) reasonOf(at place) span {

@@ -82,6 +82,8 @@ func explain(err *toml.DecodeError, line string) string {
 		return "a merge conflict marker; resolve the conflict and delete the markers"
 	case strings.ContainsAny(line, "“”‘’"):
 		return message + `; replace the curly quotes with straight ones (")`
+	case strings.Contains(line, "\u00a0"):
+		return message + "; replace the no-break spaces on this line with plain ones"
 	case strings.Contains(message, "cannot") && strings.HasPrefix(line, "[") && !strings.HasPrefix(line, "[["):
 		return fmt.Sprintf("this table can repeat, so it takes double brackets: [%s]", quote.Line(line))
 	case wrongType != nil:
