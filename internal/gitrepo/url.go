@@ -27,6 +27,13 @@ func Redact(text string) string {
 	if !strings.Contains(text, "@") {
 		return text
 	}
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, " ") {
+		// The text may be one URL, with a password that no pattern can delimit: it holds a space, or ends in a slash.
+		user, _, hasPassword := strings.Cut(rest[:max(0, strings.LastIndexByte(rest, '@'))], ":")
+		if _, err := url.Parse(text); err != nil && hasPassword && !strings.ContainsAny(user, "/[") {
+			text = scheme + "://" + user + ":hidden" + rest[strings.LastIndexByte(rest, '@'):]
+		}
+	}
 	return userinfo().ReplaceAllString(text, "$1$2$3")
 }
 
@@ -50,7 +57,8 @@ func splitURL(location string) (clean string, login *Login, err error) {
 		return Redact(location), nil, nil
 	}
 	parsed, err := url.Parse(location)
-	if err != nil {
+	// A password such as 12/ab parses, as a port and a path.
+	if err != nil || parsed.User == nil && Redact(location) != location {
 		// The parser's own message would repeat the password.
 		return "", nil, fmt.Errorf("%s is not a valid URL; percent-encode special characters, or leave the password to a git credential helper", quote.Always(Redact(location)))
 	}
