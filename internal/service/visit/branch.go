@@ -103,7 +103,8 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
 		}
 	}
 	run := b.review(ctx, head.ID, b.main.ID)
-	if run.Outcome() == gate.NotRun {
+	// Another upstream's trouble makes this a draft, but does not hide it.
+	if !slices.ContainsFunc(run.Upstreams, func(u gate.Upstream) bool { return u.Name == p.Scope.Name && u.Verdict != gate.NotRun }) {
 		return fmt.Errorf("the sync cannot be reviewed, so it is not proposed: %w", run.Err)
 	}
 	if !current {

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/mirror"
@@ -41,7 +42,11 @@ func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run
 	const footer = "\n---\nCommits that you add or amend here are safe: driftgate then leaves the branch to you. " +
 		"Close this to decline it, and no other is opened until upstream's files change.\n"
 	const escapes = 500 // Room for what a forge's dialect adds.
-	body := fmt.Sprintf(syncMarker, head.ID, head.content) + "\n"
+	reviewed := head.ID
+	if run.Outcome() == gate.NotRun {
+		reviewed = object.ID{} // The next visit writes the body again.
+	}
+	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n"
 	if head.undecided > 0 {
 		body += undecidedSection(branch, head.undecided, plan.Open(), limit/4)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,8 +23,8 @@ type family struct {
 func (f *family) add(value float64, labels ...string) {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	var pairs []string
-	for i := 0; i < len(labels); i += 2 {
-		pairs = append(pairs, labels[i]+`="`+escape.Replace(labels[i+1])+`"`)
+	for label := range slices.Chunk(labels, 2) {
+		pairs = append(pairs, label[0]+`="`+escape.Replace(label[1])+`"`)
 	}
 	series := f.name
 	if pairs != nil {

@@ -1,0 +1,64 @@
+package service_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/internal/service"
+)
+
+const validForge = `[[forge]]
+kind = "forgejo"
+url = "https://git.example.com/"
+token_env = "TOKEN"
+repos = ["acme/*"]
+`
+
+func readConfig(t *testing.T, text string, serving bool) (*service.Config, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "serve.toml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return service.ReadConfig(path, service.Environment{Serving: serving, Getenv: func(name string) string { return map[string]string{"TOKEN": "t0ken"}[name] }})
+}
+
+func TestConfigDefaults(t *testing.T) {
+	config, err := readConfig(t, "cache = 'cache'\n"+validForge, true)
+	must(t, err)
+	same(t, "defaults", fmt.Sprintln(config.Listen, config.Interval, config.Timeout, config.Workers, config.Accounts[0].Trust.Site),
+		"127.0.0.1:8080 10m0s 10m0s 8 https://git.example.com\n")
+}
+
+func TestOneCycleNeedsNoSecretsOfTheServer(t *testing.T) {
+	config, err := readConfig(t, "cache = 'cache'\nlisten = ':8080'\npages_token_env = 'PAGES'\n"+validForge+"webhook_secret_env = 'HOOK'\n", false)
+	must(t, err)
+	same(t, "variables to hide from git", fmt.Sprint(config.SecretVariables), "[PAGES TOKEN HOOK]")
+}
+
+func TestConfigErrorsNameTheLine(t *testing.T) {
+	edited := func(old, with string) string { return strings.Replace(validForge, old, with, 1) }
+	for text, want := range map[string]string{
+		"":                                                          ":1: no [[forge]]",
+		"intervall = '1m'\n" + validForge:                           `:2: unknown key "intervall"`,
+		"interval = '0s'\n" + validForge:                            ":2: interval is",
+		"workers = 0\n" + validForge:                                ":2: workers must be",
+		"listen = '8080'\n" + validForge:                            ":2: listen is",
+		"listen = ':8080'\n" + validForge:                           ":2: beyond loopback",
+		"listen = '0.0.0.0:8080'\n" + validForge:                    ":2: beyond loopback",
+		"pages_token_env = 'NONE'\n" + validForge:                   ":2: pages_token_env names NONE",
+		edited("forgejo", "svn"):                                    ":2: unknown forge kind",
+		edited("https://", "https://me:hunter2@"):                   ":4: url must look like",
+		edited("TOKEN", "hunter2"):                                  ":5: token_env names a variable that is empty",
+		edited(`"acme/*"`, ""):                                      ":6: repos is empty",
+		edited("acme/*", "*/app"):                                   `:6: repos holds "*/app"`,
+		validForge + "webhook_secret_env = 'NONE'":                  ":7: webhook_secret_env names NONE",
+		validForge + "allow_upstreams = ['https://**/example.org']": ":7: allow_upstreams holds",
+	} {
+		_, err := readConfig(t, "cache = 'cache'\n"+text, true)
+		if err == nil || !strings.Contains(err.Error(), "serve.toml"+want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

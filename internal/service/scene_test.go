@@ -1,0 +1,218 @@
+package service_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rs/zerolog"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/forge/forgetest"
+	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/service"
+	"github.com/driftgate/driftgate/internal/service/board"
+)
+
+const (
+	branch     = "driftgate/sync-core"
+	hookSecret = "the-hook-secret"
+)
+
+type (
+	files = gittest.Files
+	lines = gittest.Lines
+)
+
+// scene is a downstream on Gitea, its upstream on another server, and the service's config.
+// People use the service's own account, so nothing can pass by telling authors apart.
+type scene struct {
+	*testing.T
+	gitea           *forgetest.Gitea
+	forge, upstream *wire
+	up, down        *gittest.Repo
+	repo            string
+	folder          string
+	repos           []string
+	topKeys         string // More of the config.
+	forgeKeys       string
+}
+
+func newScene(t *testing.T, gitea *forgetest.Gitea) *scene {
+	t.Helper()
+	s := &scene{T: t, gitea: gitea, forge: newWire(t, proxyTo(t, gitea.URL)), folder: t.TempDir()}
+	s.repo = "bot/" + strings.ToLower(filepath.Base(t.Name()))
+	s.repos = []string{s.repo}
+	s.up, s.down = gittest.Pair(t)
+	s.upstream = newWire(t, gitServer(t, s.up))
+	s.replace("driftgate.toml", s.up.Dir, s.upstream.URL+"/up")
+	return s
+}
+
+// replace commits an edit to a downstream file.
+func (s *scene) replace(path, old, with string) string {
+	s.Helper()
+	contains(s, s.down.Read(path), old)
+	return s.down.Commit(files{path: strings.Replace(s.down.Read(path), old, with, 1)})
+}
+
+func (s *scene) push(refspecs ...string) {
+	s.Helper()
+	s.down.Git(append([]string{"push", "--quiet", "--force", s.gitea.Remote(s.repo)}, refspecs...)...)
+}
+
+// start pushes the downstream, and returns the pull request for an upstream change.
+func (s *scene) start(change files) pull {
+	s.Helper()
+	s.push("main")
+	s.up.Commit(change)
+	s.handled()
+	return s.onlyPull()
+}
+
+func (s *scene) config() *service.Config {
+	s.Helper()
+	path := filepath.Join(s.folder, "serve.toml")
+	must(s, os.WriteFile(path, fmt.Appendf(nil, `cache = "cache"
+%s
+[[forge]]
+kind = "gitea"
+url = %q
+token_env = "TOKEN"
+webhook_secret_env = "SECRET"
+repos = ["%s"]
+allow_upstreams = ["%s/**"]
+%s`, s.topKeys, s.forge.URL, strings.Join(s.repos, `", "`), s.upstream.URL, s.forgeKeys), 0o600))
+	secrets := map[string]string{"TOKEN": s.gitea.Token + "\n", "SECRET": hookSecret}
+	config, err := service.ReadConfig(path, service.Environment{Getenv: func(name string) string { return secrets[name] }, Serving: true})
+	must(s, err)
+	return config
+}
+
+// cycle runs a new service once, so nothing is remembered from the last.
+func (s *scene) cycle(options service.Options) board.Status {
+	s.Helper()
+	s.forge.reset()
+	s.upstream.reset()
+	var log strings.Builder
+	status := service.Once(zerolog.New(zerolog.SyncWriter(&log)).WithContext(s.Context()), s.config(), options)
+	if strings.Contains(log.String()+fmt.Sprint(status), s.gitea.Token) {
+		s.Fatal("the token is in the log or on the board")
+	}
+	same(s, "requests with credentials beyond the forge", s.upstream.count("with-credentials"), 0)
+	return status
+}
+
+func (s *scene) once() board.Repo {
+	s.Helper()
+	return s.find(s.cycle(service.Options{}), s.repo)
+}
+
+func (s *scene) find(status board.Status, name string) board.Repo {
+	s.Helper()
+	for _, repo := range status.Repos {
+		if repo.Name == name {
+			return repo
+		}
+	}
+	s.Fatalf("%s is not in %+v", name, status)
+	return board.Repo{}
+}
+
+func (s *scene) handled() board.Repo {
+	s.Helper()
+	result := s.once()
+	same(s, "error", result.Error, "")
+	return result
+}
+
+// idle runs a cycle that must change nothing.
+func (s *scene) idle() board.Repo {
+	s.Helper()
+	result := s.handled()
+	same(s, "writes in an idle cycle", s.forge.writes(), 0)
+	return result
+}
+
+type pull struct {
+	Number      int
+	Title, Body string
+	Draft       bool
+}
+
+func (s *scene) api(method, path string, fields forgetest.Fields) {
+	s.Helper()
+	s.gitea.API(s, method, "repos/"+s.repo+path, fields, nil)
+}
+
+func list[Item any](s *scene, path string) (items []Item) {
+	s.Helper()
+	forgetest.WaitFor(s, path, func() bool { return s.gitea.Try(http.MethodGet, "repos/"+s.repo+path, nil, &items) == nil })
+	return items
+}
+
+func (s *scene) pulls(state string) []pull { return list[pull](s, "/pulls?state="+state) }
+
+func (s *scene) onlyPull() pull {
+	s.Helper()
+	open := s.pulls("open")
+	same(s, "open pull requests", len(open), 1)
+	return open[0]
+}
+
+func (s *scene) openPull(head, base string) {
+	s.Helper()
+	forgetest.WaitFor(s, "Gitea to see the branch", func() bool {
+		return s.gitea.Try(http.MethodPost, "repos/"+s.repo+"/pulls", forgetest.Fields{"head": head, "base": base, "title": head}, nil) == nil
+	})
+}
+
+func (s *scene) editPull(number int, fields forgetest.Fields) {
+	s.Helper()
+	s.api(http.MethodPatch, fmt.Sprint("/pulls/", number), fields)
+}
+
+func (s *scene) comments(number int) []struct{ Body string } {
+	return list[struct{ Body string }](s, fmt.Sprintf("/issues/%d/comments", number))
+}
+
+type status struct {
+	ID                  int
+	Status, Description string
+}
+
+func (s *scene) status(commit string) (newest status) {
+	for _, found := range list[status](s, "/statuses/"+commit) {
+		if found.ID > newest.ID {
+			newest = found
+		}
+	}
+	return newest
+}
+
+func (s *scene) fetch(name string) string {
+	s.Helper()
+	s.down.Git("fetch", "--quiet", s.gitea.Remote(s.repo), name)
+	return s.down.Git("rev-parse", "FETCH_HEAD")
+}
+
+// onBranch lets a person work on the sync's branch, pushes that, and returns the new tip.
+func (s *scene) onBranch(work func()) string {
+	s.Helper()
+	s.down.Git("checkout", "--quiet", "--detach", s.fetch(branch))
+	work()
+	s.push("HEAD:refs/heads/" + branch)
+	tip := s.down.Git("rev-parse", "HEAD")
+	s.down.Git("checkout", "--quiet", "main")
+	return tip
+}
+
+func (s *scene) green(commit string) {
+	s.Helper()
+	result, err := gate.Check(s.Context(), gate.Options{Dir: s.down.Dir, Rev: commit, Upstream: s.up.Dir})
+	must(s, err)
+	same(s, "verdict on "+commit, result.Verdict, gate.Pass)
+}

@@ -1,0 +1,38 @@
+package visit
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
+	var plan mirror.Plan
+	for i := range 5000 {
+		plan.Steps = append(plan.Steps, mirror.Step{Path: fmt.Sprint("@team|", i), Action: mirror.Conflict, Open: true, Detail: "fixes #1", Next: "resolve it"})
+		plan.Notes = append(plan.Notes, "Tell @team.")
+	}
+	head := &inspected{trailers: trailers{content: "c0", undecided: len(plan.Steps)}}
+	head.ID = object.SHA1.Sum("commit", nil)
+	run := &report.Run{Command: report.Review}
+	run.Verdict = gate.Pass
+	const limit = 20_000
+	text := pullText("driftgate/sync-core", head, &plan, run, limit)
+
+	if got, want := readMarker(text.Body), (marker{commit: head.ID.String(), content: "c0"}); got != want || !text.Draft || len(text.Body) > limit {
+		t.Errorf("got marker %+v, draft %v and %d bytes", got, text.Draft, len(text.Body))
+	}
+	for _, part := range []string{"| `@team\\|0` | conflict: `fixes #1` | `resolve it` |", "- `Tell @team.`", "_Cut: ", "git push", "driftgate review"} {
+		if !strings.Contains(text.Body, part) {
+			t.Errorf("the body lacks %q", part)
+		}
+	}
+	if got := readMarker(withdrawnText(text).Body); got != (marker{withdrawn: true}) {
+		t.Errorf("once withdrawn, got marker %+v", got)
+	}
+}
