@@ -56,6 +56,8 @@ func (x *Index) Path() string { return x.path }
 
 func (x *Index) git(args ...string) *command {
 	c := x.repo.git(args...).with(x.env...).with("GIT_INDEX_FILE=" + x.path)
+	// Git then hashes a large file as a stream, and does not compress what it is not going to keep.
+	c.set("core.bigFileThreshold", "32m").set("pack.compression", "0")
 	if len(x.env) == 0 {
 		return c
 	}

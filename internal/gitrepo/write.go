@@ -41,8 +41,9 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 		err := feedBlobs(writer, source, missing)
 		fed <- errors.Join(err, writer.Close())
 	}()
+	// The pack stays a pack: to unpack it, git would hold each blob in memory.
 	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").
-		set("pack.compression", "1").set("core.hooksPath", os.DevNull)
+		set("pack.compression", "1").set("fastimport.unpackLimit", "0").set("core.hooksPath", os.DevNull)
 	load.stdin = reader
 	err := load.run()
 	_ = reader.Close() // It unblocks the feeder if git has gone.

@@ -19,6 +19,7 @@ const (
 	maxDeltaBytes = 2 << 30 // Git makes no deltas of files past 512 MiB.
 	maxExpansion  = 1040    // No deflate stream grows more than this.
 	baseCacheSize = 48 << 20
+	largeObject   = 16 << 20
 )
 
 var errBadEntry = errors.New("its pack entry is malformed")
@@ -26,6 +27,7 @@ var errBadEntry = errors.New("its pack entry is malformed")
 // pack is a memory-mapped pack with its index.
 type pack struct {
 	index
+	path            string
 	data, indexData mmap.MMap
 
 	mutex     sync.Mutex
@@ -39,7 +41,7 @@ type cachedBase struct {
 }
 
 func openPack(indexPath string, idSize int) (_ *pack, err error) {
-	p := &pack{bases: map[uint64]cachedBase{}}
+	p := &pack{path: strings.TrimSuffix(indexPath, ".idx") + ".pack", bases: map[uint64]cachedBase{}}
 	defer func() {
 		if err != nil {
 			p.close()
@@ -48,7 +50,7 @@ func openPack(indexPath string, idSize int) (_ *pack, err error) {
 	if p.indexData, err = mapFile(indexPath); err != nil {
 		return nil, err
 	}
-	if p.data, err = mapFile(strings.TrimSuffix(indexPath, ".idx") + ".pack"); err != nil {
+	if p.data, err = mapFile(p.path); err != nil {
 		return nil, err
 	}
 	p.index, err = parseIndex(p.indexData, idSize)
@@ -135,10 +137,23 @@ func (p *pack) open(offset uint64) (source, error) {
 		return source{}, err
 	}
 	if !e.kind.IsDelta() {
-		return source{kind: e.kind, size: e.size, stream: inflateBytes(e.deflated)}, nil
+		return source{kind: e.kind, size: e.size, stream: p.stream(&e)}, nil
 	}
 	whole, err := p.resolve(e)
 	return source{kind: whole.kind, size: int64(len(whole.content)), content: whole.content}, err
+}
+
+// stream reads a large object from the file, because mapped pages that were read count as the process's memory.
+func (p *pack) stream(e *entry) *inflater {
+	if e.size > largeObject {
+		if file, err := os.Open(p.path); err == nil {
+			if _, err := file.Seek(int64(len(p.data)-len(e.deflated)-zlibHeader), io.SeekStart); err == nil {
+				return inflateFile(file)
+			}
+			_ = file.Close() // The mapping serves, as it does after a gc has deleted the pack.
+		}
+	}
+	return inflateBytes(e.deflated)
 }
 
 func (p *pack) resolve(e entry) (whole cachedBase, err error) {
