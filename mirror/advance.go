@@ -46,6 +46,11 @@ func (t *task) copied() drift.File {
 	return t.from.Downstream
 }
 
+// hasLuggage reports whether a rename has anything of ours to take along. If not, a deletion and an addition come to the same.
+func (t *task) hasLuggage() bool {
+	return t.row.Kind != baseline.Mirror || t.Downstream != t.row.Downstream
+}
+
 func (t *task) step(action Action, detail string) Step {
 	step := Step{Path: t.Name, Action: action, Detail: detail}
 	if t.renamed() {
@@ -99,8 +104,7 @@ func (a *advance) pairRenames(tasks []task, follows func(from, to *drift.Path) b
 		switch t := &tasks[i]; {
 		case t.due && !t.Upstream.Exists() && t.row.Upstream.Exists():
 			gone, sources = append(gone, renameEnd{t.Name, t.Source, t.row.Upstream}), append(sources, t)
-			// For an untouched mirror, a rename and a deletion with an addition come to the same.
-			bySimilarity = bySimilarity || t.row.Kind != baseline.Mirror || t.Downstream != t.row.Downstream
+			bySimilarity = bySimilarity || t.hasLuggage()
 		case t.due && t.Upstream.Exists() && isVacant(t.row):
 			targets = append(targets, t.Path)
 		}
@@ -122,7 +126,10 @@ func (a *advance) pairRenames(tasks []task, follows func(from, to *drift.Path) b
 	}
 	claimed := map[*drift.Path]bool{}
 	for i, j := range pairs {
-		if from, to := sources[i], targets[j]; follows(from.Path, to) {
+		// Whether one file counts as renamed must not depend on the others, or a second sync would plan anew.
+		from, to := sources[i], targets[j]
+		matters := from.hasLuggage() || j >= len(targets)-len(unlisted) || from.row.Upstream.Blob == to.Upstream.Blob
+		if matters && follows(from.Path, to) {
 			if to.Expected, _, err = a.Expect(to.Name, to.Upstream); err != nil {
 				return nil, err
 			}

@@ -132,7 +132,7 @@ func (r *reviewer) findChanges(now, then []drift.Path) error {
 			return err
 		} else if !deleted {
 			r.leftScope = append(r.leftScope, before.Name)
-		} else if before.Upstream.Exists() || before.Recorded().Upstream.Exists() {
+		} else if before.Upstream.Exists() || before.Recorded().Upstream.Exists() || undeferred(before.Recorded()).Upstream.Exists() {
 			changed = append(changed, pair{&drift.Path{Name: before.Name, Source: before.Source}, before})
 		}
 	}

@@ -29,8 +29,10 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	}
 	s := syncer{a, choices}
 	tasks, err := a.tasks(func(from, to *drift.Path) bool {
-		row := undeferred(from.Recorded())
-		return from.Downstream.Exists() != to.Downstream.Exists() || !from.Downstream.Exists() && leftOut(&row)
+		if row := undeferred(from.Recorded()); leftOut(&row) && !from.Downstream.Exists() {
+			return !to.Downstream.Exists()
+		}
+		return from.Downstream.Exists() != to.Downstream.Exists()
 	})
 	if err != nil {
 		return Plan{}, err

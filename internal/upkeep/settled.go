@@ -32,11 +32,14 @@ func settled(w *workspace.Workspace, side *workspace.Side) (drift.Snapshot, erro
 		}
 		if row.Downstream == file {
 			recorded = append(recorded, object.Edit{Path: path, File: file})
-		} else if row.Downstream.Exists() && !committed.Exists() {
+		} else if listed && !committed.Exists() {
+			if !row.Downstream.Exists() {
+				file = committed
+			}
 			arrived = append(arrived, object.Edit{Path: path, File: file})
 		}
 	}
-	if len(arrived) > 0 {
+	if len(arrived) > 0 && len(departed) > 0 {
 		undoConflicts(w, side, arrived, departed)
 	}
 	head.Store = side.Downstream.Store
