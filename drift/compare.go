@@ -72,6 +72,9 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 	if err != nil {
 		return err
 	}
+	if owner != nil && row == nil && !owner.upstream.here && !c.downstream.here {
+		owner = nil // Only the tree of a map that does not cover it brought it up.
+	}
 	if owner == nil || owner.scope != c.Scope {
 		if row != nil {
 			p := Path{Name: name, Row: row, Finding: StaleRow, Severity: Error}

@@ -1,0 +1,116 @@
+package drift_test
+
+import (
+	"io/fs"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/drift"
+)
+
+func readV1(path string) ([]byte, error) { return os.ReadFile("../testdata/v1/" + path) }
+
+// Users have such files in their history, so neither the file nor these values may ever change.
+func TestVersion1ConfigOpensWhole(t *testing.T) {
+	t.Parallel()
+	content, err := readV1(drift.ConfigFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []drift.Upstream{{
+		Name: "zlib", URL: "https://example.invalid/zlib", Ref: "develop", Baseline: "drift-baseline.tsv", DownstreamEdits: "record",
+		Watch: []string{"deps/zlib/inflate.c"}, Frozen: []string{"deps/zlib/zconf.h"},
+		Maps: []drift.Map{{To: "deps/zlib", Include: []string{"*.{c,h}"}, IncludeFrom: []string{"zlib.list"}, Exclude: []string{"example.c"}, OnlyExisting: true}},
+		Transforms: []drift.Transform{
+			{Paths: []string{"**/*.h"}, Replace: "example.org/old", With: new("example.org/new")},
+			{Regex: `z_(\w+)`, With: new("our_${1}")}, {Prepend: "// Copied.\n"}, {EOL: "lf"},
+		},
+		Verify: []drift.Verify{{Run: []string{"make", "test"}, Artifacts: []string{"build/libz.a"}, Optional: true}},
+	}, {
+		Name: "notice", URL: "../notice", Tags: "^1.3", Baseline: "drift-baseline-notice.tsv", DownstreamEdits: "allow",
+		Maps: []drift.Map{{From: "LICENSE", To: "legal/notice.txt"}},
+	}}
+	for name, saved := range map[string]string{"as it is": string(content), "from Windows": "\ufeff" + strings.ReplaceAll(string(content), "\n", "\r\n")} {
+		scopes, err := drift.ParseConfig([]byte(saved), readV1)
+		if err != nil || len(scopes) != 2 {
+			t.Fatalf("%s: %d upstreams, %v", name, len(scopes), err)
+		}
+		zlib := scopes[0]
+		if got := []drift.Upstream{zlib.Upstream, scopes[1].Upstream}; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: read %+v", name, got)
+		}
+		if !zlib.Matches("deps/zlib/contrib/x") || zlib.Matches("deps/zlib/example.c") || !zlib.IsFrozen("deps/zlib/zconf.h") {
+			t.Errorf("%s: the lists and globs do not apply", name)
+		}
+		if got := string(zlib.Transform("a.h", []byte("z_x example.org/old\r\n"))); got != "// Copied.\nour_x example.org/new\n" {
+			t.Errorf("%s: transformed to %q", name, got)
+		}
+		// Baselines store the digest, so a new one would tell every user that the transforms changed.
+		if got := zlib.Digest(); got != "1b7dac507789886a" {
+			t.Errorf("%s: the digest is %s", name, got)
+		}
+	}
+}
+
+func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		`nmae = "a"`:                         `:2: unknown key "nmae"; the nearest known key is "name"`,
+		`to = "lib"`:                         `belongs directly under [[upstream.map]]`,
+		`name = "a b"`:                       `:2: name "a b" will not do`,
+		`name = “a”`:                         `curly quotes`,
+		"name =\u00a0'a'":                    `no-break spaces`,
+		`url = "--upload-pack=x"`:            `:2: url must not start with "-"`,
+		`ref = "--output=x"`:                 `:2: ref "--output=x"`,
+		"ref = 'a'\ntags = '^1'":             `:3: ref and tags`,
+		`tags = "newest"`:                    `:2: tags "newest" is not a semver range`,
+		`downstream_edits = "yes"`:           `:2: downstream_edits`,
+		`baseline = "../b.tsv"`:              `:2: baseline:`,
+		`baseline = "driftgate.toml"`:        `:2: the config cannot be the baseline`,
+		`watch = "a.c"`:                      `:2: watch takes a list`,
+		"<<<<<<< HEAD":                       `:2: a merge conflict marker`,
+		"[[upstream.map]]\nto = '/lib'":      `:3: to:`,
+		"[[upstream.map]]\nto = '.git'":      `:3: to:`,
+		"[[upstream.map]]\ninclude = ['[a']": `:3: include: "[a" is not a valid glob`,
+		"[[upstream.map]]\nexclude = ['!a']": `:3: exclude: "!a" starts with "!"`,
+
+		"[[upstream.map]]\ninclude_from = ['absent']":       `:3: include_from:`,
+		"[[upstream.transform]]\nreplace = 'a'":             `:3: replace: add with`,
+		"[[upstream.transform]]\nregex = '('\nwith = ''":    `:3: regex:`,
+		"[[upstream.transform]]\neol = 'lf'\nprepend = 'a'": `:2: a transform takes exactly one`,
+		"[[upstream.verify]]\nrun = []":                     `:3: verify needs a command`,
+		"name = 'a'\n[[upstream]]\nname = 'a'":              `:4: a second upstream named "a"`,
+		"name = 'a'\n[[upstream]]\nname = 'b'":              `:3: drift-baseline.tsv is already the baseline of "a"`,
+	} {
+		if _, err := drift.ParseConfig([]byte("[[upstream]]\n"+text), readV1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParseConfig(f *testing.F) {
+	content, err := readV1(drift.ConfigFile)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(content, []byte("a.c # b\r\n\"c\\td\"\n"))
+	f.Add([]byte("upstream = [{name = 'a', map = [{from = 'x'}]}]"), []byte{})
+	f.Fuzz(func(t *testing.T, content, list []byte) {
+		scopes, err := drift.ParseConfig(content, func(path string) ([]byte, error) {
+			if path != "zlib.list" {
+				return nil, fs.ErrNotExist
+			}
+			return list, nil
+		})
+		if err != nil && !strings.HasPrefix(err.Error(), drift.ConfigFile+":") && !strings.HasPrefix(err.Error(), "zlib.list:") {
+			t.Errorf("the error names no file: %v", err)
+		}
+		for _, scope := range scopes {
+			if len(scope.Maps) == 0 || strings.HasPrefix(scope.URL, "-") || strings.HasPrefix(scope.Ref, "-") {
+				t.Errorf("accepted %+v", scope.Upstream)
+			}
+		}
+	})
+}
