@@ -191,40 +191,40 @@ func decideAll(tasks []task, decide func(*task) (Step, error)) ([]Step, error) {
 }
 
 // plan moves the pin along with the rows.
-func (a *advance) plan(steps []Step) (Plan, error) {
+func (a *advance) plan(steps []Step) Plan {
 	plan := newPlan(a.Baseline, steps)
 	plan.Notes = append(plan.Notes, a.transformNotes()...)
 	if plan.Baseline == nil {
-		if moves, err := a.pinMustMove(); err != nil || !moves {
-			return plan, err
+		if !a.pinMustMove() {
+			return plan
 		}
 		plan.Baseline = a.Baseline
 	}
 	plan.Baseline = plan.Baseline.WithHead(a.Commit, a.Baseline.Transforms())
-	return plan, nil
+	return plan
 }
 
 // pinMustMove reports whether the old pin would hide, from record and from a
 // pinned check, which rows are behind now.
-func (a *advance) pinMustMove() (bool, error) {
+func (a *advance) pinMustMove() bool {
 	if a.Commit == a.Baseline.Pin() {
-		return false, nil
+		return false
 	}
 	if a.Rewind || a.Pinned.Format == 0 {
-		return true, nil
+		return true
 	}
 	in := a.Input
 	in.Upstream = a.Pinned
 	atPin, err := drift.Compare(in)
 	if err != nil {
-		return true, nil //nolint:nilerr // A pin that cannot be compared with is worth leaving.
+		return true // A pin that cannot be compared with is worth leaving.
 	}
 	behind := func(paths []drift.Path) []drift.Path {
 		return slices.DeleteFunc(slices.Clone(paths), func(p drift.Path) bool { return !p.Behind() })
 	}
 	return !slices.EqualFunc(behind(atPin.Paths), behind(a.result.Paths), func(x, y drift.Path) bool {
 		return x.Name == y.Name && x.Upstream == y.Upstream
-	}), nil
+	})
 }
 
 func (a *advance) transformNotes() []string {

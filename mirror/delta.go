@@ -24,7 +24,7 @@ func LocalPatch(in *drift.Input, p *drift.Path) (Delta, error) {
 		return Delta{}, nil
 	}
 	shared := borrowing(*in)
-	base, err := theirsThen(&shared, p.Name, undeferred(p.Recorded()).Upstream)
+	base, err := theirsThen(&shared, p.Name, lastCarried(in, p))
 	if err != nil {
 		return orNote(Delta{}, err)
 	}
@@ -33,7 +33,7 @@ func LocalPatch(in *drift.Input, p *drift.Path) (Delta, error) {
 
 // Incoming returns what upstream has changed in a file since it was last carried.
 func Incoming(in *drift.Input, p *drift.Path) (Delta, error) {
-	from := undeferred(p.Recorded()).Upstream
+	from := lastCarried(in, p)
 	if from == p.Upstream || !p.InScope() {
 		return Delta{}, nil
 	}
@@ -43,6 +43,19 @@ func Incoming(in *drift.Input, p *drift.Path) (Delta, error) {
 		return orNote(Delta{}, err)
 	}
 	return orNote(diff(base, changed))
+}
+
+// lastCarried returns a path's merge base. Two columns hold no mode, and no row for a file that is equal.
+func lastCarried(in *drift.Input, p *drift.Path) drift.File {
+	base := undeferred(p.Recorded()).Upstream
+	switch {
+	case !in.Baseline.TwoColumn() || !p.Upstream.Exists():
+	case base.Exists():
+		base.Mode = p.Upstream.Mode
+	case p.State() == drift.Same:
+		base = p.Upstream
+	}
+	return base
 }
 
 // upstreamChange returns upstream's file at the merge base and now.

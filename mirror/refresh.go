@@ -20,7 +20,7 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return a.plan(steps)
+	return a.plan(steps), nil
 }
 
 func (a *advance) refresh(t *task) (Step, error) {

@@ -45,10 +45,7 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 		return Plan{}, err
 	}
 	digest := s.digestAfter(tasks, steps)
-	plan, err := a.plan(steps)
-	if err != nil {
-		return Plan{}, err
-	}
+	plan := a.plan(steps)
 	if plan.Baseline != nil {
 		plan.Baseline = plan.Baseline.WithHead(a.Commit, digest)
 	}
@@ -177,10 +174,11 @@ func (s syncer) recordMerge(t *task, result drift.File) (Step, error) {
 	if t.row.Kind != baseline.Mirror && t.copied() != t.row.Downstream && !s.Scope.AllowsEdits() {
 		// Our copy has an edit that nobody recorded. The merge keeps it, and the row must not vouch for it.
 		recorded, err := s.mergeRecorded(t)
-		if err != nil && !isGone(err) {
+		gone := isGone(err)
+		if err != nil && !gone {
 			return Step{}, err
 		}
-		if vouched = recorded.File; err != nil || !recorded.clean() {
+		if vouched = recorded.File; gone || !recorded.clean() {
 			// The merge is written all the same: a record before it would let upstream's change go.
 			return t.open(step.Action, "our copy has edits that are not recorded", recordCommand(t.Name)), nil
 		}

@@ -16,8 +16,8 @@ func (s *session) syncCommand() *cli.Command {
 		Flags: append(upstreamFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
 			boolFlag("commit", "commit the sync's paths, and no others"),
-			listFlag("ours", "keep our `PATH`, and record that upstream's change was passed over; in a folder, only the conflicts"),
-			listFlag("theirs", "take upstream's `PATH`, and give our divergence up; in a folder, only the conflicts"),
+			listFlag("ours", "keep our `PATH`, and record that upstream's change was passed over"),
+			listFlag("theirs", "take upstream's `PATH`, and give our divergence up"),
 			stringFlag("reason", "with --ours: why, as `TEXT`"),
 			textOrJSONFlag()),
 		Action: func(c *cli.Context) error {

@@ -118,7 +118,7 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), counterpart == nil && (err != nil || !in.Baseline.TwoColumn()):
-		return nil, nil //nolint:nilnil // An adoption with nothing to inherit.
+		return nil, nil //nolint:nilnil,nilerr // An adoption with nothing to inherit.
 	case err != nil:
 		return nil, err
 	case in.Baseline.TwoColumn():

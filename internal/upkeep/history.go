@@ -28,12 +28,12 @@ func Move(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []str
 	pin := side.Baseline.Pin()
 	move.Rewind = allowRewind
 	var problem string
-	atPin, err := side.Source.Commit(pin)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	switch atPin, err := side.Source.Commit(pin); {
+	case errors.Is(err, gitrepo.ErrNoRevision):
 		problem = fmt.Sprintf("the pin is gone, so nothing shows that %s contains it (%s)", object.Short(side.Commit), err)
-	} else if err != nil {
+	case err != nil:
 		return move, nil, err
-	} else {
+	default:
 		move.Pinned = atPin.Snapshot
 		move.BeforeDeletion = func(source string) (drift.Snapshot, error) { return beforeDeletion(side.Source.Repo(), pin, source) }
 		if problem, err = rewindProblem(side, pin); err != nil {

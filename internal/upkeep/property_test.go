@@ -149,11 +149,12 @@ func (g *game) settle(open []mirror.Step) {
 	}
 	var chosen, resolved, unmoved []string
 	for _, step := range open {
-		if isBlockedRename(step) {
+		switch {
+		case isBlockedRename(step):
 			unmoved = append(unmoved, step.From, step.Path)
-		} else if step.Writes && g.IntN(3) > 0 {
+		case step.Writes && g.IntN(3) > 0:
 			resolved = append(resolved, step.Path)
-		} else {
+		default:
 			chosen = append(chosen, step.Path)
 		}
 	}

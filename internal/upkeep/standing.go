@@ -44,7 +44,7 @@ func Stand(side *workspace.Side, now time.Time) (Standing, error) {
 		}
 	}
 	if s.NoHistory = workspace.NeedPin(side.Scope, side.Baseline); s.NoHistory != nil {
-		return s, nil
+		return s, nil //nolint:nilerr // The standing holds it.
 	}
 	if s.Commits, err = NotCarried(side, s.Waiting); errors.Is(err, gitrepo.ErrNoRevision) {
 		s.NoHistory, err = err, nil
