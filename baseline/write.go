@@ -11,7 +11,19 @@ import (
 // splice replaces a span of the text, which may be empty, with lines.
 type splice struct {
 	span
-	lines []string
+	lines    []string
+	isReason bool // No new row may come between it and the line below.
+}
+
+// rank orders the splices that start at one place: insertions, then a reason, then the line that was there.
+func (s splice) rank() int {
+	switch {
+	case s.start < s.end:
+		return 2
+	case s.isReason:
+		return 1
+	}
+	return 0
 }
 
 // Bytes returns the file. Every line that no edit concerns keeps its bytes, and the file keeps its encoding.
@@ -21,8 +33,7 @@ func (b *Baseline) Bytes() []byte {
 	for _, path := range b.edited {
 		splices = append(splices, b.rowSplices(path)...)
 	}
-	// An insertion goes before a replacement that starts at the same place.
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), a.rank()-b.rank()) })
 
 	out := make([]byte, 0, len(d.text)+128*len(splices))
 	terminator := d.newline[len(d.newline)-1]
@@ -47,12 +58,12 @@ func (b *Baseline) headSplices() []splice {
 		splices = append(splices, splice{lines: []string{"# " + versionKey + " 1"}})
 	}
 	if b.pin != d.pin {
-		splices = append(splices, splice{d.pinLine, []string{"# " + pinKey + " " + b.pin.String()}})
+		splices = append(splices, splice{span: d.pinLine, lines: []string{"# " + pinKey + " " + b.pin.String()}})
 	}
 	if b.transforms != d.transforms {
 		change := d.removal(d.transformsLine)
 		if b.transforms != "" {
-			change = splice{cmp.Or(d.transformsLine, span{d.pinLine.end, d.pinLine.end}), []string{"# " + transformsKey + " " + b.transforms}}
+			change = splice{span: cmp.Or(d.transformsLine, span{d.pinLine.end, d.pinLine.end}), lines: []string{"# " + transformsKey + " " + b.transforms}}
 		}
 		splices = append(splices, change)
 	}
@@ -72,7 +83,7 @@ func (d *document) disarmedComments() []splice {
 			_, isPin := cutKey(text, pinKey)
 			digest, isTransforms := cutKey(text, transformsKey)
 			if isPin || isTransforms && isDigest(digest) {
-				splices = append(splices, splice{span{start, end}, []string{"# Before the upgrade, " + text}})
+				splices = append(splices, splice{span: span{start, end}, lines: []string{"# Before the upgrade, " + text}})
 			}
 		}
 		start = end
@@ -88,7 +99,7 @@ func (b *Baseline) rowSplices(path string) []splice {
 			return nil
 		}
 		at := d.insertionPoint(i)
-		return []splice{{span{at, at}, d.newRowLines(row, at)}}
+		return []splice{{span: span{at, at}, lines: d.newRowLines(row, at)}}
 	}
 
 	at := d.rows[i]
@@ -104,12 +115,12 @@ func (b *Baseline) rowSplices(path string) []splice {
 	var splices []splice
 	if row.Reason != old.Reason {
 		if row.Reason != "" {
-			reason.lines = []string{reasonLine(row.Reason)}
+			reason.lines, reason.isReason = []string{reasonLine(row.Reason)}, true
 		}
 		splices = append(splices, reason)
 	}
 	if old.Reason = row.Reason; old != *row {
-		splices = append(splices, splice{at.span, []string{row.line()}})
+		splices = append(splices, splice{span: at.span, lines: []string{row.line()}})
 	}
 	return splices
 }
@@ -117,7 +128,7 @@ func (b *Baseline) rowSplices(path string) []splice {
 // removal deletes a comment. A bare # stays where a stray reason above it would pass to the row below.
 func (d *document) removal(comment span) splice {
 	if comment.start < comment.end && d.endsWithReason(comment.start) {
-		return splice{comment, []string{"#"}}
+		return splice{span: comment, lines: []string{"#"}}
 	}
 	return splice{span: comment}
 }
