@@ -22,6 +22,9 @@ func (rm *Remote) ensure(ids ...object.ID) error {
 			return fmt.Errorf("the cache of %s: %w; delete %s", rm, err, rm.folder)
 		}
 		defer rm.cache.objects.Rescan()
+		if err := rm.dropFalseRefs(ids); err != nil {
+			return err
+		}
 		var refspecs strings.Builder
 		seen := map[object.ID]bool{}
 		for _, id := range ids {
@@ -42,6 +45,20 @@ func (rm *Remote) ensure(ids ...object.ID) error {
 		}
 		return rm.transfer(fetch)
 	})
+}
+
+// dropFalseRefs mends a cache whose deletion was cut short, leaving refs without their objects.
+func (rm *Remote) dropFalseRefs(ids []object.ID) error {
+	rm.cache.objects.Rescan()
+	for _, id := range ids {
+		if rm.cache.Has(id) {
+			continue
+		}
+		if held, _ := rm.cache.ref("refs/driftgate/" + id.String()); held == id {
+			return errors.Join(os.RemoveAll(filepath.Join(rm.folder, "refs", "driftgate")), os.RemoveAll(filepath.Join(rm.folder, "packed-refs")))
+		}
+	}
+	return nil
 }
 
 func (rm *Remote) transfer(fetch *command) error {
@@ -82,7 +99,7 @@ func (rm *Remote) openCache(format object.Format) error {
 		return nil
 	}
 	cache, err := at(rm.folder)
-	if err != nil {
+	if err != nil || rm.hasWrongFormat(cache, format) {
 		if err := createCache(rm.folder, format); err != nil {
 			return err
 		}
@@ -96,6 +113,29 @@ func (rm *Remote) openCache(format object.Format) error {
 	}
 	cache.label, cache.promisor, rm.cache = rm.url, "driftgate", cache
 	return nil
+}
+
+// hasWrongFormat reports whether a cache was made for ids of another hash function than the server's.
+func (rm *Remote) hasWrongFormat(cache *Repo, wanted object.Format) bool {
+	if cache.ctx = rm.probe.ctx; cache.readConfig() != nil {
+		return true
+	}
+	if cache.Format == wanted {
+		return false
+	}
+	refs, _ := rm.Refs() // The fetch that follows reports a failure.
+	for _, id := range refs {
+		return object.FormatOf(id) == wanted
+	}
+	return false
+}
+
+// withCacheAdvice adds the cure to an error from reading a cache.
+func (r *Repo) withCacheAdvice(err error) error {
+	if err == nil || r.remote == nil || errors.Is(err, object.ErrTooLarge) || strings.Contains(err.Error(), r.GitDir) {
+		return err
+	}
+	return fmt.Errorf("%w (if its cache is damaged, delete %s)", err, r.GitDir)
 }
 
 // createCache lays out a bare repository by hand: git init would bring in the

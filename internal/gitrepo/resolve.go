@@ -139,7 +139,7 @@ func (r *Repo) Commit(id object.ID) (Commit, error) {
 	if errors.Is(err, object.ErrMissing) {
 		err = fmt.Errorf("%w as %s in %s; fetch it there (git fetch --unshallow, in a shallow clone)", ErrNoRevision, id, r)
 	}
-	return Commit{commit, object.Snapshot{Store: r, Format: r.Format, Root: tree}}, err
+	return Commit{commit, object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
 }
 
 func (r *Repo) peel(id object.ID) (commit, tree object.ID, err error) {

@@ -68,7 +68,7 @@ func (r *Repo) Open(id object.ID) (io.ReadCloser, int64, error) {
 	if err == nil && kind != "blob" {
 		_ = content.Close()
 	}
-	return content, size, r.describe("blob", kind, id, err)
+	return content, size, r.withCacheAdvice(r.describe("blob", kind, id, err))
 }
 
 func (r *Repo) read(want string, id object.ID, limit int64) ([]byte, error) {
@@ -76,7 +76,7 @@ func (r *Repo) read(want string, id object.ID, limit int64) ([]byte, error) {
 	if r.fetchedSince(id, &err) {
 		kind, content, err = r.objects.Read(id, limit)
 	}
-	return content, r.describe(want, kind, id, err)
+	return content, r.withCacheAdvice(r.describe(want, kind, id, err))
 }
 
 // fetchedSince gets an object that a partial clone lacks, and reports whether to read it again.
