@@ -77,8 +77,8 @@ func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
 		"[[upstream.map]]\nexclude = ['!a']": `:3: exclude: "!a" starts with "!"`,
 
 		"[[upstream.map]]\ninclude_from = ['absent']":       `:3: include_from:`,
-		"[[upstream.transform]]\nreplace = 'a'":             `:3: replace: add with`,
-		"[[upstream.transform]]\nregex = '('\nwith = ''":    `:3: regex:`,
+		"[[upstream.transform]]\nreplace = 'a'":             `:3: replace needs with`,
+		"[[upstream.transform]]\nregex = '('\nwith = ''":    `:3: regex: error parsing`,
 		"[[upstream.transform]]\neol = 'lf'\nprepend = 'a'": `:2: a transform takes exactly one`,
 		"[[upstream.verify]]\nrun = []":                     `:3: verify needs a command`,
 		"name = 'a'\n[[upstream]]\nname = 'a'":              `:4: a second upstream named "a"`,

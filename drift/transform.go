@@ -33,7 +33,7 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 	}
 	switch rewrites := t.Replace+t.Regex != ""; {
 	case rewrites && t.With == nil:
-		err = errors.New(`add with = "the new text", or with = "" to delete what matches`)
+		err = fmt.Errorf(`%s needs with = "the new text", or with = "" to delete what matches`, keys[0])
 	case !rewrites && t.With != nil:
 		err = errors.New("with goes only with replace or regex; delete it")
 	case t.Replace != "":
@@ -46,7 +46,7 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 		compiled.Step, err = transform.EOL(t.EOL)
 	}
 	if err != nil {
-		return step{}, at.Key(keys[0]).Errorf("%s: %w", keys[0], err)
+		return step{}, at.Key(keys[0]).Errorf("%w", err)
 	}
 	compiled.patterns = t.Paths
 	err = addGlobs(&compiled.paths, t.Paths, at, "paths")
