@@ -75,6 +75,18 @@ func amendedCommitSurvives(s *scene) {
 	s.green(s.fetch(branch))
 }
 
+// The branch's net change is all in the squash, but the person's commit is not.
+func undoingSurvivesAnEarlierSquash(s *scene) {
+	first := s.start(files{"src/a.c": "new\n"})
+	synced := s.fetch(branch)
+	tip := s.onBranch(func() { s.down.Commit(files{"lib/a.c": gittest.Source("a", nil)}) })
+	s.down.Git("merge", "--quiet", "--squash", synced)
+	s.down.Commit(nil)
+	s.push("main")
+	s.up.Commit(cleanFix())
+	s.held(first.Number, tip)
+}
+
 func pushLosesRace(s *scene) {
 	first := s.start(cleanFix())
 	s.down.Git("checkout", "--quiet", "--detach", s.fetch(branch))

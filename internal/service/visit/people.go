@@ -89,18 +89,29 @@ func (b *syncBranch) tipIsMerged() (bool, error) {
 	return b.squashedSince(base)
 }
 
-// squashedSince finds a squash that the forge knows nothing of: a commit of the
-// default branch that has every file that the branch changed, as the tip has it.
+// squashedSince finds a squash that the forge knows nothing of: a commit of the default
+// branch, no older than the tip, that has every file that the branch touched as the tip has it.
 func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
+	own, err := b.git().Log(gitrepo.LogQuery{From: []object.ID{b.found.ID}, Not: []object.ID{b.main.ID}, ListPaths: true})
+	if err != nil {
+		return false, err
+	}
 	start, err := b.git().Commit(base)
 	if err != nil {
 		return false, err
 	}
 	changed, err := object.Changed(start.Snapshot, b.found.Snapshot, nil)
-	if err != nil || len(changed) == 0 {
+	if err != nil || len(changed) == 0 || len(own) == 0 {
 		return false, err
 	}
-	commits, err := b.git().Log(gitrepo.LogQuery{From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Limit: squashesSought})
+	for _, commit := range own {
+		changed = append(changed, commit.Paths...) // Undoing a change is work too.
+	}
+	slices.Sort(changed)
+	changed = slices.Compact(changed)
+	commits, err := b.git().Log(gitrepo.LogQuery{
+		From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Since: own[0].Date, Limit: squashesSought,
+	})
 	if err != nil {
 		return false, err
 	}

@@ -72,7 +72,7 @@ func TestDashboardInChromium(t *testing.T) {
 	resize(1200, 680, "dashboard.png")
 	expect(texts("tbody b"), "acme/broken,acme/old,acme/app,acme/new,acme/fresh,acme/plain")
 	expect(texts("#tally span"), "1 NOT_RUN,1 STALE,1 FAIL,1 PENDING,1 PASS,1 SKIPPED")
-	expect(texts(`[data-repo="acme/app"] tr:first-child td:nth-child(n+3)`), "FAIL,3 files 2 commits, the oldest 9 days ago,#12 draft it needs a person,1 min ago")
+	expect(texts(`[data-repo="acme/app"] tr:first-child td:nth-child(n+3)`), "FAIL,3 files 2 commits, for 9 days,#12 draft it needs a person,1 min ago")
 	expect(`document.querySelector(".pull").href`, site+"/acme/app/pulls/12")
 	expect(colour("acme/fresh"), "rgb(22, 121, 79)")
 	expect(colour("acme/old"), "rgb(150, 96, 10)")
