@@ -52,6 +52,7 @@ func (r *syncRun) commitAll(written *transaction, message string) error {
 		return err
 	}
 	r.Outcome.Commit = made.ID
+	r.noteUncommitted(edits)
 	if want, err := r.w.Head.With(edits...); err != nil || want.Root == made.Root {
 		return err
 	}
@@ -67,6 +68,23 @@ func (r *syncRun) commitAll(written *transaction, message string) error {
 		}
 	}
 	return nil
+}
+
+// noteUncommitted warns that a check of the working tree can differ from the verdict on the commit.
+func (r *syncRun) noteUncommitted(committed []object.Edit) {
+	inCommit := make(map[string]bool, len(committed))
+	for _, edit := range committed {
+		inCommit[edit.Path] = true
+	}
+	var left []string
+	for _, change := range r.status.Changes {
+		if !inCommit[change.Path] && slices.ContainsFunc(r.Upstreams, func(s *Synced) bool { return s.Scope.Matches(change.Path) }) {
+			left = append(left, change.Path)
+		}
+	}
+	if len(left) > 0 {
+		r.Notes = append(r.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will judge them: "+quote.List(left)+".")
+	}
 }
 
 // storedFiles returns driftgate's own files as git would store them, where HEAD does not have them so.

@@ -121,6 +121,17 @@ func TestAFileThatGitWouldAlterStopsTheSync(t *testing.T) {
 	}
 }
 
+func TestNewAttributesThatWouldAlterAnOldFileStopTheSync(t *testing.T) {
+	t.Parallel()
+	up, down := gittest.Pair(t)
+	up.Commit(gittest.Files{"src/dos.txt": "one\r\ntwo\r\n"})
+	mustSync(t, down, true)
+	up.Write(gittest.Files{"src/.gitattributes": "*.txt text\n"})
+	up.Git("add", "src/.gitattributes")
+	up.Git("commit", "--message=Declare text")
+	wantStop(t, down, "lib/dos.txt")
+}
+
 func TestSyncInOtherCheckouts(t *testing.T) {
 	t.Parallel()
 	start := busyPair(t, false)
@@ -162,11 +173,13 @@ func TestSyncInOtherCheckouts(t *testing.T) {
 func TestCommitLeavesOtherWorkStaged(t *testing.T) {
 	t.Parallel()
 	down := busyPair(t, false)
-	down.Write(gittest.Files{"README": "staged\n", "new.txt": "staged\n", "planned.txt": "later\n"})
+	down.Write(gittest.Files{"README": "staged\n", "new.txt": "staged\n", "planned.txt": "later\n", "lib/ours.c": "in scope\n"})
 	down.Git("add", "README", "new.txt")
 	down.Git("add", "--intent-to-add", "planned.txt")
-	mustSync(t, down, true)
-	if got, want := down.Git("status", "--porcelain"), "M  README\nA  new.txt\n A planned.txt"; got != want {
+	if notes := mustSync(t, down, true).Notes; len(notes) != 1 || !strings.Contains(notes[0], "lib/ours.c") {
+		t.Errorf("the notes should name the uncommitted file in scope: %q", notes)
+	}
+	if got, want := down.Git("status", "--porcelain"), "M  README\nA  new.txt\n A planned.txt\n?? lib/ours.c"; got != want {
 		t.Errorf("status:\n%s\nwant:\n%s", got, want)
 	}
 }

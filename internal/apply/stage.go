@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,59 +19,8 @@ import (
 	"github.com/driftgate/driftgate/internal/quote"
 )
 
-const attributesFile = ".gitattributes"
-
 // quickOpen means nothing for a regular file, but saves package os four system calls on each.
 const quickOpen = syscall.O_NONBLOCK
-
-// stageAttributes gives the staging tree the .gitattributes files that will govern the new files.
-func (t *transaction) stageAttributes() error {
-	if err := t.prepareStaging(); err != nil {
-		return err
-	}
-	planned, seen := map[string]object.File{}, map[string]bool{}
-	var paths []string
-	for _, w := range t.writes {
-		if path.Base(w.Path) == attributesFile {
-			planned[w.Path] = w.File
-		}
-		if w.File.Exists() {
-			paths = append(paths, w.Path)
-		}
-	}
-	for _, file := range t.baselines {
-		paths = append(paths, file.Path)
-	}
-	for _, governed := range paths {
-		for folder := object.Parent(governed); !seen[folder]; folder = object.Parent(folder) {
-			seen[folder] = true
-			name := object.Join(folder, attributesFile)
-			content, err := t.attributes(name, planned)
-			if err == nil && content != nil {
-				err = errors.Join(os.MkdirAll(t.stagedPath(folder), 0o700), os.WriteFile(t.stagedPath(name), content, 0o600))
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// attributes reads a .gitattributes file as git will: as planned, or from disk, or, as in a sparse checkout, from the commit.
-func (t *transaction) attributes(name string, planned map[string]object.File) (content []byte, err error) {
-	file, isPlanned := planned[name]
-	if !isPlanned {
-		if info, err := os.Lstat(t.diskPath(name)); err == nil && info.Mode().IsRegular() {
-			return os.ReadFile(t.diskPath(name))
-		}
-		file, err = t.head.File(name)
-	}
-	if err != nil || !file.IsRegular() {
-		return nil, err
-	}
-	return t.source.Blob(file.Blob, object.MaxContent)
-}
 
 // stageFiles stores the new blobs, and writes each file where it waits for its rename.
 // Git writes those that it would convert. For the others, that takes three times as long.
@@ -84,7 +32,10 @@ func (t *transaction) stageFiles() error {
 			arriving, paths = append(arriving, w), append(paths, w.Path)
 		}
 	}
-	if len(arriving) == 0 {
+	for _, w := range t.governed {
+		paths = append(paths, w.Path)
+	}
+	if len(paths) == 0 {
 		return nil
 	}
 	index := t.Repo.ScratchIndex(filepath.Join(t.scratch, "files.index"), t.stagedPath(""))
@@ -98,7 +49,11 @@ func (t *transaction) stageFiles() error {
 		if err := errors.Join(t.beforeWrite("store the blobs"), t.Repo.StoreBlobs(t.source, editsOf(t.writes))); err != nil {
 			return err
 		}
-		return t.stageThroughGit(index, slices.DeleteFunc(slices.Clone(arriving), verbatim))
+		throughGit := slices.Clone(arriving)
+		for i := range t.governed {
+			throughGit = append(throughGit, &t.governed[i])
+		}
+		return t.stageThroughGit(index, slices.DeleteFunc(throughGit, verbatim))
 	})
 	group.Go(func() error {
 		return parallel.Each(len(arriving), func(i int) error {

@@ -208,7 +208,10 @@ func (r *syncRun) write() (*transaction, error) {
 	if len(t.writes)+len(t.baselines) == 0 {
 		return t, nil
 	}
-	err := t.run()
+	var err error
+	if t.governed, err = r.newlyGoverned(); err == nil {
+		err = t.run()
+	}
 	r.Written = err == nil
 	return t, err
 }

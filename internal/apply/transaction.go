@@ -17,6 +17,7 @@ import (
 type transaction struct {
 	*Writer
 	writes    []write
+	governed  []write // Files that stay as they are, but get new attributes.
 	baselines []File
 	head      gitrepo.Commit
 	source    object.Store // Has every planned blob.
