@@ -105,6 +105,15 @@ func TestABillionPathsAreRefused(t *testing.T) {
 	refused(t, gate.Options{Dir: down.Dir, Pinned: true}, limit)
 }
 
+func TestAHugeBaselineIsRefusedUnread(t *testing.T) {
+	t.Parallel()
+	_, down := gittest.Pair(t)
+	if err := os.Truncate(down.Path(drift.DefaultBaseline), 1<<30+1); err != nil {
+		t.Fatal(err)
+	}
+	refused(t, gate.Options{Dir: down.Dir}, "the limit is 1 GiB")
+}
+
 func TestALargeFileIsComparedButNotSearched(t *testing.T) {
 	t.Parallel()
 	up, down := gittest.Pair(t)

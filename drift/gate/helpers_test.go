@@ -40,14 +40,13 @@ func expect(t *testing.T, options gate.Options, want findings) {
 	}
 }
 
-// refused wants no verdict, and returns the cause.
-func refused(t *testing.T, options gate.Options, says string) string {
+// refused wants no verdict, for a cause that says a text.
+func refused(t *testing.T, options gate.Options, says string) {
 	t.Helper()
 	result, err := gate.Check(t.Context(), options)
 	if err == nil || result.Verdict != gate.NotRun || !strings.Contains(err.Error(), says) {
 		t.Fatalf("got %s (%v), want NOT_RUN and %q, for %+v", result.Verdict, err, says, options)
 	}
-	return err.Error()
 }
 
 var upstreamEdit = findings{"lib/a.c": drift.UpstreamChanged}

@@ -73,7 +73,7 @@ func chooseRef(name string, lookup func(full string) (object.ID, error)) (found 
 // ref returns what a full ref points to, or the zero ID if there is no such ref.
 func (r *Repo) ref(full string) (object.ID, error) {
 	name := plumbing.ReferenceName(full)
-	if name != plumbing.HEAD && (!strings.HasPrefix(full, "refs/") || name.Validate() != nil) {
+	if isRef := name == plumbing.HEAD || strings.HasPrefix(full, "refs/") && name.Validate() == nil; !isRef {
 		return object.ID{}, nil
 	}
 	if r.reftable || r.Format != object.SHA1 {

@@ -70,7 +70,7 @@ func splitURL(location string) (clean string, login *Login, err error) {
 }
 
 // credentialHelper answers from the environment, so the password is in no argument and no file.
-const credentialHelper = `!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$DRIFTGATE_GIT_USER" "$DRIFTGATE_GIT_PASSWORD"; }; f`
+const credentialHelper = `!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$DRIFTGATE_GIT_USER" "$DRIFTGATE_GIT_PASSWORD"; }; f` //nolint:gosec // It names variables, and holds no secret.
 
 // forHost returns what makes git offer the login to the URL's host, and to no other.
 func (l *Login) forHost(location string) (settings []setting, env []string) {

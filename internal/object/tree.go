@@ -84,8 +84,9 @@ func canonical(mode Mode) Mode {
 			return Executable
 		}
 		return Regular
+	default:
+		return 0
 	}
-	return 0
 }
 
 // compareEntries is git's order, in which a folder's name ends with a slash.

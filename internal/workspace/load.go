@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -163,7 +162,7 @@ func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, conte
 	name := scope.Baseline
 	if w.options.Baseline != "" && scope == w.Scopes[0] {
 		name = w.options.Baseline
-		if content, err = os.ReadFile(w.absolute(name)); err != nil {
+		if content, err = readList(w.absolute(name)); err != nil {
 			return nil, nil, fmt.Errorf("%w: %w; name the baseline's file", ErrNoBaseline, err)
 		}
 	} else if content, err = w.ReadFile(name); errors.Is(err, fs.ErrNotExist) {

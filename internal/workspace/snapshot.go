@@ -153,7 +153,7 @@ func (w *Workspace) ReadFile(path string) ([]byte, error) {
 		case err == nil && !info.Mode().IsRegular():
 			return nil, notRegular(path)
 		case !errors.Is(err, fs.ErrNotExist):
-			return os.ReadFile(w.DiskPath(path))
+			return readList(w.DiskPath(path))
 		}
 		if hidden, err := w.hiddenBySparseCheckout(path); err != nil || !hidden {
 			return nil, errors.Join(err, absentError{path, "the working tree"})
@@ -166,6 +166,14 @@ func (w *Workspace) ReadFile(path string) ([]byte, error) {
 		snapshot = changes.snapshot
 	}
 	return w.ReadFrom(snapshot, path)
+}
+
+// readList reads a config, a baseline or a path list, unless its size alone rules it out.
+func readList(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxListBytes {
+		return nil, fmt.Errorf("%s %w: the limit is 1 GiB; split the scope over several upstreams", quote.Path(path), object.ErrTooLarge)
+	}
+	return os.ReadFile(path)
 }
 
 // ReadFrom is ReadFile for any snapshot of the downstream.
