@@ -45,11 +45,18 @@ func (in *Input) streams() ([]*stream, error) {
 
 func (s *stream) advance() error {
 	s.here, s.done = false, !s.Next()
-	if err := s.Err(); err != nil {
-		return fmt.Errorf("reading %s: %w", s.side, err)
+	if s.done {
+		return s.about(s.Err())
 	}
-	if !s.done && len(s.Path) == 0 {
+	if len(s.Path) == 0 {
 		return s.mount.place.Key("to").Errorf("%s is one file, so to must name a file too", quote.Path(s.mount.From))
+	}
+	return nil
+}
+
+func (s *stream) about(err error) error {
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", s.side, err)
 	}
 	return nil
 }
@@ -60,8 +67,8 @@ func (s *stream) advance() error {
 func Preload(in Input) error {
 	streams, err := in.streams()
 	for _, s := range streams {
-		for err == nil && !s.done {
-			err = s.advance()
+		if err == nil {
+			err = s.about(s.Drain())
 		}
 	}
 	return err

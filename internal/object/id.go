@@ -59,6 +59,16 @@ func FromBytes[Raw string | []byte](raw Raw) ID {
 	return id
 }
 
+// set is FromBytes in place. A walk makes millions of ids, and a returned one is copied twice.
+func (id *ID) set(raw string) {
+	*id = ID{format: Format(len(raw))}
+	if id.format == SHA1 {
+		copy(id.sum[:SHA1], raw[:SHA1])
+	} else {
+		copy(id.sum[:], raw)
+	}
+}
+
 const notHex = 0xff
 
 var hexValue = func() (table [256]byte) {

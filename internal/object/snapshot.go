@@ -106,11 +106,9 @@ func (s Snapshot) Prefetch(files []File) error {
 }
 
 func (t *Tree) find(name string) File {
-	var entry Entry
-	for rest := *t; rest.Next(&entry); {
-		if entry.Name == name {
-			return entry.File
+	for rest := *t; ; {
+		if found, mode, id := rest.cut(); found == name || mode == 0 {
+			return File{FromBytes(id), mode}
 		}
 	}
-	return File{}
 }

@@ -28,7 +28,7 @@ func ParseTree(encoded string, format Format) (Tree, error) {
 	// A file sorts before the folder of the same name, but not always directly before it.
 	var possibleTwins []string
 	for rest := tree; !rest.Empty(); previous = entry {
-		if !rest.Next(&entry) {
+		if entry.Name, entry.Mode, _ = rest.cut(); entry.Mode == 0 {
 			return Tree{}, errors.New("an entry is malformed")
 		}
 		if entry.Name == "" || entry.Name == "." || entry.Name == ".." || strings.IndexByte(entry.Name, '/') >= 0 {
@@ -54,24 +54,30 @@ func (t *Tree) Empty() bool { return t.encoded == "" }
 
 // Next takes the first entry off this copy of the tree, and reports whether there was one.
 func (t *Tree) Next(entry *Entry) bool {
+	var id string
+	entry.Name, entry.Mode, id = t.cut()
+	entry.Blob.set(id)
+	return entry.Mode != 0
+}
+
+// cut is Next without the cost of copying the id. The mode is zero if there is no valid entry.
+func (t *Tree) cut() (name string, mode Mode, id string) {
 	text := t.encoded
-	var mode Mode
 	space := 0
 	for ; space < len(text) && space < 8 && text[space]-'0' < 8; space++ {
 		mode = mode<<3 | Mode(text[space]-'0')
 	}
 	if space == len(text) || text[space] != ' ' {
-		return false
+		return "", 0, ""
 	}
 	text = text[space+1:]
 	nul := strings.IndexByte(text, 0)
 	end := nul + 1 + int(t.format)
 	if nul < 0 || end > len(text) {
-		return false
+		return "", 0, ""
 	}
-	entry.Name, entry.Mode, entry.Blob = text[:nul], canonical(mode), FromBytes(text[nul+1:end])
 	t.encoded = text[end:]
-	return entry.Mode != 0
+	return text[:nul], canonical(mode), text[nul+1 : end]
 }
 
 // canonical reads a mode as git does: old trees hold modes such as 100664.

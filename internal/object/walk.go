@@ -21,7 +21,7 @@ type Walker struct {
 	snapshot Snapshot
 	enter    func(folder string) bool
 	stack    []frame
-	pending  File // The entry that the walk starts at, until Next has taken it.
+	started  bool // Until then, File is the entry that the walk starts at.
 	seen     int
 	err      error
 }
@@ -35,59 +35,68 @@ type frame struct {
 // stood at the path as. It reads only the folders that enter accepts.
 func (s Snapshot) Walk(from, as string, enter func(folder string) bool) *Walker {
 	w := &Walker{Path: []byte(as), snapshot: s, enter: enter}
-	w.pending, w.err = s.Entry(from)
+	w.File, w.err = s.Entry(from)
 	return w
 }
 
 // Next moves to the next file. After it returns false, Err tells whether the list was whole.
-func (w *Walker) Next() bool {
-	if start := w.pending; start.Exists() {
-		w.pending = File{}
-		if w.take(start) {
-			return true
-		}
-	}
-	var entry Entry
-	for len(w.stack) > 0 && w.err == nil {
-		top := &w.stack[len(w.stack)-1]
-		if !top.rest.Next(&entry) {
-			w.stack = w.stack[:len(w.stack)-1]
-			continue
-		}
-		w.Path = append(w.Path[:top.prefix], entry.Name...)
-		if w.seen++; w.seen > MaxPaths {
-			w.err = ErrTooManyPaths
-		} else if w.take(entry.File) {
-			return true
-		}
-	}
-	return false
+func (w *Walker) Next() bool { return w.advance(true) }
+
+// Drain reads all the folders that are left, and passes over the files.
+func (w *Walker) Drain() error {
+	w.advance(false)
+	return w.err
 }
 
 // Err returns what ended the walk early.
 func (w *Walker) Err() error { return w.err }
 
-// take enters a folder, or makes a file the current one and returns true.
-func (w *Walker) take(entry File) bool {
-	if entry.Mode != Folder {
-		w.File = entry
-		return true
+func (w *Walker) advance(stopAtFile bool) bool {
+	if !w.started {
+		if w.started = true; w.File.Mode == Folder {
+			w.descend(w.File.Blob)
+		} else if w.File.Exists() {
+			return true
+		}
 	}
+	for len(w.stack) > 0 && w.err == nil {
+		top := &w.stack[len(w.stack)-1]
+		name, mode, id := top.rest.cut()
+		if mode == 0 {
+			w.stack = w.stack[:len(w.stack)-1]
+			continue
+		}
+		switch w.seen++; {
+		case w.seen > MaxPaths:
+			w.err = ErrTooManyPaths
+		case mode == Folder:
+			w.Path = append(w.Path[:top.prefix], name...)
+			w.descend(FromBytes(id))
+		case stopAtFile:
+			w.Path, w.File.Mode = append(w.Path[:top.prefix], name...), mode
+			w.File.Blob.set(id)
+			return true
+		}
+	}
+	return false
+}
+
+// descend enters the folder at Path, if it is wanted.
+func (w *Walker) descend(id ID) {
 	if w.enter != nil && !w.enter(string(w.Path)) {
-		return false
+		return
 	}
 	if len(w.stack) >= MaxDepth || len(w.Path) > MaxFolderPath {
 		w.err = fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", w.Path, MaxDepth, MaxFolderPath)
-		return false
+		return
 	}
-	tree, err := w.snapshot.Entries(entry.Blob)
+	tree, err := w.snapshot.Entries(id)
 	if err != nil {
 		w.err = fmt.Errorf("folder %q: %w", w.Path, err)
-		return false
+		return
 	}
 	if len(w.Path) > 0 {
 		w.Path = append(w.Path, '/')
 	}
 	w.stack = append(w.stack, frame{tree, len(w.Path)})
-	return false
 }
