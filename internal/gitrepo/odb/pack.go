@@ -84,20 +84,20 @@ type entry struct {
 }
 
 func (p *pack) entry(offset uint64) (entry, error) {
-	// A pack ends with a checksum, so a real header always has this much after it.
-	const slack = 12
-	if offset >= uint64(len(p.data)) || len(p.data[offset:]) < slack+p.idSize-2 {
+	// The smallest entry, an empty blob, takes this much, and the pack's checksum follows it.
+	const smallest = 9
+	if offset >= uint64(len(p.data)) || len(p.data[offset:]) < smallest+p.idSize {
 		return entry{}, errBadEntry
 	}
 	rest := p.data[offset:]
 	e := entry{offset: offset, kind: plumbing.ObjectType(rest[0] >> 4 & 7), size: int64(rest[0] & 15)}
 	used := 1
 	if rest[0] >= 0x80 {
-		high, n := binary.Uvarint(rest[1:8])
+		high, n := binary.Uvarint(rest[1:7])
 		if n <= 0 {
 			return entry{}, errBadEntry
 		}
-		e.size, used = e.size|int64(high)<<4, 1+n //nolint:gosec // At most 49 bits.
+		e.size, used = e.size|int64(high)<<4, 1+n
 	}
 	rest = rest[used:]
 	switch e.kind {

@@ -25,7 +25,7 @@ func history(tb testing.TB, commits int, initFlags ...string) *gittest.Repo {
 	r, edits := gittest.New(tb, initFlags...), gittest.Lines{}
 	for n := range commits {
 		edits[3*n+1] = "int edited;"
-		r.Commit(gittest.Files{"a.c": gittest.Source("a", edits), "0-empty": ""})
+		r.Commit(gittest.Files{"a.c": gittest.Source("a", edits), "empty": ""})
 	}
 	r.Git("tag", "--annotate", "--message=One", "v1")
 	return r
