@@ -41,7 +41,7 @@ func sleep(ctx context.Context, duration time.Duration) error {
 // jitteredBackoff keeps workers that failed together from returning together.
 func jitteredBackoff(first, longest time.Duration, retry int, _ *http.Response) time.Duration {
 	wait := min(first<<retry, longest)
-	return wait + rand.N(wait/4+1)
+	return wait + rand.N(wait/4+1) //nolint:gosec // Jitter needs no secrecy.
 }
 
 type repeatableKey struct{}
