@@ -196,7 +196,7 @@ func (c *comparison) judgeByContent() error {
 			ours = append(ours, p.Downstream)
 		}
 	}
-	if err := errors.Join(c.Upstream.Prefetch(theirs), c.Downstream.Prefetch(ours)); err != nil {
+	if err := errors.Join(object.Prefetch(c.Upstream, theirs), object.Prefetch(c.Downstream, ours)); err != nil {
 		return err
 	}
 	err := parallel.Each(len(c.waiting), func(i int) (err error) {
@@ -218,9 +218,6 @@ func (c *comparison) judgeByContent() error {
 	return nil
 }
 
-// ErrEmptyScope marks a comparison that had nothing to compare.
-var ErrEmptyScope = errors.New("matches no file and no row")
-
 // refuseEmpty keeps a mistyped map from passing because it compared nothing.
 func (c *comparison) refuseEmpty() error {
 	if c.Only != "" || c.AllowEmpty {
@@ -232,11 +229,11 @@ func (c *comparison) refuseEmpty() error {
 		// Under these two rules, files that only the downstream holds are not findings.
 		silent := c.Scope.AllowsEdits() && !claim.compared || c.Baseline.TwoColumn() && !anyCompared
 		if !claim.matched || silent {
-			return claim.place.Errorf("%s %w of the upstream; check from, to and the globs, or remove the map", claim.mount, ErrEmptyScope)
+			return claim.place.Errorf("%s matches no file and no row of the upstream; check from, to and the globs, or remove the map", claim.mount)
 		}
 	}
 	if c.Counts.Paths == 0 {
-		return own[0].place.Errorf("upstream %q %w that another upstream does not own; check its maps", c.Scope.Name, ErrEmptyScope)
+		return own[0].place.Errorf("upstream %q matches no file and no row that another upstream does not own; check its maps", c.Scope.Name)
 	}
 	return nil
 }

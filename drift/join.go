@@ -36,10 +36,10 @@ func (in *Input) streams() ([]*stream, error) {
 		if tree.Format != in.Downstream.Format {
 			return nil, fmt.Errorf("upstream %q uses %s and the downstream %s, so their blob ids cannot be compared; use repositories of one object format", m.scope.Name, tree.Format, in.Downstream.Format)
 		}
-		walker := tree.Walk(m.From, m.To, func(folder string) bool { return wanted(folder) && m.reaches(folder) })
+		walker := object.Walk(tree, m.From, m.To, func(folder string) bool { return wanted(folder) && m.reaches(folder) })
 		streams = append(streams, &stream{Walker: walker, mount: m, side: fmt.Sprintf("upstream %q", m.scope.Name)})
 	}
-	walker := in.Downstream.Walk("", "", func(folder string) bool { return wanted(folder) && in.Scope.reaches(folder) })
+	walker := object.Walk(in.Downstream, "", "", func(folder string) bool { return wanted(folder) && in.Scope.reaches(folder) })
 	return append(streams, &stream{Walker: walker, side: "the downstream"}), nil
 }
 

@@ -189,7 +189,7 @@ func (in *Input) Classify(paths []Path, kinds ...baseline.Kind) ([]baseline.Kind
 			theirs, ours = append(theirs, paths[i].Upstream), append(ours, paths[i].Downstream)
 		}
 	}
-	if err := errors.Join(in.Upstream.Prefetch(theirs), in.Downstream.Prefetch(ours)); err != nil {
+	if err := errors.Join(object.Prefetch(in.Upstream, theirs), object.Prefetch(in.Downstream, ours)); err != nil {
 		return nil, err
 	}
 	kinds = append([]baseline.Kind{baseline.Mirror, baseline.Omitted, baseline.Local}, kinds...)

@@ -118,7 +118,7 @@ func (in *Input) Expect(path string, file File) (expected File, content []byte, 
 	}
 	content, err = in.Upstream.Content(file)
 	if errors.Is(err, object.ErrTooLarge) {
-		if start, peekErr := in.Upstream.Beginning(file, 8000); peekErr == nil && textmerge.IsBinary(start) {
+		if start, peekErr := object.Beginning(in.Upstream, file, 8000); peekErr == nil && textmerge.IsBinary(start) {
 			return file, nil, nil
 		}
 		err = fmt.Errorf("%w; leave it out of the transforms' paths", err)

@@ -74,7 +74,7 @@ func (v *version) text() (content []byte, isText bool, err error) {
 		content, err = v.snapshot.Content(v.File)
 	}
 	if errors.Is(err, object.ErrTooLarge) {
-		if start, peekErr := v.snapshot.Beginning(v.File, 8000); peekErr == nil && textmerge.IsBinary(start) {
+		if start, peekErr := object.Beginning(v.snapshot, v.File, 8000); peekErr == nil && textmerge.IsBinary(start) {
 			return nil, false, nil
 		}
 	}
@@ -127,9 +127,9 @@ func Prefetch(in *drift.Input, paths []drift.Path) error {
 		}
 	}
 	shared := borrowing(*in)
-	if err := shared.Upstream.Prefetch(now); err != nil {
+	if err := object.Prefetch(shared.Upstream, now); err != nil {
 		return err
 	}
-	_ = shared.Upstream.Prefetch(then) // A base that is gone is reported for its own path.
-	return shared.Downstream.Prefetch(held)
+	_ = object.Prefetch(shared.Upstream, then) // A base that is gone is reported for its own path.
+	return object.Prefetch(shared.Downstream, held)
 }

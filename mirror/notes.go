@@ -100,7 +100,7 @@ func (s syncer) changedLicences() (changed []string, err error) {
 			seen[folder] = true
 			files := map[string][2]drift.File{}
 			for side, tree := range []drift.Snapshot{s.Pinned, s.Upstream} {
-				walker := tree.Walk(folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
+				walker := object.Walk(tree, folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
 				for walker.Next() {
 					if name := string(walker.Path); isLicence(name) || object.Parent(name) != folder && name != folder {
 						pair := files[name]

@@ -94,7 +94,7 @@ func renameContents(upstream drift.Snapshot, ends []renameEnd, skip func(int) bo
 			files = append(files, end.file)
 		}
 	}
-	_ = upstream.Prefetch(files) // A file that cannot be had is no rename, and its own step says why.
+	_ = object.Prefetch(upstream, files) // A file that cannot be had is no rename, and its own step says why.
 	contents := make([][]byte, len(ends))
 	return contents, parallel.Each(len(ends), func(i int) (err error) {
 		if skip(i) || !ends[i].file.IsRegular() {

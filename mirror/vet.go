@@ -26,7 +26,7 @@ func (s syncer) vet(t *task, step Step) (Step, error) {
 	if !t.Upstream.IsRegular() || step.Action == UpdateRow {
 		return step, nil
 	}
-	now, err := s.Upstream.Beginning(t.Upstream, headBytes)
+	now, err := object.Beginning(s.Upstream, t.Upstream, headBytes)
 	if err != nil {
 		return step, fmt.Errorf("upstream's %s: %w", quote.Path(t.Name), err)
 	}
@@ -34,7 +34,7 @@ func (s syncer) vet(t *task, step Step) (Step, error) {
 		return t.open(Leave, "it is a Git LFS pointer, whose content would not come along", "with git lfs, "+byHand), nil
 	}
 	if t.row.Upstream.IsRegular() && s.Upstream.Store.Has(t.row.Upstream.Blob) {
-		before, err := s.Upstream.Beginning(t.row.Upstream, headBytes)
+		before, err := object.Beginning(s.Upstream, t.row.Upstream, headBytes)
 		if was, is := spdx(before), spdx(now); err == nil && was != is {
 			step.spdx = "from " + was + " to " + is
 		}

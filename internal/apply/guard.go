@@ -168,7 +168,7 @@ func (g *guard) hash(path string, size int64) (object.ID, error) {
 		return object.ID{}, err
 	}
 	defer file.Close()
-	hash := g.Repo.Format.Hasher("blob", size)
+	hash := object.Hasher(g.Repo.Format, "blob", size)
 	err = copySized(hash, file, size)
 	return object.FromBytes(hash.Sum(nil)), err
 }

@@ -95,12 +95,12 @@ func (r *Repo) spillTrees(folder string, snapshot object.Snapshot, id object.ID)
 	if r.Has(id) {
 		return nil, nil
 	}
-	tree, err := snapshot.Entries(id)
+	tree, err := object.ReadTree(snapshot, id)
 	if err != nil {
 		return nil, err
 	}
 	var encoded []byte
-	for entry := (object.Entry{}); tree.Next(&entry); {
+	for entry := (object.Entry{}); object.NextEntry(&tree, &entry); {
 		encoded = append(fmt.Appendf(encoded, "%s %s\x00", entry.Mode, entry.Name), object.Raw(&entry.Blob)...)
 		if entry.Mode == object.Folder {
 			below, err := r.spillTrees(folder, snapshot, entry.Blob)

@@ -48,7 +48,7 @@ func (r *Repo) withinLimit(compare *command, folders []string) (string, error) {
 		defer close(counted)
 		head, _ := r.Head() // Git reports one that cannot be read.
 		for _, folder := range folders {
-			walker := head.Walk(folder, folder, func(string) bool { return ctx.Err() == nil })
+			walker := object.Walk(head.Snapshot, folder, folder, func(string) bool { return ctx.Err() == nil })
 			for walker.Next() {
 			}
 			if errors.Is(walker.Err(), object.ErrTooManyPaths) {

@@ -48,7 +48,7 @@ func TestTrapAMissingSubtreeEndsTheWalk(t *testing.T) {
 		t.Errorf("go-git: %v", err)
 	}
 	head, _ := ours(t, r).Head()
-	if walker := head.Walk("", "", nil); walker.Next() || !errors.Is(walker.Err(), object.ErrMissing) {
+	if walker := object.Walk(head.Snapshot, "", "", nil); walker.Next() || !errors.Is(walker.Err(), object.ErrMissing) {
 		t.Errorf("ours: %v", walker.Err())
 	}
 }

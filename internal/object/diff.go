@@ -12,7 +12,7 @@ func Changed(before, after Snapshot, enter func(folder string) bool) ([]string, 
 		return errA == nil && errB == nil && a == b
 	}
 	differs := func(folder string) bool { return (enter == nil || enter(folder)) && !equal(folder) }
-	a, b := before.Walk("", "", differs), after.Walk("", "", differs)
+	a, b := Walk(before, "", "", differs), Walk(after, "", "", differs)
 	for moreA, moreB := a.Next(), b.Next(); moreA || moreB; {
 		switch order := slices.Compare(a.Path, b.Path); {
 		case !moreB || moreA && order < 0:

@@ -40,7 +40,7 @@ func (s Snapshot) With(edits ...Edit) (Snapshot, error) {
 
 // rewrite returns the id of a tree after edits, whose paths are relative to it.
 func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
-	tree, err := s.Entries(id)
+	tree, err := ReadTree(s, id)
 	if err != nil {
 		return ID{}, err
 	}
@@ -52,7 +52,7 @@ func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
 	}
 	before := make(map[string]File, len(byName))
 	var entry Entry
-	for rest := tree; rest.Next(&entry); {
+	for rest := tree; NextEntry(&rest, &entry); {
 		if byName[entry.Name] != nil {
 			before[entry.Name] = entry.File
 		}
@@ -70,7 +70,7 @@ func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
 	slices.SortFunc(changed, func(a, b Entry) int { return compareEntries(&a, &b) })
 
 	encoded := make([]byte, 0, len(tree.encoded)+64*len(changed))
-	for rest := tree; rest.Next(&entry); {
+	for rest := tree; NextEntry(&rest, &entry); {
 		for ; len(changed) > 0 && compareEntries(&changed[0], &entry) < 0; changed = changed[1:] {
 			encoded = changed[0].appendTo(encoded)
 		}

@@ -27,7 +27,7 @@ func (f Format) String() string {
 }
 
 // Hasher returns a hash that has taken the header of an object; the content is to follow.
-func (f Format) Hasher(kind string, size int64) hash.Hash {
+func Hasher(f Format, kind string, size int64) hash.Hash {
 	var h hash.Hash
 	if f == SHA256 {
 		h = sha256.New()
@@ -41,7 +41,7 @@ func (f Format) Hasher(kind string, size int64) hash.Hash {
 
 // Sum returns the id of an object of the given kind: "blob", "tree", "commit" or "tag".
 func (f Format) Sum(kind string, content []byte) ID {
-	h := f.Hasher(kind, int64(len(content)))
+	h := Hasher(f, kind, int64(len(content)))
 	h.Write(content)
 	return FromBytes(h.Sum(nil))
 }

@@ -30,14 +30,15 @@ type Store interface {
 }
 
 // Snapshot is one version of a repository's files. It is immutable.
+// Its methods are public API, through package drift; what only driftgate needs is a function.
 type Snapshot struct {
 	Store  Store
 	Format Format
 	Root   ID // The zero ID is the empty tree.
 }
 
-// Entries returns the tree with the given id; the zero ID has an empty one.
-func (s Snapshot) Entries(id ID) (Tree, error) {
+// ReadTree returns the tree with the given id; the zero ID has an empty one.
+func ReadTree(s Snapshot, id ID) (Tree, error) {
 	if id.IsZero() {
 		return Tree{}, nil
 	}
@@ -54,7 +55,7 @@ func (s Snapshot) Entry(path string) (File, error) {
 		if found.Mode != Folder {
 			return File{}, nil
 		}
-		tree, err := s.Entries(found.Blob)
+		tree, err := ReadTree(s, found.Blob)
 		if err != nil {
 			return File{}, fmt.Errorf("looking for %q: %w", path, err)
 		}
@@ -82,7 +83,7 @@ func (s Snapshot) Content(file File) ([]byte, error) {
 }
 
 // Beginning returns at most the first n bytes of a file of any size. They are not checked against its id.
-func (s Snapshot) Beginning(file File, n int64) ([]byte, error) {
+func Beginning(s Snapshot, file File, n int64) ([]byte, error) {
 	content, _, err := s.Store.Open(file.Blob)
 	if err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func (s Snapshot) Beginning(file File, n int64) ([]byte, error) {
 }
 
 // Prefetch readies the content of many files at once, which spares a partial clone a round trip for each.
-func (s Snapshot) Prefetch(files []File) error {
+func Prefetch(s Snapshot, files []File) error {
 	ids := make([]ID, 0, len(files))
 	for _, file := range files {
 		if file.Exists() && file.Mode != Submodule {

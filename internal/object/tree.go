@@ -27,7 +27,7 @@ func ParseTree(encoded string, format Format) (Tree, error) {
 	var previous, entry Entry
 	// A file sorts before the folder of the same name, but not always directly before it.
 	var possibleTwins []string
-	for rest := tree; !rest.Empty(); previous = entry {
+	for rest := tree; rest.encoded != ""; previous = entry {
 		if entry.Name, entry.Mode, _ = rest.cut(); entry.Mode == 0 {
 			return Tree{}, errors.New("an entry is malformed")
 		}
@@ -49,18 +49,15 @@ func ParseTree(encoded string, format Format) (Tree, error) {
 	return tree, nil
 }
 
-// Empty reports whether no entry is left.
-func (t *Tree) Empty() bool { return t.encoded == "" }
-
-// Next takes the first entry off this copy of the tree, and reports whether there was one.
-func (t *Tree) Next(entry *Entry) bool {
+// NextEntry takes the first entry off a copy of a tree, and reports whether there was one.
+func NextEntry(t *Tree, entry *Entry) bool {
 	var id string
 	entry.Name, entry.Mode, id = t.cut()
 	entry.Blob.set(id)
 	return entry.Mode != 0
 }
 
-// cut is Next without the cost of copying the id. The mode is zero if there is no valid entry.
+// cut is NextEntry without the cost of copying the id. The mode is zero if there is no valid entry.
 func (t *Tree) cut() (name string, mode Mode, id string) {
 	text := t.encoded
 	space := 0

@@ -39,7 +39,7 @@ func FuzzParseTree(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		tree, err := ParseTree(text, SHA1)
 		seen, previous := map[string]bool{}, ""
-		for entry := (Entry{}); err == nil && tree.Next(&entry); {
+		for entry := (Entry{}); err == nil && NextEntry(&tree, &entry); {
 			key := entry.Name
 			if entry.Mode == Folder {
 				key += "/"
@@ -49,7 +49,7 @@ func FuzzParseTree(f *testing.F) {
 			}
 			seen[entry.Name], previous = true, key
 		}
-		if !tree.Empty() {
+		if tree.encoded != "" {
 			t.Errorf("a walk would miss %q", tree.encoded)
 		}
 	})
@@ -73,7 +73,7 @@ func with(t *testing.T, s Snapshot, files map[string]string) Snapshot {
 }
 
 func walk(s Snapshot) (paths []string, err error) {
-	walker := s.Walk("", "", nil)
+	walker := Walk(s, "", "", nil)
 	for walker.Next() {
 		paths = append(paths, string(walker.Path))
 	}

@@ -33,7 +33,7 @@ type frame struct {
 
 // Walk starts at the file or folder from, and names what it finds as if that
 // stood at the path as. It reads only the folders that enter accepts.
-func (s Snapshot) Walk(from, as string, enter func(folder string) bool) *Walker {
+func Walk(s Snapshot, from, as string, enter func(folder string) bool) *Walker {
 	w := &Walker{Path: []byte(as), snapshot: s, enter: enter}
 	w.File, w.err = s.Entry(from)
 	return w
@@ -90,7 +90,7 @@ func (w *Walker) descend(id ID) {
 		w.err = fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", w.Path, MaxDepth, MaxFolderPath)
 		return
 	}
-	tree, err := w.snapshot.Entries(id)
+	tree, err := ReadTree(w.snapshot, id)
 	if err != nil {
 		w.err = fmt.Errorf("folder %q: %w", w.Path, err)
 		return

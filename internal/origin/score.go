@@ -62,7 +62,7 @@ func newScorer(side *workspace.Side, files []drift.Path, method Method) *scorer 
 func (s *scorer) scoreAll(commits []gitrepo.LogEntry) ([]score, error) {
 	// Reading is the slow part, and can be shared out. The trees are then in the cache.
 	_ = parallel.Each(len(commits), func(i int) error {
-		_, err := s.side.Upstream.Entries(commits[i].Tree)
+		_, err := object.ReadTree(s.side.Upstream, commits[i].Tree)
 		return err
 	})
 	var unread []visit
@@ -94,9 +94,9 @@ func (s *scorer) walk(v visit, unread func(visit)) (total score, err error) {
 	if known, ok := s.folders[v]; ok || v.children == nil {
 		return known, nil
 	}
-	tree, err := s.side.Upstream.Entries(v.file.Blob)
+	tree, err := object.ReadTree(s.side.Upstream, v.file.Blob)
 	var entry object.Entry
-	for err == nil && tree.Next(&entry) {
+	for err == nil && object.NextEntry(&tree, &entry) {
 		if child := v.children[entry.Name]; child != nil {
 			var part score
 			part, err = s.walk(visit{child, entry.File}, unread)
@@ -134,7 +134,7 @@ func (s *scorer) compareContents(versions []visit) error {
 	for i, v := range versions {
 		files[i] = v.file
 	}
-	if err := s.side.Upstream.Prefetch(files); err != nil {
+	if err := object.Prefetch(s.side.Upstream, files); err != nil {
 		return err
 	}
 	points := make([]int, len(versions))

@@ -34,7 +34,7 @@ func licences(copies inventory.Copies) (*cdx.Licenses, error) {
 			theirs = append(theirs, p.Upstream)
 		}
 	}
-	if err := errors.Join(in.Upstream.Prefetch(theirs), in.Downstream.Prefetch(ours)); err != nil {
+	if err := errors.Join(object.Prefetch(in.Upstream, theirs), object.Prefetch(in.Downstream, ours)); err != nil {
 		return nil, err
 	}
 	search := licenceSearch{upstream: in.Upstream, found: map[string]bool{}, visited: map[string]bool{}}
@@ -43,7 +43,7 @@ func licences(copies inventory.Copies) (*cdx.Licenses, error) {
 		if p.Upstream.Blob == p.Downstream.Blob {
 			side = in.Downstream
 		}
-		header, err := side.Beginning(p.Upstream, headerBytes)
+		header, err := object.Beginning(side, p.Upstream, headerBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -72,13 +72,13 @@ func (s *licenceSearch) above(source string) error {
 	if err != nil {
 		return err
 	}
-	tree, err := s.upstream.Entries(entry.Blob)
+	tree, err := object.ReadTree(s.upstream, entry.Blob)
 	if err != nil {
 		return err
 	}
 	var file object.Entry
 	hasLicence := false
-	for tree.Next(&file) {
+	for object.NextEntry(&tree, &file) {
 		if file.Mode != object.Folder && isLicenceFile(file.Name) {
 			hasLicence = true
 			if err := s.read(object.Join(folder, file.Name), file.File); err != nil {
@@ -95,7 +95,7 @@ func (s *licenceSearch) above(source string) error {
 func (s *licenceSearch) read(name string, file drift.File) error {
 	id := ""
 	if file.IsRegular() {
-		if err := s.upstream.Prefetch([]drift.File{file}); err != nil {
+		if err := object.Prefetch(s.upstream, []drift.File{file}); err != nil {
 			return err
 		}
 		text, err := s.upstream.Store.Blob(file.Blob, longestLicence)

@@ -55,7 +55,7 @@ func (m *memoryRig) hold(files tree) { m.work.Downstream = m.replaced(m.work.Dow
 
 func (m *memoryRig) held() tree {
 	files := tree{}
-	for walker := m.work.Downstream.Walk("lib", "", func(string) bool { return true }); walker.Next(); {
+	for walker := object.Walk(m.work.Downstream, "lib", "", func(string) bool { return true }); walker.Next(); {
 		files[string(walker.Path)] = file{string(must(m.work.Downstream.Content(walker.File))(m.T)), walker.File.Mode == object.Executable}
 	}
 	return files

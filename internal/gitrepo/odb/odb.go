@@ -208,7 +208,7 @@ func (db *DB) Stream(id object.ID) (kind string, content io.ReadCloser, size int
 		found.stream = io.NopCloser(bytes.NewReader(found.content))
 	}
 	kind = found.kind.String()
-	return kind, &checked{found.stream, id, found.size, db.format.Hasher(kind, found.size)}, found.size, nil
+	return kind, &checked{found.stream, id, found.size, object.Hasher(db.format, kind, found.size)}, found.size, nil
 }
 
 type checked struct {
