@@ -28,7 +28,7 @@ func TestServeExitCodes(t *testing.T) {
 		{"acme/archived", "--once", exitPass, "SKIPPED"},
 		{"acme/refused", "--once", exitFail, "403 Forbidden"},
 		{"acme", "--once", exitNotRun, "serve.toml:6: repos holds"},
-		{"acme/archived", "--once --shard 2/2", exitNotRun, "from 0 to N-1"},
+		{"acme/archived", "--once --shard 3/2", exitNotRun, "from 0 to N-1"},
 	} {
 		t.Setenv(variable, token)
 		folder := t.TempDir()

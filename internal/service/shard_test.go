@@ -25,8 +25,14 @@ func TestShardsAreStableAndDisjoint(t *testing.T) {
 	}
 }
 
+func TestShardsMayCountFromOne(t *testing.T) {
+	if last, err := ParseShard("4/4"); err != nil || last != (Shard{0, 4}) {
+		t.Errorf("4/4 is %v (%v), and should be 0/4", last, err)
+	}
+}
+
 func TestBadShardsAreRefused(t *testing.T) {
-	for _, text := range []string{"", "1", "2/2", "0/0", "-1/2", "a/b", "0/2/3"} {
+	for _, text := range []string{"", "1", "3/2", "0/0", "-1/2", "a/b", "0/2/3"} {
 		if _, err := ParseShard(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
