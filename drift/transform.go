@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
@@ -36,6 +37,8 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 		err = fmt.Errorf(`%s needs with = "the new text", or with = "" to delete what matches`, keys[0])
 	case !rewrites && t.With != nil:
 		err = errors.New("with goes only with replace or regex; delete it")
+	case strings.Contains(t.Regex, "\b"):
+		err = errors.New(`in double quotes, \b is a backspace; put the pattern in 'single quotes'`)
 	case t.Replace != "":
 		compiled.Step, err = transform.Replace(t.Replace, *t.With)
 	case t.Regex != "":

@@ -60,7 +60,11 @@ func (s syncer) choose(t *task, keepOurs bool) (Step, error) {
 	}
 	passedOver := fmt.Sprintf("Kept ours over the change in %s %s.", s.Scope.Name, object.Short(s.Commit))
 	row := baseline.Row{Path: t.Name, Upstream: t.Upstream, Downstream: t.copied(), Kind: baseline.Patch, Keeps: t.row.Keeps,
-		Reason: cmp.Or(strings.TrimSpace(s.Reason), strings.TrimSpace(t.row.Reason+" "+passedOver))}
+		Reason: strings.TrimSpace(s.Reason)}
+	if row.Reason == "" || row.Reason == t.row.Reason {
+		// A review accepts a dropped change only with a new reason.
+		row.Reason = strings.TrimSpace(t.row.Reason + " " + passedOver)
+	}
 	if !row.Downstream.Exists() {
 		row.Kind, row.Keeps = baseline.Omitted, ""
 	} else if !row.Upstream.Exists() {

@@ -129,7 +129,7 @@ func (r *recorder) record(p *drift.Path, named bool) (Step, error) {
 		return r.recordDivergence(p, named)
 	case r.Kind != baseline.Mirror && old.Kind != baseline.Mirror:
 		return refuse(p, named, "our copy equals upstream's, so its "+string(old.Kind)+" divergence is gone",
-			"restore it from git, or give it up with "+recordCommand(p.Name)+" --kind mirror")
+			"if you mean to take upstream's file, run "+recordCommand(p.Name)+" --kind mirror, and otherwise restore ours from git")
 	case named && (r.Kind != "" && r.Kind != baseline.Mirror || r.Keeps != "" || r.Kind == "" && r.Reason != "" && p.Finding == ""):
 		return refuse(p, named, "our copy equals upstream's, so there is no divergence to record", "edit the file first")
 	}
@@ -181,6 +181,9 @@ func (r *recorder) recordDivergence(p *drift.Path, named bool) (Step, error) {
 		return refuse(p, true, "upstream changed it and our copy has not changed", "carry the change with driftgate sync, or say with --reason why it is not wanted")
 	case row.Reason == "" && (!r.Scope.AllowsEdits() || defers || !step.Missing.Empty()):
 		return refuse(p, true, "a "+string(row.Kind)+" row needs a reason", "add --reason \"why it differs\"")
+	}
+	if dropsChange && !edited && !isNewReason(row, old) && !leftOut(&row) {
+		step.Next = "this is the reason that it had, so review will call upstream's change unexplained; record one that says why this change is not wanted"
 	}
 	step.Detail = string(row.Kind)
 	step.setRow(row)

@@ -78,7 +78,7 @@ func (s *session) app() *cli.App {
 		command.Flags = append(command.Flags, commonFlags()...)
 		command.HideHelpCommand = true
 		command.Before = s.before
-		command.OnUsageError = func(c *cli.Context, err error, _ bool) error { return usageError(c, err.Error()) }
+		command.OnUsageError = func(c *cli.Context, err error, _ bool) error { return usageError(c, explainFlagError(c.Command, err)) }
 	}
 	return app
 }

@@ -103,10 +103,11 @@ func chooseCommand(app *cli.App, flags, operands []string, dir string) (command 
 	if looksLikePlace || has("--self-test") {
 		return shellForm, operands, nil
 	}
-	nearest := slices.MinFunc(app.VisibleCommands(), func(a, b *cli.Command) int {
-		return levenshtein.ComputeDistance(operands[0], a.Name) - levenshtein.ComputeDistance(operands[0], b.Name)
-	})
-	return shellForm, nil, fmt.Errorf("%s is neither a command nor an upstream's folder; the nearest command is %q", quote.Always(operands[0]), nearest.Name)
+	var names []string
+	for _, command := range app.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return shellForm, nil, fmt.Errorf("%s is neither a command nor an upstream's folder; the nearest command is %q", quote.Always(operands[0]), nearest(operands[0], names))
 }
 
 // takesValue reports whether a flag is followed by a value, which is the same in every command that has it.
@@ -119,4 +120,19 @@ func takesValue(app *cli.App, name string) bool {
 		}
 	}
 	return false
+}
+
+// explainFlagError names the nearest flag to one that the command does not have.
+func explainFlagError(command *cli.Command, err error) string {
+	typed, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !unknown {
+		return err.Error()
+	}
+	return fmt.Sprintf("unknown flag %s; the nearest is %s", quote.Path("--"+typed), nearest("--"+typed, flagWords(command)))
+}
+
+func nearest(typed string, known []string) string {
+	return slices.MinFunc(known, func(a, b string) int {
+		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
+	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -51,7 +52,7 @@ func (s *session) export(c *cli.Context, w *workspace.Workspace, sides []*worksp
 		changes = append(changes, own...)
 	}
 	if len(changes) == 0 {
-		_, err := fmt.Fprintln(s.stderr, "There is no local patch to export.")
+		_, err := fmt.Fprintln(s.stderr, "There is no local patch to export, once the transforms are taken out.")
 		return err
 	}
 	author, err := w.Repo.Author()
@@ -70,10 +71,12 @@ func contributions(in *drift.Input, paths []drift.Path, named []string) (changes
 	if err := mirror.Prefetch(in, paths); err != nil {
 		return nil, err
 	}
+	var refusals []error
 	for i := range paths {
 		change, err := mirror.Contribute(in, &paths[i])
 		if err != nil {
-			return nil, err
+			refusals = append(refusals, err)
+			continue
 		}
 		twin := slices.IndexFunc(changes, func(other mirror.Contribution) bool { return other.Source == change.Source })
 		switch {
@@ -84,5 +87,5 @@ func contributions(in *drift.Input, paths []drift.Path, named []string) (changes
 			changes = append(changes, change)
 		}
 	}
-	return changes, nil
+	return changes, errors.Join(refusals...)
 }

@@ -85,7 +85,7 @@ func selectPaths(sides []*workspace.Side, wanted []string) ([][]drift.Path, erro
 	}
 	for _, path := range wanted {
 		if !matched[path] {
-			return nil, fmt.Errorf("%s is neither in the scope nor in a baseline; check the path, and the maps in %s", quote.Path(path), drift.ConfigFile)
+			return nil, fmt.Errorf("%s is neither in the scope nor in a baseline; check the path, which starts at the current folder, and the maps in %s", quote.Path(path), drift.ConfigFile)
 		}
 	}
 	return selected, nil

@@ -4,7 +4,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/quote"
 )
 
 func (s *session) syncCommand() *cli.Command {
@@ -51,7 +53,7 @@ func (s *session) sync(c *cli.Context, writer *apply.Writer) error {
 		s.format, err = "", listing.SyncJSON(s.stdout, outcome, failure) // That was the one document.
 	case failure == nil || outcome.Written || options.DryRun:
 		err = s.printed(func(p *listing.Printer) error {
-			p.Sync(outcome, options, failure)
+			p.Sync(outcome, options, targetFlags(c), failure)
 			return nil
 		})
 	}
@@ -62,4 +64,14 @@ func (s *session) sync(c *cli.Context, writer *apply.Writer) error {
 		return errFail
 	}
 	return err
+}
+
+// targetFlags repeats the flags without which the next sync would have another target.
+func targetFlags(c *cli.Context) (flags string) {
+	for _, name := range []string{"name", "upstream", "ref"} {
+		if c.IsSet(name) {
+			flags += " --" + name + " " + quote.Shell(gitrepo.Redact(c.String(name)))
+		}
+	}
+	return flags
 }

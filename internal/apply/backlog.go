@@ -2,6 +2,7 @@ package apply
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -73,4 +74,14 @@ func (r *syncRun) findBacklogFiles() error {
 		}
 	}
 	return nil
+}
+
+// withBacklogAdvice explains a stop whose obstacles may be the files of an earlier sync, to another commit.
+func (r *syncRun) withBacklogAdvice(stop error) error {
+	for _, s := range r.Upstreams {
+		if pin := s.Baseline.Pin(); stop != nil && s.Backlog && pin != s.Commit {
+			return fmt.Errorf("%w; an earlier sync is not committed yet, and driftgate sync --name %s --ref %s --commit finishes it", stop, s.Scope.Name, pin)
+		}
+	}
+	return stop
 }

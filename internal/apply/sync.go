@@ -90,7 +90,7 @@ func (r *syncRun) run() error {
 	guarded := make(chan error, 1)
 	writes := slices.Clone(r.writes)
 	go func() { guarded <- r.guard(writes, r.status, r.Upstreams[0].Downstream) }()
-	if err := cmp.Or(r.judge(), <-guarded); err != nil {
+	if err := cmp.Or(r.judge(), r.withBacklogAdvice(<-guarded)); err != nil {
 		return err
 	}
 	r.writes = writes // Now with what the guard saw on disk.

@@ -38,6 +38,7 @@ func (t *transaction) run() error {
 	if err := t.stageAttributes(); err != nil {
 		return err
 	}
+	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.conflicted })
 	return t.withIndexLocked(func() error {
 		var index *gitrepo.Index
 		var group errgroup.Group
@@ -46,7 +47,6 @@ func (t *transaction) run() error {
 			if t.stored, err = t.stageBaselines(); err != nil {
 				return err
 			}
-			resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.conflicted })
 			if index, err = t.nextIndex(append(editsOf(resolved), t.stored...)); err != nil {
 				return err
 			}

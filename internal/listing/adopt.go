@@ -43,6 +43,9 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	}
 	p.Linef("Rows: %s.", describeKinds(kinds))
 	p.findings(a.Gate, nil)
+	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
+		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, delete what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
+	}
 	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
 		p.Linef("Most of upstream's files (%d) are absent here. If they are no concern, delete what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
 	}
@@ -57,7 +60,7 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 func (p *Printer) origin(name string, found *origin.Origin) {
 	p.Linef("%s was copied from %s.", name, describeCommit(found.LogEntry))
 	if found.Method == origin.Lines {
-		p.Linef("That is a guess: no file is untouched, and there the %s %s. If you know better, use --at.", quote.Count(found.Shared, "shared file"), found.Method)
+		p.Linef("That is a guess, by the lines of %s: no file is untouched. If you know better, use --at.", quote.Count(found.Shared, "shared file"))
 	} else {
 		p.Linef("%d of %s %s.", found.Matched, quote.Count(found.Shared, "shared file"), found.Method)
 	}

@@ -51,7 +51,7 @@ func (p *Printer) step(step *mirror.Step) {
 	}
 }
 
-// tally counts the steps by action, as in "3 copy, 1 merge".
+// tally counts the steps by action, as in "3 copied, 1 merged".
 func tally(steps []mirror.Step) string {
 	var parts []string
 	for _, kind := range []struct {
@@ -72,7 +72,7 @@ func tally(steps []mirror.Step) string {
 		}
 	}
 	if len(parts) == 0 {
-		return "nothing to do"
+		return "nothing new"
 	}
 	return strings.Join(parts, ", ")
 }
@@ -88,8 +88,8 @@ func (p *Printer) Advanced(plan *mirror.Plan, judged gate.Upstream) {
 	p.Linef("%s.", summary)
 }
 
-// Sync prints how far a sync got.
-func (p *Printer) Sync(outcome *apply.Outcome, options apply.SyncOptions, failure error) {
+// Sync prints how far a sync got. Target is the flags that chose its upstream and commit, which the advice must repeat.
+func (p *Printer) Sync(outcome *apply.Outcome, options apply.SyncOptions, target string, failure error) {
 	for _, s := range outcome.Upstreams {
 		if s.Gate.Name == "" || s.Gate.Err != nil {
 			continue
@@ -107,10 +107,17 @@ func (p *Printer) Sync(outcome *apply.Outcome, options apply.SyncOptions, failur
 	case !outcome.Commit.IsZero():
 		p.Linef("Committed as %s.", object.Short(outcome.Commit))
 	case !outcome.Done() && pending:
-		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync --commit.")
+		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync%s --commit.", target)
+		if slices.ContainsFunc(outcome.Upstreams, hasConflict) {
+			p.Linef("To take one side of a conflict whole: driftgate sync%s --ours PATH, or --theirs PATH.", target)
+		}
 	case pending:
-		p.Linef("The sync is staged. Look with git diff --cached; driftgate sync --commit commits it.")
+		p.Linef("The sync is staged. Look with git diff --cached; driftgate sync%s --commit commits it.", target)
 	}
+}
+
+func hasConflict(s *apply.Synced) bool {
+	return slices.ContainsFunc(s.Plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict })
 }
 
 type jsonSync struct {

@@ -66,6 +66,7 @@ func (w *Workspace) LoadWith(scope *drift.Scope, rows *baseline.Baseline) (*Side
 }
 
 func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
+	w.warnOfIdleGlobs(scope)
 	// The baseline, the working tree and the trees take about as long as each other, so they load side by side.
 	var background sync.WaitGroup
 	background.Go(func() { _, _ = rows() })

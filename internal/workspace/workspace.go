@@ -125,6 +125,8 @@ func (w *Workspace) readConfig() (err error) {
 	}
 	w.Configured = err == nil
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && w.options.Upstream == "" && w.Repo.Root != "" && w.isFileOnDisk(drift.ConfigFile):
+		return fmt.Errorf("%w in %s; the one in the working tree is not there until you add and commit it", ErrNoConfig, w.Label)
 	case errors.Is(err, fs.ErrNotExist) && w.options.Upstream == "":
 		return fmt.Errorf("%w in %s; driftgate init --upstream URL writes one", ErrNoConfig, w.Label)
 	case errors.Is(err, fs.ErrNotExist):
