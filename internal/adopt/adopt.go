@@ -69,6 +69,9 @@ func Init(writer *apply.Writer, request Request) (result Result, err error) {
 		return Result{}, errors.New("--at names a commit of one upstream; add --name")
 	}
 	for _, scope := range missing {
+		if progress := request.Access.Progress; progress != nil && request.At == "" {
+			fmt.Fprintf(progress, "Searching the history of %s for the commit that the copy came from...\n", scope.Name)
+		}
 		adopted, err := adopt(w, scope, request.At)
 		if err != nil {
 			return Result{}, err

@@ -64,10 +64,11 @@ func (rm *Remote) dropFalseRefs(ids []object.ID) error {
 func (rm *Remote) transfer(fetch *command) error {
 	zerolog.Ctx(rm.probe.ctx).Debug().Str("url", rm.url).Msg("fetching")
 	removeStaleLocks(fetch.dir)
-	if fetch.progress = rm.access.Progress; fetch.progress != nil {
-		fetch.args = append(fetch.args, "--progress")
+	verbosity := "--quiet"
+	if rm.access.Progress != nil {
+		verbosity, fetch.progress = "--progress", &meters{out: rm.access.Progress}
 	}
-	fetch.args = append(fetch.args, "--quiet", "driftgate")
+	fetch.args = append(fetch.args, verbosity, "driftgate")
 	if err := fetch.run(); err != nil {
 		return fmt.Errorf("fetching from %s failed (%w); check that git can clone it, or delete the cache %s", rm, err, fetch.dir)
 	}
