@@ -144,9 +144,8 @@ func (d *document) decode(at place, scratch *Row) *Row {
 	if at.detail != 0 {
 		return &d.details[at.detail-1].row
 	}
-	blob, _ := object.ParseID(withoutEnding(d.text[at.start+at.pathLength+1 : at.end]))
-	scratch.Path, scratch.Kind = d.path(at), Mirror
-	scratch.Upstream = File{Blob: blob, Mode: object.Regular}
+	object.ParseInto(&scratch.Upstream.Blob, withoutEnding(d.text[at.start+at.pathLength+1:at.end]))
+	scratch.Path, scratch.Kind, scratch.Upstream.Mode = d.path(at), Mirror, object.Regular
 	scratch.Downstream = scratch.Upstream
 	return scratch
 }

@@ -89,7 +89,7 @@ func (p *parser) plainRow(line string) bool {
 	if p.reasonLine != (span{}) || tab < 1 || line[tab] != '\t' || !isSimplePath(line[:tab]) {
 		return false
 	}
-	if _, ok := object.ParseID(line[tab+1:]); !ok {
+	if !object.ParseInto(new(ID), line[tab+1:]) {
 		return false
 	}
 	p.add(line[:tab], place{span: p.line, pathLength: uint32(tab)}) //nolint:gosec // Within maxBytes.

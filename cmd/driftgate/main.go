@@ -8,5 +8,6 @@ import (
 )
 
 func main() {
+	delayCollection()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 }

@@ -60,6 +60,7 @@ func (t *transaction) run() error {
 		if err := t.publish(index); err != nil {
 			return err
 		}
+		t.sweeping.Go(t.sweep)
 		t.others.index, _ = os.Stat(t.Repo.IndexFile())
 		return nil
 	})

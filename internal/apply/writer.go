@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,12 +30,13 @@ import (
 type Writer struct {
 	Repo *gitrepo.Repo
 
-	ctx     context.Context //nolint:containedctx // A Writer lives for one command.
-	trees   *gitrepo.TreeCache
-	lock    *flock.Flock
-	scratch string // In the git folder, beside the index.
-	staging string // On the working tree's file system, so that a rename can reach it.
-	opened  []*workspace.Workspace
+	ctx      context.Context //nolint:containedctx // A Writer lives for one command.
+	trees    *gitrepo.TreeCache
+	lock     *flock.Flock
+	scratch  string // In the git folder, beside the index.
+	staging  string // On the working tree's file system, so that a rename can reach it.
+	sweeping sync.WaitGroup
+	opened   []*workspace.Workspace
 	// beforeWrite lets tests fail each write in turn.
 	beforeWrite func(what string) error
 }
@@ -94,7 +96,7 @@ func (w *Writer) Close() {
 	for _, opened := range w.opened {
 		opened.Close()
 	}
-	if w.lock != nil {
+	if w.sweeping.Wait(); w.lock != nil {
 		// What cannot be removed now is removed by the next writer.
 		_, _, _ = os.RemoveAll(w.staging), os.RemoveAll(w.scratch), w.lock.Close()
 	}
@@ -108,11 +110,20 @@ func (w *Writer) prepareStaging() error {
 	if w.lock == nil {
 		return errors.New("a read-only writer cannot write")
 	}
+	w.sweeping.Wait()
 	err := errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(w.stagedPath(""), 0o700), os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
 	for i := range stagingFolders {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(w.staging, strconv.Itoa(i)), 0o700))
 	}
 	return err
+}
+
+// sweep deletes the files that were swapped out, while git commits on the other core.
+// Close removes the rest: until then, the staging folder's .gitignore hides it from hooks.
+func (w *Writer) sweep() {
+	for i := range stagingFolders {
+		_ = os.RemoveAll(filepath.Join(w.staging, strconv.Itoa(i)))
+	}
 }
 
 // stagedPath returns where a file waits that git must see under its own path.

@@ -11,7 +11,7 @@ import (
 )
 
 // Format is a repository's hash function, given as the size of its ids in bytes.
-type Format uint8
+type Format uint32
 
 // The formats that git has.
 const (
@@ -84,9 +84,18 @@ var hexValue = func() (table [256]byte) {
 
 // ParseID reads a full id in hexadecimal, in either case.
 func ParseID(text string) (id ID, ok bool) {
-	if len(text) != 2*int(SHA1) && len(text) != 2*int(SHA256) {
+	if !ParseInto(&id, text) {
 		return ID{}, false
 	}
+	return id, true
+}
+
+// ParseInto is ParseID in place, for a million rows. After a failure, id is garbage.
+func ParseInto(id *ID, text string) bool {
+	if len(text) != 2*int(SHA1) && len(text) != 2*int(SHA256) {
+		return false
+	}
+	*id = ID{format: Format(len(text) / 2)}
 	var seen byte
 	sum := id.sum[:len(text)/2]
 	for i := range sum {
@@ -94,11 +103,7 @@ func ParseID(text string) (id ID, ok bool) {
 		seen |= high | low
 		sum[i] = high<<4 | low
 	}
-	if seen == notHex {
-		return ID{}, false
-	}
-	id.format = Format(len(sum))
-	return id, true
+	return seen != notHex
 }
 
 // Raw returns the bytes of an id.
