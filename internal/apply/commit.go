@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
@@ -44,7 +46,14 @@ func (r *syncRun) commitAll(written *transaction, message string) error {
 		return err
 	}
 	edits := slices.Concat(editsOf(r.writes), written.stored, unstaged)
-	if err := written.commit(edits, unstaged, message, r.Messages); err != nil {
+	var want object.Snapshot
+	var group errgroup.Group
+	group.Go(func() error { return written.commit(edits, unstaged, message, r.Messages) })
+	group.Go(func() (err error) {
+		want, err = r.w.Head.With(edits...)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	made, err := r.Repo.Head()
@@ -53,8 +62,8 @@ func (r *syncRun) commitAll(written *transaction, message string) error {
 	}
 	r.Outcome.Commit = made.ID
 	r.noteUncommitted(edits)
-	if want, err := r.w.Head.With(edits...); err != nil || want.Root == made.Root {
-		return err
+	if want.Root == made.Root {
+		return nil
 	}
 	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
 	for _, s := range r.Upstreams {

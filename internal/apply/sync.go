@@ -81,12 +81,6 @@ func (r *syncRun) run() error {
 	if err := r.plan(); err != nil {
 		return err
 	}
-	message := sync.OnceValues(r.message)
-	if r.SyncOptions.Commit && !r.DryRun {
-		var background sync.WaitGroup
-		background.Go(func() { _, _ = message() })
-		defer background.Wait()
-	}
 	guarded := make(chan error, 1)
 	writes := slices.Clone(r.writes)
 	go func() { guarded <- r.guard(writes, r.status, r.Upstreams[0].Downstream) }()
@@ -97,7 +91,15 @@ func (r *syncRun) run() error {
 	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Synced).active) {
 		return nil
 	}
-	written, err := r.write()
+	// The file system takes renames one at a time, which leaves a core for the history.
+	message := sync.OnceValues(r.message)
+	var background sync.WaitGroup
+	defer background.Wait()
+	written, err := r.write(func() {
+		if r.SyncOptions.Commit && r.Done() {
+			background.Go(func() { _, _ = message() })
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -200,8 +202,8 @@ func (r *syncRun) judge() error {
 	return nil
 }
 
-func (r *syncRun) write() (*transaction, error) {
-	t := &transaction{Writer: r.Writer, writes: r.writes, head: r.w.Head, source: r.planned.Store, refresh: !r.SyncOptions.Commit || !r.Done()}
+func (r *syncRun) write(onPublish func()) (*transaction, error) {
+	t := &transaction{Writer: r.Writer, onPublish: onPublish, writes: r.writes, head: r.w.Head, source: r.planned.Store, refresh: !r.SyncOptions.Commit || !r.Done()}
 	for _, s := range r.Upstreams {
 		t.baselines = append(t.baselines, Baseline(s.Side, &s.Plan)...)
 	}

@@ -22,6 +22,7 @@ type transaction struct {
 	head      gitrepo.Commit
 	source    object.Store // Has every planned blob.
 	refresh   bool         // No commit follows that would note the new files' state in the index.
+	onPublish func()
 
 	stored []object.Edit // The baselines, as git stores them.
 	others staged
@@ -57,6 +58,7 @@ func (t *transaction) run() error {
 		if err := group.Wait(); err != nil {
 			return err
 		}
+		t.onPublish()
 		if err := t.publish(index); err != nil {
 			return err
 		}

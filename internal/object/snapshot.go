@@ -84,12 +84,14 @@ func (s Snapshot) Content(file File) ([]byte, error) {
 
 // Beginning returns at most the first n bytes of a file of any size. They are not checked against its id.
 func Beginning(s Snapshot, file File, n int64) ([]byte, error) {
-	content, _, err := s.Store.Open(file.Blob)
+	content, size, err := s.Store.Open(file.Blob)
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, n))
+	start := make([]byte, min(n, size))
+	_, err = io.ReadFull(content, start)
+	return start, err
 }
 
 // Prefetch readies the content of many files at once, which spares a partial clone a round trip for each.
