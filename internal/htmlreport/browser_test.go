@@ -73,6 +73,19 @@ func (b tab) expect(expression, want string) {
 	}
 }
 
+// await is expect for what the page does on a later frame.
+func (b tab) await(expression, want string) {
+	b.t.Helper()
+	for range 300 {
+		got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+		if must(b.t, err); got == want {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	b.expect(expression, want)
+}
+
 func (b tab) expectText(selector, want string) {
 	b.t.Helper()
 	b.expect(fmt.Sprintf("[...document.querySelectorAll(%q)].map((node) => node.textContent)", selector), want)
@@ -137,12 +150,12 @@ func TestLightDarkAndNarrow(t *testing.T) {
 	// The first square of a folder that drifts is a drifting file.
 	const colours = `[getComputedStyle(document.body).backgroundColor, document.querySelector(".hot canvas").getContext("2d").getImageData(1, 1, 1, 1).data]`
 	b.look("light", "light")
-	b.expect(colours, "rgb(244, 245, 248),217,45,58,255")
+	b.await(colours, "rgb(244, 245, 248),217,45,58,255")
 	b.look("dark", "dark")
-	b.expect(colours, "rgb(15, 18, 24),255,102,112,255")
+	b.await(colours, "rgb(15, 18, 24),255,102,112,255")
 	b.do(chromedp.EmulateViewport(400, 1300))
 	b.look("light", "narrow")
-	b.expect("document.documentElement.scrollWidth <= innerWidth", "true")
+	b.await("document.documentElement.scrollWidth <= innerWidth", "true")
 }
 
 func TestHostileTextStaysText(t *testing.T) {

@@ -112,6 +112,9 @@ function drawBars() {
   });
 }
 
+// Held here, because a query that nothing refers to may be collected with its listener.
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
 function start() {
   byId("statuses").append(...STATUSES.map((name, status) => button("chip", () => {
     view.status = view.status === status ? null : status;
@@ -126,7 +129,7 @@ function start() {
   for (const id of ["search", "kind", "upstream"]) byId(id).oninput = update;
   byId("more").onclick = showMore;
   addEventListener("resize", redrawTree);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawTree);
+  darkScheme.addEventListener("change", redrawTree);
   drawBars();
   update();
 }
