@@ -61,9 +61,9 @@ linters:
           deny:
             - { pkg: github.com/go-git, desc: "all contact with git is in internal/gitrepo" }
         go-diff:
-          files: ["!**/internal/textmerge/**"]
+          files: ["!**/internal/text/merge/**"]
           deny:
-            - { pkg: github.com/sergi/go-diff, desc: "use internal/textmerge" }
+            - { pkg: github.com/sergi/go-diff, desc: "use internal/text/merge" }
         cli:
           files: ["!**/cmd/**"]
           deny:

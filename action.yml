@@ -50,4 +50,4 @@ runs:
         INPUT_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_OUTPUTS: ${{ inputs.outputs }}
         QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
-      run: bash "$GITHUB_ACTION_PATH/internal/dropin/action.sh"
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"

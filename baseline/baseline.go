@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/textfile"
+	"github.com/driftgate/driftgate/internal/text/encoding"
 )
 
 // Baseline is a parsed file with any edits made since. It is safe for concurrent use.
@@ -29,7 +29,7 @@ type Baseline struct {
 // rows must stay cheap, so a plain row is decoded again each time that it is read.
 type document struct {
 	text     string
-	encoding textfile.Encoding
+	encoding encoding.Encoding
 	newline  string
 	rows     []place // Sorted by path.
 	details  []detail

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // splitCells returns the cells of a line without a spreadsheet's padding. Quotes stay.

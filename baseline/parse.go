@@ -9,8 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textfile"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // SyntaxError is a fault in a baseline. It prints as "FILE:LINE: cause".
@@ -28,7 +28,7 @@ const maxBytes = 1 << 30
 // Parse reads a baseline in version 1 or in the two-column format. The name is
 // for errors, which are of type [*SyntaxError]. The baseline keeps content, so the caller must not change it.
 func Parse(name string, content []byte) (*Baseline, error) {
-	text, encoding, err := textfile.Decode(content)
+	text, savedAs, err := encoding.Decode(content)
 	if err == nil && len(text) > maxBytes {
 		err = errors.New("the file is larger than 1 GiB, which is the limit; split the scope over several upstreams")
 	}
@@ -37,8 +37,8 @@ func Parse(name string, content []byte) (*Baseline, error) {
 	}
 	p := parser{sorted: true, document: &document{
 		text:     unsafe.String(unsafe.SliceData(text), len(text)), //nolint:gosec // A copy would double the memory of a large check.
-		encoding: encoding,
-		newline:  textfile.Newline(text),
+		encoding: savedAs,
+		newline:  encoding.Newline(text),
 	}}
 	if err := p.run(); err != nil {
 		return nil, &SyntaxError{name, p.lineNumber(p.line), err.Error()}

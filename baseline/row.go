@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // ID names a git object. The zero ID names none, and prints as "-".

@@ -9,8 +9,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/lookalike"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
 
 // This file is the rule as docs/baseline.md and docs/config.md state it, with no thought for speed.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/lookalike"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 var noRow = baseline.Row{Kind: baseline.Mirror}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textfile"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
@@ -84,11 +84,11 @@ func (m *mount) compile(read func(string) ([]byte, error)) (err error) {
 }
 
 func (m *mount) includeLines(name string, content []byte) error {
-	text, _, err := textfile.Decode(content)
+	text, _, err := encoding.Decode(content)
 	if err != nil {
 		return fmt.Errorf("%s:1: %w", quote.Path(name), err)
 	}
-	for i, line := range strings.Split(string(text), strings.Replace(textfile.Newline(text), "\r\n", "\n", 1)) {
+	for i, line := range strings.Split(string(text), strings.Replace(encoding.Newline(text), "\r\n", "\n", 1)) {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue

@@ -9,10 +9,10 @@ import (
 
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/transform"
 	"github.com/driftgate/driftgate/internal/tomlfile"
-	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // step is a compiled transform.
@@ -102,7 +102,7 @@ func (s *Scope) Untransform(path string, content []byte) []byte {
 // Transform applies the transforms to the content of a regular file that
 // stands at a downstream path. Binary content is never transformed.
 func (s *Scope) Transform(path string, content []byte) []byte {
-	if textmerge.IsBinary(content) {
+	if merge.IsBinary(content) {
 		return content
 	}
 	for i := range s.steps {
@@ -121,7 +121,7 @@ func (in *Input) Expect(path string, file File) (expected File, content []byte, 
 	}
 	content, err = in.Upstream.Content(file)
 	if errors.Is(err, object.ErrTooLarge) {
-		if start, peekErr := object.Beginning(in.Upstream, file, 8000); peekErr == nil && textmerge.IsBinary(start) {
+		if start, peekErr := object.Beginning(in.Upstream, file, 8000); peekErr == nil && merge.IsBinary(start) {
 			return file, nil, nil
 		}
 		err = fmt.Errorf("%w; leave it out of the transforms' paths", err)

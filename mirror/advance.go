@@ -6,10 +6,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Move says where the pin comes from. It goes to the input's upstream commit.
@@ -243,4 +243,4 @@ func (a *advance) transformNotes() []string {
 	return []string{fmt.Sprintf("The transforms have changed, and patched files are not rewritten. Look at these with driftgate diff: %s.", quote.List(patched))}
 }
 
-func recordCommand(path string) string { return "driftgate record " + inert.Argument(path) }
+func recordCommand(path string) string { return "driftgate record " + escape.Argument(path) }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Choices settle paths without a merge. Each is a file, or a folder, which
@@ -44,7 +44,7 @@ func (c *Choices) choiceFor(t *task, stuck bool) (chosen, keepOurs bool) {
 }
 
 func (t *task) choiceCommands() string {
-	return fmt.Sprintf("driftgate sync --ours %s, or --theirs", inert.Argument(t.Name))
+	return fmt.Sprintf("driftgate sync --ours %s, or --theirs", escape.Argument(t.Name))
 }
 
 // choose takes one side whole.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // version is one side of a diff or a merge, whose bytes are read only if they are needed.
@@ -74,7 +74,7 @@ func (v *version) text() (content []byte, isText bool, err error) {
 		content, err = v.snapshot.Content(v.File)
 	}
 	if errors.Is(err, object.ErrTooLarge) {
-		if start, peekErr := object.Beginning(v.snapshot, v.File, 8000); peekErr == nil && textmerge.IsBinary(start) {
+		if start, peekErr := object.Beginning(v.snapshot, v.File, 8000); peekErr == nil && merge.IsBinary(start) {
 			return nil, false, nil
 		}
 	}
@@ -84,7 +84,7 @@ func (v *version) text() (content []byte, isText bool, err error) {
 	if err != nil {
 		return nil, false, fmt.Errorf("%s: %w", quote.Path(v.path), err)
 	}
-	return content, v.Mode != object.Submodule && !textmerge.IsBinary(content), nil
+	return content, v.Mode != object.Submodule && !merge.IsBinary(content), nil
 }
 
 // texts returns the bytes of each version, or nil if one is not text.

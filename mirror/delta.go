@@ -5,8 +5,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Delta is a change to one file.
@@ -81,7 +81,7 @@ func (d *Delta) note(text string) {
 	d.Note += text
 }
 
-func (d *Delta) setHunks(path string, hunks []textmerge.Hunk, err error) error {
+func (d *Delta) setHunks(path string, hunks []merge.Hunk, err error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", quote.Path(path), err)
 	}
@@ -114,7 +114,7 @@ func diff(before, after version) (d Delta, err error) {
 	case contents == nil:
 		d.note("binary content differs")
 	default:
-		hunks, diffErr := textmerge.Diff(contents[0], contents[1])
+		hunks, diffErr := merge.Diff(contents[0], contents[1])
 		err = d.setHunks(after.path, hunks, diffErr)
 	}
 	return d, err
@@ -141,12 +141,12 @@ func lacking(base, changed, copied version) (d Delta, err error) {
 		d.note("binary content differs")
 		return d, err
 	}
-	if textmerge.Markers(contents[1]) > textmerge.Markers(contents[0]) {
+	if merge.Markers(contents[1]) > merge.Markers(contents[0]) {
 		// Between its markers, a conflict holds all of upstream's lines.
 		d.note("our copy holds conflict markers")
 	}
 	before, after := matchEndings(contents[2], contents[0], contents[1])
-	hunks, err := textmerge.Missing(before, after, contents[1])
+	hunks, err := merge.Missing(before, after, contents[1])
 	err = d.setHunks(changed.path, hunks, err)
 	return d, err
 }

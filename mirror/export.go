@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Contribution is our change to a file, as upstream would make it.
@@ -27,17 +27,17 @@ func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
 	}
-	if !c.After.IsRegular() || textmerge.IsBinary(c.New) {
+	if !c.After.IsRegular() || merge.IsBinary(c.New) {
 		return c, nil
 	}
 	c.New = in.Scope.Untransform(p.Name, c.New)
-	if c.Before.IsRegular() && !textmerge.IsBinary(c.Old) {
+	if c.Before.IsRegular() && !merge.IsBinary(c.Old) {
 		// What cannot be undone, such as a regex, shows as upstream's side of this merge.
 		base := in.Scope.Untransform(p.Name, in.Scope.Transform(p.Name, c.Old))
 		// Undoing eol is a guess, and upstream's own file knows better.
 		base, c.New = matchEndings(base, c.New, c.Old)
 		var conflicts int
-		if c.New, conflicts, err = textmerge.Merge(base, c.New, c.Old, textmerge.Labels{}); err != nil {
+		if c.New, conflicts, err = merge.Merge(base, c.New, c.Old, merge.Labels{}); err != nil {
 			return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
 		} else if conflicts > 0 {
 			return c, fmt.Errorf("%s: our patch touches lines that a transform rewrites and cannot undo; export the other paths, and port this one from driftgate diff", quote.Path(p.Name))

@@ -5,8 +5,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // merged is the result of a three-way merge of files.
@@ -49,8 +49,8 @@ func merge3(in *drift.Input, base, changed, copied version) (merged, error) {
 		return merged{refusal: "both sides changed it, and it is binary"}, err
 	}
 	before, after := matchEndings(contents[2], contents[0], contents[1])
-	labels := textmerge.Labels{Ours: "ours", Theirs: in.Scope.Name + " " + object.Short(in.Commit)}
-	content, conflicts, err := textmerge.Merge(before, contents[1], after, labels)
+	labels := merge.Labels{Ours: "ours", Theirs: in.Scope.Name + " " + object.Short(in.Commit)}
+	content, conflicts, err := merge.Merge(before, contents[1], after, labels)
 	if err != nil {
 		return merged{}, fmt.Errorf("merging %s: %w; merge it by hand, or choose a side with sync --ours or --theirs", quote.Path(copied.path), err)
 	}
@@ -63,9 +63,9 @@ func merge3(in *drift.Input, base, changed, copied version) (merged, error) {
 func hasNewMarkers(in *drift.Input, p *drift.Path, copied drift.File) (bool, error) {
 	held := ours(in, p.Name, copied)
 	content, isText, err := held.text()
-	if !isText || textmerge.Markers(content) == 0 {
+	if !isText || merge.Markers(content) == 0 {
 		return false, err
 	}
 	upstream, err := in.ExpectedContent(p.Name, p.Upstream)
-	return textmerge.Markers(content) > textmerge.Markers(upstream), err
+	return merge.Markers(content) > merge.Markers(upstream), err
 }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Request says what to record. What it leaves empty, a row keeps or its content decides.
@@ -174,7 +174,7 @@ func (r *recorder) recordDivergence(p *drift.Path, named bool) (Step, error) {
 	case err != nil:
 		return Step{}, err
 	case !holds && row.Kind == baseline.Mirror:
-		return refuse(p, true, falsePremise(&row), "take upstream's file with driftgate sync --theirs "+inert.Argument(p.Name))
+		return refuse(p, true, falsePremise(&row), "take upstream's file with driftgate sync --theirs "+escape.Argument(p.Name))
 	case !holds:
 		return refuse(p, true, falsePremise(&row), "give the --kind or --keeps that is true, or mend the file")
 	case (dropsChange || p.Behind() && r.Kind == "") && !edited && r.Reason == "":

@@ -10,7 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/textmerge"
+	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
 // renameEnd is a file that upstream no longer has, or newly has.
@@ -23,8 +23,8 @@ type renameEnd struct {
 // index of the new one by that of the gone one. Unless bySimilarity, it reads no content.
 func findRenames(upstream drift.Snapshot, gone, arrived []renameEnd, bySimilarity bool) (map[int]int, error) {
 	pairs, taken := map[int]int{}, map[int]bool{}
-	choose := func(matches []textmerge.Match) {
-		slices.SortStableFunc(matches, func(a, b textmerge.Match) int {
+	choose := func(matches []merge.Match) {
+		slices.SortStableFunc(matches, func(a, b merge.Match) int {
 			return cmp.Or(b.Percent-a.Percent, kinship(gone[b.Old], arrived[b.New])-kinship(gone[a.Old], arrived[a.New]))
 		})
 		for _, match := range matches {
@@ -42,11 +42,11 @@ func findRenames(upstream drift.Snapshot, gone, arrived []renameEnd, bySimilarit
 		return nil, err
 	}
 	news, err := renameContents(upstream, arrived, func(i int) bool { return taken[i] })
-	choose(textmerge.Similar(olds, news))
+	choose(merge.Similar(olds, news))
 	return pairs, err
 }
 
-func identical(empty object.ID, gone, arrived []renameEnd) (matches []textmerge.Match) {
+func identical(empty object.ID, gone, arrived []renameEnd) (matches []merge.Match) {
 	// Content that many files share says little, so there the name must agree too.
 	const common = 50
 	byBlob := map[object.ID][]int{}
@@ -58,7 +58,7 @@ func identical(empty object.ID, gone, arrived []renameEnd) (matches []textmerge.
 		for _, j := range candidates {
 			telling := end.file.Blob != empty && len(candidates) < common || path.Base(end.name) == path.Base(arrived[j].name)
 			if telling && found < common && end.file.IsRegular() == arrived[j].file.IsRegular() {
-				matches, found = append(matches, textmerge.Match{Old: i, New: j, Percent: 100}), found+1
+				matches, found = append(matches, merge.Match{Old: i, New: j, Percent: 100}), found+1
 			}
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type syncer struct {
@@ -95,7 +95,7 @@ func (s syncer) carry(t *task) (Step, error) {
 	if t.copied() == base.File {
 		if t.row.Kind != baseline.Mirror && t.copied() != t.row.Downstream && !s.Scope.AllowsEdits() {
 			// The pin moves on, so record --kind mirror would find its premise false.
-			return t.overwritten("driftgate sync --theirs " + inert.Argument(t.Name)), nil
+			return t.overwritten("driftgate sync --theirs " + escape.Argument(t.Name)), nil
 		}
 		if t.row.Keeps == "" {
 			return s.take(t)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/demo"
+	"github.com/driftgate/driftgate/internal/task/demo"
 )
 
 func (s *session) demoCommand() *cli.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/patchfile"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/report/mbox"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -59,7 +59,7 @@ func (s *session) export(c *cli.Context, w *workspace.Workspace, sides []*worksp
 	if err != nil {
 		return fmt.Errorf("the patches need an author: %w; set git's user.name and user.email", err)
 	}
-	return patchfile.Write(s.stdout, changes, author, w.Now())
+	return mbox.Write(s.stdout, changes, author, w.Now())
 }
 
 func contributions(in *drift.Input, paths []drift.Path, named []string) (changes []mirror.Contribution, err error) {

@@ -4,10 +4,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/adopt"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/task/adopt"
 )
 
 func (s *session) initCommand() *cli.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/htmlreport"
+	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -22,7 +22,7 @@ func (s *session) reportCommand() *cli.Command {
 				return errors.Join(err, s.writeNotRunPage(err))
 			}
 			defer w.Close()
-			return htmlreport.Write(s.stdout, w)
+			return html.Write(s.stdout, w)
 		},
 	}
 }
@@ -32,5 +32,5 @@ func (s *session) writeNotRunPage(cause error) error {
 	if isTerminal(s.stdout) {
 		return nil
 	}
-	return htmlreport.WriteNotRun(s.stdout, cause)
+	return html.WriteNotRun(s.stdout, cause)
 }

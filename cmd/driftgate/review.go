@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/sbom"
+	"github.com/driftgate/driftgate/internal/report/sbom"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 

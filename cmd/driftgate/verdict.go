@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
 // giveVerdict runs a judging command, writes its result in every format that was asked for, and sets the exit code.
@@ -73,7 +73,7 @@ func (s *session) reportFailure(err error) {
 		return
 	}
 	if s.complain(err); s.format == "json" {
-		_ = inert.WriteJSON(s.stdout, failure{Schema: 1, Verdict: gate.NotRun, Error: report.Cause(err), Upstreams: []struct{}{}})
+		_ = escape.WriteJSON(s.stdout, failure{Schema: 1, Verdict: gate.NotRun, Error: report.Cause(err), Upstreams: []struct{}{}})
 	}
 }
 
@@ -86,7 +86,7 @@ type failure struct {
 }
 
 func (s *session) complain(err error) {
-	fmt.Fprintln(s.stderr, "driftgate:", inert.Line(report.Cause(err)))
+	fmt.Fprintln(s.stderr, "driftgate:", escape.Line(report.Cause(err)))
 }
 
 func exitFor(verdict gate.Verdict) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 // wantStop wants a sync that names something, and changes nothing.

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // NewCommit is a commit that is made without a working tree, an index or the user's settings.

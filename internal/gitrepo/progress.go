@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // meters passes on git's progress meters, and not its list of our cache's refs.

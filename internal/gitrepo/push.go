@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // ErrMoved marks a branch that is no longer where it was seen.

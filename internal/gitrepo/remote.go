@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Access says how URLs are fetched.

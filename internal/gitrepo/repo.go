@@ -20,7 +20,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/gitrepo/odb"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Repo is an open repository. It is safe for concurrent use.

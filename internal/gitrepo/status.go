@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Change is a path at which the index or the working tree differs from HEAD.

@@ -12,8 +12,8 @@ import (
 	gitobject "github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
-	"github.com/driftgate/driftgate/internal/gittest"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 // Each test here shows go-git being wrong without an error, and this package being right.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // IsURL reports whether git would take a location for a URL rather than a path.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/gitrepo/odb"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // StoreBlobs copies the blobs of some files from another store into the

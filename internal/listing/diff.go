@@ -3,7 +3,7 @@ package listing
 import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -14,18 +14,18 @@ func (p *Printer) Diff(path *drift.Path, d mirror.Delta) {
 	}
 	switch row := path.Recorded(); {
 	case row.Reason != "":
-		p.Linef("# %s (%s): %s", inert.Path(path.Name), row.Kind, row.Reason)
+		p.Linef("# %s (%s): %s", escape.Path(path.Name), row.Kind, row.Reason)
 	case row.Kind != baseline.Mirror:
-		p.Linef("# %s (%s)", inert.Path(path.Name), row.Kind)
+		p.Linef("# %s (%s)", escape.Path(path.Name), row.Kind)
 	default:
-		p.Linef("# %s", inert.Path(path.Name))
+		p.Linef("# %s", escape.Path(path.Name))
 	}
 	if d.Note != "" {
 		p.Linef("# %s", d.Note)
 	}
 	if len(d.Hunks) > 0 {
-		p.Linef("--- %s", inert.Path("a/"+path.Name))
-		p.Linef("+++ %s", inert.Path("b/"+path.Name))
+		p.Linef("--- %s", escape.Path("a/"+path.Name))
+		p.Linef("+++ %s", escape.Path("b/"+path.Name))
 		p.hunks(mirror.Delta{Hunks: d.Hunks})
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"io"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -31,7 +31,7 @@ func (p *Printer) Flush() error { return errors.Join(p.err, p.out.Flush()) }
 
 // Linef prints one line, which other people's text must not start. Whatever a terminal or a CI runner would act on is escaped.
 func (p *Printer) Linef(format string, args ...any) {
-	fmt.Fprintln(p.out, inert.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.out, escape.Line(fmt.Sprintf(format, args...)))
 }
 
 func (p *Printer) hunks(d mirror.Delta) {
@@ -56,11 +56,11 @@ func (p *Printer) findings(judged gate.Upstream, explained []mirror.Step) {
 	p.err = errors.Join(p.err, report.Findings(p.out, &judged, p.colour))
 }
 
-// exact is [inert.Exact] for a list, which it never leaves nil.
+// exact is [escape.Exact] for a list, which it never leaves nil.
 func exact(texts []string) []string {
 	held := make([]string, len(texts))
 	for i, text := range texts {
-		held[i] = inert.Exact(text)
+		held[i] = escape.Exact(text)
 	}
 	return held
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -36,9 +36,9 @@ func (p *Printer) notes(notes []string) {
 func (p *Printer) step(step *mirror.Step) {
 	line := fmt.Sprintf("%-9s", step.Action)
 	if step.From != "" {
-		line += inert.Path(step.From) + " -> "
+		line += escape.Path(step.From) + " -> "
 	}
-	if line += inert.Path(step.Path); step.Detail != "" {
+	if line += escape.Path(step.Path); step.Detail != "" {
 		line += " (" + step.Detail + ")"
 	}
 	p.Linef("%s", line)
@@ -170,12 +170,12 @@ func SyncJSON(out io.Writer, outcome *apply.Outcome, failure error) error {
 		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), []jsonStep{},
 			append([]string{}, s.Plan.Notes...), []jsonFinding{}, append([]apply.Verification{}, s.Verified...)}
 		for _, step := range s.Plan.Steps {
-			plan.Steps = append(plan.Steps, jsonStep{inert.Exact(step.Path), inert.Exact(step.From), step.Action, step.Detail, step.Open, step.Next})
+			plan.Steps = append(plan.Steps, jsonStep{escape.Exact(step.Path), escape.Exact(step.From), step.Action, step.Detail, step.Open, step.Next})
 		}
 		for _, f := range s.Gate.Findings {
-			plan.Findings = append(plan.Findings, jsonFinding{inert.Exact(f.Path), string(f.Kind), string(f.Severity)})
+			plan.Findings = append(plan.Findings, jsonFinding{escape.Exact(f.Path), string(f.Kind), string(f.Severity)})
 		}
 		document.Upstreams = append(document.Upstreams, plan)
 	}
-	return inert.WriteJSON(out, document)
+	return escape.WriteJSON(out, document)
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/upkeep"
 )
 
@@ -39,9 +39,9 @@ func (p *Printer) Status(s *upkeep.Standing) {
 	}
 	for _, row := range s.Expiring {
 		if s.Expired(&row) {
-			p.Linef("  expired     %s after %s: %s", inert.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expired     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
 		} else {
-			p.Linef("  expires     %s after %s: %s", inert.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expires     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
 		}
 	}
 }
@@ -109,11 +109,11 @@ func StatusJSON(out io.Writer, all []upkeep.Standing) error {
 			status.Behind.Commits = new(len(s.Commits))
 		}
 		for _, row := range s.Expiring {
-			status.Expiring = append(status.Expiring, jsonDeferral{inert.Exact(row.Path), row.Deferral.Until, row.Reason})
+			status.Expiring = append(status.Expiring, jsonDeferral{escape.Exact(row.Path), row.Deferral.Until, row.Reason})
 		}
 		document.Upstreams = append(document.Upstreams, status)
 	}
-	return inert.WriteJSON(out, document)
+	return escape.WriteJSON(out, document)
 }
 
 type jsonLog struct {
@@ -139,5 +139,5 @@ func LogJSON(out io.Writer, all []upkeep.Standing) error {
 		}
 		document.Upstreams = append(document.Upstreams, log)
 	}
-	return inert.WriteJSON(out, document)
+	return escape.WriteJSON(out, document)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -65,13 +65,13 @@ func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --i
 
 // advice returns a trouble's title, and what to do about it for one path.
 func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step) {
-	record := "driftgate record " + inert.Argument(path)
+	record := "driftgate record " + escape.Argument(path)
 	withReason := record + ` --reason "..."`
 	switch t {
 	case unexplained:
 		title, steps = "The row advanced without upstream's change", []Step{{"Carry the change, or say why not", withReason}}
 	case frozen:
-		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + inert.Argument(path)}}
+		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + escape.Argument(path)}}
 	case upstreamMoved:
 		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
 	case weMoved:

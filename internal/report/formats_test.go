@@ -12,9 +12,9 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gittest"
-	"github.com/driftgate/driftgate/internal/inert/inerttest"
-	"github.com/driftgate/driftgate/internal/quote"
+	"github.com/driftgate/driftgate/internal/testing/escapetest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // listedError is an error as a CI system reads it from one of the list formats.
@@ -74,7 +74,7 @@ func githubErrors(t *testing.T, output string) (found []listedError) {
 			must(t, err)
 			found = append(found, listedError{parts[3], unquoted(path)})
 		}
-		inerttest.Check(t, command.ReplaceAllString(line, "annotation: "))
+		escapetest.Check(t, command.ReplaceAllString(line, "annotation: "))
 	}
 	return found
 }
@@ -129,7 +129,7 @@ func TestListFormatsAgree(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	for seed := range uint64(60) {
-		hostile := inerttest.Source(seed)
+		hostile := escapetest.Source(seed)
 		run := filled(7, hostile)
 		run.Command = []Command{Review, SelfTest}[seed%2]
 		if seed%3 == 0 {
@@ -137,12 +137,12 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		for _, run.Terminal = range []bool{false, true} {
 			text := rendered(t, "text", run)
-			if inerttest.Check(t, text); strings.Count(text, "\nDRIFT-GATE:") != 1 {
+			if escapetest.Check(t, text); strings.Count(text, "\nDRIFT-GATE:") != 1 {
 				t.Fatalf("seed %d: not one verdict line in:\n%s", seed, text)
 			}
 		}
 		for _, format := range []string{"json", "markdown", "sarif", "junit", "gitlab"} {
-			inerttest.Check(t, rendered(t, format, run))
+			escapetest.Check(t, rendered(t, format, run))
 		}
 		checkMarkdown(t, rendered(t, "markdown", run))
 		for format, read := range errorReaders {

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
 // writeGitHub writes workflow commands, which GitHub Actions shows as annotations.
@@ -15,8 +15,8 @@ func writeGitHub(out io.Writer, run *Run) error {
 	return printTo(out, false, func(p printer) {
 		for _, problem := range problems(run) {
 			file := problem.path
-			if inert.Line(file) != file {
-				file = inert.Path(file)
+			if escape.Line(file) != file {
+				file = escape.Path(file)
 			}
 			p.line("::", string(problem.severity), " file=", property.Replace(file),
 				",title=", property.Replace("driftgate "+problem.rule), "::", data.Replace(problem.advised()))

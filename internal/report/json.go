@@ -10,9 +10,9 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -110,18 +110,18 @@ func writeJSON(out io.Writer, run *Run) error {
 		}
 		return entry
 	})
-	return inert.WriteJSON(out, document)
+	return escape.WriteJSON(out, document)
 }
 
 func upstreamJSON(u *gate.Upstream) jsonUpstream {
 	entry := jsonUpstream{
-		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: inert.Exact(u.Baseline), TwoColumn: u.TwoColumn,
+		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: escape.Exact(u.Baseline), TwoColumn: u.TwoColumn,
 		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
 		Findings: each(u.Findings, func(f gate.Finding) jsonFinding {
-			return jsonFinding{inert.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
+			return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
 		}),
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
-			c.Path, c.Detail = inert.Exact(c.Path), legible(c.Detail)
+			c.Path, c.Detail = escape.Exact(c.Path), legible(c.Detail)
 			return c
 		}),
 	}
@@ -133,20 +133,20 @@ func upstreamJSON(u *gate.Upstream) jsonUpstream {
 
 func auditJSON(audit *review.Audit) *jsonAudit {
 	divergence := func(row baseline.Row) jsonDivergence {
-		return jsonDivergence{inert.Exact(row.Path), row.Kind, legible(row.Reason)}
+		return jsonDivergence{escape.Exact(row.Path), row.Kind, legible(row.Reason)}
 	}
 	return &jsonAudit{
 		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
 		Changes: each(audit.Changes, func(c mirror.Change) jsonChange {
-			return jsonChange{inert.Exact(c.Path), c.Outcome, inert.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
+			return jsonChange{escape.Exact(c.Path), c.Outcome, escape.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),
 		Commits: each(audit.Commits, func(c gitrepo.LogEntry) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
 		}),
 		Weakenings: each(audit.Weakenings, legible),
 		Added:      each(audit.Added, divergence), GivenUp: each(audit.GivenUp, divergence),
-		Unreviewed: each(audit.Unreviewed, inert.Exact), Frozen: each(audit.Frozen, inert.Exact),
-		Inherited: each(audit.Inherited, inert.Exact), BaseMoved: each(audit.BaseMoved, inert.Exact),
+		Unreviewed: each(audit.Unreviewed, escape.Exact), Frozen: each(audit.Frozen, escape.Exact),
+		Inherited: each(audit.Inherited, escape.Exact), BaseMoved: each(audit.BaseMoved, escape.Exact),
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -28,7 +28,7 @@ func Markdown(run *Run, limit int) string {
 	mark := map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[run.Outcome()]
 	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", mark, run.Command, run.Outcome())
 	if run.checked() == gate.NotRun {
-		heading += "**Error: no verdict was possible.** " + span(inert.Clip(run.cause(), longestText)) + "\n\n"
+		heading += "**Error: no verdict was possible.** " + span(escape.Clip(run.cause(), longestText)) + "\n\n"
 	} else {
 		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "; " + controlTally(run.Upstreams...) + ".\n\n"
 	}
@@ -79,7 +79,7 @@ func upstreamHeading(run *Run, u *gate.Upstream, audit *review.Audit) string {
 	text += "\n\n"
 	switch {
 	case run.checked() == gate.NotRun && u.Err != nil:
-		return text + "Not judged: " + span(inert.Clip(Cause(u.Err), longestText)) + "\n\n"
+		return text + "Not judged: " + span(escape.Clip(Cause(u.Err), longestText)) + "\n\n"
 	case run.checked() == gate.NotRun:
 		return text + "No summary is given while any upstream lacks a verdict.\n\n"
 	case audit != nil:
@@ -104,7 +104,7 @@ func folded[Item any](title string, items []Item, show func(Item) string) sectio
 func withSteps(s section, steps []Step) section {
 	text := ""
 	for _, step := range steps {
-		text += step.Purpose + ": " + span(inert.Clip(step.Command, longestText)) + ". "
+		text += step.Purpose + ": " + span(escape.Clip(step.Command, longestText)) + ". "
 	}
 	if text != "" {
 		s.tail = "\n" + text[:len(text)-1] + "\n" + s.tail

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -67,10 +67,10 @@ func Hunks(out io.Writer, d mirror.Delta, colour bool) error {
 
 func (p printer) delta(indent string, d mirror.Delta) {
 	if d.Note != "" {
-		p.line(indent, p.paint(dim, "("+inert.Line(d.Note)+")"))
+		p.line(indent, p.paint(dim, "("+escape.Line(d.Note)+")"))
 	}
 	for _, hunk := range d.Hunks {
-		for _, line := range inert.HunkLines(hunk) {
+		for _, line := range escape.HunkLines(hunk) {
 			p.line(indent, p.paint(diffStyle(line), line))
 		}
 	}

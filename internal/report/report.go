@@ -13,9 +13,9 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Command is the command whose result is reported.
@@ -66,7 +66,7 @@ func Cause(err error) string {
 	if err == nil {
 		return ""
 	}
-	return inert.Line(gitrepo.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	return escape.Line(gitrepo.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
 }
 
 // Format writes a run.

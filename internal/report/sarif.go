@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
 type sarifLog struct {
@@ -94,7 +94,7 @@ func writeSARIF(out io.Writer, run *Run) error {
 	})
 	only := sarifRun{Invocations: []sarifInvocation{invocation}, Results: results}
 	only.Tool.Driver = driver
-	return inert.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
+	return escape.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
 }
 
 func relativeURI(path string) string {

@@ -8,9 +8,9 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -59,7 +59,7 @@ func checkDetail(run *Run) string {
 	if run.checked() == gate.NotRun {
 		return run.cause()
 	}
-	return inert.Line(tally(run.Upstreams...) + "; " + compared(run))
+	return escape.Line(tally(run.Upstreams...) + "; " + compared(run))
 }
 
 func divergence(u *gate.Upstream) string {

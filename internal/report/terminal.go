@@ -8,8 +8,8 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -25,7 +25,7 @@ func Findings(out io.Writer, u *gate.Upstream, colour bool) error {
 
 func (p printer) upstreamForPerson(run *Run, u *gate.Upstream) {
 	if len(run.Upstreams) > 1 {
-		p.line(p.paint(bold+";"+cyan, "== "+inert.Path(u.Name)+" =="))
+		p.line(p.paint(bold+";"+cyan, "== "+escape.Path(u.Name)+" =="))
 	}
 	p.controls(run, u)
 	if run.Command == SelfTest && len(u.Controls) > 0 {
@@ -52,10 +52,10 @@ func (p printer) errors(u *gate.Upstream) {
 func (p printer) group(s style, title string, g group, most int) {
 	width := 0
 	for _, f := range g.findings[:min(most, len(g.findings))] {
-		width = max(width, min(widestAligned, utf8.RuneCountInString(inert.Path(f.Path))))
+		width = max(width, min(widestAligned, utf8.RuneCountInString(escape.Path(f.Path))))
 	}
 	list(p, s, title, g.findings, most, func(f gate.Finding) string {
-		return fmt.Sprintf("%-*s  %s", width, inert.Path(f.Path), p.paint(dim, inert.Line(f.Message)))
+		return fmt.Sprintf("%-*s  %s", width, escape.Path(f.Path), p.paint(dim, escape.Line(f.Message)))
 	})
 	for _, step := range g.steps {
 		p.line("  ", step.Purpose, ": ", p.paint(cyan, step.Command))
@@ -88,21 +88,21 @@ func (p printer) auditForPerson(audit *review.Audit, withSum bool) {
 	p.line()
 	doubtful, carried := splitChanges(audit)
 	paragraph(p, green, "Carried", carried, longestList, func(change mirror.Change) string {
-		return fmt.Sprintf("%-8s  %s", change.Outcome, inert.Path(change.Path))
+		return fmt.Sprintf("%-8s  %s", change.Outcome, escape.Path(change.Path))
 	})
 	for _, change := range doubtful {
-		p.line(p.paint(bold+";"+yellow, string(change.Outcome)), "  ", p.paint(bold, inert.Path(change.Path)))
+		p.line(p.paint(bold+";"+yellow, string(change.Outcome)), "  ", p.paint(bold, escape.Path(change.Path)))
 		p.changeDetail("    ", change)
 		p.line()
 	}
 	row := func(row baseline.Row) string {
-		return fmt.Sprintf("%s  %s  %s", inert.Path(row.Path), row.Kind, p.paint(dim, inert.Line(row.Reason)))
+		return fmt.Sprintf("%s  %s  %s", escape.Path(row.Path), row.Kind, p.paint(dim, escape.Line(row.Reason)))
 	}
-	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) string { return "- " + inert.Line(sentence) })
+	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) string { return "- " + escape.Line(sentence) })
 	paragraph(p, cyan, "Divergences added", audit.Added, longestList, row)
 	paragraph(p, cyan, "Divergences given up", audit.GivenUp, longestList, row)
 	if audit.Adoption {
-		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, inert.Path)
+		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, escape.Path)
 	}
-	paragraph(p, yellow, "The base has moved in these files; merge it and review again", audit.BaseMoved, longestList, inert.Path)
+	paragraph(p, yellow, "The base has moved in these files; merge it and review again", audit.BaseMoved, longestList, escape.Path)
 }

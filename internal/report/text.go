@@ -7,8 +7,8 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -50,14 +50,14 @@ func selfTestDetail(run *Run) string {
 // upstreamLines writes the lines that scripts rely on.
 func (p printer) upstreamLines(run *Run, u *gate.Upstream) {
 	if len(run.Upstreams) > 1 {
-		p.columns("UPSTREAM", inert.Path(u.Name))
+		p.columns("UPSTREAM", escape.Path(u.Name))
 	}
 	p.controls(run, u)
 	if audit := run.Audits[u.Name]; audit != nil {
 		p.auditLines(audit, run.checked() != gate.NotRun)
 	}
 	for _, f := range u.Findings {
-		cells := []string{"DRIFT", inert.Path(f.Path), string(f.State), f.UpstreamBlob, string(f.Kind)}
+		cells := []string{"DRIFT", escape.Path(f.Path), string(f.State), f.UpstreamBlob, string(f.Kind)}
 		if f.Severity != drift.Error {
 			cells[0] = "WARN"
 		} else if run.ShellForm {
@@ -75,30 +75,30 @@ func (p printer) controls(run *Run, u *gate.Upstream) {
 		} else if run.Command != SelfTest {
 			continue
 		}
-		p.line(p.paint(s, fmt.Sprintf("control %d: %s", i+1, controlResult(c))), " ", p.paint(dim, "("+inert.Line(c.Detail)+")"))
+		p.line(p.paint(s, fmt.Sprintf("control %d: %s", i+1, controlResult(c))), " ", p.paint(dim, "("+escape.Line(c.Detail)+")"))
 	}
 }
 
 func (p printer) auditLines(audit *review.Audit, withSum bool) {
 	p.columns("PIN", audit.OldPin.String(), audit.NewPin.String())
 	for _, commit := range audit.Commits {
-		p.columns("COMMIT", commit.ID.String(), inert.Path(commit.Subject))
+		p.columns("COMMIT", commit.ID.String(), escape.Path(commit.Subject))
 	}
 	for _, change := range audit.Changes {
-		p.columns("CHANGE", inert.Path(change.Path), string(change.Outcome))
+		p.columns("CHANGE", escape.Path(change.Path), string(change.Outcome))
 		p.changeDetail("\t", change)
 	}
 	if withSum {
 		p.line("OUTCOMES: ", outcomeSum(audit))
 	}
 	for _, weakening := range audit.Weakenings {
-		p.columns("WEAKENED", inert.Line(weakening))
+		p.columns("WEAKENED", escape.Line(weakening))
 	}
 	for _, row := range audit.Added {
-		p.columns("ADDED", inert.Path(row.Path), string(row.Kind), inert.Path(row.Reason))
+		p.columns("ADDED", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
 	}
 	for _, row := range audit.GivenUp {
-		p.columns("GIVEN-UP", inert.Path(row.Path), string(row.Kind), inert.Path(row.Reason))
+		p.columns("GIVEN-UP", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
 	}
 	p.pathLines("UNREVIEWED", audit.Unreviewed)
 	p.pathLines("INHERITED", audit.Inherited)
@@ -107,16 +107,16 @@ func (p printer) auditLines(audit *review.Audit, withSum bool) {
 
 func (p printer) pathLines(label string, paths []string) {
 	for _, path := range paths {
-		p.columns(label, inert.Path(path))
+		p.columns(label, escape.Path(path))
 	}
 }
 
 func (p printer) changeDetail(indent string, change mirror.Change) {
 	if change.From != "" {
-		p.line(indent, "renamed from ", inert.Path(change.From))
+		p.line(indent, "renamed from ", escape.Path(change.From))
 	}
 	if change.Reason != "" && !routine(change) {
-		p.line(indent, "reason: ", inert.Line(change.Reason))
+		p.line(indent, "reason: ", escape.Line(change.Reason))
 	}
 	if !change.Missing.Empty() {
 		p.line(indent, "our copy lacks:")

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/service/trust"
 	"github.com/driftgate/driftgate/internal/service/web"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 

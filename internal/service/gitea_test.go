@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/forge/forgetest"
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge/forgetest"
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 const fleetSize = 100

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/driftgate/driftgate/internal/forge/forgetest"
-	"github.com/driftgate/driftgate/internal/gittest"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 // held runs two cycles, and checks that they leave the tip and say so once.

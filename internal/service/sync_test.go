@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/driftgate/driftgate/internal/gittest"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 func cleanFix() files { return files{"src/p.c": gittest.Source("p", lines{5: "a fix"})} }

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 // wire stands in front of a server. It notes each request, and lets a test step in.

@@ -15,8 +15,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/driftgate/driftgate/internal/quote"
-	"github.com/driftgate/driftgate/internal/textfile"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Place is a table or a key in a decoded file, for errors about its value.
@@ -47,11 +47,11 @@ func (p Place) Errorf(format string, args ...any) error {
 // Decode reads content into a T, whose fields carry toml tags, and returns the place of the file's top level.
 func Decode[T any](name string, content []byte) (*T, Place, error) {
 	top := Place{file: name, line: 1}
-	text, _, err := textfile.Decode(content)
+	text, _, err := encoding.Decode(content)
 	if err != nil {
 		return nil, top, top.Errorf("%w", err)
 	}
-	if textfile.Newline(text) == "\r" {
+	if encoding.Newline(text) == "\r" {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	value := new(T)

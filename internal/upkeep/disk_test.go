@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/adopt"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gittest"
-	"github.com/driftgate/driftgate/internal/review"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/task/review"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )

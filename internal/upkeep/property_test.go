@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gittest"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/mirror"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
-	"github.com/driftgate/driftgate/internal/inert"
+	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
 // warnOfIdleGlobs tells of a glob that can match nothing in any map, as when it
@@ -17,7 +17,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 		for _, pattern := range patterns {
 			var set glob.Set
 			if set.Add(pattern) == nil && !slices.ContainsFunc(scope.Maps, func(m drift.Map) bool { return set.MayCoverBelow(m.To) }) {
-				zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).Str(key, inert.Line(pattern)).
+				zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).Str(key, escape.Line(pattern)).
 					Msg("this glob can match no file in the scope; write it from the downstream's root")
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftgate/driftgate/internal/testenv"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
 
 // Bot is the ordinary user, not an administrator, that every Gitea starts with.

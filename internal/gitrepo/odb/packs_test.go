@@ -15,8 +15,8 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/driftgate/driftgate/internal/gitrepo/odb"
-	"github.com/driftgate/driftgate/internal/gittest"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
 // history returns a repository whose files pack into chains of deltas.

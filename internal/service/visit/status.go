@@ -8,9 +8,9 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -26,7 +26,7 @@ func notRun(cause string) forge.Status {
 }
 
 func decided(state forge.StatusState, description string) forge.Status {
-	return forge.Status{State: state, Description: inert.Clip(description, longestDescription)}
+	return forge.Status{State: state, Description: escape.Clip(description, longestDescription)}
 }
 
 // statusOf turns a review into a status.
@@ -41,7 +41,7 @@ func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) 
 	}
 	if red := redFindings(pull, run); len(red) > 0 {
 		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: %s; driftgate review explains. First: %s (%s)",
-			quote.Count(len(red), "finding"), inert.Path(red[0].Path), red[0].Kind))
+			quote.Count(len(red), "finding"), escape.Path(red[0].Path), red[0].Kind))
 	}
 	if run.Outcome() != gate.Pass {
 		return decided(forge.StatusFailure, "FAIL: driftgate review explains")

@@ -6,10 +6,10 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/inert"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -61,7 +61,7 @@ func undecidedSection(branch string, count int, steps []mirror.Step, limit int) 
 	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n\n", quote.Count(count, "path"))
 	if len(steps) > 0 {
 		text += "| Path | What happened | What to do |\n|---|---|---|\n" + within(limit, steps, func(step mirror.Step) string {
-			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(inert.Path(step.Path)), step.Action, code(step.Detail), code(step.Next))
+			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(escape.Path(step.Path)), step.Action, code(step.Detail), code(step.Next))
 		}) + "\n"
 	}
 	return text + fmt.Sprintf("To finish the job:\n\n```sh\ngit fetch origin\ngit switch %s\ngit pull --rebase\n"+
@@ -69,7 +69,7 @@ func undecidedSection(branch string, count int, steps []mirror.Step, limit int) 
 		"Then mark this pull request as ready.\n\n", quote.Shell(branch))
 }
 
-func code(text string) string { return report.Code(inert.Clip(text, longestText)) }
+func code(text string) string { return report.Code(escape.Clip(text, longestText)) }
 
 // within joins as many lines as fit, and says how many did not.
 func within[Item any](limit int, items []Item, line func(Item) string) string {

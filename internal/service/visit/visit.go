@@ -13,7 +13,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/htmlreport"
+	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -161,5 +161,5 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 	if err != nil {
 		return err
 	}
-	return htmlreport.Write(out, w)
+	return html.Write(out, w)
 }

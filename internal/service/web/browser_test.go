@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/driftgate/driftgate/internal/service/web"
-	"github.com/driftgate/driftgate/internal/testenv"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
 
 func startBrowser(t *testing.T) context.Context {

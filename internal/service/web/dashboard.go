@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftgate/driftgate/internal/inert"
-	"github.com/driftgate/driftgate/internal/quote"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 var (
@@ -96,6 +96,6 @@ func age(now, then time.Time) string {
 func statusJSON(results *board.Board) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = inert.WriteJSON(w, results.Status(time.Now())) // Only the reader's leaving can fail it.
+		_ = escape.WriteJSON(w, results.Status(time.Now())) // Only the reader's leaving can fail it.
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"net/http"
 
-	"github.com/driftgate/driftgate/internal/htmlreport"
+	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
 )
 
@@ -31,10 +31,10 @@ func reportPage(backend Backend) http.HandlerFunc {
 			defer func() { <-turns }()
 			if err := backend.Report(r.Context(), &page, repo, query.Get("upstream")); err != nil {
 				page.Reset()
-				_ = htmlreport.WriteNotRun(&page, err) // A buffer takes every write.
+				_ = html.WriteNotRun(&page, err) // A buffer takes every write.
 			}
 		}()
-		sendPage(w, htmlreport.Policy(), page.Bytes())
+		sendPage(w, html.Policy(), page.Bytes())
 	}
 }
 

@@ -1,0 +1,80 @@
+package html
+
+import (
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+)
+
+// status is a file's colour. The script knows them in this order.
+type status int
+
+const (
+	drifting status = iota
+	warning
+	diverged
+	mirrored
+)
+
+type listing struct {
+	Upstreams []string `json:"upstreams"`
+	Files     []*file  `json:"files"`
+	CutFiles  int      `json:"cutFiles"` // How many lack their diffs.
+}
+
+type file struct {
+	Path     string        `json:"path"`
+	Upstream int           `json:"upstream"`
+	Status   status        `json:"status"`
+	Kind     string        `json:"kind"`
+	Finding  drift.Kind    `json:"finding,omitempty"`
+	Message  string        `json:"message,omitempty"`
+	Reason   string        `json:"reason,omitempty"`
+	Until    string        `json:"until,omitempty"`
+	Steps    []report.Step `json:"steps,omitempty"`
+	Diffs    []diff        `json:"diffs,omitempty"`
+	Cut      bool          `json:"cut,omitempty"`
+
+	compared *drift.Path
+}
+
+func listFiles(taken *inventory.Inventory) (*listing, error) {
+	list := &listing{}
+	for i, copies := range taken.Copies {
+		list.Upstreams = append(list.Upstreams, copies.Name)
+		findings := map[string]gate.Finding{}
+		for _, f := range copies.Findings {
+			findings[f.Path] = f
+		}
+		for j := range copies.Paths {
+			f := describe(&copies.Paths[j])
+			if finding, found := findings[f.compared.Name]; found {
+				f.Message, f.Steps = escape.Line(finding.Message), report.Steps(copies.Upstream, finding)
+			}
+			f.Upstream, list.Files = i, append(list.Files, f)
+		}
+	}
+	return list, list.addDiffs(taken.Copies)
+}
+
+func describe(p *drift.Path) *file {
+	row := p.Recorded()
+	f := &file{Path: escape.Line(p.Name), Status: mirrored, Kind: string(row.Kind), Finding: p.Finding,
+		Reason: escape.Line(row.Reason), Until: row.Deferral.Until, compared: p}
+	switch {
+	case p.Severity == drift.Error:
+		f.Status = drifting
+	case p.Finding != "":
+		f.Status = warning
+	case p.State() != drift.Same:
+		f.Status = diverged
+	}
+	// A looser rule lets a file differ with no row that says how.
+	if p.Row == nil || f.Status == diverged && row.Kind == baseline.Mirror {
+		f.Kind = "unrecorded"
+	}
+	return f
+}

@@ -1,0 +1,141 @@
+// Package html writes one self-contained page that shows where a tree is mirrored, diverged and drifting.
+//
+// The verdict is plain HTML. The files are JSON, which the page's script
+// draws, and it only ever sets them as text.
+package html
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"strings"
+
+	"github.com/driftgate/driftgate/controls"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+var (
+	//go:embed page.css
+	styles string
+	//go:embed explorer.html
+	explorer string
+	//go:embed treemap.js
+	treemapScript string
+	//go:embed explorer.js
+	explorerScript string
+)
+
+// A checkout on Windows may add carriage returns, which a browser drops before it hashes.
+func inline(parts ...string) string { return strings.ReplaceAll(strings.Join(parts, "\n"), "\r", "") }
+
+func script() string { return inline(`"use strict";`, treemapScript, explorerScript) }
+
+// Policy returns the page's Content-Security-Policy, for a server that sends it as a header too.
+func Policy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(inline(styles)) + "; script-src " + hash(script())
+}
+
+// Write judges a workspace and writes its page. Drift is not an error. With
+// any other error than the writer's, it has written the page of [WriteNotRun].
+func Write(out io.Writer, w *workspace.Workspace) error {
+	taken, err := inventory.Take(w)
+	var body string
+	if err == nil {
+		body, err = verdictBody(taken)
+	}
+	if err != nil {
+		return errors.Join(err, WriteNotRun(out, err))
+	}
+	return writePage(out, taken.Verdict, body)
+}
+
+// WriteNotRun writes a page that says why there is no verdict.
+func WriteNotRun(out io.Writer, cause error) error {
+	return writePage(out, gate.NotRun, banner(gate.NotRun, "No verdict was possible", report.Cause(cause)))
+}
+
+func writePage(out io.Writer, verdict gate.Verdict, body string) error {
+	_, err := fmt.Fprintf(out, `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="%s">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>driftgate: %s</title>
+<style>%s</style>
+</head>
+<body>
+<main>
+%s
+</main>
+</body>
+</html>
+`, Policy(), verdict, inline(styles), body)
+	return err
+}
+
+func verdictBody(taken *inventory.Inventory) (string, error) {
+	files, err := listFiles(taken)
+	if err != nil {
+		return "", err
+	}
+	data, err := json.Marshal(files) // It escapes "<", so the data cannot end its element.
+	if err != nil {
+		return "", err
+	}
+	var red, paths int
+	var cards strings.Builder
+	for _, copies := range taken.Copies {
+		red, paths = red+copies.Errors(), paths+copies.Counts.Paths
+		cards.WriteString(upstreamCard(copies.Upstream))
+	}
+	headline := fmt.Sprintf("%d of %s drifted", red, quote.Count(paths, "path"))
+	if taken.Verdict == gate.Pass {
+		headline = "No drift in " + quote.Count(paths, "path")
+	}
+	return banner(taken.Verdict, headline, "driftgate judged "+taken.Snapshot) +
+		`<section class="upstreams">` + cards.String() + "</section>\n" + explorer +
+		`<script type="application/json" id="data">` + string(escape.JSON(data)) + "</script>\n<script>" + script() + "</script>", nil
+}
+
+func text(untrusted string) string { return html.EscapeString(escape.Line(untrusted)) }
+
+func banner(verdict gate.Verdict, headline, detail string) string {
+	return fmt.Sprintf(`<header><span id="verdict" class="verdict %s">%s</span><div><h1>%s</h1><p>%s</p></div></header>`+"\n",
+		strings.ToLower(string(verdict)), verdict, text(headline), text(detail))
+}
+
+func upstreamCard(u *gate.Upstream) string {
+	var red int
+	var notes string
+	for _, c := range u.Controls {
+		switch c.Result {
+		case controls.Red:
+			red++
+		case controls.Broken:
+			notes += `<p class="alarm">A control is broken: ` + text(c.Detail) + "</p>"
+		case controls.NotApplicable:
+		}
+	}
+	if u.TwoColumn {
+		notes += "<p>A two-column baseline misses deletions, modes and our own edits. Convert it with <code>driftgate refresh --upgrade</code>.</p>"
+	}
+	return fmt.Sprintf(`<article class="card"><h2>%s <span class="verdict %s">%s</span></h2><p class="origin">%s</p>`+
+		`<p><code>%.12s</code> at %s · %s red as required</p>%s<div class="bar"></div></article>`+"\n",
+		text(u.Name), strings.ToLower(string(u.Verdict)), u.Verdict, text(u.URL), u.Commit, text(u.Ref), quote.Count(red, "control"), notes)
+}

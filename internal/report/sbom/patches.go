@@ -1,0 +1,77 @@
+package sbom
+
+import (
+	"cmp"
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	cdx "github.com/CycloneDX/cyclonedx-go"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// patches returns one for each file that differs from the component's commit, recorded or not.
+func patches(copies inventory.Copies) (*[]cdx.Patch, error) {
+	var all []cdx.Patch
+	var held []drift.Path
+	var places []int
+	for _, p := range copies.Paths {
+		if state := p.State(); state == drift.Same || state == drift.Absent {
+			continue
+		}
+		all = append(all, cdx.Patch{Type: cdx.PatchTypeUnofficial, Resolves: &[]cdx.Issue{issue(&p)}})
+		if p.Downstream.Exists() {
+			// The diff must start at the commit that the document names, even where the row is behind it.
+			p.Row = &baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Downstream, Kind: baseline.Patch}
+			held, places = append(held, p), append(places, len(all)-1)
+		}
+	}
+	if err := mirror.Prefetch(copies.Input, held); err != nil || len(all) == 0 {
+		return nil, err
+	}
+	for i := range held {
+		delta, err := mirror.LocalPatch(copies.Input, &held[i])
+		if err != nil {
+			return nil, err
+		}
+		all[places[i]].Diff = &cdx.Diff{Text: unified(&held[i], delta)}
+	}
+	return &all, nil
+}
+
+func issue(p *drift.Path) cdx.Issue {
+	row := p.Recorded()
+	kind, reason := string(row.Kind), cmp.Or(escape.Exact(row.Reason), "No reason is recorded.")
+	switch {
+	case p.Severity == drift.Error:
+		// The row's reason excuses another state of the file.
+		kind, reason = string(p.Finding), "The baseline does not account for this difference."
+	case row.Kind == baseline.Mirror:
+		kind = "unrecorded"
+	}
+	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: escape.Exact(p.Name), Name: kind, Description: reason}
+}
+
+func unified(p *drift.Path, delta mirror.Delta) *cdx.AttachedText {
+	var text string
+	if delta.Note != "" {
+		text = delta.Note + "\n" // A patch program passes over what stands above the header.
+	}
+	if len(delta.Hunks) > 0 {
+		before := "/dev/null"
+		if p.Upstream.Exists() {
+			before = quote.Path("a/" + p.Name)
+		}
+		text += "--- " + before + "\n+++ " + quote.Path("b/"+p.Name) + "\n" + strings.Join(delta.Hunks, "")
+	}
+	if !utf8.ValidString(text) {
+		return &cdx.AttachedText{ContentType: "text/x-diff", Encoding: "base64", Content: base64.StdEncoding.EncodeToString([]byte(text))}
+	}
+	return &cdx.AttachedText{ContentType: "text/x-diff", Content: text}
+}

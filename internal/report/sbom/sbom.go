@@ -1,0 +1,114 @@
+// Package sbom describes a workspace's copies in CycloneDX: a component for
+// each upstream, with its commit, its licence, and our patches as its pedigree.
+package sbom
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strconv"
+
+	cdx "github.com/CycloneDX/cyclonedx-go"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// Write writes the document, and returns the gate's verdict on what it describes.
+// The same files give the same bytes. Where there is no verdict, it writes nothing.
+func Write(out io.Writer, w *workspace.Workspace, version string) (gate.Verdict, error) {
+	taken, err := inventory.Take(w)
+	if err != nil {
+		return gate.NotRun, err
+	}
+	locations, err := configuredURLs(w)
+	if err != nil {
+		return gate.NotRun, err
+	}
+	components := make([]cdx.Component, len(taken.Copies))
+	for i, copies := range taken.Copies {
+		if components[i], err = component(copies, cmp.Or(locations[copies.Name], copies.URL)); err != nil {
+			return gate.NotRun, fmt.Errorf("describing %s: %w", copies.Name, err)
+		}
+	}
+	bom := cdx.NewBOM()
+	bom.Components = &components
+	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "driftgate", Version: version}}}}
+	document, err := encode(bom)
+	if err == nil {
+		bom.SerialNumber = serialNumber(document)
+		document, err = encode(bom)
+	}
+	if err == nil {
+		_, err = out.Write(escape.JSON(document))
+	}
+	return taken.Verdict, err
+}
+
+// configuredURLs rereads the config, because --upstream names only where a clone happens to be.
+func configuredURLs(w *workspace.Workspace) (map[string]string, error) {
+	locations := map[string]string{}
+	if !w.Configured {
+		return locations, nil
+	}
+	content, err := w.ReadFile(drift.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	scopes, err := drift.ParseConfig(content, w.ReadFile)
+	for _, scope := range scopes {
+		locations[scope.Name] = scope.URL
+	}
+	return locations, err
+}
+
+func component(copies inventory.Copies, location string) (c cdx.Component, err error) {
+	origin := publicURL(location)
+	c = cdx.Component{
+		BOMRef: "upstream:" + copies.Name, Type: cdx.ComponentTypeLibrary, Name: copies.Name, Version: copies.Commit,
+		PackageURL: packageURL(copies.Name, copies.Commit, origin),
+		Pedigree:   &cdx.Pedigree{Commits: &[]cdx.Commit{{UID: copies.Commit}}},
+		Properties: properties(copies),
+	}
+	if origin != nil {
+		c.ExternalReferences = &[]cdx.ExternalReference{{Type: cdx.ERTypeVCS, URL: origin.String()}}
+	}
+	if len(copies.Input.Scope.Transforms) > 0 {
+		c.Pedigree.Notes = "The transforms in " + drift.ConfigFile + " rewrite upstream's files. The patches apply after them."
+	}
+	if c.Licenses, err = licences(copies); err != nil {
+		return c, err
+	}
+	c.Pedigree.Patches, err = patches(copies)
+	return c, err
+}
+
+func properties(copies inventory.Copies) *[]cdx.Property {
+	counts := copies.Counts
+	list := []cdx.Property{
+		{Name: "driftgate:verdict", Value: string(copies.Verdict)},
+		{Name: "driftgate:files", Value: strconv.Itoa(counts.Same + counts.Differs + counts.DownstreamOnly)},
+	}
+	for _, m := range copies.Input.Scope.Maps {
+		list = append(list, cdx.Property{Name: "driftgate:map", Value: escape.Path(cmp.Or(m.From, ".")) + " -> " + escape.Path(cmp.Or(m.To, "."))})
+	}
+	return &list
+}
+
+func encode(bom *cdx.BOM) ([]byte, error) {
+	var document bytes.Buffer
+	err := cdx.NewBOMEncoder(&document, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).EncodeVersion(bom, cdx.SpecVersion1_6)
+	return document.Bytes(), err
+}
+
+// serialNumber is a UUID of version 8 made from the content, where a random one would make every run differ.
+func serialNumber(document []byte) string {
+	id := sha256.Sum256(document)
+	id[6], id[8] = id[6]&0x0f|0x80, id[8]&0x3f|0x80
+	return fmt.Sprintf("urn:uuid:%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
+}

@@ -1,0 +1,147 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// base is the merge base, and how its upstreams relate to HEAD's.
+type base struct {
+	head        *workspace.Workspace
+	commit, tip gitrepo.Commit
+	workspace   *workspace.Workspace // Nil if the base has no config.
+
+	counterparts map[string][]*drift.Scope // By the name at HEAD; at most one each.
+	removed      []*drift.Scope
+	urlChanges   map[string]string // By the name at HEAD.
+}
+
+func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
+	b = &base{head: w, counterparts: map[string][]*drift.Scope{}, urlChanges: map[string]string{}}
+	if b.tip, err = w.Repo.Resolve(revision); errors.Is(err, gitrepo.ErrNoRevision) {
+		return nil, fmt.Errorf("the base %s is not here; %s", quote.Always(revision), fetchAdvice(w.Repo, revision))
+	} else if err != nil {
+		return nil, err
+	}
+	id, err := w.Repo.MergeBase(b.tip.ID, w.Head.ID)
+	if err != nil {
+		return nil, err
+	}
+	if id.IsZero() {
+		return nil, fmt.Errorf("HEAD and %s have no common ancestor here; %s", quote.Always(revision), fetchAdvice(w.Repo, revision))
+	}
+	if b.commit, err = w.Repo.Commit(id); err != nil {
+		return nil, err
+	}
+	if b.workspace, err = w.At(id); errors.Is(err, workspace.ErrNoConfig) {
+		b.workspace = nil
+		return b, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("in the base %s: %w", object.Short(id), err)
+	}
+	return b, b.matchUpstreams()
+}
+
+// matchUpstreams pairs the base's upstreams with HEAD's. Renaming one must not
+// make it new, because a new upstream is an adoption and may have unreviewed rows.
+func (b *base) matchUpstreams() error {
+	overlap := func(x, y *drift.Scope) bool {
+		return slices.ContainsFunc(x.Maps, func(m drift.Map) bool {
+			return slices.ContainsFunc(y.Maps, func(n drift.Map) bool { return object.Within(m.To, n.To) || object.Within(n.To, m.To) })
+		})
+	}
+	// Flags may have replaced a URL in the workspace's own scopes.
+	written, err := b.head.At(b.head.Head.ID)
+	if err != nil {
+		return fmt.Errorf("the base has a config: %w", err)
+	}
+	b.removed = slices.Clone(b.workspace.AllScopes)
+	for _, same := range []func(x, y *drift.Scope) bool{
+		func(x, y *drift.Scope) bool { return x.Name == y.Name },
+		func(x, y *drift.Scope) bool { return x.Baseline == y.Baseline },
+		overlap,
+	} {
+		for n, now := range written.AllScopes {
+			i := slices.IndexFunc(b.removed, func(old *drift.Scope) bool { return same(old, now) })
+			if i < 0 || b.counterparts[now.Name] != nil {
+				continue
+			}
+			old := b.removed[i]
+			if old.URL != now.URL {
+				b.urlChanges[now.Name] = fmt.Sprintf("The URL changed from %s to %s.", quote.Path(gitrepo.Redact(old.URL)), quote.Path(gitrepo.Redact(now.URL)))
+			}
+			old.URL = b.head.AllScopes[n].URL // The old place may be gone, and a commit is the same anywhere.
+			b.counterparts[now.Name], b.removed = []*drift.Scope{old}, slices.Delete(b.removed, i, i+1)
+		}
+	}
+	return nil
+}
+
+// atTip returns an upstream as the base branch has it now, so that branching
+// from an older commit does not get around a freeze. A config that cannot be read there freezes nothing.
+func (b *base) atTip(name string) []*drift.Scope {
+	if b.tip.ID == b.commit.ID {
+		return nil
+	}
+	tip, err := b.head.At(b.tip.ID)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(tip.AllScopes, func(scope *drift.Scope) bool {
+		return scope.Name != name && !slices.ContainsFunc(b.counterparts[name], func(old *drift.Scope) bool { return old.Name == scope.Name })
+	})
+}
+
+// input returns the base's side of an upstream, or nil if the base has no baseline for it.
+func (b *base) input(side *workspace.Side) (*drift.Input, error) {
+	in := side.Input
+	in.Downstream = b.commit.Snapshot
+	counterpart := b.counterparts[side.Scope.Name]
+	if counterpart != nil {
+		in.Scope = counterpart[0]
+	} else if b.workspace != nil {
+		return nil, nil //nolint:nilnil // A new upstream.
+	}
+	content, err := b.head.ReadFrom(b.commit.Snapshot, in.Scope.Baseline)
+	if err == nil {
+		in.Baseline, err = baseline.Parse(quote.Path(in.Scope.Baseline), content)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist), counterpart == nil && (err != nil || !in.Baseline.TwoColumn()):
+		return nil, nil //nolint:nilnil,nilerr // An adoption with nothing to inherit.
+	case err != nil:
+		return nil, err
+	case in.Baseline.TwoColumn():
+		return &in, drift.Preload(in)
+	}
+	if in.Rivals, err = b.workspace.Rivals(in.Scope); err != nil {
+		return nil, err
+	}
+	if atPin, err := side.Source.Commit(in.Baseline.Pin()); err == nil {
+		in.Upstream, in.Commit = atPin.Snapshot, atPin.ID
+	} else if !errors.Is(err, gitrepo.ErrNoRevision) {
+		return nil, err
+	}
+	return &in, drift.Preload(in)
+}
+
+func fetchAdvice(repo *gitrepo.Repo, revision string) string {
+	if repo.IsShallow() {
+		return "this clone is shallow; run git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' (in CI, check out with depth 0)"
+	}
+	if _, isID := object.ParseID(revision); isID {
+		return "run git fetch origin " + revision
+	}
+	branch := strings.TrimPrefix(revision, "origin/")
+	return "run git fetch origin " + quote.Shell(branch) + ", and pass --base " + quote.Shell("origin/"+branch)
+}

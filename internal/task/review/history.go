@@ -1,0 +1,73 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upkeep"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// addHistory adds what only the two histories can tell.
+func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
+	moved, err := object.Changed(b.commit.Snapshot, b.tip.Snapshot, nil)
+	if err != nil {
+		return err
+	}
+	audit.BaseMoved = slices.DeleteFunc(moved, func(path string) bool {
+		return path != drift.ConfigFile && path != side.Scope.Baseline && !side.Scope.Matches(path)
+	})
+	urlChange, urlChanged := b.urlChanges[side.Scope.Name]
+	if urlChanged {
+		audit.Weakenings = append(audit.Weakenings, urlChange)
+	}
+	if audit.OldPin == audit.NewPin && !urlChanged {
+		return nil
+	}
+	for _, look := range []func(*workspace.Side, *Audit) (string, error){pinDirection, pinOnTrackedRef} {
+		if weakening, err := look(side, audit); err != nil {
+			return err
+		} else if weakening != "" {
+			audit.Weakenings = append(audit.Weakenings, weakening)
+		}
+	}
+	return nil
+}
+
+// pinDirection also lists the commits between the pins.
+func pinDirection(side *workspace.Side, audit *Audit) (string, error) {
+	if audit.OldPin.IsZero() {
+		return "", nil
+	}
+	from, to := object.Short(audit.OldPin), object.Short(audit.NewPin)
+	if _, err := side.Source.Commit(audit.OldPin); errors.Is(err, gitrepo.ErrNoRevision) {
+		return fmt.Sprintf("The old pin %s is not in the upstream, so the pin may have gone backwards, and only the rows tell what changed.", from), nil
+	} else if err != nil {
+		return "", err
+	}
+	forwards, err := side.Source.Repo().IsAncestor(audit.OldPin, audit.NewPin)
+	if err != nil {
+		return "", err
+	}
+	if audit.Commits, err = upkeep.Commits(side, audit.OldPin); err != nil || forwards {
+		return "", err
+	}
+	return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil
+}
+
+func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
+	tip, name, err := workspace.Tracked(side.Source, side.Scope)
+	if err != nil {
+		// The verdict is about the pin, so a ref that is gone is shown and does not stop it.
+		return fmt.Sprintf("The pin %s is not reachable from the tracked ref, which cannot be read: %s.", object.Short(audit.NewPin), quote.Line(err.Error())), nil
+	}
+	if reachable, err := side.Source.Repo().IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
+		return "", err
+	}
+	return fmt.Sprintf("The pin %s is not reachable from the tracked ref %s, so upstream may never have accepted it.", object.Short(audit.NewPin), quote.Always(name)), nil
+}

@@ -1,0 +1,110 @@
+// Package escape keeps other people's text from acting on a CI runner that reads our output.
+//
+// Package quote deals with terminals. Runners also obey a line that starts
+// with "::", after any space, and "##[" or one of its kin anywhere in a line.
+package escape
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// respell writes the bracket that opens a runner's command in another way.
+func respell(text, bracket string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	for _, opener := range [...]string{"##", "##vso", "##teamcity"} {
+		text = strings.ReplaceAll(text, opener+"[", opener+bracket)
+	}
+	return text
+}
+
+const octalBracket = `\133`
+
+func startsCommand(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "::") }
+
+// Line is [quote.Line] for text that does not start its line.
+func Line(text string) string { return respell(quote.Line(text), octalBracket) }
+
+// Path is [quote.Path], and may start a line. [quote.Undo] reads it back.
+func Path(path string) string {
+	if startsCommand(path) || respell(path, "") != path {
+		return respell(quote.Always(path), octalBracket)
+	}
+	return quote.Path(path)
+}
+
+// Argument is [quote.Argument]. A shell still reads it as the same path.
+func Argument(path string) string {
+	word := quote.Argument(path)
+	if strings.HasPrefix(word, "$'") {
+		return respell(word, octalBracket)
+	}
+	return respell(word, "''[")
+}
+
+// HunkLines returns the lines of a hunk. A context line that would be taken
+// for a command keeps its text, and has "|" for its sign.
+func HunkLines(hunk string) []string {
+	lines := strings.Split(strings.TrimSuffix(respell(quote.Block(hunk), octalBracket), "\n"), "\n")
+	for i, line := range lines {
+		if startsCommand(line) || line != "" && !strings.ContainsAny(line[:1], ` +-@\`) {
+			lines[i] = "|" + strings.TrimPrefix(line, " ")
+		}
+	}
+	return lines
+}
+
+// Markup respells escaped XML or HTML text. A parser reads the same text from it.
+func Markup(escaped string) string { return respell(escaped, "&#91;") }
+
+// JSON respells a JSON document. A parser reads the same values from it.
+func JSON(document []byte) []byte {
+	var out bytes.Buffer
+	out.Grow(len(document))
+	for _, r := range respell(string(document), `\u005b`) {
+		if r >= unicode.MaxASCII && quote.Line(string(r)) != string(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.Bytes()
+}
+
+// WriteJSON writes a document on one line, through [JSON].
+func WriteJSON[Document any](out io.Writer, document Document) error {
+	encoded, err := json.Marshal(document)
+	if err == nil {
+		_, err = out.Write(append(JSON(encoded), '\n'))
+	}
+	return err
+}
+
+// Exact returns text for a JSON string, which can hold only UTF-8. Other text
+// is quoted as git quotes paths, and so is text that starts with a quote.
+func Exact(text string) string {
+	if utf8.ValidString(text) && !strings.HasPrefix(text, `"`) {
+		return text
+	}
+	return quote.Always(text)
+}
+
+// Clip shortens text to at most limit bytes and an ellipsis, between two characters.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}

@@ -1,0 +1,77 @@
+package merge
+
+import (
+	"bytes"
+	"strings"
+)
+
+const (
+	openMarker   = "<<<<<<<"
+	middleMarker = "======="
+	closeMarker  = ">>>>>>>"
+)
+
+// Markers counts the lines that open or close a conflict. A row of equals signs
+// is not counted, because it also underlines headings.
+func Markers(content []byte) int {
+	count := 0
+	for line := range bytes.Lines(content) {
+		if !bytes.HasPrefix(line, []byte(openMarker)) && !bytes.HasPrefix(line, []byte(closeMarker)) {
+			continue
+		}
+		if rest := line[len(openMarker):]; len(bytes.TrimRight(rest, "\r\n")) == 0 || rest[0] == ' ' {
+			count++
+		}
+	}
+	return count
+}
+
+func (t threeWay) appendConflict(out []byte, o outcome, labels Labels) []byte {
+	newline := t.markerNewline(o)
+	out = appendMarker(out, openMarker, labels.Ours, newline)
+	out = appendWholeLines(out, t.ours.bytes(o.ours), newline)
+	out = appendMarker(out, middleMarker, "", newline)
+	out = appendWholeLines(out, t.theirs.bytes(o.theirs), newline)
+	return appendMarker(out, closeMarker, labels.Theirs, newline)
+}
+
+func appendMarker(out []byte, marker, label, newline string) []byte {
+	out = append(out, marker...)
+	if label != "" {
+		// The rest of a label with a line break would pass for content.
+		out = append(append(out, ' '), strings.ReplaceAll(label, "\n", " ")...)
+	}
+	return append(out, newline...)
+}
+
+func appendWholeLines(out, lines []byte, newline string) []byte {
+	out = append(out, lines...)
+	if len(lines) > 0 && lines[len(lines)-1] != '\n' {
+		out = append(out, newline...)
+	}
+	return out
+}
+
+// markerNewline follows git: CRLF if the base starts with it and neither side
+// has a bare LF just above the conflict.
+func (t threeWay) markerNewline(o outcome) string {
+	if t.base.newlineAt(0) == "\r\n" &&
+		t.ours.newlineAt(max(o.ours.start-1, 0)) != "\n" &&
+		t.theirs.newlineAt(max(o.theirs.start-1, 0)) != "\n" {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// newlineAt returns the ending of line i, or "" if there is none.
+func (t text) newlineAt(i int) string {
+	switch {
+	case i >= len(t.ids):
+		return ""
+	case bytes.HasSuffix(t.line(i), []byte("\r\n")):
+		return "\r\n"
+	case bytes.HasSuffix(t.line(i), []byte("\n")):
+		return "\n"
+	}
+	return ""
+}
