@@ -1,9 +1,10 @@
 // Package forge puts Gitea (and Forgejo), GitHub and GitLab behind one
-// interface. Start with [New].
+// interface. Start with [Forge]; package connect makes one from a [Config].
 //
-// A request passes through three layers: client holds the rules that all
-// forges share, a driver translates to one forge's library, and the transport
-// alone holds the token, retries, and waits out rate limits.
+// A request passes through three layers, each in a package below this one:
+// client holds the rules that all forges share, a driver (gitea, github or
+// gitlab) translates to one forge's library, and transport alone holds the
+// token, retries, and waits out rate limits.
 package forge
 
 import (

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/forge/connect"
 	"github.com/driftgate/driftgate/internal/service/trust"
 	"github.com/driftgate/driftgate/internal/service/web"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -172,7 +173,7 @@ func (c *Config) addAccount(table *forgeTable, at tomlfile.Place, env Environmen
 	if settings.WebhookSecret, err = c.secret(at, "webhook_secret_env", table.WebhookSecretEnv, env, env.Serving); err != nil {
 		return err
 	}
-	client, err := forge.New(settings)
+	client, err := connect.New(settings)
 	if err != nil {
 		return at.Errorf("%w", err)
 	}

@@ -1,0 +1,98 @@
+package client
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/driftgate/driftgate/internal/forge"
+)
+
+const (
+	titleLimit = 240 // leaves room for a draft prefix within every forge's 255
+	cutNotice  = "\n\n(Cut here: the rest is over this forge's size limit.)"
+)
+
+// Dialect is what one forge accepts as text. Text is put into the form that the
+// forge would store, so that comparing with what it returns finds no false change.
+type Dialect struct {
+	BodyLimit        int
+	DescriptionLimit int
+	TargetURLLimit   int
+	DraftPrefixes    []string // the first is the one written; none where draft is a flag
+	QuickActions     bool     // a line such as "/close" in a body is a command
+	Subgroups        bool     // an owner can have slashes in its name
+}
+
+func (d Dialect) PullText(text forge.PullText) forge.PullText {
+	title, _ := d.SplitTitle(forge.OneLine(text.Title, titleLimit))
+	return forge.PullText{Title: title, Body: d.Body(text.Body), Draft: text.Draft}
+}
+
+func (d Dialect) JoinTitle(text forge.PullText) string {
+	if text.Draft {
+		return d.DraftPrefixes[0] + " " + text.Title
+	}
+	return text.Title
+}
+
+func (d Dialect) SplitTitle(title string) (bare string, draft bool) {
+	for _, prefix := range d.DraftPrefixes {
+		if len(title) >= len(prefix) && strings.EqualFold(title[:len(prefix)], prefix) {
+			bare, _ = d.SplitTitle(strings.TrimSpace(title[len(prefix):]))
+			return bare, true
+		}
+	}
+	return title, false
+}
+
+func (d Dialect) Body(text string) string {
+	// GitLab drops carriage returns before it looks for quick actions, and PostgreSQL stores no NUL.
+	text = strings.NewReplacer("\r", "", "\x00", "").Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	text = strings.TrimSpace(text)
+	if d.QuickActions {
+		text = escapeQuickActions(text)
+	}
+	return forge.Cut(text, d.BodyLimit, cutNotice)
+}
+
+// escapeQuickActions puts a backslash before a slash and a letter that start a
+// line. Code blocks are not spared, since GitLab's idea of one varies by version.
+func escapeQuickActions(text string) string {
+	var escaped strings.Builder
+	for line := range strings.Lines(text) {
+		rest := strings.TrimLeftFunc(line, unicode.IsSpace)
+		escaped.WriteString(line[:len(line)-len(rest)])
+		if command, slash := strings.CutPrefix(rest, "/"); slash {
+			if first, _ := utf8.DecodeRuneInString(command); unicode.IsLetter(first) {
+				escaped.WriteByte('\\')
+			}
+		}
+		escaped.WriteString(rest)
+	}
+	return escaped.String()
+}
+
+func (d Dialect) Status(status forge.Status) forge.Status {
+	// GitHub refuses a description with a four-byte character.
+	narrow := strings.Map(func(r rune) rune {
+		if utf8.RuneLen(r) == utf8.UTFMax {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, status.Description)
+	status.Description = forge.OneLine(narrow, d.DescriptionLimit)
+	// A status without its link is better than a refused one.
+	if len(status.TargetURL) > d.TargetURLLimit {
+		status.TargetURL = ""
+	}
+	return status
+}
+
+// Optional leaves empty text out of a request.
+func Optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

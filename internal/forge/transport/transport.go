@@ -1,0 +1,141 @@
+// Package transport is the HTTP below every forge's library. It alone holds the
+// token, retries, and waits out rate limits. Start with [NewClient].
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const (
+	// MaxRetries is how often a request is sent again after its first attempt.
+	MaxRetries = 4
+
+	maxRedirects   = 5
+	maxAnswerBytes = 64 << 20
+)
+
+// ErrRedirect is a redirect that would leak the token or lose a write.
+var ErrRedirect = errors.New("refused a redirect")
+
+var errAnswerTooLarge = fmt.Errorf("the answer is larger than %d MiB", maxAnswerBytes>>20)
+
+// NewClient returns a client that talks only to URLs below root. An error
+// status comes back as an error, so all three libraries fail in the same way.
+func NewClient(root *url.URL, scheme, token string, timing Timing) *http.Client {
+	once := &attempt{
+		root: root, scheme: scheme, token: token, timing: timing,
+		pause: &pause{timing: timing},
+		network: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			TLSHandshakeTimeout: timing.Request,
+			IdleConnTimeout:     timing.Request,
+			MaxIdleConnsPerHost: 16,
+			// Without pings, every retry would reuse an HTTP/2 connection that has gone silent.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: timing.Request},
+		},
+	}
+	retrying := &retryablehttp.Client{
+		HTTPClient: &http.Client{
+			Transport:     once,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax:     MaxRetries,
+		RetryWaitMin: timing.FirstBackoff,
+		RetryWaitMax: timing.FirstBackoff << MaxRetries,
+		Backoff:      jitteredBackoff,
+		CheckRetry:   shouldRetry,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	return &http.Client{Transport: &retryablehttp.RoundTripper{Client: retrying}, CheckRedirect: checkRedirect}
+}
+
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return fmt.Errorf("%w: more than %d in a row", ErrRedirect, maxRedirects)
+	}
+	// After a 301 or a 302 a write becomes a GET, whose success would pass for the write's.
+	if next.Method != via[0].Method {
+		return fmt.Errorf("%w that would turn a %s into a %s", ErrRedirect, via[0].Method, next.Method)
+	}
+	return nil
+}
+
+// attempt sends a request once, and is the only holder of the token.
+type attempt struct {
+	root          *url.URL
+	scheme, token string
+	timing        Timing
+	pause         *pause
+	network       http.RoundTripper
+}
+
+func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !below(a.root, request.URL) {
+		return nil, fmt.Errorf("%w that leaves %s", ErrRedirect, a.root)
+	}
+	if err := a.pause.wait(request.Context()); err != nil {
+		return nil, err
+	}
+	response, body, err := a.exchange(request)
+	if err != nil {
+		return nil, failedAttempt(request, err)
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		response.Body = io.NopCloser(bytes.NewReader(body))
+		return response, nil
+	}
+	refused := &refusal{status: response.StatusCode, message: explanation(body, a.token)}
+	if wait, limited := requestedPause(refused, response.Header, a.timing.Now()); limited {
+		return nil, a.pause.extend(wait)
+	}
+	return nil, failedAttempt(request, refused)
+}
+
+// exchange reads the whole answer, so that one which stalls or breaks off
+// counts as a failed attempt.
+func (a *attempt) exchange(request *http.Request) (*http.Response, []byte, error) {
+	ctx, cancel := context.WithTimeout(request.Context(), a.timing.Request)
+	defer cancel()
+	signed := request.Clone(ctx)
+	signed.Header.Set("Authorization", a.scheme+" "+a.token)
+	signed.Header.Set("User-Agent", "driftgate")
+	response, err := a.network.RoundTrip(signed)
+	if err != nil {
+		return nil, nil, err
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, nil, err
+	}
+	if len(body) > maxAnswerBytes {
+		return nil, nil, errAnswerTooLarge
+	}
+	response.Request = request
+	return response, body, nil
+}
+
+// below compares paths too: a forge under a sub-path shares its host with others.
+func below(root, target *url.URL) bool {
+	folder := func(u *url.URL) string { return strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/" }
+	return target.Scheme == root.Scheme && HostAndPort(target) == HostAndPort(root) &&
+		strings.HasPrefix(folder(target), folder(root))
+}
+
+// HostAndPort leaves out the port that is usual for the scheme.
+func HostAndPort(u *url.URL) string {
+	usual := ":443"
+	if u.Scheme == "http" {
+		usual = ":80"
+	}
+	return strings.TrimSuffix(strings.ToLower(u.Host), usual)
+}
