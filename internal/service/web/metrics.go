@@ -1,50 +1,44 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
 
 	"github.com/driftgate/driftgate/internal/service/board"
 )
 
-// family is one metric in Prometheus's text format. Its client library is not
-// used, because importing it registers collectors at the start of every command.
-type family struct {
-	name, help string
-	samples    strings.Builder
-}
+// family is one metric. Prometheus's client library is not used, because
+// importing it registers collectors at the start of every command.
+type family struct{ *dto.MetricFamily }
 
 // add takes the labels as names and values in turn.
-func (f *family) add(value float64, labels ...string) {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	var pairs []string
+func (f family) add(value float64, labels ...string) {
+	sample := &dto.Metric{}
 	for label := range slices.Chunk(labels, 2) {
-		pairs = append(pairs, label[0]+`="`+escape.Replace(label[1])+`"`)
+		sample.Label = append(sample.Label, &dto.LabelPair{Name: &label[0], Value: &label[1]})
 	}
-	series := f.name
-	if pairs != nil {
-		series += "{" + strings.Join(pairs, ",") + "}"
+	if f.GetType() == dto.MetricType_COUNTER {
+		sample.Counter = &dto.Counter{Value: &value}
+	} else {
+		sample.Gauge = &dto.Gauge{Value: &value}
 	}
-	fmt.Fprintln(&f.samples, series, strconv.FormatFloat(value, 'f', -1, 64))
+	f.Metric = append(f.Metric, sample)
 }
 
-func (f *family) String() string {
-	kind := "gauge"
-	if strings.HasSuffix(f.name, "_total") {
-		kind = "counter"
+type families []family
+
+func (all *families) declare(name, help string) family {
+	kind := dto.MetricType_GAUGE
+	if strings.HasSuffix(name, "_total") {
+		kind = dto.MetricType_COUNTER
 	}
-	return fmt.Sprintf("# HELP %s %s\n# TYPE %[1]s %[3]s\n%s", f.name, f.help, kind, &f.samples)
-}
-
-type families []*family
-
-func (all *families) declare(name, help string) *family {
-	f := &family{name: "driftgate_" + name, help: help}
+	f := family{&dto.MetricFamily{Name: new("driftgate_" + name), Help: &help, Type: &kind}}
 	*all = append(*all, f)
 	return f
 }
@@ -56,9 +50,14 @@ func metrics(results *board.Board) http.HandlerFunc {
 		var all families
 		all.describeService(&status)
 		all.describeRepos(status.Repos)
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
 		for _, f := range all {
-			fmt.Fprint(w, f)
+			if len(f.Metric) == 0 {
+				continue // The encoder refuses a family without samples.
+			}
+			if _, err := expfmt.MetricFamilyToText(w, f.MetricFamily); err != nil {
+				return // The scraper has gone.
+			}
 		}
 	}
 }
