@@ -236,3 +236,10 @@ func want[T comparable](t *testing.T, what string, got, wanted T) {
 		t.Errorf("%s: got %v, want %v", what, got, wanted)
 	}
 }
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got the error %v, want one with %q", err, text)
+	}
+}

@@ -1,0 +1,75 @@
+package mirror_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/mirror"
+)
+
+func wantNote(t *testing.T, notes []string, about, path string) {
+	t.Helper()
+	switch {
+	case about == "none":
+		want(t, "notes", strings.Join(notes, "\n"), "")
+	case len(notes) != 1, !strings.Contains(notes[0], about), !strings.Contains(notes[0], path):
+		t.Errorf("got the notes %q, want one with %q and %q", notes, about, path)
+	}
+}
+
+func TestNotesOnFilesInScope(t *testing.T) {
+	eachLine(t, `
+		path        | row                   | upstream | ours       | note
+		a.c         | mirror base           | fix      | base       | none
+		a.c         | mirror base           | spdx     | base       | from none to "BUSL-1.1"
+		a.c         | patch spdx/patch+spdx | base     | patch+spdx | from "BUSL-1.1" to none
+		a.c         | mirror spdx           | fix+spdx | spdx       | none
+		a.c         | omitted base/-        | fix      | -          | omitted
+		a.c         | omitted base/-        | base     | -          | none
+		LICENSE     | mirror base           | fix      | base       | licence file
+		COPYING.txt | mirror base           | -        | base       | licence file
+		Licence-MIT | none                  | base     | -          | licence file
+		LICENSE     | mirror base           | exec     | base       | none
+		license.go  | mirror base           | fix      | base       | none
+		# A licence that comes or goes with its whole folder binds nothing that we had.
+		sub/LICENSE | none                  | base     | -          | none
+		sub/LICENSE | mirror base           | -        | base       | none
+	`, func(t *testing.T, l line) {
+		path := l["path"]
+		s := scene{rows: files{path: l["row"]}, upstream: files{path: l["upstream"]}, ours: files{path: l["ours"]}}
+		wantNote(t, s.sync(t, mirror.Choices{}).Notes, l["note"], path)
+	})
+}
+
+func TestNotesOnFilesThatWeDoNotCopy(t *testing.T) {
+	eachLine(t, `
+		path                | pinned | upstream | note
+		../LICENSE          | base   | fix      | licence file
+		../LICENSE          | -      | base     | licence file
+		../LICENSE          | base   | base     | none
+		../LICENSES/MIT.txt | base   | fix      | licence file
+		../other/LICENSE    | base   | fix      | none
+		../README           | base   | fix      | none
+		new.c               | -      | base     | only_existing
+		old.c               | base   | fix      | none
+		elsewhere/new.c     | -      | base     | none
+	`, func(t *testing.T, l line) {
+		s := scene{mapping: "only_existing = true", pinned: files{l["path"]: l["pinned"]}, upstream: files{l["path"]: l["upstream"], "../moved": "base"}}
+		wantNote(t, s.sync(t, mirror.Choices{}).Notes, l["note"], strings.TrimPrefix(l["path"], "../"))
+	})
+}
+
+func TestTheDigestWaitsForAMirrorThatWasNotRewritten(t *testing.T) {
+	s := scene{
+		settings:    "frozen = ['lib/a.c']",
+		transforms:  renaming,
+		staleDigest: true,
+		rows:        files{subject: "mirror base/header", "b.c": "mirror base/header"},
+		upstream:    files{subject: "base", "b.c": "base"},
+		ours:        files{subject: "header", "b.c": "header"},
+	}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "the other file", after.file("b.c"), "renamed")
+	want(t, "digest", after.Input.Baseline.Transforms(), "")
+	want(t, "gate", after.gate(), "red")
+}
