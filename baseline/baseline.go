@@ -111,16 +111,23 @@ func (b *Baseline) Rows(prefix string) iter.Seq[*Row] {
 		edited := b.edited[first:]
 		var plain Row
 		for len(rows)+len(edited) > 0 {
+			order := storedFirst
+			if len(edited) > 0 {
+				order = b.file.order(edited[0], rows)
+			}
 			var row *Row
-			if len(edited) > 0 && (len(rows) == 0 || edited[0] <= b.file.path(rows[0])) {
-				if len(rows) > 0 && edited[0] == b.file.path(rows[0]) {
-					rows = rows[1:]
-				}
+			switch order {
+			case editedFirst:
 				row, edited = b.edits[edited[0]], edited[1:]
-			} else {
+			case samePath:
+				row, edited, rows = b.edits[edited[0]], edited[1:], rows[1:]
+			case storedFirst:
 				row, rows = b.file.decode(rows[0], &plain), rows[1:]
 			}
-			if row != nil && (!strings.HasPrefix(row.Path, prefix) || !yield(row)) {
+			if row == nil {
+				continue // An edit removed it.
+			}
+			if !strings.HasPrefix(row.Path, prefix) || !yield(row) {
 				return
 			}
 		}
@@ -150,8 +157,25 @@ func (d *document) decode(at place, scratch *Row) *Row {
 	return scratch
 }
 
+// The results of order, which are those of strings.Compare.
+const (
+	editedFirst = -1
+	samePath    = 0
+	storedFirst = 1
+)
+
+// order compares an edited path with the first of the stored rows that are left.
+func (d *document) order(edited string, rows []place) int {
+	if len(rows) == 0 {
+		return editedFirst
+	}
+	return strings.Compare(edited, d.path(rows[0]))
+}
+
+func isLineBreak(c byte) bool { return c == '\n' || c == '\r' }
+
 func withoutEnding(line string) string {
-	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
+	for len(line) > 0 && isLineBreak(line[len(line)-1]) {
 		line = line[:len(line)-1]
 	}
 	return line

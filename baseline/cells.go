@@ -96,7 +96,10 @@ func parseRow(cells []string) (Row, error) {
 		return Row{}, fmt.Errorf("%s is not a path that git can track; write it from the repository's root, without \".\", \"..\" or \".git\"", quote.Path(path))
 	}
 	columns, options := []string{"", "", ""}, cells[1:]
-	for i := 0; i < len(columns) && len(options) > 0 && (i == 0 || !strings.Contains(options[0], "=")); i++ {
+	for i := 0; i < len(columns) && len(options) > 0; i++ {
+		if i > 0 && strings.Contains(options[0], "=") {
+			break // The options begin.
+		}
 		columns[i], options = unwrap(options[0]), options[1:]
 	}
 	row := Row{Path: path, Kind: cmp.Or(Kind(strings.ToLower(columns[2])), Mirror)}

@@ -113,7 +113,10 @@ func isSimplePath(path string) bool {
 		}
 		previous = c
 	}
-	return previous != '/' && (!needsLook || object.ValidPath(path))
+	if previous == '/' {
+		return false
+	}
+	return !needsLook || object.ValidPath(path)
 }
 
 func (p *parser) add(path string, at place) {
@@ -138,7 +141,10 @@ func (p *parser) otherLine(line string) error {
 		return errors.New(`the row is not UTF-8; save the file as UTF-8, or quote the path as git does ("caf\351.c")`)
 	}
 	cells := splitCells(line)
-	if len(cells) == 0 || len(p.rows) == 0 && isTitles(cells) {
+	if len(cells) == 0 {
+		return nil
+	}
+	if len(p.rows) == 0 && isTitles(cells) {
 		return nil
 	}
 	row, err := parseRow(cells)

@@ -115,7 +115,7 @@ func reasonLine(reason string) string {
 
 func isMergeMarker(line string) bool {
 	for _, marker := range [...]string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {
-		if rest, ok := strings.CutPrefix(line, marker); ok && (rest == "" || rest[0] == ' ') {
+		if line == marker || strings.HasPrefix(line, marker+" ") {
 			return true
 		}
 	}

@@ -81,8 +81,9 @@ func (d *document) disarmedComments() []splice {
 		end := start + uint32(len(line)) //nolint:gosec // Within maxBytes.
 		if text, ok := commentText(line); ok {
 			_, isPin := cutKey(text, pinKey)
-			digest, isTransforms := cutKey(text, transformsKey)
-			if isPin || isTransforms && isDigest(digest) {
+			digest, hasKey := cutKey(text, transformsKey)
+			isTransforms := hasKey && isDigest(digest)
+			if isPin || isTransforms {
 				splices = append(splices, splice{span: span{start, end}, lines: []string{"# Before the upgrade, " + text}})
 			}
 		}

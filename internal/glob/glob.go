@@ -1,5 +1,5 @@
 // Package glob matches paths against doublestar patterns, where a pattern that
-// names a folder covers all that is in it.
+// names a folder covers all that is in it. Start with [Set].
 package glob
 
 import (
@@ -27,7 +27,8 @@ type Set struct {
 // Add adds a pattern.
 func (s *Set) Add(pattern string) error {
 	clean := strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-	if clean == "." || clean == "" && pattern != "" {
+	onlySlashes := clean == "" && pattern != ""
+	if clean == "." || onlySlashes {
 		clean = "**"
 	}
 	switch {

@@ -11,13 +11,16 @@ func Changed(before, after Snapshot, enter func(folder string) bool) ([]string, 
 		b, errB := after.Entry(folder)
 		return errA == nil && errB == nil && a == b
 	}
-	differs := func(folder string) bool { return (enter == nil || enter(folder)) && !equal(folder) }
+	differs := func(folder string) bool {
+		wanted := enter == nil || enter(folder)
+		return wanted && !equal(folder)
+	}
 	a, b := Walk(before, "", "", differs), Walk(after, "", "", differs)
 	for moreA, moreB := a.Next(), b.Next(); moreA || moreB; {
-		switch order := slices.Compare(a.Path, b.Path); {
-		case !moreB || moreA && order < 0:
+		switch order := walkOrder(a, b, moreA, moreB); {
+		case order < 0:
 			paths, moreA = append(paths, string(a.Path)), a.Next()
-		case !moreA || order > 0:
+		case order > 0:
 			paths, moreB = append(paths, string(b.Path)), b.Next()
 		default:
 			if a.File != b.File {
@@ -30,4 +33,15 @@ func Changed(before, after Snapshot, enter func(folder string) bool) ([]string, 
 		return nil, err
 	}
 	return paths, b.Err()
+}
+
+// walkOrder compares the paths at which two walks stand. One that has ended comes last.
+func walkOrder(a, b *Walker, moreA, moreB bool) int {
+	switch {
+	case !moreB:
+		return -1
+	case !moreA:
+		return 1
+	}
+	return slices.Compare(a.Path, b.Path)
 }

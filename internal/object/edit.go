@@ -156,7 +156,12 @@ func (o *overlay) Open(id ID) (io.ReadCloser, int64, error) {
 	return io.NopCloser(bytes.NewReader(content)), int64(len(content)), err
 }
 
-func (o *overlay) Has(id ID) bool { return o.blobs[id] != nil || o.base != nil && o.base.Has(id) }
+func (o *overlay) Has(id ID) bool {
+	if o.blobs[id] != nil {
+		return true
+	}
+	return o.base != nil && o.base.Has(id)
+}
 
 func (o *overlay) Fetch(ids []ID) error {
 	if o.base == nil {

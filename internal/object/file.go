@@ -24,7 +24,8 @@ func (m Mode) String() string { return strconv.FormatUint(uint64(m), 8) }
 func ParseMode(text string) (Mode, bool) {
 	number, err := strconv.ParseUint(text, 8, 32)
 	mode := Mode(number)
-	return mode, err == nil && (mode == Regular || mode == Executable || mode == Symlink || mode == Submodule)
+	known := mode == Regular || mode == Executable || mode == Symlink || mode == Submodule
+	return mode, err == nil && known
 }
 
 // File is one state of a file: its blob and its mode. The zero File is an absent one.
@@ -39,11 +40,18 @@ func (f File) Exists() bool { return !f.Blob.IsZero() }
 // IsRegular reports whether the file is present, and neither a symlink nor a submodule.
 func (f File) IsRegular() bool { return f.Mode == Regular || f.Mode == Executable }
 
+func isReserved(name string) bool {
+	return name == "." || name == ".." || strings.EqualFold(name, ".git")
+}
+
 // ValidPath reports whether git could track path: relative, clean, and outside .git.
 func ValidPath(path string) bool {
 	for {
 		name, rest, more := strings.Cut(path, "/")
-		if name == "" || name[0] == '.' && (name == "." || name == ".." || strings.EqualFold(name, ".git")) {
+		if name == "" {
+			return false
+		}
+		if name[0] == '.' && isReserved(name) {
 			return false
 		}
 		if !more {

@@ -1,5 +1,6 @@
 // Package object is git's data model without a repository behind it: ids,
-// modes, trees, and snapshots that can be edited in memory.
+// modes, trees, and snapshots that can be edited in memory. Start with
+// [Snapshot], and [Walk] for its files.
 package object
 
 import (

@@ -1,4 +1,4 @@
-// Package forgetest runs a real Gitea on loopback for tests.
+// Package forgetest runs a real Gitea on loopback for tests. Start with [StartGitea].
 package forgetest
 
 import (

@@ -80,27 +80,39 @@ func TestObjectsReadAsInGitAndGoGit(t *testing.T) {
 			if c.flags != nil && !strings.Contains(r.Git("verify-pack", "--stat-only", repack(r, c.flags...)), "chain length = 2") {
 				t.Fatal("the pack has no chain of deltas")
 			}
-			stock := filesystem.NewStorage(osfs.New(r.Path(".git")), cache.NewObjectLRUDefault())
-			for _, want := range asGitReads(r) {
-				kind, content, err := db.Read(want.id, 1<<20)
-				if got := (stored{want.id, kind, string(content)}); err != nil || got != want {
-					t.Errorf("read %+v (%v), want %+v", got, err, want)
-				}
-				if _, stream, _, err := db.Stream(want.id); drained(t, stream, err) != want.content {
-					t.Errorf("%s streams differently", want.id)
-				}
-				if !c.goGit {
-					continue
-				}
-				encoded, err := stock.EncodedObject(plumbing.AnyObject, plumbing.NewHash(want.id.String()))
-				if err != nil {
-					t.Fatal(err)
-				}
-				if stream, err := encoded.Reader(); drained(t, stream, err) != string(content) {
-					t.Errorf("go-git reads %s differently", want.id)
-				}
+			all := asGitReads(r)
+			expectObjects(t, db, all)
+			if c.goGit {
+				expectGoGitAgrees(t, r.Path(".git"), all)
 			}
 		})
+	}
+}
+
+func expectObjects(t *testing.T, db *odb.DB, all []stored) {
+	t.Helper()
+	for _, want := range all {
+		kind, content, err := db.Read(want.id, 1<<20)
+		if got := (stored{want.id, kind, string(content)}); err != nil || got != want {
+			t.Errorf("read %+v (%v), want %+v", got, err, want)
+		}
+		if _, stream, _, err := db.Stream(want.id); drained(t, stream, err) != want.content {
+			t.Errorf("%s streams differently", want.id)
+		}
+	}
+}
+
+func expectGoGitAgrees(t *testing.T, gitDir string, all []stored) {
+	t.Helper()
+	stock := filesystem.NewStorage(osfs.New(gitDir), cache.NewObjectLRUDefault())
+	for _, want := range all {
+		encoded, err := stock.EncodedObject(plumbing.AnyObject, plumbing.NewHash(want.id.String()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stream, err := encoded.Reader(); drained(t, stream, err) != want.content {
+			t.Errorf("go-git reads %s differently", want.id)
+		}
 	}
 }
 

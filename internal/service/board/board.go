@@ -1,5 +1,6 @@
 // Package board holds the last result of each repository, for the pages.
 // It is only a view: the service loses nothing when it starts with an empty one.
+// Start with [Board].
 package board
 
 import (

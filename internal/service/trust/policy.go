@@ -1,5 +1,5 @@
 // Package trust decides which upstreams a repository's config may name, and
-// which of them are read with the forge's token.
+// which of them are read with the forge's token. Start with [Policy].
 package trust
 
 import (
@@ -45,7 +45,8 @@ func (p *Policy) Admit(downstream forge.Repo, location string, lookUp func(name 
 		return Grant{}, err
 	}
 	// One answer for both, or a pull request could probe for the names of private repositories.
-	if err != nil || !keepsHidden(upstream.Visibility, downstream.Visibility) && !MatchesName(p.Private, upstream.FullName) {
+	mayBeRead := keepsHidden(upstream.Visibility, downstream.Visibility) || MatchesName(p.Private, upstream.FullName)
+	if err != nil || !mayBeRead {
 		return Grant{}, fmt.Errorf("%s does not exist, or is more private than %s; check the url, or ask the service's operator to add it to allow_private_upstreams",
 			address, downstream.FullName)
 	}
@@ -54,7 +55,8 @@ func (p *Policy) Admit(downstream forge.Repo, location string, lookUp func(name 
 
 // keepsHidden reports whether the downstream's audience is no wider than the upstream's.
 func keepsHidden(upstream, downstream forge.Visibility) bool {
-	return upstream == forge.Public || downstream == forge.Private || upstream == forge.Internal && downstream == forge.Internal
+	bothInternal := upstream == forge.Internal && downstream == forge.Internal
+	return upstream == forge.Public || downstream == forge.Private || bothInternal
 }
 
 func matches(globs []string, text string) bool {

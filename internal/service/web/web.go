@@ -1,4 +1,5 @@
 // Package web serves the dashboard, the reports, the metrics, the probes and the webhook.
+// Start with [Handler].
 package web
 
 import (
@@ -106,6 +107,9 @@ func presents(r *http.Request, token string) bool {
 
 // IsLoopback reports whether a host can be nothing but this machine.
 func IsLoopback(host string) bool {
+	if strings.EqualFold(host, "localhost") {
+		return true
+	}
 	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+	return err == nil && address.IsLoopback()
 }

@@ -1,4 +1,5 @@
 // Package encoding reads text files as editors save them, and writes them back the same way.
+// Start with [Decode].
 package encoding
 
 import (
@@ -26,10 +27,11 @@ func Decode(saved []byte) ([]byte, Encoding, error) {
 	}
 	// No text holds a NUL, so one in the first character gives away UTF-16 that has no mark.
 	unmarked := found.mark == "" && len(saved) >= 2
+	looksLittle, looksBig := unmarked && saved[1] == 0, unmarked && saved[0] == 0
 	switch {
-	case found.mark == "\xff\xfe" || unmarked && saved[1] == 0:
+	case found.mark == "\xff\xfe" || looksLittle:
 		found.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case found.mark == "\xfe\xff" || unmarked && saved[0] == 0:
+	case found.mark == "\xfe\xff" || looksBig:
 		found.utf16 = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	default:
 		return saved, found, nil

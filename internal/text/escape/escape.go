@@ -1,4 +1,5 @@
 // Package escape keeps other people's text from acting on a CI runner that reads our output.
+// Start with [Line].
 //
 // Package quote deals with terminals. Runners also obey a line that starts
 // with "::", after any space, and "##[" or one of its kin anywhere in a line.
@@ -56,7 +57,8 @@ func Argument(path string) string {
 func HunkLines(hunk string) []string {
 	lines := strings.Split(strings.TrimSuffix(respell(quote.Block(hunk), octalBracket), "\n"), "\n")
 	for i, line := range lines {
-		if startsCommand(line) || line != "" && !strings.ContainsAny(line[:1], ` +-@\`) {
+		lacksSign := line != "" && !strings.ContainsAny(line[:1], ` +-@\`)
+		if startsCommand(line) || lacksSign {
 			lines[i] = "|" + strings.TrimPrefix(line, " ")
 		}
 	}

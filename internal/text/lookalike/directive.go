@@ -16,7 +16,7 @@ func (lang *language) roleOf(comment []byte) role {
 		return directive
 	case lang == dockerfile && isDockerDirective(comment), lang == lisp && contains(comment, "-*-"):
 		return directive
-	case comment[0] == '#' && (isHashDirective(comment) || isCodingLine(comment)):
+	case comment[0] == '#' && isHashDirective(comment), comment[0] == '#' && isCodingLine(comment):
 		return directive
 	}
 	for line := range bytes.Lines(comment) {
@@ -104,15 +104,23 @@ func (lang *language) needsBlankLine(line []byte) bool {
 // dependsOnWhatIsAbove reports code that works only at the very top, or that
 // reads the comment above it, as cgo's import does.
 func (lang *language) dependsOnWhatIsAbove(rest []byte) bool {
-	return startsWith(rest, "#!") && !startsWith(rest, "#![") ||
-		startsWith(rest, "<?", "@charset", "\xef\xbb\xbf") ||
-		lang == markdown && startsWith(rest, "---", "+++") ||
-		lang == golang && startsWith(bytes.TrimLeft(rest, " \t"), "import")
+	switch {
+	case hasShebang(rest), startsWith(rest, "<?", "@charset", "\xef\xbb\xbf"):
+		return true
+	case lang == markdown:
+		return startsWith(rest, "---", "+++")
+	case lang == golang:
+		return startsWith(bytes.TrimLeft(rest, " \t"), "import")
+	}
+	return false
 }
+
+// hasShebang tells a #! line from Rust's inner attribute.
+func hasShebang(text []byte) bool { return startsWith(text, "#!") && !startsWith(text, "#![") }
 
 func cutWord(text []byte) (word, rest []byte) {
 	end := slices.IndexFunc(text, func(c byte) bool {
-		return !isLetter(c) && (c < '0' || c > '9') && c != '_' && c != '-'
+		return !isLetter(c) && !isDigit(c) && c != '_' && c != '-'
 	})
 	if end < 0 {
 		return text, nil
@@ -120,4 +128,9 @@ func cutWord(text []byte) (word, rest []byte) {
 	return text[:end], text[end:]
 }
 
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool {
+	lower, upper := 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z'
+	return lower || upper
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -48,13 +48,14 @@ func splitHeader(lang *language, text []byte) (directives, rest []byte, ok bool)
 // its opener, where everything is output, comments too.
 func openersEnd(lang *language, text []byte) (offset int, ok bool) {
 	rest := text
-	if startsWith(rest, "#!") && !startsWith(rest, "#![") {
+	if hasShebang(rest) {
 		_, rest = cutLine(rest)
 	}
 	line, below := cutLine(rest)
 	line = trimLineEnd(line)
+	mayBePHP := lang == php || lang == unknown
 	switch {
-	case (lang == php || lang == unknown) && string(line) == "<?php":
+	case mayBePHP && string(line) == "<?php":
 		rest = below
 	case lang == php:
 		return 0, false
@@ -150,7 +151,10 @@ func isSplicedClose(text []byte) bool {
 
 func isHaskellOperator(line []byte) bool {
 	after := bytes.TrimLeft(line, "-")
-	return len(after) > 0 && (after[0] >= 0x80 || bytes.ContainsAny(after[:1], `!#$%&*+./<=>?@\^|~:`))
+	if len(after) == 0 {
+		return false
+	}
+	return after[0] >= 0x80 || bytes.ContainsAny(after[:1], `!#$%&*+./<=>?@\^|~:`)
 }
 
 // isPlainHashComment is for files that may be C under another name.

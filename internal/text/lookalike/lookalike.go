@@ -1,5 +1,6 @@
 // Package lookalike decides whether two files differ only in ways that cannot
 // matter: their header comments, or the space at the ends of their lines.
+// Start with [HeaderOnly] and [HarmlessWhitespace].
 //
 // A wrong yes would hide a change to code, and a wrong no costs the user one
 // written reason, so every doubt is settled as no.

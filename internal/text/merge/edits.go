@@ -87,7 +87,8 @@ func worthMatching(ids []int32, middle span, other []int32) (runes []rune, lines
 	runes, lines = make([]rune, 0, middle.len()), make([]int32, 0, middle.len())
 	anyAbsent := slices.Contains(presences, absent)
 	for i, p := range presences {
-		if p == absent || p == frequent && anyAbsent && isStranded(presences, i) {
+		stranded := p == frequent && anyAbsent && isStranded(presences, i)
+		if p == absent || stranded {
 			continue
 		}
 		runes = append(runes, runeFor(ids[middle.start+i]))

@@ -72,10 +72,15 @@ func (t threeWay) addConflict(outcomes []outcome, ours, theirs span) []outcome {
 	if len(outcomes) > 0 {
 		last := &outcomes[len(outcomes)-1]
 		between := span{last.ours.end, ours.start}
-		if last.choice == conflict && (between.len() <= 3 || !hasWord(t.ours.bytes(between))) {
+		if last.choice == conflict && t.isSlight(between) {
 			last.ours.end, last.theirs.end = ours.end, theirs.end
 			return outcomes
 		}
 	}
 	return append(outcomes, outcome{ours, theirs, conflict})
+}
+
+// isSlight reports whether some of our lines are few, or only blanks and punctuation.
+func (t threeWay) isSlight(lines span) bool {
+	return lines.len() <= 3 || !hasWord(t.ours.bytes(lines))
 }

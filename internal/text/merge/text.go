@@ -2,7 +2,7 @@
 // Lines are bytes: CRLF, a missing final newline and invalid UTF-8 all survive.
 // Results depend on the input alone, never on time.
 //
-// Callers keep binary files out, with [IsBinary].
+// Start with [Merge] and [Diff]. Callers keep binary files out, with [IsBinary].
 package merge
 
 import (
@@ -90,6 +90,7 @@ func split(contents ...[]byte) ([]text, error) {
 // hasWord tells lines that say something from blank lines and punctuation.
 func hasWord(lines []byte) bool {
 	return slices.ContainsFunc(lines, func(c byte) bool {
-		return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		digit, lower, upper := '0' <= c && c <= '9', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z'
+		return digit || lower || upper
 	})
 }

@@ -1,4 +1,5 @@
 // Package quote makes other people's text safe to store in a line and to print.
+// Start with [Line] for text, and [Path] for a file's name.
 package quote
 
 import (
@@ -95,7 +96,8 @@ func Undo(quoted string) (string, bool) {
 // Shell returns word as one argument of a command that the user may paste.
 func Shell(word string) string {
 	plain := func(r rune) bool {
-		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+=./:,@", r))
+		harmless := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+=./:,@", r)
+		return r < utf8.RuneSelf && harmless
 	}
 	switch {
 	case word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }):

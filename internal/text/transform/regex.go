@@ -67,7 +67,8 @@ func (s substitution) String() string {
 
 // pastLastLine spots the empty line that regexp sees after a final newline.
 func pastLastLine(content []byte, offset int) bool {
-	return offset == len(content) && (offset == 0 || content[offset-1] == '\n')
+	startsLine := offset == 0 || content[offset-1] == '\n'
+	return offset == len(content) && startsLine
 }
 
 func namesEndOfFile(tree *syntax.Regexp) bool {
@@ -88,7 +89,8 @@ func checkReferences(compiled *regexp.Regexp, template string) error {
 		rest, braced := strings.CutPrefix(rest, "{")
 		template = strings.TrimLeftFunc(rest, isNameRune)
 		name := rest[:len(rest)-len(template)]
-		if braced && (name == "" || !strings.HasPrefix(template, "}")) {
+		closed := name != "" && strings.HasPrefix(template, "}")
+		if braced && !closed {
 			return errors.New("with: ${ must be followed by a group and }; write $$ for a dollar sign")
 		}
 		if name != "" && !hasGroup(compiled, name) {
