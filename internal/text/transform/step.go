@@ -1,6 +1,6 @@
 // Package transform turns an upstream file's bytes into the bytes that the
-// downstream expects. Build a [Step] with [Replace], [Regex], [Prepend] or
-// [EOL], then call [Step.Apply].
+// downstream expects. Build a [Step] with [Replace], [Regex], [Prepend], [Header]
+// or [EOL], then call [Step.Apply].
 package transform
 
 import (
@@ -33,7 +33,7 @@ func (s Step) Apply(content []byte) []byte {
 
 // Undo guesses what Apply was given. It is only a guess, because several inputs
 // can have one output. It returns content and false for a regex, for a
-// replacement by nothing, and where the prepended text is not there.
+// replacement by nothing, and where the added text is not there.
 func (s Step) Undo(content []byte) ([]byte, bool) {
 	if s.rewrite == nil {
 		return content, true
