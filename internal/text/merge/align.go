@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"slices"
-	"sort"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -23,8 +21,8 @@ func runeFor(id int32) rune {
 
 // align calls pair for each two positions of a common subsequence of a and b.
 // It is a longest one if the budget allows. Otherwise the search is confined to
-// the gaps between anchors, and a gap that is still too hard pairs only its
-// ends, which makes a diff longer but never wrong.
+// the gaps between anchors, and a gap that is still too hard is crossed in
+// stages, which can make a diff longer but never wrong.
 func align(a, b []rune, budget int, pair func(i, j int)) {
 	maxEdits := budget / (len(a) + len(b) + 1)
 	if withinEdits(a, b, maxEdits) {
@@ -32,7 +30,7 @@ func align(a, b []rune, budget int, pair func(i, j int)) {
 		return
 	}
 	from := anchor{}
-	for _, to := range append(anchors(a, b), anchor{len(a), len(b)}) {
+	for _, to := range append(bestAnchors(a, b), anchor{len(a), len(b)}) {
 		alignGap(a[from.a:to.a], b[from.b:to.b], maxEdits, func(i, j int) { pair(from.a+i, from.b+j) })
 		if to.a < len(a) {
 			pair(to.a, to.b)
@@ -50,8 +48,22 @@ func alignGap(a, b []rune, maxEdits int, pair func(i, j int)) {
 	for i := range head {
 		pair(i, i)
 	}
+	alignInStages(a[head:len(a)-tail], b[head:len(b)-tail], maxEdits, func(i, j int) { pair(head+i, head+j) })
 	for i := 1; i <= tail; i++ {
 		pair(len(a)-i, len(b)-i)
+	}
+}
+
+// alignInStages goes as far as some edits can take it, aligns that much exactly,
+// and starts again from there, as git does when a search grows too costly.
+func alignInStages(a, b []rune, maxEdits int, pair func(i, j int)) {
+	const longestStage = 1024 // in edits; more take longer, and anchors bridge the longer changes
+	edits := min(max(maxEdits, 1), longestStage)
+	for from := (anchor{}); from.a < len(a) && from.b < len(b); {
+		restA, restB := a[from.a:], b[from.b:]
+		to := furthest(restA, restB, edits)
+		alignExactly(restA[:to.a], restB[:to.b], func(i, j int) { pair(from.a+i, from.b+j) })
+		from = anchor{from.a + to.a, from.b + to.b}
 	}
 }
 
@@ -79,13 +91,15 @@ func alignExactly(a, b []rune, pair func(i, j int)) {
 
 // withinEdits reports whether limit insertions and deletions can turn a into b.
 func withinEdits(a, b []rune, limit int) bool {
-	if len(a)+len(b) <= limit {
-		return true
-	}
+	return len(a)+len(b) <= limit || furthest(a, b, limit) == anchor{len(a), len(b)}
+}
+
+// furthest returns the longest starts of a and b that limit insertions and deletions can make equal.
+func furthest(a, b []rune, limit int) (best anchor) {
 	// reach holds, for each diagonal, how far into a the edits so far can get.
 	reach := make([]int, 2*limit+3)
-	centre := limit + 1
-	for edits := 0; edits <= limit; edits++ {
+	centre, end := limit+1, anchor{len(a), len(b)}
+	for edits := 0; edits <= limit && best != end; edits++ {
 		for diagonal := -edits; diagonal <= edits; diagonal += 2 {
 			i := reach[centre+diagonal+1]
 			if diagonal > -edits {
@@ -95,59 +109,11 @@ func withinEdits(a, b []rune, limit int) bool {
 			for i < len(a) && j < len(b) && a[i] == b[j] {
 				i, j = i+1, j+1
 			}
-			if i >= len(a) && j >= len(b) {
-				return true
-			}
 			reach[centre+diagonal] = i
+			if at := (anchor{min(i, end.a), min(j, end.b)}); at.a+at.b > best.a+best.b {
+				best = at
+			}
 		}
 	}
-	return false
-}
-
-// anchor is the position, in each file, of a line that both hold exactly once.
-type anchor struct{ a, b int }
-
-// anchors returns the most anchors that stand in the same order in both files.
-func anchors(a, b []rune) []anchor {
-	inA, inB := solePositions(a), solePositions(b)
-	var all []anchor
-	var previous []int // for each of all, the one before it in its best chain
-	var chainEnds []int
-	for i, r := range a {
-		j, held := inB[r]
-		if !held || j < 0 || inA[r] < 0 {
-			continue
-		}
-		length := sort.Search(len(chainEnds), func(n int) bool { return all[chainEnds[n]].b > j })
-		before := -1
-		if length > 0 {
-			before = chainEnds[length-1]
-		}
-		if length == len(chainEnds) {
-			chainEnds = append(chainEnds, 0)
-		}
-		chainEnds[length] = len(all)
-		all, previous = append(all, anchor{i, j}), append(previous, before)
-	}
-	if len(chainEnds) == 0 {
-		return nil
-	}
-	var chain []anchor
-	for n := chainEnds[len(chainEnds)-1]; n >= 0; n = previous[n] {
-		chain = append(chain, all[n])
-	}
-	slices.Reverse(chain)
-	return chain
-}
-
-// solePositions maps each rune to its position, or to -1 if it has several.
-func solePositions(runes []rune) map[rune]int {
-	positions := make(map[rune]int)
-	for i, r := range runes {
-		if _, seen := positions[r]; seen {
-			i = -1
-		}
-		positions[r] = i
-	}
-	return positions
+	return best
 }
