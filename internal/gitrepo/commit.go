@@ -83,7 +83,8 @@ func (r *Repo) vetPaths(scratch string, edits []object.Edit) error {
 		return err
 	}
 	for _, edit := range edits {
-		if edit.File.Exists() && (!object.ValidPath(edit.Path) || accepted[edit.Path] != edit.File) {
+		safe := object.ValidPath(edit.Path) && accepted[edit.Path] == edit.File
+		if edit.File.Exists() && !safe {
 			return fmt.Errorf("the path %s is not safe to check out; exclude it from the map", quote.Always(edit.Path))
 		}
 	}

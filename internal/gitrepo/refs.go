@@ -27,8 +27,10 @@ func chooseRef(name string, lookup func(full string) (object.ID, error)) (found 
 		full := fmt.Sprintf(rule, name)
 		id, err := lookup(full)
 		switch {
-		case err != nil || !id.IsZero() && full == name:
+		case err != nil:
 			return id, err
+		case full == name && !id.IsZero():
+			return id, nil
 		case id.IsZero() || id == found:
 		case found.IsZero():
 			found, foundAs = id, full
@@ -42,7 +44,8 @@ func chooseRef(name string, lookup func(full string) (object.ID, error)) (found 
 // ref returns what a full ref points to, or the zero ID if there is no such ref.
 func (r *Repo) ref(full string) (object.ID, error) {
 	name := plumbing.ReferenceName(full)
-	if isRef := name == plumbing.HEAD || strings.HasPrefix(full, "refs/") && name.Validate() == nil; !isRef {
+	isFullName := strings.HasPrefix(full, "refs/") && name.Validate() == nil
+	if name != plumbing.HEAD && !isFullName {
 		return object.ID{}, nil
 	}
 	if r.reftable || r.Format != object.SHA1 {
@@ -104,9 +107,12 @@ func (r *Repo) packedRef(name plumbing.ReferenceName) (object.ID, error) {
 }
 
 func isDamagedRef(path string, content []byte, readErr error) bool {
-	if readErr != nil {
+	switch {
+	case errors.Is(readErr, fs.ErrNotExist), errors.Is(readErr, syscall.ENOTDIR):
+		return false
+	case readErr != nil:
 		info, err := os.Stat(path)
-		return !errors.Is(readErr, fs.ErrNotExist) && !errors.Is(readErr, syscall.ENOTDIR) && (err != nil || !info.IsDir())
+		return err != nil || !info.IsDir() // A folder holds other refs.
 	}
 	_, isID := object.ParseID(strings.TrimSpace(string(content)))
 	return !isID && !strings.HasPrefix(string(content), "ref: refs/")

@@ -2,6 +2,8 @@
 //
 // Objects and plain refs are read in process. The git program does what only it
 // does right, in batches: the network, history, the index, the working tree and commits.
+//
+// Start with [Discover] or [Open] for a repository on disk, and [OpenRemote] for a URL.
 package gitrepo
 
 import (
@@ -64,8 +66,10 @@ func Open(ctx context.Context, dir string, trees *TreeCache) (*Repo, error) {
 func Discover(ctx context.Context, dir string, trees *TreeCache) (*Repo, error) {
 	r, err := enclosing(dir)
 	ambient, ambientErr := fromEnvironment()
-	if ambientErr == nil && (sameFile(dir, ".") || err == nil && sameFile(r.GitDir, ambient.GitDir)) {
-		if err == nil && sameFile(r.GitDir, ambient.GitDir) && os.Getenv("GIT_WORK_TREE") == "" {
+	isSameRepo := err == nil && ambientErr == nil && sameFile(r.GitDir, ambient.GitDir)
+	isHere := ambientErr == nil && sameFile(dir, ".")
+	if isSameRepo || isHere {
+		if isSameRepo && os.Getenv("GIT_WORK_TREE") == "" {
 			ambient = r // The hook may have changed folder.
 		}
 		return ambient, ambient.open(ctx, trees, ambient.adoptEnvironment())
@@ -192,7 +196,8 @@ func (r *Repo) readConfig() error {
 		r.Format = object.SHA256
 	}
 	r.reftable = exists(filepath.Join(r.commonDir, "reftable"))
-	if isTrue(settings.Section("core").Option("bare")) && r.GitDir == r.commonDir && (len(r.env) == 0 || os.Getenv("GIT_WORK_TREE") == "") {
+	workTreeIsNamed := len(r.env) > 0 && os.Getenv("GIT_WORK_TREE") != ""
+	if isTrue(settings.Section("core").Option("bare")) && r.GitDir == r.commonDir && !workTreeIsNamed {
 		r.Root = ""
 	}
 	r.promisor = extensions.Option("partialclone")

@@ -47,18 +47,21 @@ func splitURL(location string) (clean string, login *Login, err error) {
 		scheme, rest = "ssh", location
 	}
 	host, _, _ := strings.Cut(rest, "/")
+	isHTTP := scheme == "https" || scheme == "http"
+	namesHelper := !hasScheme && strings.Contains(host, "::") && !strings.Contains(host, "[") // As in ext::sh, and not in IPv6.
+	dashAfterUser := !isHTTP && strings.Contains(host, "@-")
 	switch {
-	case strings.Contains(scheme, "::") || !hasScheme && strings.Contains(host, "::") && !strings.Contains(host, "["),
-		!slices.Contains([]string{"https", "http", "ssh", "git+ssh", "git", "file"}, scheme):
+	case namesHelper, !slices.Contains([]string{"https", "http", "ssh", "git+ssh", "git", "file"}, scheme):
 		return "", nil, fmt.Errorf("%s uses a transport that driftgate does not; use https, http, ssh, git or file", quote.Always(Redact(location)))
-	case strings.HasPrefix(host, "-") || strings.Contains(host, "@-") && scheme != "https" && scheme != "http" || quote.Line(location) != location:
+	case strings.HasPrefix(host, "-"), dashAfterUser, quote.Line(location) != location:
 		return "", nil, fmt.Errorf("%s is not a valid URL; its host must not start with \"-\"", quote.Always(Redact(location)))
-	case scheme != "https" && scheme != "http":
+	case !isHTTP:
 		return Redact(location), nil, nil
 	}
 	parsed, err := url.Parse(location)
 	// A password such as 12/ab parses, as a port and a path.
-	if err != nil || parsed.User == nil && Redact(location) != location {
+	misread := err == nil && parsed.User == nil && Redact(location) != location
+	if err != nil || misread {
 		// The parser's own message would repeat the password.
 		return "", nil, fmt.Errorf("%s is not a valid URL; percent-encode special characters, or leave the password to a git credential helper", quote.Always(Redact(location)))
 	}

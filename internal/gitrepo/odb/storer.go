@@ -23,7 +23,8 @@ func (s goGitStorer) EncodedObject(want plumbing.ObjectType, hash plumbing.Hash)
 		return nil, fmt.Errorf("object %s %w", hash, err)
 	}
 	kind, err := plumbing.ParseObjectType(name)
-	if err != nil || want != plumbing.AnyObject && want != kind {
+	isWanted := want == plumbing.AnyObject || want == kind
+	if err != nil || !isWanted {
 		return nil, fmt.Errorf("object %s is a %s, not a %s", hash, name, want)
 	}
 	encoded := s.NewEncodedObject()
