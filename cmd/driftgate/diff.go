@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 func (s *session) diffCommand() *cli.Command {
@@ -20,40 +21,10 @@ func (s *session) diffCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			options := s.workspaceOptions(c)
 			options.PreferPin = !c.Bool("incoming")
-			return reading(c, options, func(w *workspace.Workspace, sides []*workspace.Side) error {
-				wanted, err := downstreamPaths(w, c.Args().Slice())
-				if err != nil {
-					return err
-				}
-				selected, err := selectPaths(sides, wanted)
-				return s.printed(func(p *listing.Printer) error {
-					for i := 0; i < len(selected) && err == nil; i++ {
-						err = printDiffs(p, &sides[i].Input, selected[i], c.Bool("incoming"), len(wanted) > 0)
-					}
-					return err
-				})
+			return reading(c, options, func(w *workspace.Workspace) error {
+				diffs, err := inspect.Diff(w, c.Args().Slice(), c.Bool("incoming"))
+				return cmp.Or(s.print(func(p *report.Printer) { p.Diffs(diffs) }), err)
 			})
 		},
 	}
-}
-
-func printDiffs(p *listing.Printer, in *drift.Input, paths []drift.Path, incoming, whole bool) error {
-	delta := mirror.LocalPatch
-	if incoming {
-		delta = mirror.Incoming
-	}
-	if err := mirror.Prefetch(in, paths); err != nil {
-		return err
-	}
-	for i := range paths {
-		d, err := delta(in, &paths[i])
-		if err != nil {
-			return err
-		}
-		if row := paths[i].Recorded(); !incoming && !whole && (!row.Upstream.Exists() || !paths[i].Downstream.Exists()) {
-			d.Hunks = nil
-		}
-		p.Diff(&paths[i], d)
-	}
-	return nil
 }

@@ -4,9 +4,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 )
 
@@ -32,17 +31,12 @@ func (s *session) initCommand() *cli.Command {
 			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Map: drift.Map{
 				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
 			}}
-			return writing(c, func(writer *apply.Writer) error {
-				result, err := adopt.Init(writer, request)
+			return writing(c, func(checkout *task.Checkout) error {
+				result, err := adopt.Init(checkout, request)
 				if err != nil {
 					return err
 				}
-				return s.printed(func(p *listing.Printer) error {
-					if p.Adopted(result); gitrepo.Redact(request.Upstream) != request.Upstream {
-						p.Linef("The URL's login is not in the config. Give it to a git credential helper.")
-					}
-					return nil
-				})
+				return s.print(func(p *report.Printer) { p.Adopted(result) })
 			})
 		},
 	}

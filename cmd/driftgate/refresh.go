@@ -3,12 +3,10 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
-	"github.com/driftgate/driftgate/internal/upkeep"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/task/sync"
 )
 
 func allowRewindFlag() cli.Flag {
@@ -28,71 +26,30 @@ func (s *session) refreshCommand() *cli.Command {
 			if c.IsSet("baseline") && !c.Bool("upgrade") {
 				return usageError(c, "--baseline goes only with --upgrade")
 			}
-			return writing(c, func(writer *apply.Writer) error {
-				return s.printed(func(p *listing.Printer) error {
-					if c.Bool("upgrade") {
-						return s.upgrade(c, writer, p)
-					}
-					return s.refresh(c, writer, p)
-				})
+			return writing(c, func(checkout *task.Checkout) error {
+				if c.Bool("upgrade") {
+					return s.upgrade(c, checkout)
+				}
+				return s.refresh(c, checkout)
 			})
 		},
 	}
 }
 
-func (s *session) refresh(c *cli.Context, writer *apply.Writer, p *listing.Printer) error {
-	options := s.workspaceOptions(c)
-	options.History = true
-	w, err := writer.Workspace(options)
+func (s *session) refresh(c *cli.Context, checkout *task.Checkout) error {
+	result, err := sync.Refresh(checkout, s.workspaceOptions(c), c.Bool("allow-rewind"))
 	if err != nil {
 		return err
 	}
-	sides, err := w.LoadAll()
-	if err != nil {
-		return err
-	}
-	plans, judged := make([]mirror.Plan, len(sides)), make([]gate.Upstream, len(sides))
-	var files []apply.File
-	for i, side := range sides {
-		if plans[i], err = upkeep.PlanRefresh(side, c.Bool("allow-rewind")); err != nil {
-			return err
-		}
-		outcome, err := plans[i].Outcome(side.Input)
-		if err != nil {
-			return err
-		}
-		judged[i], _ = gate.Judge(outcome)
-		files = append(files, apply.Baseline(side, &plans[i])...)
-	}
-	result, err := gate.Conclude(w.Label, judged)
-	if err == nil {
-		err = writer.Write(files...)
-	}
-	if err != nil {
-		return err
-	}
-	for i := range plans {
-		if p.Advanced(&plans[i], judged[i]); len(plans[i].Open()) > 0 {
-			result.Verdict = gate.Fail
-		}
-	}
-	return exitFor(result.Verdict)
+	return exitUnless(result.Done(), s.print(func(p *report.Printer) { p.Refreshed(result) }))
 }
 
-func (s *session) upgrade(c *cli.Context, writer *apply.Writer, p *listing.Printer) error {
+func (s *session) upgrade(c *cli.Context, checkout *task.Checkout) error {
 	options := s.workspaceOptions(c)
 	options.Baseline = c.String("baseline")
-	result, err := adopt.Upgrade(writer, options)
+	result, err := adopt.Upgrade(checkout, options)
 	if err != nil {
 		return err
 	}
-	if p.Adopted(result); len(result.Upstreams) == 0 {
-		p.Linef("No baseline has two columns, so there is nothing to upgrade.")
-	}
-	for _, upgraded := range result.Upstreams {
-		if err := exitFor(upgraded.Gate.Verdict); err != nil {
-			return err
-		}
-	}
-	return nil
+	return exitUnless(result.Green(), s.print(func(p *report.Printer) { p.Upgraded(result) }))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/report/html"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -22,7 +23,8 @@ func (s *session) reportCommand() *cli.Command {
 				return errors.Join(err, s.writeNotRunPage(err))
 			}
 			defer w.Close()
-			return html.Write(s.stdout, w)
+			taken, err := inspect.TakeInventory(w)
+			return html.Write(s.stdout, taken, err)
 		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report/sbom"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -19,16 +20,16 @@ func (s *session) sbomCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			options := s.workspaceOptions(c)
 			options.Pinned = options.Pinned || options.Ref == ""
-			w, err := workspace.Open(c.Context, options)
-			if err != nil {
-				return err
-			}
-			defer w.Close()
-			verdict, err := sbom.Write(s.stdout, w, version())
-			if err == nil && verdict != gate.Pass {
-				zerolog.Ctx(c.Context).Warn().Msg("the baseline does not account for every file that the SBOM describes; driftgate check --pinned lists them")
-			}
-			return err
+			return reading(c, options, func(w *workspace.Workspace) error {
+				taken, err := inspect.TakeInventory(w)
+				if err != nil {
+					return err
+				}
+				if taken.Verdict != gate.Pass {
+					zerolog.Ctx(c.Context).Warn().Msg("the baseline does not account for every file that the SBOM describes; driftgate check --pinned lists them")
+				}
+				return sbom.Write(s.stdout, taken, version())
+			})
 		},
 	}
 }

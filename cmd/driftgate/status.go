@@ -1,10 +1,12 @@
 package main
 
 import (
+	"io"
+
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/listing"
-	"github.com/driftgate/driftgate/internal/upkeep"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -15,12 +17,7 @@ func (s *session) statusCommand() *cli.Command {
 		Description: "It informs, and exits 0 also when paths are red. The gate is driftgate check.\n\n" + examples("driftgate status", "driftgate status --format json"),
 		Flags:       append(upstreamFlags(), refFlag(), textOrJSONFlag()),
 		Action: func(c *cli.Context) error {
-			return s.standings(c, func(all []upkeep.Standing) error {
-				if s.format == "json" {
-					return listing.StatusJSON(s.stdout, all)
-				}
-				return s.printEach(all, (*listing.Printer).Status)
-			})
+			return s.show(c, inspect.Status, report.StatusJSON, (*report.Printer).Status)
 		},
 	}
 }
@@ -32,40 +29,24 @@ func (s *session) logCommand() *cli.Command {
 		Description: examples("driftgate log", "driftgate log --ref v2.0 --format json"),
 		Flags:       append(upstreamFlags(), refFlag(), textOrJSONFlag()),
 		Action: func(c *cli.Context) error {
-			return s.standings(c, func(all []upkeep.Standing) error {
-				for i := range all {
-					if err := all[i].NoHistory; err != nil {
-						return err
-					}
-				}
-				if s.format == "json" {
-					return listing.LogJSON(s.stdout, all)
-				}
-				return s.printEach(all, (*listing.Printer).Log)
-			})
+			return s.show(c, inspect.Log, report.LogJSON, (*report.Printer).Log)
 		},
 	}
 }
 
-func (s *session) standings(c *cli.Context, show func([]upkeep.Standing) error) error {
+// show prints the standings that a task returns, as JSON or as text.
+func (s *session) show(c *cli.Context, ask func(*workspace.Workspace) ([]inspect.Standing, error),
+	asJSON func(io.Writer, []inspect.Standing) error, asText func(*report.Printer, []inspect.Standing)) error {
 	options := s.workspaceOptions(c)
 	options.History = true
-	return reading(c, options, func(w *workspace.Workspace, sides []*workspace.Side) (err error) {
-		all := make([]upkeep.Standing, len(sides))
-		for i, side := range sides {
-			if all[i], err = upkeep.Stand(side, w.Now()); err != nil {
-				return err
-			}
+	return reading(c, options, func(w *workspace.Workspace) error {
+		all, err := ask(w)
+		switch {
+		case err != nil:
+			return err
+		case s.format == "json":
+			return asJSON(s.stdout, all)
 		}
-		return show(all)
-	})
-}
-
-func (s *session) printEach(all []upkeep.Standing, show func(*listing.Printer, *upkeep.Standing)) error {
-	return s.printed(func(p *listing.Printer) error {
-		for i := range all {
-			show(p, &all[i])
-		}
-		return nil
+		return s.print(func(p *report.Printer) { asText(p, all) })
 	})
 }

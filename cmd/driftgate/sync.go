@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/listing"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 func (s *session) syncCommand() *cli.Command {
@@ -26,44 +30,25 @@ func (s *session) syncCommand() *cli.Command {
 			if c.IsSet("reason") && !c.IsSet("ours") {
 				return usageError(c, "--reason goes only with --ours")
 			}
-			return writing(c, func(writer *apply.Writer) error { return s.sync(c, writer) })
+			return writing(c, func(checkout *task.Checkout) error { return s.sync(c, checkout) })
 		},
 	}
 }
 
-func (s *session) sync(c *cli.Context, writer *apply.Writer) error {
-	chosen := s.workspaceOptions(c)
-	chosen.History = true
-	w, err := writer.Workspace(chosen)
-	if err != nil {
-		return err
+func (s *session) sync(c *cli.Context, checkout *task.Checkout) (err error) {
+	request := sync.Request{
+		Workspace: s.workspaceOptions(c), DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AllowRewind: c.Bool("allow-rewind"),
+		Choices:  mirror.Choices{Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Reason: c.String("reason")},
+		Messages: s.stderr,
 	}
-	options := apply.SyncOptions{DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AllowRewind: c.Bool("allow-rewind"), Messages: s.stderr}
-	options.Choices.Reason = c.String("reason")
-	if options.Choices.Ours, err = downstreamPaths(w, c.StringSlice("ours")); err != nil {
-		return err
-	}
-	if options.Choices.Theirs, err = downstreamPaths(w, c.StringSlice("theirs")); err != nil {
-		return err
-	}
-
-	outcome, failure := writer.Sync(w, options)
+	result, failure := sync.Run(c.Context, checkout, request)
 	switch {
 	case s.format == "json":
-		s.format, err = "", listing.SyncJSON(s.stdout, outcome, failure) // That was the one document.
-	case failure == nil || outcome.Written || options.DryRun:
-		err = s.printed(func(p *listing.Printer) error {
-			p.Sync(outcome, options, targetFlags(c), failure)
-			return nil
-		})
+		s.format, err = "", report.SyncJSON(s.stdout, result, failure) // That was the one document.
+	case failure == nil || result.Written || request.DryRun:
+		err = s.print(func(p *report.Printer) { p.Sync(result, request.DryRun, targetFlags(c), failure) })
 	}
-	switch {
-	case failure != nil:
-		return failure
-	case err == nil && !outcome.Done():
-		return errFail
-	}
-	return err
+	return cmp.Or(failure, exitUnless(result.Done(), err))
 }
 
 // targetFlags repeats the flags without which the next sync would have another target.

@@ -28,7 +28,7 @@ func (s *session) giveVerdict(judge func() report.Run) error {
 	if err := s.printRun(&run); err != nil {
 		return err
 	}
-	return exitFor(run.Outcome())
+	return exitFor(run.Final())
 }
 
 func (s *session) writeOutputs(run *report.Run) (err error) {
@@ -58,7 +58,8 @@ func (s *session) printRun(run *report.Run) error {
 	}
 	run.Terminal, run.Colour = isTerminal(s.stdout), wantsColour(s.stdout)
 	err := format(s.stdout, run)
-	if run.Outcome() == gate.NotRun && (s.format != "text" || !run.Terminal) {
+	personSawCause := s.format == "text" && run.Terminal
+	if run.Final() == gate.NotRun && !personSawCause {
 		s.complain(run.Err)
 	}
 	return err
@@ -72,17 +73,10 @@ func (s *session) reportFailure(err error) {
 		_, _ = s.writeOutputs(&run), s.printRun(&run) // The exit code is 2 either way.
 		return
 	}
-	if s.complain(err); s.format == "json" {
-		_ = escape.WriteJSON(s.stdout, failure{Schema: 1, Verdict: gate.NotRun, Error: report.Cause(err), Upstreams: []struct{}{}})
+	s.complain(err)
+	if s.format == "json" {
+		_ = report.FailureJSON(s.stdout, err)
 	}
-}
-
-// failure is the JSON of a command that could not run.
-type failure struct {
-	Schema    int          `json:"schema"`
-	Verdict   gate.Verdict `json:"verdict"`
-	Error     string       `json:"error"`
-	Upstreams []struct{}   `json:"upstreams"`
 }
 
 func (s *session) complain(err error) {

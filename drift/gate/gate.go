@@ -40,27 +40,41 @@ type Options struct {
 // Drift is a result, not an error. An error means that there is no verdict: the
 // result is then [NotRun], and holds what could be learned of each upstream.
 func Check(ctx context.Context, options Options) (Result, error) {
-	w, err := workspace.Open(ctx, workspace.Options{
-		Dir: options.Dir, Rev: options.Rev, Staged: options.Staged,
-		Name: options.Name, Upstream: options.Upstream, Ref: options.Ref, Pinned: options.Pinned,
-		FromDisk: options.FromDisk, Baseline: options.Baseline, Now: options.Now,
-		Access: gitrepo.Access{CacheDir: options.CacheDir, Progress: options.Progress},
-	})
+	w, err := options.open(ctx)
 	if err != nil {
 		return Result{Verdict: NotRun}, err
 	}
 	defer w.Close()
-	upstreams := make([]Upstream, len(w.Scopes))
-	for i, scope := range w.Scopes {
-		side, err := w.Load(scope)
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			upstreams[i] = Unjudged(scope, err)
-			continue
-		}
-		upstreams[i], _ = judge(drift.Compare, side.Input, options.Exhaustive)
+	judgeSide := func(side *workspace.Side) (Upstream, error) {
+		verdict, _ := judge(drift.Compare, side.Input, options.Exhaustive)
+		return verdict, nil
 	}
-	return Conclude(w.Label, upstreams)
+	return Conclude(w.Label, workspace.JudgeEach(w, judgeSide, Unjudged))
+}
+
+// Open reads what [Check] would judge, as one input for each selected upstream,
+// for packages drift, controls and mirror. Their snapshots can be read until release is called.
+func Open(ctx context.Context, options Options) (inputs []drift.Input, release func(), err error) {
+	w, err := options.open(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	sides, err := w.LoadAll()
+	if err != nil {
+		w.Close()
+		return nil, nil, err
+	}
+	for _, side := range sides {
+		inputs = append(inputs, side.Input)
+	}
+	return inputs, w.Close, nil
+}
+
+func (o *Options) open(ctx context.Context) (*workspace.Workspace, error) {
+	return workspace.Open(ctx, workspace.Options{
+		Dir: o.Dir, Rev: o.Rev, Staged: o.Staged,
+		Name: o.Name, Upstream: o.Upstream, Ref: o.Ref, Pinned: o.Pinned,
+		FromDisk: o.FromDisk, Baseline: o.Baseline, Now: o.Now,
+		Access: gitrepo.Access{CacheDir: o.CacheDir, Progress: o.Progress},
+	})
 }

@@ -16,13 +16,17 @@ func Judge(in drift.Input) (Upstream, drift.Result) { return judge(drift.Compare
 
 // Unjudged returns the entry for an upstream that could not be compared.
 func Unjudged(scope *drift.Scope, cause error) Upstream {
+	if scope == nil {
+		return Upstream{Verdict: NotRun, Err: cause}
+	}
 	return Upstream{Name: scope.Name, URL: gitrepo.Redact(scope.URL), Baseline: scope.Baseline, Verdict: NotRun, Err: cause}
 }
 
 func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstream, drift.Result) {
 	in.Only, in.AllowEmpty = "", false // A verdict covers the whole scope.
 	u := Unjudged(in.Scope, nil)
-	u.Ref, u.Commit, u.TwoColumn = in.Ref, in.Commit.String(), in.Baseline.TwoColumn()
+	u.Ref, u.Commit = in.Ref, in.Commit.String()
+	u.TwoColumn = in.Baseline != nil && in.Baseline.TwoColumn()
 	result, err := compare(in)
 	if err == nil {
 		u.HeaderOnly, err = countHeaderOnly(&in, result.Paths)
@@ -39,12 +43,23 @@ func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstre
 		u.Counts = result.Counts
 		for i := range result.Paths {
 			if p := &result.Paths[i]; p.Finding != "" {
-				u.Findings = append(u.Findings, Finding{p.Name, p.Finding, p.Severity, p.State(), p.Upstream.Blob.String(), p.Downstream.Blob.String(), explain(p)})
+				u.Findings = append(u.Findings, findingOf(p))
 			}
 		}
 	}
 	u.conclude()
 	return u, result
+}
+
+func findingOf(p *drift.Path) Finding {
+	f := Finding{
+		Path: p.Name, Kind: p.Finding, Severity: p.Severity, State: p.State(),
+		UpstreamBlob: p.Upstream.Blob.String(), DownstreamBlob: p.Downstream.Blob.String(), Message: explain(p),
+	}
+	if !p.InScope() {
+		f.Cause = OutsideScope
+	}
+	return f
 }
 
 func countHeaderOnly(in *drift.Input, paths []drift.Path) (count int, err error) {

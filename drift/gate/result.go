@@ -52,7 +52,16 @@ type Finding struct {
 	UpstreamBlob   string // "-" where the file is absent.
 	DownstreamBlob string
 	Message        string // What happened, in one line.
+	Cause          Cause  // Set where Kind alone does not say what to do.
 }
+
+// Cause tells apart findings of one kind that need different cures. Most findings have none.
+type Cause string
+
+// The causes.
+const (
+	OutsideScope Cause = "outside-scope" // No map covers the path of a stale row.
+)
 
 // ErrBrokenControl marks a check that would have passed, but could not show that it can fail.
 var ErrBrokenControl = errors.New("a control is broken")

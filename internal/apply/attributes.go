@@ -12,25 +12,27 @@ import (
 
 const attributesFile = ".gitattributes"
 
-// newlyGoverned returns the copies below a .gitattributes file that the sync changes. If git
+// newlyGoverned returns the copies below a .gitattributes file that the transaction changes. If git
 // would then store one differently, a fresh clone would be red.
-func (r *syncRun) newlyGoverned() (governed []write, err error) {
+func (t *Transaction) newlyGoverned() (governed []write, err error) {
 	var folders []string
 	seen := map[string]bool{}
-	for _, w := range r.writes {
-		if seen[w.Path] = true; path.Base(w.Path) == attributesFile {
+	for _, w := range t.writes {
+		seen[w.Path] = true
+		if path.Base(w.Path) == attributesFile {
 			folders = append(folders, strings.TrimSuffix(w.Path, attributesFile))
 		}
 	}
-	for _, s := range r.Upstreams {
+	for _, rows := range t.Copies {
 		for _, folder := range folders {
-			for row := range s.Baseline.Rows(folder) {
-				file, err := r.w.Head.File(row.Path)
+			for row := range rows.Rows(folder) {
+				file, err := t.head.File(row.Path)
 				if err != nil {
 					return nil, err
 				}
 				if file.IsRegular() && !seen[row.Path] {
-					seen[row.Path], governed = true, append(governed, write{Edit: object.Edit{Path: row.Path, File: file}})
+					seen[row.Path] = true
+					governed = append(governed, write{Change: Change{Edit: object.Edit{Path: row.Path, File: file}}})
 				}
 			}
 		}
@@ -39,7 +41,7 @@ func (r *syncRun) newlyGoverned() (governed []write, err error) {
 }
 
 // stageAttributes gives the staging tree the .gitattributes files that will govern the new files.
-func (t *transaction) stageAttributes() error {
+func (t *Transaction) stageAttributes() error {
 	if err := t.prepareStaging(); err != nil {
 		return err
 	}
@@ -53,7 +55,7 @@ func (t *transaction) stageAttributes() error {
 			paths = append(paths, w.Path)
 		}
 	}
-	for _, file := range t.baselines {
+	for _, file := range t.Baselines {
 		paths = append(paths, file.Path)
 	}
 	for _, governed := range paths {
@@ -73,7 +75,7 @@ func (t *transaction) stageAttributes() error {
 }
 
 // attributes reads a .gitattributes file as git will: as planned, or from disk, or, as in a sparse checkout, from the commit.
-func (t *transaction) attributes(name string, planned map[string]object.File) (content []byte, err error) {
+func (t *Transaction) attributes(name string, planned map[string]object.File) (content []byte, err error) {
 	file, isPlanned := planned[name]
 	if !isPlanned {
 		if info, err := os.Lstat(t.diskPath(name)); err == nil && info.Mode().IsRegular() {
@@ -84,5 +86,5 @@ func (t *transaction) attributes(name string, planned map[string]object.File) (c
 	if err != nil || !file.IsRegular() {
 		return nil, err
 	}
-	return t.source.Blob(file.Blob, object.MaxContent)
+	return t.Source.Blob(file.Blob, object.MaxContent)
 }

@@ -9,112 +9,34 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upkeep"
 )
 
-func (r *syncRun) message() (string, error) {
-	var all []upkeep.Carried
-	for _, s := range r.Upstreams {
-		if s.active() {
-			carried, err := s.Carried(s.backlog.pin)
-			if err != nil {
-				return "", err
-			}
-			all = append(all, carried)
-		}
+// Commit commits what Write wrote and some further files, which the batch's source has. The user's other staged work stays staged.
+// It returns the commit and the tree that was meant, which differ if a hook has changed a file.
+func (t *Transaction) Commit(further []object.Edit, message string, messages io.Writer) (made gitrepo.Commit, meant object.Snapshot, err error) {
+	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
+		return made, meant, err
 	}
-	return upkeep.Message(all), nil
-}
-
-func (r *syncRun) commitAll(written *transaction, message string) error {
-	own := r.w.OwnFiles()
-	for _, s := range r.Upstreams {
-		if s.Plan.Baseline == nil {
-			own = append(own, s.Scope.Baseline)
-		}
-	}
-	unstaged, err := r.storedFiles(r.w.Head.Snapshot, own, r.status)
-	if err != nil {
-		return err
-	}
-	unstaged = append(unstaged, r.backlogs...)
-	if err := r.Repo.StoreBlobs(r.planned.Store, unstaged); err != nil {
-		return err
-	}
-	edits := slices.Concat(editsOf(r.writes), written.stored, unstaged)
-	var want object.Snapshot
+	edits := slices.Concat(editsOf(t.writes), t.stored, further)
 	var group errgroup.Group
-	group.Go(func() error { return written.commit(edits, unstaged, message, r.Messages) })
+	group.Go(func() error { return t.commit(edits, further, message, messages) })
 	group.Go(func() (err error) {
-		want, err = r.w.Head.With(edits...)
+		meant, err = t.head.With(edits...)
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return err
+		return made, meant, err
 	}
-	made, err := r.Repo.Head()
-	if err != nil {
-		return err
-	}
-	r.Outcome.Commit = made.ID
-	r.noteUncommitted(edits)
-	if want.Root == made.Root {
-		return nil
-	}
-	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
-	for _, s := range r.Upstreams {
-		in, err := s.Plan.Outcome(s.Input)
-		if err != nil {
-			return err
-		}
-		in.Downstream = made.Snapshot
-		if s.Gate, _ = gate.Judge(in); s.Gate.Err != nil {
-			return s.Gate.Err
-		}
-	}
-	return nil
-}
-
-// noteUncommitted warns that a check of the working tree can differ from the verdict on the commit.
-func (r *syncRun) noteUncommitted(committed []object.Edit) {
-	inCommit := make(map[string]bool, len(committed))
-	for _, edit := range committed {
-		inCommit[edit.Path] = true
-	}
-	var left []string
-	for _, change := range r.status.Changes {
-		if !inCommit[change.Path] && slices.ContainsFunc(r.Upstreams, func(s *Synced) bool { return s.Scope.Matches(change.Path) }) {
-			left = append(left, change.Path)
-		}
-	}
-	if len(left) > 0 {
-		r.Notes = append(r.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will judge them: "+quote.List(left)+".")
-	}
-}
-
-// storedFiles returns driftgate's own files as git would store them, where HEAD does not have them so.
-// A commit without them would not be green in a fresh clone.
-func (w *Writer) storedFiles(head object.Snapshot, paths []string, status gitrepo.Status) ([]object.Edit, error) {
-	var changes []gitrepo.Change
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		committed, err := head.File(path)
-		if err != nil {
-			return nil, err
-		}
-		if !committed.Exists() || slices.ContainsFunc(status.Changes, func(c gitrepo.Change) bool { return c.Path == path }) {
-			changes = append(changes, gitrepo.Change{Path: path, Index: committed, Unstaged: true})
-		}
-	}
-	return w.Repo.AsAdded(changes)
+	made, err = t.Repo.Head()
+	return made, meant, err
 }
 
 // commit commits the edits on top of head, and nothing else that is staged.
 // Unstaged holds those of them that the index does not have yet.
-func (t *transaction) commit(edits, unstaged []object.Edit, message string, messages io.Writer) error {
+func (t *Transaction) commit(edits, unstaged []object.Edit, message string, messages io.Writer) error {
 	return t.withIndexLocked(func() error {
 		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
 			return errors.Join(err, errors.New("HEAD moved while the sync was running; run driftgate sync --commit again"))
@@ -133,7 +55,7 @@ func (t *transaction) commit(edits, unstaged []object.Edit, message string, mess
 			return err
 		}
 		index, err := t.nextIndex(withheld)
-		if err = errors.Join(err, t.beforeWrite("commit")); err != nil {
+		if err = errors.Join(err, t.BeforeWrite("commit")); err != nil {
 			return err
 		}
 		if err := os.WriteFile(t.commitMarker(), nil, 0o600); err != nil {
@@ -150,9 +72,9 @@ func (t *transaction) commit(edits, unstaged []object.Edit, message string, mess
 }
 
 // withheld returns the edits that take the user's own staged work out of a copy of the index.
-func (t *transaction) withheld(edits []object.Edit) (withheld []object.Edit, err error) {
+func (t *Transaction) withheld(edits []object.Edit) (withheld []object.Edit, err error) {
 	staged := t.others.changes
-	if now, statErr := os.Stat(t.Repo.IndexFile()); statErr != nil || !isSame(t.others.index, now) {
+	if now, statErr := os.Stat(t.Repo.IndexFile()); statErr != nil || !Untouched(t.others.index, now) {
 		staged, err = t.Repo.Staged(t.head)
 	}
 	ours := make(map[string]object.File, len(edits))

@@ -10,8 +10,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // File is the new content of the config or a baseline.
@@ -19,14 +17,6 @@ type File struct {
 	Path    string
 	Content []byte
 	Was     []byte // What it held when it was read; nil if it did not exist.
-}
-
-// Baseline returns the file that a plan writes for a side, if it writes one.
-func Baseline(side *workspace.Side, plan *mirror.Plan) []File {
-	if plan.Baseline == nil {
-		return nil
-	}
-	return []File{{side.Scope.Baseline, plan.Baseline.Bytes(), side.Saved}}
 }
 
 // Write replaces each file whole, unless someone has changed it since it was read.
@@ -57,7 +47,7 @@ func (w *Writer) stage(file File) (err error) {
 		}
 	}()
 	staged := w.stagedPath(file.Path)
-	if err = errors.Join(w.beforeWrite("stage "+file.Path), os.MkdirAll(filepath.Dir(staged), 0o700)); err != nil {
+	if err = errors.Join(w.BeforeWrite("stage "+file.Path), os.MkdirAll(filepath.Dir(staged), 0o700)); err != nil {
 		return err
 	}
 	out, err := os.Create(staged)
@@ -76,7 +66,8 @@ func (w *Writer) install(file File) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err == nil && (file.Was == nil || !bytes.Equal(current, file.Was)) {
+	asRead := file.Was != nil && bytes.Equal(current, file.Was)
+	if err == nil && !asRead {
 		return fmt.Errorf("%s changed while driftgate was running, and was left as it is; run the command again", quote.Path(file.Path))
 	}
 	if err := w.makeFolder(object.Parent(file.Path), map[string]bool{}); err != nil {
@@ -91,8 +82,9 @@ func (w *Writer) diskPath(path string) string {
 
 // moveIn renames a staged file into place.
 func (w *Writer) moveIn(staged, path string, overFile bool) error {
-	err := w.beforeWrite("move " + path)
-	if err == nil && (!overFile || !exchange(staged, w.diskPath(path))) {
+	err := w.BeforeWrite("move " + path)
+	swapped := err == nil && overFile && exchange(staged, w.diskPath(path))
+	if err == nil && !swapped {
 		err = os.Rename(staged, w.diskPath(path))
 	}
 	if err != nil {

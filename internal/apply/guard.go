@@ -18,10 +18,9 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// write is one planned change to the working tree.
+// write is a change, with what the transaction has learned of it.
 type write struct {
-	object.Edit
-	conflicted bool // It is written, but not staged.
+	Change
 	head       object.File
 	expendable []object.File // What else may be there now, without anything being lost.
 	seen       fs.FileInfo   // What the guard found on disk; nil for nothing.
@@ -32,6 +31,12 @@ func (w *write) mayReplace(file object.File) bool {
 	return file == w.head || file == w.File || slices.Contains(w.expendable, file)
 }
 
+// wouldDestroy reports whether the working tree or the index holds a version that would be in neither afterwards.
+func (w *write) wouldDestroy(change gitrepo.Change, onDisk object.File) bool {
+	losesStaged := change.Index != change.Head && !w.mayReplace(change.Index)
+	return change.Unmerged || losesStaged || !w.mayReplace(onDisk)
+}
+
 // guard refuses the writes if one would replace content that git does not have.
 type guard struct {
 	*Writer
@@ -40,8 +45,11 @@ type guard struct {
 	folders sync.Map // Path to the name of what blocks it, or "".
 }
 
-func (w *Writer) guard(writes []write, status gitrepo.Status, worktree object.Snapshot) error {
-	g := guard{Writer: w, writes: writes, removed: map[string]bool{}}
+// Guard looks on disk, and returns an error that names whatever the changes would destroy.
+// Worktree is the working tree as git would store it.
+func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) error {
+	writes := t.writes
+	g := guard{Writer: t.Writer, writes: writes, removed: map[string]bool{}}
 	for i := range writes {
 		if !safeToWrite(writes[i].Path) {
 			return fmt.Errorf("upstream has the path %s, which is not safe to write; add it to exclude", quote.Path(writes[i].Path))
@@ -63,7 +71,8 @@ func (w *Writer) guard(writes []write, status gitrepo.Status, worktree object.Sn
 		}
 		if change, listed := changes[write.Path]; listed {
 			now, err := worktree.File(write.Path)
-			if unsure[i] = false; change.Unmerged || !write.mayReplace(now) || !write.mayReplace(change.Index) && change.Index != change.Head {
+			unsure[i] = false
+			if write.wouldDestroy(change, now) {
 				blockers[i] = write.Path
 			}
 			return err
@@ -192,8 +201,13 @@ func (g *guard) blockersAfterConversion(unsure []bool) (blockers []string, err e
 
 // safeToWrite refuses the names that some file system reads as .git, or as more than one name.
 func safeToWrite(path string) bool {
-	if !object.ValidPath(path) || runtime.GOOS == "windows" && (strings.ContainsAny(path, `\:`) || !filepath.IsLocal(path)) {
+	if !object.ValidPath(path) {
 		return false
+	}
+	if runtime.GOOS == "windows" {
+		if strings.ContainsAny(path, `\:`) || !filepath.IsLocal(path) {
+			return false
+		}
 	}
 	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
 		name, _, _ = strings.Cut(name, ":")

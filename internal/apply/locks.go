@@ -19,7 +19,7 @@ func (w *Writer) commitMarker() string { return filepath.Join(w.scratch, "commit
 // withIndexLocked keeps git's own commands off the index while work runs.
 func (w *Writer) withIndexLocked(work func() error) error {
 	lock, marked := w.Repo.IndexFile()+".lock", filepath.Join(w.scratch, "index.mark")
-	err := errors.Join(w.beforeWrite("lock the index"), os.MkdirAll(w.scratch, 0o700))
+	err := errors.Join(w.BeforeWrite("lock the index"), os.MkdirAll(w.scratch, 0o700))
 	if err == nil {
 		err = os.WriteFile(marked, []byte(lockMark), 0o600)
 	}
@@ -77,7 +77,7 @@ func (w *Writer) removeStaleLocks() error {
 		}
 		// A git that is alive holds a ref's lock for milliseconds.
 		time.Sleep(time.Second - min(time.Since(first.ModTime()), time.Second))
-		if still, statErr := os.Stat(lock); statErr == nil && isSame(first, still) {
+		if still, statErr := os.Stat(lock); statErr == nil && Untouched(first, still) {
 			err = errors.Join(err, os.Remove(lock))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // publish moves the prepared files, the index and, last, the baselines into place.
-func (t *transaction) publish(index *gitrepo.Index) (err error) {
+func (t *Transaction) publish(index *gitrepo.Index) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so mend that and run it again", err)
@@ -39,7 +39,7 @@ func (t *transaction) publish(index *gitrepo.Index) (err error) {
 	if err := parallel.Each(len(t.writes), func(i int) error { return t.put(&t.writes[i]) }); err != nil {
 		return err
 	}
-	if t.refresh {
+	if !t.CommitFollows {
 		if err := index.Refresh(); err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func (t *transaction) publish(index *gitrepo.Index) (err error) {
 	if err := t.installIndex(index); err != nil {
 		return err
 	}
-	for _, file := range t.baselines {
+	for _, file := range t.Baselines {
 		if err := t.install(file); err != nil {
 			return err
 		}
@@ -56,28 +56,28 @@ func (t *transaction) publish(index *gitrepo.Index) (err error) {
 }
 
 // unchanged makes sure that nobody has saved the file since the guard looked. It returns what is there.
-func (t *transaction) unchanged(w *write) (fs.FileInfo, error) {
+func (t *Transaction) unchanged(w *write) (fs.FileInfo, error) {
 	now, err := os.Lstat(t.diskPath(w.Path))
 	if err != nil {
 		return nil, nil //nolint:nilerr,nilnil // With nothing there, nothing can be lost.
 	}
-	if now.IsDir() || isSame(w.seen, now) {
+	if now.IsDir() || Untouched(w.seen, now) {
 		return now, nil
 	}
 	return nil, fmt.Errorf("%s changed while the sync was running, and was left as it is", quote.Path(w.Path))
 }
 
-// isSame reports whether a file has not been written since an earlier look, which may have found nothing.
-func isSame(before, now fs.FileInfo) bool {
+// Untouched reports whether a file has not been written since an earlier look, which may have found nothing.
+func Untouched(before, now fs.FileInfo) bool {
 	return before != nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
 }
 
-func (t *transaction) remove(w *write) error {
+func (t *Transaction) remove(w *write) error {
 	if w.seen != nil {
 		if _, err := t.unchanged(w); err != nil {
 			return err
 		}
-		if err := t.beforeWrite("remove " + w.Path); err != nil {
+		if err := t.BeforeWrite("remove " + w.Path); err != nil {
 			return err
 		}
 		if err := os.Remove(t.diskPath(w.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -90,7 +90,7 @@ func (t *transaction) remove(w *write) error {
 }
 
 // pruneAbove removes the empty folders above a path, and never looks behind a symlink.
-func (t *transaction) pruneAbove(path string) {
+func (t *Transaction) pruneAbove(path string) {
 	for folder := object.Parent(path); folder != ""; folder = object.Parent(folder) {
 		resolved, err := filepath.EvalSymlinks(t.diskPath(folder))
 		if errors.Is(err, fs.ErrNotExist) {
@@ -102,7 +102,7 @@ func (t *transaction) pruneAbove(path string) {
 	}
 }
 
-func (t *transaction) put(w *write) error {
+func (t *Transaction) put(w *write) error {
 	if !w.File.Exists() {
 		return nil
 	}

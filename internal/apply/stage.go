@@ -24,7 +24,7 @@ const quickOpen = syscall.O_NONBLOCK
 
 // stageFiles stores the new blobs, and writes each file where it waits for its rename.
 // Git writes those that it would convert. For the others, that takes three times as long.
-func (t *transaction) stageFiles() error {
+func (t *Transaction) stageFiles() error {
 	var arriving []*write
 	var paths []string
 	for i := range t.writes {
@@ -46,7 +46,7 @@ func (t *transaction) stageFiles() error {
 	verbatim := func(w *write) bool { return w.File.IsRegular() && !converted[w.Path] }
 	var group errgroup.Group
 	group.Go(func() error {
-		if err := errors.Join(t.beforeWrite("store the blobs"), t.Repo.StoreBlobs(t.source, editsOf(t.writes))); err != nil {
+		if err := errors.Join(t.BeforeWrite("store the blobs"), t.Repo.StoreBlobs(t.Source, editsOf(t.writes))); err != nil {
 			return err
 		}
 		throughGit := slices.Clone(arriving)
@@ -67,16 +67,16 @@ func (t *transaction) stageFiles() error {
 	return group.Wait()
 }
 
-func (t *transaction) stageVerbatim(w *write, staged string) (err error) {
+func (t *Transaction) stageVerbatim(w *write, staged string) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("preparing %s: %w; nothing was changed", quote.Path(w.Path), err)
 		}
 	}()
-	if err := t.beforeWrite("stage " + w.Path); err != nil {
+	if err := t.BeforeWrite("stage " + w.Path); err != nil {
 		return err
 	}
-	content, size, err := t.source.Open(w.File.Blob)
+	content, size, err := t.Source.Open(w.File.Blob)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func copySized(to io.Writer, from io.Reader, size int64) error {
 }
 
 // stageThroughGit also proves that git would store the files again as planned.
-func (t *transaction) stageThroughGit(index *gitrepo.Index, writes []*write) error {
+func (t *Transaction) stageThroughGit(index *gitrepo.Index, writes []*write) error {
 	if len(writes) == 0 {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (t *transaction) stageThroughGit(index *gitrepo.Index, writes []*write) err
 	for i, w := range writes {
 		paths[i], edits[i], w.staged = w.Path, w.Edit, t.stagedPath(w.Path)
 	}
-	err := errors.Join(t.beforeWrite("stage through git"), index.Set(edits))
+	err := errors.Join(t.BeforeWrite("stage through git"), index.Set(edits))
 	if err == nil {
 		err = index.Checkout(paths)
 	}
@@ -129,9 +129,9 @@ func (t *transaction) stageThroughGit(index *gitrepo.Index, writes []*write) err
 		`unset their attributes in .gitattributes (-text -ident -filter), exclude them, or add a transform such as eol = "lf"`, quote.List(altered))
 }
 
-func (t *transaction) stageBaselines() ([]object.Edit, error) {
-	changes := make([]gitrepo.Change, len(t.baselines))
-	for i, file := range t.baselines {
+func (t *Transaction) stageBaselines() ([]object.Edit, error) {
+	changes := make([]gitrepo.Change, len(t.Baselines))
+	for i, file := range t.Baselines {
 		committed, err := t.head.File(file.Path)
 		if err = errors.Join(err, t.stage(file)); err != nil {
 			return nil, err

@@ -9,23 +9,56 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// transaction is everything that one sync writes before it verifies.
-type transaction struct {
-	*Writer
-	writes    []write
-	governed  []write // Files that stay as they are, but get new attributes.
-	baselines []File
-	head      gitrepo.Commit
-	source    object.Store // Has every planned blob.
-	refresh   bool         // No commit follows that would note the new files' state in the index.
-	onPublish func()
+// Change is one planned change to the working tree.
+type Change struct {
+	object.Edit
+	Conflicted bool        // It is written, but not staged.
+	Disposable object.File // Uncommitted content that it may replace.
+}
 
-	stored []object.Edit // The baselines, as git stores them.
-	others staged
+// Transaction changes files, the index and baselines together. Call Guard, then Write, and then Commit if one is wanted.
+type Transaction struct {
+	*Writer
+	head   gitrepo.Commit
+	writes []write
+
+	Batch
+	governed []write       // Files that stay as they are, but get new attributes.
+	stored   []object.Edit // The baselines, as git stores them.
+	others   staged
+}
+
+// Batch is what a transaction needs beside its changes.
+type Batch struct {
+	Source    object.Store // Has every planned blob.
+	Baselines []File
+	// Copies lists the files that git must go on storing as they are, should a change bring new attributes.
+	Copies []*baseline.Baseline
+	// CommitFollows spares the index a refresh, since a commit notes the new files' state too.
+	CommitFollows bool
+	// OnPublish is called when all is prepared, and the renames begin.
+	OnPublish func()
+}
+
+// Begin returns a transaction on top of a commit. It touches nothing yet.
+func (w *Writer) Begin(head gitrepo.Commit, changes []Change) (t *Transaction, err error) {
+	t = &Transaction{Writer: w, head: head, writes: make([]write, len(changes))}
+	for i, change := range changes {
+		planned := &t.writes[i]
+		planned.Change = change
+		if change.Disposable.Exists() {
+			planned.expendable = []object.File{change.Disposable}
+		}
+		if planned.head, err = head.File(change.Path); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
 }
 
 // staged is what the user had staged, good for as long as the index is the same file.
@@ -34,12 +67,19 @@ type staged struct {
 	index   fs.FileInfo
 }
 
-// run prepares all that can fail, and only then touches the working tree.
-func (t *transaction) run() error {
+// Write prepares all that can fail, and only then touches the working tree.
+func (t *Transaction) Write(batch Batch) (err error) {
+	t.Batch = batch
+	if len(t.writes)+len(t.Baselines) == 0 {
+		return nil
+	}
+	if t.governed, err = t.newlyGoverned(); err != nil {
+		return err
+	}
 	if err := t.stageAttributes(); err != nil {
 		return err
 	}
-	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.conflicted })
+	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.Conflicted })
 	return t.withIndexLocked(func() error {
 		var index *gitrepo.Index
 		var group errgroup.Group
@@ -58,7 +98,7 @@ func (t *transaction) run() error {
 		if err := group.Wait(); err != nil {
 			return err
 		}
-		t.onPublish()
+		t.OnPublish()
 		if err := t.publish(index); err != nil {
 			return err
 		}
@@ -78,7 +118,7 @@ func editsOf(writes []write) []object.Edit {
 
 // nextIndex returns a copy of the index with edits made.
 func (w *Writer) nextIndex(edits []object.Edit) (*gitrepo.Index, error) {
-	if err := w.beforeWrite("copy the index"); err != nil {
+	if err := w.BeforeWrite("copy the index"); err != nil {
 		return nil, err
 	}
 	index, err := w.Repo.CopyIndex(filepath.Join(w.scratch, "next.index"))
@@ -89,7 +129,7 @@ func (w *Writer) nextIndex(edits []object.Edit) (*gitrepo.Index, error) {
 }
 
 func (w *Writer) installIndex(index *gitrepo.Index) error {
-	if err := w.beforeWrite("install the index"); err != nil {
+	if err := w.BeforeWrite("install the index"); err != nil {
 		return err
 	}
 	if err := os.Rename(index.Path(), w.Repo.IndexFile()); !errors.Is(err, fs.ErrNotExist) {

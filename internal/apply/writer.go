@@ -1,4 +1,5 @@
-// Package apply carries plans out in a working tree, so that no edit is lost.
+// Package apply changes files in a working tree, so that no edit is lost. Start with [Open].
+// [Writer.Write] replaces driftgate's own files, and a [Transaction] changes the copies with them.
 //
 // A sync can be killed at any moment. It stays safe because of three rules:
 //
@@ -23,30 +24,27 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // Writer is the one driftgate that may write to a working tree.
 type Writer struct {
 	Repo *gitrepo.Repo
+	// BeforeWrite is called ahead of each write, so that tests can fail each in turn.
+	BeforeWrite func(what string) error
 
 	ctx      context.Context //nolint:containedctx // A Writer lives for one command.
-	trees    *gitrepo.TreeCache
 	lock     *flock.Flock
 	scratch  string // In the git folder, beside the index.
 	staging  string // On the working tree's file system, so that a rename can reach it.
 	sweeping sync.WaitGroup
-	opened   []*workspace.Workspace
-	// beforeWrite lets tests fail each write in turn.
-	beforeWrite func(what string) error
 }
 
 // Open opens the downstream that holds dir. Unless readOnly, it waits for any
 // other writer, and clears up after one that was killed.
-func Open(ctx context.Context, dir string, readOnly bool) (*Writer, error) {
-	w := &Writer{ctx: ctx, trees: &gitrepo.TreeCache{}, beforeWrite: func(string) error { return nil }}
+func Open(ctx context.Context, dir string, trees *gitrepo.TreeCache, readOnly bool) (*Writer, error) {
+	w := &Writer{ctx: ctx, BeforeWrite: func(string) error { return nil }}
 	var err error
-	if w.Repo, err = gitrepo.Discover(ctx, cmp.Or(dir, "."), w.trees); err != nil {
+	if w.Repo, err = gitrepo.Discover(ctx, cmp.Or(dir, "."), trees); err != nil {
 		return nil, err
 	}
 	w.scratch = filepath.Join(w.Repo.GitDir, "driftgate-work")
@@ -82,21 +80,10 @@ func (w *Writer) acquire() error {
 	return errors.Join(os.RemoveAll(w.staging), os.RemoveAll(w.scratch))
 }
 
-// Workspace reads the working tree. It ends with the writer.
-func (w *Writer) Workspace(options workspace.Options) (*workspace.Workspace, error) {
-	opened, err := workspace.In(w.ctx, w.Repo, w.trees, options)
-	if err == nil {
-		w.opened = append(w.opened, opened)
-	}
-	return opened, err
-}
-
 // Close lets the next writer in.
 func (w *Writer) Close() {
-	for _, opened := range w.opened {
-		opened.Close()
-	}
-	if w.sweeping.Wait(); w.lock != nil {
+	w.sweeping.Wait()
+	if w.lock != nil {
 		// What cannot be removed now is removed by the next writer.
 		_, _, _ = os.RemoveAll(w.staging), os.RemoveAll(w.scratch), w.lock.Close()
 	}

@@ -108,8 +108,8 @@ func (r *Repo) MergeBase(a, b object.ID) (object.ID, error) {
 // IsShallow reports whether the repository lacks part of its history.
 func (r *Repo) IsShallow() bool { return exists(r.commonDir + "/shallow") }
 
-// IsPartial reports whether the repository gets blobs only when they are needed.
-func (r *Repo) IsPartial() bool { return r.promisor != "" }
+// MayHold is false only if no commit has a blob. A partial clone cannot tell.
+func (r *Repo) MayHold(blob object.ID) bool { return r.promisor != "" || r.Has(blob) }
 
 // Everything returns the ids of all branches and tags.
 func (r *Repo) Everything() (ids []object.ID, err error) {
@@ -121,6 +121,3 @@ func (r *Repo) Everything() (ids []object.ID, err error) {
 	}
 	return ids, err
 }
-
-// Repo returns r, so that a repository and a [Remote] are read alike.
-func (r *Repo) Repo() *Repo { return r }

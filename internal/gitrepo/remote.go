@@ -249,5 +249,5 @@ func (rm *Remote) Commit(id object.ID) (Commit, error) {
 	return rm.cache.Commit(id)
 }
 
-// Repo returns the cache. It is nil until a commit has been fetched.
-func (rm *Remote) Repo() *Repo { return rm.cache }
+// Cache returns the repository that holds what was fetched. It is nil until a commit has been fetched.
+func (rm *Remote) Cache() *Repo { return rm.cache }

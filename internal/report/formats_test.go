@@ -116,7 +116,7 @@ func TestListFormatsAgree(t *testing.T) {
 				t.Errorf("%s in %s: errors are %v, want %v", name, format, got, c.want)
 			}
 		}
-		if c.run.Outcome() != gate.NotRun {
+		if c.run.Final() != gate.NotRun {
 			continue
 		}
 		for _, format := range slices.DeleteFunc(Names(), func(format string) bool { return format == "json" }) {

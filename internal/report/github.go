@@ -12,14 +12,13 @@ func writeGitHub(out io.Writer, run *Run) error {
 	// The values are one line already, so only the separators and the escape character are left.
 	data := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	return printTo(out, false, func(p printer) {
+	return Print(out, false, func(p *Printer) {
 		for _, problem := range problems(run) {
 			file := problem.path
 			if escape.Line(file) != file {
 				file = escape.Path(file)
 			}
-			p.line("::", string(problem.severity), " file=", property.Replace(file),
-				",title=", property.Replace("driftgate "+problem.rule), "::", data.Replace(problem.advised()))
+			p.Linef("::%s file=%s,title=%s::%s", problem.severity, property.Replace(file), property.Replace("driftgate "+problem.rule), data.Replace(problem.advised()))
 		}
 		p.verdicts(run)
 	})

@@ -97,7 +97,7 @@ type jsonDivergence struct {
 }
 
 func writeJSON(out io.Writer, run *Run) error {
-	document := jsonRun{Schema: 1, Verdict: run.Outcome(), Command: run.Command, Version: run.Version, Snapshot: legible(run.Snapshot), Base: run.Base}
+	document := jsonRun{Schema: 1, Verdict: run.Final(), Command: run.Command, Version: run.Version, Snapshot: legible(run.Snapshot), Base: run.Base}
 	if run.checked() == gate.NotRun {
 		document.Error = new(run.cause())
 	}
@@ -117,9 +117,7 @@ func upstreamJSON(u *gate.Upstream) jsonUpstream {
 	entry := jsonUpstream{
 		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: escape.Exact(u.Baseline), TwoColumn: u.TwoColumn,
 		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
-		Findings: each(u.Findings, func(f gate.Finding) jsonFinding {
-			return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
-		}),
+		Findings: each(u.Findings, findingJSON),
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
 			c.Path, c.Detail = escape.Exact(c.Path), legible(c.Detail)
 			return c
@@ -129,6 +127,10 @@ func upstreamJSON(u *gate.Upstream) jsonUpstream {
 		entry.Error = new(Cause(u.Err))
 	}
 	return entry
+}
+
+func findingJSON(f gate.Finding) jsonFinding {
+	return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
 }
 
 func auditJSON(audit *review.Audit) *jsonAudit {
@@ -148,6 +150,17 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Unreviewed: each(audit.Unreviewed, escape.Exact), Frozen: each(audit.Frozen, escape.Exact),
 		Inherited: each(audit.Inherited, escape.Exact), BaseMoved: each(audit.BaseMoved, escape.Exact),
 	}
+}
+
+// FailureJSON writes the document of a command that could not run.
+func FailureJSON(out io.Writer, cause error) error {
+	type jsonFailure struct {
+		Schema    int          `json:"schema"`
+		Verdict   gate.Verdict `json:"verdict"`
+		Error     string       `json:"error"`
+		Upstreams []struct{}   `json:"upstreams"`
+	}
+	return escape.WriteJSON(out, jsonFailure{1, gate.NotRun, Cause(cause), []struct{}{}})
 }
 
 // each converts a list, and never returns nil, which JSON would write as null.

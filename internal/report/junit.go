@@ -84,7 +84,7 @@ func problemCase(p *problem) junitCase {
 
 // evidenceCases returns what went right. A run without a verdict shows nothing as passed.
 func evidenceCases(run *Run, u *gate.Upstream) (cases []junitCase) {
-	if run.Outcome() == gate.NotRun {
+	if run.Final() == gate.NotRun {
 		return nil
 	}
 	if u.Verdict == gate.Pass {

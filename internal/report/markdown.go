@@ -25,8 +25,8 @@ func writeMarkdown(out io.Writer, run *Run) error {
 
 // Markdown returns a run as at most limit bytes of Markdown. The verdict comes first, and it says what it cut.
 func Markdown(run *Run, limit int) string {
-	mark := map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[run.Outcome()]
-	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", mark, run.Command, run.Outcome())
+	mark := map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[run.Final()]
+	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", mark, run.Command, run.Final())
 	if run.checked() == gate.NotRun {
 		heading += "**Error: no verdict was possible.** " + span(escape.Clip(run.cause(), longestText)) + "\n\n"
 	} else {

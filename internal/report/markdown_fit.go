@@ -58,7 +58,8 @@ func takeTurns(sections []section, room int, routine bool) int {
 		for i := range sections {
 			s := &sections[i]
 			// The first entry of a routine section is not held back, so that its heading and count always show.
-			if s.shown == len(s.entries) || s.routine && !routine && s.shown > 0 {
+			heldBack := s.routine && !routine && s.shown > 0
+			if heldBack || s.shown == len(s.entries) {
 				continue
 			}
 			cost := len(s.entries[s.shown].text)

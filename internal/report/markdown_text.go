@@ -79,8 +79,9 @@ func isPlainWord(word string) bool {
 	if word == "" || word[0] == '-' || strings.EqualFold(word, "www") {
 		return false
 	}
-	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '-' }) ||
-		len(word) < 7 && strings.Trim(word, "0123456789") == ""
+	isLetters := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '-' })
+	isShortNumber := len(word) < 7 && strings.Trim(word, "0123456789") == ""
+	return isLetters || isShortNumber
 }
 
 // diffBlock returns hunks as a fenced block, and says so where they are too long.

@@ -2,10 +2,10 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 
-	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -23,57 +23,66 @@ const (
 	cyan   style = "36"
 )
 
-// printer writes lines. Its callers make other people's text inert first.
-type printer struct {
-	out    *bufio.Writer
+// piece is a part of a line, in one style.
+type piece struct {
+	style style
+	text  string
+}
+
+func paint(s style, text string) piece { return piece{s, text} }
+
+func unpainted(text string) piece { return piece{plain, text} }
+
+// Printer writes every line that a person or a CI runner reads. It escapes
+// whatever either would act on, so no caller can forget to. A path still needs
+// [escape.Path] to be unambiguous, and other people's text must not start a line.
+type Printer struct {
+	out    *bufio.Writer // It keeps its first error for Flush.
 	colour bool
 }
 
-func printTo(out io.Writer, colour bool, write func(p printer)) error {
-	p := printer{bufio.NewWriter(out), colour}
+// Print runs write with a printer, and returns the first error of out.
+func Print(out io.Writer, colour bool, write func(p *Printer)) error {
+	p := &Printer{bufio.NewWriter(out), colour}
 	write(p)
 	return p.out.Flush()
 }
 
-func (p printer) line(parts ...string) {
-	// The writer keeps its first error for Flush.
-	for _, part := range parts {
-		_, _ = p.out.WriteString(part)
+// Linef prints one line.
+func (p *Printer) Linef(format string, args ...any) { p.line(unpainted(fmt.Sprintf(format, args...))) }
+
+func (p *Printer) line(pieces ...piece) { p.indented("", pieces...) }
+
+func (p *Printer) indented(indent string, pieces ...piece) {
+	text := indent
+	for _, part := range pieces {
+		text += p.coloured(part.style, escape.Line(part.text))
 	}
-	_ = p.out.WriteByte('\n')
+	p.write(text)
 }
 
-func (p printer) columns(cells ...string) { p.line(strings.Join(cells, "\t")) }
+// columns prints a line for scripts, with a tab between its cells and none within them.
+func (p *Printer) columns(cells ...string) { p.write(strings.Join(each(cells, escape.Line), "\t")) }
 
-func (p printer) paint(s style, text string) string {
-	if !p.colour || s == plain {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-func (p printer) verdict(label string, verdict gate.Verdict, detail string) {
-	s := red
-	if verdict == gate.Pass {
-		s = green
-	}
-	p.line(p.paint(bold+";"+s, label+": "+string(verdict)), " (", detail, ")")
-}
-
-// Hunks writes a delta's note and hunks.
-func Hunks(out io.Writer, d mirror.Delta, colour bool) error {
-	return printTo(out, colour, func(p printer) { p.delta("", d) })
-}
-
-func (p printer) delta(indent string, d mirror.Delta) {
+// delta prints a note and hunks. Their lines keep their tabs.
+func (p *Printer) delta(indent string, d mirror.Delta) {
 	if d.Note != "" {
-		p.line(indent, p.paint(dim, "("+escape.Line(d.Note)+")"))
+		p.indented(indent, paint(dim, "("+d.Note+")"))
 	}
 	for _, hunk := range d.Hunks {
 		for _, line := range escape.HunkLines(hunk) {
-			p.line(indent, p.paint(diffStyle(line), line))
+			p.write(indent + p.coloured(diffStyle(line), line))
 		}
 	}
+}
+
+func (p *Printer) write(escaped string) { _, _ = p.out.WriteString(escaped + "\n") }
+
+func (p *Printer) coloured(s style, escaped string) string {
+	if !p.colour || s == plain {
+		return escaped
+	}
+	return "\x1b[" + string(s) + "m" + escaped + "\x1b[0m"
 }
 
 func diffStyle(line string) style {

@@ -1,4 +1,6 @@
-// Package report writes one result in many formats, a file for each.
+// Package report writes what the tasks return. A verdict is a [Run], in any
+// format that [Named] knows; a new format is a file here and a line in that
+// table. All other text is a method of [Printer]. The larger formats are packages below.
 //
 // Paths, reasons, commit subjects and file contents come from other people.
 // Every format keeps them as text.
@@ -28,7 +30,7 @@ const (
 	Review   Command = "review"
 )
 
-// Run is the outcome of a command that gives a verdict.
+// Run is the result of a command that gives a verdict.
 type Run struct {
 	Command       Command
 	review.Result       // Base and Audits are set only for a review.
@@ -39,23 +41,24 @@ type Run struct {
 	Colour        bool
 }
 
-// Outcome returns the verdict that the exit code reports.
-func (r *Run) Outcome() gate.Verdict {
+// Final returns the verdict that the exit code reports.
+func (r *Run) Final() gate.Verdict {
 	verdict := r.Verdict
 	if r.Command == SelfTest {
 		verdict = r.SelfTest()
 	}
-	if verdict != gate.Fail && (verdict != gate.Pass || r.Err != nil) {
-		return gate.NotRun
+	passed := verdict == gate.Pass && r.Err == nil
+	if passed || verdict == gate.Fail {
+		return verdict
 	}
-	return verdict
+	return gate.NotRun
 }
 
-// checked returns the verdict of the real check, which a self-test's outcome may differ from.
+// checked returns the verdict of the real check, which a self-test's verdict may differ from.
 func (r *Run) checked() gate.Verdict {
 	check := *r
 	check.Command = Check
-	return check.Outcome()
+	return check.Final()
 }
 
 // cause says why the real check has no verdict.

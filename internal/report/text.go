@@ -14,7 +14,7 @@ import (
 
 func writeText(out io.Writer, run *Run) error {
 	forPerson := run.Terminal && !run.ShellForm
-	return printTo(out, run.Colour && forPerson, func(p printer) {
+	return Print(out, run.Colour && forPerson, func(p *Printer) {
 		for i := range run.Upstreams {
 			u := &run.Upstreams[i]
 			if forPerson {
@@ -23,18 +23,26 @@ func writeText(out io.Writer, run *Run) error {
 				p.upstreamLines(run, u)
 			}
 			if run.checked() != gate.NotRun {
-				p.line("DIVERGENCE: ", divergence(u))
+				p.Linef("DIVERGENCE: %s", divergence(u))
 			}
 		}
 		p.verdicts(run)
 	})
 }
 
-func (p printer) verdicts(run *Run) {
+func (p *Printer) verdicts(run *Run) {
 	p.verdict("DRIFT-GATE", run.checked(), checkDetail(run))
-	if run.Command == SelfTest && run.Outcome() != gate.NotRun {
-		p.verdict("SELF-TEST", run.Outcome(), selfTestDetail(run))
+	if run.Command == SelfTest && run.Final() != gate.NotRun {
+		p.verdict("SELF-TEST", run.Final(), selfTestDetail(run))
 	}
+}
+
+func (p *Printer) verdict(label string, verdict gate.Verdict, detail string) {
+	s := red
+	if verdict == gate.Pass {
+		s = green
+	}
+	p.line(paint(bold+";"+s, label+": "+string(verdict)), unpainted(" ("+detail+")"))
 }
 
 func selfTestDetail(run *Run) string {
@@ -48,7 +56,7 @@ func selfTestDetail(run *Run) string {
 }
 
 // upstreamLines writes the lines that scripts rely on.
-func (p printer) upstreamLines(run *Run, u *gate.Upstream) {
+func (p *Printer) upstreamLines(run *Run, u *gate.Upstream) {
 	if len(run.Upstreams) > 1 {
 		p.columns("UPSTREAM", escape.Path(u.Name))
 	}
@@ -67,7 +75,7 @@ func (p printer) upstreamLines(run *Run, u *gate.Upstream) {
 	}
 }
 
-func (p printer) controls(run *Run, u *gate.Upstream) {
+func (p *Printer) controls(run *Run, u *gate.Upstream) {
 	for i, c := range foldedControls(u) {
 		s := plain
 		if c.Result == controls.Broken {
@@ -75,11 +83,11 @@ func (p printer) controls(run *Run, u *gate.Upstream) {
 		} else if run.Command != SelfTest {
 			continue
 		}
-		p.line(p.paint(s, fmt.Sprintf("control %d: %s", i+1, controlResult(c))), " ", p.paint(dim, "("+escape.Line(c.Detail)+")"))
+		p.line(paint(s, fmt.Sprintf("control %d: %s", i+1, controlResult(c))), unpainted(" "), paint(dim, "("+c.Detail+")"))
 	}
 }
 
-func (p printer) auditLines(audit *review.Audit, withSum bool) {
+func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 	p.columns("PIN", audit.OldPin.String(), audit.NewPin.String())
 	for _, commit := range audit.Commits {
 		p.columns("COMMIT", commit.ID.String(), escape.Path(commit.Subject))
@@ -89,10 +97,10 @@ func (p printer) auditLines(audit *review.Audit, withSum bool) {
 		p.changeDetail("\t", change)
 	}
 	if withSum {
-		p.line("OUTCOMES: ", outcomeSum(audit))
+		p.Linef("OUTCOMES: %s", outcomeSum(audit))
 	}
 	for _, weakening := range audit.Weakenings {
-		p.columns("WEAKENED", escape.Line(weakening))
+		p.columns("WEAKENED", weakening)
 	}
 	for _, row := range audit.Added {
 		p.columns("ADDED", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
@@ -105,21 +113,21 @@ func (p printer) auditLines(audit *review.Audit, withSum bool) {
 	p.pathLines("BASE-MOVED", audit.BaseMoved)
 }
 
-func (p printer) pathLines(label string, paths []string) {
+func (p *Printer) pathLines(label string, paths []string) {
 	for _, path := range paths {
 		p.columns(label, escape.Path(path))
 	}
 }
 
-func (p printer) changeDetail(indent string, change mirror.Change) {
+func (p *Printer) changeDetail(indent string, change mirror.Change) {
 	if change.From != "" {
-		p.line(indent, "renamed from ", escape.Path(change.From))
+		p.indented(indent, unpainted("renamed from "+escape.Path(change.From)))
 	}
 	if change.Reason != "" && !routine(change) {
-		p.line(indent, "reason: ", escape.Line(change.Reason))
+		p.indented(indent, unpainted("reason: "+change.Reason))
 	}
 	if !change.Missing.Empty() {
-		p.line(indent, "our copy lacks:")
+		p.indented(indent, unpainted("our copy lacks:"))
 		p.delta(indent, change.Missing)
 	}
 }

@@ -49,7 +49,7 @@ func TestEachGroupEndsWithItsCommand(t *testing.T) {
 		`driftgate record lib/o.c --reason "..."`, "driftgate record lib/p.c --kind mirror\n", "driftgate record ./-gone.c --forget\n", "DRIFT-GATE: FAIL (5 of 6 paths")
 
 	var findings strings.Builder
-	must(t, Findings(&findings, &run.Upstreams[0], false))
+	must(t, Print(&findings, false, func(p *Printer) { p.errors(&run.Upstreams[0]) }))
 	if before, _, _ := strings.Cut(terminal, "DIVERGENCE"); findings.String() != before {
 		t.Errorf("Findings wrote:\n%swant:\n%s", findings.String(), before)
 	}
@@ -61,7 +61,8 @@ func TestEachGroupEndsWithItsCommand(t *testing.T) {
 
 func TestHunksAreColouredBySign(t *testing.T) {
 	var out strings.Builder
-	must(t, Hunks(&out, mirror.Delta{Note: "a mode", Hunks: []string{"@@ -1 +1 @@\n-a\x1b[2J\n+b\n"}}, true))
+	delta := mirror.Delta{Note: "a mode", Hunks: []string{"@@ -1 +1 @@\n-a\x1b[2J\n+b\n"}}
+	must(t, Print(&out, true, func(p *Printer) { p.delta("", delta) }))
 	says(t, out.String(), "(a mode)", "\x1b[31m-a\\033[2J\x1b[0m\n\x1b[32m+b\x1b[0m\n")
 }
 

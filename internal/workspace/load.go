@@ -14,12 +14,13 @@ import (
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // Side is one upstream, ready to compare.
 type Side struct {
 	drift.Input
-	Source Source
+	Source upstream.Source
 	// Saved is the baseline as it was read, so that a writer can tell whether someone has changed it since.
 	Saved []byte
 }
@@ -50,6 +51,22 @@ func (w *Workspace) LoadAll() (sides []*Side, err error) {
 		}
 	}
 	return sides, nil
+}
+
+// JudgeEach loads and judges each selected upstream in turn. It is the loop behind every verdict.
+// An upstream that fails does not stop the next: unjudged makes its entry.
+func JudgeEach[Verdict any](w *Workspace, judge func(*Side) (Verdict, error), unjudged func(*drift.Scope, error) Verdict) []Verdict {
+	verdicts := make([]Verdict, len(w.Scopes))
+	for i, scope := range w.Scopes {
+		side, err := w.Load(scope)
+		if err = cmp.Or(err, w.ctx.Err()); err == nil {
+			verdicts[i], err = judge(side)
+		}
+		if err != nil {
+			verdicts[i] = unjudged(scope, err)
+		}
+	}
+	return verdicts
 }
 
 // About names the upstream that an error concerns, where there are several.
@@ -88,7 +105,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
 	side := &Side{Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
 	var err error
-	if side.Rivals, err = w.Rivals(scope); err != nil {
+	if side.Rivals, err = w.Overlapping(scope); err != nil {
 		return side, err
 	}
 	if side.Source, err = w.Source(scope); err != nil {
@@ -103,18 +120,20 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 	return side, err
 }
 
-func (w *Workspace) target(source Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
-	if !w.options.Pinned && (!w.options.PreferPin || w.options.Ref != "") {
-		return Tracked(source, scope)
+// target returns the upstream commit that the options choose, and its name.
+func (w *Workspace) target(source upstream.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
+	prefersPin := w.options.PreferPin && w.options.Ref == ""
+	if !w.options.Pinned && !prefersPin {
+		return upstream.Tracked(source, scope)
 	}
 	pinned, err := rows()
-	if err == nil && w.options.PreferPin && pinned.TwoColumn() {
-		return Tracked(source, scope)
-	}
-	if err == nil {
-		err = NeedPin(scope, pinned)
-	}
 	if err != nil {
+		return gitrepo.Commit{}, "", err
+	}
+	if prefersPin && pinned.TwoColumn() {
+		return upstream.Tracked(source, scope)
+	}
+	if err := NeedPin(scope, pinned); err != nil {
 		return gitrepo.Commit{}, "", err
 	}
 	commit, err := source.Commit(pinned.Pin())
@@ -173,42 +192,4 @@ func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, conte
 	}
 	rows, err = baseline.Parse(quote.Path(name), content)
 	return rows, content, err
-}
-
-// Rivals loads as much of the other upstreams as decides who owns a file.
-func (w *Workspace) Rivals(scope *drift.Scope) (map[string]drift.Rival, error) {
-	baselines, trees := scope.Rivals()
-	rivals := map[string]drift.Rival{}
-	for _, other := range w.AllScopes {
-		if !slices.Contains(baselines, other.Name) {
-			continue
-		}
-		rival, err := w.rival(other, slices.Contains(trees, other.Name))
-		if err != nil {
-			return nil, fmt.Errorf("upstream %q shares files with %q: %w", other.Name, scope.Name, err)
-		}
-		rivals[other.Name] = rival
-	}
-	return rivals, nil
-}
-
-func (w *Workspace) rival(scope *drift.Scope, needsTree bool) (rival drift.Rival, err error) {
-	if rival.Baseline, _, err = w.Baseline(scope); errors.Is(err, ErrNoBaseline) {
-		err = nil // It is being adopted, and has no rows to claim anything with.
-	}
-	if err != nil || !needsTree {
-		return rival, err
-	}
-	source, err := w.Source(scope)
-	if err != nil {
-		return rival, err
-	}
-	var commit gitrepo.Commit
-	if rival.Baseline == nil {
-		commit, _, err = Tracked(source, scope)
-	} else {
-		commit, _, err = w.target(source, scope, func() (*baseline.Baseline, error) { return rival.Baseline, nil })
-	}
-	rival.Upstream = commit.Snapshot
-	return rival, err
 }

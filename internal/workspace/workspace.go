@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // Options says which downstream snapshot to read, and which upstream commits.
@@ -39,7 +39,7 @@ type Options struct {
 	History bool // Fetch the upstreams' history too.
 	Access  gitrepo.Access
 	// Connect, if set, is the only way to an upstream. The workspace does not close what it returns.
-	Connect func(location string) (Source, error)
+	Connect func(location string) (upstream.Source, error)
 	Now     time.Time // The default is the present.
 }
 
@@ -58,7 +58,7 @@ type Workspace struct {
 	worktree bool
 	changes  func() (uncommitted, error)
 	mutex    sync.Mutex
-	sources  map[string]Source
+	sources  map[string]upstream.Source
 	closers  []func()
 }
 
@@ -92,7 +92,7 @@ func In(ctx context.Context, repo *gitrepo.Repo, trees *gitrepo.TreeCache, optio
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]Source{}}
+	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]upstream.Source{}}
 	if err := w.chooseSnapshot(); err != nil {
 		return nil, err
 	}
@@ -169,47 +169,4 @@ func (w *Workspace) selectScopes() error {
 		scope.UseBaseline(inside)
 	}
 	return nil
-}
-
-// absolute resolves a path that the user typed.
-func (w *Workspace) absolute(path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(w.options.Dir, path)
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
-// BaselineOption returns the downstream path of Options.Baseline, or "" if that is not set or lies elsewhere.
-func (w *Workspace) BaselineOption() string {
-	if w.options.Baseline == "" {
-		return ""
-	}
-	path, _ := w.Path(w.options.Baseline)
-	return path
-}
-
-// Path turns a path that the user typed into a downstream path, which is "" for the root.
-func (w *Workspace) Path(typed string) (string, error) {
-	base, err := filepath.EvalSymlinks(w.absolute("."))
-	if err != nil {
-		return "", err
-	}
-	root := cmp.Or(w.Repo.Root, base)
-	candidates := []string{filepath.Join(base, typed)}
-	if filepath.IsAbs(typed) {
-		folder, _ := filepath.EvalSymlinks(filepath.Dir(typed))
-		candidates = []string{typed, filepath.Join(folder, filepath.Base(typed))}
-	}
-	for _, candidate := range candidates {
-		path, err := filepath.Rel(root, candidate)
-		if path = filepath.ToSlash(path); err == nil && path == "." {
-			return "", nil
-		} else if err == nil && object.ValidPath(path) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("%s is outside the repository %s; give a path within it", quote.Path(typed), w.Repo)
 }

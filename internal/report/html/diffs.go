@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
@@ -33,10 +33,11 @@ func hasIncoming(p *drift.Path) bool { return p.Behind() || p.Recorded().Kind ==
 func hasPatch(p *drift.Path) bool { return p.Downstream.Exists() && p.State() != drift.Same }
 
 // addDiffs gives the room to the worst files first.
-func (l *listing) addDiffs(copies []inventory.Copies) error {
+func (l *listing) addDiffs(copies []*check.Judged) error {
 	wanted := slices.DeleteFunc(slices.Clone(l.Files), func(f *file) bool {
 		p := f.compared
-		return !p.InScope() || p.State() == drift.Same || !hasIncoming(p) && !hasPatch(p)
+		hasDiff := hasIncoming(p) || hasPatch(p)
+		return !p.InScope() || p.State() == drift.Same || !hasDiff
 	})
 	slices.SortStableFunc(wanted, func(a, b *file) int { return int(a.Status - b.Status) })
 	batches := make([][]drift.Path, len(copies))
@@ -44,7 +45,7 @@ func (l *listing) addDiffs(copies []inventory.Copies) error {
 		batches[f.Upstream] = append(batches[f.Upstream], *f.compared)
 	}
 	for i, batch := range batches {
-		if err := mirror.Prefetch(copies[i].Input, batch); err != nil {
+		if err := mirror.Prefetch(&copies[i].Side.Input, batch); err != nil {
 			return err
 		}
 	}
@@ -55,7 +56,7 @@ func (l *listing) addDiffs(copies []inventory.Copies) error {
 			l.CutFiles++
 			continue
 		}
-		if err := f.addDiffs(copies[f.Upstream].Input); err != nil {
+		if err := f.addDiffs(&copies[f.Upstream].Side.Input); err != nil {
 			return err
 		}
 		for _, d := range f.Diffs {

@@ -4,8 +4,8 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inventory"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
@@ -41,23 +41,23 @@ type file struct {
 	compared *drift.Path
 }
 
-func listFiles(taken *inventory.Inventory) (*listing, error) {
+func listFiles(taken *inspect.Inventory) (*listing, error) {
 	list := &listing{}
-	for i, copies := range taken.Copies {
+	for i, copies := range taken.Judged {
 		list.Upstreams = append(list.Upstreams, copies.Name)
 		findings := map[string]gate.Finding{}
 		for _, f := range copies.Findings {
 			findings[f.Path] = f
 		}
-		for j := range copies.Paths {
-			f := describe(&copies.Paths[j])
+		for j := range copies.Compared.Paths {
+			f := describe(&copies.Compared.Paths[j])
 			if finding, found := findings[f.compared.Name]; found {
-				f.Message, f.Steps = escape.Line(finding.Message), report.Steps(copies.Upstream, finding)
+				f.Message, f.Steps = escape.Line(finding.Message), report.Steps(&copies.Upstream, finding)
 			}
 			f.Upstream, list.Files = i, append(list.Files, f)
 		}
 	}
-	return list, list.addDiffs(taken.Copies)
+	return list, list.addDiffs(taken.Judged)
 }
 
 func describe(p *drift.Path) *file {

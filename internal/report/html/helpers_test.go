@@ -11,8 +11,10 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -31,7 +33,8 @@ func pageOf(t *testing.T, options workspace.Options) (string, error) {
 	must(t, err)
 	defer w.Close()
 	var page strings.Builder
-	err = Write(&page, w)
+	taken, err := inspect.TakeInventory(w)
+	err = Write(&page, taken, err)
 	return page.String(), err
 }
 
@@ -93,7 +96,7 @@ func (v vendored) page(t *testing.T, theirEdits, ourEdits gittest.Files) string 
 	source, err := gitrepo.Open(t.Context(), up.Dir, &gitrepo.TreeCache{})
 	must(t, err)
 	defer source.Close()
-	page, err := pageOf(t, workspace.Options{Dir: down.Dir, Connect: func(string) (workspace.Source, error) { return source, nil }})
+	page, err := pageOf(t, workspace.Options{Dir: down.Dir, Connect: func(string) (upstream.Source, error) { return upstream.Local(source), nil }})
 	must(t, err)
 	return page
 }

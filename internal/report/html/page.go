@@ -17,11 +17,10 @@ import (
 
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inventory"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 var (
@@ -49,16 +48,15 @@ func Policy() string {
 	return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(inline(styles)) + "; script-src " + hash(script())
 }
 
-// Write judges a workspace and writes its page. Drift is not an error. With
-// any other error than the writer's, it has written the page of [WriteNotRun].
-func Write(out io.Writer, w *workspace.Workspace) error {
-	taken, err := inventory.Take(w)
+// Write writes the page of an inventory or, if that could not be taken, of the failure. Drift is not an error.
+// With any other error than the writer's, it has written the page of [WriteNotRun].
+func Write(out io.Writer, taken *inspect.Inventory, failure error) error {
 	var body string
-	if err == nil {
-		body, err = verdictBody(taken)
+	if failure == nil {
+		body, failure = verdictBody(taken)
 	}
-	if err != nil {
-		return errors.Join(err, WriteNotRun(out, err))
+	if failure != nil {
+		return errors.Join(failure, WriteNotRun(out, failure))
 	}
 	return writePage(out, taken.Verdict, body)
 }
@@ -89,7 +87,7 @@ func writePage(out io.Writer, verdict gate.Verdict, body string) error {
 	return err
 }
 
-func verdictBody(taken *inventory.Inventory) (string, error) {
+func verdictBody(taken *inspect.Inventory) (string, error) {
 	files, err := listFiles(taken)
 	if err != nil {
 		return "", err
@@ -100,9 +98,9 @@ func verdictBody(taken *inventory.Inventory) (string, error) {
 	}
 	var red, paths int
 	var cards strings.Builder
-	for _, copies := range taken.Copies {
+	for _, copies := range taken.Judged {
 		red, paths = red+copies.Errors(), paths+copies.Counts.Paths
-		cards.WriteString(upstreamCard(copies.Upstream))
+		cards.WriteString(upstreamCard(&copies.Upstream))
 	}
 	headline := fmt.Sprintf("%d of %s drifted", red, quote.Count(paths, "path"))
 	if taken.Verdict == gate.Pass {

@@ -10,8 +10,8 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inventory"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
@@ -22,9 +22,9 @@ const (
 
 // licences returns what upstream declares for the files that we hold: each
 // file's own SPDX line, or else the licence files of the nearest folder above it that has any.
-func licences(copies inventory.Copies) (*cdx.Licenses, error) {
-	in := copies.Input
-	held := slices.DeleteFunc(slices.Clone(copies.Paths), func(p drift.Path) bool { return !p.Upstream.IsRegular() || !p.Downstream.Exists() })
+func licences(copies *check.Judged) (*cdx.Licenses, error) {
+	in := &copies.Side.Input
+	held := slices.DeleteFunc(slices.Clone(copies.Compared.Paths), func(p drift.Path) bool { return !p.Upstream.IsRegular() || !p.Downstream.Exists() })
 	// A mirror is read from our side, which spares a fetch.
 	var theirs, ours []drift.File
 	for _, p := range held {

@@ -10,18 +10,18 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // patches returns one for each file that differs from the component's commit, recorded or not.
-func patches(copies inventory.Copies) (*[]cdx.Patch, error) {
+func patches(copies *check.Judged) (*[]cdx.Patch, error) {
 	var all []cdx.Patch
 	var held []drift.Path
 	var places []int
-	for _, p := range copies.Paths {
+	for _, p := range copies.Compared.Paths {
 		if state := p.State(); state == drift.Same || state == drift.Absent {
 			continue
 		}
@@ -32,11 +32,11 @@ func patches(copies inventory.Copies) (*[]cdx.Patch, error) {
 			held, places = append(held, p), append(places, len(all)-1)
 		}
 	}
-	if err := mirror.Prefetch(copies.Input, held); err != nil || len(all) == 0 {
+	if err := mirror.Prefetch(&copies.Side.Input, held); err != nil || len(all) == 0 {
 		return nil, err
 	}
 	for i := range held {
-		delta, err := mirror.LocalPatch(copies.Input, &held[i])
+		delta, err := mirror.LocalPatch(&copies.Side.Input, &held[i])
 		if err != nil {
 			return nil, err
 		}

@@ -13,27 +13,17 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/inventory"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
-	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-// Write writes the document, and returns the gate's verdict on what it describes.
-// The same files give the same bytes. Where there is no verdict, it writes nothing.
-func Write(out io.Writer, w *workspace.Workspace, version string) (gate.Verdict, error) {
-	taken, err := inventory.Take(w)
-	if err != nil {
-		return gate.NotRun, err
-	}
-	locations, err := configuredURLs(w)
-	if err != nil {
-		return gate.NotRun, err
-	}
-	components := make([]cdx.Component, len(taken.Copies))
-	for i, copies := range taken.Copies {
-		if components[i], err = component(copies, cmp.Or(locations[copies.Name], copies.URL)); err != nil {
-			return gate.NotRun, fmt.Errorf("describing %s: %w", copies.Name, err)
+// Write writes the document. The same files give the same bytes.
+func Write(out io.Writer, taken *inspect.Inventory, version string) (err error) {
+	components := make([]cdx.Component, len(taken.Judged))
+	for i, copies := range taken.Judged {
+		if components[i], err = component(copies, cmp.Or(taken.URLs[copies.Name], copies.URL)); err != nil {
+			return fmt.Errorf("describing %s: %w", copies.Name, err)
 		}
 	}
 	bom := cdx.NewBOM()
@@ -47,27 +37,10 @@ func Write(out io.Writer, w *workspace.Workspace, version string) (gate.Verdict,
 	if err == nil {
 		_, err = out.Write(escape.JSON(document))
 	}
-	return taken.Verdict, err
+	return err
 }
 
-// configuredURLs rereads the config, because --upstream names only where a clone happens to be.
-func configuredURLs(w *workspace.Workspace) (map[string]string, error) {
-	locations := map[string]string{}
-	if !w.Configured {
-		return locations, nil
-	}
-	content, err := w.ReadFile(drift.ConfigFile)
-	if err != nil {
-		return nil, err
-	}
-	scopes, err := drift.ParseConfig(content, w.ReadFile)
-	for _, scope := range scopes {
-		locations[scope.Name] = scope.URL
-	}
-	return locations, err
-}
-
-func component(copies inventory.Copies, location string) (c cdx.Component, err error) {
+func component(copies *check.Judged, location string) (c cdx.Component, err error) {
 	origin := publicURL(location)
 	c = cdx.Component{
 		BOMRef: "upstream:" + copies.Name, Type: cdx.ComponentTypeLibrary, Name: copies.Name, Version: copies.Commit,
@@ -78,7 +51,7 @@ func component(copies inventory.Copies, location string) (c cdx.Component, err e
 	if origin != nil {
 		c.ExternalReferences = &[]cdx.ExternalReference{{Type: cdx.ERTypeVCS, URL: origin.String()}}
 	}
-	if len(copies.Input.Scope.Transforms) > 0 {
+	if len(copies.Side.Scope.Transforms) > 0 {
 		c.Pedigree.Notes = "The transforms in " + drift.ConfigFile + " rewrite upstream's files. The patches apply after them."
 	}
 	if c.Licenses, err = licences(copies); err != nil {
@@ -88,13 +61,13 @@ func component(copies inventory.Copies, location string) (c cdx.Component, err e
 	return c, err
 }
 
-func properties(copies inventory.Copies) *[]cdx.Property {
+func properties(copies *check.Judged) *[]cdx.Property {
 	counts := copies.Counts
 	list := []cdx.Property{
 		{Name: "driftgate:verdict", Value: string(copies.Verdict)},
 		{Name: "driftgate:files", Value: strconv.Itoa(counts.Same + counts.Differs + counts.DownstreamOnly)},
 	}
-	for _, m := range copies.Input.Scope.Maps {
+	for _, m := range copies.Side.Scope.Maps {
 		list = append(list, cdx.Property{Name: "driftgate:map", Value: escape.Path(cmp.Or(m.From, ".")) + " -> " + escape.Path(cmp.Or(m.To, "."))})
 	}
 	return &list

@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -33,8 +34,12 @@ func written(t *testing.T, options workspace.Options) (string, gate.Verdict, err
 	must(t, err)
 	defer w.Close()
 	var out strings.Builder
-	verdict, err := Write(&out, w, "1.0.0")
-	return out.String(), verdict, err
+	taken, err := inspect.TakeInventory(w)
+	if err != nil {
+		return "", gate.NotRun, err
+	}
+	err = Write(&out, taken, "1.0.0")
+	return out.String(), taken.Verdict, err
 }
 
 func described(t *testing.T, options workspace.Options) (document string, only cdx.Component) {

@@ -89,7 +89,7 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
 	if err != nil {
 		return err
 	}
-	if current && b.open != nil && (!isOurs(b.downstream, *b.open) || readMarker(b.open.Body).commit == b.found.ID.String()) {
+	if current && !b.needsText() {
 		return nil
 	}
 	head := b.found
@@ -98,7 +98,7 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
 		if err != nil {
 			return err
 		}
-		if head, err = inspect(b.downstream, id); err != nil {
+		if head, err = readCommit(b.downstream, id); err != nil {
 			return err
 		}
 	}
@@ -114,6 +114,14 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
 		zerolog.Ctx(ctx).Info().Str("branch", b.name).Stringer("commit", head.ID).Msg("pushed a sync")
 	}
 	return b.write(ctx, pullText(b.name, &head, &p.Plan, run, b.site.Forge.BodyLimit()))
+}
+
+// needsText reports whether the pull request is yet to be opened, or is ours and describes another commit.
+func (b *syncBranch) needsText() bool {
+	if b.open == nil {
+		return true
+	}
+	return isOurs(b.downstream, *b.open) && readMarker(b.open.Body).commit != b.found.ID.String()
 }
 
 // alreadySays reports whether the branch holds the proposal, though perhaps from older commits on either side.
@@ -137,7 +145,7 @@ func (b *syncBranch) alreadySays(p *proposal) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	return p.Source.Repo().IsAncestor(tip.pin, p.Commit)
+	return p.IsAncestor(tip.pin, p.Commit)
 }
 
 func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error) {

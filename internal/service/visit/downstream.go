@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -55,12 +56,12 @@ func (s *Site) open(ctx context.Context, repo forge.Repo, asked time.Time) (*dow
 
 func (d *downstream) close() {
 	d.remote.Close()
-	for _, upstream := range d.upstreams {
-		upstream.Close()
+	for _, remote := range d.upstreams {
+		remote.Close()
 	}
 }
 
-func (d *downstream) git() *gitrepo.Repo { return d.remote.Repo() }
+func (d *downstream) git() *gitrepo.Repo { return d.remote.Cache() }
 
 // tip returns where a branch is, as far as this visit knows, or the zero ID.
 func (d *downstream) tip(branch string) object.ID {
@@ -88,11 +89,11 @@ func (d *downstream) push(commit object.ID, branch string) error {
 // workspace opens a fetched commit. Whatever its config says, it reaches upstreams only through the trust rules.
 func (d *downstream) workspace(ctx context.Context, commit object.ID, options workspace.Options) (*workspace.Workspace, error) {
 	options.Rev, options.History, options.Now = commit.String(), true, d.now
-	options.Connect = func(location string) (workspace.Source, error) { return d.connect(ctx, location) }
+	options.Connect = func(location string) (upstream.Source, error) { return d.connect(ctx, location) }
 	return workspace.In(ctx, d.git(), d.trees, options)
 }
 
-func (d *downstream) connect(ctx context.Context, location string) (workspace.Source, error) {
+func (d *downstream) connect(ctx context.Context, location string) (upstream.Source, error) {
 	grant, err := d.site.Trust.Admit(d.Repo, location, func(name string) (forge.Repo, error) {
 		return d.site.repos.get(ctx, name, d.asked, func() (forge.Repo, error) { return d.site.Forge.Repo(ctx, name) })
 	})
@@ -100,7 +101,7 @@ func (d *downstream) connect(ctx context.Context, location string) (workspace.So
 		return nil, err
 	}
 	if remote, open := d.upstreams[grant.URL]; open {
-		return remote, nil
+		return upstream.Remote(remote), nil
 	}
 	remote, err := gitrepo.OpenRemote(ctx, grant.URL, d.site.access(d.self, grant.WithToken), true, d.trees)
 	if err != nil {
@@ -113,7 +114,7 @@ func (d *downstream) connect(ctx context.Context, location string) (workspace.So
 	}
 	remote.Assume(listing)
 	d.upstreams[grant.URL] = remote
-	return remote, nil
+	return upstream.Remote(remote), nil
 }
 
 // review audits one fetched commit against another, once in a visit.

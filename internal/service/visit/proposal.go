@@ -10,27 +10,28 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upkeep"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // proposal is the sync that the default branch needs now.
 type proposal struct {
-	upkeep.Sync
+	sync.Planned
 	findings []gate.Finding // Those that the default branch has.
 	content  string         // A digest of upstream's files in scope.
 	basis    string         // A digest of what the plan took from the default branch.
 }
 
 // propose returns nil where no sync is needed.
-func propose(w *workspace.Workspace, judged *judgement) (p *proposal, err error) {
-	if !judged.wantsSync() {
+func propose(w *workspace.Workspace, judged *check.Judged) (p *proposal, err error) {
+	if !wantsSync(judged) {
 		return nil, nil //nolint:nilnil // Nothing to propose.
 	}
 	p = &proposal{findings: judged.Findings}
-	p.Sync, err = upkeep.PlanSync(w, judged.side, false, mirror.Choices{})
-	if errors.Is(err, upkeep.ErrRewind) {
+	p.Planned, err = sync.Plan(w, judged.Side, false, mirror.Choices{})
+	if errors.Is(err, sync.ErrRewind) {
 		return nil, fmt.Errorf("upstream's history was rewritten, so a person must run driftgate sync: %w", err)
 	} else if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func propose(w *workspace.Workspace, judged *judgement) (p *proposal, err error)
 	if p.content, err = contentDigest(p.Input); err != nil {
 		return nil, err
 	}
-	p.basis, err = basisDigest(w, &p.Sync)
+	p.basis, err = basisDigest(w, &p.Planned)
 	return p, err
 }
 
@@ -62,11 +63,11 @@ func contentDigest(in drift.Input) (string, error) {
 
 // basisDigest changes with the config, the baseline and the files that the plan
 // concerns. Any other commit on the default branch merges with the sync as it is.
-func basisDigest(w *workspace.Workspace, sync *upkeep.Sync) (string, error) {
-	paths := append(w.OwnFiles(), sync.Scope.Baseline)
+func basisDigest(w *workspace.Workspace, planned *sync.Planned) (string, error) {
+	paths := append(w.OwnFiles(), planned.Scope.Baseline)
 	var parts []string
-	for i := range sync.Plan.Steps {
-		step := &sync.Plan.Steps[i]
+	for i := range planned.Plan.Steps {
+		step := &planned.Plan.Steps[i]
 		parts, paths = append(parts, string(step.Action)), append(paths, step.Path, cmp.Or(step.From, step.Path))
 	}
 	for _, path := range paths {
@@ -81,38 +82,18 @@ func basisDigest(w *workspace.Workspace, sync *upkeep.Sync) (string, error) {
 
 // commit stores the sync on top of the default branch, once the gate has judged the planned tree.
 func (p *proposal) commit(d *downstream) (object.ID, error) {
-	planned, err := p.Plan.Outcome(p.Input)
+	tree, err := p.Tree()
 	if err != nil {
-		return object.ID{}, err
+		return object.ID{}, fmt.Errorf("nothing was pushed: %w", err)
 	}
-	edits := p.Plan.Edits()
-	if p.Plan.Baseline != nil {
-		old, err := d.main.File(p.Scope.Baseline)
-		if err != nil {
-			return object.ID{}, err
-		}
-		rows := d.main.Put(p.Scope.Baseline, old.Mode, p.Plan.Baseline.Bytes())
-		if planned.Downstream, err = planned.Downstream.With(rows); err != nil {
-			return object.ID{}, err
-		}
-		edits = append(edits, rows)
-	}
-	verdict, _ := gate.Judge(planned)
-	if verdict.Verdict == gate.NotRun {
-		return object.ID{}, fmt.Errorf("the gate cannot judge the planned sync, so nothing was pushed: %w", verdict.Err)
-	}
-	carried, err := p.Carried(p.Baseline.Pin())
-	if err != nil {
-		return object.ID{}, err
-	}
-	if err := d.git().StoreSnapshot(planned.Downstream, edits); err != nil {
+	if err := d.git().StoreSnapshot(tree.Snapshot, tree.Edits); err != nil {
 		return object.ID{}, err
 	}
 	commit := &gitrepo.NewCommit{
-		Tree: planned.Downstream.Root, Parent: d.main.ID, Time: d.now, Message: upkeep.Message([]upkeep.Carried{carried}),
+		Tree: tree.Root, Parent: d.main.ID, Time: d.now, Message: tree.Message,
 		Name: cmp.Or(d.self.Name, d.self.Login), Email: cmp.Or(d.self.Email, d.self.Login+"@driftgate.invalid"),
 	}
-	seal(commit, trailers{pin: carried.To, content: p.content, basis: p.basis, undecided: p.undecided(&verdict)})
+	seal(commit, trailers{pin: tree.Pin, content: p.content, basis: p.basis, undecided: p.undecided(&tree.Gate)})
 	stored, err := d.git().StoreCommit(commit)
 	return stored.ID, err
 }
@@ -128,7 +109,8 @@ func (p *proposal) undecided(planned *gate.Upstream) int {
 		redBefore[finding.Path] = redBefore[finding.Path] || finding.Severity == drift.Error
 	}
 	for _, finding := range planned.Findings {
-		if finding.Severity == drift.Error && (!redBefore[finding.Path] || awaitsSync(finding.Kind)) {
+		concernsSync := !redBefore[finding.Path] || awaitsSync(finding.Kind)
+		if concernsSync && finding.Severity == drift.Error {
 			paths[finding.Path] = true
 		}
 	}

@@ -52,7 +52,7 @@ type inspected struct {
 	subject string
 }
 
-func inspect(d *downstream, id object.ID) (inspected, error) {
+func readCommit(d *downstream, id object.ID) (inspected, error) {
 	commit, err := d.git().Commit(id)
 	if err != nil {
 		return inspected{}, err
@@ -69,5 +69,5 @@ func fetchAndInspect(d *downstream, id object.ID) (inspected, error) {
 	if _, err := d.remote.Commit(id); err != nil {
 		return inspected{}, err
 	}
-	return inspect(d, id)
+	return readCommit(d, id)
 }

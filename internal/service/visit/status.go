@@ -34,7 +34,7 @@ func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) 
 	switch {
 	case errors.Is(run.Err, workspace.ErrNoConfig):
 		return notRun("the base has a " + drift.ConfigFile + " and this commit has none; restore it, or merge the base")
-	case run.Outcome() == gate.NotRun:
+	case run.Final() == gate.NotRun:
 		return notRun(d.site.Describe(run.Err))
 	case head.undecided > 0:
 		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: a person must decide %s; the description says how", quote.Count(head.undecided, "path")))
@@ -43,7 +43,7 @@ func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) 
 		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: %s; driftgate review explains. First: %s (%s)",
 			quote.Count(len(red), "finding"), escape.Path(red[0].Path), red[0].Kind))
 	}
-	if run.Outcome() != gate.Pass {
+	if run.Final() != gate.Pass {
 		return decided(forge.StatusFailure, "FAIL: driftgate review explains")
 	}
 	weakenings := 0
@@ -63,7 +63,8 @@ func redFindings(pull forge.Pull, run *report.Run) (red []gate.Finding) {
 	for i := range run.Upstreams {
 		upstream := &run.Upstreams[i]
 		for _, finding := range upstream.Findings {
-			if finding.Severity == drift.Error || isSync && upstream.Name == name && awaitsSync(finding.Kind) {
+			uncarried := isSync && upstream.Name == name && awaitsSync(finding.Kind)
+			if uncarried || finding.Severity == drift.Error {
 				red = append(red, finding)
 			}
 		}

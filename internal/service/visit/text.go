@@ -43,7 +43,7 @@ func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run
 		"Close this to decline it, and no other is opened until upstream's files change.\n"
 	const escapes = 500 // Room for what a forge's dialect adds.
 	reviewed := head.ID
-	if run.Outcome() == gate.NotRun {
+	if run.Final() == gate.NotRun {
 		reviewed = object.ID{} // The next visit writes the body again.
 	}
 	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n"
@@ -54,7 +54,7 @@ func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run
 		body += "### Worth knowing\n\n" + within(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
 	}
 	body += report.Markdown(run, limit-len(body)-len(footer)-escapes) + footer
-	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || run.Outcome() != gate.Pass}
+	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || run.Final() != gate.Pass}
 }
 
 func undecidedSection(branch string, count int, steps []mirror.Step, limit int) string {

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -93,30 +94,28 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 
 // followUpstreams judges and syncs each upstream. One that fails does not stop the next.
 func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace, pulls *openPulls, result *board.Repo, last board.Repo) error {
-	var verdicts []gate.Upstream
+	checked, _ := check.Run(w, check.Options{}) // Its error is among the failures below.
+	result.Verdict = board.Verdict(checked.Verdict)
 	var failures []error
 	result.Upstreams = nil
-	for _, scope := range w.Scopes {
-		judged := judge(w, scope)
-		branch := newSyncBranch(d, pulls, branchPrefix+scope.Name)
+	for _, judged := range checked.Judged {
+		branch := newSyncBranch(d, pulls, branchPrefix+judged.Name)
 		shown := board.Upstream{
-			Name: scope.Name, URL: d.site.withoutToken(judged.URL), Commit: judged.Commit,
-			Verdict: board.Verdict(judged.Verdict), Behind: judged.behind(ctx), Sync: branch.asFound(),
+			Name: judged.Name, URL: d.site.withoutToken(judged.URL), Commit: judged.Commit,
+			Verdict: board.Verdict(judged.Verdict), Behind: behind(ctx, judged), Sync: branch.asFound(),
 		}
 		err := judged.Err
 		if err == nil && pulls.known {
 			var proposed *proposal
 			if proposed, err = propose(w, judged); err == nil {
-				shown.Sync, err = branch.keep(ctx, proposed, lastSync(last, scope.Name))
+				shown.Sync, err = branch.keep(ctx, proposed, lastSync(last, judged.Name))
 			}
 		}
 		if err != nil {
-			failures = append(failures, fmt.Errorf("upstream %s: %w", scope.Name, err))
+			failures = append(failures, fmt.Errorf("upstream %s: %w", judged.Name, err))
 		}
-		verdicts, result.Upstreams = append(verdicts, judged.Upstream), append(result.Upstreams, shown)
+		result.Upstreams = append(result.Upstreams, shown)
 	}
-	overall, _ := gate.Conclude(w.Label, verdicts) // Its error is among the failures.
-	result.Verdict = board.Verdict(overall.Verdict)
 	return errors.Join(failures...)
 }
 
@@ -161,5 +160,6 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 	if err != nil {
 		return err
 	}
-	return html.Write(out, w)
+	inventory, err := inspect.TakeInventory(w)
+	return html.Write(out, inventory, err)
 }

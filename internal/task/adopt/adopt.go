@@ -16,6 +16,7 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -42,22 +43,30 @@ type Adopted struct {
 type Result struct {
 	Upstreams []Adopted
 	Files     []apply.File
+	// LoginLeftOut is set if the URL that was typed has a login, which the config does not keep.
+	LoginLeftOut bool
+}
+
+// Green reports whether the gate passes every upstream with its new baseline.
+func (r *Result) Green() bool {
+	return !slices.ContainsFunc(r.Upstreams, func(a Adopted) bool { return a.Gate.Verdict != gate.Pass })
 }
 
 // Init writes the baseline of each selected upstream that has none. It never replaces one.
-func Init(writer *apply.Writer, request Request) (result Result, err error) {
+func Init(checkout *task.Checkout, request Request) (result Result, err error) {
 	request.History = request.At == ""
 	if request.Upstream != "" {
-		config, err := addUpstream(writer, &request)
+		config, err := addUpstream(checkout, &request)
 		if err != nil {
 			return Result{}, err
 		}
 		// The config comes first, so that after an interruption a plain init completes the job.
 		result.Files = append(result.Files, config)
+		result.LoginLeftOut = gitrepo.Redact(request.Upstream) != request.Upstream
 	} else if m := request.Map; m.From+m.To+request.Tags != "" || m.OnlyExisting || len(m.Include)+len(m.Exclude) > 0 {
 		return Result{}, errors.New("the flags that describe a map need --upstream; to change an existing map, edit " + drift.ConfigFile)
 	}
-	w, err := writer.Workspace(request.Options)
+	w, err := checkout.Workspace(request.Options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -79,7 +88,7 @@ func Init(writer *apply.Writer, request Request) (result Result, err error) {
 		result.Upstreams = append(result.Upstreams, adopted)
 		result.Files = append(result.Files, apply.File{Path: scope.Baseline, Content: adopted.Baseline.Bytes()})
 	}
-	return result, writer.Write(result.Files...)
+	return result, checkout.Write(result.Files...)
 }
 
 func withoutBaseline(w *workspace.Workspace) (missing []*drift.Scope, err error) {
@@ -98,13 +107,13 @@ func withoutBaseline(w *workspace.Workspace) (missing []*drift.Scope, err error)
 }
 
 // addUpstream returns the config with the request's upstream, and points the request at it.
-func addUpstream(writer *apply.Writer, request *Request) (config apply.File, err error) {
+func addUpstream(checkout *task.Checkout, request *Request) (config apply.File, err error) {
 	u := drift.Upstream{Ref: request.Ref, Tags: request.Tags, Baseline: drift.DefaultBaseline, Maps: []drift.Map{request.Map}}
-	if u.URL, err = storedLocation(request.Upstream, request.Dir, writer.Repo.Root); err != nil {
+	if u.URL, err = storedLocation(request.Upstream, request.Dir, checkout.Repo.Root); err != nil {
 		return config, err
 	}
 	u.Name = cmp.Or(request.Name, nameFor(u.URL))
-	probe, err := writer.Workspace(workspace.Options{Dir: request.Dir, Upstream: request.Upstream, Access: request.Access, Config: []byte("[[upstream]]")})
+	probe, err := checkout.Workspace(workspace.Options{Dir: request.Dir, Upstream: request.Upstream, Access: request.Access, Config: []byte("[[upstream]]")})
 	if err != nil {
 		return config, err
 	}

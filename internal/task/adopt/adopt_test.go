@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -33,14 +33,14 @@ func TestInitUsesAPasswordAndDoesNotStoreIt(t *testing.T) {
 	}))
 	defer server.Close()
 
-	writer, err := apply.Open(t.Context(), down.Dir, false)
+	checkout, err := task.Lock(t.Context(), down.Dir, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer writer.Close()
+	defer checkout.Close()
 	url := server.URL + "/core.git"
 	options := workspace.Options{Dir: down.Dir, Upstream: strings.Replace(url, "://", "://me:sesame@", 1), Access: gitrepo.Access{CacheDir: t.TempDir()}}
-	if _, err := adopt.Init(writer, adopt.Request{Options: options}); err != nil {
+	if _, err := adopt.Init(checkout, adopt.Request{Options: options}); err != nil {
 		t.Fatal(err)
 	}
 	if config := down.Read("driftgate.toml"); !strings.Contains(config, "name = \"core\"\nurl = \""+url+"\"\nref = \"main\"") || strings.Contains(config, "sesame") {

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -14,14 +15,14 @@ import (
 
 // Upgrade converts the two-column baselines of the selected upstreams, and writes a config where there is none.
 // Where there is nothing to convert, it writes nothing and the result is empty.
-func Upgrade(writer *apply.Writer, options workspace.Options) (result Result, err error) {
-	w, err := writer.Workspace(workspace.Options{Dir: options.Dir})
+func Upgrade(checkout *task.Checkout, options workspace.Options) (result Result, err error) {
+	w, err := checkout.Workspace(workspace.Options{Dir: options.Dir})
 	switch {
 	case errors.Is(err, workspace.ErrNoConfig) && options.Upstream == "":
 		return Result{}, fmt.Errorf("there is no %s yet; add --upstream DIR|URL, so that the upgrade can write one", drift.ConfigFile)
 	case errors.Is(err, workspace.ErrNoConfig):
 		request := Request{Options: options}
-		config, err := addUpstream(writer, &request)
+		config, err := addUpstream(checkout, &request)
 		if err != nil {
 			return Result{}, err
 		}
@@ -33,7 +34,7 @@ func Upgrade(writer *apply.Writer, options workspace.Options) (result Result, er
 			return Result{}, err
 		}
 	}
-	if w, err = writer.Workspace(options); err != nil {
+	if w, err = checkout.Workspace(options); err != nil {
 		return Result{}, err
 	}
 	for _, scope := range w.Scopes {
@@ -56,7 +57,7 @@ func Upgrade(writer *apply.Writer, options workspace.Options) (result Result, er
 		result.Upstreams = append(result.Upstreams, adopted)
 		result.Files = append(result.Files, apply.File{Path: scope.Baseline, Content: plan.Baseline.Bytes(), Was: side.Saved})
 	}
-	return result, writer.Write(result.Files...)
+	return result, checkout.Write(result.Files...)
 }
 
 // needConfigured refuses to convert a file that check would not read afterwards.

@@ -116,15 +116,16 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	if err == nil {
 		in.Baseline, err = baseline.Parse(quote.Path(in.Scope.Baseline), content)
 	}
+	twoColumn := err == nil && in.Baseline.TwoColumn()
 	switch {
-	case errors.Is(err, fs.ErrNotExist), counterpart == nil && (err != nil || !in.Baseline.TwoColumn()):
+	case errors.Is(err, fs.ErrNotExist), counterpart == nil && !twoColumn:
 		return nil, nil //nolint:nilnil,nilerr // An adoption with nothing to inherit.
 	case err != nil:
 		return nil, err
-	case in.Baseline.TwoColumn():
+	case twoColumn:
 		return &in, drift.Preload(in)
 	}
-	if in.Rivals, err = b.workspace.Rivals(in.Scope); err != nil {
+	if in.Rivals, err = b.workspace.Overlapping(in.Scope); err != nil {
 		return nil, err
 	}
 	if atPin, err := side.Source.Commit(in.Baseline.Pin()); err == nil {

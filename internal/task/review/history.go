@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upkeep"
+	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -50,23 +50,23 @@ func pinDirection(side *workspace.Side, audit *Audit) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	forwards, err := side.Source.Repo().IsAncestor(audit.OldPin, audit.NewPin)
+	forwards, err := side.IsAncestor(audit.OldPin, audit.NewPin)
 	if err != nil {
 		return "", err
 	}
-	if audit.Commits, err = upkeep.Commits(side, audit.OldPin); err != nil || forwards {
+	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil || forwards {
 		return "", err
 	}
 	return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil
 }
 
 func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
-	tip, name, err := workspace.Tracked(side.Source, side.Scope)
+	tip, name, err := upstream.Tracked(side.Source, side.Scope)
 	if err != nil {
 		// The verdict is about the pin, so a ref that is gone is shown and does not stop it.
 		return fmt.Sprintf("The pin %s is not reachable from the tracked ref, which cannot be read: %s.", object.Short(audit.NewPin), quote.Line(err.Error())), nil
 	}
-	if reachable, err := side.Source.Repo().IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
+	if reachable, err := side.IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
 		return "", err
 	}
 	return fmt.Sprintf("The pin %s is not reachable from the tracked ref %s, so upstream may never have accepted it.", object.Short(audit.NewPin), quote.Always(name)), nil

@@ -1,13 +1,13 @@
 package review
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -21,28 +21,20 @@ func Run(w *workspace.Workspace, baseRevision string) (Result, error) {
 		return result, err
 	}
 	result.Base = b.commit.ID.String()
-	upstreams := make([]gate.Upstream, len(w.Scopes))
-	for i, scope := range w.Scopes {
-		audit, err := b.review(scope, &upstreams[i], i == 0)
-		if err != nil {
-			upstreams[i] = gate.Unjudged(scope, err)
-			continue
+	checked, err := check.Run(w, check.Options{Amend: func(judged *check.Judged) error {
+		audit, err := b.review(judged)
+		if err == nil {
+			result.Audits[judged.Name] = audit
 		}
-		result.Audits[scope.Name] = audit
-	}
-	result.Result, err = gate.Conclude(w.Label, upstreams)
+		return err
+	}})
+	result.Result = checked.Result
 	return result, err
 }
 
 // review judges one upstream. The first also answers for the upstreams that the change removes.
-func (b *base) review(scope *drift.Scope, judged *gate.Upstream, first bool) (*Audit, error) {
-	side, err := b.head.Load(scope)
-	if err != nil {
-		return nil, err
-	}
-	if *judged, _ = gate.Judge(side.Input); judged.Err != nil && !errors.Is(judged.Err, gate.ErrBrokenControl) {
-		return nil, judged.Err
-	}
+func (b *base) review(judged *check.Judged) (*Audit, error) {
+	side, scope := judged.Side, judged.Side.Scope
 	before, err := b.input(side)
 	if err != nil {
 		return nil, fmt.Errorf("in the base %s: %w", object.Short(b.commit.ID), err)
@@ -52,7 +44,7 @@ func (b *base) review(scope *drift.Scope, judged *gate.Upstream, first bool) (*A
 		return nil, err
 	}
 	answersFor := slices.Concat(b.counterparts[scope.Name], b.atTip(scope.Name))
-	if first {
+	if scope == b.head.Scopes[0] {
 		answersFor = append(answersFor, b.removed...)
 		for _, removed := range b.removed {
 			audit.Weakenings = append(audit.Weakenings, fmt.Sprintf("The upstream %q was removed, so nothing checks its files.", removed.Name))
@@ -64,7 +56,7 @@ func (b *base) review(scope *drift.Scope, judged *gate.Upstream, first bool) (*A
 	if err := b.addHistory(side, audit); err != nil {
 		return nil, err
 	}
-	return audit, amend(judged, audit, side.Input)
+	return audit, amend(&judged.Upstream, audit, side.Input)
 }
 
 func (b *base) frozenChanges(scopes []*drift.Scope) ([]string, error) {
@@ -73,6 +65,7 @@ func (b *base) frozenChanges(scopes []*drift.Scope) ([]string, error) {
 	}
 	changed, err := object.Changed(b.commit.Snapshot, b.head.Head.Snapshot, nil)
 	return slices.DeleteFunc(changed, func(path string) bool {
-		return path == drift.ConfigFile || !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return path != scope.Baseline && scope.IsFrozen(path) })
+		freezes := func(scope *drift.Scope) bool { return path != scope.Baseline && scope.IsFrozen(path) }
+		return path == drift.ConfigFile || !slices.ContainsFunc(scopes, freezes)
 	}), err
 }

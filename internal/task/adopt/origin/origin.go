@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -43,8 +44,11 @@ func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Orig
 	if len(files) == 0 {
 		return nil, nil //nolint:nilnil // As documented.
 	}
-	repo := side.Source.Repo()
-	mainline, err := repo.Log(gitrepo.LogQuery{From: []object.ID{side.Commit}, Paths: side.Folders(), FirstParent: true})
+	history, err := side.Source.History()
+	if err != nil {
+		return nil, err
+	}
+	mainline, err := history.Log(gitrepo.LogQuery{From: []object.ID{side.Commit}, Paths: side.Folders(), FirstParent: true})
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +70,11 @@ func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Orig
 		}
 	}
 	found := choose(best, lastChange, s.method)
-	if s.method == Lines || found.Matched >= s.mostPossible(files) {
+	if s.method == Lines || found.Matched >= s.mostPossible(history, files) {
 		return found, nil
 	}
 	// On a tie, a side branch can hide changes, so it wins only with strictly more matches.
-	aside, err := s.bestAside(best[len(best)-1].Date)
+	aside, err := s.bestAside(history, best[len(best)-1].Date)
 	if err == nil && len(aside) > 0 && aside[0].points > best[0].points {
 		found = choose(aside, lastChange, s.method)
 		found.SideBranch = true
@@ -79,10 +83,9 @@ func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Orig
 }
 
 // mostPossible bounds the matches: a blob that upstream's repository does not hold is in none of its commits.
-func (s *scorer) mostPossible(files []drift.Path) (most int) {
-	repo := s.side.Source.Repo()
+func (s *scorer) mostPossible(history upstream.History, files []drift.Path) (most int) {
 	for _, p := range files {
-		if s.method != Exact || repo.IsPartial() || p.Downstream.Mode == object.Submodule || repo.Has(p.Downstream.Blob) {
+		if s.method != Exact || p.Downstream.Mode == object.Submodule || history.MayHold(p.Downstream.Blob) {
 			most++
 		}
 	}
@@ -90,12 +93,12 @@ func (s *scorer) mostPossible(files []drift.Path) (most int) {
 }
 
 // bestAside looks through all branches and tags, from two years before the mainline's best.
-func (s *scorer) bestAside(around time.Time) ([]candidate, error) {
-	tips, err := s.side.Source.Everything()
+func (s *scorer) bestAside(history upstream.History, around time.Time) ([]candidate, error) {
+	tips, err := history.Everything()
 	if err != nil {
 		return nil, err
 	}
-	commits, err := s.side.Source.Repo().Log(gitrepo.LogQuery{From: append(tips, s.side.Commit), Paths: s.side.Folders(),
+	commits, err := history.Log(gitrepo.LogQuery{From: append(tips, s.side.Commit), Paths: s.side.Folders(),
 		FullHistory: true, Since: around.AddDate(-2, 0, 0)})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,35 @@
+package report
+
+import (
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Diffs prints the change to each path, under its row's kind and reason.
+func (p *Printer) Diffs(diffs []inspect.FileDiff) {
+	for i := range diffs {
+		p.diff(&diffs[i].Path, diffs[i].Delta)
+	}
+}
+
+func (p *Printer) diff(path *drift.Path, d mirror.Delta) {
+	switch row := path.Recorded(); {
+	case row.Reason != "":
+		p.Linef("# %s (%s): %s", escape.Path(path.Name), row.Kind, row.Reason)
+	case row.Kind != baseline.Mirror:
+		p.Linef("# %s (%s)", escape.Path(path.Name), row.Kind)
+	default:
+		p.Linef("# %s", escape.Path(path.Name))
+	}
+	if d.Note != "" {
+		p.Linef("# %s", d.Note)
+	}
+	if len(d.Hunks) > 0 {
+		p.Linef("--- %s", escape.Path("a/"+path.Name))
+		p.Linef("+++ %s", escape.Path("b/"+path.Name))
+		p.delta("", mirror.Delta{Hunks: d.Hunks})
+	}
+}

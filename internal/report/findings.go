@@ -1,0 +1,134 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// trouble is a set of findings that the same commands deal with. They are shown in this order.
+type trouble int
+
+const (
+	unexplained trouble = iota
+	frozen
+	upstreamMoved
+	weMoved
+	noReason
+	overwritten
+	outOfScope
+	falsePremise
+	expired
+	outdated
+	unknown
+	inherited
+)
+
+func troubleOf(f gate.Finding) trouble {
+	switch f.Kind {
+	case drift.UpstreamAdded, drift.UpstreamChanged, drift.UpstreamDeleted:
+		return upstreamMoved
+	case drift.DownstreamAdded, drift.DownstreamChanged, drift.DownstreamDeleted:
+		return weMoved
+	case drift.NoReason, drift.Unreviewed:
+		return noReason
+	case drift.StaleRow:
+		if f.Cause == gate.OutsideScope {
+			return outOfScope
+		}
+		return overwritten
+	case drift.PremiseFailed:
+		return falsePremise
+	case drift.Expired:
+		return expired
+	case drift.OutdatedRow:
+		return outdated
+	case mirror.UnexplainedRow:
+		return unexplained
+	case mirror.FrozenChanged:
+		return frozen
+	}
+	return unknown
+}
+
+// Step is one way to deal with a finding.
+type Step struct {
+	Purpose string
+	Command string // Safe to print, and to paste into a shell.
+}
+
+func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --incoming"} }
+
+// advice returns a trouble's title, and what to do about it for one path.
+func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step) {
+	record := "driftgate record " + escape.Argument(path)
+	withReason := record + ` --reason "..."`
+	switch t {
+	case unexplained:
+		title, steps = "The row advanced without upstream's change", []Step{{"Carry the change, or say why not", withReason}}
+	case frozen:
+		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + escape.Argument(path)}}
+	case upstreamMoved:
+		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
+	case weMoved:
+		title, steps = "We moved", []Step{{"Undo the edit, or say why it stays", withReason}}
+	case noReason:
+		title, steps = "No reason is recorded", []Step{{"Say why it differs", withReason}}
+	case overwritten:
+		title, steps = "A recorded divergence is gone", []Step{{"Restore the patch, or give it up", record + " --kind mirror"}}
+	case outOfScope:
+		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}}
+	case falsePremise:
+		title, steps = "What the row claims is not true", []Step{{"Restore what it promises, such as the kept text, or record a patch", record + ` --kind patch --reason "..."`}}
+	case expired:
+		title, steps = "A deferral has run out", []Step{{"Merge the change", "driftgate sync"}, {"Or defer it again", record + " --kind deferred --until DATE"}}
+	case outdated:
+		title, steps = "The row is out of date", []Step{{"Bring it up to date", "driftgate refresh"}}
+	case inherited:
+		title, steps = "Already red on the base", []Step{{"This change is not to blame; see what mends it", "driftgate check --pinned"}}
+	case unknown:
+		title = "Other findings"
+	}
+	if twoColumn {
+		steps = []Step{{"Carry the change by hand, or convert this two-column baseline so that sync and record work", "driftgate refresh --upgrade"}}
+	}
+	return title, steps
+}
+
+// Steps returns the ways to deal with one finding.
+func Steps(u *gate.Upstream, f gate.Finding) []Step {
+	_, steps := troubleOf(f).advice(f.Path, u.TwoColumn)
+	return steps
+}
+
+// group is the findings of one trouble and one severity. Its steps name the first path.
+type group struct {
+	title    string
+	steps    []Step
+	findings []gate.Finding
+}
+
+func groups(u *gate.Upstream, severity drift.Severity, inheritedPaths []string) (all []group) {
+	inheritedPaths = slices.Sorted(slices.Values(inheritedPaths))
+	var byTrouble [inherited + 1][]gate.Finding
+	for _, f := range u.Findings {
+		if f.Severity != severity {
+			continue
+		}
+		t := troubleOf(f)
+		if _, old := slices.BinarySearch(inheritedPaths, f.Path); old && severity == drift.Warning {
+			t = inherited
+		}
+		byTrouble[t] = append(byTrouble[t], f)
+	}
+	for t, findings := range byTrouble {
+		if len(findings) > 0 {
+			title, steps := trouble(t).advice(findings[0].Path, u.TwoColumn)
+			all = append(all, group{title, steps, findings})
+		}
+	}
+	return all
+}

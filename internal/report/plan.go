@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/record"
+	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Recorded prints what record did.
+func (p *Printer) Recorded(result *record.Result) {
+	p.plan(&result.Plan)
+	if !result.Written {
+		p.Linef("The baseline is unchanged.")
+	}
+}
+
+// plan prints a line for each step, those that wait for a person last, and then the notes.
+func (p *Printer) plan(plan *mirror.Plan) {
+	for _, open := range []bool{false, true} {
+		for i := range plan.Steps {
+			if step := &plan.Steps[i]; step.Open == open {
+				p.step(step)
+			}
+		}
+	}
+	p.notes(plan.Notes)
+}
+
+func (p *Printer) notes(notes []string) {
+	for _, note := range notes {
+		p.Linef("Note: %s", note)
+	}
+}
+
+func (p *Printer) step(step *mirror.Step) {
+	line := fmt.Sprintf("%-9s", step.Action)
+	if step.From != "" {
+		line += escape.Path(step.From) + " -> "
+	}
+	line += escape.Path(step.Path)
+	if step.Detail != "" {
+		line += " (" + step.Detail + ")"
+	}
+	p.Linef("%s", line)
+	if !step.Missing.Empty() {
+		p.Linef("         our copy lacks this of upstream's:")
+		p.delta("", step.Missing)
+	}
+	if step.Next != "" {
+		p.Linef("         next: %s", step.Next)
+	}
+}
+
+// actionTally counts the steps by action, as in "3 copied, 1 merged".
+func actionTally(steps []mirror.Step) string {
+	var parts []string
+	for _, kind := range []struct {
+		action mirror.Action
+		word   string
+	}{
+		{mirror.Copy, "copied"}, {mirror.Add, "added"}, {mirror.Delete, "deleted"}, {mirror.ChangeMode, "changed mode"}, {mirror.ChangeType, "changed type"},
+		{mirror.Rename, "renamed"}, {mirror.Merge, "merged"}, {mirror.Conflict, "in conflict"}, {mirror.UpdateRow, "updated in the baseline"}, {mirror.Leave, "left"},
+	} {
+		count := 0
+		for i := range steps {
+			if steps[i].Action == kind.action {
+				count++
+			}
+		}
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, kind.word))
+		}
+	}
+	if len(parts) == 0 {
+		return "nothing new"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Refreshed prints what refresh did.
+func (p *Printer) Refreshed(result *sync.Result) {
+	for _, u := range result.Upstreams {
+		p.advanced(&u.Plan, u.Gate)
+	}
+}
+
+// unexplainedErrors prints the gate's errors, but not those of paths that an open step has explained.
+func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step) {
+	explained := map[string]bool{}
+	for _, step := range open {
+		explained[step.Path], explained[step.From] = true, true
+	}
+	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return explained[f.Path] })
+	p.errors(&judged)
+}
+
+// advanced prints the plan of a refresh or a sync, and what is still red after it.
+func (p *Printer) advanced(plan *mirror.Plan, judged gate.Upstream) {
+	p.plan(plan)
+	p.unexplainedErrors(judged, plan.Open())
+	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, actionTally(plan.Steps))
+	if red := judged.Errors(); red > 0 {
+		summary += "; " + quote.Count(red, "path") + " still red"
+	}
+	p.Linef("%s.", summary)
+}
+
+// Sync prints how far a sync got. Target is the flags that chose its upstream and commit, which the advice must repeat.
+func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure error) {
+	for _, s := range result.Upstreams {
+		if s.Gate.Name == "" || s.Gate.Err != nil {
+			continue
+		}
+		p.advanced(&s.Plan, s.Gate)
+		for _, v := range s.Verified {
+			p.Linef("verify %s: %s", v.Result, strings.Trim(strings.Join(v.Command, " ")+": "+v.Detail, ": "))
+		}
+	}
+	p.notes(result.Notes)
+	switch {
+	case failure != nil:
+	case dryRun:
+		p.Linef("This was a dry run: nothing was written.")
+	case !result.Commit.IsZero():
+		p.Linef("Committed as %s.", object.Short(result.Commit))
+	case !result.Done() && result.Staged():
+		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync%s --commit.", target)
+		if slices.ContainsFunc(result.Upstreams, hasConflict) {
+			p.Linef("To take one side of a conflict whole: driftgate sync%s --ours PATH, or --theirs PATH.", target)
+		}
+	case result.Staged():
+		p.Linef("The sync is staged. Look with git diff --cached; driftgate sync%s --commit commits it.", target)
+	}
+}
+
+func hasConflict(s *sync.Upstream) bool {
+	return slices.ContainsFunc(s.Plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict })
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"io"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+type jsonSync struct {
+	Schema    int          `json:"schema"`
+	Verdict   gate.Verdict `json:"verdict"`
+	Error     *string      `json:"error"`
+	Written   bool         `json:"written"`
+	Commit    *string      `json:"commit"`
+	Notes     []string     `json:"notes"`
+	Upstreams []jsonPlan   `json:"upstreams"`
+}
+
+type jsonPlan struct {
+	Name     string              `json:"name"`
+	From     string              `json:"from"`
+	Commit   string              `json:"commit"`
+	Steps    []jsonStep          `json:"steps"`
+	Notes    []string            `json:"notes"`
+	Findings []jsonFinding       `json:"findings"`
+	Verify   []sync.Verification `json:"verify"`
+}
+
+type jsonStep struct {
+	Path   string        `json:"path"`
+	From   string        `json:"from,omitempty"`
+	Action mirror.Action `json:"action"`
+	Detail string        `json:"detail"`
+	Open   bool          `json:"open"`
+	Next   string        `json:"next,omitempty"`
+}
+
+// SyncJSON writes how far a sync got, as one document.
+func SyncJSON(out io.Writer, result *sync.Result, failure error) error {
+	document := jsonSync{Schema: 1, Verdict: gate.Fail, Written: result.Written, Notes: append([]string{}, result.Notes...), Upstreams: []jsonPlan{}}
+	if failure != nil {
+		document.Verdict, document.Error = gate.NotRun, new(Cause(failure))
+	} else if result.Done() {
+		document.Verdict = gate.Pass
+	}
+	if !result.Commit.IsZero() {
+		document.Commit = new(result.Commit.String())
+	}
+	for _, s := range result.Upstreams {
+		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), each(s.Plan.Steps, stepJSON),
+			append([]string{}, s.Plan.Notes...), each(s.Gate.Findings, findingJSON), append([]sync.Verification{}, s.Verified...)}
+		document.Upstreams = append(document.Upstreams, plan)
+	}
+	return escape.WriteJSON(out, document)
+}
+
+func stepJSON(step mirror.Step) jsonStep {
+	return jsonStep{escape.Exact(step.Path), escape.Exact(step.From), step.Action, step.Detail, step.Open, step.Next}
+}

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"time"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Status prints where each upstream's copies stand.
+func (p *Printer) Status(all []inspect.Standing) {
+	for i := range all {
+		p.status(&all[i])
+	}
+}
+
+func (p *Printer) status(s *inspect.Standing) {
+	p.Linef("%s (%s)", s.Scope.Name, gitrepo.Redact(s.Scope.URL))
+	if s.Baseline.TwoColumn() {
+		p.Linef("  pin         none: the baseline has two columns (driftgate refresh --upgrade)")
+	} else {
+		p.Linef("  pin         %s", object.Short(s.Baseline.Pin()))
+	}
+	p.Linef("  newest      %s (%s)", object.Short(s.Commit), s.Ref)
+	switch files := quote.Count(len(s.Waiting), "file"); {
+	case len(s.Waiting) == 0:
+		p.Linef("  behind      by nothing in scope")
+	case s.NoHistory != nil:
+		p.Linef("  behind      in %s; the commits cannot be listed: %s", files, Cause(s.NoHistory))
+	default:
+		p.Linef("  behind      by %s in %s (driftgate log, driftgate sync)", quote.Count(len(s.Commits), "commit"), files)
+	}
+	p.Linef("  rows        %s", describeKinds(countKinds(s.Baseline)))
+	if s.Red > 0 {
+		p.Linef("  red         %s (driftgate check)", quote.Count(s.Red, "path"))
+	}
+	if len(s.Unreviewed) > 0 {
+		p.Linef("  unreviewed  %s (driftgate diff, driftgate record)", quote.List(s.Unreviewed))
+	}
+	for _, row := range s.Expiring {
+		if s.Expired(&row) {
+			p.Linef("  expired     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
+		} else {
+			p.Linef("  expires     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
+		}
+	}
+}
+
+// Log prints the commits that are not carried.
+func (p *Printer) Log(all []inspect.Standing) {
+	for i := range all {
+		p.log(&all[i])
+	}
+}
+
+func (p *Printer) log(s *inspect.Standing) {
+	if len(s.Commits) == 0 {
+		p.Linef("%s: no commit up to %s (%s) is waiting.", s.Scope.Name, object.Short(s.Commit), s.Ref)
+		return
+	}
+	p.Linef("%s: %s not carried, up to %s:", s.Scope.Name, quote.Count(len(s.Commits), "commit"), s.Ref)
+	for _, commit := range s.Commits {
+		p.Linef("%s %s %s (%s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject, commit.Author)
+		p.Linef("    in %s", quote.List(commit.Paths))
+	}
+}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/text/escape"
+)
+
+type jsonList[Upstream any] struct {
+	Schema    int        `json:"schema"`
+	Error     *string    `json:"error"`
+	Upstreams []Upstream `json:"upstreams"`
+}
+
+type jsonPosition struct {
+	Name   string  `json:"name"`
+	URL    string  `json:"url"`
+	Pin    *string `json:"pin"`
+	Ref    string  `json:"ref"`
+	Commit string  `json:"commit"`
+}
+
+func position(s *inspect.Standing) jsonPosition {
+	at := jsonPosition{Name: s.Scope.Name, URL: gitrepo.Redact(s.Scope.URL), Ref: s.Ref, Commit: s.Commit.String()}
+	if !s.Baseline.TwoColumn() {
+		at.Pin = new(s.Baseline.Pin().String())
+	}
+	return at
+}
+
+type jsonStatus struct {
+	jsonPosition
+	Behind struct {
+		Commits *int `json:"commits"`
+		Files   int  `json:"files"`
+	} `json:"behind"`
+	Kinds      map[baseline.Kind]int `json:"kinds"`
+	Red        int                   `json:"red"`
+	Unreviewed []string              `json:"unreviewed"`
+	Expiring   []jsonDeferral        `json:"expiring"`
+}
+
+type jsonDeferral struct {
+	Path   string `json:"path"`
+	Until  string `json:"until"`
+	Reason string `json:"reason"`
+}
+
+// StatusJSON writes the status as one document.
+func StatusJSON(out io.Writer, all []inspect.Standing) error {
+	document := jsonList[jsonStatus]{Schema: 1}
+	for i := range all {
+		s := &all[i]
+		status := jsonStatus{jsonPosition: position(s), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, escape.Exact), Expiring: []jsonDeferral{}}
+		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
+			status.Behind.Commits = new(len(s.Commits))
+		}
+		for _, row := range s.Expiring {
+			status.Expiring = append(status.Expiring, jsonDeferral{escape.Exact(row.Path), row.Deferral.Until, row.Reason})
+		}
+		document.Upstreams = append(document.Upstreams, status)
+	}
+	return escape.WriteJSON(out, document)
+}
+
+type jsonLog struct {
+	jsonPosition
+	Commits []jsonLogCommit `json:"commits"`
+}
+
+type jsonLogCommit struct {
+	ID      string    `json:"id"`
+	Date    time.Time `json:"date"`
+	Author  string    `json:"author"`
+	Subject string    `json:"subject"`
+	Paths   []string  `json:"paths"`
+}
+
+// LogJSON writes the log as one document.
+func LogJSON(out io.Writer, all []inspect.Standing) error {
+	document := jsonList[jsonLog]{Schema: 1}
+	for i := range all {
+		log := jsonLog{position(&all[i]), []jsonLogCommit{}}
+		for _, commit := range all[i].Commits {
+			log.Commits = append(log.Commits, jsonLogCommit{commit.ID.String(), commit.Date, commit.Author, commit.Subject, each(commit.Paths, escape.Exact)})
+		}
+		document.Upstreams = append(document.Upstreams, log)
+	}
+	return escape.WriteJSON(out, document)
+}

@@ -1,0 +1,65 @@
+package inspect
+
+import (
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// FileDiff is the change to one path.
+type FileDiff struct {
+	drift.Path
+	mirror.Delta
+}
+
+// Diff returns our local patches, or else what upstream has changed since the baseline.
+// The paths are as the user typed them; none stands for all.
+func Diff(w *workspace.Workspace, typed []string, incoming bool) (diffs []FileDiff, err error) {
+	sides, selected, wanted, err := selection(w, typed)
+	if err != nil {
+		return nil, err
+	}
+	deltaOf := mirror.LocalPatch
+	switch {
+	case incoming:
+		deltaOf = mirror.Incoming
+	case len(wanted) == 0:
+		deltaOf = briefPatch
+	}
+	for i, side := range sides {
+		if err := mirror.Prefetch(&side.Input, selected[i]); err != nil {
+			return diffs, err
+		}
+		for _, p := range selected[i] {
+			delta, err := deltaOf(&side.Input, &p)
+			if err != nil {
+				return diffs, err
+			}
+			if !delta.Empty() {
+				diffs = append(diffs, FileDiff{p, delta})
+			}
+		}
+	}
+	return diffs, nil
+}
+
+// briefPatch leaves out the lines of a file that only one side holds, which would be all of it.
+func briefPatch(in *drift.Input, p *drift.Path) (mirror.Delta, error) {
+	delta, err := mirror.LocalPatch(in, p)
+	if !p.Recorded().Upstream.Exists() || !p.Downstream.Exists() {
+		delta.Hunks = nil
+	}
+	return delta, err
+}
+
+// selection loads every side, and returns for each the paths that the user asked for.
+func selection(w *workspace.Workspace, typed []string) (sides []*workspace.Side, selected [][]drift.Path, wanted []string, err error) {
+	if sides, err = w.LoadAll(); err != nil {
+		return nil, nil, nil, err
+	}
+	if wanted, err = w.Paths(typed); err != nil {
+		return nil, nil, nil, err
+	}
+	selected, err = workspace.Select(sides, wanted)
+	return sides, selected, wanted, err
+}

@@ -1,0 +1,79 @@
+// Package record writes down why our copies differ.
+package record
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Request says what to record. Its paths are as the user typed them; none stands for all.
+type Request struct {
+	Workspace workspace.Options
+	mirror.Request
+}
+
+// Result is what was recorded, and what was passed over.
+type Result struct {
+	mirror.Plan      // The steps of every upstream.
+	Written     bool // A baseline has changed.
+}
+
+// Run compares with each upstream's pin, so that it can accept no change that nobody saw.
+// It writes all baselines or none.
+func Run(checkout *task.Checkout, request Request) (result Result, err error) {
+	request.Workspace.Pinned = true
+	w, err := checkout.Workspace(request.Workspace)
+	if err != nil {
+		return result, err
+	}
+	sides, err := request.resolve(w)
+	if err != nil {
+		return result, err
+	}
+	var files []apply.File
+	for _, side := range sides {
+		plan, err := mirror.Record(side.Input, request.Request)
+		if err != nil {
+			return result, err
+		}
+		result.Steps = append(result.Steps, plan.Steps...)
+		files = append(files, task.BaselineFile(side, &plan)...)
+	}
+	result.Written = len(files) > 0
+	return result, checkout.Write(files...)
+}
+
+// resolve turns the request's paths into downstream paths, and returns the sides that it is for.
+func (r *Request) resolve(w *workspace.Workspace) ([]*workspace.Side, error) {
+	sides, err := w.LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Paths) == 0 {
+		r.Paths = []string{""}
+		return sides, nil
+	}
+	if r.Paths, err = w.Paths(r.Paths); err != nil {
+		return nil, err
+	}
+	selected, err := workspace.Select(sides, r.Paths)
+	if err != nil || !r.Forget {
+		return sides, err
+	}
+	// A row may be left in one baseline while another upstream owns its path, and only that row is to be forgotten.
+	var stale []*workspace.Side
+	for i, paths := range selected {
+		if slices.ContainsFunc(paths, func(p drift.Path) bool { return !p.InScope() }) {
+			stale = append(stale, sides[i])
+		}
+	}
+	if len(stale) > 0 {
+		return stale, nil
+	}
+	return sides, nil
+}

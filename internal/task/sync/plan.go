@@ -1,0 +1,73 @@
+package sync
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Planned is the plan for one upstream.
+type Planned struct {
+	*workspace.Side
+	Plan mirror.Plan
+}
+
+// Plan plans a sync to the side's commit.
+func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices) (Planned, error) {
+	move, notes, err := movePin(side, allowRewind)
+	if err != nil {
+		return Planned{}, err
+	}
+	in := side.Input
+	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
+	if in.Downstream, err = startingPoint(w, side); err != nil {
+		return Planned{}, err
+	}
+	plan, err := mirror.Sync(in, move, choices)
+	plan.Notes = append(notes, plan.Notes...)
+	return Planned{side, plan}, err
+}
+
+// concerns reports whether the plan has a step for a file, or in a folder.
+func (p *Planned) concerns(path string) bool {
+	return slices.ContainsFunc(p.Plan.Steps, func(step mirror.Step) bool { return object.Within(step.Path, path) || step.From == path })
+}
+
+// Tree is a planned sync with its baseline, ready to be stored as a commit.
+type Tree struct {
+	drift.Snapshot
+	Edits   []object.Edit // What made it.
+	Gate    gate.Upstream
+	Pin     object.ID
+	Message string
+}
+
+// Tree carries the plan out in memory, on the commit that it was made for. It is an error if the gate cannot judge the result.
+func (p *Planned) Tree() (tree Tree, err error) {
+	tree.Edits = p.Plan.Edits()
+	var rows []object.Edit
+	if p.Plan.Baseline != nil {
+		old, err := p.Downstream.File(p.Scope.Baseline)
+		if err != nil {
+			return tree, err
+		}
+		rows = append(rows, p.Downstream.Put(p.Scope.Baseline, old.Mode, p.Plan.Baseline.Bytes()))
+	}
+	verdicts, planned, err := check.Plans([]check.Planned{{Input: p.Input, Plan: &p.Plan}}, rows...)
+	if err != nil {
+		return tree, err
+	}
+	tree.Snapshot, tree.Edits, tree.Gate = planned, append(tree.Edits, rows...), verdicts[0]
+	if tree.Gate.Err != nil {
+		return tree, fmt.Errorf("the gate cannot judge the planned sync: %w", tree.Gate.Err)
+	}
+	brought, err := p.carriedSince(p.Baseline.Pin())
+	tree.Pin, tree.Message = brought.To, message([]carried{brought})
+	return tree, err
+}

@@ -1,0 +1,59 @@
+package sync
+
+import (
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Refresh brings the baselines up to date after a person has carried upstream's
+// changes by hand. A row advances only with proof, and no other file is written.
+func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind bool) (*Result, error) {
+	options.History = true
+	w, err := checkout.Workspace(options)
+	if err != nil {
+		return nil, err
+	}
+	sides, err := w.LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	var plans []check.Planned
+	var files []apply.File
+	for _, side := range sides {
+		u := &Upstream{Planned: Planned{Side: side}}
+		if u.Plan, err = planRefresh(side, allowRewind); err != nil {
+			return nil, err
+		}
+		result.Upstreams = append(result.Upstreams, u)
+		plans = append(plans, check.Planned{Input: side.Input, Plan: &u.Plan})
+		files = append(files, task.BaselineFile(side, &u.Plan)...)
+	}
+	verdicts, _, err := check.Plans(plans)
+	if err != nil {
+		return nil, err
+	}
+	// No copy changes, so a refresh needs no more than a verdict, and red will do.
+	if _, err := gate.Conclude(w.Label, verdicts); err != nil {
+		return nil, err
+	}
+	for i, u := range result.Upstreams {
+		u.Gate = verdicts[i]
+	}
+	result.Written = len(files) > 0
+	return result, checkout.Write(files...)
+}
+
+func planRefresh(side *workspace.Side, allowRewind bool) (mirror.Plan, error) {
+	move, notes, err := movePin(side, allowRewind)
+	if err != nil {
+		return mirror.Plan{}, err
+	}
+	plan, err := mirror.Refresh(side.Input, move)
+	plan.Notes = append(notes, plan.Notes...)
+	return plan, err
+}

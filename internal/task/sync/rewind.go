@@ -1,0 +1,85 @@
+package sync
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// ErrRewind marks a target whose history does not hold the pin.
+var ErrRewind = errors.New("pass --allow-rewind")
+
+// movePin checks that the pin may go to the side's commit, and says what a person should know of that.
+func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []string, err error) {
+	if err := workspace.NeedPin(side.Scope, side.Baseline); err != nil {
+		return move, nil, err
+	}
+	history, err := side.Source.History()
+	if err != nil {
+		return move, nil, err
+	}
+	pin := side.Baseline.Pin()
+	move.Rewind = allowRewind
+	var problem string
+	switch atPin, err := side.Source.Commit(pin); {
+	case errors.Is(err, gitrepo.ErrNoRevision):
+		problem = fmt.Sprintf("the pin is gone, so nothing shows that %s contains it (%s)", object.Short(side.Commit), err)
+	case err != nil:
+		return move, nil, err
+	default:
+		move.Pinned = atPin.Snapshot
+		move.BeforeDeletion = func(source string) (drift.Snapshot, error) { return beforeDeletion(side, pin, source) }
+		if problem, err = rewindProblem(side, pin); err != nil {
+			return move, nil, err
+		}
+	}
+	if problem != "" && history.IsShallow() {
+		problem += " (the upstream is a shallow clone; git fetch --unshallow there may show otherwise)"
+	}
+	switch {
+	case problem == "":
+		return move, nil, nil
+	case allowRewind:
+		return move, []string{"As --allow-rewind permits, " + problem + "."}, nil
+	}
+	return move, nil, fmt.Errorf("%s; choose a --ref that contains the pin, or %w to move it anyway", problem, ErrRewind)
+}
+
+func beforeDeletion(side *workspace.Side, pin object.ID, source string) (drift.Snapshot, error) {
+	deletions, err := side.Log(gitrepo.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
+	if len(deletions) == 0 {
+		return drift.Snapshot{}, err
+	}
+	parent, err := side.Source.Resolve(deletions[0].ID.String() + "^")
+	if errors.Is(err, gitrepo.ErrNoRevision) {
+		err = nil
+	}
+	return parent.Snapshot, err
+}
+
+func rewindProblem(side *workspace.Side, pin object.ID) (string, error) {
+	if contained, err := side.IsAncestor(pin, side.Commit); err != nil || contained {
+		return "", err
+	}
+	dropped, err := side.Log(gitrepo.LogQuery{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
+	if err != nil {
+		return "", err
+	}
+	const most = 30
+	var list []string
+	for _, commit := range dropped[:min(len(dropped), most)] {
+		list = append(list, object.Short(commit.ID)+" "+quote.Always(commit.Subject))
+	}
+	if len(dropped) > most {
+		list = append(list, fmt.Sprintf("and %d more", len(dropped)-most))
+	}
+	return fmt.Sprintf("the pin %s is not an ancestor of %s, and moving it drops what only the pin has: %s",
+		object.Short(pin), object.Short(side.Commit), strings.Join(list, ", ")), nil
+}

@@ -1,0 +1,245 @@
+// Package sync brings upstream's changes into the downstream. [Run] does so in a
+// working tree, and [Refresh] notes what a person has carried there by hand.
+// The service, which has no working tree, calls [Plan] and [Planned.Tree].
+package sync
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Request says what to sync, and how far to go.
+type Request struct {
+	Workspace   workspace.Options
+	DryRun      bool
+	Commit      bool
+	AllowRewind bool
+	Choices     mirror.Choices // With paths as the user typed them.
+	Messages    io.Writer      // Gets the output of verify commands and hooks.
+}
+
+// Upstream is one upstream's part of a sync.
+type Upstream struct {
+	Planned
+	Gate     gate.Upstream // On the planned working tree, or, with Commit, on the planned commit.
+	Verified []Verification
+
+	uncommitted uncommitted
+}
+
+// Result is what a sync planned, and how far it got.
+type Result struct {
+	Upstreams []*Upstream
+	Written   bool
+	Commit    object.ID
+	Notes     []string
+}
+
+// Done reports whether nothing is left for a person to do.
+func (r *Result) Done() bool {
+	return len(r.Upstreams) > 0 && !slices.ContainsFunc(r.Upstreams, (*Upstream).needsPerson)
+}
+
+// Staged reports whether this sync, or an earlier one, is written and waits for its commit.
+func (r *Result) Staged() bool {
+	return r.Written || slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.uncommitted.isSync })
+}
+
+func (u *Upstream) needsPerson() bool {
+	return u.Gate.Verdict != gate.Pass || len(u.Plan.Open()) > 0 || slices.ContainsFunc(u.Verified, Verification.failed)
+}
+
+// hasWork reports whether there is anything to verify or to commit.
+func (u *Upstream) hasWork() bool {
+	return u.Plan.Baseline != nil || len(u.Plan.Edits()) > 0 || u.uncommitted.isSync
+}
+
+// run is one sync in a working tree.
+type run struct {
+	Request
+	Result
+	checkout *task.Checkout
+	w        *workspace.Workspace
+	status   gitrepo.Status
+
+	changes     []apply.Change // What the plans write.
+	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
+	transaction *apply.Transaction
+	planned     drift.Snapshot // The tree that the gate judged.
+}
+
+// Run plans, judges the planned tree, writes it, verifies it and commits it, in that order.
+// The result says how far it got also when there is an error.
+func Run(ctx context.Context, checkout *task.Checkout, request Request) (*Result, error) {
+	r := &run{Request: request, checkout: checkout}
+	if err := r.open(); err != nil {
+		return &r.Result, err
+	}
+	if err := r.plan(); err != nil {
+		return &r.Result, err
+	}
+	if err := r.judgeAndGuard(); err != nil {
+		return &r.Result, err
+	}
+	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Upstream).hasWork) {
+		return &r.Result, nil
+	}
+	return &r.Result, r.carryOut(ctx)
+}
+
+func (r *run) open() (err error) {
+	r.Workspace.History = true
+	if r.w, err = r.checkout.Workspace(r.Workspace); err != nil {
+		return err
+	}
+	if r.Choices.Ours, err = r.w.Paths(r.Choices.Ours); err != nil {
+		return err
+	}
+	if r.Choices.Theirs, err = r.w.Paths(r.Choices.Theirs); err != nil {
+		return err
+	}
+	if operation := r.w.Repo.Operation(); operation != "" && r.Request.Commit {
+		return fmt.Errorf("a %s is in progress; finish or abort it before sync --commit", operation)
+	}
+	return nil
+}
+
+func (r *run) plan() error {
+	sides, err := r.w.LoadAll()
+	if err != nil {
+		return err
+	}
+	if r.status, err = r.w.Status(); err != nil {
+		return err
+	}
+	for _, side := range sides {
+		u := &Upstream{}
+		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices); err != nil {
+			return r.w.About(side.Scope, err)
+		}
+		if u.uncommitted, err = findUncommitted(r.w, side, r.status); err != nil {
+			return err
+		}
+		r.Upstreams = append(r.Upstreams, u)
+		r.changes = append(r.changes, changesOf(&u.Plan)...)
+	}
+	for _, path := range slices.Concat(r.Choices.Ours, r.Choices.Theirs) {
+		if !slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.concerns(path) }) {
+			r.Upstreams = nil
+			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
+		}
+	}
+	if r.earlier, err = r.earlierFiles(); err != nil {
+		return err
+	}
+	r.transaction, err = r.checkout.Begin(r.w.Head, r.changes)
+	return err
+}
+
+func changesOf(plan *mirror.Plan) (changes []apply.Change) {
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		for _, edit := range step.Edits() {
+			conflicted := step.Action == mirror.Conflict && edit.File.Exists()
+			changes = append(changes, apply.Change{Edit: edit, Conflicted: conflicted, Disposable: step.Disposable})
+		}
+	}
+	return changes
+}
+
+// judgeAndGuard asks the gate about the planned tree while the guard looks for work that would be lost.
+func (r *run) judgeAndGuard() error {
+	guarded := make(chan error, 1)
+	go func() { guarded <- r.transaction.Guard(r.status, r.Upstreams[0].Downstream) }()
+	err := r.judge()
+	return cmp.Or(err, r.blameEarlierSync(<-guarded))
+}
+
+// judge looks at the working tree as it will be or, where a commit is wanted, at that commit.
+func (r *run) judge() error {
+	if !r.Request.Commit {
+		return r.judgePlans(func(u *Upstream) check.Planned { return check.Planned{Input: u.Input, Plan: &u.Plan} })
+	}
+	return r.judgePlans(func(u *Upstream) check.Planned {
+		in := u.Input
+		in.Downstream.Root = r.w.Head.Root
+		return check.Planned{Input: in, Plan: &u.Plan}
+	}, r.earlier...)
+}
+
+func (r *run) judgePlans(planOf func(*Upstream) check.Planned, further ...object.Edit) error {
+	plans := make([]check.Planned, len(r.Upstreams))
+	for i, u := range r.Upstreams {
+		plans[i] = planOf(u)
+	}
+	verdicts, planned, err := check.Plans(plans, further...)
+	if err != nil {
+		return err
+	}
+	r.planned = planned
+	for i, u := range r.Upstreams {
+		u.Gate = verdicts[i]
+		if u.Gate.Err != nil {
+			return r.w.About(u.Scope, u.Gate.Err)
+		}
+	}
+	return nil
+}
+
+func (r *run) commits() bool { return r.Request.Commit && r.Done() }
+
+func (r *run) carryOut(ctx context.Context) error {
+	message := sync.OnceValues(r.message)
+	var background sync.WaitGroup
+	defer background.Wait()
+	batch := apply.Batch{Source: r.planned.Store, CommitFollows: r.commits(), OnPublish: func() {
+		// The file system takes renames one at a time, which leaves a core for the history.
+		if r.commits() {
+			background.Go(func() { _, _ = message() })
+		}
+	}}
+	for _, u := range r.Upstreams {
+		batch.Baselines = append(batch.Baselines, task.BaselineFile(u.Side, &u.Plan)...)
+		batch.Copies = append(batch.Copies, u.Baseline)
+	}
+	if err := r.transaction.Write(batch); err != nil {
+		return err
+	}
+	r.Written = len(r.changes)+len(batch.Baselines) > 0
+
+	if err := r.verifyAll(ctx); err != nil || !r.commits() {
+		return err
+	}
+	text, err := message()
+	if err != nil {
+		return err
+	}
+	return r.commit(text)
+}
+
+// synced returns every copy that this sync or an earlier one has written, by its path.
+func (r *run) synced() map[string]object.File {
+	files := make(map[string]object.File, len(r.changes)+len(r.earlier))
+	for _, change := range r.changes {
+		files[change.Path] = change.File
+	}
+	for _, edit := range r.earlier {
+		files[edit.Path] = edit.File
+	}
+	return files
+}

@@ -1,0 +1,102 @@
+package sync
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// uncommitted is how an upstream's baseline on disk is ahead of HEAD's.
+// It stands in for a journal: it says what an earlier run has left to verify and to commit.
+type uncommitted struct {
+	pin    object.ID // HEAD's; zero if it has none.
+	paths  []string  // Those whose rows differ. Their files belong in the same commit as the rows.
+	isSync bool      // Upstream's changes came in, and not only recorded edits of ours.
+}
+
+func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrepo.Status) (uncommitted, error) {
+	changed, err := differsFromHead(w, side.Scope.Baseline, status)
+	if err != nil || !changed {
+		return uncommitted{pin: side.Baseline.Pin()}, err
+	}
+	old, err := committedRows(w, side)
+	if err != nil {
+		return uncommitted{}, err
+	}
+	headMoved := old.Pin() != side.Baseline.Pin() || old.Transforms() != side.Baseline.Transforms()
+	u := uncommitted{pin: old.Pin(), isSync: headMoved && !old.TwoColumn()}
+	for row := range side.Baseline.Rows("") {
+		before, _ := old.Row(row.Path)
+		if before == *row {
+			continue
+		}
+		u.paths = append(u.paths, row.Path)
+		advanced := before.Upstream != row.Upstream || before.Deferral.Base != row.Deferral.Base
+		if advanced && !u.isSync {
+			file, err := w.Head.File(row.Path)
+			if err != nil {
+				return uncommitted{}, err
+			}
+			u.isSync = file != row.Downstream
+		}
+	}
+	for row := range old.Rows("") {
+		if _, kept := side.Baseline.Row(row.Path); !kept && side.Scope.Matches(row.Path) {
+			u.paths = append(u.paths, row.Path)
+			u.isSync = u.isSync || row.Upstream.Exists()
+		}
+	}
+	return u, nil
+}
+
+// differsFromHead reports whether one of driftgate's own files is new or changed.
+func differsFromHead(w *workspace.Workspace, path string, status gitrepo.Status) (bool, error) {
+	committed, err := w.Head.File(path)
+	return !committed.Exists() || slices.ContainsFunc(status.Changes, func(c gitrepo.Change) bool { return c.Path == path }), err
+}
+
+// committedRows returns HEAD's baseline. One that is absent, damaged or has two columns counts as empty.
+func committedRows(w *workspace.Workspace, side *workspace.Side) (*baseline.Baseline, error) {
+	content, err := w.ReadFrom(w.Head.Snapshot, side.Scope.Baseline)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if rows, err := baseline.Parse(side.Scope.Baseline, content); err == nil && !rows.TwoColumn() {
+		return rows, nil
+	}
+	return baseline.New(object.ID{}), nil
+}
+
+// earlierFiles returns the files of the uncommitted rows, but for those that this sync writes.
+func (r *run) earlierFiles() (files []object.Edit, err error) {
+	written := r.synced()
+	for _, u := range r.Upstreams {
+		for _, path := range u.uncommitted.paths {
+			if _, isWritten := written[path]; isWritten {
+				continue
+			}
+			file, err := u.Downstream.File(path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, object.Edit{Path: path, File: file})
+		}
+	}
+	return files, nil
+}
+
+// blameEarlierSync explains a stop whose obstacles may be the files of an earlier sync, to another commit.
+func (r *run) blameEarlierSync(stop error) error {
+	for _, u := range r.Upstreams {
+		if pin := u.Baseline.Pin(); stop != nil && u.uncommitted.isSync && pin != u.Commit {
+			return fmt.Errorf("%w; an earlier sync is not committed yet, and driftgate sync --name %s --ref %s --commit finishes it", stop, u.Scope.Name, pin)
+		}
+	}
+	return stop
+}

@@ -1,0 +1,123 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// VerifyResult is how a verify command ended.
+type VerifyResult string
+
+// The results. Only Passed is a pass.
+const (
+	Passed  VerifyResult = "PASS"
+	Failed  VerifyResult = "FAIL"
+	Skipped VerifyResult = "SKIPPED"
+	NotRun  VerifyResult = "NOT_RUN"
+)
+
+// Verification is one verify command and its result.
+type Verification struct {
+	Command []string     `json:"command"`
+	Result  VerifyResult `json:"result"`
+	Detail  string       `json:"detail"`
+}
+
+func (v Verification) failed() bool { return v.Result != Passed && v.Result != Skipped }
+
+func (r *run) verifyAll(ctx context.Context) error {
+	conflicts := slices.ContainsFunc(r.changes, func(change apply.Change) bool { return change.Conflicted })
+	ran := false
+	for _, u := range r.Upstreams {
+		if !u.hasWork() || len(u.Scope.Verify) == 0 {
+			continue
+		}
+		if conflicts {
+			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", u.Scope.Name))
+			continue
+		}
+		for _, spec := range u.Scope.Verify {
+			result := r.verify(ctx, spec)
+			u.Verified, ran = append(u.Verified, result), true
+			if result.Result == NotRun {
+				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", result.Detail)
+			}
+		}
+	}
+	if !ran {
+		return nil
+	}
+	return r.failIfVerifyRewrote()
+}
+
+// failIfVerifyRewrote catches a command such as a formatter: what it passed is then not what the baseline records.
+func (r *run) failIfVerifyRewrote() error {
+	status, err := r.w.Repo.Status([]string{""})
+	ours := r.synced()
+	changes := slices.DeleteFunc(status.Changes, func(c gitrepo.Change) bool { _, isOurs := ours[c.Path]; return !isOurs })
+	now, addErr := r.w.Repo.AsAdded(changes)
+	var rewritten []string
+	for _, edit := range now {
+		if edit.File != ours[edit.Path] {
+			rewritten = append(rewritten, edit.Path)
+		}
+	}
+	if last := r.Upstreams[len(r.Upstreams)-1]; len(rewritten) > 0 {
+		last.Verified = append(last.Verified, Verification{[]string{}, Failed, "a command changed synced files: " + quote.List(rewritten)})
+	}
+	return errors.Join(err, addErr)
+}
+
+func (r *run) verify(ctx context.Context, spec drift.Verify) Verification {
+	result := func(result VerifyResult, detail string) Verification { return Verification{spec.Run, result, detail} }
+	program := spec.Run[0]
+	if strings.Contains(program, "/") && !strings.HasPrefix(program, "/") {
+		program = r.w.DiskPath(program)
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+		if missing && spec.Optional {
+			return result(Skipped, quote.Path(spec.Run[0])+" is missing, and the command is optional")
+		}
+		return result(NotRun, fmt.Sprintf("%s; install it, or mark the command optional", quote.Line(err.Error())))
+	}
+	before := make([]fs.FileInfo, len(spec.Artifacts))
+	for i, artifact := range spec.Artifacts {
+		// File times are coarse: a write in the same tick as the last one would look like none.
+		const tick = 20 * time.Millisecond
+		if before[i], _ = os.Stat(r.w.DiskPath(artifact)); before[i] != nil {
+			time.Sleep(min(tick, tick-time.Since(before[i].ModTime())))
+		}
+	}
+	cmd := exec.CommandContext(ctx, program, spec.Run[1:]...) //nolint:gosec // Running the user's own command is the point.
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.w.Repo.Root, r.Messages, r.Messages, 5*time.Second
+	if err := cmd.Run(); err != nil {
+		if _, ran := errors.AsType[*exec.ExitError](err); ran {
+			return result(Failed, err.Error())
+		}
+		return result(NotRun, quote.Line(err.Error()))
+	}
+	for i, artifact := range spec.Artifacts {
+		switch after, err := os.Stat(r.w.DiskPath(artifact)); {
+		case err != nil || !after.Mode().IsRegular():
+			return result(Failed, "it left no file "+quote.Path(artifact))
+		case after.Size() == 0:
+			return result(Failed, "it left "+quote.Path(artifact)+" empty")
+		case apply.Untouched(before[i], after):
+			return result(Failed, "it did not write "+quote.Path(artifact)+", which is from an earlier run")
+		}
+	}
+	return result(Passed, "")
+}

@@ -1,0 +1,32 @@
+package upstream
+
+import (
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Local returns a git repository on disk as a source. It is read in place.
+func Local(repo *gitrepo.Repo) Source { return local{repo} }
+
+// Remote returns a git repository behind a URL as a source. It is read through a cache.
+func Remote(repo *gitrepo.Remote) Source { return remote{repo} }
+
+type local struct{ *gitrepo.Repo }
+
+func (l local) History() (History, error) { return l.Repo, nil }
+
+type remote struct{ *gitrepo.Remote }
+
+func (r remote) History() (History, error) { return r, nil }
+
+// The cache is looked up for each question, because a fetch of history can replace it.
+
+func (r remote) Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error) { return r.Cache().Log(query) }
+
+func (r remote) IsAncestor(ancestor, descendant object.ID) (bool, error) {
+	return r.Cache().IsAncestor(ancestor, descendant)
+}
+
+func (r remote) IsShallow() bool { return r.Cache().IsShallow() }
+
+func (r remote) MayHold(blob object.ID) bool { return r.Cache().MayHold(blob) }

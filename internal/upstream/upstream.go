@@ -1,0 +1,67 @@
+// Package upstream is where the originals come from. A [Source] gives
+// snapshots, which is all that a comparison needs. Some also have a [History].
+//
+// A new kind of upstream is a new Source in this package, as [Open] chooses them.
+package upstream
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Source gives the versions of one upstream. Its snapshots end with Close.
+type Source interface {
+	// Resolve returns the version that a name stands for now.
+	Resolve(revision string) (gitrepo.Commit, error)
+	// Commit returns a version by its id. Its error is [gitrepo.ErrNoRevision] if there is none.
+	Commit(id object.ID) (gitrepo.Commit, error)
+	Tags() ([]string, error)
+	// Branch returns the full name of the default branch, or "" if there is none.
+	Branch() (string, error)
+	// History returns an error that says so if the source has only snapshots.
+	History() (History, error)
+	Close()
+	String() string
+}
+
+// History says how the commits that a [Source] has returned came about.
+type History interface {
+	Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error)
+	IsAncestor(ancestor, descendant object.ID) (bool, error)
+	// Everything makes all branches and tags readable, and returns their ids.
+	Everything() ([]object.ID, error)
+	// IsShallow reports whether part of the history is cut off.
+	IsShallow() bool
+	// MayHold is false only if no commit has the blob.
+	MayHold(blob object.ID) bool
+}
+
+// Options says how a source is opened.
+type Options struct {
+	Root    string // Where a relative path starts.
+	History bool   // Fetch the history along with each commit.
+	Access  gitrepo.Access
+	Trees   *gitrepo.TreeCache
+}
+
+// Open opens the upstream at a URL or a path.
+func Open(ctx context.Context, location string, options Options) (Source, error) {
+	if gitrepo.IsURL(location) {
+		remote, err := gitrepo.OpenRemote(ctx, location, options.Access, options.History, options.Trees)
+		if err != nil {
+			return nil, err
+		}
+		return Remote(remote), nil
+	}
+	if !filepath.IsAbs(location) {
+		location = filepath.Join(options.Root, location)
+	}
+	repo, err := gitrepo.Open(ctx, location, options.Trees)
+	if err != nil {
+		return nil, err
+	}
+	return Local(repo), nil
+}

@@ -1,0 +1,137 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Log lists commits of the side's upstream.
+func (s *Side) Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error) {
+	history, err := s.Source.History()
+	if err != nil {
+		return nil, err
+	}
+	return history.Log(query)
+}
+
+// IsAncestor reports whether an upstream commit is, or is in the history of, another.
+func (s *Side) IsAncestor(ancestor, descendant object.ID) (bool, error) {
+	history, err := s.Source.History()
+	if err != nil {
+		return false, err
+	}
+	return history.IsAncestor(ancestor, descendant)
+}
+
+// Commits lists upstream's commits after from, up to to, that touch our files, newest first.
+// The Paths of each are our paths.
+func (s *Side) Commits(from, to object.ID) ([]gitrepo.LogEntry, error) {
+	if from == to {
+		return nil, nil
+	}
+	commits, err := s.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
+	return MapPaths(commits, s.copiesOf), err
+}
+
+// MapPaths replaces each path of each commit, and drops the commits that are left with none.
+func MapPaths(commits []gitrepo.LogEntry, replace func(path string) []string) []gitrepo.LogEntry {
+	for i := range commits {
+		var replaced []string
+		for _, path := range commits[i].Paths {
+			replaced = append(replaced, replace(path)...)
+		}
+		commits[i].Paths = replaced
+	}
+	return slices.DeleteFunc(commits, func(commit gitrepo.LogEntry) bool { return len(commit.Paths) == 0 })
+}
+
+// copiesOf returns the downstream paths in scope that stand for an upstream path.
+func (s *Side) copiesOf(source string) (names []string) {
+	for _, m := range s.Scope.Maps {
+		rest, below := object.Below(source, m.From)
+		name := object.Join(m.To, rest)
+		if !below || slices.Contains(names, name) {
+			continue
+		}
+		_, hasRow := s.Baseline.Row(name)
+		listed := hasRow && s.Scope.Matches(name)
+		if listed || s.Scope.Admits(name, source) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Waiting returns the paths whose upstream change is not carried: those that are behind or deferred.
+func Waiting(result drift.Result) []drift.Path {
+	return slices.DeleteFunc(slices.Clone(result.Paths), func(p drift.Path) bool { return !isWaiting(&p) })
+}
+
+func isWaiting(p *drift.Path) bool {
+	switch {
+	case !p.InScope(), p.Expected == p.Downstream:
+		return false
+	case p.Recorded().Kind == baseline.Deferred:
+		return true
+	}
+	return p.Behind() && p.Severity == drift.Error
+}
+
+// NotCarried lists the commits behind the waiting paths, newest first. For a
+// row that the pin has left behind, they go back to the row's own blob.
+func (s *Side) NotCarried(waiting []drift.Path) ([]gitrepo.LogEntry, error) {
+	if len(waiting) == 0 {
+		return nil, nil
+	}
+	atPin, err := s.Source.Commit(s.Baseline.Pin())
+	if err != nil {
+		return nil, fmt.Errorf("the pin: %w", err)
+	}
+	places, bases := map[string][]string{}, map[string]drift.File{}
+	var older []string
+	for _, p := range waiting {
+		places[p.Source] = append(places[p.Source], p.Name)
+		base := p.Recorded().Upstream
+		if p.Recorded().Kind == baseline.Deferred {
+			base = p.Row.Deferral.Base
+		}
+		if pinned, err := atPin.File(p.Source); err != nil {
+			return nil, err
+		} else if pinned != base {
+			bases[p.Source], older = base, append(older, p.Source)
+		}
+	}
+	commits, err := s.Log(gitrepo.LogQuery{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), ListPaths: true})
+	if err == nil && len(older) > 0 {
+		var earlier []gitrepo.LogEntry
+		if earlier, err = s.Log(gitrepo.LogQuery{From: []object.ID{atPin.ID}, Paths: older, ListPaths: true}); err == nil {
+			err = keepAfterBases(atPin.Snapshot, earlier, bases)
+		}
+		commits = append(commits, earlier...)
+	}
+	return MapPaths(commits, func(source string) []string { return places[source] }), err
+}
+
+// keepAfterBases strikes each path from the commit that made its base, and from all older ones.
+func keepAfterBases(tree drift.Snapshot, commits []gitrepo.LogEntry, bases map[string]drift.File) (err error) {
+	for i := range commits {
+		tree.Root = commits[i].Tree
+		commits[i].Paths = slices.DeleteFunc(commits[i].Paths, func(source string) bool {
+			base, open := bases[source]
+			if open && err == nil {
+				var file drift.File
+				if file, err = tree.File(source); file == base {
+					delete(bases, source)
+					return true
+				}
+			}
+			return !open
+		})
+	}
+	return err
+}

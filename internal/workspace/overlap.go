@@ -1,0 +1,50 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/upstream"
+)
+
+// Overlapping loads as much of the other upstreams as decides who owns a file.
+func (w *Workspace) Overlapping(scope *drift.Scope) (map[string]drift.Rival, error) {
+	baselines, trees := scope.Rivals()
+	overlapping := map[string]drift.Rival{}
+	for _, other := range w.AllScopes {
+		if !slices.Contains(baselines, other.Name) {
+			continue
+		}
+		loaded, err := w.overlapping(other, slices.Contains(trees, other.Name))
+		if err != nil {
+			return nil, fmt.Errorf("upstream %q shares files with %q: %w", other.Name, scope.Name, err)
+		}
+		overlapping[other.Name] = loaded
+	}
+	return overlapping, nil
+}
+
+func (w *Workspace) overlapping(scope *drift.Scope, needsTree bool) (loaded drift.Rival, err error) {
+	if loaded.Baseline, _, err = w.Baseline(scope); errors.Is(err, ErrNoBaseline) {
+		err = nil // It is being adopted, and has no rows to claim anything with.
+	}
+	if err != nil || !needsTree {
+		return loaded, err
+	}
+	source, err := w.Source(scope)
+	if err != nil {
+		return loaded, err
+	}
+	var commit gitrepo.Commit
+	if loaded.Baseline == nil {
+		commit, _, err = upstream.Tracked(source, scope)
+	} else {
+		commit, _, err = w.target(source, scope, func() (*baseline.Baseline, error) { return loaded.Baseline, nil })
+	}
+	loaded.Upstream = commit.Snapshot
+	return loaded, err
+}
