@@ -2,43 +2,14 @@ package mirror
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
-
-// provenReason returns the reason for a kind that the content alone proves, or "".
-func provenReason(kind baseline.Kind) string {
-	switch kind {
-	case baseline.Header:
-		return "Only the comments above the code differ."
-	case baseline.Whitespace:
-		return "Only line endings or trailing space differ."
-	default:
-		return ""
-	}
-}
-
-// classified lists every path of the input with the kind that its content proves.
-func classified(in drift.Input) ([]drift.Path, []baseline.Kind, error) {
-	in.All, in.Only = true, ""
-	result, err := drift.Compare(in)
-	if err != nil {
-		return nil, nil, err
-	}
-	kinds, err := in.Classify(result.Paths, baseline.Whitespace, baseline.Header)
-	return result.Paths, kinds, err
-}
-
-// foundRow records a path as it stands. Without a reason, a difference that proves nothing is unreviewed.
-func foundRow(p *drift.Path, kind baseline.Kind, reason string) baseline.Row {
-	row := baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Downstream, Kind: kind, Reason: cmp.Or(reason, provenReason(kind))}
-	if row.Reason == "" && kind != baseline.Mirror {
-		row.Kind = baseline.Unreviewed
-	}
-	return row
-}
 
 // Adopt plans the first baseline for copies that were taken from the input's upstream commit.
 // Where the downstream holds none of upstream's files, they get no rows, so that a sync imports them.
@@ -69,11 +40,15 @@ func Upgrade(in drift.Input) (Plan, error) {
 	var remove []string
 	for i := range paths {
 		p, old := &paths[i], paths[i].Recorded()
+		isRed := p.Severity == drift.Error
 		switch {
-		case !p.InScope(), p.Row == nil && p.Severity == drift.Error:
+		case !p.InScope():
+			// Its row stays as it is, for a person to forget.
+		case isRed && p.Row == nil:
+			// Without a row, it stays red.
 		case p.State() == drift.Absent:
 			remove = append(remove, p.Name)
-		case p.Severity == drift.Error || p.Finding == drift.UpstreamDeleted:
+		case isRed, p.Finding == drift.UpstreamDeleted:
 			set = append(set, behindRow(p, old))
 		default:
 			set = append(set, foundRow(p, kinds[i], old.Reason))
@@ -90,6 +65,7 @@ func behindRow(p *drift.Path, row baseline.Row) baseline.Row {
 	row.Downstream = p.Downstream
 	switch {
 	case row.Downstream == row.Upstream:
+		// It stays a mirror, of the older version.
 	case row.Reason == "":
 		row.Kind = baseline.Unreviewed
 	case !row.Downstream.Exists():
@@ -98,4 +74,83 @@ func behindRow(p *drift.Path, row baseline.Row) baseline.Row {
 		row.Kind = baseline.Patch
 	}
 	return row
+}
+
+// foundRow records a path as it stands. Without a person's reason, only a harmless difference is excused.
+func foundRow(p *drift.Path, kind baseline.Kind, reason string) baseline.Row {
+	row := baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Downstream, Kind: kind, Reason: reason}
+	switch {
+	case reason != "", kind == baseline.Mirror:
+	case provenReason(kind) != "":
+		row.Reason = provenReason(kind)
+	case onlyModeDiffers(p):
+		// A script that cannot run is not harmless, so somebody must still look.
+		row.Kind, row.Reason = baseline.Unreviewed, modeReason(p)
+	default:
+		row.Kind = baseline.Unreviewed
+	}
+	return row
+}
+
+// provenReason returns the reason for a kind that the content alone proves, or "".
+func provenReason(kind baseline.Kind) string {
+	switch kind {
+	case baseline.Header:
+		return "Only the comments above the code differ."
+	case baseline.Whitespace:
+		return "Only line endings or trailing space differ."
+	default:
+		return ""
+	}
+}
+
+func onlyModeDiffers(p *drift.Path) bool {
+	return p.State() == drift.Differs && p.Expected.Blob == p.Downstream.Blob
+}
+
+func modeReason(p *drift.Path) string {
+	return fmt.Sprintf("Only the mode differs: %s upstream, %s here.", p.Expected.Mode, p.Downstream.Mode)
+}
+
+// classified lists every path of the input with the kind that its content proves.
+func classified(in drift.Input) ([]drift.Path, []baseline.Kind, error) {
+	in.All, in.Only = true, ""
+	result, err := drift.Compare(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	kinds, err := classify(&in, result.Paths)
+	return result.Paths, kinds, err
+}
+
+// classify returns the narrowest kind that each path may be granted. That is stricter
+// than the premise of a row that exists: whitespace is not granted where the space has a meaning.
+func classify(in *drift.Input, paths []drift.Path) ([]baseline.Kind, error) {
+	kinds, err := in.Classify(paths, baseline.Whitespace, baseline.Header)
+	if err != nil {
+		return nil, err
+	}
+	return kinds, parallel.Each(len(paths), func(i int) error {
+		if kinds[i] != baseline.Whitespace {
+			return nil
+		}
+		harmless, err := spaceIsHarmless(in, &paths[i])
+		if !harmless {
+			kinds[i] = baseline.Patch
+		}
+		return err
+	})
+}
+
+// spaceIsHarmless reports whether a path differs only in space that means nothing.
+func spaceIsHarmless(in *drift.Input, p *drift.Path) (bool, error) {
+	expected, err := in.ExpectedContent(p.Name, p.Upstream)
+	if err != nil {
+		return false, err
+	}
+	copied, err := in.Downstream.Content(p.Downstream)
+	if err != nil {
+		return false, err
+	}
+	return lookalike.HarmlessWhitespace(p.Name, expected, copied), nil
 }
