@@ -53,7 +53,7 @@ type Map struct {
 }
 
 // Transform turns upstream's bytes into the bytes that we expect.
-// One of Replace, Regex, Prepend and EOL is set.
+// One of Replace, Regex, Prepend, Header and EOL is set.
 type Transform struct {
 	Paths   []string `toml:"paths"`
 	Replace string   `toml:"replace"`
@@ -61,6 +61,7 @@ type Transform struct {
 	With    *string  `toml:"with"`
 	Prepend string   `toml:"prepend"`
 	EOL     string   `toml:"eol"`
+	Header  string   `toml:"header"` // As Prepend, but below a byte-order mark, a #! line or an XML declaration.
 }
 
 // Verify is a command that must pass after a sync.

@@ -80,6 +80,7 @@ func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
 		"[[upstream.transform]]\nreplace = 'a'":             `:3: replace needs with`,
 		"[[upstream.transform]]\nregex = '('\nwith = ''":    `:3: regex: error parsing`,
 		"[[upstream.transform]]\neol = 'lf'\nprepend = 'a'": `:2: a transform takes exactly one`,
+		"[[upstream.transform]]\nheader = 'a'\nwith = 'b'":  `:3: with goes only with replace or regex`,
 		"[[upstream.verify]]\nrun = []":                     `:3: verify needs a command`,
 		"name = 'a'\n[[upstream]]\nname = 'a'":              `:4: a second upstream named "a"`,
 		"name = 'a'\n[[upstream]]\nname = 'b'":              `:3: drift-baseline.tsv is already the baseline of "a"`,

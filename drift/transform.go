@@ -24,13 +24,13 @@ type step struct {
 
 func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 	var keys []string
-	for key, value := range map[string]string{"replace": t.Replace, "regex": t.Regex, "prepend": t.Prepend, "eol": t.EOL} {
+	for key, value := range map[string]string{"replace": t.Replace, "regex": t.Regex, "prepend": t.Prepend, "header": t.Header, "eol": t.EOL} {
 		if value != "" {
 			keys = append(keys, key)
 		}
 	}
 	if len(keys) != 1 {
-		return step{}, at.Errorf("a transform takes exactly one of replace, regex, prepend and eol, and not an empty one; start another [[upstream.transform]] for the next")
+		return step{}, at.Errorf("a transform takes exactly one of replace, regex, prepend, header and eol, and not an empty one; start another [[upstream.transform]] for the next")
 	}
 	switch rewrites := t.Replace+t.Regex != ""; {
 	case rewrites && t.With == nil:
@@ -45,6 +45,8 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 		compiled.Step, err = transform.Regex(t.Regex, *t.With)
 	case t.Prepend != "":
 		compiled.Step, err = transform.Prepend(t.Prepend)
+	case t.Header != "":
+		compiled.Step, err = transform.Header(t.Header)
 	default:
 		compiled.Step, err = transform.EOL(t.EOL)
 	}
