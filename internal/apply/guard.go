@@ -83,13 +83,41 @@ func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) err
 		return err
 	}
 	converted, err := g.blockersAfterConversion(unsure)
-	blockers = slices.DeleteFunc(append(blockers, converted...), func(path string) bool { return path == "" })
+	blockers = slices.DeleteFunc(slices.Concat(blockers, converted, g.stagedInTheWay(status)), func(path string) bool { return path == "" })
 	if err != nil || len(blockers) == 0 {
 		return err
 	}
 	slices.Sort(blockers)
 	return fmt.Errorf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again "+
 		"(if it is a conflict that you have resolved, run driftgate record on it)", quote.List(slices.Compact(blockers)))
+}
+
+// stagedInTheWay returns the staged files that git would drop from the index,
+// because a new file takes the place of their folder, or a new folder takes theirs.
+func (g *guard) stagedInTheWay(status gitrepo.Status) (blockers []string) {
+	staged := slices.DeleteFunc(slices.Clone(status.Changes), func(c gitrepo.Change) bool {
+		return !c.Index.Exists() || c.Index == c.Head || g.removed[c.Path]
+	})
+	if len(staged) == 0 {
+		return nil
+	}
+	files, folders := map[string]bool{}, map[string]bool{}
+	for path, removed := range g.removed {
+		files[path] = !removed
+		for folder := object.Parent(path); folder != "" && !removed; folder = object.Parent(folder) {
+			folders[folder] = true
+		}
+	}
+	for _, change := range staged {
+		displaced := folders[change.Path]
+		for folder := object.Parent(change.Path); folder != ""; folder = object.Parent(folder) {
+			displaced = displaced || files[folder]
+		}
+		if displaced {
+			blockers = append(blockers, change.Path)
+		}
+	}
+	return blockers
 }
 
 // pairCaseTwins handles a rename that changes only case, on a disk where both names are one file.

@@ -1,14 +1,13 @@
 package sync
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 func (r *run) message() (string, error) {
@@ -27,11 +26,7 @@ func (r *run) message() (string, error) {
 }
 
 func (r *run) commit(message string) error {
-	own, err := r.ownFiles()
-	if err != nil {
-		return err
-	}
-	made, meant, err := r.transaction.Commit(slices.Concat(own, r.earlier), message, r.Messages)
+	made, meant, err := r.transaction.Commit(slices.Concat(r.own, r.earlier), message, r.Messages)
 	if err != nil {
 		return err
 	}
@@ -41,33 +36,31 @@ func (r *run) commit(message string) error {
 		return nil
 	}
 	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
-	return r.judgePlans(func(u *Upstream) check.Planned {
-		in := u.Input
-		in.Downstream = made.Snapshot
-		return check.Planned{Input: in, Plan: &mirror.Plan{Baseline: u.Plan.Baseline}}
-	})
+	return r.judgeCommit(made.ID)
 }
 
-// ownFiles returns driftgate's own files as git would store them, where HEAD does not have them so
-// and the sync has not written them. A commit without them would not be green in a fresh clone.
-func (r *run) ownFiles() ([]object.Edit, error) {
-	paths := r.w.OwnFiles()
+// judgeCommit reads a commit afresh, since a hook can change the config and the baseline too.
+func (r *run) judgeCommit(id object.ID) error {
+	options := r.Workspace
+	options.Rev = id.String()
+	w, err := r.checkout.Workspace(options)
+	if err != nil {
+		return err
+	}
 	for _, u := range r.Upstreams {
-		if u.Plan.Baseline == nil {
-			paths = append(paths, u.Scope.Baseline)
+		i := slices.IndexFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.Name == u.Scope.Name })
+		if i < 0 {
+			return fmt.Errorf("a hook took the upstream %s out of the commit's %s; look at it with git show", u.Scope.Name, drift.ConfigFile)
 		}
-	}
-	var changes []gitrepo.Change
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		changed, err := differsFromHead(r.w, path, r.status)
+		side, err := w.Load(w.Scopes[i])
 		if err != nil {
-			return nil, err
+			return w.About(u.Scope, err)
 		}
-		if committed, _ := r.w.Head.File(path); changed {
-			changes = append(changes, gitrepo.Change{Path: path, Index: committed, Unstaged: true})
+		if u.Gate, _ = gate.Judge(side.Input); u.Gate.Err != nil {
+			return w.About(u.Scope, u.Gate.Err)
 		}
 	}
-	return r.w.Repo.AsAdded(changes)
+	return nil
 }
 
 // noteWhatIsLeftOut warns that a check of the working tree can differ from the verdict on the commit.

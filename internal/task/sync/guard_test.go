@@ -27,6 +27,11 @@ func TestUncommittedWorkStopsTheSync(t *testing.T) {
 	t.Parallel()
 	start := busyPair(t, false)
 	edit := func(down *gittest.Repo, path string) { down.Write(gittest.Files{path: "work in progress\n"}) }
+	stageOnly := func(down *gittest.Repo, path string) {
+		edit(down, path)
+		down.Git("add", path)
+		down.Remove(path)
+	}
 	for name, c := range map[string]struct {
 		path  string
 		plant func(down *gittest.Repo, path string)
@@ -45,6 +50,8 @@ func TestUncommittedWorkStopsTheSync(t *testing.T) {
 			down.Git("add", path)
 			down.Git("restore", "--source=HEAD", "--worktree", path)
 		}},
+		"staged only, where a folder goes":             {"lib/sub", stageOnly},
+		"staged only, in a folder that becomes a file": {"lib/to-file/ours", stageOnly},
 		"assume-unchanged": {"lib/a.c", func(down *gittest.Repo, path string) {
 			down.Git("update-index", "--assume-unchanged", path)
 			edit(down, path)

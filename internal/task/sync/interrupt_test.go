@@ -72,10 +72,16 @@ func wantState(t *testing.T, down *gittest.Repo, want, after string) {
 
 func TestEachWriteFailsInTurn(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ commit, conflict bool }{"commit": {true, false}, "staged": {false, false}, "conflict": {true, true}} {
+	for name, c := range map[string]struct{ commit, conflict, newRows bool }{
+		"commit": {commit: true}, "staged": {}, "conflict": {commit: true, conflict: true}, "uncommitted baseline": {commit: true, newRows: true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			start := busyPair(t, c.conflict)
+			if c.newRows {
+				start.Git("rm", "--cached", "drift-baseline.tsv")
+				start.Git("commit", "--message=Go back to before init")
+			}
 			want, writes := undisturbed(t, start, c.commit, !c.conflict)
 			for failAt := 1; failAt <= writes; failAt++ {
 				down := copyOf(t, start)

@@ -24,12 +24,7 @@ func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choice
 	if err != nil {
 		return Planned{}, err
 	}
-	in := side.Input
-	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
-	if in.Downstream, err = startingPoint(w, side); err != nil {
-		return Planned{}, err
-	}
-	plan, err := mirror.Sync(in, move, choices)
+	plan, err := planFromStart(w, side, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
 	plan.Notes = append(notes, plan.Notes...)
 	return Planned{side, plan}, err
 }

@@ -79,6 +79,7 @@ type run struct {
 
 	changes     []apply.Change // What the plans write.
 	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
+	own         []object.Edit  // The same for the config, its lists and the baselines.
 	transaction *apply.Transaction
 	planned     drift.Snapshot // The tree that the gate judged.
 }
@@ -93,14 +94,24 @@ func Run(ctx context.Context, checkout *task.Checkout, request Request) (*Result
 	if err := r.plan(); err != nil {
 		return &r.Result, err
 	}
-	if err := r.judgeAndGuard(); err != nil {
-		return &r.Result, err
-	}
-	if r.DryRun || !slices.ContainsFunc(r.Upstreams, (*Upstream).hasWork) {
-		return &r.Result, nil
-	}
-	return &r.Result, r.carryOut(ctx)
+	return &r.Result, r.execute(ctx)
 }
+
+// execute takes the upstreams' plans, whoever made them, as far as the request goes.
+func (r *run) execute(ctx context.Context) error {
+	if err := r.begin(); err != nil {
+		return err
+	}
+	if err := r.judgeAndGuard(); err != nil {
+		return err
+	}
+	if r.DryRun || !r.hasWork() {
+		return nil
+	}
+	return r.carryOut(ctx)
+}
+
+func (r *run) hasWork() bool { return slices.ContainsFunc(r.Upstreams, (*Upstream).hasWork) }
 
 func (r *run) open() (err error) {
 	r.Workspace.History = true
@@ -124,19 +135,12 @@ func (r *run) plan() error {
 	if err != nil {
 		return err
 	}
-	if r.status, err = r.w.Status(); err != nil {
-		return err
-	}
 	for _, side := range sides {
 		u := &Upstream{}
 		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices); err != nil {
 			return r.w.About(side.Scope, err)
 		}
-		if u.uncommitted, err = findUncommitted(r.w, side, r.status); err != nil {
-			return err
-		}
 		r.Upstreams = append(r.Upstreams, u)
-		r.changes = append(r.changes, changesOf(&u.Plan)...)
 	}
 	for _, path := range slices.Concat(r.Choices.Ours, r.Choices.Theirs) {
 		if !slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.concerns(path) }) {
@@ -144,8 +148,27 @@ func (r *run) plan() error {
 			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
 		}
 	}
+	return nil
+}
+
+// begin gathers what the plans write, and what else belongs in their commit.
+func (r *run) begin() (err error) {
+	if r.status, err = r.w.Status(); err != nil {
+		return err
+	}
+	for _, u := range r.Upstreams {
+		if u.uncommitted, err = findUncommitted(r.w, u.Side, r.status); err != nil {
+			return err
+		}
+		r.changes = append(r.changes, changesOf(&u.Plan)...)
+	}
 	if r.earlier, err = r.earlierFiles(); err != nil {
 		return err
+	}
+	if r.Request.Commit && r.hasWork() {
+		if r.own, err = r.uncommittedOwnFiles(); err != nil {
+			return err
+		}
 	}
 	r.transaction, err = r.checkout.Begin(r.w.Head, r.changes)
 	return err
@@ -165,9 +188,9 @@ func changesOf(plan *mirror.Plan) (changes []apply.Change) {
 // judgeAndGuard asks the gate about the planned tree while the guard looks for work that would be lost.
 func (r *run) judgeAndGuard() error {
 	guarded := make(chan error, 1)
-	go func() { guarded <- r.transaction.Guard(r.status, r.Upstreams[0].Downstream) }()
+	go func() { guarded <- r.guard() }()
 	err := r.judge()
-	return cmp.Or(err, r.blameEarlierSync(<-guarded))
+	return cmp.Or(err, <-guarded)
 }
 
 // judge looks at the working tree as it will be or, where a commit is wanted, at that commit.

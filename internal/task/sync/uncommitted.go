@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
@@ -21,7 +20,7 @@ type uncommitted struct {
 }
 
 func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrepo.Status) (uncommitted, error) {
-	changed, err := differsFromHead(w, side.Scope.Baseline, status)
+	changed, err := differsFromHead(w, side.Scope.Baseline, side.Saved, status)
 	if err != nil || !changed {
 		return uncommitted{pin: side.Baseline.Pin()}, err
 	}
@@ -52,13 +51,21 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrep
 			u.isSync = u.isSync || row.Upstream.Exists()
 		}
 	}
+	if old.TwoColumn() {
+		u.addDeletions(side, status)
+	}
 	return u, nil
 }
 
-// differsFromHead reports whether one of driftgate's own files is new or changed.
-func differsFromHead(w *workspace.Workspace, path string, status gitrepo.Status) (bool, error) {
-	committed, err := w.Head.File(path)
-	return !committed.Exists() || slices.ContainsFunc(status.Changes, func(c gitrepo.Change) bool { return c.Path == path }), err
+// addDeletions serves where HEAD has no rows, so that none can show which files an earlier sync deleted.
+func (u *uncommitted) addDeletions(side *workspace.Side, status gitrepo.Status) {
+	for _, change := range status.Changes {
+		_, listed := side.Baseline.Row(change.Path)
+		isDeleted := change.Head.Exists() && !change.Index.Exists() && !change.Unstaged
+		if isDeleted && !listed && side.Scope.Matches(change.Path) {
+			u.paths, u.isSync = append(u.paths, change.Path), true
+		}
+	}
 }
 
 // committedRows returns HEAD's baseline. One that is absent, damaged or has two columns counts as empty.
@@ -94,7 +101,7 @@ func (r *run) earlierFiles() (files []object.Edit, err error) {
 // blameEarlierSync explains a stop whose obstacles may be the files of an earlier sync, to another commit.
 func (r *run) blameEarlierSync(stop error) error {
 	for _, u := range r.Upstreams {
-		if pin := u.Baseline.Pin(); stop != nil && u.uncommitted.isSync && pin != u.Commit {
+		if pin := u.Baseline.Pin(); u.uncommitted.isSync && pin != u.Commit {
 			return fmt.Errorf("%w; an earlier sync is not committed yet, and driftgate sync --name %s --ref %s --commit finishes it", stop, u.Scope.Name, pin)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -38,46 +37,30 @@ type Verification struct {
 func (v Verification) failed() bool { return v.Result != Passed && v.Result != Skipped }
 
 func (r *run) verifyAll(ctx context.Context) error {
-	conflicts := slices.ContainsFunc(r.changes, func(change apply.Change) bool { return change.Conflicted })
-	ran := false
-	for _, u := range r.Upstreams {
-		if !u.hasWork() || len(u.Scope.Verify) == 0 {
-			continue
-		}
-		if conflicts {
+	due := slices.DeleteFunc(slices.Clone(r.Upstreams), func(u *Upstream) bool { return !u.hasWork() || len(u.Scope.Verify) == 0 })
+	if slices.ContainsFunc(r.changes, func(change apply.Change) bool { return change.Conflicted }) {
+		for _, u := range due {
 			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", u.Scope.Name))
-			continue
 		}
+		return nil
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	before, err := r.look()
+	if err != nil {
+		return err
+	}
+	for _, u := range due {
 		for _, spec := range u.Scope.Verify {
 			result := r.verify(ctx, spec)
-			u.Verified, ran = append(u.Verified, result), true
+			u.Verified = append(u.Verified, result)
 			if result.Result == NotRun {
 				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", result.Detail)
 			}
 		}
 	}
-	if !ran {
-		return nil
-	}
-	return r.failIfVerifyRewrote()
-}
-
-// failIfVerifyRewrote catches a command such as a formatter: what it passed is then not what the baseline records.
-func (r *run) failIfVerifyRewrote() error {
-	status, err := r.w.Repo.Status([]string{""})
-	ours := r.synced()
-	changes := slices.DeleteFunc(status.Changes, func(c gitrepo.Change) bool { _, isOurs := ours[c.Path]; return !isOurs })
-	now, addErr := r.w.Repo.AsAdded(changes)
-	var rewritten []string
-	for _, edit := range now {
-		if edit.File != ours[edit.Path] {
-			rewritten = append(rewritten, edit.Path)
-		}
-	}
-	if last := r.Upstreams[len(r.Upstreams)-1]; len(rewritten) > 0 {
-		last.Verified = append(last.Verified, Verification{[]string{}, Failed, "a command changed synced files: " + quote.List(rewritten)})
-	}
-	return errors.Join(err, addErr)
+	return r.failIfVerifyRewrote(before)
 }
 
 func (r *run) verify(ctx context.Context, spec drift.Verify) Verification {

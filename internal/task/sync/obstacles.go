@@ -1,0 +1,160 @@
+package sync
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// guard returns an error that names whatever the sync must not write over, or pass over.
+func (r *run) guard() error {
+	if err := r.transaction.Guard(r.status, r.Upstreams[0].Downstream); err != nil {
+		return r.blameEarlierSync(err)
+	}
+	for _, u := range r.Upstreams {
+		if err := r.refuseOldConflicts(u); err != nil {
+			return err
+		}
+	}
+	return r.refuseToUnstage()
+}
+
+// refuseOldConflicts stops at the markers of an earlier sync whose conflict upstream has since taken away.
+// No step would name the file, and where edits are allowed, the gate would not either.
+func (r *run) refuseOldConflicts(u *Upstream) error {
+	edited, err := uncommittedCopies(r.w, u.Side)
+	if err != nil {
+		return err
+	}
+	handled := map[string]bool{}
+	for _, step := range u.Plan.Steps {
+		handled[step.Path] = step.Open || step.Writes
+	}
+	var marked []string
+	for _, c := range edited {
+		row, _ := u.Baseline.Row(c.path)
+		if handled[c.path] || row.Downstream == c.onDisk {
+			continue
+		}
+		// A file may have markers by design, as a test's input does.
+		if n := markersIn(u.Downstream, c.onDisk); n > 0 && u.addsMarkers(n, c, &row) {
+			marked = append(marked, c.path)
+		}
+	}
+	if len(marked) == 0 {
+		return nil
+	}
+	return fmt.Errorf("there are conflict markers from an earlier merge, so the sync wrote nothing: %s; "+
+		"resolve them, or restore the file from git, and sync again", quote.List(marked))
+}
+
+// addsMarkers reports whether a count of markers is more than HEAD's copy and upstream's file account for.
+func (u *Upstream) addsMarkers(count int, c editedCopy, row *baseline.Row) bool {
+	if !c.committed.Exists() && !row.Upstream.Exists() {
+		return false // A new file of ours, into which nothing was merged.
+	}
+	return count > markersIn(u.Downstream, c.committed)+markersIn(u.Input.Upstream, row.Upstream)
+}
+
+// markersIn counts conflict markers. A file that cannot be read as text has none, since no merge wrote it.
+func markersIn(snapshot drift.Snapshot, file drift.File) int {
+	content, err := snapshot.Content(file)
+	if err != nil || merge.IsBinary(content) {
+		return 0
+	}
+	return merge.Markers(content)
+}
+
+// refuseToUnstage protects the versions that only the index has, of files that the plans do not write.
+func (r *run) refuseToUnstage() error {
+	replacing := map[string]object.File{}
+	if r.Request.Commit {
+		for _, edit := range slices.Concat(r.earlier, r.own) {
+			replacing[edit.Path] = edit.File
+		}
+	}
+	writtenEarlier := sync.OnceValue(r.writtenEarlier)
+	var lost []string
+	for _, change := range r.status.Changes {
+		if !change.Index.Exists() || change.Index == change.Head {
+			continue
+		}
+		file, replaced := replacing[change.Path]
+		var loses bool
+		if owner := slices.IndexFunc(r.Upstreams, func(u *Upstream) bool { return u.Scope.Baseline == change.Path }); owner >= 0 {
+			u := r.Upstreams[owner]
+			replaced = replaced || u.Plan.Baseline != nil
+			loses = replaced && u.hasOnlyStagedWords(change)
+		} else if replaced && file != change.Index {
+			loses = writtenEarlier()[change.Path] != change.Index
+		}
+		if loses {
+			lost = append(lost, change.Path)
+		}
+	}
+	if len(lost) == 0 || !r.hasWork() {
+		return nil
+	}
+	return fmt.Errorf("the sync would replace a staged version that is in no file or commit, so it wrote nothing: %s; "+
+		"commit that version, or give it up with git add, and sync again", quote.List(lost))
+}
+
+// hasOnlyStagedWords reports whether the staged baseline has a reason or a comment that HEAD and the disk both lack.
+// Its rows are no loss: each command that writes the baseline leaves the staged ones behind.
+func (u *Upstream) hasOnlyStagedWords(change gitrepo.Change) bool {
+	staged, errStaged := u.Downstream.Content(change.Index)
+	committed, _ := u.Downstream.Content(change.Head)
+	if errStaged != nil {
+		return change.Unstaged
+	}
+	only := comments(staged)
+	for _, kept := range [][]byte{u.Saved, committed} {
+		for comment := range comments(kept) {
+			delete(only, comment)
+		}
+	}
+	return len(only) > 0
+}
+
+// comments returns the lines of a baseline that a person worded.
+func comments(saved []byte) map[string]bool {
+	text, _, _ := encoding.Decode(saved)
+	found := map[string]bool{}
+	for line := range strings.Lines(string(text)) {
+		isHead := strings.HasPrefix(line, "# upstream-commit:") || strings.HasPrefix(line, "# transforms:")
+		if strings.HasPrefix(line, "#") && !isHead {
+			found[strings.TrimSpace(line)] = true
+		}
+	}
+	return found
+}
+
+// writtenEarlier returns what a sync from HEAD to the uncommitted pins writes. Such a file
+// can be made again, so it is no loss. Where that cannot be planned, nothing counts as such.
+func (r *run) writtenEarlier() map[string]object.File {
+	files := map[string]object.File{}
+	for _, u := range r.Upstreams {
+		old, errRows := committedRows(r.w, u.Side)
+		in, errPin := u.At(u.Baseline.Pin())
+		if errRows != nil || errPin != nil {
+			continue
+		}
+		in.Baseline, in.Downstream, in.AllowEmpty = old, r.w.Head.Snapshot, true
+		if plan, err := mirror.Sync(in, mirror.Move{}, mirror.Choices{}); err == nil {
+			for _, edit := range plan.Edits() {
+				files[edit.Path] = edit.File
+			}
+		}
+	}
+	return files
+}
