@@ -21,6 +21,8 @@ type Baseline struct {
 	file       *document
 	pin        ID
 	transforms string
+	declined   []Declined
+	accepted   []Accepted
 	edits      map[string]*Row // A nil row is a removed one.
 	edited     []string        // The keys of edits, sorted.
 }
@@ -37,6 +39,8 @@ type document struct {
 	version, pinLine, transformsLine span
 	pin                              ID
 	transforms                       string
+	declined                         notes[Declined]
+	accepted                         notes[Accepted]
 }
 
 // span is a line of the text, with its ending. The zero span is a line that is not there.

@@ -130,10 +130,8 @@ func parseBlob(cell string) (File, error) {
 // optionKeys is also the order in which options apply: a mode follows the file that it belongs to.
 var optionKeys = []string{"mode", "downstream-mode", "keeps", "until", "base", "base-mode", "was", "was-reason"}
 
-func (r *Row) setOptions(cells []string) error {
-	if len(cells) == 0 && r.Kind != Deferred {
-		return nil
-	}
+// parseValues reads key=value cells.
+func parseValues(cells, keys []string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, cell := range cells {
 		if cell == "" {
@@ -142,16 +140,27 @@ func (r *Row) setOptions(cells []string) error {
 		key, value, _ := strings.Cut(unwrap(cell), "=")
 		value, err := unquote(value)
 		switch {
-		case !slices.Contains(optionKeys, key):
-			return fmt.Errorf("unknown cell %s; after the kind come key=value cells, with the keys %s", quote.Path(cell), strings.Join(optionKeys, ", "))
+		case !slices.Contains(keys, key):
+			return nil, fmt.Errorf("unknown cell %s; write it as key=value, with one of the keys %s", quote.Path(cell), strings.Join(keys, ", "))
 		case err != nil:
-			return err
+			return nil, err
 		case value == "":
-			return fmt.Errorf("%s= has no value; give it one, or delete the cell", key)
+			return nil, fmt.Errorf("%s= has no value; give it one, or delete the cell", key)
 		case values[key] != "":
-			return fmt.Errorf("%s= stands twice; keep one", key)
+			return nil, fmt.Errorf("%s= stands twice; keep one", key)
 		}
 		values[key] = value
+	}
+	return values, nil
+}
+
+func (r *Row) setOptions(cells []string) error {
+	if len(cells) == 0 && r.Kind != Deferred {
+		return nil
+	}
+	values, err := parseValues(cells, optionKeys)
+	if err != nil {
+		return err
 	}
 	if r.Kind == Deferred {
 		if values["until"] == "" {

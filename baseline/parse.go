@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,7 +44,7 @@ func Parse(name string, content []byte) (*Baseline, error) {
 	if err := p.run(); err != nil {
 		return nil, &SyntaxError{name, p.lineNumber(p.line), err.Error()}
 	}
-	return &Baseline{file: p.document, pin: p.pin, transforms: p.transforms}, nil
+	return &Baseline{file: p.document, pin: p.pin, transforms: p.transforms, declined: p.declined.values, accepted: p.accepted.values}, nil
 }
 
 type parser struct {
@@ -181,19 +182,40 @@ func (p *parser) comment(text string) error {
 			value = unquoted
 		}
 		p.reason, p.reasonLine = value, p.line
-	} else if value, ok := cutKey(text, versionKey); ok {
+		return nil
+	}
+	if value, ok := cutKey(text, versionKey); ok {
 		if value != "1" {
 			return fmt.Errorf("format version %s is not one that this driftgate reads (it reads 1); install a newer driftgate", quote.Path(value))
 		}
 		return p.once(&p.version, versionKey)
-	} else if value, ok := cutKey(text, pinKey); ok && p.version != (span{}) {
+	}
+	if p.version == (span{}) {
+		return nil // In a two-column file, every other comment is the user's.
+	}
+	return p.headComment(text)
+}
+
+func (p *parser) headComment(text string) error {
+	if value, ok := cutKey(text, pinKey); ok {
 		if p.pin, ok = object.ParseID(value); !ok {
 			return fmt.Errorf("%s is not a full commit id; git rev-parse prints one", quote.Path(value))
 		}
 		return errors.Join(p.once(&p.pinLine, pinKey), p.oneFormat(p.pin))
-	} else if value, ok := cutKey(text, transformsKey); ok && p.version != (span{}) && isDigest(value) {
+	}
+	if value, ok := cutKey(text, transformsKey); ok && isDigest(value) {
 		p.transforms = strings.ToLower(value)
 		return p.once(&p.transformsLine, transformsKey)
+	}
+	if value, ok := cutKey(text, declinedKey); ok {
+		declined, err := parseDeclined(value)
+		p.declined.add(declined, p.line)
+		return cmp.Or(err, p.oneFormat(declined.Commit))
+	}
+	if value, ok := cutKey(text, acceptedKey); ok {
+		accepted, err := parseAccepted(value)
+		p.accepted.add(accepted, p.line)
+		return err
 	}
 	return nil
 }

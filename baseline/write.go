@@ -29,7 +29,7 @@ func (s splice) rank() int {
 // Bytes returns the file. Every line that no edit concerns keeps its bytes, and the file keeps its encoding.
 func (b *Baseline) Bytes() []byte {
 	d := b.file
-	splices := b.headSplices()
+	splices := slices.Concat(b.headSplices(), d.declined.splices(d, b.declined), d.accepted.splices(d, b.accepted))
 	for _, path := range b.edited {
 		splices = append(splices, b.rowSplices(path)...)
 	}
@@ -83,7 +83,9 @@ func (d *document) disarmedComments() []splice {
 			_, isPin := cutKey(text, pinKey)
 			digest, hasKey := cutKey(text, transformsKey)
 			isTransforms := hasKey && isDigest(digest)
-			if isPin || isTransforms {
+			_, isDeclined := cutKey(text, declinedKey)
+			_, isAccepted := cutKey(text, acceptedKey)
+			if isPin || isTransforms || isDeclined || isAccepted {
 				splices = append(splices, splice{span: span{start, end}, lines: []string{"# Before the upgrade, " + text}})
 			}
 		}
