@@ -86,7 +86,7 @@ func TestRunsShareACache(t *testing.T) {
 	runs.Wait()
 }
 
-func TestADamagedCacheIsMendedOrNamed(t *testing.T) {
+func TestADamagedCacheIsMended(t *testing.T) {
 	t.Parallel()
 	up, options := byURL(t)
 	editUpstream(up)
@@ -106,7 +106,7 @@ func TestADamagedCacheIsMendedOrNamed(t *testing.T) {
 		cache.Remove(pack)
 		cache.Write(gittest.Files{pack: zeros})
 	}
-	refused(t, options, filepath.Base(cache.Dir))
+	expect(t, options, upstreamEdit)
 }
 
 func TestAPasswordIsUsedAndNeverShown(t *testing.T) {

@@ -9,81 +9,53 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// ensure fetches the commits that the cache lacks. Git writes a fetch's ref
-// last, so that ref is the proof that all of the commit arrived.
-func (rm *Remote) ensure(ids ...object.ID) error {
-	return rm.locked(rm.folder, func() error {
-		if err := rm.openCache(object.FormatOf(ids[0])); err != nil {
-			return fmt.Errorf("the cache of %s: %w; delete %s", rm, err, rm.folder)
-		}
-		defer rm.cache.objects.Rescan()
-		if err := rm.dropFalseRefs(ids); err != nil {
-			return err
-		}
-		var refspecs strings.Builder
-		seen := map[object.ID]bool{}
-		for _, id := range ids {
-			ref := "refs/driftgate/" + id.String()
-			if held, err := rm.cache.ref(ref); (err != nil || held != id) && !seen[id] {
-				fmt.Fprintf(&refspecs, "+%s:%s\n", id, ref)
-			}
-			seen[id] = true
-		}
-		if refspecs.Len() == 0 {
-			return nil
-		}
-		fetch := rm.cache.git("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin").input(refspecs.String())
-		if !rm.history {
-			fetch.args = append(fetch.args, "--depth=1")
-		} else {
-			fetch.args = append(fetch.args, "--update-shallow")
-		}
-		return rm.transfer(fetch)
-	})
+// cacheKind says how much of a server a cache holds, and ends its folder's name.
+// Each kind has its own folder, so that none has to be converted into another.
+type cacheKind string
+
+const (
+	tipsCache    cacheKind = "-tips.git"    // Commits without their ancestors; blobs on demand.
+	historyCache cacheKind = "-history.git" // Commits with their ancestors; blobs on demand.
+	wholeCache   cacheKind = "-whole.git"   // Ancestors and blobs, for a server that can leave out neither.
+)
+
+// filledMark is a file in a whole cache that a fetch has filled. Later runs then start with that cache.
+const filledMark = "driftgate-filled"
+
+const (
+	cacheHead   = "ref: refs/heads/none\n"
+	cacheConfig = "[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
+)
+
+// chooseCache takes the fullest cache that earlier runs have left, or else the smallest that will do.
+func chooseCache(stem string, history bool) cacheKind {
+	switch {
+	case exists(filepath.Join(stem+string(wholeCache), filledMark)):
+		return wholeCache
+	case history, exists(stem + string(historyCache)):
+		return historyCache
+	}
+	return tipsCache
 }
 
-// dropFalseRefs mends a cache whose deletion was cut short, leaving refs without their objects.
-func (rm *Remote) dropFalseRefs(ids []object.ID) error {
-	rm.cache.objects.Rescan()
-	for _, id := range ids {
-		if rm.cache.Has(id) {
-			continue
-		}
-		if held, _ := rm.cache.ref("refs/driftgate/" + id.String()); held == id {
-			return errors.Join(os.RemoveAll(filepath.Join(rm.folder, "refs", "driftgate")), os.RemoveAll(filepath.Join(rm.folder, "packed-refs")))
-		}
+func (rm *Remote) folder() string { return rm.stem + string(rm.kind) }
+
+// changeCache leaves the present cache open, because earlier snapshots still read it.
+func (rm *Remote) changeCache(kind cacheKind) {
+	if rm.cache != nil {
+		rm.earlier = append(rm.earlier, rm.cache)
 	}
-	return nil
+	rm.kind, rm.cache = kind, nil
 }
 
-func (rm *Remote) transfer(fetch *command) error {
-	zerolog.Ctx(rm.probe.ctx).Debug().Str("url", rm.url).Msg("fetching")
-	removeStaleLocks(fetch.dir)
-	verbosity := "--quiet"
-	if rm.access.Progress != nil {
-		verbosity, fetch.progress = "--progress", &meters{out: rm.access.Progress}
-	}
-	fetch.args = append(fetch.args, verbosity, "driftgate")
-	if err := fetch.run(); err != nil {
-		return fmt.Errorf("fetching from %s failed (%w); check that git can clone it, or delete the cache %s", rm, err, fetch.dir)
-	}
-	return nil
-}
-
-// removeStaleLocks clears up after a killed git. Under our lock, no other is at work here.
-func removeStaleLocks(cache string) {
-	for _, folder := range []string{cache, filepath.Join(cache, "refs", "driftgate")} {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if strings.HasSuffix(entry.Name(), ".lock") {
-				_ = os.Remove(filepath.Join(folder, entry.Name())) // If it stays, git names it.
-			}
-		}
+// deepen changes over to a cache that has history.
+func (rm *Remote) deepen() {
+	if rm.kind == tipsCache {
+		rm.changeCache(historyCache)
 	}
 }
 
@@ -99,20 +71,24 @@ func (rm *Remote) openCache(format object.Format) error {
 	if rm.cache != nil {
 		return nil
 	}
-	cache, err := at(rm.folder)
-	if err != nil || rm.hasWrongFormat(cache, format) {
-		if err := createCache(rm.folder, format); err != nil {
+	cache, err := at(rm.folder())
+	if err != nil || rm.hasWrongFormat(cache, format) || isHalfMade(cache) {
+		if err := createCache(rm.folder(), format); err != nil {
 			return err
 		}
-		if cache, err = at(rm.folder); err != nil {
+		if cache, err = at(rm.folder()); err != nil {
 			return err
 		}
 	}
-	cache.remote, cache.settings, cache.env = rm, rm.probe.settings, rm.probe.env
+	cache.remote = rm
+	cache.settings, cache.env = rm.cacheSettings()
 	if err := cache.open(rm.probe.ctx, rm.probe.trees, nil); err != nil {
 		return err
 	}
-	cache.label, cache.promisor, rm.cache = rm.url, "driftgate", cache
+	if rm.kind != wholeCache {
+		cache.promisor = remoteName
+	}
+	cache.label, rm.cache = rm.url, cache
 	return nil
 }
 
@@ -145,7 +121,7 @@ func createCache(folder string, format object.Format) error {
 	if err := os.RemoveAll(folder); err != nil {
 		return err
 	}
-	settings := "[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
+	settings := cacheConfig
 	if format == object.SHA256 {
 		settings += "[extensions]\n\tobjectformat = sha256\n"
 	}
@@ -153,7 +129,7 @@ func createCache(folder string, format object.Format) error {
 		os.MkdirAll(filepath.Join(folder, "objects", "pack"), 0o700),
 		os.MkdirAll(filepath.Join(folder, "refs"), 0o700),
 		os.WriteFile(filepath.Join(folder, "config"), []byte(settings), 0o600),
-		os.WriteFile(filepath.Join(folder, "HEAD.new"), []byte("ref: refs/heads/none\n"), 0o600),
+		os.WriteFile(filepath.Join(folder, "HEAD.new"), []byte(cacheHead), 0o600),
 		os.Rename(filepath.Join(folder, "HEAD.new"), filepath.Join(folder, "HEAD")),
 	)
 }

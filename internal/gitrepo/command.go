@@ -35,7 +35,7 @@ type command struct {
 }
 
 func (r *Repo) git(args ...string) *command {
-	c := &command{ctx: r.ctx, dir: cmp.Or(r.Root, r.GitDir), args: args, env: slices.Clone(r.env), settings: slices.Clone(r.settings)}
+	c := &command{ctx: r.ctx, dir: r.folder(), args: args, env: slices.Clone(r.env), settings: slices.Clone(r.settings)}
 	if r.Root == "" {
 		c.env = append(c.env, "GIT_DIR="+r.GitDir)
 	} else if slices.Contains(r.env, "GIT_DIR="+r.GitDir) {
@@ -46,6 +46,9 @@ func (r *Repo) git(args ...string) *command {
 	}
 	return c
 }
+
+// folder is where git runs.
+func (r *Repo) folder() string { return cmp.Or(r.Root, r.GitDir) }
 
 func (c *command) with(env ...string) *command {
 	c.env = append(c.env, env...)
@@ -99,7 +102,28 @@ func exitedWith(err error, status int) bool {
 	return ok && failure.status == status
 }
 
+// gitSaid reports whether git failed with one of some phrases.
+func gitSaid(err error, phrases ...string) bool {
+	failure, ok := errors.AsType[*gitError](err)
+	return ok && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failure.message, phrase) })
+}
+
+// output asks for git's version only where it can matter, which spares most checks a process.
 func (c *command) output() (string, error) {
+	if len(c.settings) > 0 {
+		if err := needRecentGit(); err != nil {
+			return "", err
+		}
+	}
+	out, err := c.execute()
+	const fatal, badUsage = 128, 129
+	if exitedWith(err, fatal) || exitedWith(err, badUsage) {
+		err = cmp.Or(needRecentGit(), err)
+	}
+	return out, err
+}
+
+func (c *command) execute() (string, error) {
 	cmd := exec.CommandContext(c.ctx, "git", c.args...)
 	var stdout strings.Builder
 	var stderr bytes.Buffer

@@ -32,8 +32,9 @@ func FuzzSplitURL(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if clean, _, err := splitURL(text); err == nil && (strings.HasPrefix(clean, "-") || strings.HasPrefix(clean, "ext::") || strings.Contains(clean, "\n")) {
-			t.Errorf("accepted %q", clean)
+		accepted, _, _ := splitURL(text) // Empty for one that is refused.
+		if strings.HasPrefix(accepted, "-") || strings.HasPrefix(accepted, "ext::") || strings.Contains(accepted, "\n") {
+			t.Errorf("accepted %q", accepted)
 		}
 		const secret = "S3CRET"
 		location := "https://me:" + secret + text + secret + "@host/x"

@@ -20,10 +20,10 @@ func (rm *Remote) Push(commit object.ID, branch string, inspected object.ID) err
 	if !inspected.IsZero() {
 		lease += inspected.String()
 	}
-	// The cache lacks most blobs. Git would fetch them for a thin pack, or to
+	// The cache lacks most blobs. Git would need them for a thin pack, or to
 	// send all history where it knows none of the server's tips and does not negotiate.
-	out, err := rm.cache.git("push", "--porcelain", "--no-thin", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
-		lease, "driftgate", commit.String()+":"+ref).set("push.negotiate", "true").output()
+	out, err := rm.online(rm.cache.git("push", "--porcelain", "--no-thin", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
+		lease, "--", remoteName, commit.String()+":"+ref).set("push.negotiate", "true"))
 	switch {
 	case err != nil && strings.Contains(out, "(stale info)"):
 		return fmt.Errorf("%s %w", quote.Path(branch), ErrMoved)
@@ -31,5 +31,5 @@ func (rm *Remote) Push(commit object.ID, branch string, inspected object.ID) err
 		return fmt.Errorf("pushing %s to %s failed (%w); check that the account may write to that branch", quote.Path(branch), rm, err)
 	}
 	// The server has the commit now, so the cache may answer for it.
-	return rm.locked(rm.folder, rm.cache.git("update-ref", "refs/driftgate/"+commit.String(), commit.String()).run)
+	return rm.locked(rm.folder(), rm.cache.git("update-ref", "refs/driftgate/"+commit.String(), commit.String()).run)
 }

@@ -3,11 +3,13 @@ package gitrepo
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -18,8 +20,10 @@ type Access struct {
 	CacheDir string    // The default is "driftgate" in the user's cache folder.
 	Progress io.Writer // Gets git's progress meters, if set.
 	Login    *Login    // For the URL's own host, unless the URL holds one.
+	// Downstream, if set, lends its git config for reaching servers: insteadOf, proxies, credentials and headers.
+	Downstream *Repo
 	// Unattended is for a server: HTTP only, no redirects, no prompts, no credentials but Login,
-	// and no waiting on a server that is silent for 30 seconds.
+	// nothing from Downstream, and no waiting on a server that is silent for 30 seconds.
 	Unattended bool
 }
 
@@ -28,13 +32,21 @@ type Access struct {
 // The cache answers only for ids, which cannot go stale. What a name points to
 // is asked of the server, once for each Remote.
 type Remote struct {
-	url     string // Without a login.
-	access  Access
-	history bool
+	url      string // Without a login.
+	access   Access
+	borrowed func() ([]setting, error) // From access.Downstream.
+	probe    Repo                      // Runs git where there is no cache yet.
+
+	stem    string // A cache's folder, without its kind.
+	kind    cacheKind
 	cache   *Repo // Nil until the object format is known.
-	tips    *Repo // The cache that deepen left, which earlier snapshots still read.
-	folder  string
-	probe   Repo // Carries the settings for git.
+	earlier []*Repo
+
+	// Snapshots fetch their blobs from any goroutine, so these have locks.
+	asking      sync.Mutex
+	asked       map[object.ID]bool
+	unfiltering sync.Mutex
+	unfiltered  *Remote // Set once the server has refused blobs by id.
 
 	refs map[string]object.ID
 	head string
@@ -65,32 +77,9 @@ func OpenRemote(ctx context.Context, location string, access Access, history boo
 	}
 	sum := sha256.Sum256([]byte(clean))
 	stem := filepath.Join(access.CacheDir, fmt.Sprintf("%x", sum[:16]))
-	// Two caches keep shallow and whole histories apart, so that neither has to be converted.
-	rm := &Remote{url: clean, access: access, history: history || exists(stem+"-history.git"), folder: stem + "-tips.git"}
-	if rm.history {
-		rm.folder = stem + "-history.git"
-	}
+	rm := &Remote{url: clean, access: access, borrowed: sync.OnceValues(access.Downstream.networkSettings), stem: stem, kind: chooseCache(stem, history)}
 	rm.probe = Repo{ctx: ctx, trees: trees, remote: rm}
-	rm.probe.settings, rm.probe.env = rm.gitSettings()
 	return rm, nil
-}
-
-func (rm *Remote) gitSettings() (settings []setting, env []string) {
-	settings = []setting{
-		{"remote.driftgate.url", rm.url}, {"remote.driftgate.promisor", "true"}, {"remote.driftgate.partialclonefilter", "blob:none"},
-		{"gc.autoDetach", "false"}, {"maintenance.autoDetach", "false"}, {"core.hooksPath", os.DevNull},
-		{"fetch.prune", "false"}, {"fetch.pruneTags", "false"}, {"fetch.writeCommitGraph", "false"},
-	}
-	if rm.access.Unattended {
-		settings = append(settings, setting{"credential.helper", ""}, setting{"http.followRedirects", "false"},
-			setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"})
-		env = []string{"GIT_ALLOW_PROTOCOL=http:https", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS="}
-	}
-	if rm.access.Login != nil {
-		loginSettings, loginEnv := rm.access.Login.forHost(rm.url)
-		settings, env = append(settings, loginSettings...), append(env, loginEnv...)
-	}
-	return settings, env
 }
 
 // String returns the URL without its login.
@@ -98,10 +87,14 @@ func (rm *Remote) String() string { return quote.Path(rm.url) }
 
 // Close releases the cache.
 func (rm *Remote) Close() {
-	for _, cache := range []*Repo{rm.cache, rm.tips} {
-		if cache != nil {
-			cache.Close()
-		}
+	for _, cache := range rm.earlier {
+		cache.Close()
+	}
+	if rm.cache != nil {
+		rm.cache.Close()
+	}
+	if rm.unfiltered != nil {
+		rm.unfiltered.Close()
 	}
 }
 
@@ -121,7 +114,10 @@ func (rm *Remote) list(patterns ...string) (map[string]object.ID, error) {
 	list := rm.probe.git(append([]string{"ls-remote", "--symref", "--", rm.url}, patterns...)...)
 	// No repository around the cache may lend its config.
 	list.dir = rm.access.CacheDir
-	out, err := list.with("GIT_DIR=" + os.DevNull).output()
+	out, err := rm.online(list.with("GIT_DIR=" + os.DevNull))
+	if errors.Is(err, errOldGit) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach %s (%w); check that git ls-remote works on it", rm, err)
 	}
@@ -198,14 +194,6 @@ func (rm *Remote) resolveInHistory(revision string) (Commit, error) {
 		return Commit{}, err
 	}
 	return rm.cache.Resolve(start.ID.String() + revision[cut:])
-}
-
-// deepen changes over to the cache that has history.
-func (rm *Remote) deepen() {
-	if !rm.history {
-		rm.history, rm.folder = true, strings.TrimSuffix(rm.folder, "-tips.git")+"-history.git"
-		rm.tips, rm.cache = rm.cache, nil
-	}
 }
 
 // Everything fetches all branches and tags, and returns their ids.

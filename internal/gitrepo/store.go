@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"sync"
 	"unsafe"
 
@@ -113,21 +111,20 @@ func (r *Repo) Fetch(ids []object.ID) error {
 	}
 	r.fetching.Lock()
 	defer r.fetching.Unlock()
-	var missing []string
+	var missing []object.ID
+	var refspecs []string
 	for _, id := range ids {
 		if !r.objects.Has(id) {
-			missing = append(missing, id.String()+"\n")
+			missing, refspecs = append(missing, id), append(refspecs, id.String()+"\n")
 		}
 	}
 	if len(missing) == 0 {
 		return nil
 	}
-	slices.Sort(missing)
 	defer r.objects.Rescan()
-	fetch := r.git("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc", "--filter=blob:none", "--stdin").
-		set("fetch.negotiationAlgorithm", "noop").input(strings.Join(slices.Compact(missing), ""))
+	fetch := r.fetch(refspecs, "--no-auto-gc", "--filter=blob:none").set("fetch.negotiationAlgorithm", "noop")
 	if r.remote != nil {
-		return r.remote.locked(r.GitDir, func() error { return r.remote.transfer(fetch) })
+		return r.remote.fetchBlobs(r, fetch, missing)
 	}
 	fetch.args = append(fetch.args, "--", r.promisor)
 	return fetch.run()

@@ -34,6 +34,7 @@ func (w *Workspace) openSource(location string) (upstream.Source, error) {
 		return w.options.Connect(location)
 	}
 	options := upstream.Options{Root: cmp.Or(w.Repo.Root, w.Repo.GitDir), History: w.options.History, Access: w.options.Access, Trees: w.Trees}
+	options.Access.Downstream = w.Repo
 	source, err := upstream.Open(w.ctx, location, options)
 	if err == nil {
 		w.closers = append(w.closers, source.Close)

@@ -1,7 +1,6 @@
 package odb_test
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"path/filepath"
@@ -154,7 +153,7 @@ func FuzzDamagedPack(f *testing.F) {
 		db := odb.Open(object.SHA1, folder.Dir)
 		defer db.Close()
 		for _, want := range all {
-			if kind, content, err := db.Read(want.id, 1<<20); err == nil && (kind != want.kind || !bytes.Equal(content, []byte(want.content))) {
+			if kind, content, err := db.Read(want.id, 1<<20); err == nil && kind+string(content) != want.kind+want.content {
 				t.Errorf("%s reads as the %s %q", want.id, kind, content)
 			}
 		}
