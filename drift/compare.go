@@ -21,14 +21,7 @@ func Compare(in Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c := comparison{Input: &in, downstream: streams[len(streams)-1]}
-	for _, m := range in.Scope.claims {
-		claim := claim{mount: m, upstream: &stream{}}
-		if i := slices.IndexFunc(streams, func(s *stream) bool { return s.mount == m }); i >= 0 {
-			claim.upstream = streams[i]
-		}
-		c.claims = append(c.claims, claim)
-	}
+	c := comparison{Input: &in, downstream: streams[len(streams)-1], maps: activate(in.Scope.allMaps, streams)}
 	if err := join(streams, in.Baseline, in.Only, c.visit); err != nil {
 		return Result{}, err
 	}
@@ -45,53 +38,91 @@ type comparison struct {
 	*Input
 	Result
 	downstream *stream
-	claims     []claim
+	maps       []activeMap // Innermost first.
 	waiting    []waiting
 }
 
-// claim is a map during one comparison.
-type claim struct {
-	*mount
-	upstream *stream
-	matched  bool // A file or a row.
-	compared bool // An upstream file or a row.
-	sample   File // The latest of its plain mirrors in Samples.
+// activeMap is a map during one comparison.
+type activeMap struct {
+	*compiledMap
+	upstream     *stream
+	sawUpstream  bool // It has covered an upstream file or a row.
+	sawOurs      bool // It has covered a file of the downstream.
+	latestSample File
+}
+
+// activate gives each map its stream. One whose upstream is not read gets a stream that holds nothing.
+func activate(maps []*compiledMap, streams []*stream) []activeMap {
+	active := make([]activeMap, len(maps))
+	for i, m := range maps {
+		active[i] = activeMap{compiledMap: m, upstream: &stream{}}
+		if at := slices.IndexFunc(streams, func(s *stream) bool { return s.of == m }); at >= 0 {
+			active[i].upstream = streams[at]
+		}
+	}
+	return active
 }
 
 // waiting is a path whose finding depends on the content of files.
 type waiting struct {
 	index int // In Paths.
-	owner *claim
+	owner *activeMap
 }
 
+// visit deals with one path. The streams that hold it stand at it, and row is nil if it has none.
 func (c *comparison) visit(name string, row *baseline.Row) error {
 	if c.Only != "" && name != c.Only {
 		return nil
 	}
-	owner, passedOver, err := c.owner(name, row != nil)
+	var room [4]cover // Keeps the usual case off the heap.
+	covers, leftOutBy := c.covers(room[:0], name, row != nil)
+	c.noteSeen(covers)
+	owner, err := ownerAmong(covers, name)
 	if err != nil {
 		return err
 	}
-	if owner != nil && row == nil && !owner.upstream.here && !c.downstream.here {
+	if row == nil && !c.eitherSideHolds(owner) {
 		owner = nil // Only the tree of a map that does not cover it brought it up.
 	}
-	if owner == nil || owner.scope != c.Scope {
-		if row != nil {
-			p := Path{Name: name, Row: row, Finding: StaleRow, Severity: Error}
-			if c.Baseline.TwoColumn() {
-				p.Severity = Warning
-			}
-			c.Counts.add(Absent)
-			c.Paths = append(c.Paths, detached(p, nil))
-		} else if owner == nil && passedOver != nil && object.ValidPath(name) {
-			c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: passedOver.upstream.File}, passedOver))
-		}
-		return nil
+	switch {
+	case owner != nil && owner.scope == c.Scope:
+		return c.visitInScope(name, row, owner)
+	case row != nil:
+		c.addRowOutsideScope(name, row)
+	case owner == nil && leftOutBy != nil && object.ValidPath(name):
+		c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: leftOutBy.upstream.File}, leftOutBy))
 	}
+	return nil
+}
+
+func (c *comparison) eitherSideHolds(owner *activeMap) bool {
+	if owner == nil {
+		return false
+	}
+	return owner.upstream.here || c.downstream.here
+}
+
+// noteSeen remembers what each map has covered, for refuseEmpty.
+func (c *comparison) noteSeen(covers []cover) {
+	for _, m := range covers {
+		m.sawUpstream = m.sawUpstream || m.evidence > onlyCovers
+		m.sawOurs = m.sawOurs || c.downstream.here
+	}
+}
+
+func (c *comparison) addRowOutsideScope(name string, row *baseline.Row) {
+	p := Path{Name: name, Row: row, Finding: StaleRow, Severity: Error}
+	if c.Baseline.TwoColumn() {
+		p.Severity = Warning
+	}
+	c.Counts.add(Absent)
+	c.Paths = append(c.Paths, detached(p, nil))
+}
+
+func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeMap) error {
 	if row == nil && !object.ValidPath(name) {
 		return fmt.Errorf("%s is a path that git refuses to check out; add it to exclude in %s", quote.Path(name), ConfigFile)
 	}
-
 	p := Path{Name: name, Row: row}
 	if owner.upstream.here {
 		p.Upstream, p.Expected = owner.upstream.File, owner.upstream.File
@@ -107,14 +138,15 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 	if err := c.judge(&p); err != nil {
 		return err
 	}
-	if c.tally(&p, owner) {
+	c.tally(&p, owner)
+	if c.lists(&p) {
 		c.Paths = append(c.Paths, detached(p, owner))
 	}
 	return nil
 }
 
 // detached completes a path that is to outlive its visit.
-func detached(p Path, owner *claim) Path {
+func detached(p Path, owner *activeMap) Path {
 	if p.Row != nil {
 		p.Row = new(*p.Row)
 	}
@@ -124,79 +156,32 @@ func detached(p Path, owner *claim) Path {
 	return p
 }
 
-// tally counts a judged path, and reports whether the result lists it.
-func (c *comparison) tally(p *Path, owner *claim) bool {
-	state := p.State()
-	c.Counts.add(state)
-	plain := state == Same && p.Finding == ""
-	if plain && !owner.sample.IsRegular() && (p.Upstream.IsRegular() || !owner.sample.Exists()) {
-		owner.sample = p.Upstream
+// tally counts a judged path, and keeps it if it is a sample.
+func (c *comparison) tally(p *Path, owner *activeMap) {
+	c.Counts.add(p.State())
+	if owner.wantsSample(&p.Upstream) && p.isPlainMirror() {
+		owner.latestSample = p.Upstream
 		c.Samples = append(c.Samples, detached(*p, owner))
 	}
-	return c.All || !plain
 }
 
-// owner returns the map that governs a path, if any, and one of ours that would but for only_existing.
-func (c *comparison) owner(name string, hasRow bool) (owner, passedOver *claim, err error) {
-	if slices.Contains(c.Scope.reserved, name) {
-		return nil, nil, nil
+// wantsSample reports whether a file would be the map's first sample, or its first regular one.
+func (m *activeMap) wantsSample(file *File) bool {
+	if m.latestSample.IsRegular() {
+		return false
 	}
-	ownerRank := -1
-	for i := range c.claims {
-		claim := &c.claims[i]
-		if !claim.matches(name) {
-			continue
-		}
-		holds, listed := claim.upstream.here, hasRow
-		if claim.scope != c.Scope {
-			listed = false
-			if rows := c.Rivals[claim.scope.Name].Baseline; rows != nil {
-				_, listed = rows.Row(name)
-			}
-		}
-		if claim.OnlyExisting && !listed && !c.downstream.here {
-			if holds && claim.scope == c.Scope {
-				passedOver = claim
-			}
-			continue
-		}
-		claim.compared = claim.compared || holds || listed
-		claim.matched = claim.matched || claim.compared || c.downstream.here
-		if owner != nil && len(claim.To) < len(owner.To) {
-			continue
-		}
-		if holds && owner != nil && owner.upstream.here && (owner.scope != claim.scope || owner.From != claim.From) {
-			return nil, nil, claim.place.Errorf("%s has two owners: %s and %s both hold it; exclude it from one", quote.Path(name), owner.mount, claim.mount)
-		}
-		rank := 0
-		if holds {
-			rank = 2
-		} else if listed {
-			rank = 1
-		}
-		if rank > ownerRank {
-			owner, ownerRank = claim, rank
-		}
-	}
-	return owner, passedOver, nil
+	return file.IsRegular() || !m.latestSample.Exists()
 }
 
+// lists reports whether a judged path belongs in Paths.
+func (c *comparison) lists(p *Path) bool { return c.All || !p.isPlainMirror() }
+
+// judgeByContent judges the paths that waited, so that their blobs are fetched in one batch and read in parallel.
 func (c *comparison) judgeByContent() error {
 	if len(c.waiting) == 0 {
 		return nil
 	}
-	var theirs, ours []File
-	for _, w := range c.waiting {
-		p := &c.Paths[w.index]
-		needsTheirs, needsOurs := c.needsContent(p)
-		if needsTheirs {
-			theirs = append(theirs, p.Upstream)
-		}
-		if needsOurs {
-			ours = append(ours, p.Downstream)
-		}
-	}
-	if err := errors.Join(object.Prefetch(c.Upstream, theirs), object.Prefetch(c.Downstream, ours)); err != nil {
+	if err := c.prefetchWaiting(); err != nil {
 		return err
 	}
 	err := parallel.Each(len(c.waiting), func(i int) (err error) {
@@ -210,12 +195,25 @@ func (c *comparison) judgeByContent() error {
 		return err
 	}
 	for _, w := range c.waiting {
-		if p := &c.Paths[w.index]; !c.tally(p, w.owner) {
-			p.Name = ""
+		c.tally(&c.Paths[w.index], w.owner)
+	}
+	c.Paths = slices.DeleteFunc(c.Paths, func(p Path) bool { return !c.lists(&p) })
+	return nil
+}
+
+func (c *comparison) prefetchWaiting() error {
+	var theirs, ours []File
+	for _, w := range c.waiting {
+		p := &c.Paths[w.index]
+		needsTheirs, needsOurs := c.needsContent(p)
+		if needsTheirs {
+			theirs = append(theirs, p.Upstream)
+		}
+		if needsOurs {
+			ours = append(ours, p.Downstream)
 		}
 	}
-	c.Paths = slices.DeleteFunc(c.Paths, func(p Path) bool { return p.Name == "" })
-	return nil
+	return errors.Join(object.Prefetch(c.Upstream, theirs), object.Prefetch(c.Downstream, ours))
 }
 
 // refuseEmpty keeps a mistyped map from passing because it compared nothing.
@@ -223,17 +221,30 @@ func (c *comparison) refuseEmpty() error {
 	if c.Only != "" || c.AllowEmpty {
 		return nil
 	}
-	own := slices.DeleteFunc(slices.Clone(c.claims), func(claim claim) bool { return claim.scope != c.Scope })
-	anyCompared := slices.ContainsFunc(own, func(claim claim) bool { return claim.compared })
-	for _, claim := range own {
-		// Under these two rules, files that only the downstream holds are not findings.
-		silent := c.Scope.AllowsEdits() && !claim.compared || c.Baseline.TwoColumn() && !anyCompared
-		if !claim.matched || silent {
-			return claim.place.Errorf("%s matches no file and no row of the upstream; check from, to and the globs, or remove the map", claim.mount)
+	own := slices.DeleteFunc(slices.Clone(c.maps), func(m activeMap) bool { return m.scope != c.Scope })
+	for _, m := range own {
+		if c.isEmpty(m, own) {
+			return m.place.Errorf("%s matches no file and no row of the upstream; check from, to and the globs, or remove the map", m.compiledMap)
 		}
 	}
 	if c.Counts.Paths == 0 {
 		return own[0].place.Errorf("upstream %q matches no file and no row that another upstream does not own; check its maps", c.Scope.Name)
 	}
 	return nil
+}
+
+// isEmpty reports whether one of the scope's own maps covered nothing that could be red.
+func (c *comparison) isEmpty(m activeMap, own []activeMap) bool {
+	switch {
+	case m.sawUpstream:
+		return false
+	case !m.sawOurs:
+		return true
+	case c.Scope.AllowsEdits():
+		return true // Files that only we hold are no findings under this rule.
+	case c.Baseline.TwoColumn():
+		// Nor under this one, but the shell gate passes as long as it compared something.
+		return !slices.ContainsFunc(own, func(other activeMap) bool { return other.sawUpstream })
+	}
+	return false
 }

@@ -111,6 +111,27 @@ func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
 	if u.Baseline, err = filePath(cmp.Or(u.Baseline, DefaultBaseline)); err != nil {
 		return at.Key("baseline").Errorf("baseline: %w", err)
 	}
+	if err := cmp.Or(u.checkValues(at), u.checkUnique(at, earlier)); err != nil {
+		return err
+	}
+	if err := filePaths(u.Watch); err != nil {
+		return at.Key("watch").Errorf("watch: %w", err)
+	}
+	for i := range u.Verify {
+		if err := u.Verify[i].validate(at.Item("verify", i)); err != nil {
+			return err
+		}
+	}
+	if u.Tags == "" {
+		u.Ref = cmp.Or(u.Ref, "HEAD")
+	}
+	if len(u.Maps) == 0 {
+		u.Maps = []Map{{}}
+	}
+	return nil
+}
+
+func (u *Upstream) checkValues(at tomlfile.Place) error {
 	switch {
 	case !validName(u.Name):
 		return at.Key("name").Errorf(`name %s will not do; it becomes part of a branch's name, so use letters, digits, "-", "_" and single dots`, quote.Always(u.Name))
@@ -124,12 +145,13 @@ func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
 	case u.Baseline == ConfigFile:
 		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")
-	}
-	if u.Tags == "" {
-		u.Ref = cmp.Or(u.Ref, "HEAD")
-	} else if _, err := semver.NewConstraint(u.Tags); err != nil {
+	case u.Tags != "" && !validRange(u.Tags):
 		return at.Key("tags").Errorf(`tags %s is not a semver range; write one such as "^1.3" or ">=2, <4"`, quote.Always(u.Tags))
 	}
+	return nil
+}
+
+func (u *Upstream) checkUnique(at tomlfile.Place, earlier []Upstream) error {
 	for _, other := range earlier {
 		if other.Name == u.Name {
 			return at.Key("name").Errorf("a second upstream named %q; give each its own name", u.Name)
@@ -138,21 +160,22 @@ func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
 			return at.Key("baseline").Errorf(`%s is already the baseline of %q; add baseline = "drift-baseline-%s.tsv"`, quote.Path(u.Baseline), other.Name, u.Name)
 		}
 	}
-	if err := filePaths(u.Watch); err != nil {
-		return at.Key("watch").Errorf("watch: %w", err)
+	return nil
+}
+
+func (v *Verify) validate(at tomlfile.Place) error {
+	if len(v.Run) == 0 || v.Run[0] == "" {
+		return at.Key("run").Errorf(`verify needs a command, such as run = ["make", "test"]`)
 	}
-	for i, verify := range u.Verify {
-		if len(verify.Run) == 0 || verify.Run[0] == "" {
-			return at.Item("verify", i).Key("run").Errorf(`verify needs a command, such as run = ["make", "test"]`)
-		}
-		if err := filePaths(verify.Artifacts); err != nil {
-			return at.Item("verify", i).Key("artifacts").Errorf("artifacts: %w", err)
-		}
-	}
-	if len(u.Maps) == 0 {
-		u.Maps = []Map{{}}
+	if err := filePaths(v.Artifacts); err != nil {
+		return at.Key("artifacts").Errorf("artifacts: %w", err)
 	}
 	return nil
+}
+
+func validRange(text string) bool {
+	_, err := semver.NewConstraint(text)
+	return err == nil
 }
 
 func validName(name string) bool {

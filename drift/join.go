@@ -12,35 +12,47 @@ import (
 // stream is the files of the downstream, or of one map under their downstream names.
 type stream struct {
 	*object.Walker
-	mount *mount // Nil for the downstream.
-	side  string
-	here  bool // It stands at the path being visited.
-	done  bool
+	of   *compiledMap // Nil for the downstream.
+	side string
+	here bool // It stands at the path being visited.
+	done bool
 }
 
 // streams returns the upstream streams first: where the downstream has the
 // same subtree, it then finds it already read.
 func (in *Input) streams() ([]*stream, error) {
-	wanted := func(folder string) bool { return in.Only == "" || object.Within(in.Only, folder) }
 	var streams []*stream
-	for _, m := range in.Scope.claims {
-		if !in.Scope.ties(m) || !wanted(m.To) {
+	for _, m := range in.Scope.allMaps {
+		// A map that lies further in than all of ours wins whatever its upstream holds.
+		if !in.Scope.hasMapAt(m.To) || !in.enters(m.To) {
 			continue
 		}
-		tree := in.Upstream
-		if m.scope != in.Scope {
-			if tree = in.Rivals[m.scope.Name].Upstream; tree.Format == 0 {
-				return nil, fmt.Errorf("upstream %q shares a folder with %q, but its tree was not given", m.scope.Name, in.Scope.Name)
-			}
+		tree, err := in.upstreamOf(m.scope)
+		if err != nil {
+			return nil, err
 		}
-		if tree.Format != in.Downstream.Format {
-			return nil, fmt.Errorf("upstream %q uses %s and the downstream %s, so their blob ids cannot be compared; use repositories of one object format", m.scope.Name, tree.Format, in.Downstream.Format)
-		}
-		walker := object.Walk(tree, m.From, m.To, func(folder string) bool { return wanted(folder) && m.reaches(folder) })
-		streams = append(streams, &stream{Walker: walker, mount: m, side: fmt.Sprintf("upstream %q", m.scope.Name)})
+		walker := object.Walk(tree, m.From, m.To, func(folder string) bool { return in.enters(folder) && m.reaches(folder) })
+		streams = append(streams, &stream{Walker: walker, of: m, side: fmt.Sprintf("upstream %q", m.scope.Name)})
 	}
-	walker := object.Walk(in.Downstream, "", "", func(folder string) bool { return wanted(folder) && in.Scope.reaches(folder) })
+	walker := object.Walk(in.Downstream, "", "", func(folder string) bool { return in.enters(folder) && in.Scope.reaches(folder) })
 	return append(streams, &stream{Walker: walker, side: "the downstream"}), nil
+}
+
+// enters reports whether Only lets the comparison into a downstream folder.
+func (in *Input) enters(folder string) bool { return in.Only == "" || object.Within(in.Only, folder) }
+
+// upstreamOf returns the tree of our own upstream, or of one that overlaps it.
+func (in *Input) upstreamOf(scope *Scope) (Snapshot, error) {
+	tree := in.Upstream
+	if scope != in.Scope {
+		if tree = in.Rivals[scope.Name].Upstream; tree.Format == 0 {
+			return tree, fmt.Errorf("upstream %q shares a folder with %q, but its tree was not given", scope.Name, in.Scope.Name)
+		}
+	}
+	if tree.Format != in.Downstream.Format {
+		return tree, fmt.Errorf("upstream %q uses %s and the downstream %s, so their blob ids cannot be compared; use repositories of one object format", scope.Name, tree.Format, in.Downstream.Format)
+	}
+	return tree, nil
 }
 
 func (s *stream) advance() error {
@@ -49,7 +61,7 @@ func (s *stream) advance() error {
 		return s.about(s.Err())
 	}
 	if len(s.Path) == 0 {
-		return s.mount.place.Key("to").Errorf("%s is one file, so to must name a file too", quote.Path(s.mount.From))
+		return s.of.place.Key("to").Errorf("%s is one file, so to must name a file too", quote.Path(s.of.From))
 	}
 	return nil
 }
@@ -66,61 +78,83 @@ func (s *stream) about(err error) error {
 // so the two can load side by side.
 func Preload(in Input) error {
 	streams, err := in.streams()
+	if err != nil {
+		return err
+	}
 	for _, s := range streams {
-		if err == nil {
-			err = s.about(s.Drain())
+		if err := s.Drain(); err != nil {
+			return s.about(err)
 		}
 	}
-	return err
+	return nil
 }
 
+// visitor is given a path, and its row or nil. The streams that hold the path have here set.
+type visitor func(path string, row *baseline.Row) error
+
 // join calls visit once for each path that a stream or a row has, in byte order.
-// The streams that hold the path have here set.
-func join(streams []*stream, rows *baseline.Baseline, prefix string, visit func(path string, row *baseline.Row) error) error {
+// It passes over the rows that do not start with prefix.
+func join(streams []*stream, rows *baseline.Baseline, prefix string, visit visitor) error {
 	for _, s := range streams {
 		if err := s.advance(); err != nil {
 			return err
 		}
 	}
-	// step visits the least path that is not after row's, and reports whether it came before.
-	step := func(row *baseline.Row) (before bool, err error) {
-		var least []byte
-		for _, s := range streams {
-			if !s.done && (least == nil || bytes.Compare(s.Path, least) < 0) {
-				least = s.Path
-			}
-		}
-		var path string
-		switch {
-		case least != nil && (row == nil || string(least) < row.Path):
-			path, row, before = string(least), nil, true
-		case row != nil:
-			path = row.Path
-		default:
-			return false, nil
-		}
-		for _, s := range streams {
-			s.here = !s.done && string(s.Path) == path
-		}
-		err = visit(path, row)
-		for _, s := range streams {
-			if s.here && err == nil {
-				err = s.advance()
-			}
-		}
-		return before, err
-	}
-	through := func(row *baseline.Row) error {
-		for {
-			if before, err := step(row); err != nil || !before {
-				return err
-			}
-		}
-	}
 	for row := range rows.Rows(prefix) {
-		if err := through(row); err != nil {
+		if err := visitBefore(streams, row, visit); err != nil {
+			return err
+		}
+		if err := visitAt(streams, row.Path, row, visit); err != nil {
 			return err
 		}
 	}
-	return through(nil)
+	return visitBefore(streams, nil, visit)
+}
+
+// visitBefore visits the paths of the streams that come before a row's, or all that are left if row is nil.
+func visitBefore(streams []*stream, row *baseline.Row, visit visitor) error {
+	for {
+		first := earliest(streams)
+		switch {
+		case first == nil:
+			return nil
+		case row != nil && string(first.Path) >= row.Path:
+			return nil
+		}
+		if err := visitAt(streams, string(first.Path), nil, visit); err != nil {
+			return err
+		}
+	}
+}
+
+// earliest returns the stream whose path comes first, or nil if all have ended.
+func earliest(streams []*stream) (first *stream) {
+	for _, s := range streams {
+		if s.done {
+			continue
+		}
+		if first == nil || bytes.Compare(s.Path, first.Path) < 0 {
+			first = s
+		}
+	}
+	return first
+}
+
+// visitAt visits one path, and moves the streams that hold it on.
+func visitAt(streams []*stream, path string, row *baseline.Row, visit visitor) error {
+	for _, s := range streams {
+		s.here = !s.done && string(s.Path) == path
+	}
+	if err := visit(path, row); err != nil {
+		return err
+	}
+	for _, s := range streams {
+		if !s.here {
+			continue
+		}
+		if err := s.advance(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -18,7 +18,7 @@ type Input struct {
 	Upstream   Snapshot
 	Downstream Snapshot
 	Baseline   *baseline.Baseline
-	Rivals     map[string]Rival // By name; see [Scope.Rivals].
+	Rivals     map[string]Rival // The overlapping upstreams, by name; see [Scope.Rivals].
 	Today      string           // As YYYY-MM-DD, for deferrals.
 	Commit     baseline.ID      // The upstream commit that Upstream is.
 	Ref        string           // The name that led to Commit, for messages.
@@ -29,7 +29,8 @@ type Input struct {
 	AllowEmpty bool
 }
 
-// Rival is another upstream whose maps overlap ours.
+// Rival is an overlapping upstream: another one in the same config, with a map at or
+// within the place of one of ours. What it holds and lists decides who owns a file there.
 type Rival struct {
 	Upstream Snapshot
 	Baseline *baseline.Baseline
@@ -121,6 +122,9 @@ func (p *Path) State() State {
 	}
 	return Differs
 }
+
+// isPlainMirror reports whether a judged path equals upstream's file and its row.
+func (p *Path) isPlainMirror() bool { return p.Finding == "" && p.State() == Same }
 
 // InScope reports whether the upstream governs the path. Only a row brings any other into a result.
 func (p *Path) InScope() bool { return p.Source != "" }

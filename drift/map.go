@@ -1,0 +1,122 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/tomlfile"
+)
+
+// compiledMap is a map whose globs are ready for use.
+type compiledMap struct {
+	*Map
+	scope            *Scope
+	place            tomlfile.Place
+	include, exclude glob.Set
+	includesAll      bool
+}
+
+func (m *compiledMap) compile(read func(string) ([]byte, error)) (err error) {
+	if m.From, err = folderPath(m.From); err != nil {
+		return m.place.Key("from").Errorf("from: %w", err)
+	}
+	if m.To, err = folderPath(cmp.Or(m.To, m.From)); err != nil {
+		return m.place.Key("to").Errorf("to: %w", err)
+	}
+	m.includesAll = len(m.Include)+len(m.IncludeFrom) == 0
+	if err := cmp.Or(addGlobs(&m.include, m.Include, m.place, "include"), addGlobs(&m.exclude, m.Exclude, m.place, "exclude")); err != nil {
+		return err
+	}
+	if err := filePaths(m.IncludeFrom); err != nil {
+		return m.place.Key("include_from").Errorf("include_from: %w", err)
+	}
+	for _, list := range m.IncludeFrom {
+		content, err := read(list)
+		if err != nil {
+			return m.place.Key("include_from").Errorf("include_from: %w; add the file, or take it off the list", err)
+		}
+		if err := m.includeLines(list, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *compiledMap) includeLines(name string, content []byte) error {
+	text, _, err := encoding.Decode(content)
+	if err != nil {
+		return fmt.Errorf("%s:1: %w", quote.Path(name), err)
+	}
+	for i, line := range strings.Split(string(text), strings.Replace(encoding.Newline(text), "\r\n", "\n", 1)) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		// Only the last reading must be a valid glob, since the first may hold a comment.
+		for _, pattern := range readings(line) {
+			err = m.include.Add(pattern)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", quote.Path(name), i+1, err)
+		}
+	}
+	return nil
+}
+
+// readings returns the globs that a line of an include_from file can mean.
+func readings(line string) []string {
+	if unquoted, ok := quote.Undo(line); ok {
+		return []string{unquoted}
+	}
+	before, _, hasHash := strings.Cut(line, "#")
+	if trimmed := strings.TrimSpace(before); hasHash && trimmed != before {
+		// Either a comment follows, or the name holds " #". Both readings stay in scope.
+		return []string{line, trimmed}
+	}
+	return []string{line}
+}
+
+// matches reports whether a downstream path fits the map's place and globs.
+func (m *compiledMap) matches(downstream string) bool {
+	rest, ok := object.Below(downstream, m.To)
+	if !ok {
+		return false
+	}
+	if rest == "" {
+		rest = path.Base(m.From) // The map of one file.
+	}
+	included := m.includesAll || m.include.Covers(rest)
+	return included && !m.exclude.Covers(rest)
+}
+
+// reaches reports whether a downstream folder can hold a path that matches,
+// given that the folders above it can.
+func (m *compiledMap) reaches(folder string) bool {
+	rest, ok := object.Below(folder, m.To)
+	if !ok {
+		return object.Within(m.To, folder)
+	}
+	included := m.includesAll || m.include.MayCoverBelow(rest)
+	return included && !m.exclude.Matches(rest)
+}
+
+// source returns the upstream path behind a downstream path that matches.
+func (m *compiledMap) source(downstream string) string {
+	rest, _ := object.Below(downstream, m.To)
+	return object.Join(m.From, rest)
+}
+
+// sameSource reports whether two maps start at the same place of the same upstream.
+func (m *compiledMap) sameSource(other *compiledMap) bool {
+	return m.scope == other.scope && m.From == other.From
+}
+
+func (m *compiledMap) String() string {
+	return fmt.Sprintf("the map of %q from %s to %s", m.scope.Name, quote.Always(cmp.Or(m.From, ".")), quote.Always(cmp.Or(m.To, ".")))
+}
