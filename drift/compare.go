@@ -105,7 +105,7 @@ func (c *comparison) eitherSideHolds(owner *activeMap) bool {
 // noteSeen remembers what each map has covered, for refuseEmpty.
 func (c *comparison) noteSeen(covers []cover) {
 	for _, m := range covers {
-		m.sawUpstream = m.sawUpstream || m.evidence > onlyCovers
+		m.sawUpstream = m.sawUpstream || m.rank > onlyCovers
 		m.sawOurs = m.sawOurs || c.downstream.here
 	}
 }

@@ -9,14 +9,14 @@ import (
 // cover is a map that covers the path being visited.
 type cover struct {
 	*activeMap
-	evidence evidence
+	rank rank
 }
 
-// evidence is what speaks for a map as the owner of a path. The greater wins.
-type evidence int
+// rank says how much speaks for a map as the owner of a path. The greater wins.
+type rank int
 
 const (
-	onlyCovers evidence = iota
+	onlyCovers rank = iota
 	hasRow
 	holdsFile
 )
@@ -70,9 +70,9 @@ func ownerAmong(covers []cover, name string) (*activeMap, error) {
 		switch {
 		case other.To != owner.To:
 			// The innermost wins.
-		case other.evidence == holdsFile && owner.evidence == holdsFile && !other.sameSource(owner.compiledMap):
+		case other.rank == holdsFile && owner.rank == holdsFile && !other.sameSource(owner.compiledMap):
 			return nil, other.place.Errorf("%s has two owners: %s and %s both hold it; exclude it from one", quote.Path(name), owner.compiledMap, other.compiledMap)
-		case other.evidence > owner.evidence:
+		case other.rank > owner.rank:
 			owner = other
 		}
 	}

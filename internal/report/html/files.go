@@ -73,7 +73,8 @@ func describe(p *drift.Path) *file {
 		f.Status = diverged
 	}
 	// A looser rule lets a file differ with no row that says how.
-	if p.Row == nil || f.Status == diverged && row.Kind == baseline.Mirror {
+	outgrewMirrorRow := f.Status == diverged && row.Kind == baseline.Mirror
+	if p.Row == nil || outgrewMirrorRow {
 		f.Kind = "unrecorded"
 	}
 	return f

@@ -165,7 +165,11 @@ func isKnownID(id string) bool { return slices.Contains(strings.Fields(knownIDs)
 func isKnownExpression(expression string) bool {
 	words := strings.Fields(expression)
 	for i, word := range words {
-		if i%2 == 0 && !isKnownID(word) || i%2 == 1 && word != "AND" && word != "OR" {
+		fits := isKnownID(word)
+		if i%2 == 1 {
+			fits = word == "AND" || word == "OR"
+		}
+		if !fits {
 			return false
 		}
 	}

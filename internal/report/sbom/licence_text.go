@@ -50,6 +50,7 @@ func wordingDigest(text string) string {
 }
 
 func isHeading(line string) bool {
-	isTitle := strings.Count(line, " ") < 5 && (strings.Contains(line, "license") || strings.Contains(line, "licence"))
+	namesLicence := strings.Contains(line, "license") || strings.Contains(line, "licence")
+	isTitle := namesLicence && strings.Count(line, " ") < 5
 	return line == "" || isTitle || line == "all rights reserved" || strings.HasPrefix(line, "copyright ") || strings.HasPrefix(line, "c ")
 }

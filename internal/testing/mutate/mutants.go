@@ -95,7 +95,8 @@ func (in *instrumenter) condition(expressions ...ast.Expr) {
 			continue
 		}
 		in.conditions[e] = true
-		before := fmt.Sprintf("(%s || !%s && (", in.add(e, "always true"), in.add(e, "always false"))
+		before := fmt.Sprintf("(%s || ", in.add(e, "always true"))
+		before += fmt.Sprintf("!%s && (", in.add(e, "always false"))
 		after := "))"
 		if isBinary && binary.Op != token.EQL && binary.Op != token.NEQ {
 			// Where the two sides are equal, the answer flips.
