@@ -184,13 +184,7 @@ func (c *comparison) judgeByContent() error {
 	if err := c.prefetchWaiting(); err != nil {
 		return err
 	}
-	err := parallel.Each(len(c.waiting), func(i int) (err error) {
-		p := &c.Paths[c.waiting[i].index]
-		if p.Expected, _, err = c.Expect(p.Name, p.Upstream); err != nil {
-			return err
-		}
-		return c.judge(p)
-	})
+	err := parallel.Each(len(c.waiting), func(i int) error { return c.transformAndJudge(&c.Paths[c.waiting[i].index]) })
 	if err != nil {
 		return err
 	}

@@ -30,8 +30,10 @@ func (in *Input) PremiseHolds(p *Path, kind baseline.Kind, keeps string) (holds 
 		holds = !p.Upstream.Exists()
 	case baseline.Deferred, baseline.Unreviewed:
 		holds = true
-	case baseline.Header, baseline.Whitespace:
-		holds, err = in.looksAlike(p, kind)
+	case baseline.Header:
+		holds, err = in.looksAlike(p, lookalike.HeaderOnly)
+	case baseline.Whitespace:
+		holds, err = in.looksAlike(p, whitespaceOnly)
 	}
 	if err != nil || !holds {
 		return false, err
@@ -39,7 +41,14 @@ func (in *Input) PremiseHolds(p *Path, kind baseline.Kind, keeps string) (holds 
 	return in.keeps(p, keeps)
 }
 
-func (in *Input) looksAlike(p *Path, kind baseline.Kind) (bool, error) {
+// likeness is a test of the two texts of a path.
+type likeness func(path string, theirs, ours []byte) bool
+
+func whitespaceOnly(_ string, theirs, ours []byte) bool {
+	return lookalike.WhitespaceOnly(theirs, ours)
+}
+
+func (in *Input) looksAlike(p *Path, alike likeness) (bool, error) {
 	if !p.Expected.IsRegular() || p.Expected.Mode != p.Downstream.Mode {
 		return false, nil
 	}
@@ -51,10 +60,7 @@ func (in *Input) looksAlike(p *Path, kind baseline.Kind) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if kind == baseline.Header {
-		return lookalike.HeaderOnly(p.Name, theirs, ours), nil
-	}
-	return lookalike.WhitespaceOnly(theirs, ours), nil
+	return alike(p.Name, theirs, ours), nil
 }
 
 func (in *Input) keeps(p *Path, text string) (bool, error) {
@@ -75,6 +81,7 @@ func (in *Input) ourContent(p *Path) ([]byte, error) {
 
 // Classify returns, for each path, the narrowest kind that its content proves:
 // mirror, omitted, local, one of the given kinds (header, whitespace), or else patch.
+// Space that has a meaning, as in a #! line, is a patch.
 func (in *Input) Classify(paths []Path, kinds ...baseline.Kind) ([]baseline.Kind, error) {
 	var theirs, ours []File
 	for i := range paths {
@@ -96,7 +103,7 @@ func (in *Input) Classify(paths []Path, kinds ...baseline.Kind) ([]baseline.Kind
 
 func (in *Input) firstProved(p *Path, kinds []baseline.Kind) (baseline.Kind, error) {
 	for _, kind := range kinds {
-		switch holds, err := in.PremiseHolds(p, kind, ""); {
+		switch holds, err := in.deserves(p, kind); {
 		case errors.Is(err, object.ErrTooLarge):
 			// What cannot be read proves nothing.
 		case err != nil:
@@ -106,4 +113,12 @@ func (in *Input) firstProved(p *Path, kinds []baseline.Kind) (baseline.Kind, err
 		}
 	}
 	return baseline.Patch, nil
+}
+
+// deserves is stricter than the premise, which must go on holding for the rows that exist.
+func (in *Input) deserves(p *Path, kind baseline.Kind) (bool, error) {
+	if kind == baseline.Whitespace {
+		return in.looksAlike(p, lookalike.HarmlessWhitespace)
+	}
+	return in.PremiseHolds(p, kind, "")
 }

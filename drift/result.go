@@ -61,11 +61,12 @@ type Path struct {
 	Name       string
 	Source     string // Its path in the upstream; "" if it is outside the scope.
 	Upstream   File
-	Expected   File // Upstream, after transforms.
+	Expected   File // Upstream, after transforms. If that is too large to work out, no file has this Blob.
 	Downstream File
 	Row        *baseline.Row // Nil if it has none.
 	Finding    Kind          // "" if there is none.
 	Severity   Severity
+	TooLarge   bool // What could have cleared the finding lies in a file that is past the size limit.
 }
 
 // Kind names a finding.

@@ -1,7 +1,10 @@
 package drift
 
 import (
+	"errors"
+
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/object"
 )
 
 var noRow = baseline.Row{Kind: baseline.Mirror}
@@ -21,6 +24,41 @@ func (in *Input) judge(p *Path) (err error) {
 		p.Finding, p.Severity, err = in.recordRule(p, row)
 	}
 	return err
+}
+
+// transformAndJudge is judge for a path that needs content. A file past the size
+// limit proves nothing, so its path is red unless the row needs no such proof.
+func (in *Input) transformAndJudge(p *Path) error {
+	expected, _, err := in.Expect(p.Name, p.Upstream)
+	untransformed := errors.Is(err, object.ErrTooLarge)
+	switch {
+	case untransformed:
+		// No blob has the id of an object of another kind, so our copy cannot pass for a mirror.
+		p.Expected = File{Blob: in.Upstream.Format.Sum("untransformed", object.Raw(&p.Upstream.Blob)), Mode: p.Upstream.Mode}
+	case err != nil:
+		return err
+	default:
+		p.Expected = expected
+	}
+	err = in.judge(p)
+	if errors.Is(err, object.ErrTooLarge) {
+		p.Finding, p.Severity, p.TooLarge = PremiseFailed, Error, true
+		return nil
+	}
+	p.TooLarge = untransformed && needsTransform(p)
+	return err
+}
+
+// needsTransform reports whether a finding is one that only the transformed file could clear.
+func needsTransform(p *Path) bool {
+	switch p.Finding {
+	case UpstreamAdded, UpstreamChanged:
+		return p.Severity == Error
+	case PremiseFailed:
+		return p.Recorded().Kind == baseline.Mirror && p.Recorded().Keeps == ""
+	default:
+		return false
+	}
 }
 
 // recordRule lets a row excuse one exact state of both sides.

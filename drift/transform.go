@@ -117,6 +117,7 @@ func (s *Scope) Transform(path string, content []byte) []byte {
 
 // Expect returns what an upstream file becomes at a downstream path. The
 // content is nil unless the transforms made a blob that upstream does not hold.
+// A text that is past the size limit gives an error.
 func (in *Input) Expect(path string, file File) (expected File, content []byte, err error) {
 	if !in.Scope.transforms(path, file) {
 		return file, nil, nil

@@ -121,5 +121,12 @@ func TestALargeFileIsComparedButNotSearched(t *testing.T) {
 	up.Commit(gittest.Files{"src/a.c": strings.Repeat("int big;\n", 64<<20/9+1)})
 	expect(t, gate.Options{Dir: down.Dir}, upstreamEdit)
 	down.Write(gittest.Files{drift.ConfigFile: down.Read(drift.ConfigFile) + "[[upstream.transform]]\neol = 'lf'\n"})
-	refused(t, gate.Options{Dir: down.Dir}, "the limit is 64 MiB")
+	down.Write(gittest.Files{"lib/b.c": "ours\n"})
+	result, err := gate.Check(t.Context(), gate.Options{Dir: down.Dir})
+	if err != nil || !maps.Equal(errorsOf(result), findings{"lib/a.c": drift.UpstreamChanged, "lib/b.c": drift.DownstreamChanged}) {
+		t.Fatalf("got %v, %v", errorsOf(result), err)
+	}
+	if large := result.Upstreams[0].Findings[0]; large.Cause != gate.TooLarge || !strings.Contains(large.Message, "limit of 64 MiB") {
+		t.Errorf("the large file has %+v", large)
+	}
 }

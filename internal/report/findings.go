@@ -16,11 +16,13 @@ const (
 	unexplained trouble = iota
 	frozen
 	upstreamMoved
+	tooLargeToCarry
 	weMoved
 	noReason
 	overwritten
 	outOfScope
 	falsePremise
+	tooLargeToVerify
 	expired
 	outdated
 	unknown
@@ -30,6 +32,9 @@ const (
 func troubleOf(f gate.Finding) trouble {
 	switch f.Kind {
 	case drift.UpstreamAdded, drift.UpstreamChanged, drift.UpstreamDeleted:
+		if f.Cause == gate.TooLarge {
+			return tooLargeToCarry
+		}
 		return upstreamMoved
 	case drift.DownstreamAdded, drift.DownstreamChanged, drift.DownstreamDeleted:
 		return weMoved
@@ -41,6 +46,9 @@ func troubleOf(f gate.Finding) trouble {
 		}
 		return overwritten
 	case drift.PremiseFailed:
+		if f.Cause == gate.TooLarge {
+			return tooLargeToVerify
+		}
 		return falsePremise
 	case drift.Expired:
 		return expired
@@ -73,6 +81,10 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + escape.Argument(path)}}
 	case upstreamMoved:
 		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
+	case tooLargeToCarry:
+		title, steps = "Upstream's file is too large to transform", []Step{
+			{"Leave it out of the transforms' paths, then", "driftgate sync"},
+			{"Or keep our copy", "driftgate sync --ours " + escape.Argument(path) + ` --reason "..."`}}
 	case weMoved:
 		title, steps = "We moved", []Step{{"Undo the edit, or say why it stays", withReason}}
 	case noReason:
@@ -83,6 +95,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}}
 	case falsePremise:
 		title, steps = "What the row claims is not true", []Step{{"Restore what it promises, such as the kept text, or record a patch", record + ` --kind patch --reason "..."`}}
+	case tooLargeToVerify:
+		title, steps = "The file is too large to verify its row", []Step{{"Delete any keeps= cell from the row, and record a patch", record + ` --kind patch --reason "..."`}}
 	case expired:
 		title, steps = "A deferral has run out", []Step{{"Merge the change", "driftgate sync"}, {"Or defer it again", record + " --kind deferred --until DATE"}}
 	case outdated:

@@ -57,6 +57,7 @@ type jsonFinding struct {
 	UpstreamBlob   *string        `json:"upstream_blob"`
 	DownstreamBlob *string        `json:"downstream_blob"`
 	Message        string         `json:"message"`
+	Cause          gate.Cause     `json:"cause,omitempty"`
 }
 
 type jsonAudit struct {
@@ -130,7 +131,7 @@ func upstreamJSON(u *gate.Upstream) jsonUpstream {
 }
 
 func findingJSON(f gate.Finding) jsonFinding {
-	return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message)}
+	return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message), f.Cause}
 }
 
 func auditJSON(audit *review.Audit) *jsonAudit {

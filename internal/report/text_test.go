@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -73,4 +74,13 @@ func TestReviewInText(t *testing.T) {
 		"CHANGE\tlib/p.c\tunexplained\n", "\t+int fix;\n", "OUTCOMES: "+sum, "WEAKENED\t", "ADDED\tlib/b.c\tpatch\t", "DRIFT\tlib/p.c\t", "DRIFT-GATE: FAIL (")
 	run.Terminal = true
 	says(t, rendered(t, "text", run), "The pin moves", sum, "unexplained  lib/p.c", "+int fix;", "recorded  lib/b.c", "The gate is weaker", "driftgate record lib/p.c --reason")
+}
+
+func TestALargeFileHasItsOwnAdvice(t *testing.T) {
+	for kind, want := range map[drift.Kind]string{
+		drift.UpstreamChanged: `driftgate sync --ours big.sql --reason "..."`,
+		drift.PremiseFailed:   "Delete any keeps= cell",
+	} {
+		says(t, fmt.Sprint(Steps(&gate.Upstream{}, gate.Finding{Path: "big.sql", Kind: kind, Cause: gate.TooLarge})), want)
+	}
 }

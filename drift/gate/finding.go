@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+func findingOf(p *drift.Path) Finding {
+	f := Finding{
+		Path: p.Name, Kind: p.Finding, Severity: p.Severity, State: p.State(),
+		UpstreamBlob: p.Upstream.Blob.String(), DownstreamBlob: p.Downstream.Blob.String(), Message: explain(p),
+	}
+	switch {
+	case !p.InScope():
+		f.Cause = OutsideScope
+	case p.TooLarge:
+		f.Cause, f.Message = TooLarge, explainTooLarge(p)
+	}
+	return f
+}
+
+func explain(p *drift.Path) string {
+	row := p.Recorded()
+	switch p.Finding {
+	case drift.UpstreamAdded:
+		return "upstream added it"
+	case drift.UpstreamDeleted:
+		return "upstream deleted it"
+	case drift.UpstreamChanged:
+		if p.Severity == drift.Warning {
+			return fmt.Sprintf("its mode is %s upstream and %s here", p.Upstream.Mode, p.Downstream.Mode)
+		}
+		return "upstream changed " + whatChanged(row.Upstream, p.Upstream)
+	case drift.DownstreamAdded:
+		return "we added it, and no row says why"
+	case drift.DownstreamDeleted:
+		return "we deleted it, and no row says why"
+	case drift.DownstreamChanged:
+		return "we changed " + whatChanged(row.Downstream, p.Downstream) + " since it was recorded"
+	case drift.StaleRow:
+		if !p.InScope() {
+			return "its row is outside the scope"
+		}
+		return fmt.Sprintf("its row says %s, but the two sides are equal: the divergence was overwritten, or is no longer needed", row.Kind)
+	case drift.NoReason:
+		return fmt.Sprintf("its %s row has no reason", row.Kind)
+	case drift.PremiseFailed:
+		if row.Keeps != "" {
+			return fmt.Sprintf("its row says %s and keeps %s, which is not true of our copy", row.Kind, quote.Always(row.Keeps))
+		}
+		return fmt.Sprintf("its row says %s, which is not true of our copy", row.Kind)
+	case drift.Expired:
+		return "upstream's change was deferred until " + row.Deferral.Until
+	case drift.OutdatedRow:
+		return "the two sides are equal, but its row is missing or out of date"
+	case drift.Unreviewed:
+		return "it differs, and nobody has said why"
+	}
+	return string(p.Finding)
+}
+
+func explainTooLarge(p *drift.Path) string {
+	limit := fmt.Sprintf("the file is past the limit of %d MiB", object.MaxContent>>20)
+	switch row := p.Recorded(); {
+	case p.Finding != drift.PremiseFailed:
+		return explain(p) + ", and the transforms cannot be applied: " + limit
+	case row.Keeps != "":
+		return fmt.Sprintf("its row says %s and keeps %s, which cannot be verified: %s", row.Kind, quote.Always(row.Keeps), limit)
+	default:
+		return fmt.Sprintf("its row says %s, which cannot be verified: %s", row.Kind, limit)
+	}
+}
+
+func whatChanged(before, after drift.File) string {
+	if before.Blob == after.Blob {
+		return fmt.Sprintf("its mode from %s to %s", before.Mode, after.Mode)
+	}
+	return "it"
+}
