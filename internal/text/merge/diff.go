@@ -21,19 +21,24 @@ func Diff(old, new []byte) ([]Hunk, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Hunks(texts[0], texts[1], Compare(texts[0].IDs, texts[1].IDs)), nil
+}
+
+// Hunks writes out all the edits that turn old into new.
+func Hunks(old, new Text, edits []Edit) []Hunk {
 	var hunks []Hunk
-	for _, group := range groupByContext(compare(texts[0].ids, texts[1].ids, searchBudget)) {
-		hunks = append(hunks, newHunk(texts[0], texts[1], group))
+	for _, group := range groupByContext(edits) {
+		hunks = append(hunks, newHunk(old, new, group))
 	}
-	return hunks, nil
+	return hunks
 }
 
 // groupByContext puts edits whose context would meet into one group.
-func groupByContext(edits []edit) [][]edit {
-	var groups [][]edit
+func groupByContext(edits []Edit) [][]Edit {
+	var groups [][]Edit
 	first := 0
 	for i, e := range edits {
-		if i+1 == len(edits) || edits[i+1].old.start-e.old.end > 2*contextLines {
+		if i+1 == len(edits) || edits[i+1].Old.Start-e.Old.End > 2*contextLines {
 			groups = append(groups, edits[first:i+1])
 			first = i + 1
 		}
@@ -41,44 +46,44 @@ func groupByContext(edits []edit) [][]edit {
 	return groups
 }
 
-func newHunk(old, new text, edits []edit) Hunk {
+func newHunk(old, new Text, edits []Edit) Hunk {
 	first, last := edits[0], edits[len(edits)-1]
-	above, below := min(contextLines, first.old.start), min(contextLines, len(old.ids)-last.old.end)
-	from := span{first.old.start - above, last.old.end + below}
-	to := span{first.new.start - above, last.new.end + below}
+	above, below := min(contextLines, first.Old.Start), min(contextLines, len(old.IDs)-last.Old.End)
+	from := Span{first.Old.Start - above, last.Old.End + below}
+	to := Span{first.New.Start - above, last.New.End + below}
 
 	var out strings.Builder
 	out.WriteString("@@ -" + headerRange(from) + " +" + headerRange(to) + " @@\n")
-	written := from.start
+	written := from.Start
 	for _, e := range edits {
-		writeLines(&out, ' ', old, span{written, e.old.start})
-		writeLines(&out, '-', old, e.old)
-		writeLines(&out, '+', new, e.new)
-		written = e.old.end
+		writeLines(&out, ' ', old, Span{written, e.Old.Start})
+		writeLines(&out, '-', old, e.Old)
+		writeLines(&out, '+', new, e.New)
+		written = e.Old.End
 	}
-	writeLines(&out, ' ', old, span{written, from.end})
-	return Hunk{headerStart(from), from.len(), headerStart(to), to.len(), out.String()}
+	writeLines(&out, ' ', old, Span{written, from.End})
+	return Hunk{headerStart(from), from.Len(), headerStart(to), to.Len(), out.String()}
 }
 
-func headerStart(s span) int {
-	if s.len() == 0 {
-		return s.start
+func headerStart(s Span) int {
+	if s.Len() == 0 {
+		return s.Start
 	}
-	return s.start + 1
+	return s.Start + 1
 }
 
-func headerRange(s span) string {
+func headerRange(s Span) string {
 	start := strconv.Itoa(headerStart(s))
-	if s.len() == 1 {
+	if s.Len() == 1 {
 		return start
 	}
-	return start + "," + strconv.Itoa(s.len())
+	return start + "," + strconv.Itoa(s.Len())
 }
 
-func writeLines(out *strings.Builder, sign byte, t text, s span) {
-	for i := s.start; i < s.end; i++ {
+func writeLines(out *strings.Builder, sign byte, t Text, s Span) {
+	for i := s.Start; i < s.End; i++ {
 		out.WriteByte(sign)
-		out.Write(t.line(i))
+		out.Write(t.Line(i))
 		if t.newlineAt(i) == "" {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}

@@ -58,15 +58,15 @@ func checkEdits(t *testing.T, old, new []byte, budget int) (size int) {
 	}
 	var got []byte
 	copied := 0
-	for i, e := range compare(texts[0].ids, texts[1].ids, budget) {
-		if i > 0 && e.old.start <= copied {
+	for i, e := range compare(texts[0].IDs, texts[1].IDs, budget) {
+		if i > 0 && e.Old.Start <= copied {
 			t.Fatalf("edit %v touches the one before", e)
 		}
-		got = append(append(got, texts[0].bytes(span{copied, e.old.start})...), texts[1].bytes(e.new)...)
-		copied = e.old.end
-		size += e.old.len() + e.new.len()
+		got = append(append(got, texts[0].Bytes(Span{copied, e.Old.Start})...), texts[1].Bytes(e.New)...)
+		copied = e.Old.End
+		size += e.Old.Len() + e.New.Len()
 	}
-	if got = append(got, texts[0].bytes(span{copied, len(texts[0].ids)})...); !bytes.Equal(got, new) {
+	if got = append(got, texts[0].Bytes(Span{copied, len(texts[0].IDs)})...); !bytes.Equal(got, new) {
 		t.Fatalf("the edits turn %.200q into %.200q, not %.200q", old, got, new)
 	}
 	return size

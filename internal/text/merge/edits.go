@@ -5,11 +5,12 @@ import (
 	"slices"
 )
 
-// edit replaces lines of the old file by lines of the new. At least one
+// Edit replaces lines of the old file by lines of the new. At least one
 // unchanged line lies between two edits.
-type edit struct{ old, new span }
+type Edit struct{ Old, New Span }
 
-func (e edit) growth() int { return e.new.len() - e.old.len() }
+// Growth is the number of lines that the file gains.
+func (e Edit) Growth() int { return e.New.Len() - e.Old.Len() }
 
 // side is one file of a comparison.
 type side struct {
@@ -17,19 +18,29 @@ type side struct {
 	changed []bool
 }
 
+// Compare returns the edits that turn the lines old into the lines new.
+func Compare(old, new []int32) []Edit { return compare(old, new, searchBudget) }
+
+// ComparePart is [Compare] for parts of two files that have whole lines between
+// them. It takes only their share of the search, so that many hard parts cost no
+// more than one.
+func ComparePart(old, new []int32, whole int) []Edit {
+	return compare(old, new, int(int64(len(old)+len(new))*searchBudget/int64(whole+1)))
+}
+
 // compare returns the edits that turn old into new, spending at most about
 // budget steps on the search.
-func compare(old, new []int32, budget int) []edit {
+func compare(old, new []int32, budget int) []Edit {
 	a, b := side{old, make([]bool, len(old))}, side{new, make([]bool, len(new))}
 	head, tail := commonEnds(old, new)
-	middleA, middleB := span{head, len(old) - tail}, span{head, len(new) - tail}
-	for i := middleA.start; i < middleA.end; i++ {
+	middleA, middleB := Span{head, len(old) - tail}, Span{head, len(new) - tail}
+	for i := middleA.Start; i < middleA.End; i++ {
 		a.changed[i] = true
 	}
-	for i := middleB.start; i < middleB.end; i++ {
+	for i := middleB.Start; i < middleB.End; i++ {
 		b.changed[i] = true
 	}
-	if middleA.len() > 0 && middleB.len() > 0 {
+	if middleA.Len() > 0 && middleB.Len() > 0 {
 		runesA, linesA := worthMatching(old, middleA, new)
 		runesB, linesB := worthMatching(new, middleB, old)
 		align(runesA, runesB, budget, func(i, j int) {
@@ -64,9 +75,9 @@ const (
 // worthMatching returns a rune and a line number for each line of the middle
 // that may pair with one in other. Setting the rest aside makes the search
 // fast, and choosing them by git's thresholds makes merges agree with git's.
-func worthMatching(ids []int32, middle span, other []int32) (runes []rune, lines []int32) {
-	counts := make(map[int32]int, min(middle.len(), 1<<16))
-	for _, id := range ids[middle.start:middle.end] {
+func worthMatching(ids []int32, middle Span, other []int32) (runes []rune, lines []int32) {
+	counts := make(map[int32]int, min(middle.Len(), 1<<16))
+	for _, id := range ids[middle.Start:middle.End] {
 		counts[id] = 0
 	}
 	for _, id := range other {
@@ -75,24 +86,24 @@ func worthMatching(ids []int32, middle span, other []int32) (runes []rune, lines
 		}
 	}
 	roughRoot := 1 << ((bits.Len(uint(len(ids))) + 1) / 2)
-	presences := make([]presence, middle.len())
+	presences := make([]presence, middle.Len())
 	for i := range presences {
-		switch count := counts[ids[middle.start+i]]; {
+		switch count := counts[ids[middle.Start+i]]; {
 		case count >= min(roughRoot, 1024):
 			presences[i] = frequent
 		case count > 0:
 			presences[i] = rare
 		}
 	}
-	runes, lines = make([]rune, 0, middle.len()), make([]int32, 0, middle.len())
+	runes, lines = make([]rune, 0, middle.Len()), make([]int32, 0, middle.Len())
 	anyAbsent := slices.Contains(presences, absent)
 	for i, p := range presences {
 		stranded := p == frequent && anyAbsent && isStranded(presences, i)
 		if p == absent || stranded {
 			continue
 		}
-		runes = append(runes, runeFor(ids[middle.start+i]))
-		lines = append(lines, int32(middle.start+i))
+		runes = append(runes, runeFor(ids[middle.Start+i]))
+		lines = append(lines, int32(middle.Start+i))
 	}
 	return runes, lines
 }
@@ -118,14 +129,14 @@ func isStranded(presences []presence, at int) bool {
 	return absents > 3*frequents
 }
 
-func collectEdits(a, b side) []edit {
-	var edits []edit
+func collectEdits(a, b side) []Edit {
+	var edits []Edit
 	for i, j := 0, 0; i <= len(a.ids); {
-		e := edit{a.runFrom(i), b.runFrom(j)}
-		if e.old.len()+e.new.len() > 0 {
+		e := Edit{a.runFrom(i), b.runFrom(j)}
+		if e.Old.Len()+e.New.Len() > 0 {
 			edits = append(edits, e)
 		}
-		i, j = e.old.end+1, e.new.end+1
+		i, j = e.Old.End+1, e.New.End+1
 	}
 	return edits
 }

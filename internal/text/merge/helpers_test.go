@@ -143,12 +143,3 @@ func mustDiff(t testing.TB, old, new []byte) []Hunk {
 	}
 	return hunks
 }
-
-func mustMissing(t testing.TB, base, changed, copy []byte) []Hunk {
-	t.Helper()
-	hunks, err := Missing(base, changed, copy)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return hunks
-}

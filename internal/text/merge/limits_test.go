@@ -20,9 +20,9 @@ func TestLimitsAreNamed(t *testing.T) {
 	}
 	huge := make([]byte, MaxBytes+1)
 	_, _, mergeErr := Merge(nil, nil, huge, testLabels)
-	_, missingErr := Missing(nil, bytes.Repeat([]byte("\n"), maxLines+1), nil)
+	_, linesErr := Diff(nil, bytes.Repeat([]byte("\n"), maxLines+1))
 	_, diffErr := Diff(distinct, nil)
-	for limit, err := range map[string]error{"64 MiB": mergeErr, "8388608 lines": missingErr, "1100000 distinct": diffErr} {
+	for limit, err := range map[string]error{"64 MiB": mergeErr, "8388608 lines": linesErr, "1100000 distinct": diffErr} {
 		if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), limit) {
 			t.Errorf("got %v, want ErrTooLarge naming %s", err, limit)
 		}

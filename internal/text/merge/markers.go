@@ -29,9 +29,9 @@ func Markers(content []byte) int {
 func (t threeWay) appendConflict(out []byte, o outcome, labels Labels) []byte {
 	newline := t.markerNewline(o)
 	out = appendMarker(out, openMarker, labels.Ours, newline)
-	out = appendWholeLines(out, t.ours.bytes(o.ours), newline)
+	out = appendWholeLines(out, t.ours.Bytes(o.ours), newline)
 	out = appendMarker(out, middleMarker, "", newline)
-	out = appendWholeLines(out, t.theirs.bytes(o.theirs), newline)
+	out = appendWholeLines(out, t.theirs.Bytes(o.theirs), newline)
 	return appendMarker(out, closeMarker, labels.Theirs, newline)
 }
 
@@ -56,21 +56,21 @@ func appendWholeLines(out, lines []byte, newline string) []byte {
 // has a bare LF just above the conflict.
 func (t threeWay) markerNewline(o outcome) string {
 	if t.base.newlineAt(0) == "\r\n" &&
-		t.ours.newlineAt(max(o.ours.start-1, 0)) != "\n" &&
-		t.theirs.newlineAt(max(o.theirs.start-1, 0)) != "\n" {
+		t.ours.newlineAt(max(o.ours.Start-1, 0)) != "\n" &&
+		t.theirs.newlineAt(max(o.theirs.Start-1, 0)) != "\n" {
 		return "\r\n"
 	}
 	return "\n"
 }
 
 // newlineAt returns the ending of line i, or "" if there is none.
-func (t text) newlineAt(i int) string {
+func (t Text) newlineAt(i int) string {
 	switch {
-	case i >= len(t.ids):
+	case i >= len(t.IDs):
 		return ""
-	case bytes.HasSuffix(t.line(i), []byte("\r\n")):
+	case bytes.HasSuffix(t.Line(i), []byte("\r\n")):
 		return "\r\n"
-	case bytes.HasSuffix(t.line(i), []byte("\n")):
+	case bytes.HasSuffix(t.Line(i), []byte("\n")):
 		return "\n"
 	}
 	return ""

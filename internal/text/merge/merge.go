@@ -17,7 +17,7 @@ func Merge(base, ours, theirs []byte, labels Labels) (merged []byte, conflicts i
 
 // outcome is what becomes of some of our lines.
 type outcome struct {
-	ours, theirs span
+	ours, theirs Span
 	choice       choice
 }
 
@@ -33,33 +33,33 @@ func (t threeWay) merge(labels Labels) (merged []byte, conflicts int) {
 	merged = make([]byte, 0, max(len(t.ours.content), len(t.theirs.content)))
 	written := 0
 	for _, o := range t.outcomes() {
-		merged = append(merged, t.ours.bytes(span{written, o.ours.start})...)
+		merged = append(merged, t.ours.Bytes(Span{written, o.ours.Start})...)
 		switch o.choice {
 		case keepOurs:
-			merged = append(merged, t.ours.bytes(o.ours)...)
+			merged = append(merged, t.ours.Bytes(o.ours)...)
 		case takeTheirs:
-			merged = append(merged, t.theirs.bytes(o.theirs)...)
+			merged = append(merged, t.theirs.Bytes(o.theirs)...)
 		case conflict:
 			merged = t.appendConflict(merged, o, labels)
 			conflicts++
 		}
-		written = o.ours.end
+		written = o.ours.End
 	}
-	return append(merged, t.ours.bytes(span{written, len(t.ours.ids)})...), conflicts
+	return append(merged, t.ours.Bytes(Span{written, len(t.ours.IDs)})...), conflicts
 }
 
 func (t threeWay) outcomes() []outcome {
 	outcomes := make([]outcome, 0, len(t.regions))
 	for _, r := range t.regions {
 		switch {
-		case len(r.theirEdits) == 0:
-			outcomes = append(outcomes, outcome{r.ours, r.theirs, keepOurs})
-		case len(r.ourEdits) == 0:
-			outcomes = append(outcomes, outcome{r.ours, r.theirs, takeTheirs})
+		case len(r.TheirEdits) == 0:
+			outcomes = append(outcomes, outcome{r.Ours, r.Theirs, keepOurs})
+		case len(r.OurEdits) == 0:
+			outcomes = append(outcomes, outcome{r.Ours, r.Theirs, takeTheirs})
 		case !t.agree(r):
 			// Only the lines in which the two versions differ are in conflict.
-			for _, e := range compare(t.ours.lines(r.ours), t.theirs.lines(r.theirs), t.budgetFor(r)) {
-				outcomes = t.addConflict(outcomes, e.old.movedBy(r.ours.start), e.new.movedBy(r.theirs.start))
+			for _, e := range ComparePart(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs), t.size()) {
+				outcomes = t.addConflict(outcomes, e.Old.MovedBy(r.Ours.Start), e.New.MovedBy(r.Theirs.Start))
 			}
 		}
 	}
@@ -68,12 +68,12 @@ func (t threeWay) outcomes() []outcome {
 
 // addConflict extends the conflict before, if there is too little between the
 // two to be worth another set of markers.
-func (t threeWay) addConflict(outcomes []outcome, ours, theirs span) []outcome {
+func (t threeWay) addConflict(outcomes []outcome, ours, theirs Span) []outcome {
 	if len(outcomes) > 0 {
 		last := &outcomes[len(outcomes)-1]
-		between := span{last.ours.end, ours.start}
+		between := Span{last.ours.End, ours.Start}
 		if last.choice == conflict && t.isSlight(between) {
-			last.ours.end, last.theirs.end = ours.end, theirs.end
+			last.ours.End, last.theirs.End = ours.End, theirs.End
 			return outcomes
 		}
 	}
@@ -81,6 +81,6 @@ func (t threeWay) addConflict(outcomes []outcome, ours, theirs span) []outcome {
 }
 
 // isSlight reports whether some of our lines are few, or only blanks and punctuation.
-func (t threeWay) isSlight(lines span) bool {
-	return lines.len() <= 3 || !hasWord(t.ours.bytes(lines))
+func (t threeWay) isSlight(lines Span) bool {
+	return lines.Len() <= 3 || !hasWord(t.ours.Bytes(lines))
 }

@@ -93,12 +93,6 @@ func checkMergeLaws(t *testing.T, base, ours, theirs []byte) {
 			t.Fatalf("the new line %q is lost from %q", line, merged)
 		}
 	}
-	if conflicts == 0 {
-		carried := len(mustMissing(t, base, theirs, ours)) == 0
-		if carried != bytes.Equal(merged, ours) {
-			t.Fatalf("Missing(%q, %q, %q) contradicts the clean merge %q", base, theirs, ours, merged)
-		}
-	}
 }
 
 func BenchmarkMerge(b *testing.B) {

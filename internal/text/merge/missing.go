@@ -21,7 +21,7 @@ func Missing(base, changed, copy []byte) ([]Hunk, error) {
 	if merged, conflicts := t.merge(Labels{}); conflicts == 0 && bytes.Equal(merged, copy) {
 		return nil, nil
 	}
-	unproven := make(map[edit]bool)
+	unproven := make(map[Edit]bool)
 	for _, r := range t.regions {
 		for _, e := range t.unprovenEdits(r) {
 			unproven[e] = true
@@ -29,7 +29,7 @@ func Missing(base, changed, copy []byte) ([]Hunk, error) {
 	}
 	var hunks []Hunk
 	for _, group := range groupByContext(t.theirEdits) {
-		if slices.ContainsFunc(group, func(e edit) bool { return unproven[e] }) {
+		if slices.ContainsFunc(group, func(e Edit) bool { return unproven[e] }) {
 			hunks = append(hunks, newHunk(t.base, t.theirs, group))
 		}
 	}
@@ -37,29 +37,29 @@ func Missing(base, changed, copy []byte) ([]Hunk, error) {
 }
 
 // unprovenEdits returns their edits in r that our side may lack.
-func (t threeWay) unprovenEdits(r region) []edit {
-	if len(r.theirEdits) == 0 || t.agree(r) {
+func (t threeWay) unprovenEdits(r Region) []Edit {
+	if len(r.TheirEdits) == 0 || t.agree(r) {
 		return nil
 	}
-	if len(r.ourEdits) == 0 {
-		return r.theirEdits
+	if len(r.OurEdits) == 0 {
+		return r.TheirEdits
 	}
 	// Suppose that we did carry them. Then these are our own edits on top.
-	own := compare(t.theirs.lines(r.theirs), t.ours.lines(r.ours), t.budgetFor(r))
+	own := ComparePart(t.theirs.Lines(r.Theirs), t.ours.Lines(r.Ours), t.size())
 	dropped, added := make(map[int32]bool), make(map[int32]bool)
 	for i, e := range own {
-		own[i] = edit{e.old.movedBy(r.theirs.start), e.new.movedBy(r.ours.start)}
-		for _, id := range t.theirs.lines(own[i].old) {
+		own[i] = Edit{e.Old.MovedBy(r.Theirs.Start), e.New.MovedBy(r.Ours.Start)}
+		for _, id := range t.theirs.Lines(own[i].Old) {
 			dropped[id] = true
 		}
-		for _, id := range t.ours.lines(own[i].new) {
+		for _, id := range t.ours.Lines(own[i].New) {
 			added[id] = true
 		}
 	}
-	var unproven []edit
-	for _, e := range r.theirEdits {
+	var unproven []Edit
+	for _, e := range r.TheirEdits {
 		// Going by content and not by position, a repeated line cannot stand in for its twin.
-		undone := holdsAny(dropped, t.theirs.lines(e.new)) || holdsAny(added, t.base.lines(e.old))
+		undone := holdsAny(dropped, t.theirs.Lines(e.New)) || holdsAny(added, t.base.Lines(e.Old))
 		if undone || !t.standsInPlace(e, own) {
 			unproven = append(unproven, e)
 		}
@@ -73,25 +73,25 @@ func holdsAny(set map[int32]bool, ids []int32) bool {
 
 // standsInPlace reports whether our own edits, which start from their text,
 // leave no doubt about their edit e.
-func (t threeWay) standsInPlace(e edit, own []edit) bool {
-	first := sort.Search(len(own), func(i int) bool { return own[i].old.end >= e.new.start })
-	last := sort.Search(len(own), func(i int) bool { return own[i].old.start > e.new.end })
+func (t threeWay) standsInPlace(e Edit, own []Edit) bool {
+	first := sort.Search(len(own), func(i int) bool { return own[i].Old.End >= e.New.Start })
+	last := sort.Search(len(own), func(i int) bool { return own[i].Old.Start > e.New.End })
 	touching := own[first:last]
 	onlyDeletions, lineForLine := true, true
 	for _, o := range touching {
-		if e.new.len() > 0 && o.old.end > e.new.start && o.old.start < e.new.end {
+		if e.New.Len() > 0 && o.Old.End > e.New.Start && o.Old.Start < e.New.End {
 			return false
 		}
-		onlyDeletions = onlyDeletions && o.new.len() == 0
-		lineForLine = lineForLine && o.growth() == 0
+		onlyDeletions = onlyDeletions && o.New.Len() == 0
+		lineForLine = lineForLine && o.Growth() == 0
 	}
 	switch {
 	case len(touching) == 0:
 		return true
-	case e.new.len() == 0:
+	case e.New.Len() == 0:
 		// A line of ours at the gap may be the deleted one, reworded.
 		return onlyDeletions
-	case !hasWord(t.theirs.bytes(e.new)):
+	case !hasWord(t.theirs.Bytes(e.New)):
 		return false // our own edit may have brought a brace or a blank line
 	}
 	// With our lines on both sides, only their count fixes the place.

@@ -7,16 +7,16 @@ import (
 
 // threeWay is two descendants of one base, each compared with it.
 type threeWay struct {
-	base, ours, theirs text
-	theirEdits         []edit
-	regions            []region
+	base, ours, theirs Text
+	theirEdits         []Edit
+	regions            []Region
 }
 
-// region is a stretch of the base in which edits overlap or touch, with what
+// Region is a stretch of the base in which edits overlap or touch, with what
 // each side made of it. Lines between regions are the same in all three.
-type region struct {
-	ours, theirs         span
-	ourEdits, theirEdits []edit
+type Region struct {
+	Ours, Theirs         Span
+	OurEdits, TheirEdits []Edit
 }
 
 func compareThreeWay(base, ours, theirs []byte) (threeWay, error) {
@@ -25,25 +25,21 @@ func compareThreeWay(base, ours, theirs []byte) (threeWay, error) {
 		return threeWay{}, err
 	}
 	t := threeWay{base: texts[0], ours: texts[1], theirs: texts[2]}
-	t.theirEdits = compare(t.base.ids, t.theirs.ids, searchBudget)
-	t.regions = findRegions(compare(t.base.ids, t.ours.ids, searchBudget), t.theirEdits)
+	t.theirEdits = compare(t.base.IDs, t.theirs.IDs, searchBudget)
+	t.regions = Regions(compare(t.base.IDs, t.ours.IDs, searchBudget), t.theirEdits)
 	return t, nil
 }
 
 // agree reports whether both sides made the same of r.
-func (t threeWay) agree(r region) bool {
-	return slices.Equal(t.ours.lines(r.ours), t.theirs.lines(r.theirs))
+func (t threeWay) agree(r Region) bool {
+	return slices.Equal(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs))
 }
 
-// budgetFor is r's share of the search budget, so that many hard regions cost
-// no more than one.
-func (t threeWay) budgetFor(r region) int {
-	share := int64(r.ours.len()+r.theirs.len()) * searchBudget / int64(len(t.ours.ids)+len(t.theirs.ids)+1)
-	return int(share)
-}
+func (t threeWay) size() int { return len(t.ours.IDs) + len(t.theirs.IDs) }
 
-func findRegions(ourEdits, theirEdits []edit) []region {
-	var regions []region
+// Regions groups the edits that two sides made to one base.
+func Regions(ourEdits, theirEdits []Edit) []Region {
+	var regions []Region
 	ours, theirs := editQueue{edits: ourEdits}, editQueue{edits: theirEdits}
 	for ours.taken < len(ourEdits) || theirs.taken < len(theirEdits) {
 		start := min(ours.nextStart(), theirs.nextStart())
@@ -52,18 +48,18 @@ func findRegions(ourEdits, theirEdits []edit) []region {
 		for min(ours.nextStart(), theirs.nextStart()) <= end {
 			end = theirs.takeUpTo(ours.takeUpTo(end))
 		}
-		regions = append(regions, region{
-			ours:       span{start + oursBefore.growth, end + ours.growth},
-			theirs:     span{start + theirsBefore.growth, end + theirs.growth},
-			ourEdits:   ourEdits[oursBefore.taken:ours.taken],
-			theirEdits: theirEdits[theirsBefore.taken:theirs.taken],
+		regions = append(regions, Region{
+			Ours:       Span{start + oursBefore.growth, end + ours.growth},
+			Theirs:     Span{start + theirsBefore.growth, end + theirs.growth},
+			OurEdits:   ourEdits[oursBefore.taken:ours.taken],
+			TheirEdits: theirEdits[theirsBefore.taken:theirs.taken],
 		})
 	}
 	return regions
 }
 
 type editQueue struct {
-	edits  []edit
+	edits  []Edit
 	taken  int
 	growth int // lines gained by the edits taken
 }
@@ -72,7 +68,7 @@ func (q *editQueue) nextStart() int {
 	if q.taken == len(q.edits) {
 		return math.MaxInt
 	}
-	return q.edits[q.taken].old.start
+	return q.edits[q.taken].Old.Start
 }
 
 // takeUpTo takes the edits that start by the base's line end, and returns where
@@ -80,8 +76,8 @@ func (q *editQueue) nextStart() int {
 func (q *editQueue) takeUpTo(end int) int {
 	for q.nextStart() <= end {
 		e := q.edits[q.taken]
-		end = max(end, e.old.end)
-		q.growth += e.growth()
+		end = max(end, e.Old.End)
+		q.growth += e.Growth()
 		q.taken++
 	}
 	return end

@@ -1,27 +1,27 @@
 package merge
 
 // runFrom returns the changed lines from start on, which may be none.
-func (s side) runFrom(start int) span {
+func (s side) runFrom(start int) Span {
 	end := start
 	for end < len(s.changed) && s.changed[end] {
 		end++
 	}
-	return span{start, end}
+	return Span{start, end}
 }
 
 // runUpTo returns the changed lines just before end, which may be none.
-func (s side) runUpTo(end int) span {
+func (s side) runUpTo(end int) Span {
 	start := end
 	for start > 0 && s.changed[start-1] {
 		start--
 	}
-	return span{start, end}
+	return Span{start, end}
 }
 
 // slider is a run of changed lines, with the run that faces it in the other file.
 type slider struct {
 	own, other  side
-	run, facing span
+	run, facing Span
 }
 
 // slide gives one place to each run of changed lines that repeated lines leave
@@ -30,51 +30,51 @@ type slider struct {
 func slide(own, other side) {
 	s := slider{own, other, own.runFrom(0), other.runFrom(0)}
 	for {
-		if s.run.len() > 0 {
+		if s.run.Len() > 0 {
 			s.settle()
 		}
-		if s.run.end == len(own.ids) {
+		if s.run.End == len(own.ids) {
 			return
 		}
-		s.run, s.facing = own.runFrom(s.run.end+1), other.runFrom(s.facing.end+1)
+		s.run, s.facing = own.runFrom(s.run.End+1), other.runFrom(s.facing.End+1)
 	}
 }
 
 func (s *slider) settle() {
 	canFaceChange := false
 	// A run that swallows a neighbour may be free to move further.
-	for size := 0; size != s.run.len(); {
-		size = s.run.len()
+	for size := 0; size != s.run.Len(); {
+		size = s.run.Len()
 		for s.canRise() {
 			s.rise()
 		}
-		canFaceChange = s.facing.len() > 0
+		canFaceChange = s.facing.Len() > 0
 		for s.canSink() {
 			s.sink()
-			canFaceChange = canFaceChange || s.facing.len() > 0
+			canFaceChange = canFaceChange || s.facing.Len() > 0
 		}
 	}
-	for canFaceChange && s.facing.len() == 0 {
+	for canFaceChange && s.facing.Len() == 0 {
 		s.rise()
 	}
 }
 
 func (s *slider) canRise() bool {
-	return s.run.start > 0 && s.own.ids[s.run.start-1] == s.own.ids[s.run.end-1]
+	return s.run.Start > 0 && s.own.ids[s.run.Start-1] == s.own.ids[s.run.End-1]
 }
 
 func (s *slider) canSink() bool {
-	return s.run.end < len(s.own.ids) && s.own.ids[s.run.start] == s.own.ids[s.run.end]
+	return s.run.End < len(s.own.ids) && s.own.ids[s.run.Start] == s.own.ids[s.run.End]
 }
 
 func (s *slider) rise() {
-	s.own.changed[s.run.start-1], s.own.changed[s.run.end-1] = true, false
-	s.run = span{s.own.runUpTo(s.run.start).start, s.run.end - 1}
-	s.facing = s.other.runUpTo(s.facing.start - 1)
+	s.own.changed[s.run.Start-1], s.own.changed[s.run.End-1] = true, false
+	s.run = Span{s.own.runUpTo(s.run.Start).Start, s.run.End - 1}
+	s.facing = s.other.runUpTo(s.facing.Start - 1)
 }
 
 func (s *slider) sink() {
-	s.own.changed[s.run.start], s.own.changed[s.run.end] = false, true
-	s.run = span{s.run.start + 1, s.own.runFrom(s.run.end).end}
-	s.facing = s.other.runFrom(s.facing.end + 1)
+	s.own.changed[s.run.Start], s.own.changed[s.run.End] = false, true
+	s.run = Span{s.run.Start + 1, s.own.runFrom(s.run.End).End}
+	s.facing = s.other.runFrom(s.facing.End + 1)
 }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // MaxBytes is the size of the largest input.
@@ -31,57 +30,66 @@ func IsBinary(content []byte) bool {
 	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
 }
 
-// text is content cut into lines, each with its line ending.
-type text struct {
+// Text is content cut into lines, each with its line ending.
+type Text struct {
 	content []byte
-	ids     []int32 // equal for equal lines, among texts that were split together
+	IDs     []int32 // equal for equal lines, among the texts of one Splitter
 	offsets []int32 // where each line starts, and where the last one ends
 }
 
-// span is the lines from start up to end.
-type span struct{ start, end int }
+// Span is the lines from start up to end.
+type Span struct{ Start, End int }
 
-func (s span) len() int { return s.end - s.start }
+func (s Span) Len() int { return s.End - s.Start }
 
-func (s span) movedBy(lines int) span { return span{s.start + lines, s.end + lines} }
+func (s Span) MovedBy(lines int) Span { return Span{s.Start + lines, s.End + lines} }
 
-func (t text) bytes(s span) []byte { return t.content[t.offsets[s.start]:t.offsets[s.end]] }
+func (t Text) Bytes(s Span) []byte { return t.content[t.offsets[s.Start]:t.offsets[s.End]] }
 
-func (t text) line(i int) []byte { return t.bytes(span{i, i + 1}) }
+func (t Text) Line(i int) []byte { return t.Bytes(Span{i, i + 1}) }
 
-func (t text) lines(s span) []int32 { return t.ids[s.start:s.end] }
+func (t Text) Lines(s Span) []int32 { return t.IDs[s.Start:s.End] }
 
-func split(contents ...[]byte) ([]text, error) {
-	texts := make([]text, len(contents))
-	longest := 0
-	for i, content := range contents {
-		if len(content) > MaxBytes {
-			return nil, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, MaxBytes>>20)
-		}
-		count := bytes.Count(content, []byte("\n"))
-		if count > maxLines {
-			return nil, fmt.Errorf("%w: the limit is %d lines", ErrTooLarge, maxLines)
-		}
-		texts[i] = text{content, make([]int32, 0, count+1), make([]int32, 1, count+2)}
-		longest = max(longest, count)
+// Splitter cuts contents into lines, and numbers the distinct ones from 0 as it
+// meets them. The zero value is ready to use.
+type Splitter struct{ known map[string]int32 }
+
+// Split returns content as lines. The only error is [ErrTooLarge].
+func (s *Splitter) Split(content []byte) (Text, error) {
+	if len(content) > MaxBytes {
+		return Text{}, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, MaxBytes>>20)
 	}
-	known := make(map[string]int32, min(longest, 1<<16))
-	for i := range texts {
-		t := &texts[i]
-		offset := 0
-		// One copy for the file saves one for each key.
-		for line := range strings.Lines(string(t.content)) {
-			id, seen := known[line]
-			if !seen {
-				if len(known) == maxDistinctLines {
-					return nil, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
-				}
-				id = int32(len(known))
-				known[line] = id
+	count := bytes.Count(content, []byte("\n"))
+	if count > maxLines {
+		return Text{}, fmt.Errorf("%w: the limit is %d lines", ErrTooLarge, maxLines)
+	}
+	if s.known == nil {
+		s.known = make(map[string]int32, min(count, 1<<16))
+	}
+	t := Text{content, make([]int32, 0, count+1), make([]int32, 1, count+2)}
+	offset := 0
+	for line := range bytes.Lines(content) {
+		id, seen := s.known[string(line)]
+		if !seen {
+			if len(s.known) == maxDistinctLines {
+				return Text{}, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
 			}
-			offset += len(line)
-			t.ids = append(t.ids, id)
-			t.offsets = append(t.offsets, int32(offset))
+			id = int32(len(s.known))
+			s.known[string(line)] = id
+		}
+		offset += len(line)
+		t.IDs = append(t.IDs, id)
+		t.offsets = append(t.offsets, int32(offset))
+	}
+	return t, nil
+}
+
+func split(contents ...[]byte) (texts []Text, err error) {
+	var s Splitter
+	texts = make([]Text, len(contents))
+	for i, content := range contents {
+		if texts[i], err = s.Split(content); err != nil {
+			return nil, err
 		}
 	}
 	return texts, nil
