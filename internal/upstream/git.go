@@ -27,6 +27,16 @@ func (r remote) IsAncestor(ancestor, descendant object.ID) (bool, error) {
 	return r.Cache().IsAncestor(ancestor, descendant)
 }
 
+func (r remote) Line(tip object.ID, paths []string) ([]gitrepo.Step, error) {
+	return r.Cache().Line(tip, paths)
+}
+
+func (r remote) Graph(tips []object.ID, paths []string) ([]gitrepo.Step, error) {
+	return r.Cache().Graph(tips, paths)
+}
+
+func (r remote) MergeBase(a, b object.ID) (object.ID, error) { return r.Cache().MergeBase(a, b) }
+
 func (r remote) IsShallow() bool { return r.Cache().IsShallow() }
 
 func (r remote) MayHold(blob object.ID) bool { return r.Cache().MayHold(blob) }

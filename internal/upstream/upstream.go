@@ -30,7 +30,10 @@ type Source interface {
 // History says how the commits that a [Source] has returned came about.
 type History interface {
 	Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error)
+	Line(tip object.ID, paths []string) ([]gitrepo.Step, error)
+	Graph(tips []object.ID, paths []string) ([]gitrepo.Step, error)
 	IsAncestor(ancestor, descendant object.ID) (bool, error)
+	MergeBase(a, b object.ID) (object.ID, error)
 	// Everything makes all branches and tags readable, and returns their ids.
 	Everything() ([]object.ID, error)
 	// IsShallow reports whether part of the history is cut off.
