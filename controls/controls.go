@@ -39,17 +39,10 @@ func Run(compare Comparator, in drift.Input, real drift.Result) ([]Control, erro
 	b := bench{compare: compare, in: in, real: real}
 	b.in.All = true
 	var controls []Control
-	for _, f := range faults {
+	for _, f := range faultsFor(in.Scope) {
 		control, err := b.try(f)
 		if err != nil {
-			return nil, fmt.Errorf("control %s: %w", f.name, err)
-		}
-		controls = append(controls, control)
-	}
-	for _, path := range in.Scope.Watch {
-		control, err := b.try(watchFault(path))
-		if err != nil {
-			return nil, fmt.Errorf("control for the watched %s: %w", quote.Path(path), err)
+			return nil, fmt.Errorf("%s: %w", f.title(), err)
 		}
 		controls = append(controls, control)
 	}
@@ -60,6 +53,7 @@ type bench struct {
 	compare Comparator
 	in      drift.Input
 	real    drift.Result
+	patched *victim // See scratchPatch.
 }
 
 // unplanted ends a control before its fault is planted.

@@ -30,7 +30,7 @@ func input(t *testing.T, config string, twoColumn bool, entries ...entry) drift.
 	if err != nil {
 		t.Fatal(err)
 	}
-	in := drift.Input{Scope: scopes[0], Upstream: drift.Snapshot{Format: object.SHA1}, Downstream: drift.Snapshot{Format: object.SHA1}}
+	in := drift.Input{Scope: scopes[0], Today: "2030-03-01", Upstream: drift.Snapshot{Format: object.SHA1}, Downstream: drift.Snapshot{Format: object.SHA1}}
 	put := func(side *drift.Snapshot, path, text string, mode object.Mode) drift.File {
 		edit := object.Edit{Path: path}
 		if text != "" {
@@ -97,23 +97,49 @@ func blindWhere(blind func(*drift.Path) bool) controls.Comparator {
 	})
 }
 
+// misreading is the real comparison of rows that misread has changed.
+func misreading(misread func(*baseline.Row)) controls.Comparator {
+	return func(in drift.Input) (drift.Result, error) {
+		var rows []baseline.Row
+		for row := range in.Baseline.Rows("") {
+			rows = append(rows, *row)
+			misread(&rows[len(rows)-1])
+		}
+		in.Baseline = in.Baseline.With(rows, nil)
+		return drift.Compare(in)
+	}
+}
+
+// on is the real comparison on another day than it was asked for.
+func on(day string) controls.Comparator {
+	return func(in drift.Input) (drift.Result, error) {
+		in.Today = day
+		return drift.Compare(in)
+	}
+}
+
 func TestEachBrokenComparatorIsCaught(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		compare controls.Comparator
 		want    string
 	}{
-		"sound":             {drift.Compare, "rrrrrrr rrr"},
-		"sees nothing":      {func(drift.Input) (drift.Result, error) { return drift.Result{}, nil }, "bbbbbbb"},
-		"always green":      {blindWhere(func(*drift.Path) bool { return true }), "bbbbbbb bbb"},
-		"always red":        {spoiled(func(p *drift.Path) { p.Finding, p.Severity = drift.UpstreamChanged, drift.Error }), "bbbbbbb bbb"},
-		"only warns":        {spoiled(func(p *drift.Path) { p.Severity = drift.Warning }), "bbbbbbb bbb"},
-		"ignores modes":     {blindWhere(func(p *drift.Path) bool { return p.Upstream.Blob == p.Downstream.Blob }), "rrrrrbr rrr"},
-		"ignores deletions": {blindWhere(func(p *drift.Path) bool { return !p.Upstream.Exists() }), "rrrrbrr rrr"},
-		"ignores additions": {blindWhere(func(p *drift.Path) bool { return p.Row == nil }), "rrrbrrr rrr"},
-		"ignores our edits": {blindWhere(func(p *drift.Path) bool { return !p.Behind() }), "rrrrrrb rrr"},
-		"excuses for ever":  {blindWhere(func(p *drift.Path) bool { return p.Recorded().Kind != baseline.Mirror }), "brbrrrr rbb"},
-		"skips one path":    {blindWhere(func(p *drift.Path) bool { return p.Name == "p.c" }), "rrrrrrr rrb"},
+		"sound":               {drift.Compare, "rrrrrrrrrr rrr"},
+		"sees nothing":        {func(drift.Input) (drift.Result, error) { return drift.Result{}, nil }, "bbbbbbbbbb"},
+		"always green":        {blindWhere(func(*drift.Path) bool { return true }), "bbbbbbbbbb bbb"},
+		"always red":          {spoiled(func(p *drift.Path) { p.Finding, p.Severity = drift.UpstreamChanged, drift.Error }), "bbbbbbbbbb bbb"},
+		"only warns":          {spoiled(func(p *drift.Path) { p.Severity = drift.Warning }), "bbbbbbbbbb bbb"},
+		"ignores modes":       {blindWhere(func(p *drift.Path) bool { return p.Upstream.Blob == p.Downstream.Blob }), "rrrrrbrrrr rrr"},
+		"ignores deletions":   {blindWhere(func(p *drift.Path) bool { return !p.Upstream.Exists() }), "rrrrbrrrrr rrr"},
+		"ignores additions":   {blindWhere(func(p *drift.Path) bool { return p.Row == nil }), "rrrbrrrrrr rrr"},
+		"ignores our edits":   {blindWhere(func(p *drift.Path) bool { return !p.Behind() }), "rrrrrrbbbb rrr"},
+		"excuses for ever":    {blindWhere(func(p *drift.Path) bool { return p.Recorded().Kind != baseline.Mirror }), "brbrrrrbbb rbb"},
+		"ignores keeps=":      {misreading(func(row *baseline.Row) { row.Keeps = "" }), "rrrrrrrbrr rrr"},
+		"needs no reason":     {misreading(func(row *baseline.Row) { row.Reason = "Any." }), "rrrrrrrrbr rrr"},
+		"ignores until=":      {misreading(func(row *baseline.Row) { row.Deferral.Until = "9999-12-31" }), "rrrrrrrrrb rrr"},
+		"gives a day's grace": {on("2030-02-28"), "rrrrrrrrrb rrr"},
+		"ends a day early":    {on("2030-03-02"), "rrrrrrrrrb rrr"},
+		"skips one path":      {blindWhere(func(p *drift.Path) bool { return p.Name == "p.c" }), "rrrrrrrrrr rrb"},
 	} {
 		if got := outcome(t, c.compare, input(t, "", false, standard...)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -129,21 +155,43 @@ func TestControlsFitTheSetUp(t *testing.T) {
 		entries   []entry
 		want      string
 	}{
-		"nothing diverges":       {"", false, standard[:1], "rrrrrrr r"},
-		"nothing is mirrored":    {"", false, standard[1:], "rrrrrrr rr"},
-		"every path is red":      {"watch = ['a.c']", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrr r"},
-		"only a symlink":         {"", false, []entry{{"l", "a", "a", baseline.Mirror, object.Symlink, object.Symlink}}, "rrrrrrr r"},
-		"only a submodule":       {"", false, []entry{{"s", "a", "a", baseline.Mirror, object.Submodule, object.Submodule}}, "rrrrrrr r"},
-		"one file":               {"[[upstream.map]]\nfrom = 'a.c'", false, standard[:1], "rrrrrrr r"},
-		"edits are allowed":      {"downstream_edits = 'allow'", false, standard, "rrrrrrn rrr"},
-		"only existing files":    {"[[upstream.map]]\nonly_existing = true", false, standard, "rrrnrrr rrr"},
-		"two columns":            {"", true, standard, "rrrrnnn rrr"},
-		"two columns and a mode": {"", true, []entry{{"a.sh", "a", "a", baseline.Mirror, object.Regular, object.Executable}}, "rrrrnnn r"},
-		"watch is out of scope":  {"watch = ['b.c']", false, standard[:1], "rrrrrrrb r"},
-		"a transform hides all":  {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'a'", false, standard[:1], "rbrrrrr b"},
+		"nothing diverges":       {"", false, standard[:1], "rrrrrrrrrr r"},
+		"nothing is mirrored":    {"", false, standard[1:], "rrrrrrrrrr rr"},
+		"every path is red":      {"watch = ['a.c']", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrrrrr r"},
+		"only a symlink":         {"", false, []entry{{"l", "a", "a", baseline.Mirror, object.Symlink, object.Symlink}}, "rrrrrrrrrr r"},
+		"only a submodule":       {"", false, []entry{{"s", "a", "a", baseline.Mirror, object.Submodule, object.Submodule}}, "rrrrrrrrrr r"},
+		"one file":               {"[[upstream.map]]\nfrom = 'a.c'", false, standard[:1], "rrrrrrrrrr r"},
+		"edits are allowed":      {"downstream_edits = 'allow'", false, standard, "rrrrrrnrnr rrr"},
+		"only existing files":    {"[[upstream.map]]\nonly_existing = true", false, standard, "rrrnrrrrrr rrr"},
+		"two columns":            {"", true, standard, "rrrrnnnnnn rrr"},
+		"two columns and a mode": {"", true, []entry{{"a.sh", "a", "a", baseline.Mirror, object.Regular, object.Executable}}, "rrrrnnnnnn r"},
+		"watch is out of scope":  {"watch = ['b.c']", false, standard[:1], "rrrrrrrbrrr r"},
+		"a transform hides all":  {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'a'", false, standard[:1], "rbrrrrrrrr b"},
 	} {
 		if got := outcome(t, drift.Compare, input(t, c.config, c.twoColumn, slices.Clone(c.entries)...)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestControlsKeepTheirNumbersAndNeedNoDate(t *testing.T) {
+	t.Parallel()
+	in := input(t, "watch = ['a.c', 'p.c']", false, standard...)
+	in.Today = ""
+	result, err := drift.Compare(in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran, err := controls.Run(drift.Compare, in, result)
+	var red []string
+	for _, control := range ran {
+		if control.Result == controls.Red {
+			red = append(red, control.Name)
+		}
+	}
+	want := "baseline-row upstream-edit upstream-edit-diverged upstream-add upstream-delete upstream-mode downstream-edit " +
+		"watch watch lost-keeps missing-reason expired-deferral"
+	if got := strings.Join(red, " "); err != nil || got != want {
+		t.Errorf("red were %q (%v)", got, err)
 	}
 }

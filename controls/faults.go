@@ -1,9 +1,12 @@
 package controls
 
 import (
+	"slices"
+
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type fault struct {
@@ -16,8 +19,24 @@ type fault struct {
 	plant func(*victim) (drift.Kind, error)
 }
 
-// The order is fixed: self-test prints the controls by number.
-var faults = []fault{
+func (f *fault) title() string {
+	if f.path != "" {
+		return "control for the watched " + quote.Path(f.path)
+	}
+	return "control " + f.name
+}
+
+// faultsFor lists the faults in an order that is fixed, because self-test prints them by number. A new one goes last.
+func faultsFor(scope *drift.Scope) []fault {
+	faults := slices.Clone(moveFaults)
+	for _, path := range scope.Watch {
+		faults = append(faults, watchFault(path))
+	}
+	return append(faults, rowFaults...)
+}
+
+// moveFaults each part one side of a path from its row.
+var moveFaults = []fault{
 	{name: "baseline-row", story: "a recorded row's upstream blob was replaced", ruledOut: never, victim: (*bench).diverged, plant: replaceRowBlob},
 	{name: "upstream-edit", story: "upstream edited a mirrored file", ruledOut: never, victim: (*bench).mirrored, plant: editUpstream},
 	{name: "upstream-edit-diverged", story: "upstream edited a file with a recorded divergence", ruledOut: never, victim: (*bench).diverged, plant: editUpstream},
@@ -51,6 +70,9 @@ func editsAllowed(in drift.Input) string {
 // scratch returns content that no real file has. Controls never read a
 // victim's own content, which in a partial clone would write to the repository.
 func scratch(role string) []byte { return []byte("driftgate control: " + role + "\n") }
+
+// scratchPatchText is what a scratch patch adds to upstream's file.
+const scratchPatchText = "driftgate control: our patch\n"
 
 // plantedEdit returns the edit that gives upstream's side of a path new content.
 func plantedEdit(in *drift.Input, p *drift.Path) object.Edit {
@@ -87,8 +109,8 @@ func editDownstream(v *victim) (drift.Kind, error) {
 }
 
 func replaceRowBlob(v *victim) (drift.Kind, error) {
-	row := v.Recorded()
-	row.Upstream.Blob = v.in.Upstream.Format.Sum("blob", scratch("in place of "+row.Upstream.Blob.String()))
-	v.in.Baseline = v.in.Baseline.With([]baseline.Row{row}, nil)
+	v.editRow(func(row *baseline.Row) {
+		row.Upstream.Blob = v.in.Upstream.Format.Sum("blob", scratch("in place of "+row.Upstream.Blob.String()))
+	})
 	return drift.UpstreamChanged, nil
 }

@@ -29,6 +29,12 @@ func (v *victim) editDownstream(edit object.Edit) (err error) {
 	return err
 }
 
+func (v *victim) editRow(change func(*baseline.Row)) {
+	row := v.Recorded()
+	change(&row)
+	v.Row, v.in.Baseline = &row, v.in.Baseline.With([]baseline.Row{row}, nil)
+}
+
 // candidates returns the paths in scope that the real run showed, plain mirrors first.
 func (b *bench) candidates(yield func(*drift.Path) bool) {
 	for _, list := range [][]drift.Path{b.real.Samples, b.real.Paths} {
@@ -82,7 +88,7 @@ func makeGreen(in drift.Input, paths []drift.Path, kind baseline.Kind) (drift.In
 		theirs = append(theirs, in.Upstream.Put(p.Source, object.Regular, content))
 		content = in.Scope.Transform(p.Name, content)
 		if kind == baseline.Patch {
-			content, row.Reason = slices.Concat(content, scratch("our patch")), "A control's scratch divergence."
+			content, row.Reason = slices.Concat(content, []byte(scratchPatchText)), "A control's scratch divergence."
 		}
 		ours = append(ours, in.Downstream.Put(p.Name, object.Regular, content))
 		row.Upstream, row.Downstream = theirs[i].File, ours[i].File

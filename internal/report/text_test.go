@@ -31,7 +31,7 @@ func TestPipedLinesAreStable(t *testing.T) {
 func TestSelfTestShowsEachControl(t *testing.T) {
 	_, down := gittest.Pair(t)
 	says(t, rendered(t, "text", checked(t, SelfTest, down)), "control 1: red as required (", "control 7: red as required (",
-		"control 8: red as required (exhaustive: an upstream edit was caught in 4 paths)\nDIVERGENCE:", "DRIFT-GATE: PASS (", "SELF-TEST: PASS (11 controls red")
+		"control 11: red as required (exhaustive: an upstream edit was caught in 4 paths)\nDIVERGENCE:", "DRIFT-GATE: PASS (", "SELF-TEST: PASS (14 controls red")
 	replace(down, drift.ConfigFile, `ref = "main"`, "ref = \"main\"\nwatch = [\"README\"]")
 	says(t, rendered(t, "text", checked(t, SelfTest, down)), "control 8: broken (", "DRIFT-GATE: NOT_RUN (", "SELF-TEST: FAIL (")
 }
