@@ -17,8 +17,9 @@ import (
 )
 
 // Baseline is a parsed file with any edits made since. It is safe for concurrent use.
+// The zero Baseline has no rows and no pin.
 type Baseline struct {
-	file       *document
+	file       document
 	pin        ID
 	transforms string
 	declined   []Declined
@@ -59,7 +60,7 @@ type detail struct {
 
 // New returns a baseline with no rows, pinned to an upstream commit.
 func New(pin ID) *Baseline {
-	return &Baseline{file: &document{newline: "\n"}, pin: pin}
+	return &Baseline{pin: pin}
 }
 
 // Pin returns the upstream commit that the rows were last brought to.

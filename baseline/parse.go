@@ -44,7 +44,7 @@ func Parse(name string, content []byte) (*Baseline, error) {
 	if err := p.run(); err != nil {
 		return nil, &SyntaxError{name, p.lineNumber(p.line), err.Error()}
 	}
-	return &Baseline{file: p.document, pin: p.pin, transforms: p.transforms, declined: p.declined.values, accepted: p.accepted.values}, nil
+	return &Baseline{file: *p.document, pin: p.pin, transforms: p.transforms, declined: p.declined.values, accepted: p.accepted.values}, nil
 }
 
 type parser struct {

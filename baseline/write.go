@@ -28,7 +28,12 @@ func (s splice) rank() int {
 
 // Bytes returns the file. Every line that no edit concerns keeps its bytes, and the file keeps its encoding.
 func (b *Baseline) Bytes() []byte {
-	d := b.file
+	if b.file.newline == "" {
+		fresh := *b // It was not parsed, so no line ending has been seen.
+		fresh.file.newline = "\n"
+		b = &fresh
+	}
+	d := &b.file
 	splices := slices.Concat(b.headSplices(), d.declined.splices(d, b.declined), d.accepted.splices(d, b.accepted))
 	for _, path := range b.edited {
 		splices = append(splices, b.rowSplices(path)...)
@@ -52,7 +57,7 @@ func (b *Baseline) Bytes() []byte {
 }
 
 func (b *Baseline) headSplices() []splice {
-	d := b.file
+	d := &b.file
 	var splices []splice
 	if d.pin.IsZero() && !b.pin.IsZero() {
 		splices = append(splices, splice{lines: []string{"# " + versionKey + " 1"}})
@@ -95,7 +100,7 @@ func (d *document) disarmedComments() []splice {
 }
 
 func (b *Baseline) rowSplices(path string) []splice {
-	d, row := b.file, b.edits[path]
+	d, row := &b.file, b.edits[path]
 	i := d.search(path)
 	if i == len(d.rows) || d.path(d.rows[i]) != path {
 		if row == nil {

@@ -1,6 +1,8 @@
 // Package controls proves that a comparison can fail. Each control plants a
 // fault in memory, ahead of scope, maps and transforms, and counts only if the
 // comparison then names that path with the expected finding, which it did not before.
+//
+// Start with [Run]. Package gate calls it for every verdict.
 package controls
 
 import (
@@ -36,6 +38,9 @@ type Comparator func(drift.Input) (drift.Result, error)
 // Run runs every control on the user's own input. It picks its victims from
 // real, which is what compare returned for that input. An error means that an object could not be read.
 func Run(compare Comparator, in drift.Input, real drift.Result) ([]Control, error) {
+	if err := checkArguments(compare, in); err != nil {
+		return nil, err
+	}
 	b := bench{compare: compare, in: in, real: real}
 	b.in.All = true
 	var controls []Control
@@ -47,6 +52,16 @@ func Run(compare Comparator, in drift.Input, real drift.Result) ([]Control, erro
 		controls = append(controls, control)
 	}
 	return controls, nil
+}
+
+func checkArguments(compare Comparator, in drift.Input) error {
+	switch {
+	case compare == nil:
+		return errors.New("the controls need a comparator, such as drift.Compare")
+	case in.Scope == nil || in.Baseline == nil:
+		return errors.New("the input needs a scope and a baseline")
+	}
+	return nil
 }
 
 type bench struct {

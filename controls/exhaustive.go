@@ -13,6 +13,9 @@ import (
 // Exhaustive plants an upstream edit in every path in scope, and returns a control for each.
 // The edits share a few scratch commits, so the cost grows only with the number of paths.
 func Exhaustive(compare Comparator, in drift.Input) ([]Control, error) {
+	if err := checkArguments(compare, in); err != nil {
+		return nil, err
+	}
 	in.All, in.Only, in.AllowEmpty = true, "", true // A planted file can replace the folder of another map.
 	real, err := compare(in)
 	if err != nil {

@@ -14,12 +14,12 @@ import (
 // Compare applies the rule to every path in scope or in the baseline. An error
 // means that it could not: an object is unreadable, say, or a map matches nothing.
 func Compare(in Input) (Result, error) {
-	if in.Scope == nil || in.Baseline == nil {
-		return Result{}, errors.New("the input needs a scope and a baseline")
-	}
 	streams, err := in.streams()
 	if err != nil {
 		return Result{}, err
+	}
+	if in.Baseline == nil {
+		return Result{}, errors.New("the input needs a baseline from baseline.Parse or baseline.New")
 	}
 	c := comparison{Input: &in, downstream: streams[len(streams)-1], maps: activate(in.Scope.allMaps, streams)}
 	if err := join(streams, in.Baseline, in.Only, c.visit); err != nil {

@@ -2,13 +2,14 @@
 //
 // It never gives a verdict: no findings prove nothing until the controls have
 // shown that the comparison can fail. Most programs want package gate, which does both.
-// This package touches no disk, network or clock.
+// Here, start with [ParseConfig] and [Compare]. This package touches no disk, network or clock.
 package drift
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 	"unicode"
@@ -79,7 +80,7 @@ type configFile struct {
 }
 
 // ParseConfig reads the content of [ConfigFile], and returns a scope for each
-// upstream. It calls read for each include_from file. Errors name the file and the line.
+// upstream. It calls read, which may be nil, for each include_from file. Errors name the file and the line.
 func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Scope, error) {
 	config, top, err := tomlfile.Decode[configFile](ConfigFile, content)
 	if err != nil {
@@ -87,6 +88,9 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 	}
 	if len(config.Upstreams) == 0 {
 		return nil, top.Errorf("no [[upstream]] table; driftgate init --upstream URL adds one")
+	}
+	if read == nil {
+		read = func(path string) ([]byte, error) { return nil, fmt.Errorf("%s: %w", quote.Path(path), fs.ErrNotExist) }
 	}
 	scopes := make([]*Scope, len(config.Upstreams))
 	for i := range config.Upstreams {

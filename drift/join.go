@@ -2,6 +2,7 @@ package drift
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -21,6 +22,13 @@ type stream struct {
 // streams returns the upstream streams first: where the downstream has the
 // same subtree, it then finds it already read.
 func (in *Input) streams() ([]*stream, error) {
+	// A copy of a scope will not do either: its maps belong to the original.
+	if !in.Scope.parsed() || in.Scope.ownMaps[0].scope != in.Scope {
+		return nil, errNoScope
+	}
+	if !object.KnownFormat(in.Upstream.Format) || !object.KnownFormat(in.Downstream.Format) {
+		return nil, errors.New("the input needs both snapshots, each with the Format drift.SHA1 or drift.SHA256")
+	}
 	var streams []*stream
 	for _, m := range in.Scope.allMaps {
 		// A map that lies further in than all of ours wins whatever its upstream holds.

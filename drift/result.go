@@ -2,19 +2,11 @@ package drift
 
 import (
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/object"
 )
-
-// File is one state of a file: its Blob and its Mode. The zero File is an absent one.
-type File = object.File
-
-// Snapshot is one version of a repository's files. The zero Snapshot with a
-// Format is empty, and its With method builds one in memory.
-type Snapshot = object.Snapshot
 
 // Input is all that a comparison depends on.
 type Input struct {
-	Scope      *Scope
+	Scope      *Scope // From [ParseConfig].
 	Upstream   Snapshot
 	Downstream Snapshot
 	Baseline   *baseline.Baseline

@@ -142,7 +142,7 @@ func move(from, to File, added, changed, deleted Kind) Kind {
 
 // Expired reports whether a row is a deferral whose last day has passed.
 func (in *Input) Expired(row *baseline.Row) bool {
-	if row.Kind != baseline.Deferred {
+	if row == nil || row.Kind != baseline.Deferred {
 		return false
 	}
 	return in.Today == "" || in.Today > row.Deferral.Until // Without a date, nothing shows that it still runs.

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/glob"
@@ -10,7 +11,8 @@ import (
 )
 
 // Scope is one upstream's part of the config, ready for use: which downstream
-// paths it governs, and what they should hold.
+// paths it governs, and what they should hold. Only [ParseConfig] makes one
+// that can be compared.
 type Scope struct {
 	Upstream
 
@@ -42,6 +44,11 @@ func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, e
 	}
 	return scope, nil
 }
+
+var errNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
+
+// parsed is false for a nil or a literal scope, whose maps and transforms are not compiled.
+func (s *Scope) parsed() bool { return s != nil && len(s.ownMaps) > 0 }
 
 // link tells each scope of the others, because a file's owner is decided across all upstreams.
 func link(scopes []*Scope) {

@@ -119,6 +119,9 @@ func (s *Scope) Transform(path string, content []byte) []byte {
 // content is nil unless the transforms made a blob that upstream does not hold.
 // A text that is past the size limit gives an error.
 func (in *Input) Expect(path string, file File) (expected File, content []byte, err error) {
+	if !in.Scope.parsed() {
+		return File{}, nil, errNoScope
+	}
 	if !in.Scope.transforms(path, file) {
 		return file, nil, nil
 	}
@@ -141,6 +144,9 @@ func (in *Input) Expect(path string, file File) (expected File, content []byte, 
 
 // ExpectedContent returns the bytes of an upstream file as we expect them at a downstream path.
 func (in *Input) ExpectedContent(path string, file File) ([]byte, error) {
+	if !in.Scope.parsed() {
+		return nil, errNoScope
+	}
 	content, err := in.Upstream.Content(file)
 	if err != nil {
 		return nil, fmt.Errorf("upstream's %s: %w", quote.Path(path), err)

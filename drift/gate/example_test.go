@@ -31,6 +31,24 @@ func ExampleCheck() {
 	// deps/hello.txt upstream-changed
 }
 
+// Open gives real repositories to the packages that work on snapshots.
+func ExampleOpen() {
+	downstream, remove := driftedCopy()
+	defer remove()
+
+	inputs, release, err := gate.Open(context.Background(), gate.Options{Dir: downstream})
+	must(err)
+	defer release()
+	judged, compared := gate.Judge(inputs[0])
+	for _, path := range compared.Paths {
+		theirs, err := inputs[0].Upstream.Content(path.Upstream)
+		must(err)
+		fmt.Printf("%s: upstream's %s says %q\n", judged.Verdict, path.Source, theirs)
+	}
+	// Output:
+	// FAIL: upstream's hello.txt says "hello again\n"
+}
+
 // driftedCopy makes a repository with a copy of a file that upstream has changed since.
 func driftedCopy() (downstream string, remove func()) {
 	dir, err := os.MkdirTemp("", "example")

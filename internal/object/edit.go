@@ -2,6 +2,8 @@ package object
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -28,14 +30,35 @@ func (s Snapshot) With(edits ...Edit) (Snapshot, error) {
 	if len(edits) == 0 {
 		return s, nil
 	}
+	s.Format = cmp.Or(s.Format, SHA1) // As Put assumes.
 	scratch := &overlay{base: s.Store, trees: map[ID]Tree{}, blobs: map[ID][]byte{}}
 	for _, edit := range edits {
+		if err := s.admit(edit); err != nil {
+			return Snapshot{}, err
+		}
 		if edit.Content != nil {
 			scratch.blobs[edit.File.Blob] = edit.Content
 		}
 	}
 	root, err := s.rewrite(scratch, s.Root, edits)
 	return Snapshot{scratch, s.Format, root}, err
+}
+
+// admit refuses an edit that would make a malformed tree, of which a walk would see only a part.
+func (s Snapshot) admit(edit Edit) error {
+	switch file := edit.File; {
+	case !KnownFormat(s.Format):
+		return errors.New("the snapshot needs the Format drift.SHA1 or drift.SHA256")
+	case !file.Exists():
+		return nil
+	case slices.Contains(strings.Split(edit.Path, "/"), ""), strings.Contains(edit.Path, "\x00"):
+		return fmt.Errorf("a tree cannot hold the path %q; write it from the root, with single slashes", edit.Path)
+	case file.Blob.format != s.Format:
+		return fmt.Errorf("%q has a %s id, and the snapshot uses %s", edit.Path, file.Blob.format, s.Format)
+	case file.Mode == 0 || canonical(file.Mode) != file.Mode:
+		return fmt.Errorf("%q has the mode %s, which git does not store; use one such as drift.Regular", edit.Path, file.Mode)
+	}
+	return nil
 }
 
 // rewrite returns the id of a tree after edits, whose paths are relative to it.

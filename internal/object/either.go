@@ -8,7 +8,7 @@ import (
 // Either returns a store that reads first, but takes from second the blobs that
 // only it has. A blob is its id, so the source does not matter: this serves a
 // planned tree, saves fetches, and finds merge bases that an upstream has lost.
-func Either(first, second Store) Store { return either{first, second} }
+func Either(first, second Store) Store { return either{orEmpty(first), orEmpty(second)} }
 
 type either struct {
 	Store

@@ -20,6 +20,9 @@ const (
 	SHA256 Format = sha256.Size
 )
 
+// KnownFormat reports whether f is one of git's.
+func KnownFormat(f Format) bool { return f == SHA1 || f == SHA256 }
+
 func (f Format) String() string {
 	if f == SHA256 {
 		return "SHA-256"

@@ -37,12 +37,20 @@ type Snapshot struct {
 	Root   ID // The zero ID is the empty tree.
 }
 
+// orEmpty lets a snapshot without a store answer ErrMissing.
+func orEmpty(store Store) Store {
+	if store == nil {
+		return &overlay{}
+	}
+	return store
+}
+
 // ReadTree returns the tree with the given id; the zero ID has an empty one.
 func ReadTree(s Snapshot, id ID) (Tree, error) {
 	if id.IsZero() {
 		return Tree{}, nil
 	}
-	return s.Store.Tree(id)
+	return orEmpty(s.Store).Tree(id)
 }
 
 // Entry returns the file or folder at path, or the zero File. Symlinks are not followed.
@@ -79,12 +87,12 @@ func (s Snapshot) Content(file File) ([]byte, error) {
 	if !file.Exists() || file.Mode == Submodule {
 		return nil, nil
 	}
-	return s.Store.Blob(file.Blob, MaxContent)
+	return orEmpty(s.Store).Blob(file.Blob, MaxContent)
 }
 
 // Beginning returns at most the first n bytes of a file of any size. They are not checked against its id.
 func Beginning(s Snapshot, file File, n int64) ([]byte, error) {
-	content, size, err := s.Store.Open(file.Blob)
+	content, size, err := orEmpty(s.Store).Open(file.Blob)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +113,7 @@ func Prefetch(s Snapshot, files []File) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return s.Store.Fetch(ids)
+	return orEmpty(s.Store).Fetch(ids)
 }
 
 func (t *Tree) find(name string) File {

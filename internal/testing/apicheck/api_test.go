@@ -162,3 +162,15 @@ func (l *lister) spell(t types.Type) string {
 	}
 	return types.TypeString(types.Unalias(t), (*types.Package).Name)
 }
+
+func TestEveryTypeInASignatureCanBeNamed(t *testing.T) {
+	exported := exportedAPI(t)
+	for _, line := range exported {
+		name, _, _ := strings.Cut(line, " ")
+		isInternalType := strings.HasPrefix(name, "object.") && strings.Count(name, ".") == 1
+		hasAlias := slices.ContainsFunc(exported, func(other string) bool { return strings.HasSuffix(other, " = "+name) })
+		if isInternalType && !hasAlias {
+			t.Errorf("a caller cannot name %s; give it an alias", name)
+		}
+	}
+}
