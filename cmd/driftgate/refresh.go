@@ -10,7 +10,7 @@ import (
 )
 
 func allowRewindFlag() cli.Flag {
-	return boolFlag("allow-rewind", "move the pin even to a commit that does not descend from it")
+	return boolFlag("allow-rewind", "move the pin even where that may drop a change in scope")
 }
 
 func (s *session) refreshCommand() *cli.Command {

@@ -19,6 +19,8 @@ type Source interface {
 	// Commit returns a version by its id. Its error is [gitrepo.ErrNoRevision] if there is none.
 	Commit(id object.ID) (gitrepo.Commit, error)
 	Tags() ([]string, error)
+	// DateTags returns the commits of some tags, without those that cannot be read.
+	DateTags(names []string) map[string]gitrepo.Dated
 	// Branch returns the full name of the default branch, or "" if there is none.
 	Branch() (string, error)
 	// History returns an error that says so if the source has only snapshots.

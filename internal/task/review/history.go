@@ -29,7 +29,7 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 	if audit.OldPin == audit.NewPin && !urlChanged {
 		return nil
 	}
-	for _, look := range []func(*workspace.Side, *Audit) (string, error){pinDirection, pinOnTrackedRef} {
+	for _, look := range []func(*workspace.Side, *Audit) (string, error){b.pinDirection, pinOnTrackedRef} {
 		if weakening, err := look(side, audit); err != nil {
 			return err
 		} else if weakening != "" {
@@ -40,21 +40,25 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 }
 
 // pinDirection also lists the commits between the pins.
-func pinDirection(side *workspace.Side, audit *Audit) (string, error) {
+func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) {
 	if audit.OldPin.IsZero() {
 		return "", nil
 	}
 	from, to := object.Short(audit.OldPin), object.Short(audit.NewPin)
-	if _, err := side.Source.Commit(audit.OldPin); errors.Is(err, gitrepo.ErrNoRevision) {
+	oldPin, err := side.Source.Commit(audit.OldPin)
+	if errors.Is(err, gitrepo.ErrNoRevision) {
 		return fmt.Sprintf("The old pin %s is not in the upstream, so the pin may have gone backwards, and only the rows tell what changed.", from), nil
 	} else if err != nil {
 		return "", err
 	}
-	forwards, err := side.IsAncestor(audit.OldPin, audit.NewPin)
+	// A file that the move deleted has no row any more, so the base says what we held.
+	before := *side
+	before.Downstream = b.commit.Snapshot
+	move, err := before.JudgePinMove(oldPin)
 	if err != nil {
 		return "", err
 	}
-	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil || forwards {
+	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil || move.Safe {
 		return "", err
 	}
 	return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil

@@ -13,7 +13,7 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// ErrRewind marks a target whose history does not hold the pin.
+// ErrRewind marks a target that may lack a change which the pin has.
 var ErrRewind = errors.New("pass --allow-rewind")
 
 // movePin checks that the pin may go to the side's commit, and says what a person should know of that.
@@ -36,17 +36,21 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	default:
 		move.Pinned = atPin.Snapshot
 		move.BeforeDeletion = func(source string) (drift.Snapshot, error) { return beforeDeletion(side, pin, source) }
-		if problem, err = rewindProblem(side, pin); err != nil {
+		judged, err := side.JudgePinMove(atPin)
+		if err != nil || judged.Forwards {
+			return move, nil, err
+		}
+		if judged.Safe {
+			return move, []string{fmt.Sprintf("The pin %s is not an ancestor of %s, but moving it drops nothing in scope.", object.Short(pin), object.Short(side.Commit))}, nil
+		}
+		if problem, err = describeRewind(side, pin, judged.Dropped); err != nil {
 			return move, nil, err
 		}
 	}
-	if problem != "" && history.IsShallow() {
+	if history.IsShallow() {
 		problem += " (the upstream is a shallow clone; git fetch --unshallow there may show otherwise)"
 	}
-	switch {
-	case problem == "":
-		return move, nil, nil
-	case allowRewind:
+	if allowRewind {
 		return move, []string{"As --allow-rewind permits, " + problem + "."}, nil
 	}
 	return move, nil, fmt.Errorf("%s; choose a --ref that contains the pin, or %w to move it anyway", problem, ErrRewind)
@@ -64,10 +68,7 @@ func beforeDeletion(side *workspace.Side, pin object.ID, source string) (drift.S
 	return parent.Snapshot, err
 }
 
-func rewindProblem(side *workspace.Side, pin object.ID) (string, error) {
-	if contained, err := side.IsAncestor(pin, side.Commit); err != nil || contained {
-		return "", err
-	}
+func describeRewind(side *workspace.Side, pin object.ID, droppedFile string) (string, error) {
 	dropped, err := side.Log(gitrepo.LogQuery{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
 	if err != nil {
 		return "", err
@@ -80,6 +81,10 @@ func rewindProblem(side *workspace.Side, pin object.ID) (string, error) {
 	if len(dropped) > most {
 		list = append(list, fmt.Sprintf("and %d more", len(dropped)-most))
 	}
-	return fmt.Sprintf("the pin %s is not an ancestor of %s, and moving it drops what only the pin has: %s",
-		object.Short(pin), object.Short(side.Commit), strings.Join(list, ", ")), nil
+	problem := fmt.Sprintf("the pin %s is not an ancestor of %s, and moving it drops what only the pin has: %s",
+		object.Short(pin), object.Short(side.Commit), strings.Join(list, ", "))
+	if droppedFile != "" {
+		problem += ", with a change to " + quote.Path(droppedFile)
+	}
+	return problem, nil
 }
