@@ -36,10 +36,8 @@ func highestTag(tags []string, versionRange string) (best string) {
 	var highest *semver.Version
 	// Sorted, so that of two spellings of one version the same one always wins.
 	for _, tag := range slices.Sorted(slices.Values(tags)) {
-		version, err := semver.NewVersion(tag)
-		// A bare number such as 20240101 is a date or a build, unless a v marks it as a version.
-		isVersion := err == nil && strings.ContainsAny(tag, "v.")
-		if !isVersion || !constraint.Check(version) {
+		version := readVersion(tag)
+		if version == nil || !constraint.Check(version) {
 			continue
 		}
 		if highest == nil || !version.LessThan(highest) {
@@ -47,4 +45,13 @@ func highestTag(tags []string, versionRange string) (best string) {
 		}
 	}
 	return best
+}
+
+// readVersion returns nil for a tag that is not a version.
+func readVersion(tag string) *semver.Version {
+	// A bare number such as 20240101 is a date or a build, unless a v marks it as a version.
+	if version, err := semver.NewVersion(tag); err == nil && strings.ContainsAny(tag, "v.") {
+		return version
+	}
+	return nil
 }

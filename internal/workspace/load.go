@@ -124,14 +124,14 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 func (w *Workspace) target(source upstream.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
 	prefersPin := w.options.PreferPin && w.options.Ref == ""
 	if !w.options.Pinned && !prefersPin {
-		return upstream.Tracked(source, scope)
+		return w.tracked(source, scope)
 	}
 	pinned, err := rows()
 	if err != nil {
 		return gitrepo.Commit{}, "", err
 	}
 	if prefersPin && pinned.TwoColumn() {
-		return upstream.Tracked(source, scope)
+		return w.tracked(source, scope)
 	}
 	if err := NeedPin(scope, pinned); err != nil {
 		return gitrepo.Commit{}, "", err
@@ -141,6 +141,16 @@ func (w *Workspace) target(source upstream.Source, scope *drift.Scope, rows func
 		err = fmt.Errorf("the pin of %s: %w", quote.Path(scope.Baseline), err)
 	}
 	return commit, "the pin", err
+}
+
+// tracked is [upstream.Tracked], with a warning where that may not be what the user means to follow.
+func (w *Workspace) tracked(source upstream.Source, scope *drift.Scope) (gitrepo.Commit, string, error) {
+	commit, name, err := upstream.Tracked(source, scope)
+	if err == nil {
+		w.warnOfOddTags(source, scope, name)
+		w.warnOfOldMaster(source, scope)
+	}
+	return commit, name, err
 }
 
 // NeedPin refuses a two-column baseline.

@@ -114,14 +114,16 @@ func (w *Workspace) SnapshotFor(rows *baseline.Baseline) (object.Snapshot, error
 		return object.Snapshot{}, err
 	}
 	var listed []gitrepo.Change
+	var paths []string
 	for _, ignored := range changes.status.Ignored {
 		for row := range rows.Rows(ignored) {
 			isIgnored := row.Path == ignored || strings.HasSuffix(ignored, "/")
 			if isIgnored && w.isFileOnDisk(row.Path) {
-				listed = append(listed, gitrepo.Change{Path: row.Path, Unstaged: true})
+				listed, paths = append(listed, gitrepo.Change{Path: row.Path, Unstaged: true}), append(paths, row.Path)
 			}
 		}
 	}
+	w.warnOfIgnored(paths)
 	return w.withAdded(changes.snapshot, listed)
 }
 

@@ -60,6 +60,7 @@ type Workspace struct {
 	mutex    sync.Mutex
 	sources  map[string]upstream.Source
 	closers  []func()
+	warned   sync.Map // The subjects of the warnings so far.
 }
 
 // ErrNoConfig marks a snapshot without a config.
@@ -96,10 +97,15 @@ func In(ctx context.Context, repo *gitrepo.Repo, trees *gitrepo.TreeCache, optio
 	if err := w.chooseSnapshot(); err != nil {
 		return nil, err
 	}
-	if err := w.readConfig(); err != nil {
+	err := w.readConfig()
+	if err == nil {
+		err = w.selectScopes()
+	}
+	// A nested config is the likelier cause of any other error.
+	if err = cmp.Or(w.refuseNestedConfig(), err); err != nil {
 		return nil, err
 	}
-	return w, w.selectScopes()
+	return w, nil
 }
 
 // At returns a workspace on another commit of the same downstream, with every

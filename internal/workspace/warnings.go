@@ -1,0 +1,73 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
+)
+
+// warnOfIdleGlobs tells of a glob that can match nothing in any map, as when it
+// is written like an include, which starts below the map and not at the root.
+func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
+	warn := func(key string, patterns []string) {
+		for _, pattern := range patterns {
+			var set glob.Set
+			if set.Add(pattern) == nil && !slices.ContainsFunc(scope.Maps, func(m drift.Map) bool { return set.MayCoverBelow(m.To) }) {
+				zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).Str(key, escape.Line(pattern)).
+					Msg("this glob can match no file in the scope; write it from the downstream's root")
+			}
+		}
+	}
+	warn("frozen", scope.Frozen)
+	for _, transform := range scope.Transforms {
+		warn("paths", transform.Paths)
+	}
+}
+
+// warnOfOddTags tells of releases that a range of tags may be missing.
+func (w *Workspace) warnOfOddTags(source upstream.Source, scope *drift.Scope, followed string) {
+	if scope.Tags == "" || !w.isFirstWarning("tags of "+scope.Name) {
+		return
+	}
+	// Choosing the followed tag has already shown that the tags can be listed.
+	if newer, _ := upstream.NewerOddTags(source, followed); len(newer) > 0 {
+		zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).Str("newer", escape.Line(quote.List(newer))).Str("followed", escape.Line(followed)).
+			Msg("a newer tag cannot be read as a version, so tags passes over it; if it is a release, set ref to it in " + drift.ConfigFile)
+	}
+}
+
+// warnOfOldMaster tells of a branch master that a server has left behind for main.
+// Other pairs of branches are too often meant.
+func (w *Workspace) warnOfOldMaster(source upstream.Source, scope *drift.Scope) {
+	followsMaster := strings.TrimPrefix(scope.Ref, "refs/heads/") == "master" && w.options.Ref == ""
+	if !followsMaster || !gitrepo.IsURL(scope.URL) {
+		return
+	}
+	if branch, _ := source.Branch(); branch == "refs/heads/main" && w.isFirstWarning("branch of "+scope.Name) {
+		zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).
+			Msg("ref is master, but upstream's default branch is main; to follow the default, take ref out of " + drift.ConfigFile)
+	}
+}
+
+// warnOfIgnored tells of files with rows that pass here, and would be missing from every clone.
+func (w *Workspace) warnOfIgnored(paths []string) {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !w.isFirstWarning("ignored " + path) })
+	if len(paths) > 0 {
+		zerolog.Ctx(w.ctx).Warn().Str("ignored", escape.Line(quote.List(paths))).
+			Msg("git ignores a file that has a row, and will never commit it; run git add --force on it, or change the ignore rule")
+	}
+}
+
+// isFirstWarning keeps a command that loads an upstream twice from saying the same twice.
+func (w *Workspace) isFirstWarning(subject string) bool {
+	_, given := w.warned.LoadOrStore(subject, true)
+	return !given
+}
