@@ -1,0 +1,171 @@
+// Package osv reads security advisories in the OSV format: from files with
+// [Read], and from OSV's API with a [Client]. It judges nothing.
+package osv
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ossf/osv-schema/bindings/go/osvschema"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Record is what an audit needs of one advisory.
+type Record struct {
+	ID        string
+	Aliases   []string
+	Summary   string
+	Modified  time.Time
+	Withdrawn time.Time // Zero if it stands.
+	Ranges    []Range
+	Fixes     []Link // The commits that its FIX references point to.
+	// Homes are the repositories that it gives for its packages, as [RepositoryKey] spells them.
+	Homes []string
+}
+
+// Range is a stretch of commits or of versions that is affected.
+type Range struct {
+	Git      bool   // The events are commit ids, and not versions.
+	Repo     string // As [RepositoryKey] spells it; "" if there is none.
+	Events   []Event
+	Versions []string // The affected versions, where the record lists them.
+}
+
+// Event is a point at which a range starts or ends.
+type Event struct {
+	Kind EventKind
+	At   string
+}
+
+// EventKind is the name of an event in a record.
+type EventKind string
+
+// The kinds of event.
+const (
+	Introduced   EventKind = "introduced"
+	Fixed        EventKind = "fixed"
+	LastAffected EventKind = "last_affected"
+	Limit        EventKind = "limit"
+)
+
+// IsOpenEnd reports whether an event stands for the start or the end of all history.
+func (e Event) IsOpenEnd() bool {
+	if e.Kind == Limit {
+		return strings.Contains(e.At, "*")
+	}
+	return e.Kind == Introduced && e.At == "0"
+}
+
+// IsCalled reports whether a name is the record's id or one of its aliases.
+func (r *Record) IsCalled(name string) bool {
+	return strings.EqualFold(r.ID, name) || slices.ContainsFunc(r.Aliases, func(alias string) bool { return strings.EqualFold(alias, name) })
+}
+
+// Defect says what the schema forbids in a record's commit ranges, or is "".
+func (r *Record) Defect() string {
+	for _, span := range r.Ranges {
+		if !span.Git {
+			continue
+		}
+		if len(span.Events) == 0 {
+			return "a GIT range has no events"
+		}
+		for _, event := range span.Events {
+			if !event.IsOpenEnd() && !isCommitID(event.At) {
+				return string(event.Kind) + " is " + quote.Always(event.At) + ", which is no commit id"
+			}
+		}
+	}
+	return ""
+}
+
+// decode reads one record from JSON. Later versions of the schema may add fields.
+func decode(document []byte) (*Record, error) {
+	var v osvschema.Vulnerability
+	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(document, &v); err != nil {
+		// The library varies its spaces on purpose, and its position is within the record.
+		words := strings.Join(strings.Fields(err.Error()), " ")
+		if _, cause, found := strings.Cut(words, "): "); found {
+			words = cause
+		}
+		return nil, errors.New(words)
+	}
+	if strings.TrimSpace(v.GetId()) == "" {
+		return nil, errors.New("it has no id")
+	}
+	record := &Record{ID: v.GetId(), Aliases: v.GetAliases(), Summary: summary(&v), Modified: v.GetModified().AsTime()}
+	if v.GetWithdrawn() != nil {
+		record.Withdrawn = v.GetWithdrawn().AsTime()
+	}
+	for _, affected := range v.GetAffected() {
+		record.addAffected(affected)
+	}
+	for _, reference := range v.GetReferences() {
+		record.addReference(reference)
+	}
+	return record, nil
+}
+
+// summary falls back on the details, since records that were converted from CVEs have only those.
+func summary(v *osvschema.Vulnerability) string {
+	const longest = 200
+	text := []rune(strings.Join(strings.Fields(cmp.Or(v.GetSummary(), v.GetDetails())), " "))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+func (r *Record) addAffected(affected *osvschema.Affected) {
+	switch pkg := affected.GetPackage(); {
+	case pkg.GetEcosystem() == "GIT", pkg.GetEcosystem() == "Go":
+		r.addHome(pkg.GetName())
+	case strings.HasPrefix(pkg.GetPurl(), "pkg:github/"):
+		name, _, _ := strings.Cut(strings.TrimPrefix(pkg.GetPurl(), "pkg:github/"), "@")
+		r.addHome("github.com/" + name)
+	}
+	for _, span := range affected.GetRanges() {
+		isVersions := span.GetType() == osvschema.Range_SEMVER || span.GetType() == osvschema.Range_ECOSYSTEM
+		// A type that is missing or misspelt must not hide the commits.
+		r.Ranges = append(r.Ranges, Range{Git: !isVersions, Repo: RepositoryKey(span.GetRepo()), Events: events(span), Versions: affected.GetVersions()})
+	}
+}
+
+func events(span *osvschema.Range) (all []Event) {
+	for _, e := range span.GetEvents() {
+		for _, event := range []Event{{Introduced, e.GetIntroduced()}, {Fixed, e.GetFixed()}, {LastAffected, e.GetLastAffected()}, {Limit, e.GetLimit()}} {
+			if event.At != "" {
+				all = append(all, event)
+			}
+		}
+	}
+	return all
+}
+
+func (r *Record) addReference(reference *osvschema.Reference) {
+	switch reference.GetType() {
+	case osvschema.Reference_PACKAGE:
+		r.addHome(reference.GetUrl())
+	case osvschema.Reference_FIX:
+		address, err := url.Parse(reference.GetUrl())
+		if err != nil {
+			return
+		}
+		if link, ok := commitLink(address); ok {
+			r.Fixes = append(r.Fixes, link)
+		}
+	default:
+	}
+}
+
+func (r *Record) addHome(location string) {
+	if key := RepositoryKey(location); key != "" {
+		r.Homes = append(r.Homes, key)
+	}
+}
