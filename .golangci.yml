@@ -9,6 +9,8 @@ linters:
     - errname
     - errorlint
     - exhaustive
+    - forbidigo
+    - gocognit
     - gocritic
     - gosec
     - nilerr
@@ -27,6 +29,13 @@ linters:
         - (io.ReadCloser).Close
     exhaustive:
       default-signifies-exhaustive: true
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - { pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: "clock: the date is passed in" }
+        - { pattern: '^(fmt\.Print(f|ln)?|print|println|os\.Std(out|err))$', msg: "output: return a value, and let cmd/driftgate print it" }
+    gocognit:
+      min-complexity: 20
     gosec:
       excludes:
         # Sizes are bounded by stated limits before they are narrowed.
@@ -48,14 +57,32 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "!$test"]
+          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/evidence/**", "**/internal/object/**", "**/internal/text/**", "!$test"]
           deny:
             - { pkg: os, desc: "this package touches no disk" }
+            - { pkg: syscall, desc: "this package touches no disk" }
             - { pkg: net, desc: "this package touches no network" }
+            - { pkg: log, desc: "this package does not log" }
             - { pkg: github.com/rs/zerolog, desc: "this package does not log" }
             - { pkg: github.com/driftgate/driftgate/internal/gitrepo, desc: "snapshots are passed in" }
+            - { pkg: github.com/driftgate/driftgate/internal/upstream, desc: "snapshots are passed in" }
             - { pkg: github.com/driftgate/driftgate/internal/workspace, desc: "snapshots are passed in" }
+            - { pkg: github.com/driftgate/driftgate/internal/apply, desc: "a plan is a value; a task carries it out" }
             - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "only the gate gives a verdict" }
+        below-tasks:
+          files: ["!**/cmd/**", "!**/internal/task/**", "!**/internal/report/**", "!**/internal/service/**", "!**/internal/testing/**", "!$test"]
+          deny:
+            - { pkg: github.com/driftgate/driftgate/internal/task, desc: "tasks call this package, and not the other way" }
+        output:
+          files: ["!**/cmd/**", "!**/internal/report/**", "!**/internal/service/**", "!**/internal/testing/**", "!$test"]
+          deny:
+            - { pkg: github.com/driftgate/driftgate/internal/report, desc: "return a value; the command or the service writes the output" }
+            - { pkg: github.com/driftgate/driftgate/internal/service, desc: "only the command starts the service" }
+        apply:
+          files: ["**/internal/apply/**", "!$test"]
+          deny:
+            - { pkg: github.com/driftgate/driftgate/mirror, desc: "apply is only the file transaction" }
+            - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "apply is only the file transaction" }
         go-git:
           files: ["!**/internal/gitrepo/**"]
           deny:
@@ -72,7 +99,12 @@ linters:
     presets: [std-error-handling]
     rules:
       - path: _test\.go
-        linters: [gosec]
+        linters: [forbidigo, gocognit, gosec]
+      - path-except: (^|/)(baseline|drift|controls|mirror|internal/evidence)/[^/]+$
+        linters: [forbidigo]
+        text: "clock:"
+      - path: (^|/)(cmd|internal/testing)/
+        linters: [forbidigo]
 
 formatters:
   enable: [gofmt]

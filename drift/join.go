@@ -22,8 +22,7 @@ type stream struct {
 // streams returns the upstream streams first: where the downstream has the
 // same subtree, it then finds it already read.
 func (in *Input) streams() ([]*stream, error) {
-	// A copy of a scope will not do either: its maps belong to the original.
-	if !in.Scope.parsed() || in.Scope.ownMaps[0].scope != in.Scope {
+	if !in.Scope.isOriginal() {
 		return nil, errNoScope
 	}
 	if !object.KnownFormat(in.Upstream.Format) || !object.KnownFormat(in.Downstream.Format) {

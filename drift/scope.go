@@ -47,8 +47,8 @@ func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, e
 
 var errNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
 
-// parsed is false for a nil or a literal scope, whose maps and transforms are not compiled.
-func (s *Scope) parsed() bool { return s != nil && len(s.ownMaps) > 0 }
+// isOriginal is false for a nil or a literal scope, and for a copy, whose maps are another's.
+func (s *Scope) isOriginal() bool { return s != nil && len(s.ownMaps) > 0 && s.ownMaps[0].scope == s }
 
 // link tells each scope of the others, because a file's owner is decided across all upstreams.
 func link(scopes []*Scope) {

@@ -60,6 +60,9 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 
 func (s *step) appliesTo(path string) bool { return len(s.patterns) == 0 || s.paths.Covers(path) }
 
+// canTransform is false for a nil scope, and for a literal one whose transforms were never compiled.
+func (s *Scope) canTransform() bool { return s != nil && len(s.steps) == len(s.Transforms) }
+
 func (s *Scope) transforms(path string, file object.File) bool {
 	for i := range s.steps {
 		if file.IsRegular() && s.steps[i].appliesTo(path) {
@@ -119,7 +122,7 @@ func (s *Scope) Transform(path string, content []byte) []byte {
 // content is nil unless the transforms made a blob that upstream does not hold.
 // A text that is past the size limit gives an error.
 func (in *Input) Expect(path string, file File) (expected File, content []byte, err error) {
-	if !in.Scope.parsed() {
+	if !in.Scope.canTransform() {
 		return File{}, nil, errNoScope
 	}
 	if !in.Scope.transforms(path, file) {
@@ -144,7 +147,7 @@ func (in *Input) Expect(path string, file File) (expected File, content []byte, 
 
 // ExpectedContent returns the bytes of an upstream file as we expect them at a downstream path.
 func (in *Input) ExpectedContent(path string, file File) ([]byte, error) {
-	if !in.Scope.parsed() {
+	if !in.Scope.canTransform() {
 		return nil, errNoScope
 	}
 	content, err := in.Upstream.Content(file)
