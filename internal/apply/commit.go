@@ -41,14 +41,8 @@ func (t *Transaction) commit(edits, unstaged []object.Edit, message string, mess
 		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
 			return errors.Join(err, errors.New("HEAD moved while the sync was running; run driftgate sync --commit again"))
 		}
-		if len(unstaged) > 0 {
-			index, err := t.nextIndex(unstaged)
-			if err == nil {
-				err = t.installIndex(index)
-			}
-			if err != nil {
-				return err
-			}
+		if err := t.addToIndex(unstaged); err != nil {
+			return err
 		}
 		withheld, err := t.withheld(edits)
 		if err != nil {
@@ -69,6 +63,17 @@ func (t *Transaction) commit(edits, unstaged []object.Edit, message string, mess
 		}
 		return t.installIndex(index) // Git has noted in it the state of every file.
 	})
+}
+
+func (t *Transaction) addToIndex(edits []object.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	index, err := t.nextIndex(edits)
+	if err != nil {
+		return err
+	}
+	return t.installIndex(index)
 }
 
 // withheld returns the edits that take the user's own staged work out of a copy of the index.

@@ -20,21 +20,8 @@ func (t *Transaction) publish(index *gitrepo.Index) (err error) {
 			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so mend that and run it again", err)
 		}
 	}()
-	// Removals come first: a file may give way to a folder, or a folder to a file.
-	for i := range t.writes {
-		if w := &t.writes[i]; !w.File.Exists() {
-			if err := t.remove(w); err != nil {
-				return err
-			}
-		}
-	}
-	made := map[string]bool{}
-	for i := range t.writes {
-		if w := &t.writes[i]; w.File.Exists() {
-			if err := t.makeFolder(object.Parent(w.Path), made); err != nil {
-				return err
-			}
-		}
+	if err := t.makeRoom(); err != nil {
+		return err
 	}
 	if err := parallel.Each(len(t.writes), func(i int) error { return t.put(&t.writes[i]) }); err != nil {
 		return err
@@ -50,6 +37,27 @@ func (t *Transaction) publish(index *gitrepo.Index) (err error) {
 	for _, file := range t.Baselines {
 		if err := t.install(file); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// makeRoom removes the files that go, and makes the folders of those that come.
+func (t *Transaction) makeRoom() error {
+	// Removals come first: a file may give way to a folder, or a folder to a file.
+	for i := range t.writes {
+		if w := &t.writes[i]; !w.File.Exists() {
+			if err := t.remove(w); err != nil {
+				return err
+			}
+		}
+	}
+	made := map[string]bool{}
+	for i := range t.writes {
+		if w := &t.writes[i]; w.File.Exists() {
+			if err := t.makeFolder(object.Parent(w.Path), made); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

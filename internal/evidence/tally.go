@@ -60,8 +60,9 @@ func (t Tally) Why() string {
 		return fmt.Sprintf("our copy %s, but %s", t.found.clause, cmp.Or(t.lacking.clause, t.unknown.clause))
 	case Absent:
 		return "our copy " + t.lacking.clause
+	default:
+		return "our copy " + cmp.Or(t.unknown.clause, "has other white space there")
 	}
-	return "our copy " + cmp.Or(t.unknown.clause, "has other white space there")
 }
 
 // The clauses that quote a line, by its sign.

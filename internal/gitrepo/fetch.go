@@ -62,6 +62,7 @@ func (rm *Remote) fetchCommits(ids []object.ID) error {
 		return rm.transfer(rm.cache, rm.cache.fetch(refspecs, "--filter=blob:none", "--depth=1"))
 	case historyCache:
 		return rm.transfer(rm.cache, rm.cache.fetch(refspecs, "--filter=blob:none", "--update-shallow"))
+	case wholeCache:
 	}
 	if err := rm.transfer(rm.cache, rm.cache.fetch(refspecs, "--update-shallow")); err != nil {
 		return err

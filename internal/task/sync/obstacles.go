@@ -63,7 +63,7 @@ func (u *Upstream) addsMarkers(count int, c editedCopy, row *baseline.Row) bool 
 	if !c.committed.Exists() && !row.Upstream.Exists() {
 		return false // A new file of ours, into which nothing was merged.
 	}
-	return count > markersIn(u.Downstream, c.committed)+markersIn(u.Input.Upstream, row.Upstream)
+	return count > markersIn(u.Downstream, c.committed)+markersIn(u.Upstream, row.Upstream)
 }
 
 // markersIn counts conflict markers. A file that cannot be read as text has none, since no merge wrote it.

@@ -45,16 +45,20 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrep
 			u.isSync = file != row.Downstream
 		}
 	}
+	u.addDroppedRows(side, old)
+	if old.TwoColumn() {
+		u.addDeletions(side, status)
+	}
+	return u, nil
+}
+
+func (u *uncommitted) addDroppedRows(side *workspace.Side, old *baseline.Baseline) {
 	for row := range old.Rows("") {
 		if _, kept := side.Baseline.Row(row.Path); !kept && side.Scope.Matches(row.Path) {
 			u.paths = append(u.paths, row.Path)
 			u.isSync = u.isSync || row.Upstream.Exists()
 		}
 	}
-	if old.TwoColumn() {
-		u.addDeletions(side, status)
-	}
-	return u, nil
 }
 
 // addDeletions serves where HEAD has no rows, so that none can show which files an earlier sync deleted.
