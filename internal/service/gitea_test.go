@@ -18,7 +18,7 @@ func TestOnGitea(t *testing.T) {
 	for _, scenario := range []func(*scene){
 		onePullFollowsUpstream, defaultBranchMoves, conflictMakesDraft, inheritedConflictStaysRed, deferralRunsOut,
 		withdrawnOpensAgain, removedUpstreamIsWithdrawn, recoversAfterPush, rewrittenUpstream, unsafePathIsNotPushed,
-		brokenUpstreamHidesNoOther,
+		brokenUpstreamHidesNoOther, releaseOnASideBranch,
 		addedCommitSurvives, amendedCommitSurvives, undoingSurvivesAnEarlierSquash,
 		pushLosesRace, declinedStaysClosed, mergedMeanwhileIsNotRepeated,
 		everyPullIsGated, forkIsNotTheSyncBranch, oneCommitTwoBases,

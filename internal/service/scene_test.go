@@ -39,6 +39,7 @@ type scene struct {
 	repos           []string
 	topKeys         string // More of the config.
 	forgeKeys       string
+	log             string // Of the last cycle.
 }
 
 func newScene(t *testing.T, gitea *forgetest.Gitea) *scene {
@@ -99,7 +100,8 @@ func (s *scene) cycle(options service.Options) board.Status {
 	s.upstream.reset()
 	var log strings.Builder
 	status := service.Once(zerolog.New(zerolog.SyncWriter(&log)).WithContext(s.Context()), s.config(), options)
-	if strings.Contains(log.String()+fmt.Sprint(status), s.gitea.Token) {
+	s.log = log.String()
+	if strings.Contains(s.log+fmt.Sprint(status), s.gitea.Token) {
 		s.Fatal("the token is in the log or on the board")
 	}
 	same(s, "requests with credentials beyond the forge", s.upstream.count("with-credentials"), 0)

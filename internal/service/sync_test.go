@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
@@ -168,6 +169,23 @@ func rewrittenUpstream(s *scene) {
 	s.up.Git("reset", "--quiet", "--soft", s.up.Git("commit-tree", "-m", "A new root", "HEAD^{tree}"))
 	contains(s, s.once().Error, "a person must run driftgate sync", "--allow-rewind")
 	same(s, "writes", s.forge.writes(), 0)
+}
+
+func releaseOnASideBranch(s *scene) {
+	start := s.up.Git("rev-parse", "HEAD")
+	s.replace("drift-baseline.tsv", start, s.up.Commit(files{"README": "Only the pin has this.\n"}))
+	s.replace("driftgate.toml", `ref = "main"`, `tags = "^1"`)
+	s.push("main")
+	s.up.Git("checkout", "--quiet", "-b", "release", start)
+	s.up.Commit(cleanFix())
+	s.up.Git("tag", "v1.0.1")
+	s.up.Commit(nil)
+	s.up.Git("tag", "core_1.0.2")
+
+	s.handled()
+	contains(s, s.log, "cannot be read as a version", "core_1.0.2")
+	same(s, "a weakening", strings.Contains(s.onlyPull().Body, "sideways"), false)
+	same(s, "status", s.status(s.fetch(branch)).Status, "success")
 }
 
 func unsafePathIsNotPushed(s *scene) {
