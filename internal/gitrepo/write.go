@@ -35,6 +35,7 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 	if err := source.Fetch(ids); err != nil {
 		return err
 	}
+	r.removeStaleKeepFiles()
 	reader, writer := io.Pipe()
 	fed := make(chan error, 1)
 	go func() {
@@ -52,6 +53,22 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 	}
 	r.objects.Rescan()
 	return err
+}
+
+// removeStaleKeepFiles clears up after a fast-import that was killed as it named its pack.
+// The same blobs make the same name again, and git refuses one that has a .keep file.
+func (r *Repo) removeStaleKeepFiles() {
+	folder := filepath.Join(r.commonDir, "objects", "pack")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		pack, isKeep := strings.CutSuffix(filepath.Join(folder, entry.Name()), ".keep")
+		if !isKeep || exists(pack+".idx") {
+			continue
+		}
+		if by, err := os.ReadFile(pack + ".keep"); err == nil && strings.HasPrefix("fast-import", string(by)) { //nolint:gocritic // The kill may have cut the word short.
+			_ = os.Remove(pack + ".keep") // If it stays, git names it.
+		}
+	}
 }
 
 func feedBlobs(pipe io.Writer, source object.Store, files []object.Edit) error {

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -150,6 +151,20 @@ func TestKilledWhileGitHoldsTheBranch(t *testing.T) {
 	down.Remove(hook)
 	mustSync(t, down, true)
 	wantState(t, down, want, "a kill within git commit")
+}
+
+func TestKilledWhileGitNamesItsPack(t *testing.T) {
+	t.Parallel()
+	down := busyPair(t, false)
+	finished := copyOf(t, down)
+	mustSync(t, finished, true)
+	packs, err := filepath.Glob(finished.Path(".git/objects/pack/*.pack"))
+	must(t, err)
+	for _, pack := range packs {
+		down.Write(gittest.Files{".git/objects/pack/" + strings.TrimSuffix(filepath.Base(pack), ".pack") + ".keep": "fast-import"})
+	}
+	mustSync(t, down, true)
+	wantState(t, down, state(t, finished), "a kill within git fast-import")
 }
 
 func TestTwoSyncsDoNotInterleave(t *testing.T) {
