@@ -1,9 +1,7 @@
 package gitrepo
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,58 +89,4 @@ func (rm *Remote) transfer(cache *Repo, fetch *command) error {
 		return fmt.Errorf("fetching from %s failed (%w); check that git can clone it, or delete the cache %s", rm, err, cache.GitDir)
 	}
 	return nil
-}
-
-// fetchBlobs gets objects by their ids or, from a server that refuses that, by an unfiltered fetch.
-func (rm *Remote) fetchBlobs(cache *Repo, fetch *command, ids []object.ID) error {
-	rm.unfiltering.Lock()
-	defer rm.unfiltering.Unlock()
-	if rm.unfiltered == nil {
-		err := rm.locked(cache.GitDir, func() error { return rm.transfer(cache, fetch) })
-		if !mayBeRefusal(err) {
-			return err
-		}
-		rm.unfiltered = &Remote{url: rm.url, access: rm.access, stem: rm.stem, kind: wholeCache, borrowed: rm.borrowed}
-		rm.unfiltered.probe = Repo{ctx: rm.probe.ctx, trees: rm.probe.trees, remote: rm.unfiltered}
-	}
-	if err := rm.unfiltered.fetchUntilHeld(rm.askedFor(), ids); err != nil {
-		return err
-	}
-	cache.objects.AddFolder(filepath.Join(rm.unfiltered.folder(), "objects"))
-	return nil
-}
-
-// mayBeRefusal reports whether the server was reached, and then did not deliver. Servers word that in many ways.
-func mayBeRefusal(err error) bool {
-	_, gitFailed := errors.AsType[*gitError](err)
-	return gitFailed && !gitSaid(err, "unable to access", "Authentication failed", "could not read Username", "No space left")
-}
-
-// fetchUntilHeld fetches some commits and, if that does not bring the blobs, all branches and tags.
-func (rm *Remote) fetchUntilHeld(commits, blobs []object.ID) error {
-	lacks := func(id object.ID) bool { return !rm.cache.Has(id) }
-	// A server that refuses a blob may also refuse a commit that no ref points to.
-	if rm.ensure(commits...) == nil && !slices.ContainsFunc(blobs, lacks) {
-		return nil
-	}
-	_, err := rm.Everything()
-	return err
-}
-
-func (rm *Remote) noteAsked(ids []object.ID) {
-	rm.asking.Lock()
-	defer rm.asking.Unlock()
-	if rm.asked == nil {
-		rm.asked = map[object.ID]bool{}
-	}
-	for _, id := range ids {
-		rm.asked[id] = true
-	}
-}
-
-// askedFor returns the commits that this Remote has handed out.
-func (rm *Remote) askedFor() []object.ID {
-	rm.asking.Lock()
-	defer rm.asking.Unlock()
-	return slices.Collect(maps.Keys(rm.asked))
 }

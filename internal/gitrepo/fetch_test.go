@@ -1,7 +1,10 @@
 package gitrepo_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
@@ -77,6 +81,37 @@ func TestAServerThatRefusesBlobsByIDGetsAnUnfilteredFetch(t *testing.T) {
 				t.Errorf("a later run made %d connections, and not one to list and one to fetch", listings)
 			}
 		})
+	}
+}
+
+func TestAProxyThatRefusesBlobsGetsAnUnfilteredFetch(t *testing.T) {
+	t.Parallel()
+	up, _ := twoCommits(t)
+	backend, blob := smart(t, up), up.Blob("a")
+	proxy := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil || bytes.Contains(body, []byte("want "+blob)) {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		backend.ServeHTTP(w, r)
+	}))
+	expectA(t, openRemote(t, proxy.url, gitrepo.Access{CacheDir: t.TempDir()}, false), "main", "new")
+}
+
+func TestABlobThatTheServerLacksCostsNoUnfilteredFetch(t *testing.T) {
+	t.Parallel()
+	up, _ := twoCommits(t)
+	up.Git("config", "uploadpack.allowAnySHA1InWant", "true") // An old http-backend speaks only the first protocol.
+	access := gitrepo.Access{CacheDir: t.TempDir()}
+	remote := openRemote(t, serve(t, smart(t, up)).url, access, false)
+	if _, err := remote.Resolve("main"); err != nil {
+		t.Fatal(err)
+	}
+	_, err := remote.Cache().Blob(object.SHA1.Sum("blob", []byte("never committed")), object.MaxContent)
+	if caches, _ := filepath.Glob(filepath.Join(access.CacheDir, "*.git")); !errors.Is(err, object.ErrMissing) || len(caches) != 1 {
+		t.Errorf("got %v, and the caches %q", err, caches)
 	}
 }
 

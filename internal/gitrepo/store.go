@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -111,21 +112,15 @@ func (r *Repo) Fetch(ids []object.ID) error {
 	}
 	r.fetching.Lock()
 	defer r.fetching.Unlock()
-	var missing []object.ID
-	var refspecs []string
-	for _, id := range ids {
-		if !r.objects.Has(id) {
-			missing, refspecs = append(missing, id), append(refspecs, id.String()+"\n")
-		}
-	}
+	missing := slices.DeleteFunc(slices.Clone(ids), r.objects.Has)
 	if len(missing) == 0 {
 		return nil
 	}
 	defer r.objects.Rescan()
-	fetch := r.fetch(refspecs, "--no-auto-gc", "--filter=blob:none").set("fetch.negotiationAlgorithm", "noop")
 	if r.remote != nil {
-		return r.remote.fetchBlobs(r, fetch, missing)
+		return r.remote.fetchBlobs(r, missing)
 	}
+	fetch := r.fetchObjects(missing)
 	fetch.args = append(fetch.args, "--", r.promisor)
 	return fetch.run()
 }
