@@ -13,17 +13,20 @@ import (
 func (s *session) reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "report",
-		Usage: "print one HTML page that shows every file, reason and diff",
+		Usage: "print one HTML page that shows every file, reason, diff and upstream commit",
 		Description: "Exits 0 with a page that says PASS or FAIL, so use check to gate.\n\n" +
 			examples("driftgate report > drift.html", "driftgate report --pinned --rev HEAD > drift.html"),
 		Flags: snapshotFlags(),
 		Action: func(c *cli.Context) error {
-			w, err := workspace.Open(c.Context, s.workspaceOptions(c))
+			w, err := workspace.Open(c.Context, s.historyOptions(c))
 			if err != nil {
 				return errors.Join(err, s.writeNotRunPage(err))
 			}
 			defer w.Close()
 			taken, err := inspect.TakeInventory(w)
+			if err == nil {
+				taken.AddCommits(w, s.progress())
+			}
 			return html.Write(s.stdout, taken, err)
 		},
 	}

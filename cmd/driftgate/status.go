@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/report"
@@ -17,36 +15,23 @@ func (s *session) statusCommand() *cli.Command {
 		Description: "It informs, and exits 0 also when paths are red. The gate is driftgate check.\n\n" + examples("driftgate status", "driftgate status --format json"),
 		Flags:       append(upstreamFlags(), refFlag(), textOrJSONFlag()),
 		Action: func(c *cli.Context) error {
-			return s.show(c, inspect.Status, report.StatusJSON, (*report.Printer).Status)
+			return reading(c, s.historyOptions(c), func(w *workspace.Workspace) error {
+				all, err := inspect.Status(w, s.progress())
+				switch {
+				case err != nil:
+					return err
+				case s.format == "json":
+					return report.StatusJSON(s.stdout, all)
+				}
+				return s.print(func(p *report.Printer) { p.Status(all) })
+			})
 		},
 	}
 }
 
-func (s *session) logCommand() *cli.Command {
-	return &cli.Command{
-		Name:        "log",
-		Usage:       "list the upstream commits to our files that are not carried yet",
-		Description: examples("driftgate log", "driftgate log --ref v2.0 --format json"),
-		Flags:       append(upstreamFlags(), refFlag(), textOrJSONFlag()),
-		Action: func(c *cli.Context) error {
-			return s.show(c, inspect.Log, report.LogJSON, (*report.Printer).Log)
-		},
-	}
-}
-
-// show prints the standings that a task returns, as JSON or as text.
-func (s *session) show(c *cli.Context, ask func(*workspace.Workspace) ([]inspect.Standing, error),
-	asJSON func(io.Writer, []inspect.Standing) error, asText func(*report.Printer, []inspect.Standing)) error {
+// historyOptions is workspaceOptions for a command that looks at upstream's commits.
+func (s *session) historyOptions(c *cli.Context) workspace.Options {
 	options := s.workspaceOptions(c)
 	options.History = true
-	return reading(c, options, func(w *workspace.Workspace) error {
-		all, err := ask(w)
-		switch {
-		case err != nil:
-			return err
-		case s.format == "json":
-			return asJSON(s.stdout, all)
-		}
-		return s.print(func(p *report.Printer) { asText(p, all) })
-	})
+	return options
 }

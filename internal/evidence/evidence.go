@@ -120,7 +120,7 @@ func (c *change) appendFound(out []byte, f finding) []byte {
 	switch t := c.tally(f); {
 	case t.State() == Present:
 		return append(out, c.after.Bytes(f.New)...)
-	case t.Found == 0:
+	case t.counts[found] == 0:
 		return append(out, c.before.Bytes(f.Old)...)
 	}
 	for i, s := range f.removed {

@@ -52,6 +52,7 @@ type reader struct {
 	splitter merge.Splitter
 	keys     map[string]int32
 	keyOf    []int32  // By id.
+	starts   []string // By id, for quoting.
 	weights  []weight // By key.
 }
 
@@ -82,7 +83,7 @@ func (r *reader) read(content []byte) (*file, error) {
 	f := &file{Text: text, reader: r, keys: make([]int32, len(text.IDs))}
 	for i, id := range text.IDs {
 		if int(id) == len(r.keyOf) {
-			r.keyOf = append(r.keyOf, r.keyFor(text.Line(i)))
+			r.keyOf, r.starts = append(r.keyOf, r.keyFor(text.Line(i))), append(r.starts, startOf(text.Line(i)))
 		}
 		f.keys[i] = r.keyOf[id]
 	}

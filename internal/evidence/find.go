@@ -14,6 +14,13 @@ const (
 	found               // An added line is there, or a removed one is gone.
 	lacking             // An added line is missing from its place, or a removed one lives on.
 	unknown             // The copy has lines of its own there, or lacks the whole passage.
+
+	// Only upstream's history tells these.
+	rewritten // The copy has what upstream later made of the line.
+	undone    // The copy lacks it, and upstream later took it back.
+	outlived  // The same, and the copy has followed upstream past that.
+	neverHad  // A removed line is not there because the copy is older than the line.
+	signCount
 )
 
 func (s sign) isWanting() bool { return s == lacking || s == unknown }
@@ -93,7 +100,7 @@ func (c *change) leaning(at int) int {
 	case was != now && id == was:
 		return -1
 	}
-	return int(c.after.runs[at] - c.before.runs[at])
+	return int(c.after.runLength[at] - c.before.runLength[at])
 }
 
 // isNovel reports a distinctive line of after that before has nowhere.

@@ -16,14 +16,19 @@ type matched struct {
 	copy     *file
 	inCopy   []int32 // For each line, its partner in the copy.
 	fromCopy []int32 // For each line of the copy, its partner here.
-	runs     []int32 // For each line of the copy, how many pairs in a row it is one of.
+	// runs are the stretches of the copy that this file has too, line for line.
+	runs      []merge.Span
+	runLength []int32 // For each line of the copy, that of its run.
 }
 
 // match pairs the lines that each file has once, then their equal neighbours,
 // and then what a diff finds in the gaps that are left.
 func match(f, copy *file) *matched {
 	unpaired := []int32{nowhere}
-	m := &matched{f, copy, slices.Repeat(unpaired, f.len()), slices.Repeat(unpaired, copy.len()), make([]int32, copy.len())}
+	m := &matched{
+		file: f, copy: copy, runLength: make([]int32, copy.len()),
+		inCopy: slices.Repeat(unpaired, f.len()), fromCopy: slices.Repeat(unpaired, copy.len()),
+	}
 	for i, key := range f.keys {
 		if m.isLandmark(i) {
 			m.pair(i, int(copy.last[key]))
@@ -45,7 +50,7 @@ func match(f, copy *file) *matched {
 	return m
 }
 
-// measureRuns counts a shared start or end of the file as one more pair.
+// measureRuns finds the pairs that stand in a row. A shared start or end of the file counts as one more.
 func (m *matched) measureRuns() {
 	for start := 0; start < m.len(); {
 		end := start + 1
@@ -53,18 +58,24 @@ func (m *matched) measureRuns() {
 			for end < m.len() && m.at(end) == m.at(end-1)+1 {
 				end++
 			}
-			length := end - start
-			if start == 0 && at == 0 {
-				length++
-			}
-			if end == m.len() && m.at(end-1) == m.copy.len()-1 {
-				length++
-			}
-			for i := range end - start {
-				m.runs[at+i] = int32(length)
-			}
+			m.addRun(merge.Span{Start: start, End: end})
 		}
 		start = end
+	}
+}
+
+func (m *matched) addRun(lines merge.Span) {
+	at := m.at(lines.Start)
+	run := merge.Span{Start: at, End: at + lines.Len()}
+	if lines.Start == 0 && run.Start == 0 {
+		run.Start--
+	}
+	if lines.End == m.len() && run.End == m.copy.len() {
+		run.End++
+	}
+	m.runs = append(m.runs, run)
+	for i := range lines.Len() {
+		m.runLength[at+i] = int32(run.Len())
 	}
 }
 

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"time"
-
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/inspect"
@@ -31,7 +29,10 @@ func (p *Printer) status(s *inspect.Standing) {
 	case s.NoHistory != nil:
 		p.Linef("  behind      in %s; the commits cannot be listed: %s", files, Cause(s.NoHistory))
 	default:
-		p.Linef("  behind      by %s in %s (driftgate log, driftgate sync)", quote.Count(len(s.Commits), "commit"), files)
+		p.Linef("  behind      by %s in %s (driftgate log, driftgate sync)", quote.Count(s.Behind, "commit"), files)
+	}
+	if len(s.Judged) > 0 {
+		p.Linef("  commits     %s", DescribeStates(s.Judged))
 	}
 	p.Linef("  rows        %s", describeKinds(countKinds(s.Baseline)))
 	if s.Red > 0 {
@@ -46,24 +47,5 @@ func (p *Printer) status(s *inspect.Standing) {
 		} else {
 			p.Linef("  expires     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
 		}
-	}
-}
-
-// Log prints the commits that are not carried.
-func (p *Printer) Log(all []inspect.Standing) {
-	for i := range all {
-		p.log(&all[i])
-	}
-}
-
-func (p *Printer) log(s *inspect.Standing) {
-	if len(s.Commits) == 0 {
-		p.Linef("%s: no commit up to %s (%s) is waiting.", s.Scope.Name, object.Short(s.Commit), s.Ref)
-		return
-	}
-	p.Linef("%s: %s not carried, up to %s:", s.Scope.Name, quote.Count(len(s.Commits), "commit"), s.Ref)
-	for _, commit := range s.Commits {
-		p.Linef("%s %s %s (%s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject, commit.Author)
-		p.Linef("    in %s", quote.List(commit.Paths))
 	}
 }

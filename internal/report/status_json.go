@@ -2,12 +2,13 @@ package report
 
 import (
 	"io"
-	"time"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 type jsonList[Upstream any] struct {
@@ -24,7 +25,7 @@ type jsonPosition struct {
 	Commit string  `json:"commit"`
 }
 
-func position(s *inspect.Standing) jsonPosition {
+func position(s *workspace.Side) jsonPosition {
 	at := jsonPosition{Name: s.Scope.Name, URL: gitrepo.Redact(s.Scope.URL), Ref: s.Ref, Commit: s.Commit.String()}
 	if !s.Baseline.TwoColumn() {
 		at.Pin = new(s.Baseline.Pin().String())
@@ -42,6 +43,7 @@ type jsonStatus struct {
 	Red        int                   `json:"red"`
 	Unreviewed []string              `json:"unreviewed"`
 	Expiring   []jsonDeferral        `json:"expiring"`
+	States     map[changes.State]int `json:"states"`
 }
 
 type jsonDeferral struct {
@@ -55,40 +57,15 @@ func StatusJSON(out io.Writer, all []inspect.Standing) error {
 	document := jsonList[jsonStatus]{Schema: 1}
 	for i := range all {
 		s := &all[i]
-		status := jsonStatus{jsonPosition: position(s), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, escape.Exact), Expiring: []jsonDeferral{}}
+		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, escape.Exact), Expiring: []jsonDeferral{}}
 		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
-			status.Behind.Commits = new(len(s.Commits))
+			status.Behind.Commits = new(s.Behind)
+			status.States = changes.Count(s.Judged)
 		}
 		for _, row := range s.Expiring {
 			status.Expiring = append(status.Expiring, jsonDeferral{escape.Exact(row.Path), row.Deferral.Until, row.Reason})
 		}
 		document.Upstreams = append(document.Upstreams, status)
-	}
-	return escape.WriteJSON(out, document)
-}
-
-type jsonLog struct {
-	jsonPosition
-	Commits []jsonLogCommit `json:"commits"`
-}
-
-type jsonLogCommit struct {
-	ID      string    `json:"id"`
-	Date    time.Time `json:"date"`
-	Author  string    `json:"author"`
-	Subject string    `json:"subject"`
-	Paths   []string  `json:"paths"`
-}
-
-// LogJSON writes the log as one document.
-func LogJSON(out io.Writer, all []inspect.Standing) error {
-	document := jsonList[jsonLog]{Schema: 1}
-	for i := range all {
-		log := jsonLog{position(&all[i]), []jsonLogCommit{}}
-		for _, commit := range all[i].Commits {
-			log.Commits = append(log.Commits, jsonLogCommit{commit.ID.String(), commit.Date, commit.Author, commit.Subject, each(commit.Paths, escape.Exact)})
-		}
-		document.Upstreams = append(document.Upstreams, log)
 	}
 	return escape.WriteJSON(out, document)
 }

@@ -23,6 +23,10 @@ func (r remote) History() (History, error) { return r, nil }
 
 func (r remote) Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error) { return r.Cache().Log(query) }
 
+func (r remote) Revisions(query gitrepo.RevisionQuery) ([]gitrepo.Revision, error) {
+	return r.Cache().Revisions(query)
+}
+
 func (r remote) IsAncestor(ancestor, descendant object.ID) (bool, error) {
 	return r.Cache().IsAncestor(ancestor, descendant)
 }

@@ -34,6 +34,7 @@ type History interface {
 	Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error)
 	Line(tip object.ID, paths []string) ([]gitrepo.Step, error)
 	Graph(tips []object.ID, paths []string) ([]gitrepo.Step, error)
+	Revisions(query gitrepo.RevisionQuery) ([]gitrepo.Revision, error)
 	IsAncestor(ancestor, descendant object.ID) (bool, error)
 	MergeBase(a, b object.ID) (object.ID, error)
 	// Everything makes all branches and tags readable, and returns their ids.

@@ -35,7 +35,7 @@ func (s *Side) Commits(from, to object.ID) ([]gitrepo.LogEntry, error) {
 		return nil, nil
 	}
 	commits, err := s.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
-	return MapPaths(commits, s.copiesOf), err
+	return MapPaths(commits, s.CopiesOf), err
 }
 
 // MapPaths replaces each path of each commit, and drops the commits that are left with none.
@@ -50,8 +50,8 @@ func MapPaths(commits []gitrepo.LogEntry, replace func(path string) []string) []
 	return slices.DeleteFunc(commits, func(commit gitrepo.LogEntry) bool { return len(commit.Paths) == 0 })
 }
 
-// copiesOf returns the downstream paths in scope that stand for an upstream path.
-func (s *Side) copiesOf(source string) (names []string) {
+// CopiesOf returns the downstream paths in scope that stand for an upstream path.
+func (s *Side) CopiesOf(source string) (names []string) {
 	for _, m := range s.Scope.Maps {
 		rest, below := object.Below(source, m.From)
 		name := object.Join(m.To, rest)

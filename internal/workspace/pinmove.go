@@ -52,7 +52,7 @@ func (s *Side) leadsToMap(folder string) bool {
 
 // follows reports whether an upstream path is in scope. Under only_existing, a copy counts even without a row.
 func (s *Side) follows(source string) bool {
-	return len(s.copiesOf(source)) > 0 || slices.ContainsFunc(s.Scope.Maps, func(m drift.Map) bool {
+	return len(s.CopiesOf(source)) > 0 || slices.ContainsFunc(s.Scope.Maps, func(m drift.Map) bool {
 		rest, below := object.Below(source, m.From)
 		name := object.Join(m.To, rest)
 		if !below || !s.Scope.Matches(name) {

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"io"
+
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -11,6 +13,8 @@ type Inventory struct {
 	check.Result
 	// URLs holds each upstream's url as the config has it, because --upstream names only where a clone happens to be.
 	URLs map[string]string
+	// Triages holds the commits of each of Judged, once [Inventory.AddCommits] has run.
+	Triages []Triage
 }
 
 // TakeInventory judges each selected upstream. An error means that there is no verdict.
@@ -20,7 +24,19 @@ func TakeInventory(w *workspace.Workspace) (*Inventory, error) {
 		return nil, err
 	}
 	urls, err := configuredURLs(w)
-	return &Inventory{result, urls}, err
+	return &Inventory{Result: result, URLs: urls}, err
+}
+
+// AddCommits judges each upstream's commits too. The workspace must have History set.
+// A history that cannot be read takes nothing from the verdict: its Triage says why.
+func (taken *Inventory) AddCommits(w *workspace.Workspace, progress io.Writer) {
+	for _, judged := range taken.Judged {
+		t, err := triage(w, judged.Side, workspace.Waiting(judged.Compared), progress)
+		if err != nil {
+			t = Triage{NoHistory: err}
+		}
+		taken.Triages = append(taken.Triages, t)
+	}
 }
 
 func configuredURLs(w *workspace.Workspace) (map[string]string, error) {

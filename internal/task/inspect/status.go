@@ -1,15 +1,13 @@
-// Package inspect answers the questions that change nothing: [Status] (which
-// is also the log), [Diff], [Export] and [Inventory].
+// Package inspect answers the questions that change nothing: [Status], [Log],
+// [Diff], [Export] and [Inventory].
 package inspect
 
 import (
-	"cmp"
-	"errors"
+	"io"
 	"time"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -19,46 +17,36 @@ const expiryNotice = 30
 // Standing is where one upstream's copies stand. It is no verdict: no control has run.
 type Standing struct {
 	*workspace.Side
-	Waiting    []drift.Path       // Upstream's change to these is not carried.
-	Commits    []gitrepo.LogEntry // Those that made the changes.
-	NoHistory  error              // Why Commits could not be listed.
+	Waiting []drift.Path // Upstream's change to these is not carried.
+	Triage
 	Red        int
 	Unreviewed []string
 	Expiring   []baseline.Row // Deferrals that have ended, or soon will.
 }
 
 // Status returns the standing of each selected upstream. The workspace must have History set.
-func Status(w *workspace.Workspace) ([]Standing, error) {
+func Status(w *workspace.Workspace, progress io.Writer) ([]Standing, error) {
 	sides, err := w.LoadAll()
 	if err != nil {
 		return nil, err
 	}
 	all := make([]Standing, len(sides))
 	for i, side := range sides {
-		if all[i], err = stand(side, w.Now()); err != nil {
-			return nil, err
+		if all[i], err = stand(w, side, progress); err != nil {
+			return nil, w.About(side.Scope, err)
 		}
 	}
 	return all, nil
 }
 
-// Log is [Status] for those who want the commits, so that an upstream without them is an error.
-func Log(w *workspace.Workspace) ([]Standing, error) {
-	all, err := Status(w)
-	for i := range all {
-		err = cmp.Or(err, all[i].NoHistory)
-	}
-	return all, err
-}
-
-// stand compares a side, and looks up the commits that are not carried.
-func stand(side *workspace.Side, now time.Time) (Standing, error) {
+// stand compares a side, and judges its commits.
+func stand(w *workspace.Workspace, side *workspace.Side, progress io.Writer) (Standing, error) {
 	result, err := drift.Compare(side.Input)
 	if err != nil {
 		return Standing{}, err
 	}
 	s := Standing{Side: side, Waiting: workspace.Waiting(result)}
-	soon := now.UTC().AddDate(0, 0, expiryNotice).Format(time.DateOnly)
+	soon := w.Now().UTC().AddDate(0, 0, expiryNotice).Format(time.DateOnly)
 	for _, p := range result.Paths {
 		if p.Severity == drift.Error {
 			s.Red++
@@ -70,11 +58,6 @@ func stand(side *workspace.Side, now time.Time) (Standing, error) {
 			s.Expiring = append(s.Expiring, row)
 		}
 	}
-	if s.NoHistory = workspace.NeedPin(side.Scope, side.Baseline); s.NoHistory != nil {
-		return s, nil //nolint:nilerr // The standing holds it.
-	}
-	if s.Commits, err = side.NotCarried(s.Waiting); errors.Is(err, gitrepo.ErrNoRevision) {
-		s.NoHistory, err = err, nil
-	}
+	s.Triage, err = triage(w, side, s.Waiting, progress)
 	return s, err
 }

@@ -1,0 +1,146 @@
+// Package changes says which upstream commits a copy has. It takes each commit
+// through the maps, transforms and renames to the files that we hold, and asks
+// package evidence. A state is evidence, and never proof.
+//
+// Start with [Judge].
+package changes
+
+import (
+	"io"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// State is how our copy stands to an upstream commit.
+type State string
+
+// The states.
+const (
+	Open     State = "open"     // It lacks the change.
+	Partly   State = "partly"   // It has some of it.
+	Unclear  State = "unclear"  // It differs so much there that the content cannot tell.
+	Carried  State = "carried"  // It has all of it, or what upstream later made of those lines.
+	Declined State = "declined" // It lacks it, and the baseline says why.
+)
+
+// States lists the states in the order in which they are shown.
+func States() []State { return []State{Open, Partly, Unclear, Carried, Declined} }
+
+// IsSettled reports whether a commit in this state needs nothing more.
+func (s State) IsSettled() bool { return s == Carried || s == Declined }
+
+// Finding is a state, and what shows it.
+type Finding struct {
+	State    State
+	Evidence string // A sentence.
+	// Strong is for Carried: every telling line is there, or what upstream later made of it.
+	Strong bool
+	// Undone says that our copy lacks lines of the change which upstream later took back.
+	Undone bool
+}
+
+// Commit is an upstream commit with its state. Its Paths are ours.
+type Commit struct {
+	gitrepo.LogEntry
+	Finding         // By the content, the baseline's notes and our own history.
+	Content Finding // By the content alone.
+	// Files are those that count: the ones we hold, and new ones that the maps would bring in.
+	// A commit with none touches nothing of ours, and is Carried.
+	Files   []File
+	IsMerge bool // It is judged against its first parent.
+}
+
+// File is a commit's change to one of our files, judged by the content alone.
+type File struct {
+	Source string // The upstream path, as the commit names it.
+	Path   string // Ours.
+	Finding
+}
+
+// Options holds what a judgement can do without.
+type Options struct {
+	Progress io.Writer // Gets a meter, if set.
+	// Ours, if set, is searched from Head for commits that name an upstream one.
+	Ours *gitrepo.Repo
+	Head object.ID
+}
+
+// Judge returns the state of each commit, in the order given. They may be on
+// either side of the pin, or on another branch. It judges side.Downstream, and
+// follows the lines up to side.Commit. Each file's history is read once, so ask
+// for many commits in one call.
+func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	h, err := readHistory(side, ids)
+	if err != nil {
+		return nil, err
+	}
+	files, err := h.followFiles()
+	if err != nil {
+		return nil, err
+	}
+	parts, err := judgeFiles(side, files, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	commits := make([]Commit, len(ids))
+	for i, id := range ids {
+		commits[i] = sumUp(h.byID[id], parts[id])
+	}
+	if err := addOurHistory(commits, parts, options); err != nil {
+		return nil, err
+	}
+	addNotes(commits, side.Baseline.Declined())
+	return commits, nil
+}
+
+// Between judges the commits after from, up to to, that touch our files. They come newest first.
+func Between(side *workspace.Side, from, to object.ID, options Options) ([]Commit, error) {
+	ids, err := List(side, from, to)
+	if err != nil {
+		return nil, err
+	}
+	if isTracked, err := side.IsAncestor(to, side.Commit); err != nil {
+		return nil, err
+	} else if !isTracked {
+		other := *side
+		if other.Input, err = side.At(to); err != nil {
+			return nil, err
+		}
+		side = &other
+	}
+	commits, err := Judge(side, ids, options)
+	return slices.DeleteFunc(commits, func(c Commit) bool { return len(c.Files) == 0 }), err
+}
+
+// List returns the commits after from, up to to, that change something below the maps, newest first.
+// A merge is among them only if it has a file that none of its parents has.
+func List(side *workspace.Side, from, to object.ID) (ids []object.ID, err error) {
+	if from == to {
+		return nil, nil
+	}
+	entries, err := side.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true})
+	for _, entry := range entries {
+		if len(entry.Paths) > 0 {
+			ids = append(ids, entry.ID)
+		}
+	}
+	return ids, err
+}
+
+// Count returns how many commits are in each state.
+func Count(commits []Commit) map[State]int {
+	counts := make(map[State]int)
+	for _, state := range States() {
+		counts[state] = 0
+	}
+	for i := range commits {
+		counts[commits[i].State]++
+	}
+	return counts
+}

@@ -1,0 +1,157 @@
+package changes
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// copyOf is the place where we hold an upstream file, or should.
+type copyOf struct {
+	*lineage
+	side   *workspace.Side
+	path   string
+	source string      // The one of the file's names that leads to path.
+	file   object.File // Ours; it may be absent.
+	newest object.File // Upstream's.
+}
+
+// part is what one of our files says about one commit.
+type part struct {
+	source, path string
+	tally        evidence.Tally
+}
+
+// judgeFiles returns the parts of each commit.
+func judgeFiles(side *workspace.Side, files []*lineage, progress io.Writer) (map[object.ID][]part, error) {
+	var copies []copyOf
+	for _, l := range files {
+		found, err := findCopies(side, l)
+		if err != nil {
+			return nil, err
+		}
+		copies = append(copies, found...)
+	}
+	if err := prefetch(side, copies); err != nil {
+		return nil, err
+	}
+	tallies := make([][]evidence.Tally, len(copies))
+	meter := meter{out: progress, total: len(copies)}
+	defer meter.clear()
+	err := parallel.Each(len(copies), func(i int) (err error) {
+		defer meter.advance()
+		tallies[i], err = copies[i].judge()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	parts := make(map[object.ID][]part)
+	for i, c := range copies {
+		for n, s := range c.steps {
+			parts[s.ID] = append(parts[s.ID], part{s.Path, c.path, tallies[i][n]})
+		}
+	}
+	return parts, nil
+}
+
+// findCopies returns our copies of a file, under the newest of its names that
+// has any. If we hold none, it returns the places that count all the same.
+func findCopies(side *workspace.Side, l *lineage) ([]copyOf, error) {
+	newest, err := side.Upstream.File(l.newestName())
+	if err != nil {
+		return nil, err
+	}
+	var vacant []copyOf
+	for _, source := range slices.Backward(l.names) {
+		var held []copyOf
+		for _, path := range side.CopiesOf(source) {
+			c := copyOf{lineage: l, side: side, path: path, source: source, newest: newest}
+			if c.file, err = side.Downstream.File(path); err != nil {
+				return nil, err
+			}
+			if c.file.Exists() {
+				held = append(held, c)
+			} else {
+				vacant = append(vacant, c)
+			}
+		}
+		if len(held) > 0 {
+			return held, nil
+		}
+	}
+	return wantedAmong(vacant), nil
+}
+
+// wantedAmong returns the vacant places that a sync would fill, or where we have followed a deletion.
+func wantedAmong(vacant []copyOf) []copyOf {
+	if slices.ContainsFunc(vacant, copyOf.isOmitted) {
+		return nil
+	}
+	return slices.DeleteFunc(vacant, func(c copyOf) bool {
+		_, hasRow := c.side.Baseline.Row(c.path)
+		isWanted := hasRow || c.newest.Exists() || c.isOnlyOnABranch()
+		return c.source != c.newestName() || !isWanted
+	})
+}
+
+func (c copyOf) isOmitted() bool {
+	row, hasRow := c.side.Baseline.Row(c.path)
+	return hasRow && row.Kind == baseline.Omitted
+}
+
+// isOnlyOnABranch reports a file that a branch adds which the tracked one has not merged.
+func (l *lineage) isOnlyOnABranch() bool {
+	return len(l.versions) == 0 && l.steps[0].entered == 0 && !l.steps[0].Before.Exists()
+}
+
+// prefetch spares a partial clone a round trip for each blob.
+func prefetch(side *workspace.Side, copies []copyOf) error {
+	var theirs, ours []object.File
+	for _, c := range copies {
+		if !c.file.IsRegular() {
+			continue
+		}
+		ours = append(ours, c.file)
+		for _, v := range c.versions {
+			theirs = append(theirs, v.File)
+		}
+		for _, s := range c.steps {
+			theirs = append(theirs, s.Before, s.After)
+		}
+	}
+	if err := object.Prefetch(side.Upstream, theirs); err != nil {
+		return err
+	}
+	return object.Prefetch(side.Downstream, ours)
+}
+
+// meter shows how many files are done, on one line of a terminal.
+type meter struct {
+	out         io.Writer
+	total, done int
+	mutex       sync.Mutex
+}
+
+func (m *meter) advance() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.done++
+	percent := 100 * m.done / m.total
+	if m.out != nil && percent > 100*(m.done-1)/m.total {
+		fmt.Fprintf(m.out, "\rFollowing upstream's changes: %d%% (%d/%d files)", percent, m.done, m.total)
+	}
+}
+
+func (m *meter) clear() {
+	if m.out != nil && m.done > 0 {
+		fmt.Fprint(m.out, "\r\x1b[K")
+	}
+}

@@ -1,0 +1,160 @@
+package changes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// errNoLines marks a file that cannot be compared line by line.
+var errNoLines = errors.New("it has no lines")
+
+// judge returns a tally for each step.
+func (c copyOf) judge() ([]evidence.Tally, error) {
+	if !c.file.Exists() {
+		return c.eachStep(c.judgeVacant), nil
+	}
+	tallies, err := c.judgeLines()
+	if errors.Is(err, errNoLines) || errors.Is(err, object.ErrTooLarge) || errors.Is(err, merge.ErrTooLarge) {
+		tallies, err = c.eachStep(c.judgeWhole), nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", quote.Path(c.path), err)
+	}
+	for n, s := range c.steps {
+		if !s.After.Exists() {
+			tallies[n] = c.judgeDeletion(s)
+			continue
+		}
+		tallies[n].Add(c.judgeName(s))
+		tallies[n].Add(c.judgeMode(s))
+	}
+	return tallies, nil
+}
+
+func (c copyOf) eachStep(judge func(step) evidence.Tally) []evidence.Tally {
+	tallies := make([]evidence.Tally, len(c.steps))
+	for n, s := range c.steps {
+		tallies[n] = judge(s)
+	}
+	return tallies
+}
+
+func (c copyOf) judgeVacant(s step) evidence.Tally {
+	isGone := !c.newest.Exists() && !c.isOnlyOnABranch()
+	switch {
+	case !s.After.Exists():
+		return evidence.Fact(evidence.Present, "no longer has the file")
+	case isGone:
+		return evidence.Fact(evidence.Present, "no longer has the file, which upstream later deleted")
+	}
+	return evidence.Fact(evidence.Absent, "lacks the file")
+}
+
+func (c copyOf) judgeDeletion(s step) evidence.Tally {
+	if c.isVersion(c.later(s)) {
+		return evidence.Fact(evidence.Present, "has the file as upstream later put it back")
+	}
+	return evidence.Fact(evidence.Absent, "still has the file")
+}
+
+func (c copyOf) judgeLines() ([]evidence.Tally, error) {
+	ours, err := c.side.Downstream.Content(c.file)
+	if err != nil {
+		return nil, err
+	}
+	if !c.file.IsRegular() || merge.IsBinary(ours) {
+		return nil, errNoLines
+	}
+	expected, _, err := c.side.Expect(c.path, c.newest)
+	if err != nil {
+		return nil, err
+	}
+	history := evidence.History{Read: c.read}
+	for _, v := range c.versions {
+		history.Versions = append(history.Versions, textOf(v.File))
+	}
+	steps := make([]evidence.Step, len(c.steps))
+	for n, s := range c.steps {
+		steps[n] = evidence.Step{Before: textOf(s.Before), After: textOf(s.After), Passed: s.inPin || expected.Blob == c.file.Blob}
+		steps[n].Earlier, steps[n].Later = c.divide(s)
+	}
+	tallies, err := evidence.Trace(ours, history, steps)
+	for n := range tallies {
+		if s := c.steps[n]; !s.After.IsRegular() {
+			tallies[n] = c.judgeWhole(s)
+		} else if tallies[n] == (evidence.Tally{}) && s.Before.Blob != s.After.Blob {
+			// The transforms undo the change, or the file is new and empty.
+			tallies[n] = evidence.Fact(evidence.Present, "has the file, and the change leaves no line to look for")
+		}
+	}
+	return tallies, err
+}
+
+// textOf takes a symlink or a submodule for an empty file.
+func textOf(file object.File) object.ID {
+	if !file.IsRegular() {
+		return object.ID{}
+	}
+	return file.Blob
+}
+
+func (c copyOf) read(blob object.ID) ([]byte, error) {
+	if blob.IsZero() {
+		return nil, nil
+	}
+	return c.side.ExpectedContent(c.path, object.File{Blob: blob, Mode: object.Regular})
+}
+
+// judgeWhole is for a file without lines, which either is one of upstream's versions or says nothing.
+func (c copyOf) judgeWhole(s step) evidence.Tally {
+	earlier, _ := c.divide(s)
+	switch {
+	case s.Before.Blob == s.After.Blob:
+		return evidence.Tally{}
+	case c.file.Blob == s.After.Blob:
+		return evidence.Fact(evidence.Present, "equals the changed file")
+	case c.file.Blob == s.Before.Blob, c.isVersion(c.versions[:earlier]):
+		return evidence.Fact(evidence.Absent, "equals an earlier version of the file")
+	case c.isVersion(c.later(s)):
+		return evidence.Fact(evidence.Present, "equals a later version of the file")
+	}
+	return evidence.Fact(evidence.Unclear, "is none of upstream's versions, and has no lines to compare")
+}
+
+func (c copyOf) later(s step) []version {
+	_, later := c.divide(s)
+	return c.versions[later:]
+}
+
+func (c copyOf) isVersion(versions []version) bool {
+	return slices.ContainsFunc(versions, func(v version) bool { return v.Blob == c.file.Blob })
+}
+
+func (c copyOf) judgeName(s step) evidence.Tally {
+	switch {
+	case s.from == "":
+		return evidence.Tally{}
+	case slices.Index(c.names, c.source) < slices.Index(c.names, s.Path):
+		return evidence.Fact(evidence.Absent, "still has the name from before the move to "+quote.Path(s.Path))
+	}
+	return evidence.Fact(evidence.Present, "has followed the move to "+quote.Path(s.Path))
+}
+
+func (c copyOf) judgeMode(s step) evidence.Tally {
+	isOurMode := func(v version) bool { return v.Mode == c.file.Mode }
+	switch {
+	case !s.Before.Exists(), s.Before.Mode == s.After.Mode:
+		return evidence.Tally{}
+	case c.file.Mode == s.After.Mode:
+		return evidence.Fact(evidence.Present, "has the mode "+s.After.Mode.String())
+	case slices.ContainsFunc(c.later(s), isOurMode):
+		return evidence.Fact(evidence.Present, "has the mode that upstream later gave the file")
+	}
+	return evidence.Fact(evidence.Absent, "lacks the mode "+s.After.Mode.String())
+}
