@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/object"
 )
 
 func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
@@ -54,7 +55,20 @@ func TestAFaultNamesItsLineAndCure(t *testing.T) {
 		{head + "a.c " + idA, 3, "separate the columns with tabs"},
 		{head + "a.c\tabc123", 3, "not a full blob id"},
 		{row + "\nb.c\t" + idA + "\na.c\t" + idB, 5, "duplicate row for a.c (the first is line 3)"},
+		{row + "\na.c\t" + idB, 4, "duplicate row for a.c"},
+		{head + "b.c\t" + idA + "\nb.c\t" + idA + "\na.c\t" + idA, 4, "duplicate row for b.c"},
 		{row + "\n<<<<<<< HEAD", 4, "merge conflict marker"},
+		{row + "\n=======", 4, "merge conflict marker"},
+		{head + "a.c", 3, "a row needs a path, a tab"},
+		{head + "a.c\t" + strings.Repeat("g", 40), 3, "not a full blob id"},
+		{head + "path\tabc123", 3, "not a full blob id"},
+		{head + "a.c\tblob", 3, "not a full blob id"},
+		{row + "\npath\tblob", 4, "not a full blob id"},
+		{head + "lib/\t" + idA, 3, "not a path"},
+		{row + "\t-\tdeferred", 3, "needs until="},
+		{row + "\t-\tdeferred\tuntil=2030-01-01\twas=patched", 3, "was=patched"},
+		{"# driftgate-baseline: 1\n# upstream-commit: abc123", 2, "not a full commit id"},
+		{"a\t" + idA + "\nb\t" + idA + "\t-\nc\t" + idA + "\t-", 2, "no version line"},
 		{head + "../a.c\t" + idA, 3, "not a path"},
 		{head + "lib/.git/a.c\t" + idA, 3, "not a path"},
 		{head + "caf\xe9.c\t" + idA, 3, "not UTF-8"},
@@ -95,5 +109,23 @@ func TestADeferralWithoutABaseHasAnAbsentOne(t *testing.T) {
 	row, _ := parse(t, head+"a\t"+idA+"\t"+idB+"\tdeferred\tuntil=2030-01-01").Row("a")
 	if row.Deferral != (baseline.Deferral{Until: "2030-01-01", Was: baseline.Mirror}) {
 		t.Errorf("read %+v", row.Deferral)
+	}
+}
+
+func TestLinesThatLookLikeOthers(t *testing.T) {
+	t.Parallel()
+	script := baseline.File{Blob: id("aa"), Mode: object.Executable}
+	for line, want := range map[string][]baseline.Row{
+		"#a.c\t" + idA:                              nil,
+		"  # A comment.":                            nil,
+		"\"\"\t\"\"":                                nil,
+		"# transforms: bad":                         nil,
+		"# transforms: are in driftgate.toml":       nil,
+		"a\t" + idA + "\tmode=100755":               {mirror("a", script)},
+		"a\t" + idA + "\t-\tomitted\t\tmode=100755": {{Path: "a", Upstream: script, Kind: baseline.Omitted}},
+	} {
+		if read := parse(t, head+line); !slices.Equal(rowsOf(read), want) || read.Transforms() != "" {
+			t.Errorf("%q: read %+v, and the digest %q", line, rowsOf(read), read.Transforms())
+		}
 	}
 }

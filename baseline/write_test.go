@@ -34,6 +34,46 @@ func TestAnUpgradeKeepsEveryComment(t *testing.T) {
 	}
 }
 
+func TestAnEditLeavesEachReasonWithItsRow(t *testing.T) {
+	t.Parallel()
+	a, b := mirror("a", regular("aa")), mirror("b", regular("bb"))
+	lineA, lineB := "a\t"+idA+"\n", "b\t"+idB+"\n"
+	patch := a
+	patch.Kind, patch.Reason = baseline.Patch, "#12 needs it."
+	for name, c := range map[string]struct {
+		before string
+		set    baseline.Row
+		after  string
+	}{
+		"after a line without an ending": {"a\t" + idA, b, lineA + lineB},
+		"before the first row":           {"# Divergence: Its own.\n" + lineB, a, lineA + "# Divergence: Its own.\n" + lineB},
+		"below a stray reason":           {"# Divergence: Stray.\n", a, "# Divergence: Stray.\n#\n" + lineA},
+		"a reason is dropped":            {"# Divergence: Old.\n" + lineA, a, lineA},
+		"a patch with equal blobs":       {"", patch, "# Divergence: #12 needs it.\na\t" + idA + "\t" + idA + "\tpatch\n"},
+	} {
+		if got := string(parse(t, head+c.before).With([]baseline.Row{c.set}, []string{"absent"}).Bytes()); got != head+c.after {
+			t.Errorf("%s: wrote %q", name, got)
+		}
+	}
+}
+
+func TestAnUpgradeTurnsNoCommentIntoAFact(t *testing.T) {
+	t.Parallel()
+	for _, comment := range []string{"transforms: 00112233445566ff", "declined-commit: see the wiki", "accepted-advisory: see the wiki"} {
+		upgraded := string(parse(t, "# "+comment+"\n").WithHead(id("cc"), "").Bytes())
+		if upgraded != head+"# Before the upgrade, "+comment+"\n" {
+			t.Errorf("wrote %q", upgraded)
+		}
+	}
+}
+
+func TestADigestThatIsDroppedLeavesNoLine(t *testing.T) {
+	t.Parallel()
+	if got := string(parse(t, head+"# transforms: 00112233445566ff\n").WithHead(id("cc"), "").Bytes()); got != head {
+		t.Errorf("wrote %q", got)
+	}
+}
+
 // FuzzParse holds that a file is written back as it was read, and that any
 // edit of it reads back as the rows that were meant.
 func FuzzParse(f *testing.F) {

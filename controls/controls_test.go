@@ -155,18 +155,19 @@ func TestControlsFitTheSetUp(t *testing.T) {
 		entries   []entry
 		want      string
 	}{
-		"nothing diverges":       {"", false, standard[:1], "rrrrrrrrrr r"},
-		"nothing is mirrored":    {"", false, standard[1:], "rrrrrrrrrr rr"},
-		"every path is red":      {"watch = ['a.c']", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrrrrr r"},
-		"only a symlink":         {"", false, []entry{{"l", "a", "a", baseline.Mirror, object.Symlink, object.Symlink}}, "rrrrrrrrrr r"},
-		"only a submodule":       {"", false, []entry{{"s", "a", "a", baseline.Mirror, object.Submodule, object.Submodule}}, "rrrrrrrrrr r"},
-		"one file":               {"[[upstream.map]]\nfrom = 'a.c'", false, standard[:1], "rrrrrrrrrr r"},
-		"edits are allowed":      {"downstream_edits = 'allow'", false, standard, "rrrrrrnrnr rrr"},
-		"only existing files":    {"[[upstream.map]]\nonly_existing = true", false, standard, "rrrnrrrrrr rrr"},
-		"two columns":            {"", true, standard, "rrrrnnnnnn rrr"},
-		"two columns and a mode": {"", true, []entry{{"a.sh", "a", "a", baseline.Mirror, object.Regular, object.Executable}}, "rrrrnnnnnn r"},
-		"watch is out of scope":  {"watch = ['b.c']", false, standard[:1], "rrrrrrrbrrr r"},
-		"a transform hides all":  {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'a'", false, standard[:1], "rbrrrrrrrr b"},
+		"nothing diverges":             {"", false, standard[:1], "rrrrrrrrrr r"},
+		"nothing is mirrored":          {"", false, standard[1:], "rrrrrrrrrr rr"},
+		"every path is red":            {"watch = ['a.c']", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrrrrr r"},
+		"only a symlink":               {"", false, []entry{{"l", "a", "a", baseline.Mirror, object.Symlink, object.Symlink}}, "rrrrrrrrrr r"},
+		"only a submodule":             {"", false, []entry{{"s", "a", "a", baseline.Mirror, object.Submodule, object.Submodule}}, "rrrrrrrrrr r"},
+		"one file":                     {"[[upstream.map]]\nfrom = 'a.c'", false, standard[:1], "rrrrrrrrrr r"},
+		"edits are allowed":            {"downstream_edits = 'allow'", false, standard, "rrrrrrnrnr rrr"},
+		"only existing files":          {"[[upstream.map]]\nonly_existing = true", false, standard, "rrrnrrrrrr rrr"},
+		"two columns":                  {"", true, standard, "rrrrnnnnnn rrr"},
+		"two columns and a mode":       {"", true, []entry{{"a.sh", "a", "a", baseline.Mirror, object.Regular, object.Executable}}, "rrrrnnnnnn r"},
+		"all is red under a transform": {"[[upstream.transform]]\nprepend = 'x'", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrrrr r"},
+		"watch is out of scope":        {"watch = ['b.c']", false, standard[:1], "rrrrrrrbrrr r"},
+		"a transform hides all":        {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'a'", false, standard[:1], "rbrrrrrrrr b"},
 	} {
 		if got := outcome(t, drift.Compare, input(t, c.config, c.twoColumn, slices.Clone(c.entries)...)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -193,5 +194,38 @@ func TestControlsKeepTheirNumbersAndNeedNoDate(t *testing.T) {
 		"watch watch lost-keeps missing-reason expired-deferral"
 	if got := strings.Join(red, " "); err != nil || got != want {
 		t.Errorf("red were %q (%v)", got, err)
+	}
+}
+
+// A scratch victim would not show that the user's own rows can go red.
+func TestControlsPreferRealVictims(t *testing.T) {
+	t.Parallel()
+	in := input(t, "watch = ['p.c']", false, plain("a.c", "a", "red", ""), plain("m.c", "m", "m", baseline.Mirror), standard[2])
+	blindToOurReason := blindWhere(func(p *drift.Path) bool { return p.Recorded().Reason == "Why." })
+	if got, want := outcome(t, blindToOurReason, in), "bbbrbbbbrrr bbr"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	result, err := drift.Compare(in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran, err := controls.Run(drift.Compare, in, result)
+	if err != nil || ran[0].Path != "p.c" || ran[1].Path != "m.c" || ran[3].Path != "m-driftgate-control.c" {
+		t.Errorf("got %+v, %v", ran, err)
+	}
+}
+
+func TestExhaustiveReachesEveryCopyOfOneFile(t *testing.T) {
+	t.Parallel()
+	const twice = "[[upstream.map]]\nfrom = 'a.c'\nto = 'one.c'\n[[upstream.map]]\nfrom = 'a.c'\nto = 'two.c'"
+	ran, err := controls.Exhaustive(drift.Compare, input(t, twice, false, plain("a.c", "a", "", "")))
+	var red []string
+	for _, control := range ran {
+		if control.Result == controls.Red {
+			red = append(red, control.Path)
+		}
+	}
+	if err != nil || !slices.Equal(red, []string{"one.c", "two.c"}) {
+		t.Errorf("got %+v, %v", ran, err)
 	}
 }
