@@ -1,12 +1,12 @@
 name: driftgate
-description: Review a pull request's changes to copied files, or check the copies against upstream.
+description: Review a pull request's changes to copied files, check the copies against upstream, or audit them for advisories.
 branding:
   icon: git-pull-request
   color: purple
 
 inputs:
   command:
-    description: review, check or self-test. The default is review for a pull request or a merge queue, and check otherwise.
+    description: review, check, self-test or audit. The default is review for a pull request or a merge queue, and check otherwise.
     default: ""
   base:
     description: What review compares with. The default is the pull request's target.
@@ -14,6 +14,9 @@ inputs:
   pinned:
     description: true makes check and self-test use the baseline's own upstream commit.
     default: "false"
+  osv:
+    description: The advisories for audit, one file, folder or zip archive a line. The default is to ask OSV's API.
+    default: ""
   name:
     description: Only the upstream of this name.
     default: ""
@@ -46,6 +49,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_PINNED: ${{ inputs.pinned }}
+        INPUT_OSV: ${{ inputs.osv }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_OUTPUTS: ${{ inputs.outputs }}

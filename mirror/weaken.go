@@ -58,7 +58,7 @@ func (r *reviewer) weakenings(then []drift.Path) (found []string) {
 			add(true, fmt.Sprintf("The deferral of %s was extended from %s to %s.", quote.Path(old.Path), old.Deferral.Until, row.Deferral.Until))
 		}
 	}
-	return found
+	return append(found, newAcceptances(r.base.Baseline, r.head.Baseline)...)
 }
 
 // coversAsMuch reports whether a map plainly admits every file that an earlier one did.

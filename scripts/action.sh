@@ -36,7 +36,12 @@ review:true | review:false)
 	;;
 check:true | self-test:true) args+=(--pinned) ;;
 check:false | self-test:false) ;;
-*) not_run "the input command takes review, check or self-test, and pinned takes true or false" ;;
+audit:true | audit:false)
+	while read -r database; do
+		[[ -z $database ]] || args+=("--osv=$database")
+	done <<<"$INPUT_OSV"
+	;;
+*) not_run "the input command takes review, check, self-test or audit, and pinned takes true or false" ;;
 esac
 [[ -z $INPUT_NAME ]] || args+=("--name=$INPUT_NAME")
 while read -r output; do

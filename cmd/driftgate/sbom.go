@@ -15,9 +15,13 @@ func (s *session) sbomCommand() *cli.Command {
 		Name:  "sbom",
 		Usage: "print each upstream's commit, licence and patches as CycloneDX",
 		Description: "Describes the copies against the baseline's pin, unless --ref names another commit.\n\n" +
-			examples("driftgate sbom > copies.cdx.json", "driftgate sbom --rev v1.2.0"),
-		Flags: snapshotFlags(),
+			examples("driftgate sbom > copies.cdx.json", "driftgate sbom --rev v1.2.0", "driftgate sbom --osv all.zip"),
+		Flags: append(snapshotFlags(), listFlag("osv", "add the advisories in `FILE|DIR|ZIP` as vulnerabilities, as driftgate audit judges them")),
 		Action: func(c *cli.Context) error {
+			audited, err := s.auditForSBOM(c)
+			if err != nil {
+				return err
+			}
 			options := s.workspaceOptions(c)
 			options.Pinned = options.Pinned || options.Ref == ""
 			return reading(c, options, func(w *workspace.Workspace) error {
@@ -28,7 +32,7 @@ func (s *session) sbomCommand() *cli.Command {
 				if taken.Verdict != gate.Pass {
 					zerolog.Ctx(c.Context).Warn().Msg("the baseline does not account for every file that the SBOM describes; driftgate check --pinned lists them")
 				}
-				return sbom.Write(s.stdout, taken, version())
+				return sbom.Write(s.stdout, taken, audited, version())
 			})
 		},
 	}

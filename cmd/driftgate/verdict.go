@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ func (s *session) giveVerdict(judge func() report.Run) error {
 	run := judge()
 	run.Version = version()
 	// Files come first: a report that cannot be written must not leave a PASS on the screen.
-	if err := s.writeOutputs(&run); err != nil {
+	if err := writeOutputs(s, report.Named, &run); err != nil {
 		return err
 	}
 	if err := s.printRun(&run); err != nil {
@@ -31,10 +32,11 @@ func (s *session) giveVerdict(judge func() report.Run) error {
 	return exitFor(run.Final())
 }
 
-func (s *session) writeOutputs(run *report.Run) (err error) {
+// writeOutputs writes a result to each file that --output names.
+func writeOutputs[Run any, Format ~func(io.Writer, Run) error](s *session, named func(string) (Format, error), run Run) (err error) {
 	for _, output := range s.outputs {
 		name, path, _ := strings.Cut(output, "=")
-		format, unknown := report.Named(name)
+		format, unknown := named(name)
 		if path == "" || unknown != nil {
 			err = cmp.Or(err, errors.Join(errors.New("--output takes FORMAT=FILE, such as sarif=drift.sarif"), unknown))
 			continue
@@ -68,9 +70,13 @@ func (s *session) printRun(run *report.Run) error {
 // reportFailure tells of an error that no command has reported. Whoever asked
 // for a document gets one, also for a mistake in the flags, so that no earlier PASS stays in its file.
 func (s *session) reportFailure(err error) {
+	if s.command == "audit" {
+		s.reportFailedAudit(err)
+		return
+	}
 	run := report.Run{Command: s.reportedAs(), Err: err, Version: version()}
 	if run.Command != "" {
-		_, _ = s.writeOutputs(&run), s.printRun(&run) // The exit code is 2 either way.
+		_, _ = writeOutputs(s, report.Named, &run), s.printRun(&run) // The exit code is 2 either way.
 		return
 	}
 	s.complain(err)

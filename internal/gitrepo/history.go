@@ -12,6 +12,7 @@ import (
 // LogEntry is a commit in a listing of history.
 type LogEntry struct {
 	ID, Tree object.ID
+	Parents  []object.ID
 	Date     time.Time // The committer's.
 	Author   string
 	Email    string
@@ -33,7 +34,7 @@ type LogQuery struct {
 // Log lists commits, newest first.
 func (r *Repo) Log(q LogQuery) ([]LogEntry, error) {
 	// A commit's fields come first, marked by an empty one, which no path is.
-	args := []string{"log", "--stdin", "-z", "--format=%x00%H%x00%T%x00%ct%x00%an%x00%ae%x00%s", "--encoding=UTF-8",
+	args := []string{"log", "--stdin", "-z", "--format=%x00%H%x00%T %P%x00%ct%x00%an%x00%ae%x00%s", "--encoding=UTF-8",
 		"--no-show-signature", "--no-notes", "--no-renames", "--no-mailmap", "--no-color", "--no-relative", "--ignore-submodules=none"}
 	for flag, set := range map[string]bool{"--first-parent": q.FirstParent, "--full-history": q.FullHistory, "--name-only": q.ListPaths,
 		"--diff-merges=combined": q.ListPaths && !q.FirstParent, "--max-count=" + strconv.Itoa(q.Limit): q.Limit > 0,
@@ -64,9 +65,10 @@ func parseLog(items []string) (entries []LogEntry) {
 	for ; len(items) > 0; items = items[1:] {
 		if len(items) > 6 && items[0] == "" {
 			id, isCommit := object.ParseID(items[1])
-			tree, isTree := object.ParseID(items[2])
+			treeID, parents, _ := strings.Cut(items[2], " ")
+			tree, isTree := object.ParseID(treeID)
 			if seconds, _ := strconv.ParseInt(items[3], 10, 64); isCommit && isTree {
-				entries = append(entries, LogEntry{ID: id, Tree: tree, Date: time.Unix(seconds, 0).UTC(), Author: items[4], Email: items[5], Subject: items[6]})
+				entries = append(entries, LogEntry{ID: id, Tree: tree, Parents: parseIDs(parents), Date: time.Unix(seconds, 0).UTC(), Author: items[4], Email: items[5], Subject: items[6]})
 				items, firstPath = items[6:], true
 			}
 			continue
@@ -81,6 +83,15 @@ func parseLog(items []string) (entries []LogEntry) {
 		}
 	}
 	return entries
+}
+
+func parseIDs(text string) (ids []object.ID) {
+	for word := range strings.FieldsSeq(text) {
+		if id, ok := object.ParseID(word); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // IsAncestor reports whether a commit is, or is in the history of, another.
@@ -114,10 +125,5 @@ func (r *Repo) MayHold(blob object.ID) bool { return r.promisor != "" || r.Has(b
 // Everything returns the ids of all branches and tags.
 func (r *Repo) Everything() (ids []object.ID, err error) {
 	out, err := r.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/tags").output()
-	for line := range strings.FieldsSeq(out) {
-		if id, ok := object.ParseID(line); ok {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
+	return parseIDs(out), err
 }

@@ -25,8 +25,7 @@ func writeMarkdown(out io.Writer, run *Run) error {
 
 // Markdown returns a run as at most limit bytes of Markdown. The verdict comes first, and it says what it cut.
 func Markdown(run *Run, limit int) string {
-	mark := map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[run.Final()]
-	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", mark, run.Command, run.Final())
+	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", verdictMark(run.Final()), run.Command, run.Final())
 	if run.checked() == gate.NotRun {
 		heading += "**Error: no verdict was possible.** " + span(escape.Clip(run.cause(), longestText)) + "\n\n"
 	} else {
@@ -37,6 +36,10 @@ func Markdown(run *Run, limit int) string {
 		sections = append(sections, upstreamSections(run, &run.Upstreams[i])...)
 	}
 	return fit(heading, sections, limit)
+}
+
+func verdictMark(verdict gate.Verdict) string {
+	return map[gate.Verdict]string{gate.Pass: "✅", gate.Fail: "❌", gate.NotRun: "⛔"}[verdict]
 }
 
 func upstreamSections(run *Run, u *gate.Upstream) []section {

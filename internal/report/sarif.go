@@ -70,12 +70,16 @@ type sarifLocation struct {
 }
 
 func writeSARIF(out io.Writer, run *Run) error {
+	return writeProblemsAsSARIF(out, problems(run), run.Version)
+}
+
+func writeProblemsAsSARIF(out io.Writer, found []problem, version string) error {
 	// Even in plain text, SARIF reads brackets as a link and braces as a placeholder.
 	text := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	markdown := strings.NewReplacer("{", "{{", "}", "}}")
-	driver := sarifDriver{Name: "driftgate", Version: run.Version, Rules: []sarifRule{}}
+	driver := sarifDriver{Name: "driftgate", Version: version, Rules: []sarifRule{}}
 	invocation := sarifInvocation{Successful: true}
-	results := each(problems(run), func(p problem) sarifResult {
+	results := each(found, func(p problem) sarifResult {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.rule }) {
 			driver.Rules = append(driver.Rules, sarifRule{p.rule, sarifMessage{Text: p.title}})
 		}

@@ -24,6 +24,11 @@ func publicURL(location string) *url.URL {
 	return &url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}
 }
 
+// PackageURL names an upstream's commit as the document does.
+func PackageURL(name, commit, location string) string {
+	return packageURL(name, commit, publicURL(location))
+}
+
 func packageURL(name, commit string, origin *url.URL) string {
 	generic := "pkg:generic/" + url.PathEscape(name) + "@" + commit
 	if origin == nil {

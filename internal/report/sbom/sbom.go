@@ -13,13 +13,14 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
 )
 
-// Write writes the document. The same files give the same bytes.
-func Write(out io.Writer, taken *inspect.Inventory, version string) (err error) {
+// Write writes the document. The same files give the same bytes. Without an audit, it lists no vulnerabilities.
+func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Result, version string) (err error) {
 	components := make([]cdx.Component, len(taken.Judged))
 	for i, copies := range taken.Judged {
 		if components[i], err = component(copies, cmp.Or(taken.URLs[copies.Name], copies.URL)); err != nil {
@@ -28,6 +29,9 @@ func Write(out io.Writer, taken *inspect.Inventory, version string) (err error) 
 	}
 	bom := cdx.NewBOM()
 	bom.Components = &components
+	if audited != nil {
+		bom.Vulnerabilities = vulnerabilities(audited)
+	}
 	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "driftgate", Version: version}}}}
 	document, err := encode(bom)
 	if err == nil {
@@ -40,10 +44,12 @@ func Write(out io.Writer, taken *inspect.Inventory, version string) (err error) 
 	return err
 }
 
+func reference(upstream string) string { return "upstream:" + upstream }
+
 func component(copies *check.Judged, location string) (c cdx.Component, err error) {
 	origin := publicURL(location)
 	c = cdx.Component{
-		BOMRef: "upstream:" + copies.Name, Type: cdx.ComponentTypeLibrary, Name: copies.Name, Version: copies.Commit,
+		BOMRef: reference(copies.Name), Type: cdx.ComponentTypeLibrary, Name: copies.Name, Version: copies.Commit,
 		PackageURL: packageURL(copies.Name, copies.Commit, origin),
 		Pedigree:   &cdx.Pedigree{Commits: &[]cdx.Commit{{UID: copies.Commit}}},
 		Properties: properties(copies),

@@ -38,7 +38,7 @@ func written(t *testing.T, options workspace.Options) (string, gate.Verdict, err
 	if err != nil {
 		return "", gate.NotRun, err
 	}
-	err = Write(&out, taken, "1.0.0")
+	err = Write(&out, taken, nil, "1.0.0")
 	return out.String(), taken.Verdict, err
 }
 

@@ -23,7 +23,7 @@ func TakeInventory(w *workspace.Workspace) (*Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	urls, err := configuredURLs(w)
+	urls, err := ConfiguredURLs(w)
 	return &Inventory{Result: result, URLs: urls}, err
 }
 
@@ -39,7 +39,8 @@ func (taken *Inventory) AddCommits(w *workspace.Workspace, progress io.Writer) {
 	}
 }
 
-func configuredURLs(w *workspace.Workspace) (map[string]string, error) {
+// ConfiguredURLs returns each upstream's url as the config has it, whatever --upstream says.
+func ConfiguredURLs(w *workspace.Workspace) (map[string]string, error) {
 	locations := map[string]string{}
 	if !w.Configured {
 		return locations, nil

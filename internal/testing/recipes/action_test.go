@@ -74,7 +74,7 @@ func TestTheActionExitsAsTheGateDoes(t *testing.T) {
 		"a shallow clone":           {job{event: "merge_group", context: inputs{"inputs.base": green.Git("rev-parse", "HEAD~")}}, green.Clone("--depth=1"), 2, "git fetch"},
 		"pull_request_target":       {job{event: "pull_request_target"}, green, 2, "run on pull_request"},
 		"a review with no base":     {job{event: "push", context: inputs{"inputs.command": "review"}}, green, 2, "set the input base"},
-		"a command that exits 0":    {job{event: "push", context: inputs{"inputs.command": "version"}}, green, 2, "takes review, check or self-test"},
+		"a command that exits 0":    {job{event: "push", context: inputs{"inputs.command": "version"}}, green, 2, "takes review, check, self-test or audit"},
 		"a report with no folder":   {job{event: "pull_request", context: inputs{"inputs.outputs": "sarif=no/such/folder"}}, green, 2, "::error "},
 		"a build that fails":        {job{event: "push", env: []string{"GITHUB_ACTION_PATH=" + scriptAlone(t)}}, green, 2, "could not be built"},
 	} {

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/audit"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+func (s *session) auditCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "audit",
+		Usage: "say which security advisories affect our copies, going by their content",
+		Description: "Without --osv it asks OSV's API, and sends it each upstream's address and commits.\nIt exits 1 if an advisory is affected or unclear.\n\n" +
+			examples("driftgate audit", "driftgate audit --osv all.zip --format openvex",
+				`driftgate audit --accept CVE-2022-37434 --until 2030-01-31 --reason "We never call inflateGetHeader."`),
+		Flags: append(upstreamFlags(), refFlag(),
+			stringFlag("rev", "judge the downstream's commit `REV`, not the working tree"),
+			boolFlag("staged", "judge the index, not the working tree"),
+			listFlag("osv", "read OSV records from `FILE|DIR|ZIP`, not from the API"),
+			&cli.StringFlag{Name: "format", Value: "text", Usage: "print as `FORMAT`: " + strings.Join(report.AuditNames(), ", ")},
+			listFlag("output", "also write `FORMAT=FILE`"),
+			stringFlag("accept", "let the advisory `ID` pass, until the files that it concerns change"),
+			stringFlag("reason", "why it is accepted, as `TEXT`"),
+			stringFlag("until", "the last `DATE` of the acceptance, as YYYY-MM-DD")),
+		Action: func(c *cli.Context) error {
+			if _, err := report.AuditNamed(c.String("format")); err != nil {
+				return err
+			}
+			if c.IsSet("accept") {
+				return s.accept(c)
+			}
+			if c.IsSet("reason") || c.IsSet("until") {
+				return usageError(c, "--reason and --until go with --accept")
+			}
+			result, err := s.audit(c)
+			if err != nil {
+				return err
+			}
+			return s.giveAudit(result)
+		},
+	}
+}
+
+func (s *session) auditOptions(c *cli.Context) audit.Options {
+	api := osv.NewClient(cmp.Or(os.Getenv(osv.APIVariable), osv.PublicAPI))
+	return audit.Options{Databases: c.StringSlice("osv"), Dir: c.String("C"), API: api, Progress: s.progress()}
+}
+
+func (s *session) audit(c *cli.Context) (result audit.Result, err error) {
+	options := s.workspaceOptions(c)
+	options.History = true
+	err = reading(c, options, func(w *workspace.Workspace) error {
+		result = audit.Run(c.Context, w, s.auditOptions(c))
+		return nil
+	})
+	return result, err
+}
+
+// auditForSBOM returns nil unless there is an --osv. A bill of materials never asks the API.
+func (s *session) auditForSBOM(c *cli.Context) (audited *audit.Result, err error) {
+	if c.IsSet("osv") {
+		audited = &audit.Result{}
+		*audited, err = s.audit(c)
+		err = cmp.Or(err, audited.Cause())
+	}
+	return audited, err
+}
+
+func (s *session) accept(c *cli.Context) error {
+	for _, flag := range []string{"rev", "staged", "output"} {
+		if c.IsSet(flag) {
+			return usageError(c, "--accept writes to the working tree, and takes no --"+flag)
+		}
+	}
+	if format := c.String("format"); format != "text" && format != "json" {
+		return usageError(c, "with --accept, --format takes text or json")
+	}
+	return writing(c, func(checkout *task.Checkout) error {
+		result, err := audit.Accept(c.Context, checkout, s.workspaceOptions(c), s.auditOptions(c),
+			audit.Acceptance{ID: c.String("accept"), Reason: c.String("reason"), Until: c.String("until")})
+		switch {
+		case err != nil:
+			return err
+		case s.format == "json":
+			return report.AcceptedJSON(s.stdout, &report.AuditRun{Result: result, Version: version()})
+		}
+		return s.print(func(p *report.Printer) { p.Accepted(&result) })
+	})
+}
+
+// giveAudit writes an audit in every format that was asked for, and sets the exit code.
+func (s *session) giveAudit(result audit.Result) error {
+	run := report.AuditRun{Result: result, Version: version()}
+	// Files come first: a report that cannot be written must not leave a PASS on the screen.
+	if err := writeOutputs(s, report.AuditNamed, &run); err != nil {
+		return err
+	}
+	if err := s.printAudit(run); err != nil {
+		return err
+	}
+	return exitFor(run.Verdict())
+}
+
+func (s *session) printAudit(run report.AuditRun) error {
+	if _, unknown := report.AuditNamed(s.format); unknown != nil {
+		s.format = "text"
+	}
+	format, _ := report.AuditNamed(s.format)
+	run.Colour = wantsColour(s.stdout)
+	err := format(s.stdout, &run)
+	personSawCause := s.format == "text" && isTerminal(s.stdout)
+	if run.Cause() != nil && !personSawCause {
+		s.complain(run.Cause())
+	}
+	return err
+}
+
+// reportFailedAudit gives whoever asked for a document one that says NOT_RUN.
+func (s *session) reportFailedAudit(err error) {
+	run := report.AuditRun{Result: audit.Result{Err: err}, Version: version()}
+	_, _ = writeOutputs(s, report.AuditNamed, &run), s.printAudit(run) // The exit code is 2 either way.
+}

@@ -1,0 +1,206 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/audit"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// AuditRun is the result of the audit command.
+type AuditRun struct {
+	audit.Result
+	Version string
+	Colour  bool
+}
+
+// AuditFormat writes an audit.
+type AuditFormat func(out io.Writer, run *AuditRun) error
+
+func auditFormats() map[string]AuditFormat {
+	return map[string]AuditFormat{
+		"text":     writeAuditText,
+		"json":     writeAuditJSON,
+		"markdown": writeAuditMarkdown,
+		"sarif":    writeAuditSARIF,
+		"openvex":  writeOpenVEX,
+		"github":   writeAuditGitHub,
+	}
+}
+
+// AuditNames returns the names of an audit's formats.
+func AuditNames() []string { return slices.Sorted(maps.Keys(auditFormats())) }
+
+// AuditNamed returns a format of an audit.
+func AuditNamed(name string) (AuditFormat, error) {
+	if format, ok := auditFormats()[name]; ok {
+		return format, nil
+	}
+	return nil, fmt.Errorf("unknown format %s; use %s", quote.Always(name), strings.Join(AuditNames(), ", "))
+}
+
+func (r *AuditRun) cause() string { return cmp.Or(Cause(r.Cause()), "no verdict was reached") }
+
+// tally sums the advisories up by state.
+func (r *AuditRun) tally() string {
+	var terms []string
+	for _, state := range audit.States() {
+		if n := r.Count(state); n > 0 {
+			terms = append(terms, fmt.Sprintf("%d %s", n, state))
+		}
+	}
+	return cmp.Or(strings.Join(terms, ", "), "no advisory") + ", from " + quote.Count(r.Records, "record")
+}
+
+// nextStep is the first thing to do about an advisory that fails.
+func (r *AuditRun) nextStep(u *audit.Upstream, a *audit.Advisory) Step {
+	switch {
+	case !a.State.Fails():
+		return Step{}
+	case r.MendCommand(u, a) != "":
+		return Step{"Get the fix", r.MendCommand(u, a)}
+	}
+	return r.acceptStep(u, a)
+}
+
+func (r *AuditRun) acceptStep(u *audit.Upstream, a *audit.Advisory) Step {
+	command := "driftgate audit" + r.NameFlag(u)
+	for _, database := range r.Databases {
+		command += " --osv " + escape.Argument(database)
+	}
+	return Step{"If you judge it harmless", command + " --accept " + escape.Argument(a.ID) + ` --reason "..."`}
+}
+
+func heading(a *audit.Advisory) string {
+	if len(a.Aliases) == 0 {
+		return escape.Path(a.ID)
+	}
+	return escape.Path(a.ID) + " (" + quote.List(a.Aliases) + ")"
+}
+
+func writeAuditText(out io.Writer, run *AuditRun) error {
+	return Print(out, run.Colour, func(p *Printer) {
+		for i := range run.Upstreams {
+			if u := &run.Upstreams[i]; u.Err == nil && run.Err == nil {
+				p.advisories(run, u)
+			}
+		}
+		note := func(text string) []piece { return []piece{unpainted("- " + text)} }
+		paragraph(p, yellow, "Warning: records that name no commit", run.Warnings, len(run.Warnings), note)
+		paragraph(p, red, "Unreadable, and perhaps about us", each(run.Unreadable, Cause), len(run.Unreadable), note)
+		p.auditVerdict(run)
+	})
+}
+
+func (p *Printer) auditVerdict(run *AuditRun) {
+	if run.Verdict() == gate.NotRun {
+		p.verdict("AUDIT", gate.NotRun, run.cause())
+	} else {
+		p.verdict("AUDIT", run.Verdict(), run.tally())
+	}
+}
+
+// aboutUpstream ends the line that names an upstream.
+func aboutUpstream(u *audit.Upstream) string {
+	text := "no advisory names its repository or its commits"
+	if n := len(u.Advisories); n == 1 {
+		text = "1 advisory"
+	} else if n > 1 {
+		text = fmt.Sprintf("%d advisories", n)
+	}
+	if u.Withdrawn > 0 {
+		text += fmt.Sprintf(", beside %d withdrawn", u.Withdrawn)
+	}
+	return text
+}
+
+// advisories prints those that fail last, next to the verdict.
+func (p *Printer) advisories(run *AuditRun, u *audit.Upstream) {
+	p.line(paint(bold, escape.Path(u.Name)), unpainted(" at "+object.Short(u.Pin)+": "+aboutUpstream(u)))
+	styles := map[audit.State]style{audit.Affected: red, audit.Unclear: yellow, audit.Accepted: cyan, audit.Fixed: green, audit.NotAffected: green}
+	for _, state := range slices.Backward(audit.States()) {
+		for i := range u.Advisories {
+			if a := &u.Advisories[i]; a.State == state {
+				p.advisory(run, u, a, paint(styles[state], fmt.Sprintf("%-12s  ", state)))
+			}
+		}
+	}
+	p.line()
+}
+
+func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, state piece) {
+	if !a.State.Fails() {
+		p.indented("  ", state, unpainted(heading(a)+"  "), paint(dim, a.Evidence))
+		return
+	}
+	p.indented("  ", state, paint(bold, heading(a)), unpainted(strings.TrimRight("  "+a.Summary, " ")))
+	p.indented("    ", unpainted("Why: "+a.Evidence))
+	if len(a.Paths) > 0 {
+		p.indented("    ", unpainted("In: "+quote.List(a.Paths)))
+	}
+	steps := []Step{run.nextStep(u, a)}
+	if a.State == audit.Unclear {
+		steps = append(steps, run.acceptStep(u, a))
+	}
+	for _, step := range slices.Compact(steps) {
+		p.indented("    ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
+	}
+}
+
+// Accepted prints the acceptances that were written.
+func (p *Printer) Accepted(result *audit.Result) {
+	for _, u := range result.Upstreams {
+		for _, a := range u.Advisories {
+			files := "any of our files changes"
+			if len(a.Paths) > 0 {
+				files = "there is a change to " + quote.List(a.Paths)
+			}
+			if a.Until != "" {
+				files = a.Until + " has passed, or " + files
+			}
+			p.Linef("Accepted %s in %s, until %s.", escape.Path(a.ID), u.Name, files)
+		}
+	}
+	p.Linef("Commit the baseline; driftgate review shows the acceptance as a weakening.")
+}
+
+// auditProblems lists what fails. An audit that is incomplete has an error, so that it cannot look clean.
+func auditProblems(run *AuditRun) (found []problem) {
+	if run.Cause() != nil || run.Verdict() == gate.NotRun {
+		found = append(found, problem{rule: ruleNotRun, severity: drift.Error, path: drift.ConfigFile,
+			message: "NOT_RUN: " + run.cause(), title: "No verdict was possible"})
+	}
+	for i := range run.Upstreams {
+		u := &run.Upstreams[i]
+		for j := range u.Advisories {
+			a := &u.Advisories[j]
+			if !a.State.Fails() {
+				continue
+			}
+			found = append(found, problem{upstream: u.Name, rule: escape.Path(a.ID), severity: drift.Error, path: cmp.Or(cmp.Or(a.Paths...), drift.ConfigFile),
+				message: escape.Line(fmt.Sprintf("%s in %s is %s: %s", heading(a), u.Name, a.State, a.Evidence)),
+				title:   "A security advisory about a copy", step: run.nextStep(u, a)})
+		}
+	}
+	return found
+}
+
+func writeAuditSARIF(out io.Writer, run *AuditRun) error {
+	return writeProblemsAsSARIF(out, auditProblems(run), run.Version)
+}
+
+func writeAuditGitHub(out io.Writer, run *AuditRun) error {
+	return Print(out, false, func(p *Printer) {
+		p.annotations(auditProblems(run))
+		p.auditVerdict(run)
+	})
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/openvex/go-vex/pkg/vex"
+
+	"github.com/driftgate/driftgate/internal/report/sbom"
+	"github.com/driftgate/driftgate/internal/task/audit"
+	"github.com/driftgate/driftgate/internal/text/escape"
+)
+
+// writeOpenVEX writes a statement for each advisory. The format cannot say that an audit is incomplete, so such a one gets no document.
+func writeOpenVEX(out io.Writer, run *AuditRun) error {
+	if run.Cause() != nil {
+		return nil
+	}
+	document := vex.VEX{
+		Metadata: vex.Metadata{Context: vex.ContextLocator(), Author: "driftgate", Tooling: "driftgate " + run.Version,
+			Timestamp: new(run.Time.UTC().Truncate(time.Second)), Version: 1},
+		Statements: []vex.Statement{},
+	}
+	for i := range run.Upstreams {
+		u := &run.Upstreams[i]
+		for j := range u.Advisories {
+			document.Statements = append(document.Statements, vexStatement(run, u, &u.Advisories[j]))
+		}
+	}
+	unnamed, err := json.Marshal(&document)
+	if err != nil {
+		return err
+	}
+	document.ID = fmt.Sprintf("%s/public/vex-%x", vex.PublicNamespace, sha256.Sum256(unnamed))
+	var encoded bytes.Buffer
+	if err := document.ToJSON(&encoded); err != nil {
+		return err
+	}
+	_, err = out.Write(escape.JSON(encoded.Bytes()))
+	return err
+}
+
+func vexStatement(run *AuditRun, u *audit.Upstream, a *audit.Advisory) vex.Statement {
+	name := func(id string) vex.VulnerabilityID { return vex.VulnerabilityID(id) }
+	statement := vex.Statement{
+		Vulnerability: vex.Vulnerability{Name: name(a.ID), Description: a.Summary, Aliases: each(a.Aliases, name)},
+		Products:      []vex.Product{{Component: vex.Component{ID: sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}}},
+		StatusNotes:   a.Evidence,
+	}
+	// A person's reason may be that the flaw is harmless, or that the risk is taken. Only the first would be not_affected, and we cannot tell.
+	switch cmp.Or(a.Unaccepted, a.State) {
+	case audit.Fixed:
+		statement.Status = vex.StatusFixed
+	case audit.NotAffected:
+		statement.Status, statement.Justification = vex.StatusNotAffected, vex.VulnerableCodeNotPresent
+	case audit.Affected:
+		statement.Status, statement.ActionStatement = vex.StatusAffected, vexAction(run, u, a)
+	default:
+		statement.Status = vex.StatusUnderInvestigation
+	}
+	return statement
+}
+
+func vexAction(run *AuditRun, u *audit.Upstream, a *audit.Advisory) string {
+	switch command := run.MendCommand(u, a); {
+	case a.State == audit.Accepted:
+		return "Accepted: " + a.Reason
+	case command != "":
+		return "Run " + command
+	}
+	return "No fix is known."
+}

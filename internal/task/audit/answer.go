@@ -1,0 +1,185 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// answerAll returns the gravest answer, since a record affects us if any of its ranges does.
+func (s *subject) answerAll(questions []question) (Finding, error) {
+	findings := make([]Finding, len(questions))
+	for i := range questions {
+		var err error
+		if findings[i], err = s.answer(&questions[i]); err != nil {
+			return Finding{}, err
+		}
+	}
+	gravest := slices.MinFunc(findings, gravestFirst)
+	if !gravest.State.Fails() {
+		return gravest, nil
+	}
+	// An acceptance must end with a change to the files of any range that fails.
+	failing := slices.DeleteFunc(findings, func(f Finding) bool { return !f.State.Fails() })
+	gravest.Paths = pathsOfAll(failing)
+	return gravest, nil
+}
+
+// pathsOfAll returns none if the files of some finding are not known.
+func pathsOfAll(findings []Finding) (paths []string) {
+	for _, f := range findings {
+		if len(f.Paths) == 0 {
+			return nil
+		}
+		paths = append(paths, f.Paths...)
+	}
+	return sortedSet(paths)
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+
+// answer weighs whether we hold the flaw against whether we hold a remedy.
+func (s *subject) answer(q *question) (Finding, error) {
+	found, err := s.bestRemedy(q)
+	if err != nil || q.start.IsZero() || found.State == NotAffected {
+		return found, err
+	}
+	flaw, err := s.holdsFlaw(q, found.Paths)
+	switch {
+	case err != nil:
+		return found, err
+	case flaw.state == changes.Open && (found.State != Fixed || !s.copy.isBehindPin(q.start)):
+		return Finding{State: NotAffected, Evidence: flaw.why}, nil
+	case flaw.state == changes.Unclear && found.State.Fails():
+		found.State, found.Evidence = Unclear, flaw.why+"; "+found.Evidence
+	}
+	return found, nil
+}
+
+// bestRemedy returns Fixed if any branch's remedy is there, and otherwise the gravest finding.
+func (s *subject) bestRemedy(q *question) (Finding, error) {
+	switch {
+	case len(q.remedies) > 0:
+	case q.doubt != "":
+		return Finding{State: Unclear, Evidence: q.doubt}, nil
+	default:
+		return Finding{State: Affected, Evidence: "the record calls our version affected, and upstream has no fix yet"}, nil
+	}
+	findings := make([]Finding, len(q.remedies))
+	for i := range q.remedies {
+		var err error
+		if findings[i], err = s.judgeRemedy(&q.remedies[i]); err != nil || findings[i].State == Fixed {
+			return findings[i], err
+		}
+	}
+	// Of equally grave ones, the best advice is the one that stays on the tracked branch.
+	leavesBranch := func(f Finding) int { return len(f.Mend.Ref) }
+	best := slices.MinFunc(findings, func(a, b Finding) int { return cmp.Or(gravestFirst(a, b), leavesBranch(a)-leavesBranch(b)) })
+	if best.State == NotAffected && q.doubt != "" {
+		return Finding{State: Unclear, Evidence: q.doubt}, nil
+	}
+	return best, nil
+}
+
+// judgeRemedy returns the gravest finding of its parts, all of which are needed.
+func (s *subject) judgeRemedy(r *remedy) (Finding, error) {
+	var parts []Finding
+	var lacking []object.ID
+	for _, fix := range r.fixes {
+		part, err := s.judgeFix(fix)
+		if err != nil {
+			return part, err
+		}
+		if parts = append(parts, part); part.State.Fails() {
+			lacking = append(lacking, fix)
+		}
+	}
+	mend := s.picking(lacking)
+	if !r.release.IsZero() {
+		part, err := s.judgeRelease(r)
+		if err != nil {
+			return part, err
+		}
+		if parts = append(parts, part); part.State.Fails() {
+			mend = s.syncingTo(r.release)
+		}
+	}
+	found := slices.MinFunc(parts, gravestFirst)
+	found.Mend = mend
+	for _, part := range parts {
+		found.Paths = sortedSet(slices.Concat(found.Paths, part.Paths))
+	}
+	return found, nil
+}
+
+// judgeFix says how our copy stands to one commit that is known to be a fix.
+func (s *subject) judgeFix(fix object.ID) (Finding, error) {
+	has, name := s.copy.has(fix), "the fix "+s.name(fix)
+	found := Finding{Paths: has.paths}
+	switch {
+	case len(has.paths) == 0:
+		found.State, found.Evidence = NotAffected, "we hold none of the files that "+name+" changes"
+	case has.state == changes.Carried:
+		found.State, found.Evidence = Fixed, fmt.Sprintf("we have %s: %s", name, has.why)
+	case has.state == changes.Open && s.copy.isBehindPin(fix):
+		found.State, found.Evidence = Affected, fmt.Sprintf("we lack %s, although the pin has it: %s", name, has.why)
+	case has.state == changes.Open:
+		found.State, found.Evidence = Affected, fmt.Sprintf("we lack %s: %s", name, has.why)
+	case has.state == changes.Partly:
+		found.State, found.Evidence = Unclear, fmt.Sprintf("we have only part of %s: %s", name, has.why)
+	default:
+		found.State, found.Evidence = Unclear, fmt.Sprintf("the content cannot tell whether we have %s: %s", name, has.why)
+	}
+	if found.State.Fails() {
+		return found, nil
+	}
+	return s.unlessMoved(found, fix)
+}
+
+// judgeRelease says how our copy stands to a fix that is one of the commits which lead to a release.
+func (s *subject) judgeRelease(r *remedy) (Finding, error) {
+	bound := "the record names no fix, only that " + s.name(r.release) + " has one"
+	var paths []string
+	var wanting, since []carriage
+	for _, id := range r.candidates {
+		has := s.copy.has(id)
+		if len(has.paths) == 0 {
+			continue
+		}
+		if has.state != changes.Carried {
+			wanting, paths = append(wanting, has), append(paths, has.paths...)
+		}
+		if !s.copy.isBehindPin(id) {
+			since = append(since, has)
+		}
+	}
+	if len(wanting) == 0 {
+		return s.judgeWholeRelease(r, bound, len(since) > 0)
+	}
+	found := Finding{State: Unclear, Paths: sortedSet(paths)}
+	isOpen := func(c carriage) bool { return c.state == changes.Open }
+	hasNone := slices.ContainsFunc(since, isOpen) && !slices.ContainsFunc(since, carriage.hasSome)
+	if hasNone {
+		found.State, found.Evidence = Affected, bound+", and we have none of the changes to our files between the pin and that"
+	} else {
+		found.Evidence = fmt.Sprintf("%s, and of the commits that could be it we may lack %d, such as %s: %s", bound, len(wanting), s.name(wanting[0].commit), wanting[0].why)
+	}
+	return found, nil
+}
+
+// judgeWholeRelease is for a copy that lacks no candidate.
+func (s *subject) judgeWholeRelease(r *remedy, bound string, hasPorted bool) (found Finding, err error) {
+	found = Finding{State: NotAffected, Evidence: bound + ", and no commit between the pin and that changes our files"}
+	if hasPorted || s.copy.isBehindPin(r.release) {
+		found = Finding{State: Fixed, Evidence: bound + ", and we have every commit that could be it"}
+	}
+	for _, id := range r.candidates {
+		if found, err = s.unlessMoved(found, id); err != nil || found.State.Fails() {
+			break
+		}
+	}
+	return found, err
+}

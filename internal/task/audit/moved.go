@@ -1,0 +1,118 @@
+package audit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// unlessMoved withdraws a safe finding if the fix changes a file that upstream split off one of ours after the pin.
+// We then hold none of the fix's files, and still hold its code.
+func (s *subject) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
+	if s.copy.isBehindPin(fix) {
+		return safe, nil
+	}
+	sources, err := s.changedPaths(fix)
+	if err != nil {
+		return safe, err
+	}
+	for _, source := range slices.DeleteFunc(sources, isAside) {
+		paths, err := s.formerHomes(fix, source)
+		if err != nil {
+			return safe, err
+		}
+		for _, path := range paths {
+			if holds, err := s.copy.holdsPassage(fix, source, path); err != nil || holds {
+				return Finding{State: Unclear, Paths: []string{path},
+					Evidence: fmt.Sprintf("%s changes code that upstream moved to %s, and that we still hold in %s", s.name(fix), quote.Path(source), quote.Path(path))}, err
+			}
+		}
+	}
+	return safe, nil
+}
+
+// formerHomes returns our files that upstream changed in the commits which made a file that we lack, and that the pin lacks too.
+func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err error) {
+	isOurs := func(f changes.File) bool { return f.Source == source && s.copy.holds(f.Path) }
+	if file, err := s.copy.atPin.Upstream.File(source); err != nil || file.Exists() || slices.ContainsFunc(s.copy.judged[fix].Files, isOurs) {
+		return nil, err
+	}
+	earlier, err := s.Log(gitrepo.LogQuery{From: s.entry(fix).Parents, Not: []object.ID{s.pin}, Paths: []string{source}})
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range earlier {
+		alongside, err := s.changedPaths(commit.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range alongside {
+			paths = append(paths, slices.DeleteFunc(s.CopiesOf(other), func(path string) bool { return !s.copy.holds(path) })...)
+		}
+	}
+	return sortedSet(paths), nil
+}
+
+// versions returns an upstream file before and after a commit, as they would read at one of our paths, and our file there.
+func (c *copied) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
+	read := func(snapshot object.Snapshot) ([]byte, error) {
+		file, err := snapshot.File(source)
+		if err != nil || !file.IsRegular() {
+			return nil, err
+		}
+		return c.side.ExpectedContent(path, file)
+	}
+	parent, child := c.history.snapshots(commit)
+	before, beforeErr := read(parent)
+	after, afterErr := read(child)
+	if file := c.held[path].Downstream; file.IsRegular() {
+		ours, err = c.side.Downstream.Content(file)
+	}
+	return before, after, ours, errors.Join(beforeErr, afterErr, err)
+}
+
+// holdsPassage reports whether one of our files has the lines around a commit's edits to some other file.
+func (c *copied) holdsPassage(commit object.ID, source, path string) (bool, error) {
+	before, after, ours, err := c.versions(commit, source, path)
+	if err != nil {
+		return false, err
+	}
+	hunks, err := merge.Diff(before, after)
+	if err != nil {
+		return false, err
+	}
+	lines := slices.Collect(bytes.Lines(before))
+	for _, hunk := range hunks {
+		if hunk.OldLines == 0 {
+			continue
+		}
+		passage := bytes.Join(lines[hunk.OldStart-1:][:hunk.OldLines], nil)
+		answer, err := evidence.Of(nil, passage, ours)
+		if err != nil || answer.State == evidence.Present || answer.State == evidence.Partly {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// fits reports whether a commit could be applied to one of our files as it stands, without the commits before it.
+func (c *copied) fits(commit object.ID) (bool, error) {
+	for _, f := range c.files(commit) {
+		before, after, ours, err := c.versions(commit, f.Source, f.Path)
+		if err != nil {
+			return false, err
+		}
+		if answer, err := evidence.Of(before, after, ours); err != nil || answer.State == evidence.Absent {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// pattern compiles on first use, so that no other command pays for it.
+func pattern(expression string) func(text string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expression) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}
+
+var (
+	isVersionTag    = pattern(`\d[._-]\d|^v\d`)
+	isPreReleaseTag = pattern(`(^|[^a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|work)([^a-z]|$)|\d[ab]\d+$`)
+
+	isOnlyAVersion   = pattern(`^(\S+ ){0,2}v?\d+([._]\d+)+\S*$`)
+	announcesVersion = pattern(`\b(releas\w*|version|bump\w*|prepar\w*)\b.*\d[._]\d|\d[._]\d.*\breleased?\b`)
+	announcesRelease = pattern(`^(\S+: )?(bump|update|increment|prepare|cut|new)\b.*\b(version|release)\.?$|^(\S+: )?(release|version bump)\.?$`)
+
+	isNotesName = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
+	isAsidePath = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite)/|(^|/)(tests?\.\w+|test_[^/]*|[^/]*_test\.\w+|readme[^/]*|[^/]*\.(md|rst|adoc))$`)
+)
+
+// isNotes reports a file that tells of a release, and has no part in a fix.
+func isNotes(source string) bool {
+	name := path.Base(source)
+	if ext := path.Ext(name); !slices.Contains([]string{"", ".md", ".rst", ".txt", ".adoc"}, ext) {
+		// history.c is code, but version.h is not.
+		return isNotesName(name) && strings.Contains(strings.ToLower(name), "version")
+	}
+	return isNotesName(name)
+}
+
+// isAside reports a file that comes along with a fix: notes, documents and tests.
+func isAside(source string) bool { return isNotes(source) || isAsidePath(source) }
+
+func all[Item any](items []Item, holds func(Item) bool) bool {
+	return !slices.ContainsFunc(items, func(item Item) bool { return !holds(item) })
+}
+
+func isReleaseSubject(subject string) bool {
+	return isOnlyAVersion(subject) || announcesVersion(subject) || announcesRelease(subject)
+}
+
+// readsAsRelease reports a commit whose subject or files show that it only marks a version.
+func (h *history) readsAsRelease(id object.ID) (bool, error) {
+	if isReleaseSubject(strings.TrimSpace(h.entry(id).Subject)) {
+		return true, nil
+	}
+	paths, err := h.changedPaths(id)
+	return all(paths, isNotes), err
+}
+
+// isRelease reports a commit that a record may name for its version, and not for its change.
+func (h *history) isRelease(id object.ID) (bool, error) {
+	if len(h.tagsOf[id]) > 0 {
+		return true, nil
+	}
+	return h.readsAsRelease(id)
+}
+
+// releases lists the commits that have the tag of a finished version, newest first.
+func (h *history) releases() (commits []object.ID) {
+	isFinished := func(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
+	for id, tags := range h.tagsOf {
+		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinished) {
+			commits = append(commits, id)
+		}
+	}
+	slices.SortFunc(commits, func(a, b object.ID) int { return h.index[a] - h.index[b] })
+	return commits
+}
+
+// before keeps those of some commits that a later one descends from.
+func (h *history) before(later object.ID, commits []object.ID) []object.ID {
+	return slices.DeleteFunc(slices.Clone(commits), func(id object.ID) bool { return id == later || !h.contains(later, id) })
+}
+
+// tagged returns the commit of a version's tag, such as v1.2.3 or curl-1_2_3 for 1.2.3. It is zero unless just one fits.
+func (h *history) tagged(version string) (only object.ID) {
+	for _, name := range []string{version, "v" + version} {
+		if id, exists := h.tags[name]; exists {
+			return id
+		}
+	}
+	dotted := strings.NewReplacer("_", ".", "-", ".")
+	for name, id := range h.tags {
+		if start := strings.IndexAny(name, "0123456789"); start < 0 || dotted.Replace(name[start:]) != dotted.Replace(version) {
+			continue
+		}
+		if !only.IsZero() && only != id {
+			return object.ID{}
+		}
+		only = id
+	}
+	return only
+}
