@@ -7,32 +7,29 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
 
 // Adopt plans the first baseline for copies that were taken from the input's upstream commit.
 // Where the downstream holds none of upstream's files, they get no rows, so that a sync imports them.
 func Adopt(in drift.Input) (Plan, error) {
-	in.Baseline = baseline.New(in.Commit).WithHead(in.Commit, in.Scope.Digest())
-	paths, kinds, err := classified(in)
-	if err != nil {
-		return Plan{}, err
-	}
+	in.Baseline = nil
+	return Repin(in, nil)
+}
+
+func firstRows(paths []drift.Path, kinds []baseline.Kind) (rows []baseline.Row) {
 	holdsAny := slices.ContainsFunc(paths, func(p drift.Path) bool { return p.Upstream.Exists() && p.Downstream.Exists() })
-	var rows []baseline.Row
 	for i := range paths {
 		if holdsAny || paths[i].Downstream.Exists() {
 			rows = append(rows, foundRow(&paths[i], kinds[i], ""))
 		}
 	}
-	return Plan{Baseline: in.Baseline.With(rows, nil)}, nil
+	return rows
 }
 
 // Upgrade plans the conversion of a two-column baseline, pinned to the input's
 // upstream commit. Comments and reasons stay, and so does every red row.
 func Upgrade(in drift.Input) (Plan, error) {
-	paths, kinds, err := classified(in)
+	paths, kinds, err := classified(in, nil)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -108,49 +105,29 @@ func onlyModeDiffers(p *drift.Path) bool {
 	return p.State() == drift.Differs && p.Expected.Blob == p.Downstream.Blob
 }
 
+const onlyMode = "Only the mode differs"
+
 func modeReason(p *drift.Path) string {
-	return fmt.Sprintf("Only the mode differs: %s upstream, %s here.", p.Expected.Mode, p.Downstream.Mode)
+	return fmt.Sprintf("%s: %s upstream, %s here.", onlyMode, p.Expected.Mode, p.Downstream.Mode)
 }
 
 // classified lists every path of the input with the kind that its content proves.
-func classified(in drift.Input) ([]drift.Path, []baseline.Kind, error) {
+// A path that has an older version is compared with that one.
+func classified(in drift.Input, older map[string]drift.File) ([]drift.Path, []baseline.Kind, error) {
 	in.All, in.Only = true, ""
 	result, err := drift.Compare(in)
 	if err != nil {
 		return nil, nil, err
 	}
-	kinds, err := classify(&in, result.Paths)
+	for i := range result.Paths {
+		p := &result.Paths[i]
+		if version, isOlder := older[p.Name]; isOlder && p.InScope() {
+			p.Upstream = version
+			if p.Expected, _, err = in.Expect(p.Name, version); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	kinds, err := in.Classify(result.Paths, baseline.Whitespace, baseline.Header)
 	return result.Paths, kinds, err
-}
-
-// classify returns the narrowest kind that each path may be granted. That is stricter
-// than the premise of a row that exists: whitespace is not granted where the space has a meaning.
-func classify(in *drift.Input, paths []drift.Path) ([]baseline.Kind, error) {
-	kinds, err := in.Classify(paths, baseline.Whitespace, baseline.Header)
-	if err != nil {
-		return nil, err
-	}
-	return kinds, parallel.Each(len(paths), func(i int) error {
-		if kinds[i] != baseline.Whitespace {
-			return nil
-		}
-		harmless, err := spaceIsHarmless(in, &paths[i])
-		if !harmless {
-			kinds[i] = baseline.Patch
-		}
-		return err
-	})
-}
-
-// spaceIsHarmless reports whether a path differs only in space that means nothing.
-func spaceIsHarmless(in *drift.Input, p *drift.Path) (bool, error) {
-	expected, err := in.ExpectedContent(p.Name, p.Upstream)
-	if err != nil {
-		return false, err
-	}
-	copied, err := in.Downstream.Content(p.Downstream)
-	if err != nil {
-		return false, err
-	}
-	return lookalike.HarmlessWhitespace(p.Name, expected, copied), nil
 }

@@ -13,8 +13,8 @@ func (s *session) initCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "init",
 		Usage: "adopt existing copies: write the config and the baseline",
-		Description: "Finds the upstream commit that the copies came from. Without --upstream, it writes\nthe missing baseline of an existing config. It never overwrites a baseline.\n\n" +
-			examples("driftgate init --upstream https://github.com/git/git --from xdiff --to src/xdiff", "driftgate init --at v1.2.13"),
+		Description: "Finds the upstream commit that the copies came from. Without --upstream, it writes\nthe missing baseline of an existing config. Only --redo changes one that exists.\n\n" +
+			examples("driftgate init --upstream https://github.com/git/git --from xdiff --to src/xdiff", "driftgate init --at v1.2.13", "driftgate init --redo"),
 		Flags: []cli.Flag{
 			stringFlag("upstream", "add the upstream at `DIR|URL` to the config"),
 			stringFlag("name", "call it `NAME`, and not after its URL"),
@@ -26,9 +26,10 @@ func (s *session) initCommand() *cli.Command {
 			listFlag("exclude", "no files that match `GLOB`, below --from"),
 			boolFlag("only-existing", "only the files that we hold"),
 			stringFlag("at", "pin the upstream's commit `REV`, and do not search"),
+			boolFlag("redo", "pin an existing baseline again, and keep its reasons"),
 		},
 		Action: func(c *cli.Context) error {
-			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Map: drift.Map{
+			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Redo: c.Bool("redo"), Map: drift.Map{
 				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
 			}}
 			return writing(c, func(checkout *task.Checkout) error {

@@ -5,15 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
-	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // Adopted prints what init or an upgrade wrote, and what to do next.
@@ -42,23 +40,22 @@ func (p *Printer) Upgraded(result adopt.Result) {
 }
 
 func (p *Printer) adopted(a *adopt.Adopted) {
-	if a.Origin != nil {
-		p.origin(a.Scope.Name, a.Origin)
-	} else {
-		p.Linef("%s is pinned to %s.", a.Scope.Name, object.Short(a.Commit))
-	}
+	p.origin(a)
+	p.ownership(a)
 	kinds, counts := countKinds(a.Baseline), a.Gate.Counts
 	if counts.Same+counts.Differs == 0 && counts.UpstreamOnly > 0 && a.Gate.Errors() == counts.UpstreamOnly {
 		p.Linef("The downstream holds none of its %s yet. Import them with driftgate sync.", quote.Count(counts.UpstreamOnly, "file"))
 		return
 	}
 	p.Linef("Rows: %s.", describeKinds(kinds))
+	p.onlyModes(a.Baseline)
+	p.repinned(a.Steps)
 	p.errors(&a.Gate)
 	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
-		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, delete what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
+		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
 	}
 	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
-		p.Linef("Most of upstream's files (%d) are absent here. If they are no concern, delete what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
+		p.Linef("Most of upstream's files (%d) are absent here. If they are no concern, undo what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
 	}
 	if kinds[baseline.Unreviewed] > 0 {
 		p.Linef("Look at the unreviewed files with driftgate diff, and explain each with driftgate record PATH --reason \"why\".")
@@ -68,31 +65,40 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	}
 }
 
-func (p *Printer) origin(name string, found *origin.Origin) {
-	p.Linef("%s was copied from %s.", name, describeCommit(found.LogEntry))
-	if found.Method == origin.Lines {
-		p.Linef("That is a guess, by the lines of %s: no file is untouched. If you know better, use --at.", quote.Count(found.Shared, "shared file"))
-	} else {
-		p.Linef("%d of %s %s.", found.Matched, quote.Count(found.Shared, "shared file"), found.Method)
+// ownership tells which files the upstream took from others, and which it left alone.
+func (p *Printer) ownership(a *adopt.Adopted) {
+	if len(a.Unrelated) > 0 {
+		p.Linef("The map excludes %s that upstream never had: %s. If one is a renamed copy, give it a map of its own.", quote.Count(len(a.Unrelated), "file"), quote.List(a.Unrelated))
 	}
-	if found.SideBranch {
-		p.Linef("That commit is not on the first-parent line of the tracked ref. If it was never merged, a sync will stop and list what it would drop.")
+	if len(a.Contested) > 0 {
+		p.Linef("The map excludes %s that an earlier upstream has too: %s.", quote.Count(len(a.Contested), "file"), quote.List(a.Contested))
 	}
-	if len(found.Ties) == 0 {
-		return
-	}
-	const most = 10
-	p.Linef("Other candidates tie with it. To pin one, delete the baseline and run driftgate init --at COMMIT:")
-	for _, tie := range found.Ties[:min(len(found.Ties), most)] {
-		p.Linef("  %s", describeCommit(tie))
-	}
-	if len(found.Ties) > most {
-		p.Linef("  and %d more", len(found.Ties)-most)
+	for _, taken := range a.TakenOver {
+		p.Linef("It takes over %s from %s: %s.", quote.Count(len(taken.Paths), "row"), quote.Path(taken.From), quote.List(taken.Paths))
 	}
 }
 
-func describeCommit(commit gitrepo.LogEntry) string {
-	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject)
+func (p *Printer) onlyModes(rows *baseline.Baseline) {
+	var paths []string
+	for row := range rows.Rows("") {
+		if row.Kind == baseline.Unreviewed && strings.HasPrefix(row.Reason, "Only the mode differs") {
+			paths = append(paths, row.Path)
+		}
+	}
+	if len(paths) > 0 {
+		p.Linef("Only the mode differs in %s.", quote.List(paths))
+	}
+}
+
+// repinned lists all that a redo has to say of its rows.
+func (p *Printer) repinned(steps []mirror.Step) {
+	for _, step := range steps {
+		if step.Next == "" {
+			p.Linef("%s: %s.", quote.Path(step.Path), step.Detail)
+		} else {
+			p.Linef("%s: %s; %s", quote.Path(step.Path), step.Detail, step.Next)
+		}
+	}
 }
 
 func countKinds(rows *baseline.Baseline) map[baseline.Kind]int {

@@ -40,19 +40,18 @@ func table(u *drift.Upstream) string {
 	}
 	list := func(key string, values []string) {
 		if len(values) > 0 {
-			quoted := make([]string, len(values))
-			for i, value := range values {
-				quoted[i] = tomlString(value)
-			}
-			line(key, "["+strings.Join(quoted, ", ")+"]", "")
+			line(key, tomlList(values), "")
 		}
 	}
 	out.WriteString("[[upstream]]\n")
 	line("name", tomlString(u.Name), "")
 	line("url", tomlString(u.URL), "")
-	if u.Tags != "" {
+	switch {
+	case u.Tags != "":
 		line("tags", tomlString(u.Tags), "the highest tag in this range")
-	} else {
+	case u.Ref == "":
+		line("ref", `"HEAD"`, `its default branch; to follow releases, write tags = "^1.0" instead`)
+	default:
 		line("ref", tomlString(u.Ref), `to follow releases, write tags = "^1.0" instead`)
 	}
 	if u.Baseline != drift.DefaultBaseline {
@@ -69,6 +68,19 @@ func table(u *drift.Upstream) string {
 		}
 	}
 	return out.String()
+}
+
+// tomlList writes a long list with an item on each line.
+func tomlList(values []string) string {
+	const widest = 100
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = tomlString(value)
+	}
+	if short := "[" + strings.Join(quoted, ", ") + "]"; len(short) <= widest {
+		return short
+	}
+	return "[\n  " + strings.Join(quoted, ",\n  ") + ",\n]"
 }
 
 // tomlString writes double quotes, as people do; the encoder would write single ones.

@@ -22,11 +22,15 @@ func Upgrade(checkout *task.Checkout, options workspace.Options) (result Result,
 		return Result{}, fmt.Errorf("there is no %s yet; add --upstream DIR|URL, so that the upgrade can write one", drift.ConfigFile)
 	case errors.Is(err, workspace.ErrNoConfig):
 		request := Request{Options: options}
-		config, err := addUpstream(checkout, &request)
+		added, err := newAddition(checkout, &request)
 		if err != nil {
 			return Result{}, err
 		}
-		options, result.Files = request.Options, []apply.File{config}
+		config, err := added.config()
+		if err != nil {
+			return Result{}, err
+		}
+		options, result.Files = added.options(options, config), []apply.File{config}
 	case err != nil:
 		return Result{}, err
 	case options.Baseline != "":

@@ -1,11 +1,11 @@
-// Package origin finds the upstream commit that a copy was taken from.
-// Pinning upstream's tip instead would hide every change that was never carried.
+// Package origin finds the upstream commit that a copy was taken from, and
+// the files that are older than it. Start with [Find].
+//
+// A pin that is too late hides fixes, and one that is too early only lists
+// changes that we have. So content decides, never dates, and doubt picks the older commit.
 package origin
 
 import (
-	"slices"
-	"time"
-
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
@@ -13,132 +13,221 @@ import (
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-// Method is how commits were compared with the copy.
-type Method string
+// Query says whose origin to find.
+type Query struct {
+	Side       *workspace.Side // At the tracked ref.
+	Files      []drift.Path    // Ours that are in scope.
+	Downstream *gitrepo.Repo
+	Head       object.ID // The downstream's commit; zero if it has none.
+	Pin        object.ID // If set, only the files that are older than this commit are sought.
+	// Recorded holds, by our path, the base that a copy is known to have had.
+	Recorded map[string]drift.File
+}
 
-// The methods, each tried only if those before it match nothing.
+// Method is what chose the commit.
+type Method int
+
+// The methods.
 const (
-	Exact      Method = "match exactly"
-	Normalised Method = "match after transforms and without headers"
-	Lines      Method = "are nearest by shared lines"
+	NoMatch   Method = iota // Upstream has had nothing like our files, so the tracked ref stands in.
+	Given                   // The user named it.
+	MergeBase               // The two repositories share it.
+	Content
 )
 
-// Origin is the commit that a copy most likely came from.
+// Origin is the commit that a copy most likely came from, and how well it fits.
 type Origin struct {
 	gitrepo.LogEntry
 	Method     Method
-	Matched    int // Of Shared; not meaningful for Lines.
-	Shared     int // The files that both the commit and the downstream hold.
 	SideBranch bool
-	Ties       []gitrepo.LogEntry // Other commits that match as well, newest first.
+	Shallow    bool               // Older commits may fit better, but are cut off.
+	Ties       []gitrepo.LogEntry // The next few newer commits that fit as well, oldest first.
+	MoreTies   int
+
+	// Of the files that both the commit and the downstream hold, some are Equal after
+	// the transforms, and some are Alike: equal but for headers and trailing space.
+	Shared, Equal, Alike int
+
+	// Older holds, by our path, the version that a copy is or was patched from, where the commit has a newer one.
+	Older map[string]drift.File
+	// Doubtful lists the patched files that may lack upstream's last change to them.
+	Doubtful []string
+	// Unrelated lists our files at whose place upstream has never had one.
+	Unrelated []string
 }
 
-type candidate struct {
-	gitrepo.LogEntry
-	score
+const mostTies = 10
+
+type search struct {
+	Query
+	history upstream.History
+	copies  []*copied
+	// onceHeldPin is set while a commit is assessed that the downstream's own first-parent line has.
+	onceHeldPin bool
 }
 
-// Find looks through the history of the side's commit. The files are the
-// downstream's that are in scope, last changed at the given time. It returns nil if upstream never had any of them.
-func Find(side *workspace.Side, files []drift.Path, lastChange time.Time) (*Origin, error) {
-	if len(files) == 0 {
-		return nil, nil //nolint:nilnil // As documented.
+// Find looks through the history of the side's commit, or of the given pin.
+func Find(query Query) (*Origin, error) {
+	s := &search{Query: query}
+	for _, p := range query.Files {
+		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}})
 	}
-	history, err := side.Source.History()
+	var err error
+	if s.history, err = query.Side.Source.History(); err != nil {
+		return nil, err
+	}
+	found, err := s.find()
 	if err != nil {
 		return nil, err
 	}
-	mainline, err := history.Log(gitrepo.LogQuery{From: []object.ID{side.Commit}, Paths: side.Folders(), FirstParent: true})
+	found.Shallow = s.history.IsShallow()
+	found.LogEntry, err = s.describe(found.ID)
+	return found, err
+}
+
+func (s *search) find() (*Origin, error) {
+	if !s.Pin.IsZero() {
+		return s.at(s.Pin, Given)
+	}
+	if len(s.copies) == 0 {
+		return s.at(s.Side.Commit, NoMatch)
+	}
+	base, err := s.mergeBase()
 	if err != nil {
 		return nil, err
 	}
-	var best []candidate
-	var s *scorer
-	for _, method := range []Method{Exact, Normalised, Lines} {
-		if method == Exact && len(side.Scope.Transforms) > 0 {
-			continue
-		}
-		s = newScorer(side, files, method)
-		if best, err = s.best(mainline, true); err != nil {
-			return nil, err
-		}
-		if len(best) == 0 {
-			return nil, nil //nolint:nilnil // As documented.
-		}
-		if best[0].points > 0 {
-			break
-		}
+	if !base.IsZero() {
+		return s.fromMergeBase(base)
 	}
-	found := choose(best, lastChange, s.method)
-	if s.method == Lines || found.Matched >= s.mostPossible(history, files) {
-		return found, nil
+	l, err := s.locatedLine()
+	if err != nil {
+		return nil, err
 	}
-	// On a tie, a side branch can hide changes, so it wins only with strictly more matches.
-	aside, err := s.bestAside(history, best[len(best)-1].Date)
-	if err == nil && len(aside) > 0 && aside[0].points > best[0].points {
-		found = choose(aside, lastChange, s.method)
+	if len(l.commits) == 0 {
+		return &Origin{LogEntry: gitrepo.LogEntry{ID: s.Side.Commit}, Method: NoMatch, Unrelated: l.unrelated()}, nil
+	}
+	found, pin, err := s.bestOn(l)
+	if err != nil {
+		return nil, err
+	}
+	aside, err := s.findAside(l, pin)
+	if err != nil || aside.IsZero() {
+		return found, err
+	}
+	return s.onSideBranch(aside)
+}
+
+// locatedLine returns the tracked ref's line, with the nearest version of each copy read.
+func (s *search) locatedLine() (*line, error) {
+	l, err := s.lineOf(s.Side.Commit, s.copies)
+	if err != nil || len(l.commits) == 0 {
+		return l, err
+	}
+	return l, s.locate(l)
+}
+
+// bestOn weighs the commits of a line, and returns the best with its index.
+func (s *search) bestOn(l *line) (found *Origin, pin int, err error) {
+	best, err := s.candidates(l)
+	if err != nil {
+		return nil, 0, err
+	}
+	found = &Origin{LogEntry: gitrepo.LogEntry{ID: l.commits[best[0]]}, Method: Content}
+	if err := s.assess(l, best[0], found); err != nil {
+		return nil, 0, err
+	}
+	return found, best[0], s.listTies(l, best[1:], found)
+}
+
+func (s *search) onSideBranch(commit object.ID) (*Origin, error) {
+	found, err := s.at(commit, Content)
+	if err == nil {
 		found.SideBranch = true
 	}
 	return found, err
 }
 
-// mostPossible bounds the matches: a blob that upstream's repository does not hold is in none of its commits.
-func (s *scorer) mostPossible(history upstream.History, files []drift.Path) (most int) {
-	for _, p := range files {
-		if s.method != Exact || p.Downstream.Mode == object.Submodule || history.MayHold(p.Downstream.Blob) {
-			most++
-		}
-	}
-	return most
-}
-
-// bestAside looks through all branches and tags, from two years before the mainline's best.
-func (s *scorer) bestAside(history upstream.History, around time.Time) ([]candidate, error) {
-	tips, err := history.Everything()
+// at assesses a commit that is already chosen. Only the files that differ from it need their history.
+func (s *search) at(id object.ID, method Method) (*Origin, error) {
+	differing, err := s.differingFrom(id)
 	if err != nil {
 		return nil, err
 	}
-	commits, err := history.Log(gitrepo.LogQuery{From: append(tips, s.side.Commit), Paths: s.side.Folders(),
-		FullHistory: true, Since: around.AddDate(-2, 0, 0)})
+	equalCount := len(s.copies) - len(differing)
+	found := &Origin{LogEntry: gitrepo.LogEntry{ID: id}, Method: method, Shared: equalCount, Equal: equalCount}
+	if len(differing) == 0 {
+		return found, nil
+	}
+	l, err := s.lineOf(id, differing)
 	if err != nil {
 		return nil, err
 	}
-	return s.best(commits, false)
+	return found, s.assess(l, l.end(), found)
 }
 
-// best returns the commits with the most points, newest first. Of commits that
-// hold the same versions of our files, only the one that made them so counts.
-func (s *scorer) best(commits []gitrepo.LogEntry, linear bool) ([]candidate, error) {
-	scores, err := s.scoreAll(commits)
-	var best []candidate
-	seen := map[uint64]bool{}
-	for i, score := range slices.Backward(scores) {
-		repeats := linear && i+1 < len(scores) && scores[i+1].state == score.state || !linear && seen[score.state]
-		if seen[score.state] = true; repeats || score.shared == 0 {
-			continue
+func (s *search) differingFrom(id object.ID) (differing []*copied, err error) {
+	in, err := s.Side.At(id)
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]drift.File, len(s.copies))
+	var readings []reading
+	for i, c := range s.copies {
+		if versions[i], err = in.Upstream.File(c.Source); err != nil {
+			return nil, err
 		}
-		if len(best) > 0 && score.points > best[0].points {
-			best = nil
-		}
-		if len(best) == 0 || score.points == best[0].points {
-			best = append(best, candidate{commits[i], score})
+		if _, known := c.fitOf(versions[i]); !known {
+			readings = append(readings, reading{c, versions[i : i+1]})
 		}
 	}
-	slices.Reverse(best)
-	return best, err
+	if err := s.read(readings); err != nil {
+		return nil, err
+	}
+	for i, c := range s.copies {
+		if found, _ := c.fitOf(versions[i]); found != equalFit(true) {
+			differing = append(differing, c)
+		}
+	}
+	return differing, nil
 }
 
-// choose takes the newest commit that existed when the copy last changed, or else the oldest.
-func choose(best []candidate, lastChange time.Time, method Method) *Origin {
-	chosen := slices.IndexFunc(best, func(c candidate) bool { return !c.Date.After(lastChange) })
-	if chosen < 0 {
-		chosen = len(best) - 1
+// assess notes how the files of a line stand to one of its commits.
+func (s *search) assess(l *line, pin int, found *Origin) error {
+	if err := s.findOlder(l, pin, found); err != nil {
+		return err
 	}
-	found := &Origin{LogEntry: best[chosen].LogEntry, Method: method, Matched: best[chosen].points, Shared: best[chosen].shared}
-	for i, c := range best {
-		if i != chosen {
-			found.Ties = append(found.Ties, c.LogEntry)
+	found.Unrelated = l.unrelated()
+	for _, t := range l.tracks {
+		if t.versions[t.at(pin)].Exists() {
+			found.Shared++
+		}
+		switch t.fitAt(t.at(pin)).likeness {
+		case equal:
+			found.Equal++
+		case alike:
+			found.Alike++
+		case patched, unrelated:
 		}
 	}
-	return found
+	return nil
+}
+
+func (s *search) listTies(l *line, ties []int, found *Origin) error {
+	found.MoreTies = max(0, len(ties)-mostTies)
+	for _, commit := range ties[:len(ties)-found.MoreTies] {
+		tie, err := s.describe(l.commits[commit])
+		if err != nil {
+			return err
+		}
+		found.Ties = append(found.Ties, tie)
+	}
+	return nil
+}
+
+func (s *search) describe(id object.ID) (gitrepo.LogEntry, error) {
+	entries, err := s.history.Log(gitrepo.LogQuery{From: []object.ID{id}, Limit: 1})
+	if len(entries) == 0 {
+		return gitrepo.LogEntry{ID: id}, err
+	}
+	return entries[0], err
 }

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// origin says what init pinned, and how sure that is.
+func (p *Printer) origin(a *adopt.Adopted) {
+	name, found := a.Scope.Name, a.Origin
+	switch {
+	case found == nil, found.Method == origin.NoMatch:
+		p.Linef("%s is pinned to %s.", name, object.Short(a.Commit))
+	case found.Method == origin.Given:
+		p.Linef("%s is pinned to %s.", name, describeCommit(found.LogEntry))
+	case found.Method == origin.MergeBase:
+		p.Linef("%s was forked at %s, the merge base of the two histories.", name, describeCommit(found.LogEntry))
+	default:
+		p.Linef("%s was copied from %s.", name, describeCommit(found.LogEntry))
+	}
+	if !a.OldPin.IsZero() {
+		p.Linef("The pin was %s.", object.Short(a.OldPin))
+	}
+	if found != nil && found.Shared > 0 {
+		p.matches(found)
+		p.doubts(found)
+	}
+}
+
+func (p *Printer) matches(found *origin.Origin) {
+	shared, isSearched := quote.Count(found.Shared, "shared file"), found.Method == origin.Content
+	switch {
+	case found.Alike > 0:
+		p.Linef("%d of %s match exactly, and %d but for headers or trailing space.", found.Equal, shared, found.Alike)
+	case found.Equal == 0 && isSearched:
+		p.Linef("That is a guess, by the changes that %s have: no file is untouched. If you know better, run driftgate init --redo --at COMMIT.", shared)
+	default:
+		p.Linef("%d of %s match exactly.", found.Equal, shared)
+	}
+	if len(found.Older) > 0 {
+		p.Linef("Older than the pin, and so behind until a sync brings what they lack: %s.", quote.List(slices.Sorted(maps.Keys(found.Older))))
+	}
+}
+
+func (p *Printer) doubts(found *origin.Origin) {
+	if len(found.Doubtful) > 0 {
+		p.Linef("The content cannot tell whether these lack an upstream change or patch it; look with driftgate diff: %s.", quote.List(found.Doubtful))
+	}
+	if found.Shallow {
+		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then driftgate init --redo.")
+	}
+	if found.SideBranch {
+		p.Linef("That commit is not on the first-parent line of the tracked ref. If it was never merged, a sync will stop and list what it would drop.")
+	}
+	if len(found.Ties) == 0 {
+		return
+	}
+	p.Linef("Newer commits fit as well, and doubt picks the oldest. To pin another, run driftgate init --redo --at COMMIT:")
+	for _, tie := range found.Ties {
+		p.Linef("  %s", describeCommit(tie))
+	}
+	if found.MoreTies > 0 {
+		p.Linef("  and %d more", found.MoreTies)
+	}
+}
+
+func describeCommit(commit gitrepo.LogEntry) string {
+	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject)
+}

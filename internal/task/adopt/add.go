@@ -1,0 +1,163 @@
+package adopt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// addition is an upstream that is to join the config.
+type addition struct {
+	drift.Upstream
+	saved []byte // The config before it; nil if there is none.
+}
+
+func newAddition(checkout *task.Checkout, request *Request) (added *addition, err error) {
+	added = &addition{Upstream: drift.Upstream{Ref: request.Ref, Tags: request.Tags, Baseline: drift.DefaultBaseline, Maps: []drift.Map{request.Map}}}
+	if added.URL, err = storedLocation(request.Upstream, request.Dir, checkout.Repo.Root); err != nil {
+		return nil, err
+	}
+	added.Name = cmp.Or(request.Name, nameFor(added.URL))
+	probe, err := checkout.Workspace(workspace.Options{Dir: request.Dir, Config: []byte("[[upstream]]")})
+	if err != nil {
+		return nil, err
+	}
+	if added.saved, err = probe.ReadFile(drift.ConfigFile); err == nil {
+		existing, err := drift.ParseConfig(added.saved, probe.ReadFile)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(existing, func(scope *drift.Scope) bool { return scope.Name == added.Name }) {
+			return nil, fmt.Errorf("%s already has an upstream named %q; give another with --name, or run driftgate init alone to write a missing baseline", drift.ConfigFile, added.Name)
+		}
+		added.Baseline = "drift-baseline-" + added.Name + ".tsv"
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if request.Baseline == "" {
+		return added, nil
+	}
+	added.Baseline, err = probe.Path(request.Baseline)
+	return added, err
+}
+
+func (a *addition) config() (apply.File, error) {
+	content, err := withUpstream(a.saved, &a.Upstream)
+	return apply.File{Path: drift.ConfigFile, Content: content, Was: a.saved}, err
+}
+
+// options selects the upstream in a config that is not written yet.
+func (a *addition) options(options workspace.Options, config apply.File) workspace.Options {
+	options.Config, options.Name, options.Ref = config.Content, a.Name, ""
+	return options
+}
+
+// draft is an init of an addition whose map may yet get excludes.
+type draft struct {
+	*addition
+	*job
+	checkout *task.Checkout
+}
+
+// open reads the downstream under the config as the addition now stands.
+func (d *draft) open() error {
+	config, err := d.config()
+	if err != nil {
+		return err
+	}
+	options := d.options(d.Options, config)
+	if first := d.w; first != nil {
+		// Each server is asked once, so a ref that moves meanwhile changes nothing.
+		options.Connect = func(location string) (upstream.Source, error) {
+			return first.Source(&drift.Scope{Upstream: drift.Upstream{URL: location}})
+		}
+	}
+	d.w, err = d.checkout.Workspace(options)
+	return err
+}
+
+func (d *draft) scope() *drift.Scope { return d.w.Scopes[0] }
+
+// exclude takes files or folders of the downstream out of the new map.
+func (d *draft) exclude(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	m := &d.Maps[0]
+	for _, path := range paths {
+		below, _ := object.Below(path, d.scope().Maps[0].To)
+		m.Exclude = append(m.Exclude, literalGlob(below))
+	}
+	return d.open()
+}
+
+// addAndAdopt adds an upstream to the config. Its map excludes the files that are not its own.
+func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
+	added, err := newAddition(checkout, &request)
+	if err != nil {
+		return Result{}, err
+	}
+	d := &draft{added, &job{Request: &request}, checkout}
+	if err := d.open(); err != nil {
+		return Result{}, err
+	}
+	if _, err := withoutBaseline(d.w); err != nil {
+		return Result{}, err
+	}
+	adopted, err := d.adoptOwnFiles()
+	if err != nil {
+		return Result{}, err
+	}
+	config, err := added.config()
+	return Result{
+		Upstreams: []Adopted{adopted},
+		// The config comes first, so that after an interruption a plain init completes the job.
+		Files:        append([]apply.File{config}, d.files()...),
+		LoginLeftOut: gitrepo.Redact(request.Upstream) != request.Upstream,
+	}, err
+}
+
+func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {
+	side, err := d.load(d.scope())
+	if err != nil {
+		return adopted, err
+	}
+	contested, err := d.excludeContested(side.Input)
+	if err != nil {
+		return adopted, err
+	}
+	side, found, err := d.search(d.scope())
+	if err != nil {
+		return adopted, err
+	}
+	atPin, err := side.At(found.ID)
+	if err != nil {
+		return adopted, err
+	}
+	contestedAtPin, err := d.excludeContested(atPin)
+	if err != nil {
+		return adopted, err
+	}
+	unrelated, err := d.excludeUnrelated(side, found)
+	if err != nil {
+		return adopted, err
+	}
+	if side.Scope != d.scope() {
+		if side, err = d.load(d.scope()); err != nil {
+			return adopted, err
+		}
+	}
+	adopted, err = d.adopt(side, found)
+	adopted.Unrelated, adopted.Contested = unrelated, append(contested, contestedAtPin...)
+	return adopted, err
+}

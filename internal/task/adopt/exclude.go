@@ -1,0 +1,158 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// excludeUnrelated leaves out of an only_existing map our files that upstream never had, and returns them.
+func (d *draft) excludeUnrelated(side *workspace.Side, found *origin.Origin) ([]string, error) {
+	if !d.Map.OnlyExisting || found.Shared == 0 {
+		return nil, nil
+	}
+	related, err := foldersWithOriginals(side, found.Unrelated)
+	if err != nil {
+		return nil, err
+	}
+	patterns := make([]string, len(found.Unrelated))
+	for i, name := range found.Unrelated {
+		if patterns[i], err = outermostUnrelated(side, name, related); err != nil {
+			return nil, err
+		}
+	}
+	return found.Unrelated, d.exclude(slices.Compact(patterns))
+}
+
+// foldersWithOriginals returns our folders that hold a file in scope which is not among the sorted unrelated ones.
+func foldersWithOriginals(side *workspace.Side, unrelated []string) (map[string]bool, error) {
+	folders, to := map[string]bool{}, side.Scope.Maps[0].To
+	files := object.Walk(side.Downstream, to, to, nil)
+	for files.Next() {
+		name := string(files.Path)
+		if _, isUnrelated := slices.BinarySearch(unrelated, name); isUnrelated || !side.Scope.Matches(name) {
+			continue
+		}
+		for folder := object.Parent(name); folder != ""; folder = object.Parent(folder) {
+			folders[folder] = true
+		}
+	}
+	return folders, files.Err()
+}
+
+// outermostUnrelated returns the largest folder around an unrelated file that
+// upstream lacks and that holds none of its files, or else the file.
+func outermostUnrelated(side *workspace.Side, name string, related map[string]bool) (string, error) {
+	m := side.Scope.Maps[0]
+	for folder := object.Parent(name); len(folder) > len(m.To) && !related[folder]; folder = object.Parent(folder) {
+		below, _ := object.Below(folder, m.To)
+		if theirs, err := side.Upstream.Entry(object.Join(m.From, below)); err != nil || theirs.Exists() {
+			return name, err
+		}
+		name = folder
+	}
+	return name, nil
+}
+
+// excludeContested leaves to the upstreams that were there first the files which they and the new
+// one both have, such as a README, and returns them. Two owners would stop every check.
+func (d *draft) excludeContested(in drift.Input) (contested []string, err error) {
+	for _, other := range d.w.AllScopes {
+		rival := in.Rivals[other.Name]
+		if rival.Baseline == nil || rival.Upstream.Format == 0 {
+			continue
+		}
+		names, err := contestedWith(&in, other, rival)
+		if err != nil {
+			return nil, err
+		}
+		contested = append(contested, names...)
+	}
+	slices.Sort(contested)
+	contested = slices.Compact(contested)
+	return contested, d.exclude(contested)
+}
+
+func contestedWith(in *drift.Input, other *drift.Scope, rival drift.Rival) (contested []string, err error) {
+	m := in.Scope.Maps[0]
+	files := object.Walk(in.Upstream, m.From, m.To, nil)
+	for files.Next() {
+		name := string(files.Path)
+		if name == m.To || !in.Scope.Matches(name) || !other.Matches(name) {
+			continue
+		}
+		c := contest{name: name, newcomer: files.File}
+		if c.ours, err = in.Downstream.File(name); err != nil {
+			return nil, err
+		}
+		c.row, c.hasRow = rival.Baseline.Row(name)
+		isContested, err := c.isContested(m, other, rival)
+		if err == nil && isContested {
+			contested, err = append(contested, name), c.needFirstOwner(in, other, rival)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return contested, files.Err()
+}
+
+// contest is a file of the new upstream in a folder that another has too.
+type contest struct {
+	name           string
+	newcomer, ours drift.File
+	row            baseline.Row // The other's.
+	hasRow         bool
+}
+
+func (c *contest) isContested(own drift.Map, other *drift.Scope, rival drift.Rival) (bool, error) {
+	if own.OnlyExisting && !c.ours.Exists() {
+		return false, nil
+	}
+	below, _ := object.Below(c.name, own.To)
+	for _, m := range other.Maps {
+		passesOver := m.OnlyExisting && !c.hasRow && !c.ours.Exists()
+		if m.To != own.To || passesOver {
+			continue
+		}
+		theirs, err := rival.Upstream.File(object.Join(m.From, below))
+		if err != nil || theirs.Exists() || c.row.Upstream.Exists() {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// needFirstOwner refuses to leave a file with the first upstream if that may be wrong: the new one's fixes would never reach it.
+func (c *contest) needFirstOwner(in *drift.Input, other *drift.Scope, rival drift.Rival) error {
+	isVouchedFor := c.row.Upstream.Exists() && c.row.Kind != baseline.Unreviewed
+	if isVouchedFor || !c.ours.Exists() {
+		return nil
+	}
+	ours, ourErr := in.Downstream.Content(c.ours)
+	first, firstErr := rival.Upstream.Content(c.row.Upstream)
+	newcomer, newErr := in.Upstream.Content(c.newcomer)
+	if err := errors.Join(ourErr, firstErr, newErr); err != nil {
+		return err
+	}
+	// The best match comes first.
+	if matches := merge.Similar([][]byte{ours}, [][]byte{newcomer, first}); len(matches) == 0 || matches[0].New == 1 {
+		return nil
+	}
+	return fmt.Errorf("%q and %q both have %s, and our copy is more like that of %[2]q; exclude it from the map of %[1]q in %[4]s and run driftgate record --forget on it, or leave it there with --exclude",
+		other.Name, in.Scope.Name, quote.Path(c.name), drift.ConfigFile)
+}
+
+var globSigns = regexp.MustCompile(`[*?\[\]{}\\]|^!`)
+
+// literalGlob returns the pattern that matches just one path.
+func literalGlob(path string) string { return globSigns.ReplaceAllString(path, `\$0`) }

@@ -1,0 +1,164 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// job is one init. It gathers the baselines that change, so that they are written at once.
+type job struct {
+	*Request
+	w       *workspace.Workspace
+	pending []*pending
+}
+
+// pending is a baseline that is yet to be written.
+type pending struct {
+	scope *drift.Scope
+	rows  *baseline.Baseline
+	saved []byte // The file as it was read; nil if there is none.
+}
+
+func (j *job) pendingFor(name string) *pending {
+	if i := slices.IndexFunc(j.pending, func(p *pending) bool { return p.scope.Name == name }); i >= 0 {
+		return j.pending[i]
+	}
+	return nil
+}
+
+func (j *job) keep(next pending) {
+	if earlier := j.pendingFor(next.scope.Name); earlier != nil {
+		earlier.rows = next.rows
+	} else {
+		j.pending = append(j.pending, &next)
+	}
+}
+
+func (j *job) files() (files []apply.File) {
+	for _, p := range j.pending {
+		files = append(files, apply.File{Path: p.scope.Baseline, Content: p.rows.Bytes(), Was: p.saved})
+	}
+	return files
+}
+
+// load reads an upstream at its tracked ref, and sees the baselines that are not written yet.
+func (j *job) load(scope *drift.Scope) (side *workspace.Side, err error) {
+	if j.Redo {
+		side, err = j.w.Load(scope)
+	} else {
+		side, err = j.w.LoadWith(scope, baseline.New(j.w.Repo.Format.Sum("commit", nil)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if own := j.pendingFor(scope.Name); own != nil {
+		side.Baseline = own.rows
+	}
+	for name, rival := range side.Rivals {
+		if p := j.pendingFor(name); p != nil {
+			rival.Baseline = p.rows
+			side.Rivals[name] = rival
+		}
+	}
+	return side, workspace.NeedPin(scope, side.Baseline)
+}
+
+// search loads an upstream, and finds where our copies came from.
+func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error) {
+	side, err := j.load(scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	query := origin.Query{Side: side, Downstream: j.w.Repo, Head: j.w.Head.ID}
+	if j.At != "" {
+		pin, err := side.Source.Resolve(j.At)
+		if err != nil {
+			return nil, nil, err
+		}
+		query.Pin = pin.ID
+	} else if progress := j.Access.Progress; progress != nil {
+		fmt.Fprintf(progress, "Searching the history of %s for the commit that the copy came from...\n", scope.Name)
+	}
+	in := side.Input
+	in.All, in.AllowEmpty = true, true
+	result, err := drift.Compare(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	query.Files = slices.DeleteFunc(result.Paths, func(p drift.Path) bool { return !p.InScope() || !p.Downstream.Exists() })
+	query.Recorded = j.recordedBases(query.Files)
+	found, err := origin.Find(query)
+	return side, found, err
+}
+
+// recordedBases returns the merge bases that a redo may leave only on evidence.
+func (j *job) recordedBases(files []drift.Path) map[string]drift.File {
+	bases := map[string]drift.File{}
+	for _, p := range files {
+		switch row := p.Recorded(); {
+		case p.Row == nil:
+		case row.Kind == baseline.Unreviewed && j.At != "":
+			// That base was a guess, and the user knows better.
+		case row.Kind == baseline.Deferred:
+			bases[p.Name] = row.Deferral.Base
+		default:
+			bases[p.Name] = row.Upstream
+		}
+	}
+	return bases
+}
+
+// adopt plans an upstream's baseline, and what other baselines give up to it.
+func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted, err error) {
+	adopted = Adopted{Tip: side.Commit, Origin: found}
+	if adopted.Input, err = side.At(found.ID); err != nil {
+		return adopted, err
+	}
+	if err := needUpstreamFiles(adopted.Input); err != nil {
+		return adopted, err
+	}
+	if j.Redo {
+		adopted.OldPin = side.Baseline.Pin()
+	} else {
+		adopted.Baseline = nil
+	}
+	plan, err := mirror.Repin(adopted.Input, found.Older)
+	if err != nil {
+		return adopted, err
+	}
+	// An ignored copy comes into the snapshot only once a row lists it.
+	if adopted.Downstream, err = j.w.SnapshotFor(plan.Baseline); err == nil && adopted.Downstream.Root != side.Downstream.Root {
+		plan, err = mirror.Repin(adopted.Input, found.Older)
+	}
+	if err != nil {
+		return adopted, err
+	}
+	adopted.Baseline, adopted.Steps = plan.Baseline, plan.Steps
+	j.keep(pending{side.Scope, adopted.Baseline, side.Saved})
+	if err := j.takeOver(&adopted); err != nil {
+		return adopted, err
+	}
+	adopted.Gate, _ = gate.Judge(adopted.Input)
+	return adopted, adopted.Gate.Err
+}
+
+// needUpstreamFiles catches a mistyped --from, which would otherwise adopt every copy as our own.
+func needUpstreamFiles(in drift.Input) error {
+	for _, m := range in.Scope.Maps {
+		if entry, err := in.Upstream.Entry(m.From); err != nil || !entry.Exists() {
+			return errors.Join(err, fmt.Errorf("upstream %q has no %s at %s; check from", in.Scope.Name, quote.Always(m.From), object.Short(in.Commit)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package origin
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// findAside returns the oldest commit of any branch or tag that matches strictly more files
+// than any commit of the line, or the zero ID. On a mere tie, a side branch could hide changes.
+func (s *search) findAside(l *line, pin int) (object.ID, error) {
+	unmatched := slices.DeleteFunc(slices.Clone(l.tracks), func(t *track) bool { return t.fitAt(t.at(pin)).isMatch() })
+	isRewritten := s.isRewritten(l)
+	mayBeHeld := slices.ContainsFunc(unmatched, func(t *track) bool { return s.history.MayHold(t.Downstream.Blob) })
+	mayMatch := mayBeHeld || isRewritten
+	if len(unmatched) == 0 || !mayMatch {
+		return object.ID{}, nil
+	}
+	tips, err := s.history.Everything()
+	if err != nil {
+		return object.ID{}, err
+	}
+	steps, err := s.history.Graph(append(tips, s.Side.Commit), s.sources(s.copies))
+	if err == nil && isRewritten {
+		err = s.readAside(unmatched, steps)
+	}
+	if err != nil {
+		return object.ID{}, err
+	}
+	matches := s.countMatches(steps)
+	var best object.ID
+	most := 0
+	for _, id := range l.commits {
+		most = max(most, matches[id])
+	}
+	for _, step := range steps {
+		if matches[step.ID] > most {
+			best, most = step.ID, matches[step.ID]
+		}
+	}
+	return best, nil
+}
+
+// isRewritten reports whether our copies seem to go through a transform or get a header, so that blob ids cannot find them.
+func (s *search) isRewritten(l *line) bool {
+	anyAlike := slices.ContainsFunc(l.tracks, func(t *track) bool { return t.bestFit().likeness == alike })
+	anyEqual := slices.ContainsFunc(l.tracks, func(t *track) bool { return t.bestFit().likeness == equal && len(t.versions) > 2 })
+	return len(s.Side.Scope.Transforms) > 0 || anyAlike || !anyEqual
+}
+
+// readAside follows the changes that branch off near each copy, for as long as they come nearer to it.
+func (s *search) readAside(tracks []*track, steps []gitrepo.Step) error {
+	changes := map[string][]gitrepo.FileChange{}
+	for _, step := range steps {
+		for _, change := range step.Changes {
+			changes[change.Path] = append(changes[change.Path], change)
+		}
+	}
+	var trails []trail
+	for _, t := range tracks {
+		if best := t.nearest(t.last()); best > 0 {
+			trails = append(trails, newTrail(t, best, changes[t.Source]))
+		}
+	}
+	for {
+		var readings []reading
+		for _, t := range trails {
+			if next := t.next(); len(next) > 0 {
+				readings = append(readings, reading{t.copied, next})
+			}
+		}
+		if err := s.read(readings); err != nil || len(readings) == 0 {
+			return err
+		}
+	}
+}
+
+// trail leads from the line towards a version on another branch.
+type trail struct {
+	*copied
+	changes   []gitrepo.FileChange // Of all branches, parents first.
+	promising map[drift.File]bool
+}
+
+func newTrail(t *track, nearest int, changes []gitrepo.FileChange) trail {
+	promising := map[drift.File]bool{}
+	for _, v := range t.versions[max(1, nearest-reach) : nearest+1] {
+		promising[v.File] = true
+	}
+	return trail{t.copied, changes, promising}
+}
+
+// next returns the unread versions that were made from promising ones.
+func (t trail) next() (unread []drift.File) {
+	for _, change := range t.changes {
+		if !t.promising[change.Before] {
+			continue
+		}
+		before, _ := t.fitOf(change.Before)
+		switch after, known := t.fitOf(change.After); {
+		case !known && !slices.Contains(unread, change.After):
+			unread = append(unread, change.After)
+		case after.isNearerThan(before):
+			t.promising[change.After] = true
+		}
+	}
+	return unread
+}
+
+// countMatches returns how many of our files each commit matches.
+func (s *search) countMatches(steps []gitrepo.Step) map[object.ID]int {
+	bySource := map[string][]*copied{}
+	for _, c := range s.copies {
+		bySource[c.Source] = append(bySource[c.Source], c)
+	}
+	matches := make(map[object.ID]int, len(steps))
+	for _, step := range steps {
+		count := matches[step.Parent]
+		for _, change := range step.Changes {
+			for _, c := range bySource[change.Path] {
+				count += c.matchCount(change.After) - c.matchCount(change.Before)
+			}
+		}
+		matches[step.ID] = count
+	}
+	return matches
+}
+
+func (c *copied) matchCount(version drift.File) int {
+	if found, _ := c.fitOf(version); found.isMatch() {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,181 @@
+package origin
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/parallel"
+)
+
+// base is the version that a copy's row starts from.
+type base struct {
+	index    int
+	doubtful bool // The content cannot tell whether the copy is that version or an older one.
+}
+
+// findOlder notes the copies that are older than a commit of the line, and those that may be.
+func (s *search) findOlder(l *line, pin int, found *Origin) error {
+	err := s.readWanted(l.tracks, func(t *track) []int {
+		if s.onceHeldPin {
+			return nil
+		}
+		indexes := between(t.at(pin)-reach, t.at(pin))
+		if recorded, ok := s.Recorded[t.Name]; ok {
+			indexes = append(indexes, t.indexOf(recorded, t.at(pin)))
+		}
+		return append(indexes, t.towardsNearest()...)
+	})
+	if err != nil {
+		return err
+	}
+	bases := make([]base, len(l.tracks))
+	err = parallel.Each(len(l.tracks), func(i int) (err error) {
+		bases[i], err = s.baseOf(l.tracks[i], l.tracks[i].at(pin))
+		return err
+	})
+	found.Older = map[string]drift.File{}
+	for i, t := range l.tracks {
+		if bases[i].index != t.at(pin) {
+			found.Older[t.Name] = t.versions[bases[i].index].File
+		} else if bases[i].doubtful {
+			found.Doubtful = append(found.Doubtful, t.Name)
+		}
+	}
+	return err
+}
+
+// baseOf returns the pin's version, unless the content shows that the copy is an older one.
+func (s *search) baseOf(t *track, pinned int) (base, error) {
+	older := t.nearest(pinned)
+	switch olderFit := t.fitAt(older); {
+	case olderFit.likeness == unrelated:
+		index, err := s.orRecorded(t, pinned)
+		return base{index, t.versions[pinned].Exists() && !s.onceHeldPin}, err
+	case t.bestFit().likeness == equal && olderFit.likeness != equal:
+		return base{index: pinned}, nil // It is a newer version.
+	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
+		return base{index: pinned}, nil
+	case !t.versions[pinned].Exists():
+		return s.baseOfDeleted(t, older, pinned), nil
+	case olderFit.likeness == equal:
+		return base{index: older}, nil
+	case olderFit.likeness == alike && t.fitAt(pinned).likeness != alike:
+		return base{index: older}, nil
+	}
+	return s.baseOfPatched(t, older, pinned)
+}
+
+// baseOfDeleted is for a file that upstream had deleted by the pin.
+func (s *search) baseOfDeleted(t *track, older, pinned int) base {
+	isEmpty := t.Downstream.Blob == s.Side.Downstream.Format.Sum("blob", nil)
+	if isEmpty {
+		return base{index: pinned} // All empty files are equal, wherever they came from.
+	}
+	return base{index: older}
+}
+
+func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
+	if s.onceHeldPin {
+		return base{index: pinned}, nil // Whatever the copy lacks, we took out.
+	}
+	back, err := s.lookBack(t, nearest, pinned)
+	if err != nil {
+		return base{}, err
+	}
+	index := back.base
+	if !back.undone && nearest < index {
+		if index, err = s.orNearest(t, nearest, index, pinned); err != nil {
+			return base{}, err
+		}
+	}
+	if index, err = s.orRecorded(t, index); err != nil || index != pinned {
+		return base{index: index}, err
+	}
+	if back.undone {
+		return base{pinned, true}, nil
+	}
+	isClear := t.fitAt(pinned).isMatch() || !t.versions[pinned-1].Exists()
+	if isClear {
+		return base{index: pinned}, nil
+	}
+	state, err := s.ask(t, pinned-1, pinned)
+	hasMost := state == evidence.Partly && t.comesNearer(pinned)
+	return base{pinned, state != evidence.Present && !hasMost}, err
+}
+
+// orNearest returns the nearest version if the copy lacks the changes since, taken together, and otherwise the one found.
+func (s *search) orNearest(t *track, nearest, found, pinned int) (int, error) {
+	if t.fitAt(nearest) == t.fitAt(found) {
+		return found, nil
+	}
+	state, err := s.ask(t, nearest, pinned)
+	// Among many changes, some line is found by chance.
+	lacksMany := state == evidence.Partly && pinned-nearest >= reach
+	if found < pinned || state == evidence.Absent || lacksMany {
+		return nearest, err
+	}
+	return found, err
+}
+
+// orRecorded returns the base that the copy's row has, if that is older than
+// the one found, and nothing shows that the copy has the changes between them.
+func (s *search) orRecorded(t *track, found int) (int, error) {
+	file, hasRow := s.Recorded[t.Name]
+	recorded := t.indexOf(file, found)
+	switch {
+	case !hasRow, recorded < 0, recorded == found:
+		return found, nil
+	case !file.Exists() && t.isRelated(found):
+		return found, nil // It was taken for our own, but is a copy.
+	case !t.versions[found].Exists():
+		return recorded, nil
+	}
+	state, err := s.ask(t, recorded, found)
+	if state == evidence.Present {
+		return found, err
+	}
+	return recorded, err
+}
+
+// lookedBack is what the changes up to a version say of a copy.
+type lookedBack struct {
+	base   int  // The version before the oldest change that it lacks, or else the one looked back from.
+	undone bool // It also lacks a change that our patch seems to undo.
+}
+
+// lookBack asks, newest first, for the changes between the versions that have been read.
+// A copy can have a later change and lack an earlier one, if it picked the later.
+func (s *search) lookBack(t *track, nearest, from int) (lookedBack, error) {
+	found, hasLater := lookedBack{base: from}, false
+	for i := from; i > max(0, nearest-reach); i-- {
+		if !t.canAsk(i) {
+			continue
+		}
+		has, hasErr := s.has(t, i, nearest)
+		lacks, err := s.lacks(t, i, from)
+		switch err = errors.Join(hasErr, err); {
+		case err != nil:
+			return found, err
+		case lacks && hasLater && s.isUndone(t, i):
+			found.undone = true
+			return found, nil
+		case lacks:
+			found.base = i - 1
+		}
+		hasLater = hasLater || has
+	}
+	return found, nil
+}
+
+// isUndone reports whether a change that the copy lacks seems to have been taken, and then patched out:
+// another of our files has its part of that commit, and this one has edits of its own at those lines.
+func (s *search) isUndone(t *track, i int) bool {
+	commit := t.versions[i].since
+	hasItsPart := func(other *track) bool {
+		made := other.at(commit)
+		return other != t && other.versions[made].since == commit && made > 1 && other.nearest(other.last()) >= made
+	}
+	return slices.ContainsFunc(t.line.tracks, hasItsPart) && s.conflicts(t, i)
+}

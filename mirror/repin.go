@@ -1,0 +1,148 @@
+package mirror
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Repin plans the baseline of copies that were taken from the input's upstream commit, but for
+// those in older, which gives by our path the version that each was taken from. Their rows are behind.
+//
+// With a nil baseline, it is [Adopt]. Otherwise reasons, promises and comments stay,
+// and an edit that was not recorded stays red. The steps tell of each row that lost or lacks something.
+func Repin(in drift.Input, older map[string]drift.File) (Plan, error) {
+	isFirst := in.Baseline == nil
+	if isFirst {
+		in.Baseline = baseline.New(in.Commit).WithHead(in.Commit, in.Scope.Digest())
+	}
+	if in.Baseline.TwoColumn() {
+		return Plan{}, errors.New("a two-column baseline has no pin to replace; convert it with driftgate refresh --upgrade")
+	}
+	paths, kinds, err := classified(in, older)
+	if err != nil {
+		return Plan{}, err
+	}
+	if isFirst {
+		return Plan{Baseline: in.Baseline.With(firstRows(paths, kinds), nil)}, nil
+	}
+	steps := make([]Step, len(paths))
+	for i := range paths {
+		if steps[i], err = repinPath(&in, &paths[i], kinds[i]); err != nil {
+			return Plan{}, err
+		}
+	}
+	plan := newPlan(in.Baseline, steps)
+	// The digest stays, so that a sync still brings changed transforms to the patched files.
+	plan.Baseline = cmp.Or(plan.Baseline, in.Baseline).WithHead(in.Commit, in.Baseline.Transforms())
+	return plan, nil
+}
+
+// repinPath decides one row. The path's Upstream is its new base, and kind is what its content proves against that.
+func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind) (Step, error) {
+	recorded := p.Recorded()
+	old := undeferred(recorded)
+	edited := p.Downstream != old.Downstream
+	stillDeferred, err := isStillDeferred(in, p)
+	switch {
+	case err != nil, !p.InScope(), stillDeferred:
+		return Step{}, err
+	case p.Row == nil && !p.Downstream.Exists():
+		return Step{}, nil // Nobody has said that we do without it.
+	case old.Kind == baseline.Omitted && p.State() == drift.Absent:
+		return Step{Path: p.Name, Action: Leave, Detail: "upstream lacks it at the new pin; its row stays, for the reason", Open: true, Next: "driftgate sync"}, nil
+	case edited && !needsNoWord(&old, kind):
+		return keepEditRed(p, old), nil
+	}
+	step := Step{Path: p.Name}
+	row, err := repinnedRow(in, p, &old, kind)
+	switch {
+	case recorded.Kind == baseline.Deferred:
+		step.Action, step.Detail = UpdateRow, "its deferral is dropped, since it was for another change; the reason was "+quote.Always(recorded.Reason)
+	case row.Kind != old.Kind && old.Kind.NeedsReason():
+		step.Action, step.Detail = UpdateRow, "it was "+string(old.Kind)+", and is "+string(row.Kind)+" against its new base"
+	case row.Kind == baseline.Unreviewed && old.Kind == baseline.Mirror:
+		step.Action, step.Detail = UpdateRow, "it was a mirror, and differs from its new base"
+	}
+	step.setRow(row)
+	return step, err
+}
+
+// isStillDeferred reports whether a row defers just the change from its new base to the new pin.
+func isStillDeferred(in *drift.Input, p *drift.Path) (bool, error) {
+	row := p.Recorded()
+	if row.Kind != baseline.Deferred || row.Deferral.Base != p.Upstream {
+		return false, nil
+	}
+	pinned, err := in.Upstream.File(p.Source)
+	return pinned == row.Upstream, err
+}
+
+// needsNoWord reports whether a copy that has changed since its row was written is
+// upstream's file all the same, and had no patch to lose. So is one that was copied afresh.
+func needsNoWord(old *baseline.Row, kind baseline.Kind) bool {
+	switch old.Kind {
+	case baseline.Mirror, baseline.Header, baseline.Whitespace:
+		return kind == old.Kind
+	default:
+		return false
+	}
+}
+
+// keepEditRed gives a row its new base, and lets it go on naming the copy that was recorded.
+func keepEditRed(p *drift.Path, row baseline.Row) Step {
+	step := Step{Path: p.Name, Action: Leave, Open: true, Detail: "we changed it, and that is not recorded", Next: "driftgate record " + escape.Argument(p.Name)}
+	switch {
+	case row.Kind == baseline.Mirror:
+		row.Downstream = p.Expected
+	case p.Expected == p.Downstream:
+		step.Detail = "our copy equals upstream's, so its " + string(row.Kind) + " divergence is gone"
+		step.Next = "restore it from git, or give it up with " + step.Next + " --kind mirror"
+	}
+	row.Upstream = p.Upstream
+	if !row.Upstream.Exists() && !row.Downstream.Exists() {
+		row.Kind = baseline.Mirror // Two absent files have no row.
+	}
+	step.setRow(row)
+	return step
+}
+
+// repinnedRow is the row of a copy that holds no unrecorded edit.
+func repinnedRow(in *drift.Input, p *drift.Path, old *baseline.Row, kind baseline.Kind) (baseline.Row, error) {
+	if p.Upstream == old.Upstream && p.Downstream == old.Downstream && kind != baseline.Mirror {
+		return *old, nil
+	}
+	reason := old.Reason
+	if isOurOwnReason(old) {
+		reason = ""
+	}
+	row := foundRow(p, kind, reason)
+	row.Keeps = old.Keeps
+	switch {
+	case reason == "", kind == baseline.Mirror:
+		return row, nil
+	case !old.Kind.NeedsReason():
+		// A remark on a mirror, or on an unreviewed row, excuses nothing.
+		row.Kind = foundRow(p, kind, "").Kind
+		return row, nil
+	}
+	holds, err := in.PremiseHolds(p, old.Kind, "")
+	switch {
+	case holds && old.Kind != baseline.Whitespace:
+		row.Kind = old.Kind
+	case provenReason(kind) == "":
+		// The reason was given for another kind of difference.
+		row.Kind = baseline.Unreviewed
+	}
+	return row, err
+}
+
+// isOurOwnReason reports whether driftgate wrote a row's reason, from the content as it was then.
+func isOurOwnReason(row *baseline.Row) bool {
+	return row.Reason == provenReason(row.Kind) || strings.HasPrefix(row.Reason, onlyMode)
+}
