@@ -60,6 +60,13 @@ func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
 		`nmae = "a"`:                         `:2: unknown key "nmae"; the nearest known key is "name"`,
 		`to = "lib"`:                         `belongs directly under [[upstream.map]]`,
 		`name = "a b"`:                       `:2: name "a b" will not do`,
+		`name = "-a"`:                        `:2: name "-a" will not do`,
+		`name = "a..b"`:                      `:2: name "a..b" will not do`,
+		`name = "a.lock"`:                    `:2: name "a.lock" will not do`,
+		"[[upstream]]":                       `name "" will not do`,
+		`url = "a\nb"`:                       `:2: url must not start with "-" or hold control characters`,
+		`ref = "a\nb"`:                       `:2: ref "a\nb"`,
+		`watch = [""]`:                       `:2: watch: the path is empty`,
 		`name = “a”`:                         `curly quotes`,
 		"name =\u00a0'a'":                    `no-break spaces`,
 		`url = "--upload-pack=x"`:            `:2: url must not start with "-"`,
@@ -76,18 +83,57 @@ func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
 		"[[upstream.map]]\ninclude = ['[a']": `:3: include: "[a" is not a valid glob`,
 		"[[upstream.map]]\nexclude = ['!a']": `:3: exclude: "!a" starts with "!"`,
 
-		"[[upstream.map]]\ninclude_from = ['absent']":       `:3: include_from:`,
-		"[[upstream.transform]]\nreplace = 'a'":             `:3: replace needs with`,
-		"[[upstream.transform]]\nregex = '('\nwith = ''":    `:3: regex: error parsing`,
-		"[[upstream.transform]]\neol = 'lf'\nprepend = 'a'": `:2: a transform takes exactly one`,
-		"[[upstream.transform]]\nheader = 'a'\nwith = 'b'":  `:3: with goes only with replace or regex`,
-		"[[upstream.verify]]\nrun = []":                     `:3: verify needs a command`,
-		"name = 'a'\n[[upstream]]\nname = 'a'":              `:4: a second upstream named "a"`,
-		"name = 'a'\n[[upstream]]\nname = 'b'":              `:3: drift-baseline.tsv is already the baseline of "a"`,
+		"[[upstream.map]]\ninclude_from = ['absent']":         `:3: include_from:`,
+		"[[upstream.transform]]\nreplace = 'a'":               `:3: replace needs with`,
+		"[[upstream.transform]]\nregex = '('\nwith = ''":      `:3: regex: error parsing`,
+		"[[upstream.transform]]\neol = 'lf'\nprepend = 'a'":   `:2: a transform takes exactly one`,
+		"[[upstream.transform]]\nheader = 'a'\nwith = 'b'":    `:3: with goes only with replace or regex`,
+		"[[upstream.transform]]\nregex = \"\\bx\"\nwith = ''": `:3: in double quotes, \b is a backspace`,
+		"[[upstream.verify]]\nrun = ['']":                     `:3: verify needs a command`,
+		"[[upstream.verify]]\nrun = []":                       `:3: verify needs a command`,
+		"name = 'a'\n[[upstream]]\nname = 'a'":                `:4: a second upstream named "a"`,
+		"name = 'a'\n[[upstream]]\nname = 'b'":                `:3: drift-baseline.tsv is already the baseline of "a"`,
 	} {
 		if _, err := drift.ParseConfig([]byte("[[upstream]]\n"+text), readV1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAConfigWithoutAnUpstreamIsRefused(t *testing.T) {
+	t.Parallel()
+	if _, err := drift.ParseConfig([]byte("# Nothing yet.\n"), nil); err == nil || !strings.Contains(err.Error(), "no [[upstream]] table") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAListIsReadAsPeopleWriteIt(t *testing.T) {
+	t.Parallel()
+	list := "#old.c\n  padded.c  \n\"tab\\t.c\"\nremark.c # Why.\nc#.c\n"
+	scopes, err := drift.ParseConfig([]byte("[[upstream]]\nname = 'lib-2.x'\n[[upstream.map]]\ninclude_from = ['list']"), func(string) ([]byte, error) { return []byte(list), nil })
+	if err != nil || scopes[0].Ref != "HEAD" {
+		t.Fatalf("got %+v, %v", scopes, err)
+	}
+	for path, want := range map[string]bool{"#old.c": false, "padded.c": true, "tab\t.c": true, "remark.c": true, "remark.c # Why.": true, "c#.c": true, "c": false} {
+		if scopes[0].Matches(path) != want {
+			t.Errorf("%q is in scope: %t", path, !want)
+		}
+	}
+}
+
+func TestATransformAndItsUndoingKeepToTheirPaths(t *testing.T) {
+	t.Parallel()
+	config := "[[upstream]]\n[[upstream.transform]]\npaths = ['*.sh']\nheader = \"# Ours.\\n\"\n[[upstream.transform]]\npaths = ['*.c']\nreplace = 'a'\nwith = 'b'"
+	scopes, err := drift.ParseConfig([]byte(config), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const theirs, ours = "#!/bin/sh\na\n", "#!/bin/sh\n# Ours.\na\n"
+	if got := string(scopes[0].Transform("x.sh", []byte(theirs))); got != ours {
+		t.Errorf("transformed to %q", got)
+	}
+	if got := string(scopes[0].Untransform("x.sh", []byte(ours))); got != theirs {
+		t.Errorf("undone to %q", got)
 	}
 }
 

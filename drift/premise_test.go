@@ -92,3 +92,44 @@ func TestSpaceWithAMeaningIsNotGrantedButItsRowStaysGreen(t *testing.T) {
 		}
 	}
 }
+
+// In a partial clone, a blob that was not asked for ahead costs a round trip, and one that is not needed a download.
+func TestOnlyTheBlobsThatTheRuleReadsAreFetched(t *testing.T) {
+	t.Parallel()
+	const allow = "downstream_edits = 'allow'"
+	for name, c := range map[string]struct {
+		config       string
+		row          baseline.Row
+		moved        bool
+		theirs, ours int
+	}{
+		"a patch":                 {"", baseline.Row{Kind: baseline.Patch}, false, 0, 0},
+		"a kept text":             {"", baseline.Row{Kind: baseline.Patch, Keeps: "x"}, false, 0, 1},
+		"a header":                {"", baseline.Row{Kind: baseline.Header}, false, 1, 1},
+		"a header that moved":     {"", baseline.Row{Kind: baseline.Header}, true, 0, 0},
+		"a header under allow":    {allow, baseline.Row{Kind: baseline.Header}, false, 0, 0},
+		"a kept text under allow": {allow, baseline.Row{Kind: baseline.Patch, Keeps: "x"}, true, 0, 1},
+		"a transform":             {"[[upstream.transform]]\neol = 'lf'", baseline.Row{Kind: baseline.Patch}, false, 1, 0},
+		"a transform of others":   {"[[upstream.transform]]\npaths = ['*.h']\neol = 'lf'", baseline.Row{Kind: baseline.Patch}, false, 0, 0},
+	} {
+		c.row.Path = "a.c"
+		in := onePath(t, c.config, "theirs\n", "ours\n", c.row)
+		if c.moved {
+			in.Downstream = holding("a.c").snapshot(t)
+		}
+		theirs, ours := watch(&in)
+		onlyPath(t, in)
+		if len(theirs.batches) != c.theirs || len(ours.batches) != c.ours {
+			t.Errorf("%s: fetched %v and %v", name, theirs.batches, ours.batches)
+		}
+	}
+}
+
+func TestWithoutADateNoDeferralIsGreen(t *testing.T) {
+	t.Parallel()
+	in := onePath(t, "", "theirs\n", "ours\n", baseline.Row{Path: "a.c", Kind: baseline.Deferred, Deferral: baseline.Deferral{Until: "9999-12-31"}})
+	in.Today = ""
+	if p := onlyPath(t, in); p.Finding != drift.Expired {
+		t.Errorf("got %q", p.Finding)
+	}
+}

@@ -117,3 +117,84 @@ func TestAPathThatGitRefusesIsNeverOffered(t *testing.T) {
 		t.Errorf("under only_existing, got %+v, %v", result.Unlisted, err)
 	}
 }
+
+func TestAnInputThatCannotBeComparedSaysWhy(t *testing.T) {
+	t.Parallel()
+	const (
+		twoUpstreams = "name = 'one'\n[[upstream]]\nname = 'two'\nbaseline = 'two.tsv'\n"
+		twoFolders   = "[[upstream.map]]\nfrom = 'x'\nto = 'lib'\n[[upstream.map]]\nfrom = 'y'\nto = 'lib'\n"
+	)
+	theirs := holding("x/a.c", "y/a.c")
+	for _, c := range []struct {
+		config string
+		change func(*drift.Input)
+		says   string
+	}{
+		{twoFolders, func(*drift.Input) {}, "lib/a.c has two owners"},
+		{twoUpstreams, func(in *drift.Input) { in.Rivals = map[string]drift.Rival{"two": {Upstream: in.Upstream}} }, "x/a.c has two owners"},
+		{twoUpstreams, func(*drift.Input) {}, "its tree was not given"},
+		{"", func(in *drift.Input) { in.Downstream.Format = drift.SHA256 }, "uses SHA-1 and the downstream SHA-256"},
+		{"", func(in *drift.Input) { in.Upstream = drift.Snapshot{} }, "needs both snapshots"},
+		{"", func(in *drift.Input) { in.Downstream = drift.Snapshot{} }, "needs both snapshots"},
+		{"", func(in *drift.Input) { in.Scope = new(*in.Scope) }, "a scope that drift.ParseConfig returned"},
+		{"[[upstream.map]]\nfrom = 'x/a.c'\nto = '.'", func(*drift.Input) {}, "to must name a file too"},
+	} {
+		in := mirrored(t, c.config, theirs, nil)
+		c.change(&in)
+		if _, err := drift.Compare(in); err == nil || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("got %v, want %q", err, c.says)
+		}
+	}
+}
+
+func TestTheConfigAndTheBaselinesAreNeverInScope(t *testing.T) {
+	t.Parallel()
+	in := mirrored(t, "", holding("a.c"), holding(drift.ConfigFile, drift.DefaultBaseline, "other.tsv"))
+	in.Scope.UseBaseline("other.tsv")
+	result, err := drift.Compare(in)
+	if want := (drift.Counts{Paths: 1, UpstreamOnly: 1}); err != nil || result.Counts != want {
+		t.Errorf("compared %q, with %+v (%v)", namesOf(result.Paths), result.Counts, err)
+	}
+}
+
+// watched notes what a comparison asks of a store.
+type watched struct {
+	drift.Store
+	trees   int
+	batches [][]baseline.ID
+}
+
+func (w *watched) Tree(id baseline.ID) (drift.Tree, error) {
+	w.trees++
+	return w.Store.Tree(id)
+}
+
+func (w *watched) Fetch(ids []baseline.ID) error {
+	w.batches = append(w.batches, ids)
+	return nil
+}
+
+func watch(in *drift.Input) (theirs, ours *watched) {
+	theirs, ours = &watched{Store: in.Upstream.Store}, &watched{Store: in.Downstream.Store}
+	in.Upstream.Store, in.Downstream.Store = theirs, ours
+	return theirs, ours
+}
+
+func TestOnlyTheFoldersThatMatterAreRead(t *testing.T) {
+	t.Parallel()
+	all := holding("a/1", "a/2", "b/1", "c/1")
+	for _, c := range []struct{ config, only, compared string }{
+		{"", "a/2", "a/2"},
+		{"[[upstream.map]]\ninclude = ['a/*']", "", "a/1 a/2"},
+		{"[[upstream.map]]\nexclude = ['b', 'c']", "", "a/1 a/2"},
+		{"[[upstream.map]]\nfrom = 'a'", "", "a/1 a/2"},
+	} {
+		in := mirrored(t, c.config, all, all)
+		in.Only = c.only
+		theirs, ours := watch(&in)
+		result, err := drift.Compare(in)
+		if err != nil || namesOf(result.Paths) != c.compared || theirs.trees != 2 || ours.trees != 2 {
+			t.Errorf("%+v: compared %q in %d and %d trees (%v), want the root and a", c, namesOf(result.Paths), theirs.trees, ours.trees, err)
+		}
+	}
+}

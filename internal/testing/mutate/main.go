@@ -38,6 +38,7 @@ type options struct {
 	sample int
 	seed   uint64
 	match  string
+	skip   string
 }
 
 func main() {
@@ -45,6 +46,7 @@ func main() {
 	flag.IntVar(&o.sample, "sample", 0, "try only this many mutants of each package")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the sample")
 	flag.StringVar(&o.match, "match", "", "try only the mutants whose line of the report holds this text")
+	flag.StringVar(&o.skip, "skip", "", "leave out the tests that this pattern matches, as go test does")
 	flag.Parse()
 	for _, target := range flag.Args() {
 		if err := o.measure(context.Background(), target, os.Stdout); err != nil {
@@ -71,7 +73,7 @@ func (o options) measure(ctx context.Context, target string, report io.Writer) e
 	}
 	var suites []suite
 	for i, tests := range strings.Split(testFolders, ",") {
-		s, err := buildSuite(ctx, tests, overlay, filepath.Join(scratch, strconv.Itoa(i)+".test"))
+		s, err := o.buildSuite(ctx, tests, overlay, filepath.Join(scratch, strconv.Itoa(i)+".test"))
 		if err != nil {
 			return err
 		}
@@ -133,14 +135,15 @@ func writeOverlay(folder, scratch string) (overlay string, mutants []mutant, err
 // suite is the test binary of one package.
 type suite struct {
 	folder, binary string
+	skip           string
 	patience       time.Duration // After this, a mutant counts as an endless loop.
 }
 
-func buildSuite(ctx context.Context, folder, overlay, binary string) (suite, error) {
+func (o options) buildSuite(ctx context.Context, folder, overlay, binary string) (suite, error) {
 	if out, err := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", binary, "./"+folder).CombinedOutput(); err != nil {
 		return suite{}, fmt.Errorf("building the tests of %s: %w\n%s", folder, err, out)
 	}
-	s, start := suite{folder, binary, time.Hour}, time.Now()
+	s, start := suite{folder, binary, o.skip, time.Hour}, time.Now()
 	if out, err := s.run(ctx, "none"); err != nil {
 		return suite{}, fmt.Errorf("the tests of %s fail without a mutant: %w\n%s", folder, err, out)
 	}
@@ -149,7 +152,7 @@ func buildSuite(ctx context.Context, folder, overlay, binary string) (suite, err
 }
 
 func (s suite) run(ctx context.Context, mutant string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, s.binary, "-test.failfast", "-test.timeout="+s.patience.String())
+	cmd := exec.CommandContext(ctx, s.binary, "-test.failfast", "-test.skip="+s.skip, "-test.timeout="+s.patience.String())
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.folder, append(os.Environ(), "DRIFTGATE_MUTANT="+mutant), time.Second
 	return cmd.CombinedOutput()
 }
