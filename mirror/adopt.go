@@ -19,7 +19,8 @@ func Adopt(in drift.Input) (Plan, error) {
 func firstRows(paths []drift.Path, kinds []baseline.Kind) (rows []baseline.Row) {
 	holdsAny := slices.ContainsFunc(paths, func(p drift.Path) bool { return p.Upstream.Exists() && p.Downstream.Exists() })
 	for i := range paths {
-		if holdsAny || paths[i].Downstream.Exists() {
+		isLeftOut := holdsAny && paths[i].Upstream.Exists()
+		if isLeftOut || paths[i].Downstream.Exists() {
 			rows = append(rows, foundRow(&paths[i], kinds[i], ""))
 		}
 	}

@@ -98,6 +98,9 @@ func needsNoWord(old *baseline.Row, kind baseline.Kind) bool {
 func keepEditRed(p *drift.Path, row baseline.Row) Step {
 	step := Step{Path: p.Name, Action: Leave, Open: true, Detail: "we changed it, and that is not recorded", Next: "driftgate record " + escape.Argument(p.Name)}
 	switch {
+	case !p.Downstream.Exists():
+		step.Detail = "we deleted it, and that is not recorded"
+		return step // There is no copy to show another base.
 	case row.Kind == baseline.Mirror:
 		row.Downstream = p.Expected
 	case p.Expected == p.Downstream:

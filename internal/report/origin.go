@@ -41,12 +41,12 @@ func (p *Printer) matches(found *origin.Origin) {
 	case found.Alike > 0:
 		p.Linef("%d of %s match exactly, and %d but for headers or trailing space.", found.Equal, shared, found.Alike)
 	case found.Equal == 0 && isSearched:
-		p.Linef("That is a guess, by the changes that %s have: no file is untouched. If you know better, run driftgate init --redo --at COMMIT.", shared)
+		p.Linef("That is a guess, by the changes in %s: none is untouched. If you know better, run driftgate init --redo --at COMMIT.", shared)
 	default:
 		p.Linef("%d of %s match exactly.", found.Equal, shared)
 	}
-	if len(found.Older) > 0 {
-		p.Linef("Older than the pin, and so behind until a sync brings what they lack: %s.", quote.List(slices.Sorted(maps.Keys(found.Older))))
+	if len(found.Bases) > 0 {
+		p.Linef("Based on another version than the pin's, and so behind until a sync brings what they lack: %s.", quote.List(slices.Sorted(maps.Keys(found.Bases))))
 	}
 }
 

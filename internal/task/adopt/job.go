@@ -3,6 +3,7 @@ package adopt
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -133,13 +134,17 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	} else {
 		adopted.Baseline = nil
 	}
-	plan, err := mirror.Repin(adopted.Input, found.Older)
+	bases, err := basesOf(side, found)
+	if err != nil {
+		return adopted, err
+	}
+	plan, err := mirror.Repin(adopted.Input, bases)
 	if err != nil {
 		return adopted, err
 	}
 	// An ignored copy comes into the snapshot only once a row lists it.
 	if adopted.Downstream, err = j.w.SnapshotFor(plan.Baseline); err == nil && adopted.Downstream.Root != side.Downstream.Root {
-		plan, err = mirror.Repin(adopted.Input, found.Older)
+		plan, err = mirror.Repin(adopted.Input, bases)
 	}
 	if err != nil {
 		return adopted, err
@@ -151,6 +156,26 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	}
 	adopted.Gate, _ = gate.Judge(adopted.Input)
 	return adopted, adopted.Gate.Err
+}
+
+// basesOf returns, by our path, the bases that are not the pin's. A new file that is yet to be carried has an absent one.
+func basesOf(side *workspace.Side, found *origin.Origin) (map[string]drift.File, error) {
+	bases := maps.Clone(found.Bases)
+	for _, m := range side.Scope.Maps {
+		for _, source := range found.Uncarried {
+			below, isMapped := object.Below(source, m.From)
+			name := object.Join(m.To, below)
+			if _, hasRow := side.Baseline.Row(name); hasRow || !isMapped {
+				continue
+			}
+			if ours, err := side.Downstream.File(name); err != nil {
+				return nil, err
+			} else if !ours.Exists() {
+				bases[name] = drift.File{}
+			}
+		}
+	}
+	return bases, nil
 }
 
 // needUpstreamFiles catches a mistyped --from, which would otherwise adopt every copy as our own.

@@ -32,8 +32,8 @@ func (s *search) findAside(l *line, pin int) (object.ID, error) {
 	matches := s.countMatches(steps)
 	var best object.ID
 	most := 0
-	for _, id := range l.commits {
-		most = max(most, matches[id])
+	for _, commit := range l.commits {
+		most = max(most, matches[commit.ID])
 	}
 	for _, step := range steps {
 		if matches[step.ID] > most {

@@ -1,7 +1,6 @@
 package origin
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/driftgate/driftgate/drift"
@@ -29,8 +28,8 @@ func (c *copied) fitOf(version drift.File) (found fit, known bool) {
 
 // line is the first-parent history of a commit, as far as it changes the originals of our files.
 type line struct {
-	commits []object.ID // Oldest first.
-	tracks  []*track    // One for each of our files.
+	commits []gitrepo.Step // Oldest first.
+	tracks  []*track       // One for each of our files.
 }
 
 // track is the versions that one original has along a line.
@@ -63,7 +62,7 @@ func (s *search) lineOf(tip object.ID, copies []*copied) (*line, error) {
 			}
 		}
 		if concernsUs {
-			l.commits = append(l.commits, step.ID)
+			l.commits = append(l.commits, step)
 		}
 	}
 	return l, nil
@@ -130,13 +129,3 @@ func (t *track) last() int { return len(t.versions) - 1 }
 
 // bestFit returns the fit of the nearest version.
 func (t *track) bestFit() fit { return t.fitAt(t.nearest(t.last())) }
-
-// indexOf returns the newest index of a version, up to the last one given, or -1.
-func (t *track) indexOf(file drift.File, last int) int {
-	for i, v := range slices.Backward(t.versions[:last+1]) {
-		if v.File == file {
-			return i
-		}
-	}
-	return -1
-}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 )
 
@@ -17,33 +17,45 @@ type base struct {
 
 // findOlder notes the copies that are older than a commit of the line, and those that may be.
 func (s *search) findOlder(l *line, pin int, found *Origin) error {
-	err := s.readWanted(l.tracks, func(t *track) []int {
-		if s.onceHeldPin {
-			return nil
-		}
-		indexes := between(t.at(pin)-reach, t.at(pin))
-		if recorded, ok := s.Recorded[t.Name]; ok {
-			indexes = append(indexes, t.indexOf(recorded, t.at(pin)))
-		}
-		return append(indexes, t.towardsNearest()...)
+	if err := s.readAround(l, pin); err != nil {
+		return err
+	}
+	bases := make([]base, len(l.tracks))
+	err := parallel.Each(len(l.tracks), func(i int) (err error) {
+		bases[i], err = s.baseOf(l.tracks[i], l.tracks[i].at(pin))
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	bases := make([]base, len(l.tracks))
-	err = parallel.Each(len(l.tracks), func(i int) (err error) {
-		bases[i], err = s.baseOf(l.tracks[i], l.tracks[i].at(pin))
-		return err
-	})
-	found.Older = map[string]drift.File{}
+	lacking := map[object.ID]bool{}
 	for i, t := range l.tracks {
 		if bases[i].index != t.at(pin) {
-			found.Older[t.Name] = t.versions[bases[i].index].File
+			found.Bases[t.Name] = t.versions[bases[i].index].File
 		} else if bases[i].doubtful {
 			found.Doubtful = append(found.Doubtful, t.Name)
 		}
+		for _, later := range t.versions[bases[i].index+1 : t.at(pin)+1] {
+			lacking[l.commits[later.since].ID] = true
+		}
 	}
+	found.Uncarried, err = s.addedByLacking(found.ID, lacking)
 	return err
+}
+
+// readAround reads the versions just before a commit, and those near each copy.
+func (s *search) readAround(l *line, pin int) error {
+	if s.onceHeldPin {
+		return nil
+	}
+	wanted := func(t *track) []int { return append(between(t.at(pin)-reach, t.at(pin)), t.towardsNearest()...) }
+	if err := s.readWanted(l.tracks, wanted); err != nil {
+		return err
+	}
+	if err := s.followMoves(l); err != nil {
+		return err
+	}
+	return s.readWanted(l.tracks, wanted)
 }
 
 // baseOf returns the pin's version, unless the content shows that the copy is an older one.
@@ -51,8 +63,7 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 	older := t.nearest(pinned)
 	switch olderFit := t.fitAt(older); {
 	case olderFit.likeness == unrelated:
-		index, err := s.orRecorded(t, pinned)
-		return base{index, t.versions[pinned].Exists() && !s.onceHeldPin}, err
+		return base{pinned, t.versions[pinned].Exists() && !s.onceHeldPin}, nil
 	case t.bestFit().likeness == equal && olderFit.likeness != equal:
 		return base{index: pinned}, nil // It is a newer version.
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
@@ -90,11 +101,8 @@ func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
 			return base{}, err
 		}
 	}
-	if index, err = s.orRecorded(t, index); err != nil || index != pinned {
-		return base{index: index}, err
-	}
-	if back.undone {
-		return base{pinned, true}, nil
+	if index != pinned || back.undone {
+		return base{index, back.undone}, nil
 	}
 	isClear := t.fitAt(pinned).isMatch() || !t.versions[pinned-1].Exists()
 	if isClear {
@@ -117,26 +125,6 @@ func (s *search) orNearest(t *track, nearest, found, pinned int) (int, error) {
 		return nearest, err
 	}
 	return found, err
-}
-
-// orRecorded returns the base that the copy's row has, if that is older than
-// the one found, and nothing shows that the copy has the changes between them.
-func (s *search) orRecorded(t *track, found int) (int, error) {
-	file, hasRow := s.Recorded[t.Name]
-	recorded := t.indexOf(file, found)
-	switch {
-	case !hasRow, recorded < 0, recorded == found:
-		return found, nil
-	case !file.Exists() && t.isRelated(found):
-		return found, nil // It was taken for our own, but is a copy.
-	case !t.versions[found].Exists():
-		return recorded, nil
-	}
-	state, err := s.ask(t, recorded, found)
-	if state == evidence.Present {
-		return found, err
-	}
-	return recorded, err
 }
 
 // lookedBack is what the changes up to a version say of a copy.

@@ -48,12 +48,18 @@ type Origin struct {
 	// the transforms, and some are Alike: equal but for headers and trailing space.
 	Shared, Equal, Alike int
 
-	// Older holds, by our path, the version that a copy is or was patched from, where the commit has a newer one.
-	Older map[string]drift.File
-	// Doubtful lists the patched files that may lack upstream's last change to them.
+	// Bases holds, by our path, the version that a copy is or was patched from, where the commit has another.
+	Bases map[string]drift.File
+	// Uncarried lists the upstream paths that were added by commits which those copies lack.
+	Uncarried []string
+	// Doubtful lists the patched files that may lack one of upstream's changes.
 	Doubtful []string
 	// Unrelated lists our files at whose place upstream has never had one.
 	Unrelated []string
+}
+
+func newOrigin(id object.ID, method Method) *Origin {
+	return &Origin{LogEntry: gitrepo.LogEntry{ID: id}, Method: method, Bases: map[string]drift.File{}}
 }
 
 const mostTies = 10
@@ -80,6 +86,9 @@ func Find(query Query) (*Origin, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.keepRecorded(found); err != nil {
+		return nil, err
+	}
 	found.Shallow = s.history.IsShallow()
 	found.LogEntry, err = s.describe(found.ID)
 	return found, err
@@ -104,7 +113,9 @@ func (s *search) find() (*Origin, error) {
 		return nil, err
 	}
 	if len(l.commits) == 0 {
-		return &Origin{LogEntry: gitrepo.LogEntry{ID: s.Side.Commit}, Method: NoMatch, Unrelated: l.unrelated()}, nil
+		found := newOrigin(s.Side.Commit, NoMatch)
+		found.Unrelated = l.unrelated()
+		return found, nil
 	}
 	found, pin, err := s.bestOn(l)
 	if err != nil {
@@ -132,7 +143,7 @@ func (s *search) bestOn(l *line) (found *Origin, pin int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	found = &Origin{LogEntry: gitrepo.LogEntry{ID: l.commits[best[0]]}, Method: Content}
+	found = newOrigin(l.commits[best[0]].ID, Content)
 	if err := s.assess(l, best[0], found); err != nil {
 		return nil, 0, err
 	}
@@ -145,89 +156,4 @@ func (s *search) onSideBranch(commit object.ID) (*Origin, error) {
 		found.SideBranch = true
 	}
 	return found, err
-}
-
-// at assesses a commit that is already chosen. Only the files that differ from it need their history.
-func (s *search) at(id object.ID, method Method) (*Origin, error) {
-	differing, err := s.differingFrom(id)
-	if err != nil {
-		return nil, err
-	}
-	equalCount := len(s.copies) - len(differing)
-	found := &Origin{LogEntry: gitrepo.LogEntry{ID: id}, Method: method, Shared: equalCount, Equal: equalCount}
-	if len(differing) == 0 {
-		return found, nil
-	}
-	l, err := s.lineOf(id, differing)
-	if err != nil {
-		return nil, err
-	}
-	return found, s.assess(l, l.end(), found)
-}
-
-func (s *search) differingFrom(id object.ID) (differing []*copied, err error) {
-	in, err := s.Side.At(id)
-	if err != nil {
-		return nil, err
-	}
-	versions := make([]drift.File, len(s.copies))
-	var readings []reading
-	for i, c := range s.copies {
-		if versions[i], err = in.Upstream.File(c.Source); err != nil {
-			return nil, err
-		}
-		if _, known := c.fitOf(versions[i]); !known {
-			readings = append(readings, reading{c, versions[i : i+1]})
-		}
-	}
-	if err := s.read(readings); err != nil {
-		return nil, err
-	}
-	for i, c := range s.copies {
-		if found, _ := c.fitOf(versions[i]); found != equalFit(true) {
-			differing = append(differing, c)
-		}
-	}
-	return differing, nil
-}
-
-// assess notes how the files of a line stand to one of its commits.
-func (s *search) assess(l *line, pin int, found *Origin) error {
-	if err := s.findOlder(l, pin, found); err != nil {
-		return err
-	}
-	found.Unrelated = l.unrelated()
-	for _, t := range l.tracks {
-		if t.versions[t.at(pin)].Exists() {
-			found.Shared++
-		}
-		switch t.fitAt(t.at(pin)).likeness {
-		case equal:
-			found.Equal++
-		case alike:
-			found.Alike++
-		case patched, unrelated:
-		}
-	}
-	return nil
-}
-
-func (s *search) listTies(l *line, ties []int, found *Origin) error {
-	found.MoreTies = max(0, len(ties)-mostTies)
-	for _, commit := range ties[:len(ties)-found.MoreTies] {
-		tie, err := s.describe(l.commits[commit])
-		if err != nil {
-			return err
-		}
-		found.Ties = append(found.Ties, tie)
-	}
-	return nil
-}
-
-func (s *search) describe(id object.ID) (gitrepo.LogEntry, error) {
-	entries, err := s.history.Log(gitrepo.LogQuery{From: []object.ID{id}, Limit: 1})
-	if len(entries) == 0 {
-		return gitrepo.LogEntry{ID: id}, err
-	}
-	return entries[0], err
 }
