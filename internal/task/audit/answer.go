@@ -149,7 +149,7 @@ func (s *subject) judgeRelease(r *remedy) (Finding, error) {
 		if len(has.paths) == 0 {
 			continue
 		}
-		if has.state != changes.Carried {
+		if s.copy.mayLack(has) {
 			wanting, paths = append(wanting, has), append(paths, has.paths...)
 		}
 		if !s.copy.isBehindPin(id) {

@@ -61,6 +61,33 @@ func TestTheContentDecides(t *testing.T) {
 			s.pinHere()
 			s.is(Unclear)
 		},
+		"upstream has moved the fix to another file": func(s *scene) {
+			s.advise(always, "fixed="+s.change("a", 5, check))
+			s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", nil), "src/b.c": gittest.Source("b", lines{9: second})})
+			s.is(Affected)
+			s.hold("b", lines{9: second})
+			s.is(Fixed, "upstream replaced it")
+			s.pinHere()
+			s.is(Fixed)
+			s.hold("b", nil)
+			s.is(Unclear)
+		},
+		"upstream has dropped the fix without a word": func(s *scene) {
+			s.advise(always, "fixed="+s.change("a", 5, check))
+			s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", nil), "src/o.c": gittest.Source("o", lines{9: second})})
+			s.pinHere()
+			s.is(Unclear)
+		},
+		"a backport has every new line among our own": func(s *scene) {
+			s.change("a", 20, "int doomed = overlay;")
+			s.pinHere()
+			fixed := gittest.Source("a", lines{5: check, 6: second, 7: mended, 20: "GONE"})
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"src/a.c": strings.Replace(fixed, "GONE\n", "", 1)}))
+			s.hold("a", lines{5: check, 6: second, 7: mended, 20: ours})
+			s.is(Fixed, "every line that it adds")
+			s.hold("a", lines{5: check, 6: second, 7: ours, 20: ""})
+			s.is(Unclear)
+		},
 		"our own line stands in the fix's place": func(s *scene) {
 			s.advise(always, "fixed="+s.change("a", 5, check))
 			s.hold("a", lines{5: ours})

@@ -1,15 +1,12 @@
 package audit
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -22,6 +19,9 @@ type copied struct {
 	edited  map[string]bool       // The upstream paths of those that are not upstream's own file at the pin.
 	wanted  []object.ID
 	judged  map[object.ID]*changes.Commit
+	// What a closer look at a fix has found.
+	whole map[edit]bool      // It is all there, among lines of our own.
+	heirs map[edit]object.ID // The later commit that does its work in another way.
 }
 
 func readCopy(side *workspace.Side, h *history) (*copied, error) {
@@ -34,7 +34,8 @@ func readCopy(side *workspace.Side, h *history) (*copied, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &copied{side: side, history: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{}}
+	c := &copied{side: side, history: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
+		whole: map[edit]bool{}, heirs: map[edit]object.ID{}}
 	for _, p := range result.Paths {
 		if !p.InScope() || !p.Downstream.Exists() {
 			continue
@@ -102,9 +103,10 @@ func (c *copied) want(commits ...object.ID) {
 	}
 }
 
-// look compares the copy with all the wanted commits.
+// look compares the copy with the commits that were wanted since the last look.
 func (c *copied) look(progress io.Writer) error {
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress})
+	c.wanted = nil
 	for i := range commits {
 		c.judged[commits[i].ID] = &commits[i]
 	}
@@ -113,66 +115,9 @@ func (c *copied) look(progress io.Writer) error {
 
 func (c *copied) isJudged(commit object.ID) bool { return c.judged[commit] != nil }
 
+// copiesOf returns the files that we hold of an upstream path.
+func (c *copied) copiesOf(source string) []string {
+	return slices.DeleteFunc(c.side.CopiesOf(source), func(path string) bool { return !c.holds(path) })
+}
+
 func (c *copied) holds(path string) bool { return c.held[path].Downstream.Exists() }
-
-// files returns what the content says of a wanted commit, for those of our files that bear on a flaw.
-// A backport may leave out the notes, the documents and the tests.
-func (c *copied) files(commit object.ID) []changes.File {
-	for _, isBeside := range []func(string) bool{isAside, isNotes} {
-		files := slices.DeleteFunc(slices.Clone(c.judged[commit].Files), func(f changes.File) bool { return !c.holds(f.Path) || isBeside(f.Source) })
-		if len(files) > 0 {
-			return files
-		}
-	}
-	return nil
-}
-
-// carriage is how much of a commit our copy has.
-type carriage struct {
-	commit object.ID
-	state  changes.State // Carried only on strong evidence.
-	why    string
-	paths  []string // None, if it changes nothing of ours.
-}
-
-func (c carriage) hasSome() bool { return c.state == changes.Carried || c.state == changes.Partly }
-
-// has sums up the files of a wanted commit.
-func (c *copied) has(commit object.ID) carriage {
-	sum := carriage{commit: commit}
-	shows := map[changes.State]string{}
-	for _, f := range c.files(commit) {
-		state, why := c.weigh(commit, f)
-		shows[state] = cmp.Or(shows[state], fmt.Sprintf("in %s, %s", quote.Path(f.Path), why))
-		sum.paths = append(sum.paths, f.Path)
-	}
-	carried, partly, open, unclear := shows[changes.Carried], shows[changes.Partly], shows[changes.Open], shows[changes.Unclear]
-	switch wanting := cmp.Or(open, unclear); {
-	case partly != "":
-		sum.state, sum.why = changes.Partly, partly
-	case carried != "" && wanting != "":
-		sum.state, sum.why = changes.Partly, carried+"; "+wanting
-	case carried != "":
-		sum.state, sum.why = changes.Carried, carried
-	case open != "":
-		sum.state, sum.why = changes.Open, open
-	default:
-		sum.state, sum.why = changes.Unclear, unclear
-	}
-	return sum
-}
-
-// weigh lets a file count as carried only on strong evidence.
-func (c *copied) weigh(commit object.ID, f changes.File) (changes.State, string) {
-	switch isUpstreams := c.isBehindPin(commit) && c.arePlain([]string{f.Path}); {
-	case f.Strong:
-		return changes.Carried, f.Evidence
-	case isUpstreams && !f.Undone && f.State != changes.Open:
-		return changes.Carried, "our copy is upstream's own file from after it"
-	case f.Undone && !c.isBehindPin(commit) && c.arePlain([]string{f.Path}):
-		return changes.Open, f.Evidence
-	case f.State == changes.Carried:
-		return changes.Unclear, f.Evidence
-	}
-	return f.State, f.Evidence
-}

@@ -73,8 +73,10 @@ func (s *subject) doubtOfStart(q *question) (string, error) {
 			if s.copy.has(fix).state != changes.Open || s.explainsFlaw(q) {
 				continue
 			}
-			if fits, err := s.copy.fits(fix); err != nil || fits {
-				return fmt.Sprintf("the record starts at %s, after the pin, but that does not show where the flaw came in, and we hold the code that the fix changes", s.name(q.start)), err
+			if fits, err := s.copy.fits(fix); err != nil && !isTooLarge(err) {
+				return "", err
+			} else if fits || err != nil {
+				return fmt.Sprintf("the record starts at %s, after the pin, but that does not show where the flaw came in, and we hold the code that the fix changes", s.name(q.start)), nil
 			}
 		}
 	}

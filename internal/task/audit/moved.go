@@ -30,9 +30,11 @@ func (s *subject) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 			return safe, err
 		}
 		for _, path := range paths {
-			if holds, err := s.copy.holdsPassage(fix, source, path); err != nil || holds {
+			if holds, err := s.copy.holdsPassage(fix, source, path); err != nil && !isTooLarge(err) {
+				return safe, err
+			} else if holds {
 				return Finding{State: Unclear, Paths: []string{path},
-					Evidence: fmt.Sprintf("%s changes code that upstream moved to %s, and that we still hold in %s", s.name(fix), quote.Path(source), quote.Path(path))}, err
+					Evidence: fmt.Sprintf("%s changes code that upstream moved to %s, and that we still hold in %s", s.name(fix), quote.Path(source), quote.Path(path))}, nil
 			}
 		}
 	}
@@ -55,7 +57,7 @@ func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err
 			return nil, err
 		}
 		for _, other := range alongside {
-			paths = append(paths, slices.DeleteFunc(s.CopiesOf(other), func(path string) bool { return !s.copy.holds(path) })...)
+			paths = append(paths, s.copy.copiesOf(other)...)
 		}
 	}
 	return sortedSet(paths), nil

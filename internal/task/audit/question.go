@@ -26,6 +26,15 @@ type remedy struct {
 	candidates []object.ID
 }
 
+func fixesOf(questions []question) (fixes []object.ID) {
+	for _, q := range questions {
+		for _, r := range q.remedies {
+			fixes = append(fixes, r.fixes...)
+		}
+	}
+	return fixes
+}
+
 func (s *subject) questions(record *osv.Record) (questions []question, err error) {
 	spans, err := s.spans(record)
 	if err != nil {

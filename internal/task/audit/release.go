@@ -24,6 +24,8 @@ var (
 	announcesVersion = pattern(`\b(releas\w*|version|bump\w*|prepar\w*)\b.*\d[._]\d|\d[._]\d.*\breleased?\b`)
 	announcesRelease = pattern(`^(\S+: )?(bump|update|increment|prepare|cut|new)\b.*\b(version|release)\.?$|^(\S+: )?(release|version bump)\.?$`)
 
+	announcesRevert = pattern(`\b(revert|back(ed|ing)? ?out|undo|roll ?back)`)
+
 	isNotesName = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
 	isAsidePath = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite)/|(^|/)(tests?\.\w+|test_[^/]*|[^/]*_test\.\w+|readme[^/]*|[^/]*\.(md|rst|adoc))$`)
 )

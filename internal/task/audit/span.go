@@ -171,7 +171,7 @@ func (s *subject) mendedAfter(last object.ID) (object.ID, error) {
 		_, later := s.snapshots(id)
 		sources, err := object.Changed(then, later, everyFolder)
 		isOurCode := func(source string) bool {
-			return !isNotes(source) && slices.ContainsFunc(s.CopiesOf(source), s.copy.holds)
+			return !isNotes(source) && len(s.copy.copiesOf(source)) > 0
 		}
 		if err != nil || slices.ContainsFunc(sources, isOurCode) {
 			return id, err

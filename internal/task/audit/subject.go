@@ -76,6 +76,7 @@ func (s *subject) offer(record *osv.Record) (concerns bool) {
 // judgeAll first works out which commits each record is about, so that the content is asked about all of them at once.
 func (s *subject) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record) bool) error {
 	var asked []*osv.Record
+	var fixes []object.ID
 	questions := map[string][]question{}
 	for i, id := range slices.Sorted(maps.Keys(s.records)) {
 		progress.show("Finding the advisories' commits: %d/%d", i+1, len(s.records))
@@ -91,10 +92,10 @@ func (s *subject) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record
 		if questions[id], err = s.questions(record); err != nil {
 			return fmt.Errorf("finding the commits of %s: %w", quote.Path(id), err)
 		}
-		asked = append(asked, record)
+		asked, fixes = append(asked, record), append(fixes, fixesOf(questions[id])...)
 	}
 	progress.clear()
-	if err := s.copy.look(progress.out); err != nil {
+	if err := s.copy.lookClosely(fixes, progress.out); err != nil {
 		return err
 	}
 	for _, record := range asked {
