@@ -35,6 +35,9 @@ type Range struct {
 	Repo     string // As [RepositoryKey] spells it; "" if there is none.
 	Events   []Event
 	Versions []string // The affected versions, where the record lists them.
+	// OSS-Fuzz finds its events by bisection, and says so where that did not narrow down to one commit.
+	StartIsVague bool
+	FixedBetween [2]string // The last commit that is known to be flawed, and the first that is known not to be.
 }
 
 // Event is a point at which a range starts or ends.
@@ -133,7 +136,18 @@ func (r *Record) addAffected(affected *osvschema.Affected) {
 	for _, span := range affected.GetRanges() {
 		isVersions := span.GetType() == osvschema.Range_SEMVER || span.GetType() == osvschema.Range_ECOSYSTEM
 		// A type that is missing or misspelt must not hide the commits.
-		r.Ranges = append(r.Ranges, Range{Git: !isVersions, Repo: RepositoryKey(span.GetRepo()), Events: events(span), Versions: affected.GetVersions()})
+		read := Range{Git: !isVersions, Repo: RepositoryKey(span.GetRepo()), Events: events(span), Versions: affected.GetVersions()}
+		read.addBisection(affected)
+		r.Ranges = append(r.Ranges, read)
+	}
+}
+
+func (r *Range) addBisection(affected *osvschema.Affected) {
+	notes := affected.GetDatabaseSpecific().GetFields()
+	r.StartIsVague = notes["introduced_range"] != nil
+	flawed, mended, _ := strings.Cut(notes["fixed_range"].GetStringValue(), ":")
+	if isCommitID(flawed) && slices.Contains(r.Events, Event{Fixed, mended}) {
+		r.FixedBetween = [2]string{flawed, mended}
 	}
 }
 

@@ -51,7 +51,8 @@ func (s *subject) answer(q *question) (Finding, error) {
 	switch {
 	case err != nil:
 		return found, err
-	case flaw.state == changes.Open && (found.State != Fixed || !s.copy.isBehindPin(q.start)):
+	case found.State == Fixed && s.copy.isBehindPin(q.start):
+	case flaw.state == changes.Open:
 		return Finding{State: NotAffected, Evidence: flaw.why}, nil
 	case flaw.state == changes.Unclear && found.State.Fails():
 		found.State, found.Evidence = Unclear, flaw.why+"; "+found.Evidence
@@ -163,7 +164,7 @@ func (s *subject) judgeRelease(r *remedy) (Finding, error) {
 	isOpen := func(c carriage) bool { return c.state == changes.Open }
 	hasNone := slices.ContainsFunc(since, isOpen) && !slices.ContainsFunc(since, carriage.hasSome)
 	if hasNone {
-		found.State, found.Evidence = Affected, bound+", and we have none of the changes to our files between the pin and that"
+		found.State, found.Evidence = Affected, bound+", and we have none of the commits since the pin that could be it"
 	} else {
 		found.Evidence = fmt.Sprintf("%s, and of the commits that could be it we may lack %d, such as %s: %s", bound, len(wanting), s.name(wanting[0].commit), wanting[0].why)
 	}
@@ -172,7 +173,7 @@ func (s *subject) judgeRelease(r *remedy) (Finding, error) {
 
 // judgeWholeRelease is for a copy that lacks no candidate.
 func (s *subject) judgeWholeRelease(r *remedy, bound string, hasPorted bool) (found Finding, err error) {
-	found = Finding{State: NotAffected, Evidence: bound + ", and no commit between the pin and that changes our files"}
+	found = Finding{State: NotAffected, Evidence: bound + ", and none of the commits that could be it changes our files"}
 	if hasPorted || s.copy.isBehindPin(r.release) {
 		found = Finding{State: Fixed, Evidence: bound + ", and we have every commit that could be it"}
 	}

@@ -179,7 +179,7 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 		"the record starts where a fuzzer was added": func(s *scene) {
 			start := s.up.Commit(gittest.Files{"fuzz/target.c": "fuzz\n"})
 			s.advise("introduced="+start, "fixed="+s.change("a", 5, check))
-			s.is(Unclear, "we hold the code that the fix changes", "driftgate pick")
+			s.is(Unclear, "we hold the code that", "driftgate pick")
 		},
 		"the record starts at a later release than ours": func(s *scene) {
 			s.release("v1.0")
@@ -196,6 +196,19 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 			s.pinHere()
 			s.advise("introduced="+s.release("v1.1"), "fixed="+s.change("a", 15, mended))
 			s.is(Unclear)
+		},
+		"bisection found only a bound of the start": func(s *scene) {
+			start := s.change("b", 15, feature)
+			s.advise("introduced="+start, "fixed="+s.change("a", 5, check), "introduced_range=unknown:"+start)
+			s.is(Unclear)
+		},
+		"our copy is newer than the pin, and the start is not in it": func(s *scene) {
+			s.change("a", 15, feature)
+			start := s.change("o", 15, feature)
+			s.advise("introduced="+start, "fixed="+s.change("a", 15, mended))
+			s.is(NotAffected)
+			s.hold("a", lines{15: feature})
+			s.is(Unclear, "we may have taken it over")
 		},
 		"an unknown start rules nothing out": func(s *scene) {
 			s.advise("introduced="+unknown, "fixed="+s.change("a", 5, check))
@@ -243,6 +256,24 @@ func TestWhatTheRecordSaysOfTheFix(t *testing.T) {
 			s.advise(always, "fixed="+s.up.Git("rev-parse", "HEAD"))
 			s.hold("b", lines{1: "int core_version = 12;"})
 			s.is(Unclear)
+		},
+		"bisection ended on a commit without code": func(s *scene) {
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"README": "one\n"}))
+			s.is(NotAffected)
+			s.change("a", 5, check)
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"README": "two\n"}))
+			s.is(Affected)
+		},
+		"bisection ended on a stretch of commits": func(s *scene) {
+			flawed := s.change("b", 15, feature)
+			s.change("a", 5, check)
+			last := s.change("o", 15, feature)
+			s.advise(always, "fixed="+flawed, "fixed="+last, "fixed_range="+flawed+":"+last)
+			s.hold("b", lines{15: feature})
+			s.is(Affected)
+			s.hold("b", nil)
+			s.hold("a", lines{5: check})
+			s.is(Fixed)
 		},
 		"a tag in between does not excuse what we lack": func(s *scene) {
 			s.change("a", 5, check)

@@ -65,8 +65,8 @@ func (c *copied) weigh(commit object.ID, f changes.File) (changes.State, string)
 		return changes.Carried, f.Evidence
 	case c.whole[edit{commit, f.Path}]:
 		return changes.Carried, "our copy has every line that it adds, and none that it removes"
-	case isReplaced && c.has(heir).state == changes.Carried:
-		return changes.Carried, "upstream replaced it with " + c.history.name(heir) + ", which our copy has"
+	case isReplaced && c.hasHeir(heir):
+		return changes.Carried, "upstream replaced it with " + c.history.name(heir.commit) + ", which our copy has"
 	case f.Undone && isPlain && !isBehindPin:
 		return changes.Open, f.Evidence
 	case !f.Undone && isPlain && isBehindPin && f.State != changes.Open:

@@ -20,8 +20,8 @@ type copied struct {
 	wanted  []object.ID
 	judged  map[object.ID]*changes.Commit
 	// What a closer look at a fix has found.
-	whole map[edit]bool      // It is all there, among lines of our own.
-	heirs map[edit]object.ID // The later commit that does its work in another way.
+	whole map[edit]bool // It is all there, among lines of our own.
+	heirs map[edit]heir
 }
 
 func readCopy(side *workspace.Side, h *history) (*copied, error) {
@@ -35,7 +35,7 @@ func readCopy(side *workspace.Side, h *history) (*copied, error) {
 		return nil, err
 	}
 	c := &copied{side: side, history: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		whole: map[edit]bool{}, heirs: map[edit]object.ID{}}
+		whole: map[edit]bool{}, heirs: map[edit]heir{}}
 	for _, p := range result.Paths {
 		if !p.InScope() || !p.Downstream.Exists() {
 			continue
@@ -118,6 +118,10 @@ func (c *copied) isJudged(commit object.ID) bool { return c.judged[commit] != ni
 // copiesOf returns the files that we hold of an upstream path.
 func (c *copied) copiesOf(source string) []string {
 	return slices.DeleteFunc(c.side.CopiesOf(source), func(path string) bool { return !c.holds(path) })
+}
+
+func (c *copied) holdsCodeOf(source string) bool {
+	return !isNotes(source) && len(c.copiesOf(source)) > 0
 }
 
 func (c *copied) holds(path string) bool { return c.held[path].Downstream.Exists() }

@@ -19,7 +19,7 @@ func (s *subject) holdsFlaw(q *question, mended []string) (carriage, error) {
 		if !s.copy.isJudged(id) {
 			continue
 		}
-		if has := s.copy.has(id); s.mayHavePorted(has, q.isBound, mended) {
+		if has := s.copy.has(id); s.mayHavePorted(has, q.kind != origin, mended) {
 			return portedFlaw(q, name, has), nil
 		}
 	}
@@ -31,7 +31,7 @@ func (s *subject) holdsFlaw(q *question, mended []string) (carriage, error) {
 
 // keptFlaw is for a flaw that the pin has. We are rid of it only if we left its commit out of every file that the remedy changes.
 func (s *subject) keptFlaw(q *question, mended []string) carriage {
-	if q.isBound {
+	if q.kind != origin {
 		return carriage{state: changes.Carried}
 	}
 	has := s.copy.has(q.start)
@@ -51,44 +51,48 @@ func (s *subject) mayHavePorted(has carriage, isOneOfMany bool, mended []string)
 	case s.copy.arePlain(has.paths) && s.contains(has.commit, s.pin):
 		return false // These are upstream's own files from before the commit.
 	case isOneOfMany:
-		return has.hasSome() && (len(mended) == 0 || slices.ContainsFunc(has.paths, isMended))
+		couldBeTheFlaw := len(mended) == 0 || slices.ContainsFunc(has.paths, isMended)
+		return has.hasSome() && couldBeTheFlaw
 	}
 	return true
 }
 
 func portedFlaw(q *question, name string, has carriage) carriage {
-	if has.state == changes.Carried && !q.isBound {
+	if has.state == changes.Carried && q.kind == origin {
 		return has
 	}
 	return carriage{state: changes.Unclear, why: fmt.Sprintf("the pin predates the flaw, which came in with %s, but we may have taken it over (%s)", name, has.why)}
 }
 
 // doubtOfStart says why a copy that predates the record's start may be flawed none the less, or is "".
-//
-// A record often starts where the flaw was first seen: at a release, or at the commit that
-// added a fuzzer. So a start that does not show the flaw yields to a fix that fits our copy.
+// A start that does not vouch for our pin yields to a fix that fits our copy.
 func (s *subject) doubtOfStart(q *question) (string, error) {
+	if s.vouchesForPin(q) {
+		return "", nil
+	}
+	var fixes []object.ID
 	for _, r := range q.remedies {
-		for _, fix := range r.fixes {
-			if s.copy.has(fix).state != changes.Open || s.explainsFlaw(q) {
-				continue
-			}
-			if fits, err := s.copy.fits(fix); err != nil && !isTooLarge(err) {
-				return "", err
-			} else if fits || err != nil {
-				return fmt.Sprintf("the record starts at %s, after the pin, but that does not show where the flaw came in, and we hold the code that the fix changes", s.name(q.start)), nil
-			}
+		if fixes = append(fixes, r.fixes...); q.kind == firstSeen {
+			fixes = append(fixes, r.candidates...)
+		}
+	}
+	for _, fix := range fixes {
+		if s.copy.has(fix).state == changes.Carried {
+			continue
+		}
+		if fits, err := s.copy.fits(fix); err != nil && !isTooLarge(err) {
+			return "", err
+		} else if fits || err != nil {
+			return fmt.Sprintf("the record starts after the pin, at %s, but that need not be where the flaw came in, and we hold the code that %s changes", s.name(q.start), s.name(fix)), nil
 		}
 	}
 	return "", nil
 }
 
-// explainsFlaw reports whether the record's start can be taken at its word.
-func (s *subject) explainsFlaw(q *question) bool {
-	if !q.isBound {
-		return len(s.copy.has(q.start).paths) > 0
+func (s *subject) vouchesForPin(q *question) bool {
+	hasPin := func(release object.ID) bool { return s.contains(release, s.pin) }
+	if q.kind == firstRelease {
+		return slices.ContainsFunc(s.before(q.start, s.releases()), hasPin)
 	}
-	// The record vouches for the releases before its start, and not for the commits between them.
-	isVouchedFor := func(release object.ID) bool { return s.contains(release, s.pin) }
-	return slices.ContainsFunc(s.before(q.start, s.releases()), isVouchedFor)
+	return q.kind == origin
 }

@@ -11,12 +11,24 @@ import (
 // question asks, for one place where a flaw came in: do we hold the flaw, and do we hold a remedy?
 // It is worked out from the upstream's graph alone.
 type question struct {
-	start    object.ID   // The zero ID is the start of history.
-	flawed   []object.ID // The flaw is one of these commits: start itself, or those that lead to its release.
-	isBound  bool        // Start is a release.
+	start    object.ID // The zero ID is the start of history.
+	kind     startKind
+	flawed   []object.ID // The flaw is one of these commits: start itself, or those between the pin and it.
 	remedies []remedy    // One for each branch that was mended. Any of them is enough.
 	doubt    string      // Why no remedy could be found, though the record may mean one.
 }
+
+// startKind is how much a record's start says about where a flaw came in.
+type startKind int
+
+const (
+	// firstSeen is a commit by which the flaw was there, such as one that added a fuzzer. It vouches for nothing earlier.
+	firstSeen startKind = iota
+	// firstRelease vouches for the releases before it, and not for the commits between them.
+	firstRelease
+	// origin changes our files, and is taken for the flaw itself.
+	origin
+)
 
 // remedy is what a copy must have to be rid of a flaw.
 type remedy struct {
@@ -43,7 +55,7 @@ func (s *subject) questions(record *osv.Record) (questions []question, err error
 	for i := range spans {
 		for _, start := range spans[i].starts {
 			q := question{start: start, remedies: s.remedies(&spans[i], start), doubt: spans[i].lostEnd}
-			if err := s.placeFlaw(&q); err != nil {
+			if err := s.placeFlaw(&q, spans[i].startsAreVague); err != nil {
 				return nil, err
 			}
 			if err := s.want(&q); err != nil {
@@ -55,12 +67,22 @@ func (s *subject) questions(record *osv.Record) (questions []question, err error
 	return questions, nil
 }
 
-func (s *subject) placeFlaw(q *question) (err error) {
+func (s *subject) placeFlaw(q *question, isVague bool) error {
 	if q.start.IsZero() {
 		return nil
 	}
-	if q.isBound, err = s.isRelease(q.start); !q.isBound {
-		q.flawed = []object.ID{q.start}
+	isRelease, err := s.isRelease(q.start)
+	if err != nil {
+		return err
+	}
+	sources, err := s.changedPaths(q.start)
+	switch {
+	case isVague:
+		q.kind = firstSeen
+	case isRelease:
+		q.kind = firstRelease
+	case slices.ContainsFunc(sources, s.copy.holdsCodeOf):
+		q.kind, q.flawed = origin, []object.ID{q.start}
 		return err
 	}
 	q.flawed = s.between([]object.ID{s.pin}, q.start)
@@ -69,7 +91,7 @@ func (s *subject) placeFlaw(q *question) (err error) {
 
 // want notes the commits that the content must be asked about.
 func (s *subject) want(q *question) error {
-	if !q.isBound || !s.copy.isPlain() {
+	if q.kind == origin || !s.copy.isPlain() {
 		s.copy.want(q.flawed...)
 	}
 	for i := range q.remedies {

@@ -26,8 +26,9 @@ var (
 
 	announcesRevert = pattern(`\b(revert|back(ed|ing)? ?out|undo|roll ?back)`)
 
-	isNotesName = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
-	isAsidePath = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite)/|(^|/)(tests?\.\w+|test_[^/]*|[^/]*_test\.\w+|readme[^/]*|[^/]*\.(md|rst|adoc))$`)
+	isNotesName     = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
+	isInAsideFolder = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
+	isAsideName     = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
 )
 
 // isNotes reports a file that tells of a release, and has no part in a fix.
@@ -41,7 +42,9 @@ func isNotes(source string) bool {
 }
 
 // isAside reports a file that comes along with a fix: notes, documents and tests.
-func isAside(source string) bool { return isNotes(source) || isAsidePath(source) }
+func isAside(source string) bool {
+	return isNotes(source) || isInAsideFolder(source) || isAsideName(path.Base(source))
+}
 
 func all[Item any](items []Item, holds func(Item) bool) bool {
 	return !slices.ContainsFunc(items, func(item Item) bool { return !holds(item) })
@@ -66,6 +69,15 @@ func (h *history) isRelease(id object.ID) (bool, error) {
 		return true, nil
 	}
 	return h.readsAsRelease(id)
+}
+
+// onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
+func (h *history) onlyBoundsAFix(id object.ID) (bool, error) {
+	if isRelease, err := h.isRelease(id); err != nil || isRelease {
+		return true, err
+	}
+	paths, err := h.changedPaths(id)
+	return all(paths, isAside), err
 }
 
 // releases lists the commits that have the tag of a finished version, newest first.

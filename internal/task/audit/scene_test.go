@@ -72,6 +72,7 @@ func (s *scene) hold(name string, lines gittest.Lines) {
 func (s *scene) advise(words ...string) {
 	type object = map[string]any
 	var events, references []object
+	notes := object{}
 	span := object{"type": "GIT", "repo": repository}
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
@@ -80,6 +81,8 @@ func (s *scene) advise(words ...string) {
 		case "versions":
 			span = object{"type": "SEMVER"}
 			references = append(references, object{"type": "PACKAGE", "url": repository})
+		case "fixed_range", "introduced_range":
+			notes[key] = value
 		case "repo":
 			span["repo"] = value
 		default:
@@ -87,7 +90,7 @@ func (s *scene) advise(words ...string) {
 		}
 	}
 	span["events"] = events
-	record, err := json.Marshal(object{"id": "TEST-1", "aliases": []string{"CVE-0-1"}, "affected": []object{{"ranges": []object{span}}}, "references": references})
+	record, err := json.Marshal(object{"id": "TEST-1", "aliases": []string{"CVE-0-1"}, "affected": []object{{"ranges": []object{span}, "database_specific": notes}}, "references": references})
 	must(s.T, err)
 	s.file("TEST-1.json", string(record))
 }

@@ -11,8 +11,9 @@ import (
 
 // span is a record's range, with its events found in the upstream's history.
 type span struct {
-	starts []object.ID // Where the flaw came in. The zero ID is the start of history.
-	ends   []end
+	starts         []object.ID // Where the flaw came in. The zero ID is the start of history.
+	startsAreVague bool        // Bisection only bounded the flaw.
+	ends           []end
 	// references are the fixes that the record links to.
 	references []object.ID
 	// linksAreWhole says that every link into the upstream's repository was found.
@@ -26,7 +27,7 @@ type span struct {
 type end struct {
 	commit object.ID
 	isFix  bool      // Its own change is the fix. Otherwise it only bounds the fix.
-	after  object.ID // The last commit that is affected, if the record names that and no fix.
+	after  object.ID // The last commit that is affected, if the record names that.
 }
 
 // spans returns the parts of a record that are about the upstream.
@@ -114,6 +115,11 @@ func (s *subject) readRange(into *span, r osv.Range) error {
 			return err
 		}
 	}
+	into.startsAreVague = r.StartIsVague
+	// The events then list each commit that bisection could not rule out, and not fixes.
+	if flawed, mended := r.FixedBetween[0], r.FixedBetween[1]; s.has(flawed) && s.has(mended) {
+		into.ends = []end{{commit: s.startingWith(mended), after: s.startingWith(flawed)}}
+	}
 	if len(r.Events) == 0 {
 		into.lostEnd = "the record's range has no events"
 	}
@@ -153,8 +159,8 @@ func (s *subject) readEvent(into *span, event osv.Event, id object.ID) error {
 		}
 		return err
 	default:
-		isRelease, err := s.isRelease(id)
-		into.ends = append(into.ends, end{commit: id, isFix: !isRelease || slices.Contains(into.references, id)})
+		isBound, err := s.onlyBoundsAFix(id)
+		into.ends = append(into.ends, end{commit: id, isFix: !isBound || slices.Contains(into.references, id)})
 		return err
 	}
 	return nil
@@ -170,10 +176,7 @@ func (s *subject) mendedAfter(last object.ID) (object.ID, error) {
 		}
 		_, later := s.snapshots(id)
 		sources, err := object.Changed(then, later, everyFolder)
-		isOurCode := func(source string) bool {
-			return !isNotes(source) && len(s.copy.copiesOf(source)) > 0
-		}
-		if err != nil || slices.ContainsFunc(sources, isOurCode) {
+		if err != nil || slices.ContainsFunc(sources, s.copy.holdsCodeOf) {
 			return id, err
 		}
 	}
