@@ -22,11 +22,11 @@ func sumUp(r *revision, parts []part) Commit {
 		c.Content = Finding{State: Carried, Evidence: "it changes no file that we hold"}
 	} else {
 		c.Content = findingOf(total(parts))
-		c.Content.Evidence = describe(c.Files, c.Content.State)
 		// One file that is in doubt is not outweighed by the lines of the others.
 		if c.Content.State == Carried && slices.ContainsFunc(c.Files, func(f File) bool { return f.State == Unclear }) {
-			c.Content.State = Partly
+			c.Content.State, c.Content.Strong = Partly, false
 		}
+		c.Content.Evidence = describe(c.Files, c.Content.State)
 	}
 	if c.IsMerge {
 		c.Content.Evidence = "a merge, judged against its first parent: " + c.Content.Evidence
@@ -44,8 +44,7 @@ func total(parts []part) (sum evidence.Tally) {
 
 func findingOf(t evidence.Tally) Finding {
 	states := [...]State{evidence.Unclear: Unclear, evidence.Absent: Open, evidence.Partly: Partly, evidence.Present: Carried}
-	f := Finding{State: states[t.State()], Evidence: t.Why(), Undone: t.IsUndone()}
-	f.Strong = f.State == Carried && !f.Undone
+	f := Finding{State: states[t.State()], Evidence: t.Why(), Strong: t.IsStrong(), Undone: t.IsUndone()}
 	if t.IsAdapted() {
 		f.State = Carried
 	}
@@ -64,11 +63,8 @@ func describe(files []File, state State) string {
 		return files[0]
 	}
 	wanting := first(Partly, Open, Unclear)
-	switch {
-	case state == Carried && wanting.State == Unclear, state == Partly && wanting.State != Partly:
+	if state == Partly && wanting.State != Partly {
 		return in(first(Carried)) + "; " + in(wanting)
-	case state == Carried:
-		return in(first(Carried))
 	}
 	return in(first(state))
 }

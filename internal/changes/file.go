@@ -75,7 +75,7 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	history := evidence.History{Read: c.read}
+	history := evidence.History{Read: c.read, Pin: c.pinned}
 	for _, v := range c.versions {
 		history.Versions = append(history.Versions, textOf(v.File))
 	}

@@ -11,6 +11,7 @@ import (
 type lineage struct {
 	names    []string  // Oldest first.
 	versions []version // Along the main line, oldest first.
+	pinned   int       // Which of them the pin has.
 	steps    []step    // Of the commits in question.
 }
 
@@ -94,6 +95,9 @@ func (l *lineage) addVersion(s step) {
 	}
 	if s.After.Exists() {
 		l.versions = append(l.versions, version{s.After, s.entered})
+	}
+	if s.inPin {
+		l.pinned = max(len(l.versions)-1, 0)
 	}
 }
 

@@ -95,13 +95,19 @@ func (r *reader) read(content []byte) (*file, error) {
 	return f, nil
 }
 
-func (r *reader) keyFor(line []byte) int32 {
-	squeezed := make([]byte, 0, 128)
-	for _, b := range line {
-		if b > ' ' {
+// squeeze returns text without its white space.
+func squeeze(text []byte) []byte {
+	squeezed := make([]byte, 0, len(text))
+	for _, b := range text {
+		if !strings.ContainsRune(" \t\r\n\f\v", rune(b)) {
 			squeezed = append(squeezed, b)
 		}
 	}
+	return squeezed
+}
+
+func (r *reader) keyFor(line []byte) int32 {
+	squeezed := squeeze(line)
 	key, known := r.keys[string(squeezed)]
 	if !known {
 		if r.keys == nil {

@@ -17,9 +17,10 @@ const (
 
 	// Only upstream's history tells these.
 	rewritten // The copy has what upstream later made of the line.
+	replaced  // The copy has newer lines of upstream's in its place, among some of its own.
 	undone    // The copy lacks it, and upstream later took it back.
 	outlived  // The same, and the copy has followed upstream past that.
-	neverHad  // A removed line is not there because the copy is older than the line.
+	neverHad  // The copy only seems to have it, being older than the change that it undoes.
 	signCount
 )
 

@@ -3,6 +3,7 @@ package evidence
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -12,6 +13,8 @@ import (
 type Tally struct {
 	counts   [signCount]int
 	examples [signCount]example
+	faint    int // Of the lines that are there, those that may be so by chance.
+	minor    int // Of the lacking lines, the comments and those without a word.
 }
 
 // example is a clause that shows a sign. Of two, the one about the weightier line is kept.
@@ -36,19 +39,30 @@ func (t *Tally) Add(other Tally) {
 		}
 		t.counts[s] += count
 	}
+	t.faint += other.faint
+	t.minor += other.minor
 }
 
 func (t Tally) wants(s sign, w weight) bool { return t.counts[s] == 0 || w > t.examples[s].weight }
 
-func (t Tally) there() int { return t.counts[found] + t.counts[rewritten] }
+func (t Tally) there() int { return t.counts[found] + t.counts[rewritten] + t.counts[replaced] }
 
-// State is what the lines say together. Those that upstream took back, or that
-// the copy is too old for, count only where no others do.
+// takenBack counts the lines that upstream took back, or that the copy is too
+// old for. They are held against it only where no line is firmly there.
+func (t Tally) takenBack() int {
+	if t.there() > t.faint {
+		return 0
+	}
+	return t.counts[undone] + t.counts[neverHad]
+}
+
+// State is what the lines say together.
 func (t Tally) State() State {
+	wanting := t.counts[lacking] + t.counts[unknown] + t.takenBack()
 	switch {
-	case t.there() > 0 && t.counts[lacking]+t.counts[unknown] == 0:
+	case t.there() > 0 && wanting == 0:
 		return Present
-	case t.there() > 0:
+	case t.there() > t.faint, 2*t.faint > wanting:
 		return Partly
 	case t.counts[lacking]+t.counts[undone] > 0:
 		return Absent
@@ -63,9 +77,15 @@ func (t Tally) State() State {
 }
 
 // IsAdapted reports a change that is Partly there in the way of a backport:
-// nothing is plainly left out, and the copy has its own version of a few lines.
+// no code is plainly left out, and only a few lines or comments are not upstream's.
 func (t Tally) IsAdapted() bool {
-	return t.State() == Partly && t.counts[lacking] == 0 && t.there() >= 2*t.counts[unknown]
+	leftOut := t.counts[lacking] - t.minor + t.takenBack()
+	return t.State() == Partly && leftOut == 0 && t.there() >= 2*(t.counts[unknown]+t.minor)
+}
+
+// IsStrong reports that every telling line is there, or exactly what upstream later made of it.
+func (t Tally) IsStrong() bool {
+	return t.State() == Present && !t.IsUndone() && t.counts[replaced] == 0
 }
 
 // IsUndone reports that the copy lacks some lines which upstream later took back.
@@ -80,9 +100,9 @@ func (t Tally) IsVacuous() bool {
 func (t Tally) Why() string {
 	switch t.State() {
 	case Present:
-		return "our copy " + t.clause(found, rewritten, outlived)
+		return "our copy " + t.clause(found, rewritten, replaced, outlived)
 	case Partly:
-		return fmt.Sprintf("our copy %s, but %s", t.clause(found, rewritten), t.clause(lacking, unknown))
+		return fmt.Sprintf("our copy %s, but %s", t.clause(found, rewritten, replaced), t.clause(lacking, unknown, undone, neverHad))
 	case Absent:
 		return "our copy " + t.clause(lacking, undone, neverHad)
 	}
@@ -107,8 +127,10 @@ var addedClauses = clauses{
 	lacking:   "lacks %s",
 	unknown:   "differs where upstream has %s",
 	rewritten: "has what upstream later made of %s",
+	replaced:  "has newer lines of upstream's in place of %s",
 	undone:    "lacks %s, which upstream later took back",
 	outlived:  "is as upstream was after taking back %s",
+	neverHad:  "has %s only because it is older than the change that this one undoes",
 }
 
 var removedClauses = clauses{
@@ -116,6 +138,7 @@ var removedClauses = clauses{
 	lacking:   "still has %s",
 	unknown:   "differs where upstream removed %s",
 	rewritten: "has what upstream later made of the place of %s",
+	replaced:  "has newer lines of upstream's in place of %s",
 	undone:    "still has %s, which upstream later put back",
 	outlived:  "is as upstream was after putting back %s",
 	neverHad:  "is older than the line %s, which it removes",
@@ -137,7 +160,17 @@ func (t *Tally) count(signs []sign, clauses *clauses, ids []int32, r *reader) {
 			t.examples[s] = example{fmt.Sprintf(clauses[s], quoteLine(r.starts[ids[i]])), w}
 		}
 		t.counts[s]++
+		if s == lacking && isMinor(r.starts[ids[i]]) {
+			t.minor++
+		}
 	}
+}
+
+// remark matches what is a comment in most languages, and no directive or dereference.
+var remark = regexp.MustCompile(`^(/\*|\*/$|(\*|//+|#|--)( |$))`)
+
+func isMinor(line string) bool {
+	return !strings.ContainsFunc(line, isWordRune) || remark.MatchString(line)
 }
 
 // longestQuote is in characters.

@@ -12,6 +12,7 @@ type lifetime struct{ first, last int }
 // timeline dates the copy: it knows when upstream had each stretch of it.
 type timeline struct {
 	copy  *file
+	pin   int
 	runs  []datedRun
 	lines []lifetime // For each line of the copy. One that upstream never had there has first == never.
 }
@@ -21,8 +22,8 @@ type datedRun struct {
 	lifetime
 }
 
-func newTimeline(copy *file, runs map[merge.Span]lifetime) *timeline {
-	t := &timeline{copy: copy, lines: slices.Repeat([]lifetime{{never, never}}, copy.len())}
+func newTimeline(copy *file, runs map[merge.Span]lifetime, pin int) *timeline {
+	t := &timeline{copy: copy, pin: pin, lines: slices.Repeat([]lifetime{{never, never}}, copy.len())}
 	for run, life := range runs {
 		t.runs = append(t.runs, datedRun{run, life})
 		if inside := t.clip(run); t.isTelling(inside) {
@@ -75,8 +76,22 @@ func (t *timeline) fit(passage merge.Span, step Step) (earlier, later int) {
 
 // has reports whether a passage holds a distinctive line whose lifetime fits.
 func (t *timeline) has(passage merge.Span, fits func(lifetime) bool) bool {
+	const longest = 100 // In a longer one, such a line may be there for any reason.
+	if passage.Len() > longest {
+		return false
+	}
 	for at := passage.Start + 1; at < passage.End-1; at++ {
 		if t.lines[at].first != never && t.copy.weight(at) == distinctive && fits(t.lines[at]) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasOwn reports whether a passage holds a line with words that upstream never had there.
+func (t *timeline) hasOwn(passage merge.Span) bool {
+	for at := passage.Start + 1; at < passage.End-1; at++ {
+		if t.lines[at].first == never && t.copy.weight(at) == distinctive {
 			return true
 		}
 	}
@@ -89,6 +104,8 @@ func hasSign(lines []line, s sign) bool {
 
 func (s *site) has(sign sign) bool { return hasSign(s.added, sign) || hasSign(s.removed, sign) }
 
+func (s *site) isWhole() bool { return !s.has(lacking) && !s.has(unknown) }
+
 // resign gives one sign to those lines that have any of some others.
 func resign(lines []line, to sign, from ...sign) {
 	for i := range lines {
@@ -100,11 +117,11 @@ func resign(lines []line, to sign, from ...sign) {
 
 // settle corrects what two versions said of an edit by what all of them say.
 func (t *timeline) settle(s *site, step Step) (tally Tally) {
-	isWhole := !s.has(lacking) && !s.has(unknown)
 	switch {
-	case isWhole && len(s.added) == 0:
-		t.settleRemoval(s, step)
-	case isWhole, s.after > 0:
+	case s.isWhole():
+		t.settleWhole(s, step)
+	case s.after > 0:
+		t.settleRemoved(s, step)
 	default:
 		t.settlePassage(s, step)
 	}
@@ -114,23 +131,63 @@ func (t *timeline) settle(s *site, step Step) (tally Tally) {
 	for _, l := range s.removed {
 		tally.count([]sign{l.sign}, &removedClauses, []int32{l.id}, t.copy.reader)
 	}
+	if !t.isFirm(s, step) {
+		tally.faint = tally.there()
+	}
 	return tally
 }
 
-// settleRemoval tells lines that are gone from lines that never came.
-func (t *timeline) settleRemoval(s *site, step Step) {
-	if step.Passed {
+// isFirm reports an edit that is there whole, and not by chance: it has a line
+// that upstream never had before, or its passage is one that only later versions have.
+func (t *timeline) isFirm(s *site, step Step) bool {
+	switch {
+	case !s.isWhole(), !s.isDistinctive:
+		return false
+	case slices.ContainsFunc(s.added, func(l line) bool { return l.sign == found && l.isNovel }):
+		return true
+	}
+	earlier, later := t.fit(s.passage, step)
+	return earlier == 0 && max(later, s.after) > 0
+}
+
+// settleWhole tells a copy that has undone an earlier change from one that never took it.
+func (t *timeline) settleWhole(s *site, step Step) {
+	if step.Passed || t.pin >= step.Earlier {
 		return
 	}
-	if earlier, later := t.fit(s.passage, step); earlier > max(later, s.after) {
+	if earlier, later := t.fit(s.passage, step); earlier > max(later, s.after) && t.wasSoAtPin(s) {
 		resign(s.removed, neverHad, found)
+		resign(s.added, neverHad, found)
 	}
+}
+
+// wasSoAtPin reports an edit that only brings back what the pin's version had.
+func (t *timeline) wasSoAtPin(s *site) bool {
+	if len(s.added) == 0 {
+		return s.removesNewLines
+	}
+	return slices.ContainsFunc(t.runs, func(run datedRun) bool {
+		return run.first <= t.pin && t.pin <= run.last && covers(run.Span, s.passage)
+	})
+}
+
+// standsAsLater reports a line of the copy whose surroundings are more like a later version than any earlier one.
+func (t *timeline) standsAsLater(at int, step Step) bool {
+	if at == nowhere || t.lines[at].first == never || t.lines[at].last < step.Later {
+		return false
+	}
+	earlier, later := t.fit(merge.Span{Start: at, End: at + 1}, step)
+	return later > earlier
 }
 
 // settlePassage looks for versions that have the copy's whole passage.
 func (t *timeline) settlePassage(s *site, step Step) {
 	earlier, later := t.fit(s.passage, step)
-	switch earlier = max(earlier, s.before); {
+	earlier = max(earlier, s.before)
+	if later >= earlier && t.findMoved(s, step) {
+		return
+	}
+	switch {
 	case later > 0:
 		outcome := laterSign(earlier, later, step)
 		resign(s.added, outcome, lacking, unknown)
@@ -147,6 +204,17 @@ func (t *timeline) settlePassage(s *site, step Step) {
 		t.settleRemoved(s, step)
 		t.settleAdded(s, step)
 	}
+}
+
+// findMoved finds the added lines that upstream has since moved, or given other
+// neighbours. It reports whether that leaves nothing wanting.
+func (t *timeline) findMoved(s *site, step Step) bool {
+	for i, l := range s.added {
+		if l.sign.isWanting() && t.standsAsLater(l.at, step) {
+			s.added[i].sign = found
+		}
+	}
+	return s.isWhole()
 }
 
 // laterSign is for a passage that upstream had after a change. If it had it before too, it took the change back.
@@ -167,12 +235,9 @@ func (t *timeline) settleRemoved(s *site, step Step) {
 	for i, l := range s.removed {
 		switch {
 		case l.sign == unknown && isNewer && !isOlder:
-			s.removed[i].sign = rewritten
-		case l.sign == lacking && l.at != nowhere && t.lines[l.at].last >= step.Later:
-			// Upstream may have put it back, or have another like it.
-			if earlier, later := t.fit(merge.Span{Start: l.at, End: l.at + 1}, step); later > earlier {
-				s.removed[i].sign = outlived
-			}
+			s.removed[i].sign = replaced
+		case l.sign == lacking && t.standsAsLater(l.at, step):
+			s.removed[i].sign = outlived // Upstream has put it back, or has another like it.
 		}
 	}
 }
@@ -191,15 +256,15 @@ func (t *timeline) settleAdded(s *site, step Step) {
 			earlier, later = t.fit(gap, step)
 		}
 		switch {
-		case l.at != nowhere && t.lines[l.at].first != never && t.lines[l.at].first >= step.Later:
-			s.added[i].sign = found // Upstream has since moved it, or changed its neighbours.
 		case isOlder:
 		case later > 0 && l.dropped != never:
 			s.added[i].sign = laterSign(earlier, later, step)
 		case t.has(gap, func(life lifetime) bool { return life.first >= l.dropped }):
-			s.added[i].sign = rewritten
+			s.added[i].sign = replaced
 		case earlier > 0, t.has(gap, func(life lifetime) bool { return life.last < step.Earlier }):
 			s.added[i].sign = lacking
+		case l.dropped == never && gap.Len() > 2 && !t.hasOwn(gap):
+			s.added[i].sign = lacking // What seemed our own wording came from other commits.
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 // History is what became of one upstream file. The zero ID is an empty file.
 type History struct {
 	Versions []object.ID // Along the main line, oldest first.
+	Pin      int         // Which of them the copy is known to have started from, at the earliest.
 	Read     func(object.ID) ([]byte, error)
 }
 
@@ -52,7 +53,7 @@ func Trace(copy []byte, history History, steps []Step) ([]Tally, error) {
 	if err := t.advanceTo(len(t.Versions)); err != nil {
 		return nil, err
 	}
-	line := newTimeline(t.copy, t.runs)
+	line := newTimeline(t.copy, t.runs, t.Pin)
 	tallies := make([]Tally, len(steps))
 	for n := range steps {
 		for _, s := range sites[n] {
@@ -68,6 +69,7 @@ type tracer struct {
 	seen    int                     // How many versions are in runs.
 	runs    map[merge.Span]lifetime // The stretches of the copy that some version has.
 	missing []*line                 // Added lines that the copy lacks, and upstream still has.
+	atPin   *file                   // Nil until that version has been seen.
 	recent  []cached
 }
 
@@ -101,6 +103,9 @@ func (t *tracer) advanceTo(end int) error {
 		if err != nil {
 			return err
 		}
+		if t.seen == t.Pin {
+			t.atPin = m.file
+		}
 		for _, run := range m.runs {
 			life, known := t.runs[run]
 			if !known {
@@ -119,27 +124,6 @@ func (t *tracer) advanceTo(end int) error {
 	return nil
 }
 
-// site is what is remembered of an edit until all versions have been seen.
-type site struct {
-	// passage is the copy's lines from the landmark above the edit to the one below.
-	passage merge.Span
-	// How long the runs of the two versions are that have the whole passage; 0 for none.
-	before, after  int
-	removed, added []line
-}
-
-// line is an added or removed line.
-type line struct {
-	id, key int32
-	sign    sign
-	at      int        // Its partner in the copy.
-	gap     merge.Span // For a missing line, the copy's lines from the one above it to the one below.
-	count   int        // How many lines like it the changed file has.
-	dropped int        // The first later version that has fewer.
-}
-
-const never = 1 << 30
-
 func (t *tracer) examine(step Step) ([]*site, error) {
 	before, err := t.matched(step.Before)
 	if err != nil {
@@ -153,6 +137,7 @@ func (t *tracer) examine(step Step) ([]*site, error) {
 	var sites []*site
 	for _, f := range c.find(nil) {
 		s := c.siteOf(f)
+		s.removesNewLines = t.areNewSincePin(before.file, f.Old)
 		for i := range s.added {
 			if s.added[i].sign.isWanting() {
 				t.missing = append(t.missing, &s.added[i])
@@ -163,58 +148,15 @@ func (t *tracer) examine(step Step) ([]*site, error) {
 	return sites, nil
 }
 
-func (c *change) siteOf(f finding) *site {
-	s := &site{passage: c.around(f.New, c.after.isLandmark)}
-	s.before, s.after = longestAround(c.before.runs, s.passage), longestAround(c.after.runs, s.passage)
-	for i, sign := range f.removed {
-		if n := f.Old.Start + i; sign != silent {
-			s.removed = append(s.removed, line{id: c.before.IDs[n], sign: sign, at: c.before.at(n)})
+func (t *tracer) areNewSincePin(f *file, s merge.Span) bool {
+	if t.atPin == nil {
+		return false
+	}
+	heaviest := f.heaviest(s)
+	for i := s.Start; i < s.End; i++ {
+		if key := f.keys[i]; f.weight(i) == heaviest && t.atPin.count(key) >= f.count(key) {
+			return false
 		}
 	}
-	var gap merge.Span
-	for i, sign := range f.added {
-		n := f.New.Start + i
-		if i == 0 || c.isPaired(n-1) || c.isPaired(n) {
-			gap = c.around(merge.Span{Start: n, End: n + 1}, c.isPaired)
-		}
-		if key := c.after.keys[n]; sign != silent {
-			s.added = append(s.added, line{c.after.IDs[n], key, sign, c.after.at(n), gap, c.after.count(key), never})
-		}
-	}
-	return s
-}
-
-func (c *change) isPaired(line int) bool {
-	return c.after.at(line) != nowhere && c.after.weight(line) == distinctive
-}
-
-// around returns the copy's lines from the partner of the nearest fitting line
-// above s to that of the nearest below. If we moved one past the other, it is empty.
-func (c *change) around(s merge.Span, fits func(line int) bool) merge.Span {
-	const reach = 2000 // A table may have no such line.
-	above, below := s.Start-1, s.End
-	for above >= 0 && s.Start-above < reach && !fits(above) {
-		above--
-	}
-	for below < c.after.len() && below-s.End < reach && !fits(below) {
-		below++
-	}
-	from, to := c.after.at(above), c.after.at(below)
-	if isLost := above >= 0 && from == nowhere; isLost || to <= from {
-		return merge.Span{}
-	}
-	return merge.Span{Start: from, End: to + 1}
-}
-
-func covers(run, passage merge.Span) bool {
-	return passage.Len() > 0 && run.Start <= passage.Start && passage.End <= run.End
-}
-
-func longestAround(runs []merge.Span, passage merge.Span) int {
-	for _, run := range runs {
-		if covers(run, passage) {
-			return run.Len()
-		}
-	}
-	return 0
+	return true
 }

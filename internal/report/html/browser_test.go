@@ -20,6 +20,7 @@ import (
 	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 type tab struct {
@@ -184,4 +185,24 @@ func TestAHostileCauseStaysText(t *testing.T) {
 	b := open(t, html.String())
 	b.expect(`[...document.querySelectorAll("main *")].map((node) => node.localName)`, "header,span,div,h1,p")
 	b.expectText("#verdict", "NOT_RUN")
+}
+
+func TestCommitsCanBeFilteredByState(t *testing.T) {
+	up, down := gittest.Pair(t)
+	up.Commit(gittest.Files{"src/a.c": gittest.Source("a", gittest.Lines{5: "int fix;"})})
+	up.Write(gittest.Files{"src/b.c": gittest.Source("b", gittest.Lines{5: "<img src=x>"})})
+	up.Git("commit", "-qam", "<b>Feature</b>")
+	down.Write(gittest.Files{"lib/a.c": gittest.Source("a", gittest.Lines{5: "int fix;"})})
+	html, err := pageOf(t, workspace.Options{Dir: down.Dir})
+	must(t, err)
+	b := open(t, html)
+	b.look("light", "commits")
+	b.expectText(".states", "Commits: 1 open, 1 carried")
+	b.expectText(".state b", "1,0,0,1,0")
+	b.expectText(".commit td:nth-child(2)", "open,carried")
+	b.click(".state:first-child")
+	b.expectText(".commit td:last-child", `in lib/b.c, our copy lacks "<img src=x>"`)
+	b.expect(`document.querySelectorAll(".commit b, img").length`, "0")
+	b.click(".state:nth-child(4)")
+	b.expectText(".commit td:nth-child(2)", "carried")
 }

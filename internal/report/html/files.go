@@ -23,6 +23,7 @@ type listing struct {
 	Upstreams []string `json:"upstreams"`
 	Files     []*file  `json:"files"`
 	CutFiles  int      `json:"cutFiles"` // How many lack their diffs.
+	Commits   []commit `json:"commits"`
 }
 
 type file struct {

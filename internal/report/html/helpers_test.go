@@ -34,6 +34,9 @@ func pageOf(t *testing.T, options workspace.Options) (string, error) {
 	defer w.Close()
 	var page strings.Builder
 	taken, err := inspect.TakeInventory(w)
+	if err == nil {
+		taken.AddCommits(w, nil)
+	}
 	err = Write(&page, taken, err)
 	return page.String(), err
 }

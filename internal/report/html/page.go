@@ -32,12 +32,16 @@ var (
 	treemapScript string
 	//go:embed explorer.js
 	explorerScript string
+	//go:embed commits.html
+	commitsSection string
+	//go:embed commits.js
+	commitsScript string
 )
 
 // A checkout on Windows may add carriage returns, which a browser drops before it hashes.
 func inline(parts ...string) string { return strings.ReplaceAll(strings.Join(parts, "\n"), "\r", "") }
 
-func script() string { return inline(`"use strict";`, treemapScript, explorerScript) }
+func script() string { return inline(`"use strict";`, treemapScript, explorerScript, commitsScript) }
 
 // Policy returns the page's Content-Security-Policy, for a server that sends it as a header too.
 func Policy() string {
@@ -92,22 +96,23 @@ func verdictBody(taken *inspect.Inventory) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	files.Commits = listCommits(taken)
 	data, err := json.Marshal(files) // It escapes "<", so the data cannot end its element.
 	if err != nil {
 		return "", err
 	}
 	var red, paths int
 	var cards strings.Builder
-	for _, copies := range taken.Judged {
+	for i, copies := range taken.Judged {
 		red, paths = red+copies.Errors(), paths+copies.Counts.Paths
-		cards.WriteString(upstreamCard(&copies.Upstream))
+		cards.WriteString(upstreamCard(&copies.Upstream, commitsNote(taken, i)))
 	}
 	headline := fmt.Sprintf("%d of %s drifted", red, quote.Count(paths, "path"))
 	if taken.Verdict == gate.Pass {
 		headline = "No drift in " + quote.Count(paths, "path")
 	}
 	return banner(taken.Verdict, headline, "driftgate judged "+taken.Snapshot) +
-		`<section class="upstreams">` + cards.String() + "</section>\n" + explorer +
+		`<section class="upstreams">` + cards.String() + "</section>\n" + explorer + commitsSection +
 		`<script type="application/json" id="data">` + string(escape.JSON(data)) + "</script>\n<script>" + script() + "</script>", nil
 }
 
@@ -118,9 +123,8 @@ func banner(verdict gate.Verdict, headline, detail string) string {
 		strings.ToLower(string(verdict)), verdict, text(headline), text(detail))
 }
 
-func upstreamCard(u *gate.Upstream) string {
+func upstreamCard(u *gate.Upstream, notes string) string {
 	var red int
-	var notes string
 	for _, c := range u.Controls {
 		switch c.Result {
 		case controls.Red:

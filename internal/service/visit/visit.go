@@ -161,5 +161,8 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 		return err
 	}
 	inventory, err := inspect.TakeInventory(w)
+	if err == nil {
+		inventory.AddCommits(w, nil)
+	}
 	return html.Write(out, inventory, err)
 }

@@ -1,0 +1,46 @@
+package html
+
+import (
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/text/escape"
+)
+
+type commit struct {
+	ID       string        `json:"id"`
+	Upstream int           `json:"upstream"`
+	Date     string        `json:"date"`
+	Author   string        `json:"author"`
+	Subject  string        `json:"subject"`
+	State    changes.State `json:"state"`
+	Evidence string        `json:"evidence"`
+}
+
+func listCommits(taken *inspect.Inventory) []commit {
+	const longest = 1000
+	clip := func(text string) string { return escape.Clip(escape.Line(text), longest) }
+	list := []commit{}
+	for upstream, triage := range taken.Triages {
+		for i := range triage.Judged {
+			c := &triage.Judged[i]
+			list = append(list, commit{object.Short(c.ID), upstream, report.Day(c), clip(c.Author), clip(c.Subject), c.State, clip(c.Evidence)})
+		}
+	}
+	return list
+}
+
+// commitsNote is a paragraph for an upstream's card, or "".
+func commitsNote(taken *inspect.Inventory, upstream int) string {
+	if upstream >= len(taken.Triages) {
+		return ""
+	}
+	switch triage := taken.Triages[upstream]; {
+	case triage.NoHistory != nil:
+		return `<p class="states">The commits cannot be listed: ` + text(report.Cause(triage.NoHistory)) + "</p>"
+	case len(triage.Judged) > 0:
+		return `<p class="states">Commits: ` + report.DescribeStates(triage.Judged) + "</p>"
+	}
+	return ""
+}
