@@ -57,6 +57,9 @@ func explain(p *drift.Path) string {
 	case drift.OutdatedRow:
 		return "the two sides are equal, but its row is missing or out of date"
 	case drift.Unreviewed:
+		if p.Expected.Blob == p.Downstream.Blob {
+			return fmt.Sprintf("only its mode differs (%s upstream, %s here), and nobody has said why", p.Expected.Mode, p.Downstream.Mode)
+		}
 		return "it differs, and nobody has said why"
 	}
 	return string(p.Finding)

@@ -158,6 +158,6 @@ func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {
 		}
 	}
 	adopted, err = d.adopt(side, found)
-	adopted.Unrelated, adopted.Contested = unrelated, append(contested, contestedAtPin...)
+	adopted.Unrelated, adopted.Contested = unrelated, slices.Concat(contested, contestedAtPin)
 	return adopted, err
 }
