@@ -1,0 +1,96 @@
+//go:build unix
+
+package apply_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
+)
+
+// Whole syncs, also ones that fail or are killed, are tested in internal/task/sync.
+
+func TestMain(m *testing.M) { gittest.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantRefusal(t *testing.T, err error, says string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), says) {
+		t.Errorf("got %v, want %q", err, says)
+	}
+}
+
+// checkout returns a repository with one committed file, and its writer.
+func checkout(t *testing.T, readOnly bool) (*gittest.Repo, *apply.Writer) {
+	t.Helper()
+	repo := gittest.New(t)
+	repo.Commit(gittest.Files{"a": "old\n"})
+	writer, err := apply.Open(t.Context(), repo.Dir, &gitrepo.TreeCache{}, readOnly)
+	must(t, err)
+	t.Cleanup(writer.Close)
+	return repo, writer
+}
+
+func TestAFileIsReplacedOnlyIfItIsAsItWasRead(t *testing.T) {
+	t.Parallel()
+	repo, writer := checkout(t, false)
+	repo.Write(gittest.Files{"empty": ""})
+	wantRefusal(t, writer.Write(apply.File{Path: "a", Content: []byte("new\n"), Was: []byte("older\n")}), "a changed while")
+	wantRefusal(t, writer.Write(apply.File{Path: "empty", Content: []byte("new\n")}), "empty changed while")
+	if repo.Read("a") != "old\n" {
+		t.Errorf("a refused write left %q", repo.Read("a"))
+	}
+
+	must(t, os.Chmod(repo.Path("a"), 0o640))
+	must(t, writer.Write(apply.File{Path: "a", Content: []byte("new\n"), Was: []byte("old\n")}, apply.File{Path: "deep/er/b", Content: []byte("b\n")}))
+	info, err := os.Stat(repo.Path("a"))
+	must(t, err)
+	if repo.Read("a") != "new\n" || repo.Read("deep/er/b") != "b\n" || info.Mode().Perm() != 0o640 {
+		t.Errorf("a holds %q, with the mode %v", repo.Read("a"), info.Mode())
+	}
+}
+
+func TestABaselineIsNotWrittenThroughASymlink(t *testing.T) {
+	t.Parallel()
+	repo, writer := checkout(t, false)
+	outside := t.TempDir()
+	must(t, os.Symlink(outside, repo.Path("link")))
+	wantRefusal(t, writer.Write(apply.File{Path: "link/sub/b.tsv", Content: []byte("new\n")}), "nothing is written through one")
+	if entries, err := os.ReadDir(outside); err != nil || len(entries) > 0 {
+		t.Errorf("the folder outside holds %v (%v)", entries, err)
+	}
+}
+
+func TestAReadOnlyWriterWritesNothing(t *testing.T) {
+	t.Parallel()
+	_, writer := checkout(t, true)
+	wantRefusal(t, writer.Write(apply.File{Path: "b", Content: []byte("new\n")}), "read-only")
+}
+
+func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
+	t.Parallel()
+	repo, writer := checkout(t, false)
+	head, err := writer.Repo.Head()
+	must(t, err)
+	change := apply.Change{Edit: head.Put("a", object.Regular, []byte("new\n")), Disposable: head.Put("a", object.Regular, []byte("markers\n")).File}
+	guard := func(onDisk string) error {
+		repo.Write(gittest.Files{"a": onDisk})
+		transaction, err := writer.Begin(head, []apply.Change{change})
+		must(t, err)
+		// An empty status is what git gives for a file that is marked assume-unchanged.
+		return transaction.Guard(gitrepo.Status{}, head.Snapshot)
+	}
+	must(t, guard("markers\n"))
+	wantRefusal(t, guard("half resolved\n"), "would replace uncommitted")
+}
