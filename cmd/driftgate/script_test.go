@@ -33,6 +33,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			env.Vars = append(env.Vars, gittest.Environment()...)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "cache"))
+			env.Setenv("DRIFTGATE_OSV_API", "none") // No script may reach the real one.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

@@ -126,3 +126,23 @@ func TestTheWorkflowsPassActionlint(t *testing.T) {
 		t.Errorf("%v:\n%s", err, out)
 	}
 }
+
+func TestTheActionAudits(t *testing.T) {
+	up, down := gittest.Pair(t)
+	fix := up.Commit(gittest.Files{"src/a.c": gittest.Source("a", gittest.Lines{5: "int checked = clamp(length);"})})
+	down.Commit(gittest.Files{
+		"some records/a.yaml": "id: TEST-1\naffected: [{ranges: [{type: GIT, events: [{introduced: 0}, {fixed: " + fix + "}]}]}]\n",
+		"other.yaml":          "id: OTHER-1\n",
+	})
+	audit := func(databases string, exit int, says string) {
+		t.Helper()
+		// Should the input be lost, the audit must still not reach for the real API.
+		j := job{event: "schedule", context: map[string]string{"inputs.command": "audit", "inputs.osv": databases}, env: []string{"DRIFTGATE_OSV_API=none"}}
+		if log, summary := j.run(t, down.Dir, exit); !strings.Contains(log+summary, says) {
+			t.Errorf("no %q in:\n%s%s", says, log, summary)
+		}
+	}
+	audit("other.yaml\n\nsome records\n", 1, "\n::error file=lib/a.c,title=driftgate TEST-1::")
+	audit("other.yaml", 0, "audit: PASS")
+	audit("", 2, "asking the OSV API")
+}

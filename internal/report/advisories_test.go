@@ -1,0 +1,83 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/openvex/go-vex/pkg/vex"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/audit"
+	"github.com/driftgate/driftgate/internal/testing/escapetest"
+)
+
+// audited returns a run with an advisory of each state, whose texts come from a function.
+func audited(text func() string) *AuditRun {
+	pin, _ := object.ParseID(strings.Repeat("ab", 20))
+	u := audit.Upstream{Name: "core", URL: "https://me:secret@github.com/o/core.git", Pin: pin}
+	for _, state := range audit.States() {
+		a := audit.Advisory{ID: text(), Aliases: []string{text()}, Summary: text(),
+			Finding: audit.Finding{State: state, Evidence: text(), Paths: []string{text()}}}
+		switch state {
+		case audit.Affected:
+			a.Mend.Ref = text()
+		case audit.Accepted:
+			a.Unaccepted, a.Reason = audit.Affected, text()
+		default:
+		}
+		u.Advisories = append(u.Advisories, a)
+	}
+	return &AuditRun{Version: "1.0.0", Result: audit.Result{Snapshot: "the index", Time: time.Unix(1e9, 0), Upstreams: []audit.Upstream{u},
+		Databases: []string{text()}, Warnings: []string{text()}}}
+}
+
+func renderedAudit(t *testing.T, name string, run *AuditRun) string {
+	t.Helper()
+	format, err := AuditNamed(name)
+	must(t, err)
+	var out strings.Builder
+	must(t, format(&out, run))
+	return out.String()
+}
+
+func TestARecordsTextStaysText(t *testing.T) {
+	for seed := range uint64(30) {
+		for _, name := range AuditNames() {
+			output := renderedAudit(t, name, audited(escapetest.Source(seed)))
+			if name == "github" {
+				output = strings.ReplaceAll("\n"+output, "\n::error file=", "\nours ")
+			}
+			if escapetest.Check(t, output); strings.Contains(output, "me:secret") {
+				t.Errorf("%s shows the password", name)
+			}
+		}
+	}
+}
+
+func TestEveryFormatOfAnAuditSaysNotRun(t *testing.T) {
+	run := audited(func() string { return "text" })
+	run.Upstreams = append(run.Upstreams, audit.Upstream{Name: "other", Err: errors.New("it is gone")})
+	for _, name := range AuditNames() {
+		if output := renderedAudit(t, name, run); name != "openvex" {
+			says(t, output, "NOT_RUN", "it is gone")
+		} else if output != "" {
+			t.Errorf("an incomplete audit has the document %s", output)
+		}
+	}
+}
+
+func TestOpenVEXIsValidAndClaimsNoMoreThanTheContent(t *testing.T) {
+	var document vex.VEX
+	must(t, json.Unmarshal([]byte(renderedAudit(t, "openvex", audited(func() string { return "text" }))), &document))
+	var statuses []string
+	for _, statement := range document.Statements {
+		must(t, statement.Validate())
+		statuses = append(statuses, string(statement.Status))
+		says(t, statement.Products[0].ID, "pkg:github/o/core@abab")
+	}
+	says(t, strings.Join(statuses, " "), "affected under_investigation affected fixed not_affected")
+	says(t, document.ID+" "+document.Context, "https://openvex.dev/docs/public/vex-", "https://openvex.dev/ns/v0.2.0")
+}
