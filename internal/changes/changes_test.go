@@ -134,6 +134,20 @@ func TestAFixIsFollowedThroughRenamesAndRewrites(t *testing.T) {
 	s.want("carried carried carried open", fix, rename, rewrite, later)
 }
 
+func TestANewFileUnderAnOldNameIsAnotherFile(t *testing.T) {
+	s := newScene(t)
+	root := s.up.Git("rev-parse", "HEAD")
+	fix := s.up.Commit(files{"src/a.c": source("a", lines{5: "fix();"})})
+	s.up.Git("mv", "src/a.c", "src/legacy.c")
+	s.up.Commit(nil)
+	pin := s.up.Commit(files{"src/a.c": source("new", nil)})
+	s.configure(`to = "lib"`, "to = \"lib\"\nonly_existing = true")
+	s.down.Write(files{"lib/a.c": source("new", nil), "drift-baseline.tsv": strings.Replace(s.down.Read("drift-baseline.tsv"), root, pin, 1)})
+	if c := s.want("carried carried", fix, pin); len(c[0].Files) != 0 || !c[1].Strong {
+		t.Errorf("got %+v, want the fix to concern only a file that we do not hold", c)
+	}
+}
+
 func TestFilesThatComeAndGo(t *testing.T) {
 	s := newScene(t)
 	added := s.up.Commit(files{"src/n.c": source("n", nil)})

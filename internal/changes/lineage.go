@@ -77,14 +77,22 @@ func lineageOf(s step, current map[string]*lineage) *lineage {
 	}
 	l := current[name]
 	isReused := l != nil && !s.Before.Exists() && l.newestName() != name
+	if isReused && s.inPin {
+		l.forget(name) // Our file of that name is the new one.
+	}
 	if l == nil || isReused {
 		l = &lineage{names: []string{name}}
 	}
 	if s.from != "" {
-		l.names = append(slices.DeleteFunc(l.names, func(old string) bool { return old == s.Path }), s.Path)
+		l.forget(s.Path)
+		l.names = append(l.names, s.Path)
 	}
 	current[name], current[s.Path] = l, l
 	return l
+}
+
+func (l *lineage) forget(name string) {
+	l.names = slices.DeleteFunc(l.names, func(old string) bool { return old == name })
 }
 
 func (l *lineage) newestName() string { return l.names[len(l.names)-1] }

@@ -17,22 +17,30 @@ type shuffle struct {
 	gone, arrived []gitrepo.FileChange
 }
 
+func shuffleOf(r *revision) shuffle {
+	s := shuffle{revision: r}
+	for _, change := range r.Changes {
+		if !change.After.Exists() {
+			s.gone = append(s.gone, change)
+		} else if !change.Before.Exists() {
+			s.arrived = append(s.arrived, change)
+		}
+	}
+	return s
+}
+
+func (s *shuffle) mayRename() bool { return len(s.gone) > 0 && len(s.arrived) > 0 }
+
 // findRenames finds the renames that lead to or from a file that the commits in
 // question change, also by way of other renames.
 func (h *history) findRenames() error {
 	wanted := make(map[string]bool)
 	var waiting []shuffle
 	for _, r := range h.commits {
-		s := shuffle{revision: r}
 		for _, change := range r.Changes {
 			wanted[change.Path] = wanted[change.Path] || r.asked
-			if !change.After.Exists() {
-				s.gone = append(s.gone, change)
-			} else if !change.Before.Exists() {
-				s.arrived = append(s.arrived, change)
-			}
 		}
-		if len(s.gone) > 0 && len(s.arrived) > 0 {
+		if s := shuffleOf(r); s.mayRename() {
 			waiting = append(waiting, s)
 		}
 	}
@@ -70,7 +78,7 @@ func pairAll(upstream object.Snapshot, round []shuffle) error {
 	for i := range round {
 		s := &round[i]
 		s.pairIdentical(upstream.Format.Sum("blob", nil))
-		if len(s.gone) > 0 && len(s.arrived) > 0 {
+		if s.mayRename() {
 			files = slices.Concat(files, ends(s.gone), ends(s.arrived))
 		}
 	}
@@ -114,7 +122,7 @@ func (s *shuffle) pairIdentical(empty object.ID) {
 }
 
 func (s *shuffle) pairSimilar(upstream object.Snapshot) error {
-	if len(s.gone) == 0 || len(s.arrived) == 0 {
+	if !s.mayRename() {
 		return nil
 	}
 	olds, err := contents(upstream, ends(s.gone))

@@ -105,8 +105,9 @@ func (t Tally) Why() string {
 		return fmt.Sprintf("our copy %s, but %s", t.clause(found, rewritten, replaced), t.clause(lacking, unknown, undone, neverHad))
 	case Absent:
 		return "our copy " + t.clause(lacking, undone, neverHad)
+	default:
+		return "our copy " + t.clause(unknown)
 	}
-	return "our copy " + t.clause(unknown)
 }
 
 // clause returns the example of the first sign that has one.
