@@ -42,6 +42,8 @@ func (p *Printer) matches(found *origin.Origin) {
 		p.Linef("%d of %s match exactly, and %d but for headers or trailing space.", found.Equal, shared, found.Alike)
 	case found.Equal == 0 && isSearched:
 		p.Linef("That is a guess, by the changes in %s: none is untouched. If you know better, run driftgate init --redo --at COMMIT.", shared)
+	case found.Shared == 1 && found.Equal == 1:
+		p.Linef("The one shared file matches exactly.")
 	default:
 		p.Linef("%d of %s match exactly.", found.Equal, shared)
 	}

@@ -3,6 +3,7 @@ package origin
 import (
 	"errors"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
@@ -23,7 +24,7 @@ func (s *search) has(t *track, i, nearest int) (bool, error) {
 
 // lacks reports whether the copy lacks the change that made a version, and a later version has not taken it back.
 func (s *search) lacks(t *track, i, later int) (bool, error) {
-	if t.comesNearer(i) {
+	if !t.canAsk(i) || t.comesNearer(i) {
 		return false, nil
 	}
 	state, err := s.ask(t, i-1, i)
@@ -40,7 +41,13 @@ func lacksSome(state evidence.State) bool {
 
 // ask says whether our copy has the change from one version to another.
 func (s *search) ask(t *track, before, after int) (evidence.State, error) {
-	return s.askOf(t, before, after, s.ourContent(t))
+	change := [2]drift.File{t.versions[before].File, t.versions[after].File}
+	if state, known := t.answers[change]; known {
+		return state, nil
+	}
+	state, err := s.askOf(t, before, after, s.ourContent(t))
+	t.answers[change] = state
+	return state, err
 }
 
 // askOf is ask for any content.

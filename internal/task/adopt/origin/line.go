@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 )
@@ -11,7 +12,8 @@ import (
 // copied is one of our files, with what is known of how upstream's versions fit it.
 type copied struct {
 	drift.Path
-	fits map[drift.File]fit // Of the versions that have been read.
+	fits    map[drift.File]fit               // Of the versions that have been read.
+	answers map[[2]drift.File]evidence.State // For the changes that have been asked about.
 }
 
 // fitOf returns how a version fits, and false if that takes reading it.

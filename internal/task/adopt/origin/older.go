@@ -1,7 +1,6 @@
 package origin
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/evidence"
@@ -136,34 +135,37 @@ type lookedBack struct {
 // lookBack asks, newest first, for the changes between the versions that have been read.
 // A copy can have a later change and lack an earlier one, if it picked the later.
 func (s *search) lookBack(t *track, nearest, from int) (lookedBack, error) {
-	found, hasLater := lookedBack{base: from}, false
+	found := lookedBack{base: from}
 	for i := from; i > max(0, nearest-reach); i-- {
-		if !t.canAsk(i) {
-			continue
-		}
-		has, hasErr := s.has(t, i, nearest)
 		lacks, err := s.lacks(t, i, from)
-		switch err = errors.Join(hasErr, err); {
-		case err != nil:
+		if lacks && err == nil {
+			found.undone, err = s.isUndone(t, i, nearest, from)
+		}
+		if err != nil || found.undone {
 			return found, err
-		case lacks && hasLater && s.isUndone(t, i):
-			found.undone = true
-			return found, nil
-		case lacks:
+		}
+		if lacks {
 			found.base = i - 1
 		}
-		hasLater = hasLater || has
 	}
 	return found, nil
 }
 
-// isUndone reports whether a change that the copy lacks seems to have been taken, and then patched out:
-// another of our files has its part of that commit, and this one has edits of its own at those lines.
-func (s *search) isUndone(t *track, i int) bool {
+// isUndone reports whether a change that the copy lacks seems to have been taken, and then patched out: another of our
+// files has its part of that commit, and this one has edits of its own at those lines, and a later change.
+func (s *search) isUndone(t *track, i, nearest, last int) (bool, error) {
 	commit := t.versions[i].since
 	hasItsPart := func(other *track) bool {
 		made := other.at(commit)
 		return other != t && other.versions[made].since == commit && made > 1 && other.nearest(other.last()) >= made
 	}
-	return slices.ContainsFunc(t.line.tracks, hasItsPart) && s.conflicts(t, i)
+	if i == last || !slices.ContainsFunc(t.line.tracks, hasItsPart) || !s.conflicts(t, i) {
+		return false, nil
+	}
+	for later := i + 1; later <= last; later++ {
+		if has, err := s.has(t, later, nearest); has || err != nil {
+			return has, err
+		}
+	}
+	return false, nil
 }

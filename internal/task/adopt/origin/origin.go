@@ -7,6 +7,7 @@ package origin
 
 import (
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/upstream"
@@ -76,7 +77,7 @@ type search struct {
 func Find(query Query) (*Origin, error) {
 	s := &search{Query: query}
 	for _, p := range query.Files {
-		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}})
+		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}, map[[2]drift.File]evidence.State{}})
 	}
 	var err error
 	if s.history, err = query.Side.Source.History(); err != nil {
