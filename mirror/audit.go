@@ -38,10 +38,12 @@ type Audit struct {
 	Adoption       bool // The base has no version 1 baseline for this upstream.
 	OldPin, NewPin baseline.ID
 	Changes        []Change
-	Weakenings     []string       // Each way in which the gate now sees less, as a sentence.
-	Added          []baseline.Row // Divergences that are new, or have a new kind or reason.
-	GivenUp        []baseline.Row // Divergences that the base had.
-	Unreviewed     []string       // New rows of that kind.
-	Frozen         []string       // Changed files that the base's config has frozen.
-	Inherited      []string       // Paths whose finding the base already had.
+	Weakenings     []string            // Each way in which the gate now sees less, as a sentence.
+	Added          []baseline.Row      // Divergences that are new, or have a new kind or reason.
+	GivenUp        []baseline.Row      // Divergences that the base had.
+	Replaced       []baseline.Row      // Rows of the base that stay divergences and lose a reason; Reason holds what they lose.
+	Declined       []baseline.Declined // Those that the base did not have.
+	Unreviewed     []string            // New rows of that kind.
+	Frozen         []string            // Changed files that the base's config has frozen.
+	Inherited      []string            // Paths whose finding the base already had.
 }

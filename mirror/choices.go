@@ -8,8 +8,9 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 // Choices settle paths without a merge. Each is a file, or a folder, which
@@ -20,6 +21,15 @@ type Choices struct {
 	Reason string   // For the rows of Ours.
 }
 
+// side is what a person has chosen for a path.
+type side int
+
+const (
+	noSide side = iota
+	ourSide
+	theirSide
+)
+
 func (c *Choices) validate() error {
 	for _, path := range c.Ours {
 		if slices.Contains(c.Theirs, path) {
@@ -29,52 +39,82 @@ func (c *Choices) validate() error {
 	return nil
 }
 
-// choiceFor returns the side that the innermost choice around a task takes.
-func (c *Choices) choiceFor(t *task, stuck bool) (chosen, keepOurs bool) {
-	innermost, named := -1, false
-	for i, path := range slices.Concat(c.Ours, c.Theirs) {
-		if len(path) > innermost && !named && (object.Within(t.Name, path) || object.Within(t.from.Name, path)) {
-			innermost, named, keepOurs = len(path), path == t.Name || path == t.from.Name, i < len(c.Ours)
-		}
+// sideAt returns the choice that names exactly this file or folder.
+func (c *Choices) sideAt(path string) side {
+	switch {
+	case slices.Contains(c.Ours, path):
+		return ourSide
+	case slices.Contains(c.Theirs, path):
+		return theirSide
 	}
-	if !named {
-		return innermost >= 0 && t.due && stuck, keepOurs
-	}
-	return t.due || t.row.Upstream != t.Upstream || !keepOurs && t.Expected != t.Downstream, keepOurs
+	return noSide
 }
 
-func (t *task) choiceCommands() string {
-	return fmt.Sprintf("driftgate sync --ours %s, or --theirs", escape.Argument(t.Name))
+// choiceFor returns the side that overrules an entry's step.
+func (c *Choices) choiceFor(e *entry, step Step) side {
+	if named := c.choiceByName(e); named != noSide || step.Action != Conflict {
+		return named
+	}
+	return cmp.Or(c.choiceAround(e.Name), c.choiceAround(e.from.Name))
+}
+
+// choiceByName returns the side that was chosen for a file by either of its names, if there is anything to choose.
+func (c *Choices) choiceByName(e *entry) side {
+	chosen := cmp.Or(c.sideAt(e.Name), c.sideAt(e.from.Name))
+	switch {
+	case e.due, e.row.Upstream != e.Upstream:
+		return chosen
+	case chosen == theirSide && e.Expected != e.Downstream:
+		return chosen
+	}
+	return noSide
+}
+
+// choiceAround returns the side of the innermost folder that has one.
+func (c *Choices) choiceAround(path string) side {
+	for path != "" {
+		path = object.Parent(path)
+		if chosen := c.sideAt(path); chosen != noSide {
+			return chosen
+		}
+	}
+	return noSide
 }
 
 // choose takes one side whole.
-func (s syncer) choose(t *task, keepOurs bool) (Step, error) {
-	if !keepOurs || t.copied() == t.Expected {
-		t.row.Keeps = ""
-		step, err := s.take(t)
-		step.Detail = "upstream's, as chosen"
-		return step, err
+func (s syncer) choose(e *entry, chosen side) (Step, error) {
+	if chosen == ourSide && e.copied() != e.Expected {
+		return s.keepOurs(e)
 	}
-	if unresolved, err := hasNewMarkers(&s.Input, t.Path, t.copied()); err != nil || unresolved {
-		return t.open(Conflict, "our committed copy holds conflict markers", "resolve them, then "+recordCommand(t.Name)), err
+	e.row.Keeps = ""
+	step, err := s.take(e)
+	step.Detail = "upstream's, as chosen"
+	return step, err
+}
+
+func (s syncer) keepOurs(e *entry) (Step, error) {
+	if unresolved, err := hasNewMarkers(&s.Input, e.Path, e.copied()); err != nil || unresolved {
+		return e.open(Conflict, "our committed copy holds conflict markers", advice.Resolve(e.Name)), err
 	}
-	passedOver := fmt.Sprintf("Kept ours over the change in %s %s.", s.Scope.Name, object.Short(s.Commit))
-	row := baseline.Row{Path: t.Name, Upstream: t.Upstream, Downstream: t.copied(), Kind: baseline.Patch, Keeps: t.row.Keeps,
-		Reason: strings.TrimSpace(s.Reason)}
-	if row.Reason == "" || row.Reason == t.row.Reason {
-		// A review accepts a dropped change only with a new reason.
-		row.Reason = strings.TrimSpace(t.row.Reason + " " + passedOver)
+	row := baseline.Row{Path: e.Name, Upstream: e.Upstream, Downstream: e.copied(), Reason: s.reasonForOurs(e)}
+	if row.Kind = widestKind(row); row.Downstream.Exists() {
+		row.Keeps = e.row.Keeps
 	}
-	if !row.Downstream.Exists() {
-		row.Kind, row.Keeps = baseline.Omitted, ""
-	} else if !row.Upstream.Exists() {
-		row.Kind = baseline.Local
-	}
-	step := t.step(UpdateRow, "ours, as chosen")
+	step := e.step(UpdateRow, "ours, as chosen"+replaced(e.row, row))
 	// Writing our own copy again clears the markers of an earlier sync.
-	step.Writes, step.File = row.Downstream.IsRegular() && !s.Scope.IsFrozen(t.Name) || t.renamed(), row.Downstream
+	mayHoldMarkers := row.Downstream.IsRegular() && !s.Scope.IsFrozen(e.Name)
+	step.Writes, step.File = mayHoldMarkers || e.renamed(), row.Downstream
 	step.setRow(row)
 	var err error
-	step.Missing, err = lacks(&s.Input, t.from.Name, t.row.Upstream, t.Path, row.Downstream)
+	step.Missing, err = lacks(&s.Input, e.from.Name, e.row.Upstream, e.Path, row.Downstream)
 	return step, err
+}
+
+// reasonForOurs is always a new reason, because a review accepts a dropped change only with one.
+func (s syncer) reasonForOurs(e *entry) string {
+	if given := strings.TrimSpace(s.Reason); given != "" && given != e.row.Reason {
+		return given
+	}
+	passedOver := fmt.Sprintf("Kept ours over the change in %s %s.", s.Scope.Name, object.Short(s.Commit))
+	return reasons.Add(withoutPicks(reasonsOf(e.row), e.picked), passedOver)
 }

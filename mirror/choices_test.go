@@ -76,7 +76,7 @@ func TestTheInnermostChoiceWins(t *testing.T) {
 }
 
 func TestKeepingOursSaysWhatWasPassedOver(t *testing.T) {
-	for given, wanted := range map[string]string{"": usualReason + " Kept ours", usualReason: usualReason + " Kept ours", "Not for us.": "Not for us."} {
+	for given, wanted := range map[string]string{"": usualReason + " | Kept ours", usualReason: usualReason + " | Kept ours", "Not for us.": "Not for us."} {
 		after := conflicts(subject).sync(t, mirror.Choices{Ours: []string{"lib/a.c"}, Reason: given})
 		if row, _ := after.Input.Baseline.Row("lib/a.c"); !strings.HasPrefix(row.Reason, wanted) {
 			t.Errorf("with the reason %q, the row says %q", given, row.Reason)

@@ -32,6 +32,13 @@ func isGone(err error) bool {
 	return gone
 }
 
+func isTooLarge(err error) bool {
+	return errors.Is(err, object.ErrTooLarge) || errors.Is(err, merge.ErrTooLarge)
+}
+
+// isUnreadable reports whether an error stops only the work on one file.
+func isUnreadable(err error) bool { return isGone(err) || isTooLarge(err) }
+
 func markGone(err error) error {
 	if errors.Is(err, object.ErrMissing) {
 		return goneError{err}
@@ -68,6 +75,12 @@ func oursThen(in *drift.Input, path string, file drift.File) version {
 	return version{File: file, snapshot: in.Downstream, path: path, past: true}
 }
 
+// holding returns the version with other content.
+func (v *version) holding(content []byte) version {
+	edit := v.snapshot.Put(v.path, v.Mode, content)
+	return version{File: edit.File, made: edit.Content, snapshot: v.snapshot, path: v.path}
+}
+
 // text returns the bytes of a version, unless it is binary or a submodule.
 func (v *version) text() (content []byte, isText bool, err error) {
 	if content = v.made; content == nil {
@@ -98,6 +111,19 @@ func texts(versions ...*version) ([][]byte, error) {
 		contents[i] = content
 	}
 	return contents, nil
+}
+
+// threeTexts is a change and a copy, with the copy's line endings.
+type threeTexts struct{ before, after, copied []byte }
+
+func readThree(base, changed, copied version) (t threeTexts, isText bool, err error) {
+	contents, err := texts(&changed, &copied, &base)
+	if contents == nil {
+		return t, false, err
+	}
+	t.copied = contents[1]
+	t.before, t.after = matchEndings(contents[2], contents[0], t.copied)
+	return t, true, nil
 }
 
 // matchEndings gives upstream's two versions our line endings, where our whole

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -66,9 +67,9 @@ func upstreamChange(in *drift.Input, oldPath string, from drift.File, p *drift.P
 	return base, changed, err
 }
 
-// orNote turns the loss of an old version into a delta that says so, and is therefore not empty.
+// orNote turns a version that cannot be read into a delta that says so, and is therefore not empty.
 func orNote(d Delta, err error) (Delta, error) {
-	if isGone(err) {
+	if isUnreadable(err) {
 		return Delta{Note: err.Error()}, nil
 	}
 	return d, err
@@ -124,11 +125,11 @@ func diff(before, after version) (d Delta, err error) {
 // not provably contain. An empty result is proof that the change was carried.
 func lacking(base, changed, copied version) (d Delta, err error) {
 	switch {
-	case base.File == changed.File || copied.File == changed.File:
+	case base.File == changed.File, copied.File == changed.File:
 		return d, nil
 	case !base.Exists() && copied.Exists():
 		return diff(copied, changed)
-	case !base.IsRegular() || !changed.IsRegular() || !copied.IsRegular():
+	case !base.IsRegular(), !changed.IsRegular(), !copied.IsRegular():
 		return diff(base, changed)
 	case base.Mode != changed.Mode && copied.Mode != changed.Mode:
 		d.note(fmt.Sprintf("mode %s becomes %s", base.Mode, changed.Mode))
@@ -136,19 +137,40 @@ func lacking(base, changed, copied version) (d Delta, err error) {
 	if base.Blob == changed.Blob || copied.Blob == changed.Blob {
 		return d, nil
 	}
-	contents, err := texts(&changed, &copied, &base)
-	if contents == nil {
+	t, isText, err := readThree(base, changed, copied)
+	if !isText {
 		d.note("binary content differs")
 		return d, err
 	}
-	if merge.Markers(contents[1]) > merge.Markers(contents[0]) {
+	if merge.Markers(t.copied) > merge.Markers(t.after) {
 		// Between its markers, a conflict holds all of upstream's lines.
 		d.note("our copy holds conflict markers")
 	}
-	before, after := matchEndings(contents[2], contents[0], contents[1])
-	hunks, err := merge.Missing(before, after, contents[1])
-	err = d.setHunks(changed.path, hunks, err)
+	answer, err := evidence.Of(t.before, t.after, t.copied)
+	if answer.State == evidence.Present && !answer.Exact {
+		d.note("it seems to be there, but not exactly: " + answer.Why)
+	}
+	err = d.setHunks(changed.path, answer.Lacking, err)
 	return d, err
+}
+
+// stateOf is the likely answer where lacking gives the certain one. It may warn, and never advances a row.
+func stateOf(base, changed, copied version) (evidence.State, error) {
+	switch {
+	case base.File == changed.File, copied.File == changed.File:
+		return evidence.Present, nil
+	case copied.File == base.File, !copied.Exists(), !changed.Exists():
+		return evidence.Absent, nil
+	}
+	t, isText, err := readThree(base, changed, copied)
+	var answer evidence.Answer
+	if isText {
+		answer, err = evidence.Of(t.before, t.after, t.copied)
+	}
+	if isUnreadable(err) {
+		return evidence.Unclear, nil
+	}
+	return answer.State, err
 }
 
 // lacks returns what a copy lacks of upstream's change to p since the merge base from.

@@ -1,5 +1,5 @@
 // Package mirror plans the upkeep of copies, as values: [Adopt], [Upgrade],
-// [Record], [Refresh] and [Sync] each return a [Plan], and [Review] an [Audit].
+// [Record], [Refresh], [Sync] and [Pick] each return a [Plan], and [Review] an [Audit].
 //
 // All of them work from the rule of package drift, so they cannot disagree with
 // the gate. This package touches no disk, network or clock, and gives no verdict.
@@ -48,9 +48,10 @@ type Step struct {
 	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
 	Disposable drift.File
 
-	set    []baseline.Row
-	remove []string
-	spdx   string // How the file's SPDX line changes, if it does.
+	set      []baseline.Row
+	remove   []string
+	occupied bool   // We hold a file at Path already.
+	spdx     string // How the file's SPDX line changes, if it does.
 }
 
 // Plan is a change to the downstream that has not been made yet.
@@ -97,10 +98,9 @@ func (p *Plan) Open() []Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return !s.Open })
 }
 
-// newPlan gathers the steps, and the rows that they change. Steps without an action are not shown.
+// newPlan gathers the steps, and the rows that they change.
 func newPlan(rows *baseline.Baseline, steps []Step) Plan {
-	slices.SortStableFunc(steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
-	var plan Plan
+	sortSteps(steps)
 	var set []baseline.Row
 	var remove []string
 	for _, step := range steps {
@@ -115,11 +115,15 @@ func newPlan(rows *baseline.Baseline, steps []Step) Plan {
 			}
 		}
 	}
-	plan.Steps = slices.DeleteFunc(steps, func(s Step) bool { return s.Action == "" })
+	plan := Plan{Steps: steps}
 	if len(set)+len(remove) > 0 {
 		plan.Baseline = rows.With(set, remove)
 	}
 	return plan
+}
+
+func sortSteps(steps []Step) {
+	slices.SortStableFunc(steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // setRow makes a step record a row. Two absent files need none.
@@ -134,30 +138,4 @@ func (s *Step) setRow(row baseline.Row) {
 	}
 }
 
-// mirrorRow is the row of a path whose copy is, or is to be, upstream's. An old mirror's remark stays.
-func mirrorRow(p *drift.Path, old *baseline.Row) baseline.Row {
-	row := baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Expected, Kind: baseline.Mirror}
-	if old.Kind == baseline.Mirror {
-		row.Reason, row.Keeps = old.Reason, old.Keeps
-	}
-	return row
-}
-
-// undeferred returns a row as it was before any deferral, so that its Upstream is the merge base.
-func undeferred(row baseline.Row) baseline.Row {
-	if row.Kind == baseline.Deferred {
-		row.Upstream, row.Kind, row.Reason = row.Deferral.Base, row.Deferral.Was, row.Deferral.WasReason
-		row.Deferral = baseline.Deferral{}
-	}
-	return row
-}
-
-// isVacant reports whether an undeferred row knows of no file, as with no row at all, or a deferred addition.
-func isVacant(row baseline.Row) bool {
-	return row.Kind == baseline.Mirror && !row.Upstream.Exists() && !row.Downstream.Exists()
-}
-
-// leftOut reports whether a row records that we do not hold the file.
-func leftOut(row *baseline.Row) bool {
-	return (row.Kind == baseline.Omitted || row.Kind == baseline.Unreviewed) && !row.Downstream.Exists()
-}
+func (s *Step) write(v version) { s.Writes, s.File, s.Content = true, v.File, v.made }

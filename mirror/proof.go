@@ -2,107 +2,139 @@ package mirror
 
 import (
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// prove advances a task's row if that needs no file to change. It returns a
-// step without an action where there is no proof, and an open one where a divergence was lost.
-func (a *advance) prove(t *task) (Step, error) {
-	if t.renamed() && t.from.Downstream.Exists() {
-		return Step{}, nil
-	}
-	if t.Expected == t.Downstream {
-		return a.proveEqual(t)
-	}
-	row := t.row
-	row.Path, row.Upstream = t.Name, t.Upstream
+// prove returns how our copy stands to upstream's change. It writes nothing, so only content can speak.
+func (a *advance) prove(e *entry) (standing, error) {
 	switch {
-	case !t.due && t.Recorded().Kind != baseline.Deferred:
-		return Step{}, nil
-	case leftOut(&t.row) && t.Upstream.Exists() && !t.Downstream.Exists():
-		step := t.step(UpdateRow, "upstream changed it, and we do not hold it")
-		step.setRow(row)
-		return step, nil
+	case e.isEqual():
+		return equal, nil
+	case !e.due && !e.isDeferred():
+		return current, nil
+	case e.isOmitted() && e.Upstream.Exists() && len(e.picked) == 0:
+		return notHeld, nil
 	}
-	carried, err := a.isCarried(t)
-	if err != nil || !carried {
-		return Step{}, err
+	carried, err := a.isCarried(e)
+	switch {
+	case carried:
+		return contained, nil
+	case err != nil && !isUnreadable(err):
+		return behind, err
+	case !e.due:
+		return waiting, nil
+	case err != nil:
+		return unprovable, nil
 	}
-	step := t.step(UpdateRow, "our copy contains upstream's change")
-	step.setRow(t.advanced(t.Downstream))
-	return step, nil
+	return behind, nil
 }
 
-// advanced returns the row once upstream's change is in, with the copy that it vouches for.
-// A mirror's row vouches for no edit: only record adds a divergence.
-func (t *task) advanced(vouched drift.File) baseline.Row {
-	if t.row.Kind == baseline.Mirror || vouched == t.Expected {
-		return mirrorRow(t.Path, &t.row)
+func (a *advance) isCarried(e *entry) (bool, error) {
+	if e.awaitsRename() {
+		return false, nil
 	}
-	row := t.row
-	row.Path, row.Upstream, row.Downstream = t.Name, t.Upstream, vouched
-	return row
-}
-
-func (a *advance) isCarried(t *task) (bool, error) {
+	change, err := a.incoming(e)
+	if err != nil || change.isEntangled() {
+		return false, err
+	}
 	if a.Scope.AllowsEdits() {
-		missing, err := lacks(&a.Input, t.from.Name, t.row.Upstream, t.Path, t.Downstream)
+		missing, err := lacking(change.base, change.changed, ours(&a.Input, e.Name, e.Downstream))
 		if err != nil || missing.Empty() {
 			return err == nil, err
 		}
 	}
-	if t.row.Kind == baseline.Mirror && t.row.Upstream != t.Upstream {
-		return false, nil
-	}
-	expected, err := a.mergeRecorded(t)
-	return err == nil && expected.clean() && expected.File == t.Downstream, err
+	expected, err := a.mergeRecorded(e, change)
+	return err == nil && expected.clean() && expected.File == e.Downstream, err
 }
 
 // mergeRecorded merges upstream's change into the copy that the row recorded.
-func (a *advance) mergeRecorded(t *task) (merged, error) {
-	base, changed, err := upstreamChange(&a.Input, t.from.Name, t.row.Upstream, t.Path)
-	if err != nil {
-		return merged{}, err
-	}
-	return merge3(&a.Input, base, changed, oursThen(&a.Input, t.Name, t.row.Downstream))
+func (a *advance) mergeRecorded(e *entry, change incoming) (merged, error) {
+	return merge3(a.labels(), change.base, change.changed, oursThen(&a.Input, e.Name, e.row.Downstream))
 }
 
-// proveEqual handles a copy that equals upstream's, which may be because a patch was overwritten.
-func (a *advance) proveEqual(t *task) (Step, error) {
-	detail, giveUp := "our copy equals upstream's", recordCommand(t.from.Name)+" --kind mirror"
-	if !t.Upstream.Exists() {
-		detail = "neither side has it any more"
+func (a *advance) labels() merge.Labels { return labelsFor(a.Scope, a.Commit) }
+
+// provedStep advances the row of an entry whose file need not change.
+func (a *advance) provedStep(e *entry) (Step, error) {
+	switch e.standing {
+	case equal:
+		return a.equalStep(e)
+	case notHeld:
+		step, row := e.step(UpdateRow, "upstream changed it, and we do not hold it"), e.row
+		row.Path, row.Upstream = e.Name, e.Upstream
+		step.setRow(row)
+		return step, nil
+	default:
+		step := e.step(UpdateRow, "our copy contains upstream's change")
+		row, err := a.advanced(e, ours(&a.Input, e.Name, e.Downstream))
+		step.setRow(row)
+		return step, err
 	}
-	if kept, err := a.PremiseHolds(t.Path, baseline.Mirror, t.row.Keeps); err != nil || !kept {
-		return t.overwritten(giveUp), err
+}
+
+// advanced returns the row once upstream's change is in, and covers the given copy.
+// A mirror's row covers no edit: only record adds a divergence.
+func (a *advance) advanced(e *entry, covered version) (baseline.Row, error) {
+	staysMirror := e.row.Kind == baseline.Mirror && len(e.declined) == 0
+	if staysMirror || covered.File == e.Expected {
+		return mirrorRow(e.Path, &e.row), nil
 	}
-	if t.row.Kind != baseline.Mirror && !leftOut(&t.row) && !a.Scope.AllowsEdits() {
-		if taken, err := a.upstreamTookPatch(t); err != nil || !taken {
-			return t.overwritten(giveUp), err
+	row := e.row
+	row.Path, row.Upstream, row.Downstream = e.Name, e.Upstream, covered.File
+	if len(e.picked)+len(e.declined) == 0 {
+		return row, nil
+	}
+	return a.withCommitReasons(e, row, covered)
+}
+
+// equalStep handles a copy that equals upstream's, which may be because a patch was overwritten.
+func (a *advance) equalStep(e *entry) (Step, error) {
+	overwritten := e.overwritten(advice.GiveUp(e.from.Name))
+	if kept, err := a.PremiseHolds(e.Path, baseline.Mirror, e.row.Keeps); err != nil || !kept {
+		return overwritten, err
+	}
+	step := e.step(UpdateRow, "our copy equals upstream's")
+	if !e.Upstream.Exists() {
+		step.Detail = "neither side has it any more"
+	}
+	if a.guardsPatch(e) && !isOmission(e.row) {
+		if taken, err := a.upstreamTookPatch(e); err != nil || !taken {
+			return overwritten, err
 		}
-		detail = "upstream has our change now, so it is a mirror again"
+		step.Detail = mirrorAgain
 	}
-	step := t.step(UpdateRow, detail)
-	step.setRow(mirrorRow(t.Path, &t.row))
+	step.setRow(mirrorRow(e.Path, &e.row))
 	return step, nil
 }
 
-func (t *task) overwritten(giveUp string) Step {
-	return t.open(Leave, "our "+string(t.row.Kind)+" divergence was overwritten, and upstream does not have it",
-		"restore it from git, or give it up with "+giveUp)
+const mirrorAgain = "upstream has our change now, so it is a mirror again"
+
+// guardsPatch reports whether the entry has a divergence that only a person may change or give up.
+func (a *advance) guardsPatch(e *entry) bool {
+	return e.row.Kind != baseline.Mirror && !a.Scope.AllowsEdits()
 }
 
-func (a *advance) upstreamTookPatch(t *task) (bool, error) {
-	if t.Downstream == t.row.Downstream {
+func (e *entry) overwritten(giveUp string) Step {
+	if e.row.Kind == baseline.Mirror {
+		return e.open(Leave, "our copy has lost "+quote.Always(e.row.Keeps)+", which its row keeps", advice.RestoreOr(giveUp))
+	}
+	return e.open(Leave, "our "+string(e.row.Kind)+" divergence was overwritten, and upstream does not have it", advice.RestoreOr(giveUp))
+}
+
+func (a *advance) upstreamTookPatch(e *entry) (bool, error) {
+	if !e.edited() {
 		return true, nil
 	}
-	if t.row.Upstream == t.Upstream {
-		return false, nil
-	}
-	base, changed, err := upstreamChange(&a.Input, t.from.Name, t.row.Upstream, t.Path)
+	change, err := a.incoming(e)
 	if err != nil {
 		return false, err
 	}
-	missing, err := lacking(base, oursThen(&a.Input, t.Name, t.row.Downstream), changed)
+	upstream, err := theirs(&a.Input, e.Name, e.Upstream)
+	if err != nil {
+		return false, err
+	}
+	missing, err := lacking(change.base, oursThen(&a.Input, e.Name, e.row.Downstream), upstream)
 	return err == nil && missing.Empty(), err
 }

@@ -1,6 +1,11 @@
 package mirror
 
-import "github.com/driftgate/driftgate/drift"
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/report/advice"
+)
 
 // Refresh plans the baseline after someone has carried upstream's changes by hand.
 // It advances a row only with proof, and writes no other file.
@@ -9,31 +14,49 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	tasks, err := a.tasks(func(from, to *drift.Path) bool {
-		row := undeferred(from.Recorded())
-		return !from.Downstream.Exists() && to.Downstream.Exists() != leftOut(&row)
-	})
+	entries, err := a.entries(a.prove)
 	if err != nil {
 		return Plan{}, err
 	}
-	steps, err := decideAll(tasks, a.refresh)
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.standing == current || e.standing == waiting })
+	steps, err := stepsFor(entries, a.refresh)
 	if err != nil {
 		return Plan{}, err
 	}
-	return a.plan(steps), nil
+	plan := a.plan(steps, a.Baseline.Transforms())
+	if a.transformsChanged() {
+		plan.Notes = append(plan.Notes, "The transforms have changed, and only driftgate sync brings that to our files.")
+	}
+	return plan, nil
 }
 
-func (a *advance) refresh(t *task) (Step, error) {
-	step, err := a.prove(t)
-	if !t.due && isGone(err) && t.Expected != t.Downstream {
-		return Step{}, nil // A deferral that still runs needs no proof.
+func (a *advance) refresh(e *entry) (Step, error) {
+	switch e.standing {
+	case equal, contained, notHeld:
+		return a.provedStep(e)
+	case undecided:
+		return e.question, nil
+	case unprovable:
+		_, cause := a.isCarried(e)
+		return e.unreadable(cause)
+	default:
+		return a.notCarried(e)
 	}
-	if err != nil || step.Action != "" || !t.due {
-		return step, err
+}
+
+func (a *advance) notCarried(e *entry) (Step, error) {
+	change, err := a.incoming(e)
+	if err != nil {
+		return Step{}, err
 	}
-	step = t.open(Leave, "upstream's change is not in our copy", "driftgate sync, or "+recordCommand(t.Name)+" --reason \"why not\"")
-	if step.Missing, err = lacks(&a.Input, t.from.Name, t.row.Upstream, t.Path, t.Downstream); step.Missing.Empty() {
-		step.Detail, step.Next = "our copy has upstream's change, and other edits too", recordCommand(t.Name)+" --reason \"why it differs\""
+	missing, err := lacking(change.base, change.changed, ours(&a.Input, e.Name, e.copied()))
+	step := e.open(Leave, "upstream's change is not in our copy", advice.SyncOrPassOver(e.Name))
+	switch {
+	case e.awaitsRename():
+		step.Detail, step.Next = "upstream renamed it, and we have not", "driftgate sync"
+	case missing.Empty():
+		step.Detail, step.Next = "our copy has upstream's change, and other edits too", advice.SayWhyItDiffers(e.Name)
 	}
+	step.Missing = missing
 	return step, err
 }

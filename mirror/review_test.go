@@ -151,7 +151,7 @@ func TestReviewFollowsARename(t *testing.T) {
 		patch base/patch      | patch fix/patch            | unexplained lib/old.c, mirrored | none
 		patch base/patch      | mirror base                | mirrored lib/old.c, mirrored    | given up
 		unreviewed base/patch | unreviewed base/patch      | merged lib/old.c, mirrored      | none
-		unreviewed base/patch | unreviewed base/patch+edit | merged lib/old.c, mirrored      | given up, unreviewed
+		unreviewed base/patch | unreviewed base/patch+edit | merged lib/old.c, mirrored      | unreviewed
 	`, func(t *testing.T, l line) {
 		audit := review(t, asRecorded("", files{"old.c": l["old row"]}), asRecorded("", files{"new.c": l["new row"]}))
 		want(t, "outcomes", outcomes(audit), l["outcomes"])

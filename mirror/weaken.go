@@ -8,69 +8,144 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// sentences collects what applies.
+type sentences []string
+
+func (s *sentences) add(applies bool, sentence string) {
+	if applies {
+		*s = append(*s, sentence)
+	}
+}
+
 // weakenings lists how the config and the rows make the gate see less than the base's did.
 // What needs history or a URL is left to the caller.
-func (r *reviewer) weakenings(then []drift.Path) (found []string) {
-	add := func(when bool, text string) {
-		if when {
-			found = append(found, text)
+func (r *reviewer) weakenings(then []drift.Path) ([]string, error) {
+	var found sentences
+	found.add(len(r.leftScope) > 0, fmt.Sprintf("%s left the scope: %s.", quote.Count(len(r.leftScope), "path"), quote.List(r.leftScope)))
+	for _, sentence := range r.departed {
+		found.add(true, "A copy was deleted although upstream only moved its file: "+sentence+", of which we hold none.")
+	}
+	if err := r.narrowedMaps(&found); err != nil {
+		return nil, err
+	}
+	looserSettings(&found, r.base.Scope, r.head.Scope)
+	for i := range then {
+		looserRow(&found, then[i].Recorded(), r.later(then[i].Name).Recorded())
+	}
+	for _, note := range dropped(r.base.Baseline.Declined(), r.head.Baseline.Declined()) {
+		stillNoted := slices.ContainsFunc(r.head.Baseline.Declined(), func(d baseline.Declined) bool { return d.Commit == note.Commit })
+		found.add(!stillNoted, fmt.Sprintf("The baseline no longer says that %s was declined, or why: %s.", object.Short(note.Commit), quote.Always(note.Reason)))
+	}
+	return append(found, newAcceptances(r.base.Baseline, r.head.Baseline)...), nil
+}
+
+func (r *reviewer) narrowedMaps(found *sentences) error {
+	for _, m := range r.base.Scope.Maps {
+		found.add(!slices.ContainsFunc(r.head.Scope.Maps, func(now drift.Map) bool { return coversAsMuch(&now, &m) }),
+			fmt.Sprintf("The map from %s to %s was narrowed, moved or removed, so new files there may go unseen.", quote.Always(cmp.Or(m.From, ".")), quote.Always(cmp.Or(m.To, "."))))
+		for _, list := range m.IncludeFrom {
+			before, err := listedIn(r.base.Downstream, list)
+			after, afterErr := listedIn(r.head.Downstream, list)
+			if err = cmp.Or(err, afterErr); err != nil {
+				return err
+			}
+			lost := slices.DeleteFunc(dropped(before, after), func(line string) bool { return r.stillNames(&m, line) })
+			found.add(len(lost) > 0, fmt.Sprintf("The list %s was narrowed, so files there may go unseen. It no longer has: %s.", quote.Path(list), quote.List(lost)))
 		}
 	}
-	before, after := r.base.Scope, r.head.Scope
-	add(len(r.leftScope) > 0, fmt.Sprintf("%s left the scope: %s.", quote.Count(len(r.leftScope), "path"), quote.List(r.leftScope)))
-	for _, m := range before.Maps {
-		add(!slices.ContainsFunc(after.Maps, func(now drift.Map) bool { return coversAsMuch(&now, &m) }),
-			fmt.Sprintf("The map from %s to %s was narrowed, moved or removed, so new files there may go unseen.", quote.Always(cmp.Or(m.From, ".")), quote.Always(cmp.Or(m.To, "."))))
+	return nil
+}
+
+// stillNames reports whether a line that has left a list is one file, which another line covers or which is gone from both sides.
+func (r *reviewer) stillNames(m *drift.Map, line string) bool {
+	before := r.earlier(object.Join(m.To, line))
+	if !before.InScope() {
+		return false
 	}
-	add(after.AllowsEdits() && !before.AllowsEdits(), `The policy is looser: downstream_edits is now "allow", so our edits need no reason.`)
-	add(before.Ref != after.Ref || before.Tags != after.Tags, fmt.Sprintf("The tracked ref changed from %s to %s.", tracked(before), tracked(after)))
-	add(before.Digest() != after.Digest(), fmt.Sprintf("The transforms changed, and they decide what counts as equal. Before: %s. Now: %s.", transforms(before), transforms(after)))
+	upstream, err := r.head.Upstream.File(before.Source)
+	isGone := err == nil && !upstream.Exists()
+	return isGone || r.head.Scope.Matches(before.Name)
+}
+
+// listedIn returns the patterns of an include_from file.
+func listedIn(files drift.Snapshot, list string) (lines []string, err error) {
+	file, err := files.File(list)
+	if err != nil {
+		return nil, err
+	}
+	content, err := files.Content(file)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := encoding.Decode(content)
+	for _, line := range strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' || c == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			lines = append(lines, line)
+		}
+	}
+	return lines, err
+}
+
+func looserSettings(found *sentences, before, after *drift.Scope) {
+	found.add(after.AllowsEdits() && !before.AllowsEdits(), `The policy is looser: downstream_edits is now "allow", so our edits need no reason.`)
+	found.add(before.Ref != after.Ref || before.Tags != after.Tags, fmt.Sprintf("The tracked ref changed from %s to %s.", tracked(before), tracked(after)))
+	found.add(before.Digest() != after.Digest(), fmt.Sprintf("The transforms changed, and they decide what counts as equal. Before: %s. Now: %s.", transforms(before), transforms(after)))
 	for _, path := range dropped(before.Watch, after.Watch) {
-		add(true, "The watch on "+quote.Path(path)+" was removed.")
+		found.add(true, "The watch on "+quote.Path(path)+" was removed.")
 	}
 	for _, pattern := range dropped(before.Frozen, after.Frozen) {
-		add(true, quote.Path(pattern)+" is no longer frozen.")
+		found.add(true, quote.Path(pattern)+" is no longer frozen.")
 	}
 	for _, verify := range before.Verify {
-		add(!slices.ContainsFunc(after.Verify, func(now drift.Verify) bool {
-			return slices.Equal(now.Run, verify.Run) && len(dropped(verify.Artifacts, now.Artifacts)) == 0 && (verify.Optional || !now.Optional)
-		}), "The verify command "+quote.Always(strings.Join(verify.Run, " "))+" was removed or loosened.")
+		found.add(!slices.ContainsFunc(after.Verify, func(now drift.Verify) bool { return demandsAsMuch(now, verify) }),
+			"The verify command "+quote.Always(strings.Join(verify.Run, " "))+" was removed or loosened.")
 	}
-	renamed := map[string]string{}
-	for _, change := range r.Changes {
-		renamed[change.From] = change.Path
+}
+
+func demandsAsMuch(now, before drift.Verify) bool {
+	becameOptional := now.Optional && !before.Optional
+	return slices.Equal(now.Run, before.Run) && len(dropped(before.Artifacts, now.Artifacts)) == 0 && !becameOptional
+}
+
+func looserRow(found *sentences, old, row baseline.Row) {
+	if !strings.Contains(row.Keeps, old.Keeps) {
+		found.add(true, fmt.Sprintf("%s no longer has keeps=%s.", quote.Path(old.Path), quote.Path(old.Keeps)))
 	}
-	for i := range then {
-		old, row := then[i].Recorded(), baseline.Row{}
-		if p := r.now[cmp.Or(renamed[old.Path], old.Path)]; p != nil {
-			row = p.Recorded()
-		}
-		if old.Keeps != "" && !strings.Contains(row.Keeps, old.Keeps) {
-			add(true, fmt.Sprintf("%s no longer has keeps=%s.", quote.Path(old.Path), quote.Path(old.Keeps)))
-		}
-		if (old.Kind == baseline.Header || old.Kind == baseline.Whitespace) && row.Kind == baseline.Patch {
-			add(true, fmt.Sprintf("%s went from %s to patch, so its code may differ now.", quote.Path(old.Path), old.Kind))
-		}
-		if old.Kind == baseline.Deferred && row.Deferral.Until > old.Deferral.Until {
-			add(true, fmt.Sprintf("The deferral of %s was extended from %s to %s.", quote.Path(old.Path), old.Deferral.Until, row.Deferral.Until))
-		}
+	wasNarrow := undeferred(old).Kind == baseline.Header || undeferred(old).Kind == baseline.Whitespace
+	if wasNarrow && undeferred(row).Kind == baseline.Patch {
+		found.add(true, fmt.Sprintf("%s went from %s to patch, so its code may differ now.", quote.Path(old.Path), undeferred(old).Kind))
 	}
-	return append(found, newAcceptances(r.base.Baseline, r.head.Baseline)...)
+	if old.Kind == baseline.Deferred && row.Deferral.Until > old.Deferral.Until {
+		found.add(true, fmt.Sprintf("The deferral of %s was extended from %s to %s.", quote.Path(old.Path), old.Deferral.Until, row.Deferral.Until))
+	}
 }
 
 // coversAsMuch reports whether a map plainly admits every file that an earlier one did.
 func coversAsMuch(now, before *drift.Map) bool {
 	includesAll := func(m *drift.Map) bool { return len(m.Include)+len(m.IncludeFrom) == 0 }
-	keepsIncludes := !includesAll(before) && len(dropped(before.Include, now.Include))+len(dropped(before.IncludeFrom, now.IncludeFrom)) == 0
-	return now.From == before.From && now.To == before.To && (before.OnlyExisting || !now.OnlyExisting) &&
-		(includesAll(now) || keepsIncludes) && len(dropped(now.Exclude, before.Exclude)) == 0
+	switch {
+	case now.From != before.From, now.To != before.To, len(dropped(now.Exclude, before.Exclude)) > 0:
+		return false
+	case now.OnlyExisting && !before.OnlyExisting:
+		return false
+	case includesAll(now), includesAll(before):
+		return includesAll(now)
+	}
+	return len(dropped(before.Include, now.Include))+len(dropped(before.IncludeFrom, now.IncludeFrom)) == 0
 }
 
-func dropped(before, after []string) []string {
-	return slices.DeleteFunc(slices.Clone(before), func(item string) bool { return slices.Contains(after, item) })
+// dropped returns the items that before has, and after does not.
+func dropped[Item comparable](before, after []Item) []Item {
+	kept := make(map[Item]bool, len(after))
+	for _, item := range after {
+		kept[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(before), func(item Item) bool { return kept[item] })
 }
 
 func tracked(scope *drift.Scope) string {

@@ -1,11 +1,31 @@
 package object
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// Changed returns the paths of the files that differ between two snapshots, in
-// order. It skips equal subtrees, and enters only the folders that enter accepts.
-func Changed(before, after Snapshot, enter func(folder string) bool) ([]string, error) {
-	var paths []string
+// Difference is a file that two snapshots do not agree on.
+type Difference struct {
+	Path          string
+	Before, After File
+}
+
+// Differences returns the files that differ between two snapshots, in order. It skips equal subtrees.
+func Differences(before, after Snapshot) ([]Difference, error) {
+	return differences(before, after, nil)
+}
+
+// Changed returns the paths of the [Differences] in the folders that enter accepts, or in all if it is nil.
+func Changed(before, after Snapshot, enter func(folder string) bool) (paths []string, err error) {
+	all, err := differences(before, after, enter)
+	for _, difference := range all {
+		paths = append(paths, difference.Path)
+	}
+	return paths, err
+}
+
+func differences(before, after Snapshot, enter func(folder string) bool) (all []Difference, err error) {
 	equal := func(folder string) bool {
 		a, errA := before.Entry(folder)
 		b, errB := after.Entry(folder)
@@ -19,20 +39,19 @@ func Changed(before, after Snapshot, enter func(folder string) bool) ([]string, 
 	for moreA, moreB := a.Next(), b.Next(); moreA || moreB; {
 		switch order := walkOrder(a, b, moreA, moreB); {
 		case order < 0:
-			paths, moreA = append(paths, string(a.Path)), a.Next()
+			all = append(all, Difference{Path: string(a.Path), Before: a.File})
+			moreA = a.Next()
 		case order > 0:
-			paths, moreB = append(paths, string(b.Path)), b.Next()
+			all = append(all, Difference{Path: string(b.Path), After: b.File})
+			moreB = b.Next()
 		default:
 			if a.File != b.File {
-				paths = append(paths, string(a.Path))
+				all = append(all, Difference{string(a.Path), a.File, b.File})
 			}
 			moreA, moreB = a.Next(), b.Next()
 		}
 	}
-	if err := a.Err(); err != nil {
-		return nil, err
-	}
-	return paths, b.Err()
+	return all, cmp.Or(a.Err(), b.Err())
 }
 
 // walkOrder compares the paths at which two walks stand. One that has ended comes last.

@@ -83,3 +83,8 @@ func Own(text string) string { return Without(text, aboutCommit.MatchString) }
 func OfCommits(text string) string {
 	return Without(text, func(reason string) bool { return !aboutCommit.MatchString(reason) })
 }
+
+// OfDeclined returns the reasons that name a declined commit.
+func OfDeclined(text string) string {
+	return Without(OfCommits(text), func(reason string) bool { return !strings.HasPrefix(reason, declinedMark) })
+}

@@ -19,13 +19,18 @@ func Header(text string) (Step, error) {
 	return Step{header(text)}, nil
 }
 
-// Displaces reports whether s is a [Prepend] that would land before a byte-order
-// mark, a #! line or an XML declaration in content, and so put it out of force.
-func (s Step) Displaces(content []byte) bool {
-	if _, prepends := s.rewrite.(prefix); !prepends {
-		return false
+// FirstBytes returns the mark at the start of content that a [Prepend] would put out of force:
+// a byte-order mark, or the start of a #! line or of an XML declaration. It is "" if there is none.
+func FirstBytes(content []byte) string {
+	switch {
+	case hasPrefix(content, byteOrderMark):
+		return byteOrderMark
+	case hasShebang(content):
+		return "#!"
+	case xmlDeclaration(content) > 0:
+		return "<?xml"
 	}
-	return hasPrefix(content, byteOrderMark) || hasShebang(content) || xmlDeclaration(content) > 0
+	return ""
 }
 
 type header string

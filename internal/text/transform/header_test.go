@@ -72,18 +72,13 @@ func TestAHeaderNeedsTextAndKeepsItsWording(t *testing.T) {
 	}
 }
 
-func TestOnlyAPrependDisplaces(t *testing.T) {
-	prepend, _ := Prepend("# A copy.\n")
-	header, _ := Header("# A copy.\n")
-	for content, want := range map[string]bool{
-		"#!/bin/sh": true, "\xef\xbb\xbfa": true, `<?xml version="1.0"?><a/>`: true,
-		"": false, "a\n#!/bin/sh\n": false, "#![no_std]\n": false, `<?xml-stylesheet href="a"?>`: false,
+func TestWhatMustComeFirst(t *testing.T) {
+	for content, want := range map[string]string{
+		"#!/bin/sh": "#!", "\xef\xbb\xbfa": "\xef\xbb\xbf", `<?xml version="1.0"?><a/>`: "<?xml",
+		"": "", "a\n#!/bin/sh\n": "", "#![no_std]\n": "", `<?xml-stylesheet href="a"?>`: "",
 	} {
-		if prepend.Displaces([]byte(content)) != want {
-			t.Errorf("%q: want %v", content, want)
-		}
-		if header.Displaces([]byte(content)) || (Step{}).Displaces([]byte(content)) {
-			t.Errorf("%q is displaced by another step", content)
+		if got := FirstBytes([]byte(content)); got != want {
+			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
 	}
 }

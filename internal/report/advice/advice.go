@@ -1,0 +1,100 @@
+// Package advice words what a person can do next. It is the one place where a
+// plan's text meets the names of commands and flags. Each path is safe to paste into a shell.
+package advice
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Record is the command that accepts a file as it is.
+func Record(path string) string { return "driftgate record " + escape.Argument(path) }
+
+// TakeTheirs is the command that replaces our file with upstream's.
+func TakeTheirs(path string) string { return "driftgate sync --theirs " + escape.Argument(path) }
+
+// KeepOurs is the command that passes upstream's change over.
+func KeepOurs(path string) string { return "driftgate sync --ours " + escape.Argument(path) }
+
+// ChooseSide is for a conflict that has no markers to resolve.
+func ChooseSide(path string) string { return KeepOurs(path) + ", or --theirs" }
+
+// Resolve is for a file with conflict markers.
+func Resolve(path string) string { return "resolve the markers, then " + Record(path) }
+
+// SayWhyItDiffers is for an edit without a reason.
+func SayWhyItDiffers(path string) string { return Record(path) + ` --reason "why it differs"` }
+
+// PassOver is for an upstream change that our copy lacks.
+func PassOver(path string) string { return Record(path) + ` --reason "why not"` }
+
+// SyncOrPassOver is for a row that is behind.
+func SyncOrPassOver(path string) string { return "driftgate sync, or " + PassOver(path) }
+
+// CarryByHand is for a file that a sync must not write.
+func CarryByHand(path string) string {
+	return "carry it by hand and run driftgate refresh, or " + PassOver(path)
+}
+
+// FetchOrRecord is for a row whose merge base is gone.
+func FetchOrRecord(path string) string {
+	return "fetch more history, or bring the file up to date by hand and run " + Record(path)
+}
+
+// GiveUp is the command that drops the divergence of a copy which equals upstream's.
+func GiveUp(path string) string { return Record(path) + " --kind mirror" }
+
+// RestoreOr is for a patch that was overwritten.
+func RestoreOr(giveUp string) string { return "restore it from git, or give it up with " + giveUp }
+
+// RestoreOrName is for a loss that a bulk command does not accept.
+func RestoreOrName(path string) string {
+	return "restore it from git, or accept that by name: " + Record(path) + ` --reason "why"`
+}
+
+// Forget is for a row outside the scope.
+func Forget(path string) string { return "drop it with " + Record(path) + " --forget" }
+
+// DeferBoth is for a rename of which only one name is deferred.
+func DeferBoth(path string) string {
+	return "defer it whole, with driftgate refresh and then " + Record(path) + ` --until DATE --reason "why"; or take one side with ` + ChooseSide(path)
+}
+
+// OmitOrAdd is for a new file that may be one which we omit.
+func OmitOrAdd(path string) string {
+	return "omit it too with " + KeepOurs(path) + ", or add it with " + TakeTheirs(path)
+}
+
+// Map is the table that places an upstream path at one of ours.
+func Map(from, to string) string {
+	return fmt.Sprintf("an [[upstream.map]] with from = %s and to = %s", quote.Always(cmp.Or(from, ".")), quote.Always(cmp.Or(to, ".")))
+}
+
+// FollowOrDelete is for a file that upstream has moved out of the maps.
+func FollowOrDelete(from, to, path string) string {
+	return "follow it with " + Map(from, to) + " in driftgate.toml, or delete our copy with " + TakeTheirs(path)
+}
+
+// TakeOrDelete is for a file that upstream has moved onto one which we omit.
+func TakeOrDelete(omitted, path string) string {
+	return "take the new file with " + TakeTheirs(omitted) + ", carry our edits there, and delete the old one with " + TakeTheirs(path)
+}
+
+// MapOurRename is for a copy to which we have given another name.
+func MapOurRename(source, oldPath, newPath string) string {
+	return fmt.Sprintf("add %s to driftgate.toml, exclude %s from its present map, and run driftgate refresh; if they are unrelated, name each with --kind omitted or --kind local",
+		Map(source, newPath), quote.Path(oldPath))
+}
+
+// ApplyTransforms is for a patched file that could not be given a change of the transforms.
+func ApplyTransforms(path string) string {
+	return "make that change by hand (driftgate diff " + escape.Argument(path) + " shows what is left), then " + Record(path)
+}
+
+// RecordPick is for a picked commit that a person has to finish.
+func RecordPick(first, path, reason string) string {
+	return first + ", then " + Record(path) + " --add-reason " + quote.Shell(reason)
+}

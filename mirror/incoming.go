@@ -1,0 +1,239 @@
+package mirror
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/reasons"
+)
+
+// incoming is the change that our copy is to get.
+type incoming struct {
+	base, changed version
+
+	// Where later commits build on a declined one, changed holds conflicts, or cannot be made at all.
+	entangledWith *Commit
+	conflicts     int
+	refusal       string
+}
+
+func (c *incoming) isEntangled() bool { return c.entangledWith != nil }
+
+func (c *incoming) entanglement() string {
+	return "later commits build on the declined " + object.Short(c.entangledWith.ID)
+}
+
+// incoming returns upstream's change since the row's merge base, without what we have picked from it or declined.
+func (a *advance) incoming(e *entry) (change incoming, err error) {
+	if change.base, change.changed, err = upstreamChange(&a.Input, e.from.Name, e.row.Upstream, e.Path); err != nil {
+		return change, err
+	}
+	if change.base, err = a.withPicks(e, change.base); err != nil {
+		return change, err
+	}
+	for _, declined := range slices.Backward(e.declined) {
+		if err := a.leaveOut(&change, e, declined); err != nil || change.isEntangled() {
+			return change, err
+		}
+	}
+	return change, nil
+}
+
+// withPicks moves a merge base past the picked commits, so that upstream may since have rewritten or reverted them.
+// It does so only if our copy provably has them: the merge would take their absence for an edit of ours.
+func (a *advance) withPicks(e *entry, base version) (version, error) {
+	if len(e.picked) == 0 {
+		return base, nil
+	}
+	picked := base
+	for _, pick := range e.picked {
+		before, after, err := pick.versions(&a.Input, e.from.Name)
+		if err != nil {
+			return base, err
+		}
+		result, err := merge3(merge.Labels{}, before, after, picked)
+		if err != nil || !result.clean() {
+			return base, err
+		}
+		picked = result.version
+	}
+	for _, copied := range []version{ours(&a.Input, e.Name, e.copied()), oursThen(&a.Input, e.Name, e.row.Downstream)} {
+		if has, err := contains(base, picked, copied); err != nil || !has {
+			return base, err
+		}
+		if !e.edited() {
+			break
+		}
+	}
+	return picked, nil
+}
+
+// contains reports whether a copy provably has a change. Any copy of an added file has its addition.
+func contains(base, changed, copied version) (bool, error) {
+	if !base.Exists() {
+		return changed.Exists() == copied.Exists(), nil
+	}
+	missing, err := orNote(lacking(base, changed, copied))
+	return err == nil && missing.Empty(), err
+}
+
+// leaveOut takes a declined commit out of upstream's new file.
+func (a *advance) leaveOut(change *incoming, e *entry, declined fileChange) error {
+	before, after, err := declined.versions(&a.Input, e.Name)
+	if err != nil {
+		return err
+	}
+	if after.Exists() && !change.changed.Exists() {
+		return nil // A later commit has deleted the file, with that change.
+	}
+	labels := merge.Labels{Ours: a.labels().Theirs, Theirs: "without the declined " + object.Short(declined.commit.ID)}
+	result, err := merge3(labels, after, before, change.changed)
+	if !result.clean() {
+		change.entangledWith, change.conflicts = declined.commit, result.conflicts
+	}
+	if result.refusal != "" {
+		change.refusal = change.entanglement()
+		return err
+	}
+	change.changed = result.version
+	return err
+}
+
+// assignCommits tells each entry of the picked and the declined commits that concern it.
+func (a *advance) assignCommits(entries []*entry) error {
+	for i := range a.Picked {
+		c := &a.Picked[i]
+		named := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !namesPick(e.row, c) })
+		found, _, err := changesByEntry(a.Upstream, c, named)
+		if err != nil {
+			return err
+		}
+		for _, e := range named {
+			change := found[e]
+			change.commit = c // Even if it has nothing for this file, its reason must go.
+			e.picked = append(e.picked, change.seenFrom(e))
+			e.due = e.due || !e.isDeferred()
+		}
+	}
+	for i := range a.Declined {
+		if err := a.assignDeclined(&a.Declined[i], entries); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// seenFrom returns a picked rename as the deletion and the addition that its two rows record.
+func (f fileChange) seenFrom(e *entry) fileChange {
+	switch {
+	case f.from.Source == f.to.Source, e.renamed():
+	case e.Source == f.from.Source && !e.row.Downstream.Exists():
+		f.to.File = drift.File{}
+	case e.Source == f.to.Source && !e.row.Upstream.Exists():
+		f.from.File = drift.File{}
+	}
+	return f
+}
+
+func (a *advance) assignDeclined(c *Commit, entries []*entry) error {
+	var lagging []*entry
+	for _, e := range entries {
+		atPin, err := a.Pinned.File(e.from.Source)
+		if err != nil {
+			return err
+		}
+		mayLackIt := !c.InPin || atPin != e.row.Upstream
+		if mayLackIt && e.row.Upstream != e.Upstream && !namesDecline(e.row, c) {
+			lagging = append(lagging, e)
+		}
+	}
+	found, _, err := changesByEntry(a.Upstream, c, lagging)
+	for e, change := range found {
+		ahead, aheadErr := a.isAheadOfBase(e, change)
+		if err = cmp.Or(err, aheadErr); ahead {
+			e.declined = append(e.declined, change)
+		}
+	}
+	return err
+}
+
+// isAheadOfBase reports whether a declined change is still to come for an entry.
+func (a *advance) isAheadOfBase(e *entry, change fileChange) (bool, error) {
+	if change.from.File == change.to.File {
+		return false, nil // Our names follow upstream's, or no later fix would find the file.
+	}
+	if !change.commit.InPin {
+		return true, nil
+	}
+	before, after, err := change.versions(&a.Input, e.Name)
+	base, baseErr := theirsThen(&a.Input, e.Name, e.row.Upstream)
+	if err = cmp.Or(err, baseErr); isUnreadable(err) {
+		return true, nil // The merge will say so.
+	}
+	state, stateErr := stateOf(before, after, base)
+	return state != evidence.Present, cmp.Or(err, stateErr)
+}
+
+func namesPick(row baseline.Row, c *Commit) bool {
+	return slices.ContainsFunc(reasons.Split(reasonsOf(row)), func(reason string) bool { return reasons.IsPickOf(reason, c.ID) })
+}
+
+func namesDecline(row baseline.Row, c *Commit) bool {
+	return slices.ContainsFunc(reasons.Split(reasonsOf(row)), func(reason string) bool { return reasons.IsDeclineOf(reason, c.ID) })
+}
+
+func withoutPicks(text string, picks []fileChange) string {
+	return reasons.Without(text, func(reason string) bool {
+		return slices.ContainsFunc(picks, func(pick fileChange) bool { return reasons.IsPickOf(reason, pick.commit.ID) })
+	})
+}
+
+func declinedNames(declined []fileChange) string {
+	ids := make([]string, len(declined))
+	for i, change := range declined {
+		ids[i] = object.Short(change.commit.ID)
+	}
+	return "the declined " + strings.Join(ids, ", ")
+}
+
+// withCommitReasons takes the reasons of picked commits from an advanced row, and gives it those of the declined ones.
+func (a *advance) withCommitReasons(e *entry, row baseline.Row, covered version) (baseline.Row, error) {
+	row.Reason = withoutPicks(reasonsOf(e.row), e.picked)
+	for _, note := range a.Baseline.Declined() {
+		if slices.ContainsFunc(e.declined, func(change fileChange) bool { return change.commit.ID == note.Commit }) && note.Source == "" {
+			row.Reason = reasons.Add(row.Reason, reasons.Declined(note.Commit, note.Reason))
+		}
+	}
+	row = widened(row)
+	switch {
+	case row.Kind != baseline.Patch, reasons.OfCommits(row.Reason) != "":
+		return row, nil
+	case row.Reason == "" && a.Scope.AllowsEdits():
+		return mirrorRow(e.Path, &row), nil
+	}
+	upstream, err := theirs(&a.Input, e.Name, e.Upstream)
+	if err != nil {
+		return row, err
+	}
+	return narrowed(row, upstream, covered)
+}
+
+// narrowed gives a patch row back the narrower kind that a pick took from it.
+func narrowed(row baseline.Row, upstream, copied version) (baseline.Row, error) {
+	contents, err := texts(&upstream, &copied)
+	switch {
+	case contents == nil, !copied.IsRegular(), upstream.Mode != copied.Mode:
+	case lookalike.HarmlessWhitespace(row.Path, contents[0], contents[1]):
+		row.Kind = baseline.Whitespace
+	case lookalike.HeaderOnly(row.Path, contents[0], contents[1]):
+		row.Kind = baseline.Header
+	}
+	return row, err
+}

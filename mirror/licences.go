@@ -1,0 +1,95 @@
+package mirror
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// changedLicences returns the upstream paths of the licence files that have changed, in the maps and above them.
+func (s syncer) changedLicences() ([]string, error) {
+	changed, err := s.changedAboveTheMaps()
+	if err != nil {
+		return nil, err
+	}
+	for i := range s.result.Paths {
+		p := &s.result.Paths[i]
+		if !p.Behind() || !isLicence(p.Source) {
+			continue
+		}
+		if matters, err := s.relicenses(p); err != nil {
+			return nil, err
+		} else if matters {
+			changed = append(changed, p.Source)
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed), nil
+}
+
+// relicenses reports whether a licence file's change concerns code that stays. One that comes or goes with its folder does not.
+func (s syncer) relicenses(p *drift.Path) (bool, error) {
+	switch before := p.Recorded().Upstream; {
+	case !p.Upstream.Exists():
+		folder, err := s.Upstream.Entry(object.Parent(p.Source))
+		return folder.Exists(), err
+	case !before.Exists():
+		for row := range s.Baseline.Rows(strings.TrimSuffix(p.Name, path.Base(p.Name))) {
+			if row.Upstream.Exists() {
+				return true, nil
+			}
+		}
+		return false, nil
+	default:
+		return before.Blob != p.Upstream.Blob, nil
+	}
+}
+
+func isLicence(name string) bool {
+	name = strings.ToUpper(name)
+	if slices.Contains([]string{".GO", ".C", ".H", ".PY", ".JS", ".TS", ".RS", ".JAVA", ".PHP", ".RB", ".SH"}, path.Ext(name)) {
+		return false
+	}
+	stem, _, _ := strings.Cut(strings.NewReplacer("-", ".", "_", ".").Replace(path.Base(name)), ".")
+	return slices.Contains([]string{"LICENSE", "LICENCE", "LICENSES", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "PATENTS"}, stem)
+}
+
+// changedAboveTheMaps is there because a licence binds our copies also where we do not copy it.
+func (s syncer) changedAboveTheMaps() (changed []string, err error) {
+	if !s.pinnedDiffers() {
+		return nil, nil
+	}
+	before, after := map[string]object.ID{}, map[string]object.ID{}
+	seen := map[string]bool{}
+	for _, m := range s.Scope.Maps {
+		for folder := m.From; !seen[folder]; folder = object.Parent(folder) {
+			seen[folder] = true
+			if err := cmp.Or(listLicences(s.Pinned, folder, before), listLicences(s.Upstream, folder, after)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		if before[name] != after[name] {
+			changed = append(changed, name)
+		}
+	}
+	return changed, nil
+}
+
+// listLicences adds the licence files of a folder, and all of a LICENSES folder in it.
+func listLicences(tree drift.Snapshot, folder string, blobs map[string]object.ID) error {
+	walker := object.Walk(tree, folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
+	for walker.Next() {
+		name := string(walker.Path)
+		if inLicenses := name != folder && object.Parent(name) != folder; inLicenses || isLicence(name) {
+			blobs[name] = walker.File.Blob
+		}
+	}
+	return walker.Err()
+}
