@@ -19,7 +19,7 @@ type Move struct {
 	BeforeDeletion func(source string) (drift.Snapshot, error)
 
 	// Picked and Declined hold the commits that the baseline calls so,
-	// and that the new commit has in its history, oldest first.
+	// and that the new commit has in its history. Declined has the oldest first.
 	Picked, Declined []Commit
 
 	// Earlier has the transforms that the rows were written under, if those were others and are known.
@@ -85,7 +85,7 @@ func (a *advance) entries(standingOf func(*entry) (standing, error)) ([]*entry, 
 	if err != nil {
 		return nil, err
 	}
-	if err := a.assignCommits(entries); err != nil {
+	if err := cmp.Or(a.askAboutOurRenames(entries), a.assignCommits(entries)); err != nil {
 		return nil, err
 	}
 	return entries, parallel.Each(len(entries), func(i int) (err error) {

@@ -122,6 +122,10 @@ func (a *advance) assignCommits(entries []*entry) error {
 			e.due = e.due || !e.isDeferred()
 		}
 	}
+	for _, e := range entries {
+		// A row names its picks in the order in which they were applied.
+		slices.SortStableFunc(e.picked, func(x, y fileChange) int { return pickIndex(e.row, x.commit) - pickIndex(e.row, y.commit) })
+	}
 	for i := range a.Declined {
 		if err := a.assignDeclined(&a.Declined[i], entries); err != nil {
 			return err
@@ -154,6 +158,9 @@ func (a *advance) assignDeclined(c *Commit, entries []*entry) error {
 			lagging = append(lagging, e)
 		}
 	}
+	if len(lagging) == 0 {
+		return nil
+	}
 	found, _, err := changesByEntry(a.Upstream, c, lagging)
 	for e, change := range found {
 		ahead, aheadErr := a.isAheadOfBase(e, change)
@@ -181,8 +188,10 @@ func (a *advance) isAheadOfBase(e *entry, change fileChange) (bool, error) {
 	return state != evidence.Present, cmp.Or(err, stateErr)
 }
 
-func namesPick(row baseline.Row, c *Commit) bool {
-	return slices.ContainsFunc(reasons.Split(reasonsOf(row)), func(reason string) bool { return reasons.IsPickOf(reason, c.ID) })
+func namesPick(row baseline.Row, c *Commit) bool { return pickIndex(row, c) >= 0 }
+
+func pickIndex(row baseline.Row, c *Commit) int {
+	return slices.IndexFunc(reasons.Split(reasonsOf(row)), func(reason string) bool { return reasons.IsPickOf(reason, c.ID) })
 }
 
 func namesDecline(row baseline.Row, c *Commit) bool {

@@ -1,7 +1,9 @@
 package mirror
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
@@ -14,7 +16,7 @@ import (
 type merged struct {
 	version
 	conflicts  int    // The content has this many, between markers.
-	doubled    bool   // They are blocks that our copy has in another place.
+	doubt      string // Why, if git would have merged it cleanly.
 	refusal    string // Why there is no content at all.
 	unresolved bool   // The refusal is for the markers of an earlier merge.
 }
@@ -24,8 +26,8 @@ func (m *merged) clean() bool { return m.conflicts == 0 && m.refusal == "" }
 // marked describes the conflicts, with those that the merged change brought along.
 func (m *merged) marked(brought int) string {
 	text := quote.Count(m.conflicts+brought, "conflict") + ", marked in the file"
-	if m.doubled {
-		text += ": our copy has upstream's new lines already, in another place"
+	if m.doubt != "" {
+		text += ": " + m.doubt
 	}
 	return text
 }
@@ -72,8 +74,7 @@ func mergeLines(labels merge.Labels, base, changed, copied version) (result merg
 	}
 	content, conflicts, err := merge.Merge(t.before, t.copied, t.after, labels)
 	if err == nil && conflicts == 0 {
-		content, conflicts, err = markDoubled(t, content, labels)
-		result.doubled = conflicts > 0
+		content, conflicts, result.doubt, err = markDoubts(t, content, labels)
 	}
 	if err != nil {
 		return merged{}, fmt.Errorf("%s: %w", quote.Path(copied.path), err)
@@ -82,13 +83,38 @@ func mergeLines(labels merge.Labels, base, changed, copied version) (result merg
 	return result, nil
 }
 
-// markDoubled makes a conflict of each block that a clean merge has added although we had backported it nearby.
-func markDoubled(t threeTexts, content []byte, labels merge.Labels) ([]byte, int, error) {
-	blocks, err := evidence.Doubled(t.before, t.after, t.copied)
-	if err != nil || len(blocks) == 0 {
-		return content, 0, err
+// markDoubts makes a conflict of what a clean merge has got wrong, and says why.
+func markDoubts(t threeTexts, content []byte, labels merge.Labels) (marked []byte, conflicts int, why string, err error) {
+	doubled, err := evidence.Doubled(t.before, t.after, t.copied)
+	if err != nil {
+		return nil, 0, "", err
 	}
-	return merge.Dispute(t.copied, content, labels, blocks)
+	survivors, arrivals, err := evidence.Crossed(t.before, t.after, t.copied, content)
+	switch {
+	case err != nil:
+		return nil, 0, "", err
+	case len(survivors) > 0:
+		why = "upstream deleted a line that we have moved"
+		marked, conflicts, err = merge.Dispute(content, withoutLines(content, survivors), labels, survivors)
+	case len(arrivals) > 0:
+		why = "upstream moved a line that we have moved or deleted"
+		marked, conflicts, err = merge.Dispute(t.copied, content, labels, append(arrivals, doubled...))
+	case len(doubled) > 0:
+		why = "our copy has upstream's new lines already, in another place"
+		marked, conflicts, err = merge.Dispute(t.copied, content, labels, doubled)
+	default:
+		marked = content
+	}
+	return marked, conflicts, why, err
+}
+
+func withoutLines(content []byte, lines []string) (rest []byte) {
+	for line := range bytes.Lines(content) {
+		if !slices.Contains(lines, string(line)) {
+			rest = append(rest, line...)
+		}
+	}
+	return rest
 }
 
 // hasNewMarkers reports whether our copy holds conflict markers that upstream's file does not itself have.

@@ -41,7 +41,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if err := Prefetch(&r.Input, paths); err != nil {
 		return Plan{}, err
 	}
-	if r.ourRenames, err = r.findOurRenames(all, paths); err != nil {
+	if r.ourRenames, err = findOurRenames(&r.Input, all, r.oneSidedNews(paths)); err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(paths))
@@ -127,7 +127,7 @@ func (r *recorder) record(p *drift.Path) (Step, error) {
 	case p.Expected == p.Downstream:
 		return r.recordMirror(p)
 	case isRenamed:
-		return r.passOver(p, renamed.String(), advice.MapOurRename(renamed.old.Source, renamed.old.Name, renamed.new.Name))
+		return r.passOver(p, renamed.String(), renamed.advice())
 	case isHeldBack(p.Recorded()):
 		return r.release(p)
 	case r.defers(p):

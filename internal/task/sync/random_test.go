@@ -98,10 +98,30 @@ func (g *game) editDownstream() {
 	g.hold(after)
 	if !g.allow {
 		g.record(mirror.Request{Paths: []string{""}, Reason: "Ours."})
-		g.record(mirror.Request{Paths: []string{""}, Kind: baseline.Mirror})
+		g.recordLosses(before, after)
 	}
 	g.commit()
 	g.letGo(func(name string) bool { return !strings.Contains(after[name].text, "_name ") })
+}
+
+// recordLosses names each file that we have deleted, since no loss is accepted in bulk.
+func (g *game) recordLosses(before, after tree) {
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	for _, name := range both.names() {
+		request := mirror.Request{Paths: []string{"lib/" + name}, Kind: baseline.Mirror}
+		_, held := after[name]
+		_, upstreams := g.upstream[name]
+		switch {
+		case before[name] == after[name], !g.isRed("lib/" + name):
+			continue
+		case !held && upstreams:
+			request.Kind, request.Reason = baseline.Omitted, "Ours."
+		case held && !g.equalsUpstream("lib/"+name):
+			request.Kind, request.Reason = "", "Ours."
+		}
+		g.record(request)
+	}
 }
 
 func (g *game) letGo(of func(name string) bool) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Dispute puts markers around each edit from ours to merged that brings one of the blocks, and counts them.
+// Dispute puts markers around each edit from ours to merged that adds or removes one of the blocks, and counts them.
 func Dispute(ours, merged []byte, labels Labels, blocks []string) (marked []byte, conflicts int, err error) {
 	texts, err := split(ours, merged)
 	if err != nil {
@@ -14,7 +14,8 @@ func Dispute(ours, merged []byte, labels Labels, blocks []string) (marked []byte
 	t := threeWay{base: texts[0], ours: texts[0], theirs: texts[1]}
 	marked = rewriteEdits(t.ours, t.theirs, func(out []byte, e Edit) []byte {
 		added := t.theirs.Bytes(e.New)
-		if !slices.ContainsFunc(blocks, func(block string) bool { return sharesWords(added, []byte(block)) }) {
+		both := slices.Concat(t.ours.Bytes(e.Old), added)
+		if !slices.ContainsFunc(blocks, func(block string) bool { return sharesWords(both, []byte(block)) }) {
 			return append(out, added...)
 		}
 		conflicts++

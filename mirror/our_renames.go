@@ -1,0 +1,131 @@
+package mirror
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
+	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// ourRename is a copy that we seem to hold under another name than the maps give it.
+type ourRename struct{ old, new rename.End }
+
+func (o ourRename) String() string {
+	return fmt.Sprintf("we seem to have renamed %s to %s, where no fix of upstream's can reach it", quote.Path(o.old.Name), quote.Path(o.new.Name))
+}
+
+func (o ourRename) advice() string { return advice.MapOurRename(o.old.Source, o.old.Name, o.new.Name) }
+
+// findOurRenames pairs the missing copies with files of our own. News holds the paths that are about
+// to be written down as one or the other, and each pair is returned under those of its names.
+func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (map[string]ourRename, error) {
+	found := map[string]ourRename{}
+	if len(news) == 0 {
+		return found, nil
+	}
+	var missing, own []rename.End
+	for i := range all {
+		switch p := &all[i]; p.State() {
+		case drift.UpstreamOnly:
+			missing = append(missing, rename.End{Name: p.Name, Source: p.Source, File: lastHeld(p)})
+		case drift.DownstreamOnly:
+			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
+		default:
+		}
+	}
+	onlyNews := func(ends []rename.End) []rename.End {
+		return slices.DeleteFunc(slices.Clone(ends), func(end rename.End) bool { return !news[end.Name] })
+	}
+	newlyMissing, newlyOwn := onlyNews(missing), onlyNews(own)
+	outside, err := outsideTheScope(in, newlyMissing)
+	if err != nil {
+		return nil, err
+	}
+	err = cmp.Or(pairOurs(in, rename.Plausible(newlyOwn, missing), newlyOwn, found), pairOurs(in, newlyMissing, slices.Concat(own, outside), found))
+	maps.DeleteFunc(found, func(name string, _ ourRename) bool { return !news[name] })
+	return found, err
+}
+
+// oneSidedNews returns the paths that the request would newly call omitted or local, without having said so.
+func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
+	news := map[string]bool{}
+	for i := range wanted {
+		p := &wanted[i]
+		saidSo := r.named[p.Name] && r.Kind != ""
+		if !saidSo && r.Kind != baseline.Deferred && isNewlyOneSided(p) {
+			news[p.Name] = true
+		}
+	}
+	return news
+}
+
+// askAboutOurRenames keeps a change from being passed over because its file seems deleted.
+func (a *advance) askAboutOurRenames(entries []*entry) error {
+	news := map[string]bool{}
+	for _, e := range entries {
+		if e.due && !e.renamed() && e.Upstream.Exists() && isNewlyOneSided(e.Path) {
+			news[e.Name] = true
+		}
+	}
+	renames, err := findOurRenames(&a.Input, a.result.Paths, news)
+	for _, e := range entries {
+		if renamed, found := renames[e.Name]; found {
+			e.ask(Leave, renamed.String(), renamed.advice())
+		}
+	}
+	return err
+}
+
+// isNewlyOneSided reports whether we have deleted a copy, or added a file, since the path's row was written.
+func isNewlyOneSided(p *drift.Path) bool {
+	switch row := undeferred(p.Recorded()); p.State() {
+	case drift.DownstreamOnly:
+		return isVacant(row)
+	case drift.UpstreamOnly:
+		return row.Downstream.Exists()
+	default:
+		return false
+	}
+}
+
+// lastHeld returns the copy that we had of a missing file, or else upstream's.
+func lastHeld(p *drift.Path) drift.File { return cmp.Or(p.Recorded().Downstream, p.Upstream) }
+
+// outsideTheScope returns our files that no map fits, and that have the content or the name of a missing copy.
+func outsideTheScope(in *drift.Input, missing []rename.End) (ends []rename.End, err error) {
+	if len(missing) == 0 {
+		return nil, nil
+	}
+	blobs, names := map[object.ID]bool{}, map[string]bool{}
+	for _, end := range missing {
+		blobs[end.File.Blob], names[path.Base(end.Name)] = true, true
+	}
+	walker := object.Walk(in.Downstream, "", "", nil)
+	for walker.Next() {
+		name := string(walker.Path)
+		if alike := blobs[walker.File.Blob] || names[path.Base(name)]; alike && !in.Scope.Matches(name) {
+			ends = append(ends, rename.End{Name: name, Source: name, File: walker.File})
+		}
+	}
+	return ends, walker.Err()
+}
+
+func pairOurs(in *drift.Input, missing, own []rename.End, found map[string]ourRename) error {
+	pairs, err := rename.Similar(in.Downstream, missing, own)
+	for i, j := range pairs {
+		hasBody, bodyErr := rename.HasBody(in.Downstream, own[j])
+		if err = cmp.Or(err, bodyErr); hasBody {
+			pair := ourRename{missing[i], own[j]}
+			found[pair.old.Name], found[pair.new.Name] = pair, pair
+		}
+	}
+	return err
+}
