@@ -67,6 +67,9 @@ func (in *Input) recordRule(p *Path, row *baseline.Row) (Kind, Severity, error) 
 	case p.Expected == p.Downstream && row.Kind != baseline.Mirror:
 		return StaleRow, Error, nil
 	case p.Expected == p.Downstream && outdated(p, row):
+		if kept, err := in.keeps(p, row.Keeps); err != nil || !kept {
+			return PremiseFailed, Error, err
+		}
 		return OutdatedRow, Warning, nil
 	case p.Expected == p.Downstream:
 		return "", "", nil
@@ -158,6 +161,8 @@ func (in *Input) needsContent(p *Path) (theirs, ours bool) {
 		return transformed, row.Keeps != "" // The only premise that this rule verifies.
 	case row.Keeps == "" && !comparesText(row.Kind):
 		return transformed, false
+	case row.Kind == baseline.Mirror:
+		return transformed, true // It may keep a text that both sides have lost.
 	case p.Upstream != row.Upstream || p.Downstream != row.Downstream:
 		return transformed, false // A move decides before the premise does.
 	}

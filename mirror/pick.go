@@ -76,6 +76,9 @@ func pickOne(in drift.Input, commit *Commit, why string) (Plan, error) {
 	if err == nil {
 		err = leaveObstructed(p.Downstream, steps)
 	}
+	for i := range steps {
+		steps[i].Commit = commit.ID
+	}
 	plan := newPlan(in.Baseline, steps)
 	plan.Notes = p.notes
 	declined := in.Baseline.Declined()

@@ -36,7 +36,8 @@ type Step struct {
 	Path   string
 	From   string // The earlier path, if upstream renamed the file.
 	Action Action
-	Detail string // Why, in a few words.
+	Detail string      // Why, in a few words.
+	Commit baseline.ID // In a pick: the last commit that concerns the path.
 
 	Open    bool   // A person has yet to decide; the path is red until then.
 	Next    string // What they can do.

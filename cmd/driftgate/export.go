@@ -8,6 +8,8 @@ import (
 
 	"github.com/driftgate/driftgate/internal/report/mbox"
 	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -29,13 +31,16 @@ func (s *session) exportCommand() *cli.Command {
 
 func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 	offer, err := inspect.Export(w, c.Args().Slice())
+	if len(offer.Withheld) > 0 {
+		fmt.Fprintln(s.stderr, "Left out, because they would also revert a declined commit: our edits in", escape.Line(quote.List(offer.Withheld))+".")
+	}
 	switch {
 	case errors.Is(err, inspect.ErrSeveralUpstreams):
 		return usageError(c, err.Error())
 	case err != nil:
 		return err
 	case len(offer.Changes) == 0:
-		_, err := fmt.Fprintln(s.stderr, "There is no local patch to export, once the transforms are taken out.")
+		_, err := fmt.Fprintln(s.stderr, "There is no local patch to export, once the transforms and the picked and declined commits are taken out.")
 		return err
 	}
 	return mbox.Write(s.stdout, offer.Changes, offer.Author, offer.Date)

@@ -15,13 +15,14 @@ func (s *session) recordCommand() *cli.Command {
 		Name:      "record",
 		Usage:     "say why our copy differs",
 		ArgsUsage: "PATH... | --all",
-		Description: "Compares with the pin, so it cannot accept an upstream change that nobody saw.\nA folder or --all takes the paths with findings, and lets no upstream change go.\n\n" +
+		Description: "Compares with the pin, so it cannot accept an upstream change that nobody saw.\nA folder or --all takes the paths with findings, and lets no change of either side go.\n\n" +
 			examples(`driftgate record lib/alloc.c --reason "Uses our allocator." --keeps our_alloc`,
 				`driftgate record lib/net --kind deferred --until 2030-01-31 --reason "After the release."`),
 		Flags: append(upstreamFlags(),
 			boolFlag("all", "every path with a finding"),
 			stringFlag("kind", "`KIND`: patch, header, whitespace, omitted, local, deferred, or mirror to give a divergence up"),
 			stringFlag("reason", "why it differs, as `TEXT`"),
+			stringFlag("add-reason", "a further reason, as `TEXT`; the row keeps those that it has"),
 			stringFlag("until", "the last `DATE` of a deferral, as YYYY-MM-DD"),
 			stringFlag("keeps", "`TEXT` that our copy must always contain"),
 			boolFlag("forget", "drop rows that are outside the scope")),
@@ -36,7 +37,7 @@ func (s *session) recordCommand() *cli.Command {
 
 func (s *session) record(c *cli.Context, checkout *task.Checkout) error {
 	result, err := record.Run(checkout, record.Request{Workspace: s.workspaceOptions(c), Request: mirror.Request{
-		Paths: c.Args().Slice(), Kind: baseline.Kind(c.String("kind")), Reason: c.String("reason"),
+		Paths: c.Args().Slice(), Kind: baseline.Kind(c.String("kind")), Reason: c.String("reason"), AddReason: c.String("add-reason"),
 		Until: c.String("until"), Keeps: c.String("keeps"), Forget: c.Bool("forget"),
 	}})
 	if err != nil {

@@ -53,6 +53,9 @@ func explain(p *drift.Path) string {
 		}
 		return fmt.Sprintf("its row says %s, which is not true of our copy", row.Kind)
 	case drift.Expired:
+		if row.Deferral.Base == row.Upstream {
+			return "it waits for a person: " + row.Reason // No change of upstream's is deferred.
+		}
 		return "upstream's change was deferred until " + row.Deferral.Until
 	case drift.OutdatedRow:
 		return "the two sides are equal, but its row is missing or out of date"

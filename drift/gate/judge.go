@@ -43,6 +43,7 @@ func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstre
 				u.Findings = append(u.Findings, findingOf(p))
 			}
 		}
+		nameRenames(&in, &result, u.Findings)
 	}
 	u.conclude()
 	return u, result

@@ -16,7 +16,7 @@ import (
 
 // Commit commits what Write wrote and some further files, which the batch's source has. The user's other staged work stays staged.
 // It returns the commit and the tree that was meant, which differ if a hook has changed a file.
-func (t *Transaction) Commit(further []object.Edit, message string, messages io.Writer) (made gitrepo.Commit, meant object.Snapshot, err error) {
+func (t *Transaction) Commit(further []object.Edit, message gitrepo.Message, messages io.Writer) (made gitrepo.Commit, meant object.Snapshot, err error) {
 	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
 		return made, meant, err
 	}
@@ -36,10 +36,10 @@ func (t *Transaction) Commit(further []object.Edit, message string, messages io.
 
 // commit commits the edits on top of head, and nothing else that is staged.
 // Unstaged holds those of them that the index does not have yet.
-func (t *Transaction) commit(edits, unstaged []object.Edit, message string, messages io.Writer) error {
+func (t *Transaction) commit(edits, unstaged []object.Edit, message gitrepo.Message, messages io.Writer) error {
 	return t.withIndexLocked(func() error {
 		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
-			return errors.Join(err, errors.New("HEAD moved while the sync was running; run driftgate sync --commit again"))
+			return errors.Join(err, errors.New("HEAD moved meanwhile; run the command again"))
 		}
 		if err := t.addToIndex(unstaged); err != nil {
 			return err
@@ -56,7 +56,7 @@ func (t *Transaction) commit(edits, unstaged []object.Edit, message string, mess
 			return err
 		}
 		if err := errors.Join(index.Commit(message, messages), os.Remove(t.commitMarker())); err != nil {
-			return fmt.Errorf("%w; the sync is staged, so mend that and run driftgate sync --commit again", err)
+			return fmt.Errorf("%w; the files are staged, so mend that and run the command again", err)
 		}
 		if len(withheld) > 0 {
 			return nil
@@ -89,7 +89,7 @@ func (t *Transaction) withheld(edits []object.Edit) (withheld []object.Edit, err
 	for _, change := range staged {
 		switch planned, isOurs := ours[change.Path]; {
 		case change.Unmerged:
-			return nil, fmt.Errorf("%s is unmerged; resolve it, and run driftgate sync --commit again", quote.Path(change.Path))
+			return nil, fmt.Errorf("%s is unmerged; resolve it, and run the command again", quote.Path(change.Path))
 		case !isOurs:
 			withheld = append(withheld, object.Edit{Path: change.Path, File: change.Head})
 		case planned != change.Index:

@@ -27,6 +27,7 @@ type LogQuery struct {
 	FirstParent bool
 	FullHistory bool // Also the side branches whose changes a merge dropped.
 	ListPaths   bool // A merge lists only the files that differ from every parent.
+	Ordered     bool // No commit comes before its children, whatever the dates.
 	Since       time.Time
 	Limit       int
 }
@@ -36,7 +37,7 @@ func (r *Repo) Log(q LogQuery) ([]LogEntry, error) {
 	// A commit's fields come first, marked by an empty one, which no path is.
 	args := []string{"log", "--stdin", "-z", "--format=%x00%H%x00%T %P%x00%ct%x00%an%x00%ae%x00%s", "--encoding=UTF-8",
 		"--no-show-signature", "--no-notes", "--no-renames", "--no-mailmap", "--no-color", "--no-relative", "--ignore-submodules=none"}
-	for flag, set := range map[string]bool{"--first-parent": q.FirstParent, "--full-history": q.FullHistory, "--name-only": q.ListPaths,
+	for flag, set := range map[string]bool{"--first-parent": q.FirstParent, "--full-history": q.FullHistory, "--topo-order": q.Ordered, "--name-only": q.ListPaths,
 		"--diff-merges=combined": q.ListPaths && !q.FirstParent, "--max-count=" + strconv.Itoa(q.Limit): q.Limit > 0,
 		"--max-age=" + strconv.FormatInt(q.Since.Unix(), 10): !q.Since.IsZero()} {
 		if set {

@@ -1,6 +1,7 @@
 package gitrepo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -165,9 +166,12 @@ func (x *Index) Refresh() error {
 }
 
 // Commit commits the index with the user's identity, signing and hooks, whose words go to messages.
-func (x *Index) Commit(message string, messages io.Writer) error {
-	commit := x.git("commit", "--quiet", "--cleanup=whitespace", "--file=-").input(message).set("i18n.commitEncoding", "UTF-8").
+func (x *Index) Commit(message Message, messages io.Writer) error {
+	commit := x.git("commit", "--quiet", "--cleanup=whitespace", "--file=-").input(message.Text).set("i18n.commitEncoding", "UTF-8").
 		set("gc.auto", "0").set("maintenance.auto", "false")
+	if author := message.Author; author != (Author{}) {
+		commit.with("GIT_AUTHOR_NAME="+cmp.Or(author.Name, author.Email, "unknown"), "GIT_AUTHOR_EMAIL="+author.Email, "GIT_AUTHOR_DATE="+author.Date)
+	}
 	commit.progress = messages
 	if err := commit.run(); err != nil {
 		return fmt.Errorf("the commit failed (%w)", err)

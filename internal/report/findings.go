@@ -92,7 +92,7 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case overwritten:
 		title, steps = "A recorded divergence is gone", []Step{{"Restore the patch, or give it up", record + " --kind mirror"}}
 	case outOfScope:
-		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}}
+		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}, {"If you have moved the copy and its map, let the rows follow", "driftgate refresh"}}
 	case falsePremise:
 		title, steps = "What the row claims is not true", []Step{{"Restore what it promises, such as the kept text, or record a patch", record + ` --kind patch --reason "..."`}}
 	case tooLargeToVerify:

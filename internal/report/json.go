@@ -69,6 +69,9 @@ type jsonAudit struct {
 	Weakenings []string         `json:"weakenings"`
 	Added      []jsonDivergence `json:"divergences_added"`
 	GivenUp    []jsonDivergence `json:"divergences_given_up"`
+	Replaced   []jsonDivergence `json:"reasons_replaced"`
+	Picks      []jsonPick       `json:"picks"`
+	Declined   []jsonDeclined   `json:"declined"`
 	Unreviewed []string         `json:"unreviewed"`
 	Frozen     []string         `json:"frozen"`
 	Inherited  []string         `json:"inherited"`
@@ -148,6 +151,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		}),
 		Weakenings: each(audit.Weakenings, legible),
 		Added:      each(audit.Added, divergence), GivenUp: each(audit.GivenUp, divergence),
+		Replaced: each(audit.Replaced, divergence), Picks: each(audit.Picks, pickJSON), Declined: each(audit.Declined, declinedJSON),
 		Unreviewed: each(audit.Unreviewed, escape.Exact), Frozen: each(audit.Frozen, escape.Exact),
 		Inherited: each(audit.Inherited, escape.Exact), BaseMoved: each(audit.BaseMoved, escape.Exact),
 	}

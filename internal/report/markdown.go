@@ -56,9 +56,11 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 	doubtful, carried := splitChanges(audit)
 	sections = append(sections,
 		listed("This change weakens the gate", audit.Weakenings, weakeningItem),
-		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"},
+		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"})
+	sections = append(append(sections, commitSections(audit)...),
 		listed("Divergences added", audit.Added, rowItem),
 		listed("Divergences given up", audit.GivenUp, rowItem),
+		listed("Reasons replaced", audit.Replaced, rowItem),
 		listed("The base has moved in these files: merge it, and review again", audit.BaseMoved, pathSpan),
 		folded("Upstream commits", audit.Commits, commitItem),
 		folded("Mirrored or provably merged", carried, func(c mirror.Change) string { return changedPath(c) + ": " + string(c.Outcome) }))

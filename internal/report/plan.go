@@ -120,9 +120,7 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 			continue
 		}
 		p.advanced(&s.Plan, s.Gate)
-		for _, v := range s.Verified {
-			p.Linef("verify %s: %s", v.Result, strings.Trim(strings.Join(v.Command, " ")+": "+v.Detail, ": "))
-		}
+		p.verified(s.Verified)
 	}
 	p.notes(result.Notes)
 	switch {
@@ -138,6 +136,12 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 		}
 	case result.Staged():
 		p.Linef("The sync is staged. Look with git diff --cached; driftgate sync%s --commit commits it.", target)
+	}
+}
+
+func (p *Printer) verified(all []sync.Verification) {
+	for _, v := range all {
+		p.Linef("verify %s: %s", v.Result, strings.Trim(strings.Join(v.Command, " ")+": "+v.Detail, ": "))
 	}
 }
 

@@ -40,10 +40,14 @@ type jsonStep struct {
 
 // SyncJSON writes how far a sync got, as one document.
 func SyncJSON(out io.Writer, result *sync.Result, failure error) error {
+	return writeSync(out, result, result.Done(), failure)
+}
+
+func writeSync(out io.Writer, result *sync.Result, done bool, failure error) error {
 	document := jsonSync{Schema: 1, Verdict: gate.Fail, Written: result.Written, Notes: append([]string{}, result.Notes...), Upstreams: []jsonPlan{}}
 	if failure != nil {
 		document.Verdict, document.Error = gate.NotRun, new(Cause(failure))
-	} else if result.Done() {
+	} else if done {
 		document.Verdict = gate.Pass
 	}
 	if !result.Commit.IsZero() {

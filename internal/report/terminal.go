@@ -96,6 +96,8 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) []piece { return []piece{unpainted("- " + sentence)} })
 	paragraph(p, cyan, "Divergences added", audit.Added, longestList, row)
 	paragraph(p, cyan, "Divergences given up", audit.GivenUp, longestList, row)
+	paragraph(p, cyan, "Reasons replaced", audit.Replaced, longestList, row)
+	p.commitsForPerson(audit)
 	if audit.Adoption {
 		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, path)
 	}

@@ -108,6 +108,10 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 	for _, row := range audit.GivenUp {
 		p.columns("GIVEN-UP", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
 	}
+	for _, row := range audit.Replaced {
+		p.columns("REPLACED", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
+	}
+	p.commitLines(audit)
 	p.pathLines("UNREVIEWED", audit.Unreviewed)
 	p.pathLines("INHERITED", audit.Inherited)
 	p.pathLines("BASE-MOVED", audit.BaseMoved)

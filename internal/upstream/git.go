@@ -44,3 +44,7 @@ func (r remote) MergeBase(a, b object.ID) (object.ID, error) { return r.Cache().
 func (r remote) IsShallow() bool { return r.Cache().IsShallow() }
 
 func (r remote) MayHold(blob object.ID) bool { return r.Cache().MayHold(blob) }
+
+func (r remote) Describe(ids []object.ID) ([]gitrepo.Description, error) {
+	return r.Cache().Describe(ids)
+}

@@ -39,6 +39,9 @@ type History interface {
 	MergeBase(a, b object.ID) (object.ID, error)
 	// Everything makes all branches and tags readable, and returns their ids.
 	Everything() ([]object.ID, error)
+	Describe(ids []object.ID) ([]gitrepo.Description, error)
+	// Reach makes a commit's history readable, for a source that was opened without.
+	Reach(id object.ID) error
 	// IsShallow reports whether part of the history is cut off.
 	IsShallow() bool
 	// MayHold is false only if no commit has the blob.

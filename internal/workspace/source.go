@@ -13,10 +13,11 @@ func (w *Workspace) Source(scope *drift.Scope) (upstream.Source, error) {
 	if scope.URL == "" {
 		return nil, fmt.Errorf("upstream %q has no url; add one to %s, or pass --upstream", scope.Name, drift.ConfigFile)
 	}
-	return w.connect(scope.URL)
+	return w.Connect(scope.URL)
 }
 
-func (w *Workspace) connect(location string) (upstream.Source, error) {
+// Connect opens the upstream at a location, once for each workspace.
+func (w *Workspace) Connect(location string) (upstream.Source, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if source, open := w.sources[location]; open {

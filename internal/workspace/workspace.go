@@ -111,7 +111,7 @@ func In(ctx context.Context, repo *gitrepo.Repo, trees *gitrepo.TreeCache, optio
 // At returns a workspace on another commit of the same downstream, with every
 // upstream of that commit's config. It reaches upstreams through w, and ends with it.
 func (w *Workspace) At(commit object.ID) (*Workspace, error) {
-	return In(w.ctx, w.Repo, w.Trees, Options{Rev: commit.String(), Pinned: true, Connect: w.connect, Now: w.options.Now})
+	return In(w.ctx, w.Repo, w.Trees, Options{Rev: commit.String(), Pinned: true, Connect: w.Connect, Now: w.options.Now})
 }
 
 // Close releases every repository that the workspace opened.

@@ -21,6 +21,8 @@ type Offer struct {
 	Changes []mirror.Contribution
 	Author  string // As "Name <address>".
 	Date    time.Time
+	// Withheld lists the files in which an edit of ours is left out, because it would also revert a declined commit.
+	Withheld []string
 }
 
 // Export restates our patches for their upstream. The paths are as the user typed them; none stands for all.
@@ -31,6 +33,9 @@ func Export(w *workspace.Workspace, typed []string) (offer Offer, err error) {
 	}
 	for i, side := range sides {
 		changes, err := contributions(&side.Input, selected[i], wanted)
+		if err == nil {
+			changes, err = offer.withoutCommits(side, changes)
+		}
 		switch {
 		case err != nil:
 			return offer, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -41,7 +42,14 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 		if err != nil {
 			return result, err
 		}
-		result.Steps = append(result.Steps, plan.Steps...)
+		// In this order, since only a row that advances has anything missing so far.
+		if err := commits.NotePassedOver(side, &plan); err != nil {
+			return result, err
+		}
+		if err := showLosses(side, &plan, request.Paths); err != nil {
+			return result, err
+		}
+		result.Steps, result.Notes = append(result.Steps, plan.Steps...), append(result.Notes, plan.Notes...)
 		files = append(files, task.BaselineFile(side, &plan)...)
 	}
 	result.Written = len(files) > 0

@@ -39,6 +39,9 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 			added = append(added, gate.Finding{Path: change.Path, Kind: mirror.UnexplainedRow, Message: "its row advanced, but neither our copy nor the reason changed"})
 		}
 	}
+	for _, path := range audit.smuggled(head) {
+		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked commit, and it has another edit too"})
+	}
 	for _, path := range audit.Frozen {
 		added = append(added, gate.Finding{Path: path, Kind: mirror.FrozenChanged, Message: "the base's config has it frozen"})
 	}

@@ -18,5 +18,6 @@ type Result struct {
 type Audit struct {
 	mirror.Audit
 	Commits   []gitrepo.LogEntry // Upstream's, between the two pins, that touch our files; newest first.
-	BaseMoved []string           // Files in scope that the base branch has changed since the merge base.
+	Picks     []Pick
+	BaseMoved []string // Files in scope that the base branch has changed since the merge base.
 }

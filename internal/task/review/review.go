@@ -43,6 +43,9 @@ func (b *base) review(judged *check.Judged) (*Audit, error) {
 	if audit.Audit, err = mirror.Review(side.Input, before); err != nil {
 		return nil, err
 	}
+	if audit.Picks, err = confirmPicks(side, before); err != nil {
+		return nil, err
+	}
 	answersFor := slices.Concat(b.counterparts[scope.Name], b.atTip(scope.Name))
 	if scope == b.head.Scopes[0] {
 		answersFor = append(answersFor, b.removed...)

@@ -6,11 +6,12 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-func (r *run) message() (string, error) {
+func (r *run) syncMessage() (gitrepo.Message, error) {
 	var all []carried
 	for _, u := range r.Upstreams {
 		if !u.hasWork() {
@@ -18,14 +19,14 @@ func (r *run) message() (string, error) {
 		}
 		brought, err := u.carriedSince(u.uncommitted.pin)
 		if err != nil {
-			return "", err
+			return gitrepo.Message{}, err
 		}
 		all = append(all, brought)
 	}
-	return message(all), nil
+	return gitrepo.Message{Text: message(all)}, nil
 }
 
-func (r *run) commit(message string) error {
+func (r *run) commit(message gitrepo.Message) error {
 	made, meant, err := r.transaction.Commit(slices.Concat(r.own, r.earlier), message, r.Messages)
 	if err != nil {
 		return err

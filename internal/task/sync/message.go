@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
@@ -41,13 +42,19 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 		left[step.Path] = step.Open || step.Action == mirror.Leave
 	}
 	earlier, err := p.behindPin(since, left)
-	brought.Commits = workspace.MapPaths(append(commits, earlier...), func(name string) []string {
+	commits = slices.DeleteFunc(append(commits, earlier...), func(c gitrepo.LogEntry) bool { return isDeclined(p.Baseline, c.ID) })
+	brought.Commits = workspace.MapPaths(commits, func(name string) []string {
 		if left[name] {
 			return nil
 		}
 		return []string{name}
 	})
 	return brought, err
+}
+
+// isDeclined reports whether the baseline declines a whole commit.
+func isDeclined(rows *baseline.Baseline, commit object.ID) bool {
+	return slices.ContainsFunc(rows.Declined(), func(d baseline.Declined) bool { return d.Commit == commit && d.Source == "" })
 }
 
 // behindPin lists the commits for the rows that an earlier pin had left behind or deferred.

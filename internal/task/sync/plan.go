@@ -6,6 +6,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -20,13 +22,47 @@ type Planned struct {
 
 // Plan plans a sync to the side's commit.
 func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices) (Planned, error) {
-	move, notes, err := movePin(side, allowRewind)
+	move, notes, err := planMove(side, allowRewind)
 	if err != nil {
 		return Planned{}, err
 	}
+	move.Earlier = earlierTransforms(w, side)
 	plan, err := planFromStart(w, side, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
+	if err != nil {
+		return Planned{}, err
+	}
 	plan.Notes = append(notes, plan.Notes...)
+	err = commits.NotePassedOver(side, &plan)
 	return Planned{side, plan}, err
+}
+
+// planMove is movePin, with the picked and the declined commits that the move reaches.
+func planMove(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []string, err error) {
+	if move, notes, err = movePin(side, allowRewind); err == nil {
+		move.Picked, move.Declined, err = commits.Noted(side)
+	}
+	return move, notes, err
+}
+
+// earlierTransforms looks in the config's history for the transforms that the rows were written under.
+// It returns nil if there were none, if they are today's, or if they cannot be found.
+func earlierTransforms(w *workspace.Workspace, side *workspace.Side) *drift.Scope {
+	digest := side.Baseline.Transforms()
+	if digest == "" || digest == side.Scope.Digest() || w.Head.ID.IsZero() {
+		return nil
+	}
+	const most = 200
+	versions, _ := w.Repo.Log(gitrepo.LogQuery{From: []object.ID{w.Head.ID}, Paths: []string{drift.ConfigFile}, FullHistory: true, Limit: most})
+	for _, version := range versions {
+		earlier, err := w.At(version.ID)
+		if err != nil {
+			continue
+		}
+		if i := slices.IndexFunc(earlier.AllScopes, func(scope *drift.Scope) bool { return scope.Digest() == digest }); i >= 0 {
+			return earlier.AllScopes[i]
+		}
+	}
+	return nil
 }
 
 // concerns reports whether the plan has a step for a file, or in a folder.

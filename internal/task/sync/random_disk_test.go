@@ -73,15 +73,16 @@ func (d *diskRig) adopt() {
 	must(adopt.Init(checkout, adopt.Request{Options: workspace.Options{Dir: d.down.Dir}}))(d.T)
 }
 
-func (d *diskRig) record(request mirror.Request) {
+func (d *diskRig) record(request mirror.Request) []mirror.Step {
 	checkout := must(task.Lock(d.Context(), d.down.Dir, false))(d.T)
 	defer checkout.Close()
 	if slices.Equal(request.Paths, []string{""}) {
 		request.Paths = nil
 	} else if len(request.Paths) == 0 {
-		return
+		return nil
 	}
-	must(record.Run(checkout, record.Request{Workspace: workspace.Options{Dir: d.down.Dir}, Request: request}))(d.T)
+	result := must(record.Run(checkout, record.Request{Workspace: workspace.Options{Dir: d.down.Dir}, Request: request}))(d.T)
+	return result.Open()
 }
 
 func (d *diskRig) sync(choices mirror.Choices) (mirror.Plan, bool) {

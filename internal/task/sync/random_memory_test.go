@@ -79,12 +79,13 @@ func (m *memoryRig) commit() {
 	m.base, m.committed, m.start = m.committed, m.atPin(), m.work.Downstream
 }
 
-func (m *memoryRig) record(request mirror.Request) {
+func (m *memoryRig) record(request mirror.Request) []mirror.Step {
 	plan := must(mirror.Record(m.atPin(), request))(m.T)
 	m.save(plan)
 	for _, step := range plan.Steps {
 		m.startFrom(object.Edit{Path: step.Path, File: must(m.work.Downstream.File(step.Path))(m.T)})
 	}
+	return plan.Open()
 }
 
 func (m *memoryRig) startFrom(edits ...object.Edit) {

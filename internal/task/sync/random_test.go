@@ -20,7 +20,7 @@ type rig interface {
 	held() tree
 	hold(files tree)
 	commit()
-	record(request mirror.Request)
+	record(request mirror.Request) (open []mirror.Step)
 	sync(choices mirror.Choices) (plan mirror.Plan, green bool)
 	// review audits the last commit, and reports whether that passes.
 	review() (audit mirror.Audit, green bool)
@@ -97,28 +97,18 @@ func (g *game) editDownstream() {
 	}
 	g.hold(after)
 	if !g.allow {
-		g.record(mirror.Request{Paths: []string{""}, Reason: "Ours."})
-		g.recordLosses(before, after)
+		g.recordEdits()
 	}
 	g.commit()
 	g.letGo(func(name string) bool { return !strings.Contains(after[name].text, "_name ") })
 }
 
-// recordLosses names each file that we have deleted, since no loss is accepted in bulk.
-func (g *game) recordLosses(before, after tree) {
-	both := maps.Clone(before)
-	maps.Copy(both, after)
-	for _, name := range both.names() {
-		request := mirror.Request{Paths: []string{"lib/" + name}, Kind: baseline.Mirror}
-		_, held := after[name]
-		_, upstreams := g.upstream[name]
-		switch {
-		case before[name] == after[name], !g.isRed("lib/" + name):
-			continue
-		case !held && upstreams:
-			request.Kind, request.Reason = baseline.Omitted, "Ours."
-		case held && !g.equalsUpstream("lib/"+name):
-			request.Kind, request.Reason = "", "Ours."
+// recordEdits accepts in bulk what it can, and the rest by name, since no loss is accepted in bulk.
+func (g *game) recordEdits() {
+	for _, step := range g.record(mirror.Request{Paths: []string{""}, Reason: "Ours."}) {
+		request := mirror.Request{Paths: []string{step.Path}, Reason: "Ours."}
+		if strings.Contains(step.Next, "--kind mirror") {
+			request.Kind = baseline.Mirror
 		}
 		g.record(request)
 	}

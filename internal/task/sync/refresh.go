@@ -49,7 +49,7 @@ func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind boo
 }
 
 func planRefresh(side *workspace.Side, allowRewind bool) (mirror.Plan, error) {
-	move, notes, err := movePin(side, allowRewind)
+	move, notes, err := planMove(side, allowRewind)
 	if err != nil {
 		return mirror.Plan{}, err
 	}

@@ -1,5 +1,5 @@
 // Package sync brings upstream's changes into the downstream. [Run] does so in a
-// working tree, and [Refresh] notes what a person has carried there by hand.
+// working tree, [Pick] does so for single commits, and [Refresh] notes what a person has carried there by hand.
 // The service, which has no working tree, calls [Plan] and [Planned.Tree].
 package sync
 
@@ -76,6 +76,7 @@ type run struct {
 	checkout *task.Checkout
 	w        *workspace.Workspace
 	status   gitrepo.Status
+	message  func() (gitrepo.Message, error)
 
 	changes     []apply.Change // What the plans write.
 	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
@@ -88,6 +89,7 @@ type run struct {
 // The result says how far it got also when there is an error.
 func Run(ctx context.Context, checkout *task.Checkout, request Request) (*Result, error) {
 	r := &run{Request: request, checkout: checkout}
+	r.message = r.syncMessage
 	if err := r.open(); err != nil {
 		return &r.Result, err
 	}
@@ -125,7 +127,7 @@ func (r *run) open() (err error) {
 		return err
 	}
 	if operation := r.w.Repo.Operation(); operation != "" && r.Request.Commit {
-		return fmt.Errorf("a %s is in progress; finish or abort it before sync --commit", operation)
+		return fmt.Errorf("a %s is in progress; finish or abort it before you use --commit", operation)
 	}
 	return nil
 }

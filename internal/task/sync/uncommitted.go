@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -36,6 +37,7 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrep
 			continue
 		}
 		u.paths = append(u.paths, row.Path)
+		u.isSync = u.isSync || changesPicks(before, *row)
 		advanced := before.Upstream != row.Upstream || before.Deferral.Base != row.Deferral.Base
 		if advanced && !u.isSync {
 			file, err := w.Head.File(row.Path)
@@ -50,6 +52,12 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrep
 		u.addDeletions(side, status)
 	}
 	return u, nil
+}
+
+// changesPicks reports whether a row has gained or lost a reason that names an upstream commit.
+func changesPicks(before, row baseline.Row) bool {
+	return reasons.OfCommits(before.Reason) != reasons.OfCommits(row.Reason) ||
+		reasons.OfCommits(before.Deferral.WasReason) != reasons.OfCommits(row.Deferral.WasReason)
 }
 
 func (u *uncommitted) addDroppedRows(side *workspace.Side, old *baseline.Baseline) {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/sync"
+)
+
+func (s *session) pickCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "pick",
+		Usage:     "carry single upstream commits, ahead of the pin",
+		ArgsUsage: "REV... | A..B",
+		Description: "Each file's row gets a reason that names the commit, until a sync goes past it.\nIt stops at a conflict, with exit 1. Resolve and record that, and run it again.\n\n" +
+			examples("driftgate pick 724bb0f2 --commit", "driftgate pick ..v1.3.1 --commit"),
+		Flags: append(upstreamFlags(),
+			boolFlag("dry-run", "print the plan, and write nothing"),
+			boolFlag("commit", "make one commit for each, with its author and message"),
+			stringFlag("reason", "why, as `TEXT`, in place of the commit's subject"),
+			textOrJSONFlag()),
+		Action: func(c *cli.Context) error {
+			if c.NArg() == 0 {
+				return usageError(c, "pick needs an upstream commit; driftgate log lists them")
+			}
+			return writing(c, func(checkout *task.Checkout) error { return s.pick(c, checkout) })
+		},
+	}
+}
+
+func (s *session) pick(c *cli.Context, checkout *task.Checkout) (err error) {
+	request := sync.PickRequest{
+		Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
+		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), Messages: s.stderr, Progress: s.progress(),
+	}
+	result, failure := sync.Pick(c.Context, checkout, request)
+	if s.format == "json" {
+		s.format, err = "", report.PickJSON(s.stdout, result, failure) // That was the one document.
+	} else {
+		err = s.print(func(p *report.Printer) { p.Pick(result, &request, targetFlags(c), failure) })
+	}
+	return cmp.Or(failure, exitUnless(result.Done(), err))
+}

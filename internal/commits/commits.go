@@ -1,0 +1,112 @@
+// Package commits reads the upstream commits that a person or a baseline names,
+// in the form that the planner takes. Start with [Named] and [Noted].
+package commits
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Commit is an upstream commit. A merge's Before is its first parent.
+type Commit struct {
+	mirror.Commit
+	Message gitrepo.Message
+	IsMerge bool
+	InRange bool // A range named it, and not the person.
+}
+
+// String returns the commit's short id and its subject.
+func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Always(c.Subject) }
+
+// Load reads commits, in the order given.
+func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	history, err := side.Source.History()
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		if err := history.Reach(id); err != nil {
+			return nil, err
+		}
+	}
+	descriptions, err := history.Describe(ids)
+	if err != nil {
+		return nil, err
+	}
+	ahead, err := notIn(side, side.Baseline.Pin(), ids)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Commit, len(descriptions))
+	for i, d := range descriptions {
+		if all[i], err = read(side, history, d); err != nil {
+			return nil, err
+		}
+		all[i].InPin = !slices.Contains(ahead, d.ID)
+	}
+	return all, nil
+}
+
+func read(side *workspace.Side, history upstream.History, d gitrepo.Description) (Commit, error) {
+	after, err := side.Source.Commit(d.ID)
+	if err != nil {
+		return Commit{}, err
+	}
+	c := Commit{Commit: mirror.Commit{ID: d.ID, Subject: d.Subject, After: after.Snapshot}, Message: d.Message, IsMerge: len(d.Parents) > 1}
+	if len(d.Parents) > 0 {
+		before, err := side.Source.Commit(d.Parents[0])
+		c.Before = before.Snapshot
+		return c, err
+	}
+	if history.IsShallow() {
+		return c, fmt.Errorf("%s is where a shallow clone ends, so its change is unknown; run git fetch --unshallow in %s", object.Short(d.ID), side.Source)
+	}
+	c.Before = after.Snapshot
+	c.Before.Root = object.ID{}
+	return c, nil
+}
+
+// notIn returns those of the commits that another does not have in its history, oldest first. One that is gone has none.
+func notIn(side *workspace.Side, tip object.ID, ids []object.ID) (others []object.ID, err error) {
+	query := gitrepo.LogQuery{From: ids, Ordered: true}
+	if _, err := side.Source.Commit(tip); err == nil {
+		query.Not = []object.ID{tip}
+	}
+	entries, err := side.Log(query)
+	wanted := make(map[object.ID]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
+	}
+	for _, entry := range slices.Backward(entries) {
+		if wanted[entry.ID] {
+			others = append(others, entry.ID)
+		}
+	}
+	return others, err
+}
+
+// InOrder returns commits so that none comes before one that it builds on. Those that the pin has come first, as given.
+func InOrder(side *workspace.Side, ids []object.ID) ([]object.ID, error) {
+	ahead, err := notIn(side, side.Baseline.Pin(), ids)
+	inPin := slices.DeleteFunc(slices.Clone(ids), func(id object.ID) bool { return slices.Contains(ahead, id) })
+	return append(inPin, ahead...), err
+}
+
+// Plain returns the commits as the planner takes them.
+func Plain(all []Commit) []mirror.Commit {
+	plain := make([]mirror.Commit, len(all))
+	for i := range all {
+		plain[i] = all[i].Commit
+	}
+	return plain
+}

@@ -1,0 +1,90 @@
+package commits
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/reasons"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Noted returns the commits that the baseline calls picked and declined, as far as the side's commit has them.
+func Noted(side *workspace.Side) (picked, declined []mirror.Commit, err error) {
+	pickedIDs, _, err := ResolvePicks(side, PicksIn(side.Baseline))
+	if err != nil {
+		return nil, nil, err
+	}
+	if picked, err = loadReached(side, pickedIDs); err != nil {
+		return nil, nil, err
+	}
+	declinedIDs, err := KnownDeclined(side, func(note baseline.Declined) bool { return note.Source == "" })
+	if err != nil {
+		return nil, nil, err
+	}
+	declined, err = loadReached(side, declinedIDs)
+	return picked, declined, err
+}
+
+func loadReached(side *workspace.Side, ids []object.ID) ([]mirror.Commit, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	beyond, err := notIn(side, side.Commit, ids)
+	if err != nil {
+		return nil, err
+	}
+	if ids, err = InOrder(side, slices.DeleteFunc(ids, func(id object.ID) bool { return slices.Contains(beyond, id) })); err != nil {
+		return nil, err
+	}
+	all, err := Load(side, ids)
+	return Plain(all), err
+}
+
+// PicksIn returns the abbreviated ids that a baseline's reasons call picked, each once.
+func PicksIn(rows *baseline.Baseline) (ids []string) {
+	for row := range rows.Rows("") {
+		if row.Kind == baseline.Mirror {
+			continue
+		}
+		for _, id := range slices.Concat(reasons.Picks(row.Reason), reasons.Picks(row.Deferral.WasReason)) {
+			if !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// ResolvePicks returns the full ids, and those that the upstream does not have.
+func ResolvePicks(side *workspace.Side, abbreviated []string) (ids []object.ID, unknown []string, err error) {
+	for _, short := range abbreviated {
+		switch commit, err := side.Source.Resolve(short); {
+		case errors.Is(err, gitrepo.ErrNoRevision):
+			unknown = append(unknown, short)
+		case err != nil:
+			return nil, nil, err
+		default:
+			ids = append(ids, commit.ID)
+		}
+	}
+	return ids, unknown, nil
+}
+
+// KnownDeclined returns the commits of the notes that wanted accepts, each once. It leaves out those that the upstream has lost.
+func KnownDeclined(side *workspace.Side, wanted func(baseline.Declined) bool) (ids []object.ID, err error) {
+	for _, note := range side.Baseline.Declined() {
+		if !wanted(note) || slices.Contains(ids, note.Commit) {
+			continue
+		}
+		if _, err := side.Source.Commit(note.Commit); err == nil {
+			ids = append(ids, note.Commit)
+		} else if !errors.Is(err, gitrepo.ErrNoRevision) {
+			return nil, err
+		}
+	}
+	return ids, nil
+}

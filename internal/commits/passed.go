@@ -1,0 +1,142 @@
+package commits
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// NotePassedOver adds to a plan's baseline the commits whose changes its rows move past, although
+// our copies lack them. So what a person drops stays listed, with the reason that they gave.
+func NotePassedOver(side *workspace.Side, plan *mirror.Plan) error {
+	dropping, why, err := droppingPaths(side, plan)
+	if err != nil || len(dropping) == 0 {
+		return err
+	}
+	passed, err := judgePassed(side, plan, dropping)
+	if errors.Is(err, gitrepo.ErrNoRevision) {
+		plan.Notes = append(plan.Notes, "The commits that were passed over cannot be listed, so only the rows' reasons tell of them: "+err.Error()+".")
+		return nil
+	}
+	var notes []baseline.Declined
+	for _, c := range passed {
+		for _, p := range dropping {
+			hasIt := slices.ContainsFunc(c.judged.Files, func(f changes.File) bool { return f.Source == p.Source && f.State == changes.Carried })
+			if slices.Contains(c.sources, p.Source) && !hasIt {
+				notes = append(notes, baseline.Declined{Commit: c.judged.ID, Source: p.Source, Reason: why[p.Source]})
+			}
+		}
+	}
+	AddNotes(plan, side.Baseline, notes)
+	return err
+}
+
+// AddNotes adds the notes that a plan's baseline does not have in some form, and says so.
+func AddNotes(plan *mirror.Plan, old *baseline.Baseline, notes []baseline.Declined) {
+	rows := cmp.Or(plan.Baseline, old)
+	all := rows.Declined()
+	known := map[baseline.Declined]bool{}
+	for _, note := range all {
+		known[baseline.Declined{Commit: note.Commit, Source: note.Source}] = true
+	}
+	var ids []string
+	for _, note := range notes {
+		key := baseline.Declined{Commit: note.Commit, Source: note.Source}
+		if known[key] || known[baseline.Declined{Commit: note.Commit}] {
+			continue
+		}
+		known[key], all = true, append(all, note)
+		if id := object.Short(note.Commit); !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) > 0 {
+		plan.Baseline = rows.WithDeclined(all)
+		plan.Notes = append(plan.Notes, "What our copy lacks of these commits is kept as declined, and driftgate log --all lists it: "+quote.List(ids)+".")
+	}
+}
+
+// droppingPaths returns the paths whose rows advance past something that is missing, as they stand
+// before the plan and under each of upstream's names, and a reason by upstream path.
+func droppingPaths(side *workspace.Side, plan *mirror.Plan) (paths []drift.Path, why map[string]string, err error) {
+	reason := map[string]string{}
+	for i := range plan.Steps {
+		if step := &plan.Steps[i]; !step.Open && !step.Missing.Empty() && plan.Baseline != nil {
+			old, _ := side.Baseline.Row(cmp.Or(step.From, step.Path))
+			row, _ := plan.Baseline.Row(step.Path)
+			reason[step.Path], reason[step.From] = ReasonToPassOver(old, row), ReasonToPassOver(old, row)
+		}
+	}
+	if len(reason) == 0 {
+		return nil, nil, nil
+	}
+	in := side.Input
+	in.AllowEmpty = true
+	result, err := drift.Compare(in)
+	why = map[string]string{}
+	for _, p := range slices.Concat(result.Paths, result.Unlisted) {
+		if text, drops := reason[p.Name]; drops && p.InScope() {
+			paths, why[p.Source] = append(paths, p), text
+		}
+	}
+	return paths, why, err
+}
+
+// ReasonToPassOver returns what a row newly says, or else all that it says.
+func ReasonToPassOver(old, row baseline.Row) string {
+	if row.Kind == baseline.Deferred {
+		old.Reason, row.Reason = old.Deferral.WasReason, row.Deferral.WasReason
+	}
+	news := reasons.Without(row.Reason, func(reason string) bool { return slices.Contains(reasons.Split(old.Reason), reason) })
+	return cmp.Or(news, strings.TrimSpace("Resolved by hand. "+row.Reason))
+}
+
+// passed is a commit that a row moves past, and those of the paths that it changes.
+type passed struct {
+	judged  changes.Commit
+	sources []string
+}
+
+func judgePassed(side *workspace.Side, plan *mirror.Plan, dropping []drift.Path) ([]passed, error) {
+	history, err := side.Source.History()
+	if err != nil {
+		return nil, err
+	}
+	if err := history.Reach(side.Commit); err != nil {
+		return nil, err
+	}
+	bySource := slices.Clone(dropping)
+	for i := range bySource {
+		bySource[i].Name = bySource[i].Source // So that the listing names upstream's paths.
+	}
+	entries, err := side.NotCarried(bySource)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(entries)
+	ids := make([]object.ID, len(entries))
+	for i, entry := range entries {
+		ids[i] = entry.ID
+	}
+	after := *side
+	if after.Input, err = plan.Outcome(side.Input); err != nil {
+		return nil, err
+	}
+	judged, err := changes.Judge(&after, ids, changes.Options{})
+	all := make([]passed, len(judged))
+	for i := range judged {
+		all[i] = passed{judged[i], entries[i].Paths}
+	}
+	return all, err
+}

@@ -1,0 +1,75 @@
+package evidence
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+
+	"github.com/driftgate/driftgate/internal/text/merge"
+)
+
+// Undoing is an edit of a copy, to be held against many upstream changes.
+type Undoing struct {
+	old, new      []byte
+	gone, arrived map[string]bool // The lines that stand less often, and more often.
+}
+
+// NewUndoing returns the edit from old to new.
+func NewUndoing(old, new []byte) *Undoing {
+	u := &Undoing{old: old, new: new, gone: map[string]bool{}, arrived: map[string]bool{}}
+	for line, change := range lineChanges(old, new) {
+		if change < 0 {
+			u.gone[line] = true
+		} else if change > 0 {
+			u.arrived[line] = true
+		}
+	}
+	return u
+}
+
+// lineChanges counts how much more often each line stands in new than in old.
+func lineChanges(old, new []byte) map[string]int {
+	counts := map[string]int{}
+	for line := range bytes.Lines(new) {
+		counts[string(bytes.TrimSpace(line))]++
+	}
+	for line := range bytes.Lines(old) {
+		counts[string(bytes.TrimSpace(line))]--
+	}
+	return counts
+}
+
+// Undoes reports whether the edit takes back the change from before to after, and returns what is then lacking.
+// Any edit rewrites lines that some commit once added, so a change counts only if all of it goes, or a line that it removed comes back.
+func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone bool) {
+	if merge.IsBinary(before) || merge.IsBinary(after) {
+		return nil, bytes.Equal(u.new, before)
+	}
+	drops, revives := u.opposes(before, after)
+	mayOnlyMove := len(before) == len(after) // No count shows that.
+	if !drops && !revives && !mayOnlyMove {
+		return nil, false
+	}
+	now, err := Of(before, after, u.new)
+	switch {
+	case err != nil, now.State == Present:
+		return nil, false
+	case now.State != Absent && !revives:
+		return nil, false
+	}
+	earlier, err := Of(before, after, u.old)
+	return now.Lacking, err == nil && earlier.State > max(now.State, Absent)
+}
+
+// opposes reports whether the edit drops a line that a change added, and whether it revives one that the change removed.
+func (u *Undoing) opposes(before, after []byte) (drops, revives bool) {
+	for line, change := range lineChanges(before, after) {
+		switch {
+		case change > 0 && u.gone[line]:
+			drops = true
+		case change < 0 && u.arrived[line] && strings.ContainsFunc(line, unicode.IsLetter):
+			revives = true
+		}
+	}
+	return drops, revives
+}

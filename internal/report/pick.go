@@ -1,0 +1,77 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/decline"
+	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/text/escape"
+)
+
+// Pick prints how far a pick got. Target is the flags that chose its upstream, which the advice must repeat.
+func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, target string, failure error) {
+	for i, round := range result.Rounds {
+		stopped := failure != nil && i == len(result.Rounds)-1
+		if !stopped || round.Written {
+			p.round(round)
+		}
+	}
+	p.notes(result.Notes)
+	if failure != nil || len(result.Rounds) == 0 {
+		return
+	}
+	again := "driftgate pick " + strings.Join(each(request.Revisions, escape.Argument), " ") + target + " --commit"
+	switch last := result.Rounds[len(result.Rounds)-1]; {
+	case request.DryRun:
+		p.Linef("This was a dry run: nothing was written.")
+	case !last.Done():
+		p.Linef("That is not committed. Deal with what is left, then run %s.", again)
+	case last.Commit.IsZero() && last.Staged() && len(last.Commits) == 1:
+		p.Linef("The pick is staged. Look with git diff --cached; %s commits it.", again)
+	case last.Commit.IsZero() && last.Staged():
+		p.Linef("The picks are staged. Look with git diff --cached; git commit commits them as one.")
+	}
+}
+
+func (p *Printer) round(round sync.Round) {
+	for i := range round.Commits {
+		p.line(paint(bold, "commit "+round.Commits[i].String()))
+	}
+	for _, u := range round.Upstreams {
+		p.advanced(&u.Plan, u.Gate)
+		p.verified(u.Verified)
+	}
+	p.notes(round.Notes)
+	if !round.Commit.IsZero() {
+		p.Linef("Committed as %s.", object.Short(round.Commit))
+	}
+}
+
+// PickJSON writes a pick as the document of a sync, with an upstream's entry for each commit that was to be made.
+func PickJSON(out io.Writer, result *sync.PickResult, failure error) error {
+	all := sync.Result{Notes: result.Notes}
+	for _, round := range result.Rounds {
+		all.Upstreams, all.Notes = append(all.Upstreams, round.Upstreams...), append(all.Notes, round.Notes...)
+		all.Written, all.Commit = all.Written || round.Written, cmp.Or(round.Commit, all.Commit)
+	}
+	return writeSync(out, &all, result.Done(), failure)
+}
+
+// Declined prints what decline did.
+func (p *Printer) Declined(result *decline.Result, forgotten bool) {
+	word, ahead := "declined", false
+	if forgotten {
+		word = "forgotten"
+	}
+	for i := range result.Commits {
+		p.Linef("%-10s%s", word, &result.Commits[i])
+		ahead = ahead || !result.Commits[i].InPin
+	}
+	p.notes(result.Notes)
+	if ahead && !forgotten {
+		p.Linef("The baseline has the reason. driftgate sync carries everything else, and leaves that out.")
+	}
+}

@@ -1,0 +1,161 @@
+package sync
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// PickRequest says which upstream commits to carry, and how far to go.
+type PickRequest struct {
+	Workspace workspace.Options
+	Revisions []string // Commits, and ranges A..B.
+	Reason    string   // In place of each commit's subject.
+	DryRun    bool
+	Commit    bool // Make one commit for each.
+	Messages  io.Writer
+	Progress  io.Writer
+}
+
+// Round is the pick of all the commits or, where each is committed, of one.
+type Round struct {
+	Commits []commits.Commit
+	*Result
+}
+
+// PickResult is how far a pick got.
+type PickResult struct {
+	Rounds []Round
+	Notes  []string
+}
+
+// Done reports whether nothing is left for a person to do.
+func (r *PickResult) Done() bool {
+	return !slices.ContainsFunc(r.Rounds, func(round Round) bool { return !round.Done() })
+}
+
+// Pick carries single commits ahead of the pin, each time as [Run] does: it plans, judges, writes,
+// verifies and commits. It stops at the first that needs a person, and the same request goes on from there.
+func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*PickResult, error) {
+	result := &PickResult{}
+	request.Workspace.Pinned, request.Workspace.History = true, true
+	w, err := checkout.Workspace(request.Workspace)
+	if err != nil {
+		return result, err
+	}
+	sides, err := w.LoadAll()
+	if err != nil {
+		return result, err
+	}
+	side, named, err := commits.Named(sides, request.Revisions)
+	if err != nil {
+		return result, err
+	}
+	wanted, err := result.sift(w, side, named)
+	if err != nil || len(wanted) == 0 {
+		return result, err
+	}
+	request.Workspace.Name, request.Workspace.Connect = side.Scope.Name, w.Connect
+	perRound := len(wanted)
+	if request.Commit && !request.DryRun {
+		perRound = 1
+	}
+	for i := 0; i < len(wanted) && result.Done() && err == nil; i += perRound {
+		if request.Progress != nil && perRound < len(wanted) {
+			fmt.Fprintf(request.Progress, "Picking commit %d of %d\r", i+1, len(wanted))
+		}
+		round := Round{Commits: wanted[i : i+perRound]}
+		round.Result, err = pickRound(ctx, checkout, &request, round.Commits)
+		result.Rounds = append(result.Rounds, round)
+	}
+	return result, err
+}
+
+func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted []commits.Commit) (*Result, error) {
+	r := &run{checkout: checkout, Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, Messages: request.Messages}}
+	r.message = func() (gitrepo.Message, error) { return pickMessage(&wanted[0]), nil }
+	if err := r.open(); err != nil {
+		return &r.Result, err
+	}
+	side, err := r.w.Load(r.w.Scopes[0])
+	if err != nil {
+		return &r.Result, err
+	}
+	plan, err := planFromStart(r.w, side, func(in drift.Input) (mirror.Plan, error) {
+		return mirror.Pick(in, commits.Plain(wanted), request.Reason)
+	})
+	if err == nil {
+		err = noteDependencies(side, wanted, &plan)
+	}
+	if err != nil {
+		return &r.Result, err
+	}
+	r.Upstreams = []*Upstream{{Planned: Planned{side, plan}}}
+	return &r.Result, r.execute(ctx)
+}
+
+// sift returns the commits that there is something to pick of. Of those that a range names it passes some over, with a note.
+func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []commits.Commit) (wanted []commits.Commit, err error) {
+	ids := make([]object.ID, len(named))
+	for i := range named {
+		ids[i] = named[i].ID
+	}
+	judged, err := changes.Judge(side, ids, changes.Options{})
+	if err != nil {
+		return nil, err
+	}
+	committed, err := committedRows(w, side)
+	if err != nil {
+		return nil, err
+	}
+	picks := commits.PicksIn(committed)
+	for i := range named {
+		c := &named[i]
+		switch isForeign := len(judged[i].Files) == 0; {
+		case c.IsMerge && !c.InRange:
+			return nil, commits.RefuseMerge(c, "pick")
+		case isForeign && !c.InRange:
+			return nil, fmt.Errorf("%s touches no file that we hold, so there is nothing to pick; driftgate log lists the commits that do", c)
+		case isForeign:
+		case c.IsMerge:
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is a merge. Its commits are picked, and whatever it changed besides comes with a sync.", c))
+		case c.InRange && isDeclined(side.Baseline, c.ID):
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is declined, and stays out.", c))
+		case c.InRange && slices.Contains(picks, object.Short(c.ID)), c.InPin && judged[i].Content.Strong:
+			r.Notes = append(r.Notes, fmt.Sprintf("Our copy has %s already.", c))
+		default:
+			wanted = append(wanted, *c)
+		}
+	}
+	if len(wanted)+len(r.Notes) == 0 {
+		r.Notes = append(r.Notes, "No commit of that range touches a file that we hold.")
+	}
+	return wanted, nil
+}
+
+// pickMessage keeps the author and the message, and names the commit as git cherry-pick -x does.
+func pickMessage(c *commits.Commit) gitrepo.Message {
+	var text strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(c.Message.Text)) {
+		for part := range strings.SplitAfterSeq(strings.TrimRight(line, "\r\n"), "\t") {
+			words, hadTab := strings.CutSuffix(part, "\t")
+			if text.WriteString(defused(words)); hadTab {
+				text.WriteByte('\t')
+			}
+		}
+		text.WriteByte('\n')
+	}
+	fmt.Fprintf(&text, "\n(cherry picked from commit %s)\n", c.ID)
+	return gitrepo.Message{Text: text.String(), Author: c.Message.Author}
+}
