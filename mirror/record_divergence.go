@@ -140,7 +140,7 @@ func (r *recorder) kindOf(p *drift.Path, old baseline.Row, reason string) (basel
 			return old.Kind, nil
 		}
 	}
-	kinds, err := classify(&r.Input, []drift.Path{*p})
+	kinds, err := r.Classify([]drift.Path{*p}, baseline.Whitespace, baseline.Header)
 	if err != nil {
 		return "", err
 	}
@@ -150,7 +150,8 @@ func (r *recorder) kindOf(p *drift.Path, old baseline.Row, reason string) (basel
 func (r *recorder) refuseFalsePremise(p *drift.Path, row baseline.Row) error {
 	holds, err := r.PremiseHolds(p, row.Kind, row.Keeps)
 	if holds && r.Kind == baseline.Whitespace {
-		if holds, err = spaceIsHarmless(&r.Input, p); err == nil && !holds {
+		// What may be granted is stricter than the premise of a row that exists.
+		if kinds, err := r.Classify([]drift.Path{*p}, baseline.Whitespace); err == nil && kinds[0] != baseline.Whitespace {
 			return refuse(p, "the space that differs has a meaning there", "record it as a patch, or mend the file")
 		}
 	}

@@ -30,7 +30,7 @@ func pickSentence(pick review.Pick) string {
 func (p *Printer) commitLines(audit *review.Audit) {
 	for _, pick := range audit.Picks {
 		p.columns("PICK", pick.ID, pickVerdict(pick), escape.Path(pick.Subject))
-		p.doubts("\t", pick)
+		p.pickDoubts("\t", pick)
 	}
 	for _, note := range audit.Declined {
 		p.columns("DECLINED", note.Commit.String(), escape.Path(cmp.Or(note.Source, "-")), escape.Path(note.Reason))
@@ -40,7 +40,7 @@ func (p *Printer) commitLines(audit *review.Audit) {
 func (p *Printer) commitsForPerson(audit *review.Audit) {
 	for _, pick := range audit.Picks {
 		p.line(paint(bold, "Picked "+short(pick.ID)), unpainted(" "+quote.Always(pick.Subject)+", "+pickSentence(pick)))
-		p.doubts("    ", pick)
+		p.pickDoubts("    ", pick)
 		p.line()
 	}
 	paragraph(p, yellow, "Commits declined", audit.Declined, len(audit.Declined), func(note baseline.Declined) []piece {
@@ -48,7 +48,7 @@ func (p *Printer) commitsForPerson(audit *review.Audit) {
 	})
 }
 
-func (p *Printer) doubts(indent string, pick review.Pick) {
+func (p *Printer) pickDoubts(indent string, pick review.Pick) {
 	for _, doubt := range pick.Doubts {
 		p.indented(indent, unpainted("in "+escape.Path(doubt.Path)+": "+doubt.Detail))
 		p.delta(indent, doubt.Delta)

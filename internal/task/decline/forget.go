@@ -33,7 +33,7 @@ func forget(checkout *task.Checkout, sides []*workspace.Side, revisions []string
 			return Result{}, fmt.Errorf("%s is not declined; driftgate log --all lists the commits that are", &c)
 		}
 		if isNoted && c.InPin {
-			result.Notes = append(result.Notes, fmt.Sprintf("The pin is past %s, so no sync brings it in; driftgate pick %[1]s does.", object.Short(c.ID)))
+			result.Notes = append(result.Notes, fmt.Sprintf("Where a sync has left %s out already, no later one brings it in; driftgate pick %[1]s does.", object.Short(c.ID)))
 		}
 	}
 	return result, write(checkout, side, without(notes, named))
