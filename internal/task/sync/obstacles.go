@@ -13,6 +13,7 @@ import (
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -110,7 +111,7 @@ func (r *run) refuseToUnstage() error {
 }
 
 // hasOnlyStagedWords reports whether the staged baseline has a reason or a comment that HEAD and the disk both lack.
-// Its rows are no loss: each command that writes the baseline leaves the staged ones behind.
+// Its rows and notes are no loss, nor is a reason that was replaced: each command that writes the baseline leaves the staged one behind.
 func (u *Upstream) hasOnlyStagedWords(change gitrepo.Change) bool {
 	staged, errStaged := u.Downstream.Content(change.Index)
 	committed, _ := u.Downstream.Content(change.Head)
@@ -123,16 +124,36 @@ func (u *Upstream) hasOnlyStagedWords(change gitrepo.Change) bool {
 			delete(only, comment)
 		}
 	}
-	return len(only) > 0
+	return len(only) > 0 || u.hasOnlyStagedReason(staged, committed)
 }
 
-// comments returns the lines of a baseline that a person worded.
+// hasOnlyStagedReason looks for a reason that was staged for a row which is HEAD's again on disk.
+func (u *Upstream) hasOnlyStagedReason(staged, committed []byte) bool {
+	stagedRows, stagedErr := baseline.Parse(u.Scope.Baseline, staged)
+	committedRows, committedErr := baseline.Parse(u.Scope.Baseline, committed)
+	if stagedErr != nil || committedErr != nil {
+		return stagedErr != nil
+	}
+	for row := range stagedRows.Rows("") {
+		if reasons.Own(row.Reason) == "" {
+			continue
+		}
+		onDisk, _ := u.Baseline.Row(row.Path)
+		if old, _ := committedRows.Row(row.Path); onDisk == old && reasons.Own(row.Reason) != reasons.Own(old.Reason) && old.Upstream == row.Upstream {
+			return true
+		}
+	}
+	return false
+}
+
+// comments returns the comments of a baseline that no command writes.
 func comments(saved []byte) map[string]bool {
 	text, _, _ := encoding.Decode(saved)
 	found := map[string]bool{}
 	for line := range strings.Lines(string(text)) {
-		isHead := strings.HasPrefix(line, "# upstream-commit:") || strings.HasPrefix(line, "# transforms:")
-		if strings.HasPrefix(line, "#") && !isHead {
+		key, _, _ := strings.Cut(line, ":")
+		isOurs := slices.Contains([]string{"# upstream-commit", "# transforms", "# declined-commit", "# accepted-advisory", "# Divergence"}, key)
+		if strings.HasPrefix(line, "#") && !isOurs {
 			found[strings.TrimSpace(line)] = true
 		}
 	}
