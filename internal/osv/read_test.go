@@ -194,3 +194,18 @@ func TestLinksToCommits(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkExport(b *testing.B) {
+	files, size := map[string]string{}, 0
+	for i := range 1000 {
+		record := strings.Replace(recordJSON(fmt.Sprint("X-", i)), `"ranges"`, `"versions": [`+strings.Repeat(`"v1.2.3", `, 300)+`"v2"], "ranges"`, 1)
+		files[fmt.Sprint(i, ".json")], size = record, size+len(record)
+	}
+	root := folderOf(b, map[string]string{"all.zip": zipped(b, files)})
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		if err := Read(b.Context(), root, new(collected).visitor()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

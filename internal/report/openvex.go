@@ -18,7 +18,7 @@ import (
 
 // writeOpenVEX writes a statement for each advisory. The format cannot say that an audit is incomplete, so such a one gets no document.
 func writeOpenVEX(out io.Writer, run *AuditRun) error {
-	if run.Cause() != nil {
+	if !run.IsComplete() {
 		return nil
 	}
 	document := vex.VEX{

@@ -72,6 +72,12 @@ func TestTheContentDecides(t *testing.T) {
 			s.hold("b", nil)
 			s.is(Unclear)
 		},
+		"upstream has tidied a line of the fix away": func(s *scene) {
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", lines{5: check, 25: second})}))
+			s.change("a", 5, check)
+			s.pinHere()
+			s.is(Fixed)
+		},
 		"upstream has dropped the fix without a word": func(s *scene) {
 			s.advise(always, "fixed="+s.change("a", 5, check))
 			s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", nil), "src/o.c": gittest.Source("o", lines{9: second})})

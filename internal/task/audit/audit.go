@@ -98,6 +98,9 @@ func (r *Result) failure() error {
 // Cause says why the audit is incomplete, or is nil.
 func (r *Result) Cause() error { return cmp.Or(r.failure(), cmp.Or(r.Unreadable...)) }
 
+// IsComplete reports whether every record was read, and every upstream was audited.
+func (r *Result) IsComplete() bool { return r.Cause() == nil }
+
 // Count returns how many advisories have a state.
 func (r *Result) Count(state State) (n int) {
 	for _, u := range r.Upstreams {

@@ -60,6 +60,7 @@ func (c *copied) has(commit object.ID) carriage {
 // weigh lets a file count as carried only on strong evidence.
 func (c *copied) weigh(commit object.ID, f changes.File) (changes.State, string) {
 	isPlain, isBehindPin := c.arePlain([]string{f.Path}), c.isBehindPin(commit)
+	wasRemoved := f.Undone && !c.kept[edit{commit, f.Path}]
 	switch heir, isReplaced := c.heirs[edit{commit, f.Path}]; {
 	case f.Strong:
 		return changes.Carried, f.Evidence
@@ -67,10 +68,12 @@ func (c *copied) weigh(commit object.ID, f changes.File) (changes.State, string)
 		return changes.Carried, "our copy has every line that it adds, and none that it removes"
 	case isReplaced && c.hasHeir(heir):
 		return changes.Carried, "upstream replaced it with " + c.history.name(heir.commit) + ", which our copy has"
-	case f.Undone && isPlain && !isBehindPin:
+	case wasRemoved && isPlain && !isBehindPin:
 		return changes.Open, f.Evidence
-	case !f.Undone && isPlain && isBehindPin && f.State != changes.Open:
+	case !wasRemoved && isPlain && isBehindPin && f.State != changes.Open:
 		return changes.Carried, "our copy is upstream's own file from after it"
+	case f.State == changes.Carried && c.kept[edit{commit, f.Path}]:
+		return changes.Partly, f.Evidence + ", and lacks lines that upstream later took back"
 	case f.State == changes.Carried:
 		return changes.Unclear, f.Evidence
 	}

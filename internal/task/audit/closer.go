@@ -44,7 +44,9 @@ func (c *copied) examine(fix object.ID) (later []object.ID, err error) {
 		var found heir
 		switch {
 		case f.Undone:
-			found, err = c.heirOf(fix, f)
+			if c.kept[edit{fix, f.Path}], err = c.hasSomeLines(fix, f); err == nil {
+				found, err = c.heirOf(fix, f)
+			}
 		case f.State == changes.Carried && !f.Strong:
 			c.whole[edit{fix, f.Path}], err = c.hasEveryAddedLine(fix, f)
 		}
@@ -60,6 +62,11 @@ func (c *copied) examine(fix object.ID) (later []object.ID, err error) {
 
 func isTooLarge(err error) bool {
 	return errors.Is(err, object.ErrTooLarge) || errors.Is(err, merge.ErrTooLarge)
+}
+
+func (c *copied) hasSomeLines(fix object.ID, f changes.File) (bool, error) {
+	answer, err := c.compareDirectly(fix, f)
+	return answer.State == evidence.Present || answer.State == evidence.Partly, err
 }
 
 // hasEveryAddedLine is for a backport in which no removed line lives on, but lines of our own stand close by.

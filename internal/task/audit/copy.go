@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -21,6 +23,7 @@ type copied struct {
 	judged  map[object.ID]*changes.Commit
 	// What a closer look at a fix has found.
 	whole map[edit]bool // It is all there, among lines of our own.
+	kept  map[edit]bool // Upstream took some of it back, and some of it stands.
 	heirs map[edit]heir
 }
 
@@ -35,7 +38,7 @@ func readCopy(side *workspace.Side, h *history) (*copied, error) {
 		return nil, err
 	}
 	c := &copied{side: side, history: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		whole: map[edit]bool{}, heirs: map[edit]heir{}}
+		whole: map[edit]bool{}, kept: map[edit]bool{}, heirs: map[edit]heir{}}
 	for _, p := range result.Paths {
 		if !p.InScope() || !p.Downstream.Exists() {
 			continue
@@ -125,3 +128,30 @@ func (c *copied) holdsCodeOf(source string) bool {
 }
 
 func (c *copied) holds(path string) bool { return c.held[path].Downstream.Exists() }
+
+// versions returns an upstream file before and after a commit, as they would read at one of our paths, and our file there.
+func (c *copied) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
+	read := func(snapshot object.Snapshot) ([]byte, error) {
+		file, err := snapshot.File(source)
+		if err != nil || !file.IsRegular() {
+			return nil, err
+		}
+		return c.side.ExpectedContent(path, file)
+	}
+	parent, child := c.history.snapshots(commit)
+	before, beforeErr := read(parent)
+	after, afterErr := read(child)
+	if file := c.held[path].Downstream; file.IsRegular() {
+		ours, err = c.side.Downstream.Content(file)
+	}
+	return before, after, ours, errors.Join(beforeErr, afterErr, err)
+}
+
+// compareDirectly asks whether our file has a commit's change, with no regard to upstream's other commits.
+func (c *copied) compareDirectly(commit object.ID, f changes.File) (evidence.Answer, error) {
+	before, after, ours, err := c.versions(commit, f.Source, f.Path)
+	if err != nil {
+		return evidence.Answer{}, err
+	}
+	return evidence.Of(before, after, ours)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -80,9 +81,9 @@ func (s *subject) doubtOfStart(q *question) (string, error) {
 		if s.copy.has(fix).state == changes.Carried {
 			continue
 		}
-		if fits, err := s.copy.fits(fix); err != nil && !isTooLarge(err) {
+		if fits, err := s.copy.fits(fix); err != nil {
 			return "", err
-		} else if fits || err != nil {
+		} else if fits {
 			return fmt.Sprintf("the record starts after the pin, at %s, but that need not be where the flaw came in, and we hold the code that %s changes", s.name(q.start), s.name(fix)), nil
 		}
 	}
@@ -95,4 +96,18 @@ func (s *subject) vouchesForPin(q *question) bool {
 		return slices.ContainsFunc(s.before(q.start, s.releases()), hasPin)
 	}
 	return q.kind == origin
+}
+
+// fits reports whether a commit could be applied to one of our files as it stands, without the commits before it.
+// A file that is too large to compare may fit.
+func (c *copied) fits(commit object.ID) (bool, error) {
+	for _, f := range c.files(commit) {
+		switch answer, err := c.compareDirectly(commit, f); {
+		case isTooLarge(err), answer.State == evidence.Absent:
+			return true, nil
+		case err != nil:
+			return false, err
+		}
+	}
+	return false, nil
 }

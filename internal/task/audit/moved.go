@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -63,24 +62,6 @@ func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err
 	return sortedSet(paths), nil
 }
 
-// versions returns an upstream file before and after a commit, as they would read at one of our paths, and our file there.
-func (c *copied) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
-	read := func(snapshot object.Snapshot) ([]byte, error) {
-		file, err := snapshot.File(source)
-		if err != nil || !file.IsRegular() {
-			return nil, err
-		}
-		return c.side.ExpectedContent(path, file)
-	}
-	parent, child := c.history.snapshots(commit)
-	before, beforeErr := read(parent)
-	after, afterErr := read(child)
-	if file := c.held[path].Downstream; file.IsRegular() {
-		ours, err = c.side.Downstream.Content(file)
-	}
-	return before, after, ours, errors.Join(beforeErr, afterErr, err)
-}
-
 // holdsPassage reports whether one of our files has the lines around a commit's edits to some other file.
 func (c *copied) holdsPassage(commit object.ID, source, path string) (bool, error) {
 	before, after, ours, err := c.versions(commit, source, path)
@@ -99,20 +80,6 @@ func (c *copied) holdsPassage(commit object.ID, source, path string) (bool, erro
 		passage := bytes.Join(lines[hunk.OldStart-1:][:hunk.OldLines], nil)
 		answer, err := evidence.Of(nil, passage, ours)
 		if err != nil || answer.State == evidence.Present || answer.State == evidence.Partly {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
-
-// fits reports whether a commit could be applied to one of our files as it stands, without the commits before it.
-func (c *copied) fits(commit object.ID) (bool, error) {
-	for _, f := range c.files(commit) {
-		before, after, ours, err := c.versions(commit, f.Source, f.Path)
-		if err != nil {
-			return false, err
-		}
-		if answer, err := evidence.Of(before, after, ours); err != nil || answer.State == evidence.Absent {
 			return err == nil, err
 		}
 	}

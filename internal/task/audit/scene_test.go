@@ -56,11 +56,10 @@ func (s *scene) release(tag string) string {
 }
 
 // pinHere makes our copy that of upstream's head.
-func (s *scene) pinHere() string {
+func (s *scene) pinHere() {
 	pin := s.up.Git("rev-parse", "HEAD")
 	s.down.Commit(gittest.Files{"lib/a.c": s.up.Read("src/a.c"), "lib/b.c": s.up.Read("src/b.c"),
 		"drift-baseline.tsv": "# driftgate-baseline: 1\n# upstream-commit: " + pin + "\nlib/a.c\t" + s.up.Blob("src/a.c") + "\nlib/b.c\t" + s.up.Blob("src/b.c") + "\n"})
-	return pin
 }
 
 // hold makes one of our files the first version with these lines.
