@@ -50,7 +50,7 @@ func Incoming(in *drift.Input, p *drift.Path) (Delta, error) {
 func lastCarried(in *drift.Input, p *drift.Path) drift.File {
 	base := undeferred(p.Recorded()).Upstream
 	switch {
-	case !in.Baseline.TwoColumn() || !p.Upstream.Exists():
+	case in.Baseline == nil || !in.Baseline.TwoColumn() || !p.Upstream.Exists():
 	case base.Exists():
 		base.Mode = p.Upstream.Mode
 	case p.State() == drift.Same:

@@ -1,12 +1,15 @@
 package mirror
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
+
+var errNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
 
 // Contribution is our change to a file, as upstream would make it.
 type Contribution struct {
@@ -19,6 +22,9 @@ type Contribution struct {
 // Contribute restates our local patch against upstream's own bytes, free of our transforms.
 // Before equals After where there is nothing to offer.
 func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
+	if in.Scope == nil {
+		return c, errNoScope
+	}
 	shared, row := borrowing(*in), undeferred(p.Recorded())
 	c = Contribution{Source: p.Source, Reason: row.Reason, Before: row.Upstream, After: p.Downstream}
 	if c.Old, err = shared.Upstream.Content(c.Before); err == nil {

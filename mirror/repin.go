@@ -17,6 +17,9 @@ import (
 // With a nil baseline, it is [Adopt]. Otherwise reasons, promises and comments stay,
 // and an edit that was not recorded stays red. The steps tell of each row that lost or lacks something.
 func Repin(in drift.Input, older map[string]drift.File) (Plan, error) {
+	if in.Scope == nil {
+		return Plan{}, errNoScope
+	}
 	isFirst := in.Baseline == nil
 	if isFirst {
 		in.Baseline = baseline.New(in.Commit).WithHead(in.Commit, in.Scope.Digest())

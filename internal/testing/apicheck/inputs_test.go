@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // soundInput has one patched file, and passes.
@@ -63,9 +64,20 @@ func TestAFlawedInputIsAnError(t *testing.T) {
 		"Run": func(in drift.Input) error {
 			return errorOf(controls.Run(drift.Compare, in, drift.Result{Paths: []drift.Path{path}}))
 		},
+		"Adopt":   func(in drift.Input) error { in.Baseline = nil; return errorOf(mirror.Adopt(in)) },
+		"Upgrade": func(in drift.Input) error { return errorOf(mirror.Upgrade(in)) },
+		"Record":  func(in drift.Input) error { return errorOf(mirror.Record(in, mirror.Request{})) },
+		"Refresh": func(in drift.Input) error { return errorOf(mirror.Refresh(in, mirror.Move{})) },
+		"Sync":    func(in drift.Input) error { return errorOf(mirror.Sync(in, mirror.Move{}, mirror.Choices{})) },
+		"Repin":   func(in drift.Input) error { return errorOf(mirror.Repin(in, nil)) },
+		"Review":  func(in drift.Input) error { return errorOf(mirror.Review(in, &sound)) },
 	}
 	for flaw, spoil := range flaws {
 		for entry, call := range entries {
+			makesItsOwn := entry == "Adopt" || entry == "Repin"
+			if makesItsOwn && flaw == "no baseline" {
+				continue
+			}
 			in := sound
 			spoil(&in)
 			if panicked, err := attempt(func() error { return call(in) }); err == nil {
@@ -84,6 +96,16 @@ func TestAFlawedInputNeverPanics(t *testing.T) {
 		"ExpectedContent": func(in *drift.Input) error { return errorOf(in.ExpectedContent(path.Name, path.Upstream)) },
 		"PremiseHolds":    func(in *drift.Input) error { return errorOf(in.PremiseHolds(&path, baseline.Patch, "ours")) },
 		"Classify":        func(in *drift.Input) error { return errorOf(in.Classify([]drift.Path{path, {}}, baseline.Header)) },
+		"Prefetch":        func(in *drift.Input) error { return mirror.Prefetch(in, []drift.Path{path, {}}) },
+		"Incoming":        func(in *drift.Input) error { return errorOf(mirror.Incoming(in, &path)) },
+		"LocalPatch":      func(in *drift.Input) error { return errorOf(mirror.LocalPatch(in, &path)) },
+		"Contribute":      func(in *drift.Input) error { return errorOf(mirror.Contribute(in, &path)) },
+		"Pick":            func(in *drift.Input) error { return errorOf(mirror.Pick(*in, []mirror.Commit{{}}, "")) },
+		"Outcome":         func(in *drift.Input) error { return errorOf(new(mirror.Plan).Outcome(*in)) },
+		"Review's base":   func(in *drift.Input) error { return errorOf(mirror.Review(sound, in)) },
+		"Sync's pin": func(in *drift.Input) error {
+			return errorOf(mirror.Sync(sound, mirror.Move{Pinned: in.Upstream}, mirror.Choices{}))
+		},
 	}
 	for flaw, spoil := range flaws {
 		for entry, call := range entries {
