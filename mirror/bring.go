@@ -78,8 +78,13 @@ func (e *entry) mergeCopy(in *drift.Input, labels merge.Labels, change incoming)
 // recordMerge advances the row after a clean merge.
 func (s syncer) recordMerge(e *entry, change incoming, result version) (Step, error) {
 	step := e.step(Merge, "")
-	if e.renamed() {
+	switch {
+	case e.renamed():
 		step.Action, step.Detail = Rename, "with our changes"
+	case !result.Exists():
+		step.Action = Delete
+	case !e.copied().Exists():
+		step.Action = Add
 	}
 	covered, known, err := e.coveredBy(&s.Input, change, result)
 	if err != nil {

@@ -43,7 +43,9 @@ func (c *Commit) changes() (changes []fileChange, err error) {
 			changes = append(changes, fileChange{c, from, to})
 		}
 	}
-	pairs, err := rename.Similar(c.After, gone, arrived)
+	files := c.After
+	files.Store = object.Either(c.After.Store, c.Before.Store)
+	pairs, err := rename.Similar(files, gone, arrived)
 	taken := map[int]bool{}
 	for i, from := range gone {
 		to := rename.End{Source: from.Source}

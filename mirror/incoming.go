@@ -93,8 +93,8 @@ func (a *advance) leaveOut(change *incoming, e *entry, declined fileChange) erro
 	if after.Exists() && !change.changed.Exists() {
 		return nil // A later commit has deleted the file, with that change.
 	}
-	labels := merge.Labels{Ours: a.labels().Theirs, Theirs: "without the declined " + object.Short(declined.commit.ID)}
-	result, err := merge3(labels, after, before, change.changed)
+	// What came after the commit is merged into the file as it was before.
+	result, err := merge3(a.labels(), after, change.changed, before)
 	if !result.clean() {
 		change.entangledWith, change.conflicts = declined.commit, result.conflicts
 	}

@@ -45,7 +45,10 @@ func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (ma
 		return slices.DeleteFunc(slices.Clone(ends), func(end rename.End) bool { return !news[end.Name] })
 	}
 	newlyMissing, newlyOwn := onlyNews(missing), onlyNews(own)
-	outside, err := outsideTheScope(in, newlyMissing)
+	outside, err := outsideTheScope(in, slices.DeleteFunc(slices.Clone(newlyMissing), func(end rename.End) bool {
+		row, _ := in.Baseline.Row(end.Name)
+		return !row.Downstream.Exists() // A file that we never held has not moved anywhere.
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
 	for i := range wanted {
 		p := &wanted[i]
 		saidSo := r.named[p.Name] && r.Kind != ""
-		if !saidSo && r.Kind != baseline.Deferred && isNewlyOneSided(p) {
+		if !saidSo && r.Kind != baseline.Deferred && isUnexplainedAndOneSided(p) {
 			news[p.Name] = true
 		}
 	}
@@ -71,7 +74,7 @@ func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
 func (a *advance) askAboutOurRenames(entries []*entry) error {
 	news := map[string]bool{}
 	for _, e := range entries {
-		if e.due && !e.renamed() && e.Upstream.Exists() && isNewlyOneSided(e.Path) {
+		if e.due && !e.renamed() && e.Upstream.Exists() && isUnexplainedAndOneSided(e.Path) {
 			news[e.Name] = true
 		}
 	}
@@ -84,13 +87,13 @@ func (a *advance) askAboutOurRenames(entries []*entry) error {
 	return err
 }
 
-// isNewlyOneSided reports whether we have deleted a copy, or added a file, since the path's row was written.
-func isNewlyOneSided(p *drift.Path) bool {
+// isUnexplainedAndOneSided reports whether only one side holds a file, and nobody has said why.
+func isUnexplainedAndOneSided(p *drift.Path) bool {
 	switch row := undeferred(p.Recorded()); p.State() {
 	case drift.DownstreamOnly:
-		return isVacant(row)
+		return isVacant(row) || row.Kind == baseline.Unreviewed
 	case drift.UpstreamOnly:
-		return row.Downstream.Exists()
+		return row.Downstream.Exists() || row.Kind == baseline.Unreviewed
 	default:
 		return false
 	}

@@ -68,6 +68,9 @@ func (a *advance) provedStep(e *entry) (Step, error) {
 		return step, nil
 	default:
 		step := e.step(UpdateRow, "our copy contains upstream's change")
+		if len(e.declined) > 0 {
+			step.Detail = "without " + declinedNames(e.declined)
+		}
 		row, err := a.advanced(e, ours(&a.Input, e.Name, e.Downstream))
 		step.setRow(row)
 		return step, err

@@ -204,3 +204,26 @@ func TestRecordRefusesABadRequest(t *testing.T) {
 	_, err := mirror.Record(s.input(t), request("reason", "lib/a.c"))
 	wantError(t, err, "against the pin")
 }
+
+func TestNoLossIsRecordedInBulk(t *testing.T) {
+	eachLine(t, `
+		row                                    | policy | upstream | ours  | request | result
+		patch base/patch                       | record | base     | edit  | reason  | passed over
+		patch base/patch+edit                  | record | base     | edit  | reason  | passed over
+		patch base/patch                       | record | base     | -     | reason  | passed over
+		patch base/patch                       | record | base     | base  | mirror  | passed over
+		deferred fix/patch from=base was=patch | record | fix      | edit  | reason  | passed over
+		# Nothing is lost here.
+		patch base/patch                       | record | patch    | patch | mirror  | mirror patch
+		deferred fix/base from=base            | record | fix      | edit  | reason  | deferred fix/edit from=base was=patch
+	`, func(t *testing.T, l line) { checkRecord(t, oneFile(l), l, "lib") })
+}
+
+func TestADeferralCoversNoEditOfOurs(t *testing.T) {
+	for _, path := range []string{"lib", "lib/a.c"} {
+		in := oneFile(line{"row": "patch base/patch", "upstream": "fix", "ours": "base"}).atPin(t)
+		plan, err := mirror.Record(in, request("until reason", path))
+		after := carryOut(t, in, plan, err)
+		want(t, path, after.step(subject)+" "+after.row(subject)+" "+after.gate(), "row! deferred fix/patch from=base was=patch new-reason red")
+	}
+}

@@ -3,11 +3,12 @@ package mirror
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -34,16 +35,40 @@ func Repin(in drift.Input, older map[string]drift.File) (Plan, error) {
 	if isFirst {
 		return Plan{Baseline: in.Baseline.With(firstRows(paths, kinds), nil)}, nil
 	}
-	steps := make([]Step, len(paths))
+	var steps []Step
 	for i := range paths {
-		if steps[i], err = repinPath(&in, &paths[i], kinds[i]); err != nil {
+		stays, err := staysAsItIs(&in, &paths[i])
+		if err != nil {
 			return Plan{}, err
 		}
+		if stays {
+			continue
+		}
+		step, err := repinPath(&in, &paths[i], kinds[i])
+		if err != nil {
+			return Plan{}, err
+		}
+		steps = append(steps, step)
 	}
 	plan := newPlan(in.Baseline, steps)
+	plan.Steps = slices.DeleteFunc(plan.Steps, func(step Step) bool { return step.Detail == newBase })
 	// The digest stays, so that a sync still brings changed transforms to the patched files.
 	plan.Baseline = cmp.Or(plan.Baseline, in.Baseline).WithHead(in.Commit, in.Baseline.Transforms())
 	return plan, nil
+}
+
+// newBase is the detail of a row that only gets its base, which is not worth a line.
+const newBase = "it has its new base"
+
+// staysAsItIs reports whether a new pin changes nothing about a path's row, or its lack of one.
+func staysAsItIs(in *drift.Input, p *drift.Path) (bool, error) {
+	switch {
+	case !p.InScope():
+		return true, nil
+	case p.Row == nil && !p.Downstream.Exists():
+		return true, nil // Nobody has said that we do without it.
+	}
+	return isStillDeferred(in, p)
 }
 
 // repinPath decides one row. The path's Upstream is its new base, and kind is what its content proves against that.
@@ -51,26 +76,21 @@ func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind) (Step, error)
 	recorded := p.Recorded()
 	old := undeferred(recorded)
 	edited := p.Downstream != old.Downstream
-	stillDeferred, err := isStillDeferred(in, p)
 	switch {
-	case err != nil, !p.InScope(), stillDeferred:
-		return Step{}, err
-	case p.Row == nil && !p.Downstream.Exists():
-		return Step{}, nil // Nobody has said that we do without it.
 	case old.Kind == baseline.Omitted && p.State() == drift.Absent:
 		return Step{Path: p.Name, Action: Leave, Detail: "upstream lacks it at the new pin; its row stays, for the reason", Open: true, Next: "driftgate sync"}, nil
 	case edited && !needsNoWord(&old, kind):
 		return keepEditRed(p, old), nil
 	}
-	step := Step{Path: p.Name}
+	step := Step{Path: p.Name, Action: UpdateRow, Detail: newBase}
 	row, err := repinnedRow(in, p, &old, kind)
 	switch {
 	case recorded.Kind == baseline.Deferred:
-		step.Action, step.Detail = UpdateRow, "its deferral is dropped, since it was for another change; the reason was "+quote.Always(recorded.Reason)
+		step.Detail = "its deferral is dropped, since it was for another change; the reason was " + quote.Always(recorded.Reason)
 	case row.Kind != old.Kind && old.Kind.NeedsReason():
-		step.Action, step.Detail = UpdateRow, "it was "+string(old.Kind)+", and is "+string(row.Kind)+" against its new base"
+		step.Detail = "it was " + string(old.Kind) + ", and is " + string(row.Kind) + " against its new base"
 	case row.Kind == baseline.Unreviewed && old.Kind == baseline.Mirror:
-		step.Action, step.Detail = UpdateRow, "it was a mirror, and differs from its new base"
+		step.Detail = "it was a mirror, and differs from its new base"
 	}
 	step.setRow(row)
 	return step, err
@@ -99,7 +119,7 @@ func needsNoWord(old *baseline.Row, kind baseline.Kind) bool {
 
 // keepEditRed gives a row its new base, and lets it go on naming the copy that was recorded.
 func keepEditRed(p *drift.Path, row baseline.Row) Step {
-	step := Step{Path: p.Name, Action: Leave, Open: true, Detail: "we changed it, and that is not recorded", Next: "driftgate record " + escape.Argument(p.Name)}
+	step := Step{Path: p.Name, Action: Leave, Open: true, Detail: "we changed it, and that is not recorded", Next: advice.Record(p.Name)}
 	switch {
 	case !p.Downstream.Exists():
 		step.Detail = "we deleted it, and that is not recorded"
@@ -108,7 +128,7 @@ func keepEditRed(p *drift.Path, row baseline.Row) Step {
 		row.Downstream = p.Expected
 	case p.Expected == p.Downstream:
 		step.Detail = "our copy equals upstream's, so its " + string(row.Kind) + " divergence is gone"
-		step.Next = "restore it from git, or give it up with " + step.Next + " --kind mirror"
+		step.Next = advice.RestoreOr(advice.GiveUp(p.Name))
 	}
 	row.Upstream = p.Upstream
 	if !row.Upstream.Exists() && !row.Downstream.Exists() {
