@@ -117,7 +117,7 @@ func nameOf(file drift.File, content []byte) string {
 	switch name, known := names()[file]; {
 	case known:
 		return name
-	case isMarked(text, "int clashing;", "int fixed;"), isMarked(text, "int neighbour;", "int fixed;"):
+	case isMarked(text, "int clashing;", "int fixed;"), isMarked(text, "int neighbour;", "int fixed;"), isMarked(text, "int line05;", "int both_at_once;"):
 		return "markers"
 	}
 	return "=" + text

@@ -1,8 +1,9 @@
-// Package demo builds a small upstream and downstream, and takes them from green to red and back.
+// Package demo builds a small upstream and downstream, and takes them from green to red and back, by a sync and by a pick.
 package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -56,8 +58,31 @@ func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) er
 	t.say("This is what the reviewer of the pull request sees.")
 	t.run(0, "review", "--base", "main")
 
+	t.say("Later, upstream adds a feature and then mends a flaw, which gets an advisory. We want only the fix.")
+	t.commit(t.up, "Add ring_clear", map[string]string{"src/ring.h": header + "void ring_clear(struct ring *r);\n"})
+	t.commit(t.up, "Refuse a negative size", map[string]string{"src/ring.c": saferRing()})
+	fix := t.publishAdvisory(filepath.Join(dir, "advisories"))
+	t.run(1, "audit", "--osv", "../advisories")
+	t.run(0, "pick", fix, "--commit")
+	t.run(0, "audit", "--osv", "../advisories")
+
 	t.say("Both repositories are yours to play with. Edit a file in deps/ring, and check again:\n   cd " + quote.Shell(t.down))
 	return t.err
+}
+
+// publishAdvisory writes an OSV record of the flaw that upstream's last commit mends, and returns that commit.
+func (t *tour) publishAdvisory(folder string) (fix string) {
+	if t.err != nil {
+		return ""
+	}
+	repo, err := gitrepo.Open(t.ctx, t.up, &gitrepo.TreeCache{})
+	if t.err = err; err != nil {
+		return ""
+	}
+	defer repo.Close()
+	head, err := repo.Head()
+	t.err = errors.Join(err, os.Mkdir(folder, 0o750), os.WriteFile(filepath.Join(folder, "DEMO-1.json"), fmt.Appendf(nil, advisory, head.ID), 0o600))
+	return object.Short(head.ID)
 }
 
 func (t *tour) say(text string) {

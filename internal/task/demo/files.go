@@ -40,3 +40,16 @@ func fixedRing() string {
 }
 
 func fixedWrap() string { return strings.Replace(wrap, "index % size", "size ? index % size : 0", 1) }
+
+func saferRing() string {
+	return strings.Replace(fixedRing(), "    r->head = 0;\n", "    if (size < 0)\n        r->size = 0;\n    r->head = 0;\n", 1)
+}
+
+// advisory is an OSV record, with a verb for the commit of its fix.
+const advisory = `{
+  "id": "DEMO-1",
+  "modified": "2026-01-01T00:00:00Z",
+  "summary": "A negative size overflows the ring",
+  "affected": [{"ranges": [{"type": "GIT", "repo": "https://example.invalid/ring", "events": [{"introduced": "0"}, {"fixed": "%s"}]}]}]
+}
+`
