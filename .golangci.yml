@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/evidence/**", "**/internal/object/**", "**/internal/text/**", "!$test"]
+          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/evidence/**", "**/internal/object/**", "**/internal/rename/**", "**/internal/report/advice/**", "**/internal/text/**", "!$test"]
           deny:
             - { pkg: os, desc: "this package touches no disk" }
             - { pkg: syscall, desc: "this package touches no disk" }
@@ -74,6 +74,9 @@ linters:
           deny:
             - { pkg: github.com/driftgate/driftgate/internal/task, desc: "tasks call this package, and not the other way" }
         output:
+          list-mode: lax
+          # Plans fill exported fields with its sentences.
+          allow: [github.com/driftgate/driftgate/internal/report/advice]
           files: ["!**/cmd/**", "!**/internal/report/**", "!**/internal/service/**", "!**/internal/testing/**", "!$test"]
           deny:
             - { pkg: github.com/driftgate/driftgate/internal/report, desc: "return a value; the command or the service writes the output" }

@@ -79,7 +79,8 @@ func (c *change) widen(s merge.Span, fits func(line int) bool) merge.Span {
 // the line below, both included. If we moved one past the other, it is the whole copy.
 func (c *change) facing(s merge.Span) merge.Span {
 	from, to := c.after.at(s.Start-1), c.after.at(s.End)
-	if isLost := s.Start > 0 && from == nowhere; isLost || to <= from {
+	isLost := s.Start > 0 && from == nowhere
+	if isLost || to <= from {
 		return merge.Span{Start: -1, End: c.copy.len() + 1}
 	}
 	return merge.Span{Start: from, End: to + 1}
