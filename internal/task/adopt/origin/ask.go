@@ -63,9 +63,9 @@ func (s *search) askOf(t *track, before, after int, subject content) (evidence.S
 	return answer.State, err
 }
 
-// conflicts reports whether the change that made a version is known to conflict with our copy.
-func (s *search) conflicts(t *track, i int) bool {
-	texts, _ := textsOf(s.contentOf(t, i-1), s.ourContent(t), s.contentOf(t, i))
+// conflicts reports whether the change from one version to another is known to conflict with our copy.
+func (s *search) conflicts(t *track, before, after int) bool {
+	texts, _ := textsOf(s.contentOf(t, before), s.ourContent(t), s.contentOf(t, after))
 	if texts == nil {
 		return false
 	}

@@ -30,8 +30,9 @@ func (c *copied) fitOf(version drift.File) (found fit, known bool) {
 
 // line is the first-parent history of a commit, as far as it changes the originals of our files.
 type line struct {
-	commits []gitrepo.Step // Oldest first.
-	tracks  []*track       // One for each of our files.
+	commits          []gitrepo.Step // Oldest first.
+	tracks           []*track       // One for each of our files.
+	hasFollowedMoves bool
 }
 
 // track is the versions that one original has along a line.

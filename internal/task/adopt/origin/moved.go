@@ -12,7 +12,12 @@ import (
 
 // followMoves gives a track the versions that its file had under an earlier
 // name, where the copy may have been taken before upstream moved it.
+// That renumbers the versions, so it happens once.
 func (s *search) followMoves(l *line) error {
+	if l.hasFollowedMoves {
+		return nil
+	}
+	l.hasFollowedMoves = true
 	byArrival := map[int][]*track{}
 	for _, t := range l.tracks {
 		mayBeOlder := t.last() > 0 && t.nearest(t.last()) <= 1 && t.fitAt(1).likeness != equal

@@ -61,10 +61,10 @@ func (s *search) readAround(l *line, pin int) error {
 func (s *search) baseOf(t *track, pinned int) (base, error) {
 	older := t.nearest(pinned)
 	switch olderFit := t.fitAt(older); {
-	case olderFit.likeness == unrelated:
-		return base{pinned, t.versions[pinned].Exists() && !s.onceHeldPin}, nil
 	case t.bestFit().likeness == equal && olderFit.likeness != equal:
 		return base{index: pinned}, nil // It is a newer version.
+	case olderFit.likeness == unrelated:
+		return base{pinned, t.versions[pinned].Exists() && !s.onceHeldPin}, nil
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
 		return base{index: pinned}, nil
 	case !t.versions[pinned].Exists():
@@ -159,7 +159,7 @@ func (s *search) isUndone(t *track, i, nearest, last int) (bool, error) {
 		made := other.at(commit)
 		return other != t && other.versions[made].since == commit && made > 1 && other.nearest(other.last()) >= made
 	}
-	if i == last || !slices.ContainsFunc(t.line.tracks, hasItsPart) || !s.conflicts(t, i) {
+	if i == last || !slices.ContainsFunc(t.line.tracks, hasItsPart) || !s.conflicts(t, i-1, i) {
 		return false, nil
 	}
 	for later := i + 1; later <= last; later++ {

@@ -140,12 +140,19 @@ func (s *search) locatedLine() (*line, error) {
 
 // bestOn weighs the commits of a line, and returns the best with its index.
 func (s *search) bestOn(l *line) (found *Origin, pin int, err error) {
-	best, err := s.candidates(l)
+	if err := s.readAround(l, l.likeliest()); err != nil {
+		return nil, 0, err
+	}
+	possible, err := s.allPossibleBases(l)
 	if err != nil {
 		return nil, 0, err
 	}
+	best := l.bestCommits(possible)
 	found = newOrigin(l.commits[best[0]].ID, Content)
 	if err := s.assess(l, best[0], found); err != nil {
+		return nil, 0, err
+	}
+	if err := s.findReverted(l, best[0], possible, found); err != nil {
 		return nil, 0, err
 	}
 	return found, best[0], s.listTies(l, best[1:], found)

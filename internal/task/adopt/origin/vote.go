@@ -19,8 +19,8 @@ func (l *line) likeliest() int {
 	return l.bestCommits(bases)[0]
 }
 
-// candidates returns the commits that our files contradict least, oldest first.
-func (s *search) candidates(l *line) ([]int, error) {
+// allPossibleBases returns the possible bases of each track.
+func (s *search) allPossibleBases(l *line) ([][]int, error) {
 	bases := make([][]int, len(l.tracks))
 	err := parallel.Each(len(l.tracks), func(i int) (err error) {
 		bases[i], err = s.possibleBases(l.tracks[i])
@@ -32,7 +32,7 @@ func (s *search) candidates(l *line) ([]int, error) {
 			bases[i] = slices.DeleteFunc(between(1, t.last()), func(v int) bool { return !t.versions[v].Exists() })
 		}
 	}
-	return l.bestCommits(bases), err
+	return bases, err
 }
 
 // asNearAs returns the versions that fit just as well as one, in order. There are none for an unrelated one.

@@ -1,0 +1,72 @@
+package origin
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/parallel"
+)
+
+// findReverted is the one place where doubt picks the newer version. If a copy may have a change from after
+// the pin which upstream has since taken back, then the pin's version would make that change our patch for ever.
+func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin) error {
+	newer := make([][]int, len(l.tracks))
+	var needed []drift.File
+	for i, t := range l.tracks {
+		pinned := t.versions[t.at(pin)].File
+		if _, isOlder := found.Bases[t.Name]; isOlder || !pinned.IsRegular() || t.fitAt(t.at(pin)).isMatch() {
+			continue
+		}
+		newer[i] = slices.DeleteFunc(slices.Clone(possible[i]), func(v int) bool { return v <= t.at(pin) || v == t.last() })
+		if len(newer[i]) > 0 {
+			needed = append(needed, pinned, t.versions[t.last()].File)
+		}
+	}
+	if err := object.Prefetch(s.Side.Upstream, needed); err != nil {
+		return err
+	}
+	bases := make([]int, len(l.tracks))
+	err := parallel.Each(len(l.tracks), func(i int) (err error) {
+		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i])
+		return err
+	})
+	for i, t := range l.tracks {
+		if bases[i] > 0 {
+			found.Bases[t.Name] = t.versions[bases[i]].File
+			found.Doubtful = slices.DeleteFunc(found.Doubtful, func(name string) bool { return name == t.Name })
+		}
+	}
+	return err
+}
+
+// newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
+func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) {
+	for _, v := range slices.Backward(newer) {
+		if !t.fitAt(v).isNearerThan(t.fitAt(pinned)) {
+			continue
+		}
+		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.last()))
+		if err != nil {
+			return 0, err
+		}
+		// A change that is partly there has mostly just been built upon.
+		isTakenBack := atTip == evidence.Absent
+		if t.fitAt(v).isMatch() {
+			isTakenBack = lacksSome(atTip)
+		}
+		if !isTakenBack {
+			continue
+		}
+		ours, err := s.ask(t, pinned, v)
+		if err != nil {
+			return 0, err
+		}
+		// Where a sync from the pin conflicts, a person sees both sides anyway.
+		if ours != evidence.Absent && !s.conflicts(t, pinned, t.last()) {
+			return v, nil
+		}
+	}
+	return 0, nil
+}
