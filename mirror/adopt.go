@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/rename"
 )
 
 // Adopt plans the first baseline for copies that were taken from the input's upstream commit.
@@ -16,24 +17,65 @@ func Adopt(in drift.Input) (Plan, error) {
 	return Repin(in, nil)
 }
 
-func firstRows(paths []drift.Path, kinds []baseline.Kind) (rows []baseline.Row) {
+// firstPlan writes every path down as it stands, but for the copies that we seem to have renamed.
+func firstPlan(in drift.Input, found *classification) (Plan, error) {
+	paths := found.Paths
 	holdsAny := slices.ContainsFunc(paths, func(p drift.Path) bool { return p.Upstream.Exists() && p.Downstream.Exists() })
+	var rows []baseline.Row
 	for i := range paths {
 		isLeftOut := holdsAny && paths[i].Upstream.Exists()
 		if isLeftOut || paths[i].Downstream.Exists() {
-			rows = append(rows, foundRow(&paths[i], kinds[i], ""))
+			rows = append(rows, foundRow(&paths[i], found.kinds[i], ""))
 		}
 	}
-	return rows
+	in.Baseline = in.Baseline.With(rows, nil)
+	steps, err := renamedBeforeAdoption(borrowing(in), &found.Result)
+	plan := newPlan(in.Baseline, steps)
+	plan.Baseline = cmp.Or(plan.Baseline, in.Baseline)
+	return plan, err
+}
+
+// renamedBeforeAdoption leaves a renamed copy red, just as if we had renamed it afterwards.
+// As a file left out and a file of our own, it would never get a fix.
+func renamedBeforeAdoption(in drift.Input, result *drift.Result) (steps []Step, err error) {
+	var missing, own []rename.End
+	for _, p := range slices.Concat(result.Paths, result.Unlisted) {
+		switch {
+		case p.Upstream.Exists() && !p.Downstream.Exists():
+			missing = append(missing, rename.End{Name: p.Name, Source: p.Source, File: p.Upstream})
+		case p.State() == drift.DownstreamOnly:
+			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
+		}
+	}
+	missing = rename.Plausible(own, missing)
+	pairs := map[string]ourRename{}
+	if err := pairOurs(&in, missing, rename.Plausible(missing, own), pairs); err != nil {
+		return nil, err
+	}
+	for _, end := range missing {
+		pair, isPaired := pairs[end.Name]
+		if !isPaired {
+			continue
+		}
+		expected, _, err := in.Expect(end.Name, end.File)
+		if err != nil {
+			return nil, err
+		}
+		step := Step{Path: pair.new.Name, Action: Leave, Open: true, Detail: pair.String(), Next: pair.advice(), remove: []string{pair.new.Name}}
+		step.set = []baseline.Row{{Path: end.Name, Upstream: end.File, Downstream: expected, Kind: baseline.Mirror}}
+		steps = append(steps, step)
+	}
+	return steps, nil
 }
 
 // Upgrade plans the conversion of a two-column baseline, pinned to the input's
 // upstream commit. Comments and reasons stay, and so does every red row.
 func Upgrade(in drift.Input) (Plan, error) {
-	paths, kinds, err := classified(in, nil)
+	found, err := classified(in, nil)
 	if err != nil {
 		return Plan{}, err
 	}
+	paths, kinds := found.Paths, found.kinds
 	var set []baseline.Row
 	var remove []string
 	for i := range paths {
@@ -112,23 +154,29 @@ func modeReason(p *drift.Path) string {
 	return fmt.Sprintf("%s: %s upstream, %s here.", onlyMode, p.Expected.Mode, p.Downstream.Mode)
 }
 
+// classification is a comparison, with a kind for each of its paths.
+type classification struct {
+	drift.Result
+	kinds []baseline.Kind
+}
+
 // classified lists every path of the input with the kind that its content proves.
 // A path that has an older version is compared with that one.
-func classified(in drift.Input, older map[string]drift.File) ([]drift.Path, []baseline.Kind, error) {
+func classified(in drift.Input, older map[string]drift.File) (*classification, error) {
 	in.All, in.Only = true, ""
 	result, err := drift.Compare(in)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for i := range result.Paths {
 		p := &result.Paths[i]
 		if version, isOlder := older[p.Name]; isOlder && p.InScope() {
 			p.Upstream = version
 			if p.Expected, _, err = in.Expect(p.Name, version); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 		}
 	}
 	kinds, err := in.Classify(result.Paths, baseline.Whitespace, baseline.Header)
-	return result.Paths, kinds, err
+	return &classification{result, kinds}, err
 }

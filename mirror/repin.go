@@ -16,7 +16,7 @@ import (
 // those in older, which gives by our path the version that each was taken from. Their rows are behind.
 //
 // With a nil baseline, it is [Adopt]. Otherwise reasons, promises and comments stay,
-// and an edit that was not recorded stays red. The steps tell of each row that lost or lacks something.
+// and an edit that was not recorded stays red. The steps tell of each row that changed its kind or is left red.
 func Repin(in drift.Input, older map[string]drift.File) (Plan, error) {
 	if in.Scope == nil {
 		return Plan{}, errNoScope
@@ -28,23 +28,23 @@ func Repin(in drift.Input, older map[string]drift.File) (Plan, error) {
 	if in.Baseline.TwoColumn() {
 		return Plan{}, errors.New("a two-column baseline has no pin to replace; convert it with driftgate refresh --upgrade")
 	}
-	paths, kinds, err := classified(in, older)
+	found, err := classified(in, older)
 	if err != nil {
 		return Plan{}, err
 	}
 	if isFirst {
-		return Plan{Baseline: in.Baseline.With(firstRows(paths, kinds), nil)}, nil
+		return firstPlan(in, found)
 	}
 	var steps []Step
-	for i := range paths {
-		stays, err := staysAsItIs(&in, &paths[i])
+	for i := range found.Paths {
+		stays, err := staysAsItIs(&in, &found.Paths[i])
 		if err != nil {
 			return Plan{}, err
 		}
 		if stays {
 			continue
 		}
-		step, err := repinPath(&in, &paths[i], kinds[i])
+		step, err := repinPath(&in, &found.Paths[i], found.kinds[i])
 		if err != nil {
 			return Plan{}, err
 		}

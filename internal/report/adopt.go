@@ -49,7 +49,7 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	}
 	p.Linef("Rows: %s.", describeKinds(kinds))
 	p.onlyModes(a.Baseline)
-	p.repinned(a.Steps)
+	p.remarks(a.Steps)
 	p.errors(&a.Gate)
 	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
@@ -90,8 +90,8 @@ func (p *Printer) onlyModes(rows *baseline.Baseline) {
 	}
 }
 
-// repinned lists all that a redo has to say of its rows.
-func (p *Printer) repinned(steps []mirror.Step) {
+// remarks lists all that init has to say of single rows.
+func (p *Printer) remarks(steps []mirror.Step) {
 	for _, step := range steps {
 		if step.Next == "" {
 			p.Linef("%s: %s.", quote.Path(step.Path), step.Detail)

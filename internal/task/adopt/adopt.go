@@ -41,7 +41,7 @@ type Adopted struct {
 	Gate        gate.Upstream
 
 	OldPin object.ID     // After a redo.
-	Steps  []mirror.Step // What a redo did to rows, or left red.
+	Steps  []mirror.Step // The rows that a redo changed, and what is left red.
 
 	Unrelated []string   // Our files that the new map excludes, because upstream never had them.
 	Contested []string   // The files that it excludes because another upstream has them too.

@@ -13,24 +13,41 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // excludeUnrelated leaves out of an only_existing map our files that upstream never had, and returns them.
 func (d *draft) excludeUnrelated(side *workspace.Side, found *origin.Origin) ([]string, error) {
-	if !d.Map.OnlyExisting || found.Shared == 0 {
+	if !d.Map.OnlyExisting || found.Shared == 0 || len(found.Unrelated) == 0 {
 		return nil, nil
 	}
-	related, err := foldersWithOriginals(side, found.Unrelated)
+	unrelated, err := withoutRenamed(side, found)
 	if err != nil {
 		return nil, err
 	}
-	patterns := make([]string, len(found.Unrelated))
-	for i, name := range found.Unrelated {
+	related, err := foldersWithOriginals(side, unrelated)
+	if err != nil {
+		return nil, err
+	}
+	patterns := make([]string, len(unrelated))
+	for i, name := range unrelated {
 		if patterns[i], err = outermostUnrelated(side, name, related); err != nil {
 			return nil, err
 		}
 	}
-	return found.Unrelated, d.exclude(slices.Compact(patterns))
+	return unrelated, d.exclude(slices.Compact(patterns))
+}
+
+// withoutRenamed returns the unrelated files, less those that seem to be copies under another name.
+func withoutRenamed(side *workspace.Side, found *origin.Origin) ([]string, error) {
+	in, err := side.At(found.ID)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := mirror.Adopt(in)
+	return slices.DeleteFunc(slices.Clone(found.Unrelated), func(name string) bool {
+		return slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return step.Path == name })
+	}), err
 }
 
 // foldersWithOriginals returns our folders that hold a file in scope which is not among the sorted unrelated ones.
