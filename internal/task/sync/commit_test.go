@@ -89,6 +89,21 @@ func TestASecondSyncOfAnotherFileCommitsBoth(t *testing.T) {
 	}
 }
 
+func TestARowDoesNotAdvanceOnAChangeThatOnlyHeadHas(t *testing.T) {
+	t.Parallel()
+	up, down := pairUnder(t, "allow")
+	fixed := gittest.Source("b", gittest.Lines{5: "int fix;"})
+	up.Commit(gittest.Files{"src/b.c": fixed})
+	down.Commit(gittest.Files{"lib/b.c": fixed})
+	down.Write(gittest.Files{"lib/b.c": gittest.Source("b", nil)})
+	wantStop(t, down, "lib/b.c")
+
+	down.Write(gittest.Files{"lib/b.c": fixed + "int more;\n"})
+	if !mustSync(t, down, false).Done() {
+		t.Error("an uncommitted edit that leaves the change alone is no obstacle")
+	}
+}
+
 func TestTheMarkersOfAnEarlierSyncStopTheNext(t *testing.T) {
 	t.Parallel()
 	for _, policy := range []string{"allow", "record"} {

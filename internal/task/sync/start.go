@@ -34,6 +34,9 @@ func planFromStart(w *workspace.Workspace, side *workspace.Side, plan planner) (
 	if err != nil {
 		return first, err
 	}
+	if side.Scope.AllowsEdits() {
+		start.doubtProofs(&first)
+	}
 	onDisk := notWrittenBy(&first, start.doubtful)
 	if len(onDisk) == 0 {
 		return first, nil
@@ -64,6 +67,17 @@ func notWrittenBy(plan *mirror.Plan, files map[string]drift.File) (others []obje
 type start struct {
 	drift.Snapshot
 	doubtful map[string]drift.File // Files on disk that the snapshot lacks, although their rows have moved.
+	edited   map[string]drift.File // All that it lacks.
+}
+
+// doubtProofs keeps a row from advancing on HEAD's copy alone. The file on disk may
+// have lost the change, and where edits are allowed, the gate would never say so.
+func (s *start) doubtProofs(plan *mirror.Plan) {
+	for _, step := range plan.Steps {
+		if file, isEdited := s.edited[step.Path]; isEdited && step.Action == mirror.UpdateRow && !step.Writes {
+			s.doubtful[step.Path] = file
+		}
+	}
 }
 
 func startingPoint(w *workspace.Workspace, side *workspace.Side) (s start, err error) {
@@ -80,7 +94,7 @@ func startingPoint(w *workspace.Workspace, side *workspace.Side) (s start, err e
 			unrecorded = append(unrecorded, c)
 		}
 	}
-	s.Snapshot, s.doubtful = w.Head.Snapshot, map[string]drift.File{}
+	s.Snapshot, s.doubtful, s.edited = w.Head.Snapshot, map[string]drift.File{}, map[string]drift.File{}
 	s.Store = side.Downstream.Store
 	if len(unrecorded) > 0 {
 		old, err := committedRows(w, side)
@@ -104,9 +118,12 @@ func (s *start) settle(unrecorded []editedCopy, old, rows *baseline.Baseline, de
 			assumed = cmp.Or(departed[blobsOf(row)], c.onDisk)
 			standIns = append(standIns, object.Edit{Path: c.path, File: assumed})
 		}
+		if assumed == c.onDisk {
+			continue
+		}
+		s.edited[c.path] = c.onDisk
 		before, wasListed := old.Row(c.path)
-		rowMoved := listed != wasListed || before != row
-		if rowMoved && assumed != c.onDisk {
+		if rowMoved := listed != wasListed || before != row; rowMoved {
 			s.doubtful[c.path] = c.onDisk
 		}
 	}
