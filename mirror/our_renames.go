@@ -16,13 +16,24 @@ import (
 )
 
 // ourRename is a copy that we seem to hold under another name than the maps give it.
-type ourRename struct{ old, new rename.End }
+type ourRename struct {
+	old, new rename.End
+	orphaned bool // Upstream has deleted the original.
+}
 
 func (o ourRename) String() string {
+	if o.orphaned {
+		return fmt.Sprintf("upstream no longer has %s, which we seem to have renamed to %s", quote.Path(o.old.Name), quote.Path(o.new.Name))
+	}
 	return fmt.Sprintf("we seem to have renamed %s to %s, where no fix of upstream's can reach it", quote.Path(o.old.Name), quote.Path(o.new.Name))
 }
 
-func (o ourRename) advice() string { return advice.MapOurRename(o.old.Source, o.old.Name, o.new.Name) }
+func (o ourRename) advice() string {
+	if o.orphaned {
+		return advice.DeleteOrAdopt(o.new.Name)
+	}
+	return advice.MapOurRename(o.old.Source, o.old.Name, o.new.Name)
+}
 
 // findOurRenames pairs the missing copies with files of our own. News holds the paths that are about
 // to be written down as one or the other, and each pair is returned under those of its names.
@@ -53,8 +64,34 @@ func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (ma
 		return nil, err
 	}
 	err = cmp.Or(pairOurs(in, rename.Plausible(newlyOwn, missing), newlyOwn, found), pairOurs(in, newlyMissing, slices.Concat(own, outside), found))
+	err = cmp.Or(err, pairOrphans(in, all, found))
 	maps.DeleteFunc(found, func(name string, _ ourRename) bool { return !news[name] })
 	return found, err
+}
+
+// pairOrphans finds the renamed copies of files that upstream has deleted. One that is recorded as ours is none.
+func pairOrphans(in *drift.Input, all []drift.Path, found map[string]ourRename) error {
+	var gone, own []rename.End
+	for i := range all {
+		p := &all[i]
+		if _, paired := found[p.Name]; paired || !isUnexplainedAndOneSided(p) {
+			continue
+		}
+		switch row := undeferred(p.Recorded()); p.State() {
+		case drift.Absent:
+			gone = append(gone, rename.End{Name: p.Name, Source: p.Source, File: cmp.Or(row.Downstream, row.Upstream)})
+		case drift.DownstreamOnly:
+			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
+		default:
+		}
+	}
+	orphans := map[string]ourRename{}
+	err := pairOurs(in, gone, own, orphans)
+	for name, pair := range orphans {
+		pair.orphaned = true
+		found[name] = pair
+	}
+	return err
 }
 
 // oneSidedNews returns the paths that the request would newly call omitted or local, without having said so.
@@ -74,7 +111,7 @@ func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
 func (a *advance) askAboutOurRenames(entries []*entry) error {
 	news := map[string]bool{}
 	for _, e := range entries {
-		if e.due && !e.renamed() && e.Upstream.Exists() && isUnexplainedAndOneSided(e.Path) {
+		if e.due && !e.renamed() && e.State() != drift.DownstreamOnly && isUnexplainedAndOneSided(e.Path) {
 			news[e.Name] = true
 		}
 	}
@@ -87,13 +124,16 @@ func (a *advance) askAboutOurRenames(entries []*entry) error {
 	return err
 }
 
-// isUnexplainedAndOneSided reports whether only one side holds a file, and nobody has said why.
+// isUnexplainedAndOneSided reports whether only one side holds a file, or did until upstream deleted it, and nobody has said why.
 func isUnexplainedAndOneSided(p *drift.Path) bool {
 	switch row := undeferred(p.Recorded()); p.State() {
 	case drift.DownstreamOnly:
 		return isVacant(row) || row.Kind == baseline.Unreviewed
 	case drift.UpstreamOnly:
 		return row.Downstream.Exists() || row.Kind == baseline.Unreviewed
+	case drift.Absent:
+		wasHeld := row.Downstream.Exists() || row.Kind == baseline.Unreviewed
+		return p.InScope() && row.Upstream.Exists() && wasHeld
 	default:
 		return false
 	}
@@ -126,7 +166,7 @@ func pairOurs(in *drift.Input, missing, own []rename.End, found map[string]ourRe
 	for i, j := range pairs {
 		hasBody, bodyErr := rename.HasBody(in.Downstream, own[j])
 		if err = cmp.Or(err, bodyErr); hasBody {
-			pair := ourRename{missing[i], own[j]}
+			pair := ourRename{old: missing[i], new: own[j]}
 			found[pair.old.Name], found[pair.new.Name] = pair, pair
 		}
 	}

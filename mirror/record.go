@@ -124,10 +124,10 @@ func (r *recorder) record(p *drift.Path) (Step, error) {
 		return Step{Path: p.Name, Action: UpdateRow, Detail: "forgotten", remove: []string{p.Name}}, nil
 	case !p.InScope():
 		return r.passOver(p, "its row is outside the scope", advice.Forget(p.Name))
-	case p.Expected == p.Downstream:
-		return r.recordMirror(p)
 	case isRenamed:
 		return r.passOver(p, renamed.String(), renamed.advice())
+	case p.Expected == p.Downstream:
+		return r.recordMirror(p)
 	case isHeldBack(p.Recorded()):
 		return r.release(p)
 	case r.defers(p):

@@ -89,6 +89,11 @@ func MapOurRename(source, oldPath, newPath string) string {
 		Map(source, newPath), quote.Path(oldPath))
 }
 
+// DeleteOrAdopt is for a renamed copy of a file that upstream has deleted.
+func DeleteOrAdopt(path string) string {
+	return "delete " + quote.Path(path) + ", or keep it with " + Record(path) + ` --kind local --reason "why it stays"`
+}
+
 // ApplyTransforms is for a patched file that could not be given a change of the transforms.
 func ApplyTransforms(path string) string {
 	return "make that change by hand (driftgate diff " + escape.Argument(path) + " shows what is left), then " + Record(path)
