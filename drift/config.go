@@ -54,7 +54,7 @@ type Map struct {
 }
 
 // Transform turns upstream's bytes into the bytes that we expect.
-// One of Replace, Regex, Prepend, Header and EOL is set.
+// One of Replace, Regex, Words, Prepend, Header and EOL is set.
 type Transform struct {
 	Paths   []string `toml:"paths"`
 	Replace string   `toml:"replace"`
@@ -63,6 +63,8 @@ type Transform struct {
 	Prepend string   `toml:"prepend"`
 	EOL     string   `toml:"eol"`
 	Header  string   `toml:"header"` // As Prepend, but below a byte-order mark, a #! line or an XML declaration.
+
+	Words map[string]string `toml:"words"` // New identifiers by the old.
 }
 
 // Verify is a command that must pass after a sync.

@@ -29,8 +29,11 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 			keys = append(keys, key)
 		}
 	}
+	if t.Words != nil {
+		keys = append(keys, "words")
+	}
 	if len(keys) != 1 {
-		return step{}, at.Errorf("a transform takes exactly one of replace, regex, prepend, header and eol, and not an empty one; start another [[upstream.transform]] for the next")
+		return step{}, at.Errorf("a transform takes exactly one of replace, regex, words, prepend, header and eol, and not an empty one; start another [[upstream.transform]] for the next")
 	}
 	switch rewrites := t.Replace+t.Regex != ""; {
 	case rewrites && t.With == nil:
@@ -43,6 +46,8 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 		compiled.Step, err = transform.Replace(t.Replace, *t.With)
 	case t.Regex != "":
 		compiled.Step, err = transform.Regex(t.Regex, *t.With)
+	case t.Words != nil:
+		compiled.Step, err = transform.Words(t.Words)
 	case t.Prepend != "":
 		compiled.Step, err = transform.Prepend(t.Prepend)
 	case t.Header != "":

@@ -1,6 +1,6 @@
 // Package transform turns an upstream file's bytes into the bytes that the
-// downstream expects. Build a [Step] with [Replace], [Regex], [Prepend], [Header]
-// or [EOL], then call [Step.Apply].
+// downstream expects. Build a [Step] with [Replace], [Regex], [Words], [Prepend],
+// [Header] or [EOL], then call [Step.Apply].
 package transform
 
 import (

@@ -24,6 +24,8 @@ func TestApply(t *testing.T) {
 		{must(Replace("a", "")), "bab", "bb"},
 		{must(Prepend("// x\n")), "#!/bin/sh\n", "// x\n#!/bin/sh\n"},
 		{must(Prepend("x")), "", "x"},
+		{must(Words(map[string]string{"sds": "hisds"})), "sds sdsnew(x_sds, sds2, sdsé) sds.h\r\nsds", "hisds sdsnew(x_sds, sds2, sdsé) hisds.h\r\nhisds"},
+		{must(Words(map[string]string{"a": "b", "b": "a"})), "\ufeffa(b, ab)", "\ufeffb(a, ab)"},
 		{must(EOL("lf")), "a\r\nb\rc\nd", "a\nb\rc\nd"},
 		{must(EOL("crlf")), "a\r\nb\rc\nd", "a\r\nb\rc\r\nd"},
 		{must(Regex(`^a$`, "b")), "a\naa\na", "b\naa\nb"},
@@ -52,6 +54,7 @@ func TestUndo(t *testing.T) {
 		{must(Replace("old", "new")), "new new", "old old", true},
 		{must(Replace("old", "")), "a", "a", false},
 		{must(Regex("a", "b")), "b", "b", false},
+		{must(Words(map[string]string{"a": "b", "b": "a", "c": "z", "d": "z", "e": "z"})), "a b ab z", "b a ab z", true},
 		{must(Prepend("x")), "xxa", "xa", true},
 		{must(Prepend("x")), "ax", "ax", false},
 		{must(EOL("lf")), "a\n", "a\r\n", true},
@@ -67,6 +70,9 @@ func TestErrorsNameTheCure(t *testing.T) {
 	failure := func(_ Step, err error) error { return err }
 	for want, err := range map[string]error{
 		"text to look for": failure(Replace("", "a")),
+		"name to change":   failure(Words(nil)),
+		`"a.b" is not one`: failure(Words(map[string]string{"a.b": "c"})),
+		`"" is not one`:    failure(Words(map[string]string{"a": ""})),
 		"text to add":      failure(Prepend("")),
 		`"lf" or "crlf"`:   failure(EOL("LF")),
 		"needs a pattern":  failure(Regex("", "a")),
@@ -91,6 +97,7 @@ func TestStringIsFrozen(t *testing.T) {
 	for want, step := range map[string]Step{
 		`replace "a\" with \"b" with ""`: must(Replace(`a" with "b`, "")),
 		`regex "(\\w)" with "$1"`:        must(Regex(`(\w)`, "$1")),
+		`words "a" to "z", "b" to "c"`:   must(Words(map[string]string{"b": "c", "a": "z"})),
 		`prepend "\u00a9 \xff\n"`:        must(Prepend("© \xff\n")),
 		"eol lf":                         must(EOL("lf")),
 		"eol crlf":                       must(EOL("crlf")),
