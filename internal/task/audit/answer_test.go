@@ -94,6 +94,11 @@ func TestTheContentDecides(t *testing.T) {
 			s.hold("a", lines{5: check, 6: second, 7: ours, 20: ""})
 			s.is(Unclear)
 		},
+		"an untouched older copy only seems to have the fix": func(s *scene) {
+			s.change("a", 15, feature)
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", nil)}))
+			s.is(Unclear, "upstream's own from before it")
+		},
 		"our own line stands in the fix's place": func(s *scene) {
 			s.advise(always, "fixed="+s.change("a", 5, check))
 			s.hold("a", lines{5: ours})

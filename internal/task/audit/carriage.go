@@ -42,7 +42,12 @@ func (c *copied) has(commit object.ID) carriage {
 		sum.paths = append(sum.paths, f.Path)
 	}
 	carried, partly, open, unclear := shows[changes.Carried], shows[changes.Partly], shows[changes.Open], shows[changes.Unclear]
+	isOlder := c.areOlder(sum.paths, commit)
 	switch wanting := cmp.Or(open, unclear); {
+	case isOlder && open != "":
+		sum.state, sum.why = changes.Open, open
+	case isOlder:
+		sum.state, sum.why = changes.Unclear, "our files are upstream's own from before it, but "+cmp.Or(partly, unclear, carried)
 	case partly != "":
 		sum.state, sum.why = changes.Partly, partly
 	case carried != "" && wanting != "":
@@ -55,6 +60,15 @@ func (c *copied) has(commit object.ID) carriage {
 		sum.state, sum.why = changes.Unclear, unclear
 	}
 	return sum
+}
+
+// areOlder reports whether some files, and those of the commit's heirs, are upstream's own from before it.
+// They can have its lines only by chance.
+func (c *copied) areOlder(paths []string, commit object.ID) bool {
+	isUntouched := func(path string) bool {
+		return c.arePlain(append([]string{path}, c.heirs[edit{commit, path}].paths...))
+	}
+	return all(paths, isUntouched) && !c.isBehindPin(commit) && c.history.contains(commit, c.atPin.Commit)
 }
 
 // weigh lets a file count as carried only on strong evidence.
