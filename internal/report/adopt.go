@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Adopted prints what init or an upgrade wrote, and what to do next.
@@ -49,7 +48,7 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	}
 	p.Linef("Rows: %s.", describeKinds(kinds))
 	p.onlyModes(a.Baseline)
-	p.remarks(a.Steps)
+	p.remarks(a)
 	p.errors(&a.Gate)
 	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
@@ -90,9 +89,14 @@ func (p *Printer) onlyModes(rows *baseline.Baseline) {
 	}
 }
 
-// remarks lists all that init has to say of single rows.
-func (p *Printer) remarks(steps []mirror.Step) {
-	for _, step := range steps {
+// remarks lists what init has to say of single rows. A redo lists all, since a row may have lost something.
+func (p *Printer) remarks(a *adopt.Adopted) {
+	const most = 20
+	for i, step := range a.Steps {
+		if i == most && a.OldPin.IsZero() {
+			p.Linef("The same goes for %s.", quote.Count(len(a.Steps)-most, "more file"))
+			return
+		}
 		if step.Next == "" {
 			p.Linef("%s: %s.", quote.Path(step.Path), step.Detail)
 		} else {
