@@ -136,7 +136,7 @@ func (p *parser) otherLine(line string) error {
 		return p.comment(comment)
 	}
 	if isMergeMarker(strings.TrimRight(line, " \t")) {
-		return errors.New("a merge conflict marker; keep one row for each path, delete the markers, then run driftgate refresh")
+		return errors.New("a merge conflict marker; while git has the file unmerged, driftgate refresh merges its rows; otherwise keep one row for each path, and delete the markers")
 	}
 	if !utf8.ValidString(line) {
 		return errors.New(`the row is not UTF-8; save the file as UTF-8, or quote the path as git does ("caf\351.c")`)

@@ -36,6 +36,7 @@ type Upstream struct {
 	Tags            string      `toml:"tags"` // A semver range, in place of Ref.
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
+	LicenceChanges  string      `toml:"licence_changes"`  // "note" or "stop".
 	Watch           []string    `toml:"watch"`
 	Frozen          []string    `toml:"frozen"`
 	Maps            []Map       `toml:"map"`
@@ -77,6 +78,9 @@ type Verify struct {
 // AllowsEdits reports whether the downstream may edit its copies without recording a reason.
 func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
 
+// StopsAtNewLicence reports whether another licence upstream needs a person's word before anything is written.
+func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges == "stop" }
+
 type configFile struct {
 	Upstreams []Upstream `toml:"upstream"`
 }
@@ -113,7 +117,7 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 
 // validate also fills in defaults and cleans paths.
 func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
-	u.DownstreamEdits = cmp.Or(u.DownstreamEdits, "record")
+	u.DownstreamEdits, u.LicenceChanges = cmp.Or(u.DownstreamEdits, "record"), cmp.Or(u.LicenceChanges, "note")
 	if u.Baseline, err = filePath(cmp.Or(u.Baseline, DefaultBaseline)); err != nil {
 		return at.Key("baseline").Errorf("baseline: %w", err)
 	}
@@ -149,6 +153,8 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("tags").Errorf("ref and tags both say what to follow; keep one")
 	case u.DownstreamEdits != "record" && !u.AllowsEdits():
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
+	case u.LicenceChanges != "note" && !u.StopsAtNewLicence():
+		return at.Key("licence_changes").Errorf(`licence_changes is %s; use "note" or "stop"`, quote.Always(u.LicenceChanges))
 	case u.Baseline == ConfigFile:
 		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")
 	case u.Tags != "" && !validRange(u.Tags):

@@ -38,6 +38,7 @@ type Audit struct {
 	Adoption       bool // The base has no version 1 baseline for this upstream.
 	OldPin, NewPin baseline.ID
 	Changes        []Change
+	Relicensed     []string            // As in a [Plan], between the two pins.
 	Weakenings     []string            // Each way in which the gate now sees less, as a sentence.
 	Added          []baseline.Row      // Divergences that are new, or have a new kind or reason.
 	GivenUp        []baseline.Row      // Divergences that the base had.

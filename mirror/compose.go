@@ -11,6 +11,7 @@ import (
 // then returns one plan that does what p does, and then what next does. Next was made for p's outcome.
 func (p *Plan) then(next Plan) Plan {
 	next.Notes = slices.Concat(p.Notes, next.Notes)
+	next.Relicensed = slices.Concat(p.Relicensed, next.Relicensed)
 	next.Baseline = cmp.Or(next.Baseline, p.Baseline)
 	if len(p.Steps) == 0 {
 		return next

@@ -87,7 +87,8 @@ func listLicences(tree drift.Snapshot, folder string, blobs map[string]object.ID
 	walker := object.Walk(tree, folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
 	for walker.Next() {
 		name := string(walker.Path)
-		if inLicenses := name != folder && object.Parent(name) != folder; inLicenses || isLicence(name) {
+		inLicenses := name != folder && object.Parent(name) != folder
+		if inLicenses || isLicence(name) {
 			blobs[name] = walker.File.Blob
 		}
 	}

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -15,7 +14,7 @@ func (s syncer) upstreamNotes(steps []Step) ([]string, error) {
 		return nil, err
 	}
 	unlisted, err := s.newBesideOurs(steps)
-	return slices.Concat(spdxNotes(steps),
+	return slices.Concat(
 		noteOn("Upstream changed a licence file", licences),
 		noteOn("Upstream changed files that we have omitted", s.changedOmissions()),
 		noteOn("Upstream has new files beside ours, which only_existing leaves out", unlisted)), err
@@ -27,19 +26,6 @@ func noteOn(text string, paths []string) []string {
 		return nil
 	}
 	return []string{text + ": " + quote.List(paths) + "."}
-}
-
-func spdxNotes(steps []Step) (notes []string) {
-	relicensed := map[string][]string{}
-	for i := range steps {
-		if step := &steps[i]; step.spdx != "" {
-			relicensed[step.spdx] = append(relicensed[step.spdx], step.Path)
-		}
-	}
-	for _, change := range slices.Sorted(maps.Keys(relicensed)) {
-		notes = append(notes, noteOn("Upstream changed the SPDX licence line "+change, relicensed[change])...)
-	}
-	return notes
 }
 
 func (s syncer) changedOmissions() (names []string) {

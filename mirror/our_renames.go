@@ -154,7 +154,8 @@ func outsideTheScope(in *drift.Input, missing []rename.End) (ends []rename.End, 
 	walker := object.Walk(in.Downstream, "", "", nil)
 	for walker.Next() {
 		name := string(walker.Path)
-		if alike := blobs[walker.File.Blob] || names[path.Base(name)]; alike && !in.Scope.Matches(name) {
+		alike := blobs[walker.File.Blob] || names[path.Base(name)]
+		if alike && !in.Scope.Matches(name) {
 			ends = append(ends, rename.End{Name: name, Source: name, File: walker.File})
 		}
 	}

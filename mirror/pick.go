@@ -81,6 +81,9 @@ func pickOne(in drift.Input, commit *Commit, why string) (Plan, error) {
 	}
 	plan := newPlan(in.Baseline, steps)
 	plan.Notes = p.notes
+	if slices.ContainsFunc(steps, func(step Step) bool { return step.Writes }) {
+		err = cmp.Or(err, noteRelicensing(&plan, &p.Input, commit.Before, commit.After, nil))
+	}
 	declined := in.Baseline.Declined()
 	if kept := slices.DeleteFunc(slices.Clone(declined), func(d baseline.Declined) bool { return d.Commit == commit.ID }); len(kept) < len(declined) && len(plan.Open()) == 0 {
 		plan.Baseline = cmp.Or(plan.Baseline, in.Baseline).WithDeclined(kept)

@@ -51,15 +51,15 @@ type Step struct {
 
 	set      []baseline.Row
 	remove   []string
-	occupied bool   // We hold a file at Path already.
-	spdx     string // How the file's SPDX line changes, if it does.
+	occupied bool // We hold a file at Path already.
 }
 
 // Plan is a change to the downstream that has not been made yet.
 type Plan struct {
-	Steps    []Step             // In the order of their paths.
-	Notes    []string           // What a person should know, as sentences.
-	Baseline *baseline.Baseline // The new baseline, or nil if the file stays as it is.
+	Steps      []Step             // In the order of their paths.
+	Notes      []string           // What a person should know, as sentences.
+	Relicensed []string           // Each way in which upstream's licence becomes another one, as a sentence.
+	Baseline   *baseline.Baseline // The new baseline, or nil if the file stays as it is.
 }
 
 // Edits returns the plan's changes to files.

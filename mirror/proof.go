@@ -25,7 +25,7 @@ func (a *advance) prove(e *entry) (standing, error) {
 		return behind, err
 	case !e.due:
 		return waiting, nil
-	case err != nil:
+	case isUnreadable(err):
 		return unprovable, nil
 	}
 	return behind, nil

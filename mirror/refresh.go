@@ -27,7 +27,8 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if a.transformsChanged() {
 		plan.Notes = append(plan.Notes, "The transforms have changed, and only driftgate sync brings that to our files.")
 	}
-	return plan, nil
+	err = noteRelicensing(&plan, &a.Input, a.Pinned, a.Upstream, a.Declined)
+	return plan, err
 }
 
 func (a *advance) refresh(e *entry) (Step, error) {

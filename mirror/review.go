@@ -44,6 +44,13 @@ func Review(head drift.Input, base *drift.Input) (Audit, error) {
 	if err := r.compareRows(now, then); err != nil {
 		return Audit{}, err
 	}
+	if r.atOldPin {
+		found, err := findRelicensing(&r.head, base.Upstream, head.Upstream, nil)
+		if err != nil {
+			return Audit{}, err
+		}
+		r.Relicensed = found.sentences
+	}
 	r.Weakenings, err = r.weakenings(then)
 	return r.Audit, err
 }

@@ -15,7 +15,7 @@ import (
 // headBytes is how much of a file is searched for an LFS pointer or an SPDX line.
 const headBytes = 8192
 
-// vet holds back a write that must not be made, and notes what a person should know of the others.
+// vet holds back a write that must not be made.
 func vet(in *drift.Input, e *entry, step Step) (Step, error) {
 	switch {
 	case in.Scope.IsFrozen(e.Name), in.Scope.IsFrozen(e.from.Name):
@@ -32,7 +32,6 @@ func vet(in *drift.Input, e *entry, step Step) (Step, error) {
 	if e.Upstream.Blob != e.copied().Blob && isLFSPointer(now) {
 		return e.open(Leave, "it is a Git LFS pointer, whose content would not come along", "with git lfs, "+advice.CarryByHand(e.Name)), nil
 	}
-	step.spdx = spdxChange(in.Upstream, e.row.Upstream, now)
 	return step, refuseDisplacing(in.Scope, e.Name, now)
 }
 
@@ -53,24 +52,4 @@ func refuseDisplacing(scope *drift.Scope, path string, head []byte) error {
 		}
 	}
 	return nil
-}
-
-func spdxChange(upstream drift.Snapshot, old drift.File, now []byte) string {
-	if !old.IsRegular() || !upstream.Store.Has(old.Blob) {
-		return ""
-	}
-	before, err := object.Beginning(upstream, old, headBytes)
-	if was, is := spdx(before), spdx(now); err == nil && was != is {
-		return "from " + was + " to " + is
-	}
-	return ""
-}
-
-func spdx(head []byte) string {
-	_, rest, found := bytes.Cut(head, []byte("SPDX-License-"+"Identifier:"))
-	if !found {
-		return "none"
-	}
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	return quote.Always(strings.Trim(string(line), " \t\r*/->"))
 }

@@ -32,6 +32,7 @@ var (
 // session is one run of the program.
 type session struct {
 	stdout, stderr io.Writer
+	verbose        bool
 	invocation
 }
 
@@ -67,7 +68,7 @@ func (s *session) app() *cli.App {
 		Commands: []*cli.Command{
 			s.checkCommand(), s.selfTestCommand(), s.initCommand(), s.recordCommand(), s.refreshCommand(), s.syncCommand(), s.pickCommand(), s.declineCommand(), s.reviewCommand(),
 			s.statusCommand(), s.diffCommand(), s.logCommand(), s.exportCommand(), s.reportCommand(), s.sbomCommand(), s.auditCommand(),
-			s.serveCommand(), s.demoCommand(), s.completionCommand(), s.manCommand(), s.versionCommand(), s.shellFormCommand(),
+			s.serveCommand(), s.mergeDriverCommand(), s.demoCommand(), s.completionCommand(), s.manCommand(), s.versionCommand(), s.shellFormCommand(),
 		},
 		HideHelpCommand:           true,
 		HideVersion:               true,
@@ -95,6 +96,7 @@ func (s *session) before(c *cli.Context) error {
 	if c.Command.ArgsUsage == "" && c.NArg() > 0 {
 		return usageError(c, "unexpected argument "+quote.Always(c.Args().First()))
 	}
+	s.verbose = c.Bool("verbose")
 	level, err := zerolog.ParseLevel(c.String("log-level"))
 	if err != nil {
 		return usageError(c, "--log-level takes debug, info, warn or error")

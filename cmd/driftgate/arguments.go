@@ -122,13 +122,27 @@ func takesValue(app *cli.App, name string) bool {
 	return false
 }
 
-// explainFlagError names the nearest flag to one that the command does not have.
+// explainFlagError names the flag that was probably meant, if the command has one.
 func explainFlagError(command *cli.Command, err error) string {
 	typed, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
 		return err.Error()
 	}
-	return fmt.Sprintf("unknown flag %s; the nearest is %s", quote.Path("--"+typed), nearest("--"+typed, flagWords(command)))
+	typed = "--" + typed
+	text := "unknown flag " + quote.Path(typed)
+	if near := slices.DeleteFunc(flagWords(command), func(flag string) bool { return !isTypoOf(typed, flag) }); len(near) > 0 {
+		text += "; the nearest is " + nearest(typed, near)
+	}
+	return text
+}
+
+// isTypoOf is stricter for a flag that gives something up, since people run what a message offers.
+func isTypoOf(typed, flag string) bool {
+	distance := levenshtein.ComputeDistance(typed, flag)
+	if slices.Contains([]string{"--ours", "--theirs", "--forget", "--abort", "--allow-rewind", "--accept-licence", "--redo"}, flag) {
+		return distance == 1 && len(flag) > len("--ours")
+	}
+	return distance <= 2 || strings.HasPrefix(flag, typed)
 }
 
 func nearest(typed string, known []string) string {

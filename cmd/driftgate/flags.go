@@ -31,6 +31,13 @@ func refFlag() cli.Flag {
 	return stringFlag("ref", "use the upstream's `REF`, not the config's ref or tags")
 }
 
+// planFlags are those of the commands that bring upstream's changes in.
+func planFlags() []cli.Flag {
+	return append(upstreamFlags(),
+		boolFlag("accept-licence", "go on although upstream's licence becomes another one"),
+		boolFlag("verbose", "list every path and hunk of a long plan"))
+}
+
 func snapshotFlags() []cli.Flag {
 	return append(upstreamFlags(), refFlag(),
 		boolFlag("pinned", "use the baseline's own upstream commit"),

@@ -10,7 +10,10 @@ import (
 
 // print writes text for a person on standard output.
 func (s *session) print(write func(*report.Printer)) error {
-	return report.Print(s.stdout, wantsColour(s.stdout), write)
+	return report.Print(s.stdout, wantsColour(s.stdout), func(p *report.Printer) {
+		p.Verbose = s.verbose
+		write(p)
+	})
 }
 
 // writing runs work as the only driftgate that writes to the downstream.

@@ -17,7 +17,7 @@ func (s *session) pickCommand() *cli.Command {
 		ArgsUsage: "REV... | A..B",
 		Description: "Each file's row gets a reason that names the commit, until a sync goes past it.\nIt stops at a conflict, with exit 1. Resolve and record that, and run it again.\n\n" +
 			examples("driftgate pick 724bb0f2 --commit", "driftgate pick ..v1.3.1 --commit"),
-		Flags: append(upstreamFlags(),
+		Flags: append(planFlags(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
 			boolFlag("commit", "make one commit for each, with its author and message"),
 			stringFlag("reason", "why, as `TEXT`, in place of the commit's subject"),
@@ -34,7 +34,7 @@ func (s *session) pickCommand() *cli.Command {
 func (s *session) pick(c *cli.Context, checkout *task.Checkout) (err error) {
 	request := sync.PickRequest{
 		Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
-		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), Messages: s.stderr, Progress: s.progress(),
+		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr, Progress: s.progress(),
 	}
 	result, failure := sync.Pick(c.Context, checkout, request)
 	if s.format == "json" {

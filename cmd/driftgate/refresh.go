@@ -19,7 +19,7 @@ func (s *session) refreshCommand() *cli.Command {
 		Usage: "update the baseline after carrying upstream's changes by hand",
 		Description: "Moves the pin, and advances a row only with proof that our copy has upstream's change.\nIt exits 1 while anything is red.\n\n" +
 			examples("driftgate refresh", "driftgate refresh --upgrade --upstream ../upstream --baseline ci/drift.tsv"),
-		Flags: append(upstreamFlags(), refFlag(), allowRewindFlag(),
+		Flags: append(planFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("upgrade", "convert a two-column baseline, and write a config if there is none"),
 			stringFlag("baseline", "with --upgrade: the baseline's `FILE`")),
 		Action: func(c *cli.Context) error {
@@ -37,7 +37,7 @@ func (s *session) refreshCommand() *cli.Command {
 }
 
 func (s *session) refresh(c *cli.Context, checkout *task.Checkout) error {
-	result, err := sync.Refresh(checkout, s.workspaceOptions(c), c.Bool("allow-rewind"))
+	result, err := sync.Refresh(checkout, s.workspaceOptions(c), c.Bool("allow-rewind"), c.Bool("accept-licence"))
 	if err != nil {
 		return err
 	}

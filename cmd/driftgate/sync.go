@@ -19,7 +19,7 @@ func (s *session) syncCommand() *cli.Command {
 		Usage: "merge upstream's changes in, and keep every local patch",
 		Description: "Writes and stages the files and the baseline. It exits 1 on a conflict, a failed verify\ncommand or a red gate, and then makes no commit. After an interruption, run it again.\n\n" +
 			examples("driftgate sync --dry-run", "driftgate sync --ref v1.3.1 --commit", `driftgate sync --ours lib/logo.png --reason "Our own logo."`),
-		Flags: append(upstreamFlags(), refFlag(), allowRewindFlag(),
+		Flags: append(planFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
 			boolFlag("commit", "commit the sync's paths, and no others"),
 			listFlag("ours", "keep our `PATH`, and record that upstream's change was passed over"),
@@ -38,8 +38,8 @@ func (s *session) syncCommand() *cli.Command {
 func (s *session) sync(c *cli.Context, checkout *task.Checkout) (err error) {
 	request := sync.Request{
 		Workspace: s.workspaceOptions(c), DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AllowRewind: c.Bool("allow-rewind"),
-		Choices:  mirror.Choices{Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Reason: c.String("reason")},
-		Messages: s.stderr,
+		Choices:       mirror.Choices{Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Reason: c.String("reason")},
+		AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr,
 	}
 	result, failure := sync.Run(c.Context, checkout, request)
 	switch {

@@ -13,19 +13,20 @@ type Difference struct {
 
 // Differences returns the files that differ between two snapshots, in order. It skips equal subtrees.
 func Differences(before, after Snapshot) ([]Difference, error) {
-	return differences(before, after, nil)
+	return DifferencesIn(before, after, nil)
 }
 
 // Changed returns the paths of the [Differences] in the folders that enter accepts, or in all if it is nil.
 func Changed(before, after Snapshot, enter func(folder string) bool) (paths []string, err error) {
-	all, err := differences(before, after, enter)
+	all, err := DifferencesIn(before, after, enter)
 	for _, difference := range all {
 		paths = append(paths, difference.Path)
 	}
 	return paths, err
 }
 
-func differences(before, after Snapshot, enter func(folder string) bool) (all []Difference, err error) {
+// DifferencesIn is [Differences] in the folders that enter accepts.
+func DifferencesIn(before, after Snapshot, enter func(folder string) bool) (all []Difference, err error) {
 	equal := func(folder string) bool {
 		a, errA := before.Entry(folder)
 		b, errB := after.Entry(folder)

@@ -66,6 +66,7 @@ type jsonAudit struct {
 	NewPin     *string          `json:"new_pin"`
 	Changes    []jsonChange     `json:"changes"`
 	Commits    []jsonCommit     `json:"commits"`
+	Licence    []string         `json:"licence_changes"`
 	Weakenings []string         `json:"weakenings"`
 	Added      []jsonDivergence `json:"divergences_added"`
 	GivenUp    []jsonDivergence `json:"divergences_given_up"`
@@ -149,6 +150,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Commits: each(audit.Commits, func(c gitrepo.LogEntry) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
 		}),
+		Licence:    each(audit.Relicensed, legible),
 		Weakenings: each(audit.Weakenings, legible),
 		Added:      each(audit.Added, divergence), GivenUp: each(audit.GivenUp, divergence),
 		Replaced: each(audit.Replaced, divergence), Picks: each(audit.Picks, pickJSON), Declined: each(audit.Declined, declinedJSON),

@@ -33,6 +33,11 @@ func Markdown(run *Run, limit int) string {
 	}
 	var sections []section
 	for i := range run.Upstreams {
+		if audit := run.Audits[run.Upstreams[i].Name]; audit != nil {
+			sections = append(sections, listed("⚠️ The licence of "+pathSpan(run.Upstreams[i].Name)+" changes", audit.Relicensed, weakeningItem))
+		}
+	}
+	for i := range run.Upstreams {
 		sections = append(sections, upstreamSections(run, &run.Upstreams[i])...)
 	}
 	return fit(heading, sections, limit)

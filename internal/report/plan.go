@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/text/escape"
@@ -40,7 +41,7 @@ func (p *Printer) notes(notes []string) {
 	}
 }
 
-func (p *Printer) step(step *mirror.Step) {
+func stepLine(step *mirror.Step) string {
 	line := fmt.Sprintf("%-9s", step.Action)
 	if step.From != "" {
 		line += escape.Path(step.From) + " -> "
@@ -49,7 +50,11 @@ func (p *Printer) step(step *mirror.Step) {
 	if step.Detail != "" {
 		line += " (" + step.Detail + ")"
 	}
-	p.Linef("%s", line)
+	return line
+}
+
+func (p *Printer) step(step *mirror.Step) {
+	p.Linef("%s", stepLine(step))
 	if !step.Missing.Empty() {
 		p.Linef("         our copy lacks this of upstream's:")
 		p.delta("", step.Missing)
@@ -85,10 +90,33 @@ func actionTally(steps []mirror.Step) string {
 	return strings.Join(parts, ", ")
 }
 
+const stoppedByLicence = "Nothing was written. If the new licence is acceptable, add --accept-licence; if not, stay at an earlier --ref, or decline the commit."
+
 // Refreshed prints what refresh did.
 func (p *Printer) Refreshed(result *sync.Result) {
+	for _, merged := range result.Merged {
+		p.Linef("Merged both branches' rows in %s, and staged it.", escape.Path(merged.Path))
+		p.notes(merged.Notes)
+	}
 	for _, u := range result.Upstreams {
 		p.advanced(&u.Plan, u.Gate)
+	}
+	if result.Stopped() {
+		p.Linef(stoppedByLicence)
+	}
+}
+
+// Driven prints what the merge driver leaves to a person.
+func (p *Printer) Driven(merged *branches.Merged) {
+	p.notes(merged.Notes)
+	if len(merged.Disputed) > 0 {
+		p.Linef("Both branches changed the rows of %s.", quote.List(merged.Disputed))
+	}
+	if merged.PinsDiffer {
+		p.Linef("Each branch moved the pin to another commit.")
+	}
+	if !merged.IsSettled() {
+		p.Linef("The baseline has no markers. Run driftgate refresh, record what stays red, and git add it.")
 	}
 }
 
@@ -104,13 +132,24 @@ func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step) {
 
 // advanced prints the plan of a refresh or a sync, and what is still red after it.
 func (p *Printer) advanced(plan *mirror.Plan, judged gate.Upstream) {
-	p.plan(plan)
+	if isLong(plan) && !p.Verbose {
+		p.longPlan(plan)
+	} else {
+		p.plan(plan)
+	}
 	p.unexplainedErrors(judged, plan.Open())
 	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, actionTally(plan.Steps))
 	if red := judged.Errors(); red > 0 {
 		summary += "; " + quote.Count(red, "path") + " still red"
 	}
 	p.Linef("%s.", summary)
+	p.licenceChanges(plan.Relicensed)
+}
+
+func (p *Printer) licenceChanges(sentences []string) {
+	for _, sentence := range sentences {
+		p.line(paint(bold+";"+red, "LICENCE: "), unpainted(sentence))
+	}
 }
 
 // Sync prints how far a sync got. Target is the flags that chose its upstream and commit, which the advice must repeat.
@@ -125,6 +164,8 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 	p.notes(result.Notes)
 	switch {
 	case failure != nil:
+	case result.Stopped():
+		p.Linef(stoppedByLicence)
 	case dryRun:
 		p.Linef("This was a dry run: nothing was written.")
 	case !result.Commit.IsZero():

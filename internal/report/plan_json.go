@@ -25,6 +25,7 @@ type jsonPlan struct {
 	Commit   string              `json:"commit"`
 	Steps    []jsonStep          `json:"steps"`
 	Notes    []string            `json:"notes"`
+	Licence  []string            `json:"licence_changes"`
 	Findings []jsonFinding       `json:"findings"`
 	Verify   []sync.Verification `json:"verify"`
 }
@@ -55,7 +56,7 @@ func writeSync(out io.Writer, result *sync.Result, done bool, failure error) err
 	}
 	for _, s := range result.Upstreams {
 		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), each(s.Plan.Steps, stepJSON),
-			append([]string{}, s.Plan.Notes...), each(s.Gate.Findings, findingJSON), append([]sync.Verification{}, s.Verified...)}
+			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]sync.Verification{}, s.Verified...)}
 		document.Upstreams = append(document.Upstreams, plan)
 	}
 	return escape.WriteJSON(out, document)

@@ -37,13 +37,15 @@ func unpainted(text string) piece { return piece{plain, text} }
 // whatever either would act on, so no caller can forget to. A path still needs
 // [escape.Path] to be unambiguous, and other people's text must not start a line.
 type Printer struct {
+	Verbose bool // A long plan is printed in full.
+
 	out    *bufio.Writer // It keeps its first error for Flush.
 	colour bool
 }
 
 // Print runs write with a printer, and returns the first error of out.
 func Print(out io.Writer, colour bool, write func(p *Printer)) error {
-	p := &Printer{bufio.NewWriter(out), colour}
+	p := &Printer{out: bufio.NewWriter(out), colour: colour}
 	write(p)
 	return p.out.Flush()
 }

@@ -88,6 +88,9 @@ func (p *Printer) controls(run *Run, u *gate.Upstream) {
 }
 
 func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
+	for _, sentence := range audit.Relicensed {
+		p.columns("LICENCE", sentence)
+	}
 	p.columns("PIN", audit.OldPin.String(), audit.NewPin.String())
 	for _, commit := range audit.Commits {
 		p.columns("COMMIT", commit.ID.String(), escape.Path(commit.Subject))

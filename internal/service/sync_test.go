@@ -79,6 +79,14 @@ func conflictMakesDraft(s *scene) {
 	same(s, "status", s.status(s.fetch(branch)).Status, "success")
 }
 
+func newLicenceMakesDraft(s *scene) {
+	s.replace("driftgate.toml", "[[upstream]]", "[[upstream]]\nlicence_changes = \"stop\"")
+	draft := s.start(files{"LICENSE": "Business Source License 1.1\n", "src/a.c": "clean\n"})
+	same(s, "draft", draft.Draft, true)
+	contains(s, draft.Body, "Upstream's licence changes", "Business Source License 1.1")
+	s.idle()
+}
+
 // The pin has moved and left a binary file's row behind. The sync then changes no byte, and a review excuses the row.
 func inheritedConflictStaysRed(s *scene) {
 	oldPin := s.up.Git("rev-parse", "HEAD")

@@ -13,6 +13,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/licence"
 )
 
 const (
@@ -103,7 +104,7 @@ func (s *licenceSearch) read(name string, file drift.File) error {
 			return err
 		}
 		if id = spdxLine(string(text)); id == "" {
-			id = identify(string(text))
+			id = licence.Identify(string(text))
 		}
 	}
 	if id == "" {
@@ -142,14 +143,14 @@ func choices(found []string) *cdx.Licenses {
 		return nil
 	}
 	var list cdx.Licenses
-	for _, licence := range found {
+	for _, name := range found {
 		switch {
-		case isKnownID(licence):
-			list = append(list, cdx.LicenseChoice{License: &cdx.License{ID: licence}})
-		case len(found) == 1 && isKnownExpression(licence):
-			list = append(list, cdx.LicenseChoice{Expression: licence})
+		case isKnownID(name):
+			list = append(list, cdx.LicenseChoice{License: &cdx.License{ID: name}})
+		case len(found) == 1 && isKnownExpression(name):
+			list = append(list, cdx.LicenseChoice{Expression: name})
 		default:
-			list = append(list, cdx.LicenseChoice{License: &cdx.License{Name: licence}})
+			list = append(list, cdx.LicenseChoice{License: &cdx.License{Name: name}})
 		}
 	}
 	return &list

@@ -11,6 +11,7 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/text/licence"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -27,12 +28,12 @@ func licenceOf(t *testing.T, module string) string {
 func TestOnlyAnUnchangedTextIsIdentified(t *testing.T) {
 	for module, want := range map[string]string{"github.com/rs/zerolog": "MIT", "golang.org/x/term": "BSD-3-Clause", "github.com/go-git/go-git/v5": "Apache-2.0"} {
 		text := licenceOf(t, module)
-		if got := identify(text); got != want {
+		if got := licence.Identify(text); got != want {
 			t.Errorf("%s is %q, want %s", module, got, want)
 		}
 		const clause = "\nThe Software shall not be sold.\n"
 		for _, changed := range []string{text + clause, clause + text, strings.Replace(text, " use", " not use", 1)} {
-			if got := identify(changed); got != "" {
+			if got := licence.Identify(changed); got != "" {
 				t.Errorf("a changed %s is taken for %s", want, got)
 			}
 		}

@@ -113,7 +113,7 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal) error {
 		}
 		zerolog.Ctx(ctx).Info().Str("branch", b.name).Stringer("commit", head.ID).Msg("pushed a sync")
 	}
-	return b.write(ctx, pullText(b.name, &head, &p.Plan, run, b.site.Forge.BodyLimit()))
+	return b.write(ctx, pullText(b.name, &head, &p.Planned, run, b.site.Forge.BodyLimit()))
 }
 
 // needsText reports whether the pull request is yet to be opened, or is ours and describes another commit.

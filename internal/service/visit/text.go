@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
@@ -38,7 +39,7 @@ func readMarker(body string) (m marker) {
 	return m
 }
 
-func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run, limit int) forge.PullText {
+func pullText(branch string, head *inspected, planned *sync.Planned, run *report.Run, limit int) forge.PullText {
 	const footer = "\n---\nCommits that you add or amend here are safe: driftgate then leaves the branch to you. " +
 		"Close this to decline it, and no other is opened until upstream's files change.\n"
 	const escapes = 500 // Room for what a forge's dialect adds.
@@ -47,6 +48,11 @@ func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run
 		reviewed = object.ID{} // The next visit writes the body again.
 	}
 	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n"
+	plan := &planned.Plan
+	if planned.NeedsAcceptance() {
+		body += "## ⚠️ Upstream's licence changes\n\n" + within(limit/8, plan.Relicensed, func(sentence string) string { return "- " + code(sentence) + "\n" }) +
+			"\nThis is a draft for that reason. Mark it as ready to accept the new licence, or close it.\n\n"
+	}
 	if head.undecided > 0 {
 		body += undecidedSection(branch, head.undecided, plan.Open(), limit/4)
 	}
@@ -54,7 +60,7 @@ func pullText(branch string, head *inspected, plan *mirror.Plan, run *report.Run
 		body += "### Worth knowing\n\n" + within(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
 	}
 	body += report.Markdown(run, limit-len(body)-len(footer)-escapes) + footer
-	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || run.Final() != gate.Pass}
+	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || planned.NeedsAcceptance() || run.Final() != gate.Pass}
 }
 
 func undecidedSection(branch string, count int, steps []mirror.Step, limit int) string {

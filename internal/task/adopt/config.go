@@ -54,6 +54,7 @@ func table(u *drift.Upstream) string {
 	default:
 		line("ref", tomlString(u.Ref), `to follow releases, write tags = "^1.0" instead`)
 	}
+	line("licence_changes", `"stop"`, "another licence waits for sync --accept-licence")
 	if u.Baseline != drift.DefaultBaseline {
 		line("baseline", tomlString(u.Baseline), "")
 	}

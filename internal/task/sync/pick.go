@@ -19,13 +19,14 @@ import (
 
 // PickRequest says which upstream commits to carry, and how far to go.
 type PickRequest struct {
-	Workspace workspace.Options
-	Revisions []string // Commits, and ranges A..B.
-	Reason    string   // In place of each commit's subject.
-	DryRun    bool
-	Commit    bool // Make one commit for each.
-	Messages  io.Writer
-	Progress  io.Writer
+	Workspace     workspace.Options
+	Revisions     []string // Commits, and ranges A..B.
+	Reason        string   // In place of each commit's subject.
+	DryRun        bool
+	Commit        bool // Make one commit for each.
+	AcceptLicence bool
+	Messages      io.Writer
+	Progress      io.Writer
 }
 
 // Round is the pick of all the commits or, where each is committed, of one.
@@ -83,7 +84,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 }
 
 func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted []commits.Commit) (*Result, error) {
-	r := &run{checkout: checkout, Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, Messages: request.Messages}}
+	r := &run{checkout: checkout, Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, AcceptLicence: request.AcceptLicence, Messages: request.Messages}}
 	r.message = func() (gitrepo.Message, error) { return pickMessage(&wanted[0]), nil }
 	if err := r.open(); err != nil {
 		return &r.Result, err

@@ -65,6 +65,11 @@ func earlierTransforms(w *workspace.Workspace, side *workspace.Side) *drift.Scop
 	return nil
 }
 
+// NeedsAcceptance reports whether the plan brings another licence, and the config wants a person's word on that.
+func (p *Planned) NeedsAcceptance() bool {
+	return p.Scope.StopsAtNewLicence() && len(p.Plan.Relicensed) > 0
+}
+
 // concerns reports whether the plan has a step for a file, or in a folder.
 func (p *Planned) concerns(path string) bool {
 	return slices.ContainsFunc(p.Plan.Steps, func(step mirror.Step) bool { return object.Within(step.Path, path) || step.From == path })

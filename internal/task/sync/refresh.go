@@ -1,9 +1,12 @@
 package sync
 
 import (
+	"errors"
+
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -11,12 +14,26 @@ import (
 
 // Refresh brings the baselines up to date after a person has carried upstream's
 // changes by hand. A row advances only with proof, and no other file is written.
-func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind bool) (*Result, error) {
+// A baseline that a git merge has left in conflict is merged first.
+func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind, acceptLicence bool) (*Result, error) {
 	options.History = true
 	w, err := checkout.Workspace(options)
 	if err != nil {
 		return nil, err
 	}
+	merged, err := branches.Resolve(checkout, w)
+	if err != nil {
+		return nil, err
+	}
+	result, err := refresh(checkout, w, allowRewind, acceptLicence)
+	if err = errors.Join(err, branches.Stage(w.Repo, merged)); err != nil {
+		return nil, err
+	}
+	result.Merged = merged
+	return result, nil
+}
+
+func refresh(checkout *task.Checkout, w *workspace.Workspace, allowRewind, acceptLicence bool) (*Result, error) {
 	sides, err := w.LoadAll()
 	if err != nil {
 		return nil, err
@@ -43,6 +60,9 @@ func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind boo
 	}
 	for i, u := range result.Upstreams {
 		u.Gate = verdicts[i]
+	}
+	if result.stopAtNewLicence(acceptLicence) {
+		return result, nil
 	}
 	result.Written = len(files) > 0
 	return result, checkout.Write(files...)

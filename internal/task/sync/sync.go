@@ -17,6 +17,7 @@ import (
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -25,12 +26,13 @@ import (
 
 // Request says what to sync, and how far to go.
 type Request struct {
-	Workspace   workspace.Options
-	DryRun      bool
-	Commit      bool
-	AllowRewind bool
-	Choices     mirror.Choices // With paths as the user typed them.
-	Messages    io.Writer      // Gets the output of verify commands and hooks.
+	Workspace     workspace.Options
+	DryRun        bool
+	Commit        bool
+	AllowRewind   bool
+	AcceptLicence bool
+	Choices       mirror.Choices // With paths as the user typed them.
+	Messages      io.Writer      // Gets the output of verify commands and hooks.
 }
 
 // Upstream is one upstream's part of a sync.
@@ -38,6 +40,8 @@ type Upstream struct {
 	Planned
 	Gate     gate.Upstream // On the planned working tree, or, with Commit, on the planned commit.
 	Verified []Verification
+	// Stopped says that its licence has become another one, and that nothing is written until a person accepts that.
+	Stopped bool
 
 	uncommitted uncommitted
 }
@@ -48,11 +52,25 @@ type Result struct {
 	Written   bool
 	Commit    object.ID
 	Notes     []string
+	Merged    []branches.Merged // The baselines that a refresh took out of a git conflict.
 }
 
 // Done reports whether nothing is left for a person to do.
 func (r *Result) Done() bool {
 	return len(r.Upstreams) > 0 && !slices.ContainsFunc(r.Upstreams, (*Upstream).needsPerson)
+}
+
+// stopAtNewLicence marks the upstreams whose new licence needs a person's word, and reports whether there is one.
+func (r *Result) stopAtNewLicence(accepted bool) bool {
+	for _, u := range r.Upstreams {
+		u.Stopped = u.NeedsAcceptance() && !accepted
+	}
+	return r.Stopped()
+}
+
+// Stopped reports whether a new licence has kept everything from being written.
+func (r *Result) Stopped() bool {
+	return slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.Stopped })
 }
 
 // Staged reports whether this sync, or an earlier one, is written and waits for its commit.
@@ -61,7 +79,7 @@ func (r *Result) Staged() bool {
 }
 
 func (u *Upstream) needsPerson() bool {
-	return u.Gate.Verdict != gate.Pass || len(u.Plan.Open()) > 0 || slices.ContainsFunc(u.Verified, Verification.failed)
+	return u.Stopped || u.Gate.Verdict != gate.Pass || len(u.Plan.Open()) > 0 || slices.ContainsFunc(u.Verified, Verification.failed)
 }
 
 // hasWork reports whether there is anything to verify or to commit.
@@ -107,7 +125,7 @@ func (r *run) execute(ctx context.Context) error {
 	if err := r.judgeAndGuard(); err != nil {
 		return err
 	}
-	if r.DryRun || !r.hasWork() {
+	if r.stopAtNewLicence(r.AcceptLicence) || r.DryRun || !r.hasWork() {
 		return nil
 	}
 	return r.carryOut(ctx)

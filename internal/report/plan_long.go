@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// A plan of more lines than longPlanLines is summed up. Its table has at most mostFolders rows.
+const (
+	longPlanLines = 100
+	mostFolders   = 20
+	mostOfAKind   = 15
+)
+
+func isLong(plan *mirror.Plan) bool {
+	const fewSteps = 10 // Their hunks are what a person came for, however long.
+	lines := 0
+	for i := range plan.Steps {
+		if lines++; plan.Steps[i].Next != "" {
+			lines++
+		}
+		for _, hunk := range plan.Steps[i].Missing.Hunks {
+			lines += strings.Count(hunk, "\n")
+		}
+	}
+	return len(plan.Steps) > fewSteps && lines > longPlanLines
+}
+
+// longPlan prints what was passed over, a table by folder, the notes, and last what waits for a person.
+func (p *Printer) longPlan(plan *mirror.Plan) {
+	for i := range plan.Steps {
+		if step := &plan.Steps[i]; !step.Open && !step.Missing.Empty() {
+			p.step(step) // No change is let go unseen.
+		}
+	}
+	byFolder := stepsByFolder(plan.Steps)
+	folders, width := slices.Sorted(maps.Keys(byFolder)), 0
+	for _, folder := range folders {
+		width = max(width, min(widestAligned, utf8.RuneCountInString(escape.Path(folder))))
+	}
+	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by folder"), unpainted(" (--verbose lists each, with its hunks)"))
+	for _, folder := range folders {
+		p.Linef("    %-*s  %s", width, escape.Path(folder), actionTally(byFolder[folder]))
+	}
+	p.line()
+	p.notes(plan.Notes)
+	p.decisions(plan.Open())
+}
+
+// stepsByFolder goes as deep as leaves the table short.
+func stepsByFolder(steps []mirror.Step) map[string][]mirror.Step {
+	const deepest = 8
+	var best map[string][]mirror.Step
+	for depth := 1; depth <= deepest; depth++ {
+		groups := map[string][]mirror.Step{}
+		for _, step := range steps {
+			names := strings.Split(object.Parent(step.Path), "/")
+			folder := cmp.Or(strings.Join(names[:min(depth, len(names))], "/"), ".") + "/"
+			groups[folder] = append(groups[folder], step)
+		}
+		// One row says nothing, so a longer table is better than that.
+		if len(best) > 1 && len(groups) > mostFolders {
+			break
+		}
+		best = groups
+	}
+	return best
+}
+
+// decisions lists the open steps by what is to be done about them. Every conflict is named.
+func (p *Printer) decisions(open []mirror.Step) {
+	groups := map[string][]mirror.Step{}
+	var order []string
+	for _, step := range open {
+		key := string(step.Action) + adviceFor(&step, "PATH")
+		if groups[key] == nil {
+			order = append(order, key)
+		}
+		groups[key] = append(groups[key], step)
+	}
+	if len(open) > 0 {
+		p.line(paint(bold+";"+red, "To decide"), unpainted(fmt.Sprintf(" (%d)", len(open))))
+	}
+	for _, key := range order {
+		steps := groups[key]
+		shown := steps
+		if steps[0].Action == mirror.Leave {
+			shown = steps[:min(len(steps), mostOfAKind)]
+		}
+		for _, step := range shown {
+			p.Linef("%s", stepLine(&step))
+		}
+		if len(shown) < len(steps) {
+			p.Linef("         and %d more", len(steps)-len(shown))
+		}
+		if len(steps) == 1 {
+			p.Linef("         next: %s", steps[0].Next)
+		} else {
+			p.Linef("         next, for each: %s", adviceFor(&steps[0], "PATH"))
+		}
+	}
+}
+
+// adviceFor returns a step's advice with another word where a command takes its path.
+func adviceFor(step *mirror.Step, word string) string {
+	next := step.Next
+	for _, before := range []string{"record ", "diff ", "--ours ", "--theirs "} {
+		next = strings.ReplaceAll(next, before+escape.Argument(step.Path), before+word)
+	}
+	return next
+}

@@ -1,0 +1,121 @@
+package rowmerge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
+)
+
+type merger struct {
+	files  Files
+	result *Result
+}
+
+func (m *merger) row(base, ours, theirs baseline.Row) baseline.Row {
+	if row, agreed := either(base, ours, theirs); agreed {
+		return row
+	}
+	if row, agreed := sameState(base, ours, theirs); agreed {
+		return m.withWords(row, base, ours, theirs)
+	}
+	// A deferral that only one branch can speak for ends, which leaves its row behind.
+	base, ours, theirs = undeferred(base), undeferred(ours), undeferred(theirs)
+	row, proved := m.state(base, ours, theirs)
+	if !proved {
+		m.result.Disputed = append(m.result.Disputed, base.Path)
+	}
+	row = m.withWords(row, base, ours, theirs)
+	if row.Kind == baseline.Mirror && row.Reason != "" && isDivergence(ours, theirs) {
+		row.Kind = baseline.Patch // As a mirror's remark, the reason would go with the next record.
+	}
+	return row
+}
+
+func isDivergence(rows ...baseline.Row) bool {
+	return slices.ContainsFunc(rows, func(row baseline.Row) bool { return row.Kind.NeedsReason() })
+}
+
+// sameState merges rows of which at most one has changed more than its words.
+func sameState(base, ours, theirs baseline.Row) (baseline.Row, bool) {
+	bare := func(row baseline.Row) baseline.Row {
+		row.Reason, row.Keeps, row.Deferral.WasReason = "", "", ""
+		return row
+	}
+	row, agreed := either(bare(base), bare(ours), bare(theirs))
+	deferred := func(row baseline.Row) bool { return row.Kind == baseline.Deferred }
+	return row, agreed && deferred(ours) == deferred(theirs) && deferred(base) == deferred(ours)
+}
+
+// state returns the blobs and the kind for a file that both branches have changed, and whether they are proved.
+func (m *merger) state(base, ours, theirs baseline.Row) (row baseline.Row, proved bool) {
+	if row, agreed := sameState(base, ours, theirs); agreed {
+		return row, true
+	}
+	switch {
+	case ours.Upstream != theirs.Upstream && ours.Upstream == base.Upstream:
+		return ours, false // It is behind, until a refresh proves that the merged file has their sync.
+	case ours.Upstream != theirs.Upstream && theirs.Upstream == base.Upstream:
+		return theirs, false
+	case ours.Upstream != theirs.Upstream:
+		return base, false
+	}
+	row = ours
+	if row.Kind, proved = either(base.Kind, ours.Kind, theirs.Kind); !proved {
+		row.Kind = widerKind(ours, theirs)
+	}
+	if ours.Downstream == theirs.Downstream {
+		return row, true
+	}
+	if row.Downstream, proved = m.files(base.Downstream, ours.Downstream, theirs.Downstream); !proved {
+		row.Upstream, row.Downstream = base.Upstream, base.Downstream // No resolution is that file, so each needs a record.
+	}
+	return row, proved
+}
+
+// widerKind claims no more than either branch does.
+func widerKind(ours, theirs baseline.Row) baseline.Kind {
+	switch {
+	case ours.Kind == baseline.Unreviewed, theirs.Kind == baseline.Unreviewed:
+		return baseline.Unreviewed
+	case ours.Kind == baseline.Mirror:
+		return theirs.Kind
+	case theirs.Kind == baseline.Mirror:
+		return ours.Kind
+	}
+	return baseline.Patch
+}
+
+// withWords gives a row the reasons of both branches, and the text to keep.
+func (m *merger) withWords(row, base, ours, theirs baseline.Row) baseline.Row {
+	row.Reason = bothReasons(base.Reason, ours.Reason, theirs.Reason)
+	row.Deferral.WasReason = bothReasons(base.Deferral.WasReason, ours.Deferral.WasReason, theirs.Deferral.WasReason)
+	keeps, agreed := either(base.Keeps, ours.Keeps, theirs.Keeps)
+	row.Keeps = cmp.Or(keeps, theirs.Keeps)
+	switch {
+	case agreed:
+		row.Keeps = keeps
+	case ours.Keeps != "" && theirs.Keeps != "":
+		row.Reason = reasons.Add(row.Reason, "It must also contain "+quote.Always(theirs.Keeps)+".")
+		m.result.Notes = append(m.result.Notes, fmt.Sprintf("A row keeps one text, and %s had one on each branch. It keeps %s, and its reason names %s.",
+			quote.Path(row.Path), quote.Always(ours.Keeps), quote.Always(theirs.Keeps)))
+	}
+	return row
+}
+
+func bothReasons(base, ours, theirs string) (text string) {
+	for _, reason := range union(reasons.Split(base), reasons.Split(ours), reasons.Split(theirs)) {
+		text = reasons.Add(text, reason)
+	}
+	return text
+}
+
+func undeferred(row baseline.Row) baseline.Row {
+	if row.Kind == baseline.Deferred {
+		row.Upstream, row.Kind, row.Reason, row.Deferral = row.Deferral.Base, row.Deferral.Was, row.Deferral.WasReason, baseline.Deferral{}
+	}
+	return row
+}

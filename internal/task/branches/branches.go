@@ -1,0 +1,133 @@
+// Package branches merges the baseline when git merges two branches:
+// afterwards from the index ([Resolve]), or as git's merge driver ([Drive]).
+package branches
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rowmerge"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// Merged is one baseline that was merged.
+type Merged struct {
+	Path string
+	rowmerge.Result
+}
+
+// Resolve merges each baseline that git has left with conflict markers, and writes it. [Stage] then tells git.
+func Resolve(checkout *task.Checkout, w *workspace.Workspace) (all []Merged, err error) {
+	var files []apply.File
+	for _, scope := range w.AllScopes {
+		onDisk, err := w.ReadFile(scope.Baseline)
+		if err != nil || merge.Markers(onDisk) == 0 {
+			continue // Whoever reads it next says what is wrong with it.
+		}
+		sides, unmerged, err := sidesOf(w.Repo, scope.Baseline)
+		if err != nil {
+			return nil, err
+		}
+		if !unmerged {
+			continue
+		}
+		result, err := rowmerge.Merge(quote.Path(scope.Baseline), sides, filesIn(w.Repo))
+		if err != nil {
+			return nil, err
+		}
+		// A person may have begun to resolve it by hand.
+		result.Content = rowmerge.KeepComments(result.Content, onDisk, sides.Base, sides.Ours, sides.Theirs)
+		all, files = append(all, Merged{scope.Baseline, result}), append(files, apply.File{Path: scope.Baseline, Content: result.Content, Was: onDisk})
+	}
+	return all, checkout.Write(files...)
+}
+
+// Stage marks the merged baselines as resolved, as they are on disk by now.
+func Stage(repo *gitrepo.Repo, all []Merged) (err error) {
+	for _, merged := range all {
+		err = errors.Join(err, repo.MarkResolved(merged.Path))
+	}
+	return err
+}
+
+func sidesOf(repo *gitrepo.Repo, path string) (sides rowmerge.Sides, unmerged bool, err error) {
+	stages, err := repo.Stages(path)
+	const largest = 1 << 30
+	for i, content := range []*[]byte{&sides.Base, &sides.Ours, &sides.Theirs} {
+		if err == nil && stages[i].Exists() {
+			*content, err = repo.Blob(stages[i].Blob, largest)
+		}
+	}
+	return sides, stages != [3]object.File{}, err
+}
+
+// Drive merges three files as git hands them to a merge driver, and writes the result over ours.
+func Drive(ctx context.Context, dir, base, ours, theirs string) (Merged, error) {
+	repo, err := gitrepo.Discover(ctx, cmp.Or(dir, "."), &gitrepo.TreeCache{})
+	if err != nil {
+		return Merged{}, err
+	}
+	defer repo.Close()
+	place := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	var sides rowmerge.Sides
+	var errs [3]error
+	sides.Base, errs[0] = os.ReadFile(place(base))
+	sides.Ours, errs[1] = os.ReadFile(place(ours))
+	sides.Theirs, errs[2] = os.ReadFile(place(theirs))
+	if err := errors.Join(errs[:]...); err != nil {
+		return Merged{}, err
+	}
+	result, err := rowmerge.Merge("the baseline", sides, filesIn(repo))
+	if err != nil {
+		// Git shows our file as the conflict, so it must not look resolved.
+		marked, _, mergeErr := merge.Merge(sides.Base, sides.Ours, sides.Theirs, merge.Labels{Ours: "ours", Theirs: "theirs"})
+		if mergeErr == nil {
+			mergeErr = os.WriteFile(place(ours), marked, 0o600)
+		}
+		return Merged{}, errors.Join(err, mergeErr)
+	}
+	return Merged{Result: result}, os.WriteFile(place(ours), result.Content, 0o600)
+}
+
+// filesIn merges our copies as git will. A version that cannot be read proves nothing.
+func filesIn(repo *gitrepo.Repo) rowmerge.Files {
+	return func(base, ours, theirs baseline.File) (baseline.File, bool) {
+		switch {
+		case ours == base:
+			return theirs, true
+		case theirs == base:
+			return ours, true
+		}
+		if !base.IsRegular() || !ours.IsRegular() || !theirs.IsRegular() {
+			return baseline.File{}, false
+		}
+		var texts [3][]byte
+		for i, file := range []baseline.File{base, ours, theirs} {
+			var err error
+			if texts[i], err = repo.Blob(file.Blob, object.MaxContent); err != nil || merge.IsBinary(texts[i]) {
+				return baseline.File{}, false
+			}
+		}
+		merged, conflicts, err := merge.Merge(texts[0], texts[1], texts[2], merge.Labels{})
+		file := baseline.File{Blob: repo.Format.Sum("blob", merged), Mode: ours.Mode}
+		if ours.Mode == base.Mode {
+			file.Mode = theirs.Mode
+		}
+		return file, err == nil && conflicts == 0
+	}
+}

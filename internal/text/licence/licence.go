@@ -1,0 +1,107 @@
+// Package licence tells what a licence text or a file's SPDX line says.
+package licence
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Identify returns the SPDX id of a licence's text, or "". Only the title, the
+// holders' names and the layout may vary, so one added clause makes it unknown.
+// The GNU licences are left out: their text does not say whether later versions apply.
+func Identify(text string) string {
+	switch wordingDigest(text) {
+	case "ac4533640f8d3d9e":
+		return "Apache-2.0"
+	case "fd0ad3b700184692":
+		return "BSD-2-Clause"
+	case "ecbbd256e0edb876":
+		return "BSD-3-Clause"
+	case "b39a3e1d0c79e5f5":
+		return "ISC"
+	case "aa9626e471f65dbc":
+		return "MIT"
+	case "e7deb6cd251b0b52":
+		return "MPL-2.0"
+	}
+	return ""
+}
+
+// holders matches the places within a licence where its holder is named.
+var holders = sync.OnceValue(func() *regexp.Regexp {
+	const name = `(?:\S+ ){1,8}?`
+	return regexp.MustCompile(`(neither the name of )` + name + `(nor the names of )|(is provided by )` + name + `(as is )|` +
+		`(in no event shall )` + name + `(be liable )|(third party archives copyright )` + name + `(licensed under )`)
+})
+
+func wordingDigest(text string) string {
+	var words []string
+	for line := range strings.Lines(strings.ReplaceAll(strings.ToLower(text), "https:", "http:")) {
+		inLine := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
+		if len(words) > 0 || !isHeading(strings.Join(inLine, " ")) {
+			words = append(words, inLine...)
+		}
+	}
+	sum := sha256.Sum256([]byte(holders().ReplaceAllString(strings.Join(words, " "), "$1$2$3$4$5$6$7$8")))
+	return hex.EncodeToString(sum[:8])
+}
+
+func isHeading(line string) bool {
+	namesLicence := strings.Contains(line, "license") || strings.Contains(line, "licence")
+	isTitle := namesLicence && strings.Count(line, " ") < 5
+	return line == "" || isTitle || line == "all rights reserved" || strings.HasPrefix(line, "copyright ") || strings.HasPrefix(line, "c ")
+}
+
+var years = regexp.MustCompile(`\b(19|20)\d\d\b`)
+
+// Terms returns what two licence texts share if only years, holders and layout differ.
+// That is the SPDX id of one that [Identify] knows, and otherwise its words.
+func Terms(text string) string {
+	if id := Identify(text); id != "" {
+		return id
+	}
+	var words []string
+	for line := range strings.Lines(strings.ReplaceAll(strings.ToLower(text), "https:", "http:")) {
+		inLine := strings.FieldsFunc(years.ReplaceAllString(line, ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if !namesHolder(line, inLine) {
+			words = append(words, inLine...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// namesHolder tells a copyright line from a sentence of the terms that wraps before the word.
+func namesHolder(line string, words []string) bool {
+	if len(words) == 0 || !slices.Contains([]string{"copyright", "c"}, words[0]) {
+		return false
+	}
+	return years.MatchString(line) || strings.Contains(line, "(c)") || strings.Contains(line, "©")
+}
+
+// Title returns a licence's SPDX id, or else its first line that names no holder.
+func Title(text string) string {
+	if id := Identify(text); id != "" {
+		return id
+	}
+	const longest = 70
+	for line := range strings.Lines(text) {
+		if Terms(line) != "" {
+			title := []rune(strings.Trim(line, " \t\r\n#*=/"))
+			return string(title[:min(len(title), longest)])
+		}
+	}
+	return ""
+}
+
+// Declared returns the expression of the first SPDX line in the start of a file, or "".
+func Declared(head []byte) string {
+	_, rest, _ := bytes.Cut(head, []byte("SPDX-License-"+"Identifier:"))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	return strings.Join(strings.Fields(strings.Trim(string(line), " \t\r*/->")), " ")
+}
