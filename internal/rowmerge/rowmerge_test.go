@@ -43,10 +43,12 @@ func TestMerge(t *testing.T) {
 			file("1", "a.c 1"), file("2", "# Divergence: Later.", later), file("1", "# Divergence: Ours.", "a.c 1 5 patch"),
 			file("2", "# Divergence: Ours.", "a.c 1 5 patch"), true},
 		"both add the file": {
-			nil, file("1", "a.c 1"), file("1", "# Theirs.", "b.c 2"), append(file("1", "a.c 1", "b.c 2"), "# Kept from a merge: Theirs.\n"...), true},
+			nil, file("1", "a.c 1"), file("1", "# Theirs.", "b.c 2"), file("1", "# Theirs.", "a.c 1", "b.c 2"), true},
+		"comments that conflict both stay": {
+			file("1", "a.c 1"), file("1", "a.c 1", "# Ours."), file("1", "a.c 1", "# Theirs."), file("1", "a.c 1", "# Ours.", "# Kept from a merge: Theirs."), true},
 		"notes of both stay": {
 			file("1"), file("1", "# declined-commit: 2\treason=A."), file("1", "# declined-commit: 3\treason=B."),
-			file("1", "# declined-commit: 2\treason=A.", "# declined-commit: 3\treason=B."), true},
+			file("1", "# declined-commit: 3\treason=B.", "# declined-commit: 2\treason=A."), true},
 		"a second text to keep goes into the reason": {
 			file("1", "a.c 1 2 patch"), file("1", "a.c 1 2 patch keeps=x"), file("1", "a.c 1 2 patch keeps=y"),
 			file("1", `# Divergence: It must also contain "y".`, "a.c 1 2 patch keeps=x"), false},
