@@ -73,3 +73,25 @@ func TestTheDigestWaitsForAMirrorThatWasNotRewritten(t *testing.T) {
 	want(t, "digest", after.Input.Baseline.Transforms(), "")
 	want(t, "gate", after.gate(), "red")
 }
+
+func TestWhatCountsAsAnotherLicence(t *testing.T) {
+	const tag = "=// SPDX-License-" + "Identifier: "
+	for name, c := range map[string]struct {
+		before, after files
+		counts        bool
+	}{
+		"another year":           {files{"../LICENSE": "=Copyright 2020 A\nUse it.\n"}, files{"../LICENSE": "=Copyright 2021 B\nUse it.\n"}, false},
+		"another name":           {files{"../COPYING": "=Use it.\n"}, files{"../LICENSE": "=Use it.\n"}, false},
+		"a notice":               {files{"../NOTICE": "=One.\n"}, files{"../NOTICE": "=Two.\n"}, false},
+		"other terms":            {files{"../LICENSE": "=Use it.\n"}, files{"../LICENSE": "=Pay for it.\n"}, true},
+		"beside our files":       {files{"sub/LICENSE": "=Use it.\n"}, files{"sub/LICENSE": "=Pay for it.\n"}, true},
+		"another SPDX line":      {files{subject: tag + "MIT\n"}, files{subject: tag + "BUSL-1.1\n"}, true},
+		"a first SPDX line":      {files{subject: "base"}, files{subject: tag + "MIT\n"}, false},
+		"a new file of the same": {files{subject: tag + "MIT\n"}, files{"n.c": tag + "MIT\nint n;\n"}, false},
+		"a new file of another":  {files{subject: tag + "MIT\n"}, files{"n.c": tag + "GPL-3.0\nint n;\n"}, true},
+	} {
+		s := scene{rows: files{"sub/x.c": "mirror edit"}, pinned: c.before, upstream: c.after, ours: files{"sub/x.c": "edit"}}
+		s.pinned["sub/x.c"], s.upstream["sub/x.c"] = "edit", "edit"
+		want(t, name, len(s.sync(t, mirror.Choices{}).Relicensed) > 0, c.counts)
+	}
+}

@@ -27,7 +27,7 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if a.transformsChanged() {
 		plan.Notes = append(plan.Notes, "The transforms have changed, and only driftgate sync brings that to our files.")
 	}
-	err = noteRelicensing(&plan, &a.Input, a.Pinned, a.Upstream, a.Declined)
+	err = a.noteRelicensing(&plan)
 	return plan, err
 }
 

@@ -32,6 +32,15 @@ func noteRelicensing(plan *Plan, in *drift.Input, before, after drift.Snapshot, 
 	return err
 }
 
+// noteRelicensing also moves the pin past a new licence, so that it stops only one sync.
+func (a *advance) noteRelicensing(plan *Plan) error {
+	err := noteRelicensing(plan, &a.Input, a.Pinned, a.Upstream, a.Declined)
+	if len(plan.Relicensed) > 0 && a.Scope.StopsAtNewLicence() && plan.Baseline == nil {
+		plan.Baseline = a.Baseline.WithHead(a.Commit, a.Baseline.Transforms())
+	}
+	return err
+}
+
 func findRelicensing(in *drift.Input, before, after drift.Snapshot, declined []Commit) (relicensing, error) {
 	r := relicensing{Input: in, before: before, after: after, declined: declined, stated: map[string]bool{}}
 	if before.Format == 0 || before.Root == after.Root {
@@ -109,18 +118,31 @@ func (r *relicensing) compareFolder(folder string) error {
 	}
 	newTerms, err := r.termsOf(is, true)
 	if !slices.Equal(slices.Sorted(maps.Keys(oldTerms)), slices.Sorted(maps.Keys(newTerms))) {
-		r.sentences = append(r.sentences, fmt.Sprintf("Upstream's licence changes from %s to %s.", describeTerms(oldTerms), describeTerms(newTerms)))
+		r.sentences = append(r.sentences, licenceSentence(describeTerms(oldTerms), describeTerms(newTerms)))
 	}
 	return err
 }
 
-// isDeclined reports whether a declined commit made the whole of a file's change, which our copy is then not to get.
+// isDeclined reports whether a declined commit made the whole change to a file's terms, which our copy is then not to get.
 func (r *relicensing) isDeclined(source string, was, is object.ID) bool {
 	return was != is && slices.ContainsFunc(r.declined, func(c Commit) bool {
 		before, beforeErr := c.Before.File(source)
 		after, afterErr := c.After.File(source)
-		return cmp.Or(beforeErr, afterErr) == nil && before.Blob == was && after.Blob == is
+		return cmp.Or(beforeErr, afterErr) == nil && before != after && r.sameTerms(before.Blob, was) && r.sameTerms(after.Blob, is)
 	})
+}
+
+func (r *relicensing) sameTerms(a, b object.ID) bool {
+	textA, errA := r.read(a)
+	textB, errB := r.read(b)
+	return cmp.Or(errA, errB) == nil && licence.Terms(textA) == licence.Terms(textB)
+}
+
+func (r *relicensing) read(blob object.ID) (string, error) {
+	files := r.after
+	files.Store = object.Either(files.Store, r.before.Store)
+	text, err := files.Content(drift.File{Blob: blob, Mode: object.Regular})
+	return string(text), err
 }
 
 // termsOf describes licence files by their terms. Notices list other people's code, and are left out.
@@ -134,16 +156,21 @@ func (r *relicensing) termsOf(blobs map[string]object.ID, needed bool) (map[stri
 		if blob.IsZero() || isNotice || !isAtHand {
 			continue
 		}
-		files := r.after
-		files.Store = object.Either(files.Store, r.before.Store)
-		text, err := files.Content(drift.File{Blob: blob, Mode: object.Regular})
+		text, err := r.read(blob)
 		if err != nil && !isUnreadable(markGone(err)) {
 			return nil, fmt.Errorf("upstream's %s: %w", quote.Path(name), err)
 		}
-		terms := licence.Terms(string(text))
-		described[terms] = quote.Always(licence.Title(string(text))) + " in " + quote.Path(name)
+		terms := licence.Terms(text)
+		described[terms] = quote.Always(licence.Title(text)) + " in " + quote.Path(name)
 	}
 	return described, nil
+}
+
+func licenceSentence(was, is string) string {
+	if was == is {
+		return "Upstream changes the terms of " + is + "."
+	}
+	return "Upstream's licence changes from " + was + " to " + is + "."
 }
 
 func describeTerms(terms map[string]string) string {

@@ -37,7 +37,7 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	plan := s.plan(steps, s.digestAfter(entries, steps))
 	notes, err := s.upstreamNotes(plan.Steps)
 	plan.Notes = append(plan.Notes, notes...)
-	err = cmp.Or(err, noteRelicensing(&plan, &s.Input, s.Pinned, s.Upstream, s.Declined))
+	err = cmp.Or(err, s.noteRelicensing(&plan))
 	return plan, err
 }
 
