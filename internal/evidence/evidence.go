@@ -71,6 +71,7 @@ type change struct {
 	edits         []merge.Edit
 	// For each line of before and of after, whether an edit holds it.
 	removed, added []bool
+	paired         []int // The lines of after that are not blank and have a partner.
 }
 
 func readChange(before, after, copy []byte) (*change, error) {
@@ -92,6 +93,11 @@ func newChange(before, after *matched) *change {
 		}
 		for i := e.New.Start; i < e.New.End; i++ {
 			c.added[i] = true
+		}
+	}
+	for i := range after.len() {
+		if after.at(i) != nowhere && after.weight(i) != blank {
+			c.paired = append(c.paired, i)
 		}
 	}
 	return c

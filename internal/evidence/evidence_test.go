@@ -203,3 +203,10 @@ func FuzzOf(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkLongTableInAnUnrelatedCopy(b *testing.B) {
+	before, after, _, _ := longTable()
+	for b.Loop() {
+		mustAnswer(b, before, after, text("something else"))
+	}
+}

@@ -132,20 +132,21 @@ func (c *change) isAttached(e merge.Edit) bool {
 	if first == nowhere {
 		return false
 	}
-	above, below := c.pairedFrom(e.New.Start-1, -1), c.pairedFrom(e.New.End, 1)
+	above, below := c.pairedAround(e.New)
 	return c.areNeighbours(above, first) || c.areNeighbours(last, below)
 }
 
-// pairedFrom returns the first line of after, going by step, that is not blank and has a partner.
-// It may be just outside the file.
-func (c *change) pairedFrom(line, step int) int {
-	for line >= 0 && line < c.after.len() {
-		if c.after.at(line) != nowhere && c.after.weight(line) != blank {
-			break
-		}
-		line += step
+// pairedAround returns the nearest lines of after, above s and below it, that are
+// not blank and have a partner. Either may be just outside the file.
+func (c *change) pairedAround(s merge.Span) (above, below int) {
+	above, below = -1, c.after.len()
+	if n, _ := slices.BinarySearch(c.paired, s.Start); n > 0 {
+		above = c.paired[n-1]
 	}
-	return line
+	if n, _ := slices.BinarySearch(c.paired, s.End); n < len(c.paired) {
+		below = c.paired[n]
+	}
+	return above, below
 }
 
 // areNeighbours reports whether two lines of after are about as close in the
@@ -178,7 +179,7 @@ func (c *change) isOwn(at int) bool {
 
 // hasOwnBeside reports whether the copy has a line of its own where the lines s of after belong.
 func (c *change) hasOwnBeside(s merge.Span) bool {
-	above, below := c.pairedFrom(s.Start-1, -1), c.pairedFrom(s.End, 1)
+	above, below := c.pairedAround(s)
 	return c.isOwn(c.skipBlanks(c.after.at(above)+1, 1)) || c.isOwn(c.skipBlanks(c.after.at(below)-1, -1))
 }
 
@@ -191,7 +192,7 @@ func (c *change) skipBlanks(at, step int) int {
 
 // hasPassage reports whether the copy has a line close to the lines s of after.
 func (c *change) hasPassage(s merge.Span) bool {
-	above, below := c.pairedFrom(s.Start-1, -1), c.pairedFrom(s.End, 1)
+	above, below := c.pairedAround(s)
 	return s.Start-above <= near || below-s.End < near
 }
 
@@ -274,7 +275,8 @@ func (c *change) signMissing(f finding, run merge.Span) sign {
 // hasLookalike reports whether our own lines in the place of some added lines share most of their words.
 func (c *change) hasLookalike(run merge.Span) bool {
 	ours := make(map[string]bool)
-	start := c.after.at(c.pairedFrom(run.Start-1, -1)) + 1
+	above, _ := c.pairedAround(run)
+	start := c.after.at(above) + 1
 	for at := start; at < min(start+2*run.Len()+near, c.copy.len()); at++ {
 		if c.isOwn(at) {
 			for _, word := range words(c.copy.Line(at)) {

@@ -117,13 +117,13 @@ func (c *change) standsInPlace(e merge.Edit, own []merge.Edit) bool {
 // keepsOrder reports whether the lines s of after still lie between their
 // neighbours. To a diff, a neighbour that we moved past them is just deleted.
 func (c *change) keepsOrder(s merge.Span) bool {
-	above, below := c.after.at(c.pairedFrom(s.Start-1, -1)), c.after.at(c.pairedFrom(s.End, 1))
+	above, below := c.pairedAround(s)
 	for i := s.Start; i < s.End; i++ {
 		at := c.after.at(i)
 		if at == nowhere || c.after.weight(i) == blank {
 			continue
 		}
-		if at < above || at > below {
+		if at < c.after.at(above) || at > c.after.at(below) {
 			return false
 		}
 	}

@@ -137,17 +137,18 @@ func (t *timeline) settle(s *site, step Step) (tally Tally) {
 	return tally
 }
 
-// isFirm reports an edit that is there whole, and not by chance: it has a line
-// that upstream never had before, or its passage is one that only later versions have.
+// isFirm reports an edit that is there whole, and not by chance or because it
+// restores what we never lost: no earlier version has its passage, and either a
+// later one does or it brings a new line.
 func (t *timeline) isFirm(s *site, step Step) bool {
-	switch {
-	case !s.isWhole(), !s.isDistinctive:
+	if !s.isWhole() || !s.isDistinctive {
 		return false
-	case slices.ContainsFunc(s.added, func(l line) bool { return l.sign == found && l.isNovel }):
-		return true
 	}
 	earlier, later := t.fit(s.passage, step)
-	return earlier == 0 && max(later, s.after) > 0
+	if earlier > 0 {
+		return false
+	}
+	return max(later, s.after) > 0 || slices.ContainsFunc(s.added, func(l line) bool { return l.sign == found && l.isNovel })
 }
 
 // settleWhole tells a copy that has undone an earlier change from one that never took it.

@@ -44,6 +44,7 @@ func TestTrace(t *testing.T) {
 		{"neither a change nor its revert", "a b | a x b | a b", "own a b", "undone strong"},
 		{"older than both", "a b c | a x b c | a x b C | a b C", "own a b c", "undone absent absent"},
 		{"newer than both", "a b c | a x b c | a b c | a b C", "own a b C", "outlived strong strong"},
+		{"restored among lines that we lack", "a b c d | a x b c d | a b c d | a x b c y z d", "own a x b c d", "strong undone absent"},
 		{"landed again", "a b c | a x b c | a b c | a b C | a x b C", "a x b c", "strong undone absent strong"},
 		{"without the part that was taken back", "a b c d | a x b c y d | a x b c d", "own a x b c d", "outlived strong"},
 
