@@ -81,8 +81,8 @@ func latestChanges(history upstream.History, pin object.ID, edits []*edit) (map[
 
 func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
 	recorded, err := in.Downstream.Content(e.old.Downstream)
-	if errors.Is(err, object.ErrMissing) {
-		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was never committed, but its row claims upstream's file.
+	if errors.Is(err, object.ErrMissing) || !e.old.Downstream.Exists() {
+		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
 	}
 	copied, copyErr := in.Downstream.Content(e.row.Downstream)
 	if err = cmp.Or(err, copyErr); errors.Is(err, object.ErrTooLarge) {

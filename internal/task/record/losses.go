@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -83,7 +84,8 @@ func editsOf(side *workspace.Side, plan *mirror.Plan) (edits []*edit, err error)
 		step := &plan.Steps[i]
 		old, _ := side.Baseline.Row(step.Path)
 		row, _ := plan.Baseline.Row(step.Path)
-		bothFiles := old.Downstream.IsRegular() && row.Downstream.IsRegular()
+		// A file that we omitted and now hold claims to be upstream's.
+		bothFiles := cmp.Or(old.Downstream, old.Upstream).IsRegular() && row.Downstream.IsRegular()
 		if source := sources[step.Path]; source != "" && bothFiles && old.Downstream.Blob != row.Downstream.Blob {
 			edits = append(edits, &edit{step: step, source: source, old: old, row: row})
 		}
