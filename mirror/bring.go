@@ -43,6 +43,10 @@ func (s syncer) merge(e *entry, change incoming) (Step, error) {
 		step = e.open(Conflict, change.entanglement()+"; "+result.marked(change.conflicts), advice.Resolve(e.Name)+` --reason "why it differs"`)
 	case result.conflicts > 0:
 		step = e.open(Conflict, result.marked(0), advice.Resolve(e.Name))
+	case change.undone != nil && result.File != e.Expected:
+		step = e.open(Conflict, change.undone.String(), advice.UndoOrKeep(e.Name))
+		step.Missing = change.undone.reversal
+		return step, nil
 	default:
 		if step, err = s.recordMerge(e, change, result.version); err != nil {
 			return step, err

@@ -107,6 +107,12 @@ func (s syncer) keepOurs(e *entry) (Step, error) {
 	step.setRow(row)
 	var err error
 	step.Missing, err = lacks(&s.Input, e.from.Name, e.row.Upstream, e.Path, row.Downstream)
+	if len(e.picked) > 0 {
+		// Where the change cannot be read, the step says so already.
+		if change, _ := s.incoming(e); change.undone != nil {
+			step.Missing.Hunks = append(step.Missing.Hunks, change.undone.reversal.Hunks...)
+		}
+	}
 	return step, err
 }
 

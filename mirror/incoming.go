@@ -22,6 +22,19 @@ type incoming struct {
 	entangledWith *Commit
 	conflicts     int
 	refusal       string
+
+	// undone is set where upstream has taken back a picked commit that base lacks, and our copy may still have.
+	undone *undonePick
+}
+
+// undonePick is a picked commit that upstream has since undone.
+type undonePick struct {
+	commit   *Commit
+	reversal Delta
+}
+
+func (u *undonePick) String() string {
+	return "upstream has undone the picked " + object.Short(u.commit.ID) + ", and our copy differs too much there to follow"
 }
 
 func (c *incoming) isEntangled() bool { return c.entangledWith != nil }
@@ -35,8 +48,14 @@ func (a *advance) incoming(e *entry) (change incoming, err error) {
 	if change.base, change.changed, err = upstreamChange(&a.Input, e.from.Name, e.row.Upstream, e.Path); err != nil {
 		return change, err
 	}
+	rowBase := change.base.File
 	if change.base, err = a.withPicks(e, change.base); err != nil {
 		return change, err
+	}
+	if change.base.File == rowBase {
+		if change.undone, err = a.findUndonePick(e, change.changed); err != nil {
+			return change, err
+		}
 	}
 	for _, declined := range slices.Backward(e.declined) {
 		if err := a.leaveOut(&change, e, declined); err != nil || change.isEntangled() {
@@ -73,6 +92,31 @@ func (a *advance) withPicks(e *entry, base version) (version, error) {
 		}
 	}
 	return picked, nil
+}
+
+// findUndonePick serves where the merge base cannot move past the picks. A merge would take
+// them for edits of ours, and so keep one for ever that upstream has reverted.
+func (a *advance) findUndonePick(e *entry, changed version) (undone *undonePick, err error) {
+	for _, pick := range e.picked {
+		before, after, err := pick.versions(&a.Input, e.from.Name)
+		if err != nil {
+			return nil, err
+		}
+		if !before.IsRegular() || !after.IsRegular() || !changed.IsRegular() || !e.copied().IsRegular() {
+			continue
+		}
+		upstream, upstreamErr := stateOf(before, after, changed)
+		held, heldErr := stateOf(before, after, ours(&a.Input, e.Name, e.copied()))
+		if err := cmp.Or(upstreamErr, heldErr); err != nil {
+			return nil, err
+		}
+		isUndone := upstream == evidence.Absent || upstream == evidence.Partly
+		if isUndone && held != evidence.Absent {
+			reversal, err := diff(after, before)
+			return &undonePick{pick.commit, reversal}, err
+		}
+	}
+	return undone, nil
 }
 
 // contains reports whether a copy provably has a change. Any copy of an added file has its addition.

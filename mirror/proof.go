@@ -36,7 +36,7 @@ func (a *advance) isCarried(e *entry) (bool, error) {
 		return false, nil
 	}
 	change, err := a.incoming(e)
-	if err != nil || change.isEntangled() {
+	if err != nil || change.isEntangled() || change.undone != nil {
 		return false, err
 	}
 	if a.Scope.AllowsEdits() {

@@ -94,6 +94,11 @@ func DeleteOrAdopt(path string) string {
 	return "delete " + quote.Path(path) + ", or keep it with " + Record(path) + ` --kind local --reason "why it stays"`
 }
 
+// UndoOrKeep is for a picked commit that upstream has reverted, and that no merge can take out of our copy.
+func UndoOrKeep(path string) string {
+	return "undo it by hand, run " + Record(path) + ", commit and sync again; or " + ChooseSide(path)
+}
+
 // ApplyTransforms is for a patched file that could not be given a change of the transforms.
 func ApplyTransforms(path string) string {
 	return "make that change by hand (driftgate diff " + escape.Argument(path) + " shows what is left), then " + Record(path)
