@@ -1,0 +1,56 @@
+package model
+
+// An action is one thing that upstream or the user does. It draws its details from w.random,
+// and does nothing where it does not apply, so that any list of actions is a history.
+type action struct {
+	name   string
+	weight int // How often it is drawn; 0 for those that only open and close a history.
+	do     func(w *world)
+}
+
+// actions is all that can happen. A command joins with a line here, and a function that
+// calls w.driftgate or w.advance with the consent that the user gives by it.
+var actions = []action{
+	{"start", 0, (*world).start},
+	{"copy", 0, (*world).copyUpstream},
+	{"settle", 2, (*world).settle},
+
+	{"up-edit", 22, (*world).upstreamEdits},
+	{"up-revert", 5, (*world).upstreamReverts},
+	{"up-add", 2, (*world).upstreamAdds},
+	{"up-delete", 2, (*world).upstreamDeletes},
+	{"up-replace", 2, (*world).upstreamReplaces},
+	{"up-rename", 4, (*world).upstreamRenames},
+	{"up-move-out", 2, (*world).upstreamMovesOut},
+
+	{"edit", 6, (*world).edit},
+	{"patch", 10, (*world).patch},
+	{"reorder", 2, (*world).reorder},
+	{"backport", 3, (*world).backport},
+	{"delete", 2, (*world).deleteCopy},
+	{"rename", 2, (*world).renameCopy},
+	{"move-folder", 1, (*world).moveFolder},
+	{"resolve", 3, (*world).resolve},
+	{"expire", 2, func(w *world) { w.deferInBulk(); w.expireDeferrals() }},
+
+	{"commit", 8, (*world).commit},
+	{"stage", 1, func(w *world) { w.git("add", "-A") }},
+	{"overwrite", 3, (*world).overwrite},
+	{"checkout", 3, (*world).checkOutOld},
+	{"revert", 2, (*world).revert},
+	{"switch", 3, (*world).switchBranch},
+	{"merge", 3, (*world).merge},
+
+	{"init", 1, (*world).adopt},
+	{"redo", 2, func(w *world) { w.driftgate(consent{}, "init", "--redo") }},
+	{"sync", 9, func(w *world) { w.advance(consent{}, "sync") }},
+	{"sync-commit", 7, func(w *world) { w.advance(consent{}, "sync", "--commit") }},
+	{"refresh", 4, func(w *world) { w.advance(consent{}, "refresh") }},
+	{"record", 3, func(w *world) { w.record(w.anyPath()) }},
+	{"record-all", 5, (*world).recordInBulk},
+	{"defer-all", 3, (*world).deferInBulk},
+	{"choose", 2, func(w *world) { w.choose(w.anyPath()) }},
+	{"choose-folder", 3, (*world).chooseFolder},
+	{"pick", 7, (*world).pickCommit},
+	{"decline", 5, (*world).decline},
+}

@@ -1,0 +1,40 @@
+//go:build unix
+
+package model
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// TestTheOracleCatchesALiar wraps the product in scripts that each break one promise.
+func TestTheOracleCatchesALiar(t *testing.T) {
+	honest := newRunner(t)
+	const opening = " start:1 copy:1 patch:3 init:1 commit:1 "
+	for _, c := range []struct{ kind, lie, history string }{
+		{"false green", `[ "$1" = check ] && exit 0`, "allow" + opening + "up-edit:1"},
+		{"false green", `[ "$1" = sync ] && { "$real" "$@"; git checkout -q HEAD -- lib; exit 0; }`, "allow" + opening + "up-edit:1 sync:1"},
+		{"green over a lost patch", `[ "$1" = check ] && exit 0`, "record start:1 copy:1 init:1 patch:3 overwrite:1 overwrite:2 overwrite:3 overwrite:4"},
+		{"lost edit", `[ "$1" = sync ] && { sed -i.old /_our/d lib/*.c; rm lib/*.old; exit 1; }`, "allow" + opening + "sync:1"},
+		{"doubled line", `[ "$1" = sync ] && { sed -i.old /_up1/p lib/*.c; rm lib/*.old; exit 1; }`, "allow" + opening + "sync:1"},
+		{"silent deletion", `[ "$1" = sync ] && { rm lib/*; exit 1; }`, "allow start:1 copy:1 init:1 up-move-out:1 sync:1"},
+		{"bad commit", `[ "$1" = sync ] && { git commit -qm Sync lib; exit 0; }`, "record" + opening + "edit:1 sync-commit:1"},
+		{"crash", `[ "$1" = sync ] && exit 3`, "allow" + opening + "sync:1"},
+	} {
+		h, err := parseHistory(c.history)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if w := honest.play(h); w.fault != nil {
+			t.Errorf("without a lie: %s", report(h, w))
+		}
+		liar := honest
+		liar.binary = filepath.Join(t.TempDir(), "liar")
+		must(os.WriteFile(liar.binary, fmt.Appendf(nil, "#!/bin/sh\nreal=%q\n%s\nexec \"$real\" \"$@\"\n", honest.binary, c.lie), 0o700))
+		if w := liar.play(h); w.fault == nil || w.fault.kind != c.kind {
+			t.Errorf("%s should give a %s, and gives %s", c.lie, c.kind, report(h, w))
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var (
+	binaryFlag = flag.String("binary", "", "the absolute `path` of the driftgate to test; the default is built from this checkout")
+	firstSeed  = flag.Uint64("seed", 1, "the first history's `seed`")
+	histories  = flag.Int("histories", 150, "how many histories to run")
+	shrinkMost = flag.Int("shrink", 3, "how many failures to shrink and print in full")
+	replay     = flag.String("replay", "", "run this `history`, as a failure prints it, and no other")
+	keep       = flag.String("keep", "", "with -replay: leave the repositories in this new `folder`")
+)
+
+// runner plays histories against one binary.
+type runner struct {
+	t               *testing.T
+	binary, scratch string
+}
+
+func newRunner(t *testing.T) runner {
+	t.Helper()
+	r := runner{t: t, binary: *binaryFlag, scratch: t.TempDir()}
+	if r.binary == "" {
+		r.binary = build(t)
+	}
+	// A history is mostly small files, which memory takes faster than a disk.
+	if inMemory, err := os.MkdirTemp("/dev/shm", "driftgate-model-"); err == nil { //nolint:usetesting // t.TempDir cannot choose the file system.
+		r.scratch = inMemory
+		t.Cleanup(func() { must(os.RemoveAll(inMemory)) })
+	}
+	return r
+}
+
+func build(t *testing.T) (binary string) {
+	t.Helper()
+	const root = "../../.."
+	// Go reuses a test's result unless a file that the test itself looked at has changed.
+	must(filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	}))
+	binary = filepath.Join(t.TempDir(), "driftgate.exe")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, root+"/cmd/driftgate").CombinedOutput(); err != nil {
+		t.Fatalf("building driftgate: %v\n%s", err, out)
+	}
+	return binary
+}
+
+func (r runner) play(h history) *world {
+	dir, err := os.MkdirTemp(r.scratch, "") //nolint:usetesting // Ten thousand of them must not wait for the test's end.
+	must(err)
+	defer os.RemoveAll(dir)
+	ctx, cancel := context.WithTimeout(r.t.Context(), 5*time.Minute)
+	defer cancel()
+	return h.play(ctx, r.binary, dir)
+}
+
+func (r runner) shrunk(h history, kind string) history {
+	return h.shrink(func(shorter history) bool {
+		found := r.play(shorter).fault
+		return found != nil && found.kind == kind
+	})
+}
+
+func report(h history, w *world) string {
+	return fmt.Sprintf("%v\ngo test ./internal/testing/model -run TestEveryGreenIsTrue -replay '%s'\n%s\n", w.fault, h, strings.Join(w.transcript, "\n"))
+}
+
+func (r runner) replay(text string) {
+	h, err := parseHistory(text)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	dir := cmp.Or(*keep, filepath.Join(r.scratch, "replay"))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		r.t.Fatal(err)
+	}
+	if w := h.play(r.t.Context(), r.binary, dir); w.fault != nil {
+		r.t.Error(report(h, w))
+	} else {
+		r.t.Log(strings.Join(w.transcript, "\n"))
+	}
+}
+
+// playSeeds plays the histories that the flags choose, and reports each fault as it is found.
+func (r runner) playSeeds() tally {
+	var next, failures atomic.Int64
+	var workers sync.WaitGroup
+	var mutex sync.Mutex
+	total := tally{}
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for n := next.Add(1); n <= int64(*histories); n = next.Add(1) {
+				seed := *firstSeed + uint64(n) - 1
+				h := generate(seed)
+				w := r.play(h)
+				switch {
+				case w.fault == nil:
+				case failures.Add(1) <= int64(*shrinkMost):
+					h = r.shrunk(h, w.fault.kind)
+					r.t.Errorf("seed %d: %s", seed, report(h, r.play(h)))
+				default:
+					r.t.Errorf("seed %d: %v", seed, w.fault)
+				}
+				if n%500 == 0 {
+					r.t.Logf("%d histories, %d with a fault", n, failures.Load())
+				}
+				mutex.Lock()
+				for what, count := range w.tally {
+					total[what] += count
+				}
+				mutex.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	r.t.Logf("%d histories, %d with a fault: %v", *histories, failures.Load(), total)
+	return total
+}
+
+func TestEveryGreenIsTrue(t *testing.T) {
+	r := newRunner(t)
+	if *replay != "" {
+		r.replay(*replay)
+		return
+	}
+	total := r.playSeeds()
+	if *histories < 100 {
+		return // Too few to expect some of everything.
+	}
+	// A product that refused everything would tell no lie.
+	if total["ended green"] < *histories/2 {
+		t.Errorf("only %d of %d histories ended green", total["ended green"], *histories)
+	}
+	wanted := []string{"must be red", "commits judged", "ran init", "ran record", "ran refresh", "ran sync", "ran pick", "ran decline"}
+	for _, a := range actions {
+		wanted = append(wanted, a.name)
+	}
+	for _, what := range wanted {
+		if total[what] == 0 {
+			t.Errorf("no history had %q", what)
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package model
+
+import (
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	configFile   = "driftgate.toml"
+	baselineFile = "drift-baseline.tsv"
+)
+
+// view is one version of the downstream: its working tree, or a commit.
+type view struct {
+	configured   bool
+	onlyExisting bool
+	excluded     string             // The config's list.
+	folder       string             // Where the config says that the copies are, with a slash.
+	files        map[string]*source // Those in the folder.
+	baseline     string
+	pin          string
+	rows         []row
+}
+
+// row is as much of a baseline's row as the oracle needs.
+type row struct {
+	text, path string
+	base       *source // Upstream's file when it was last carried.
+	recorded   *source // Our copy; nil also if it was never on disk.
+	awaited    *source // Upstream's file, if the row defers it.
+	deferred   bool
+}
+
+// library holds every file that either side has had, by its blob's id.
+type library map[string]string
+
+func (l library) add(content string) { l[objectID("blob", content)] = content }
+
+func (l library) source(id string) *source {
+	if content, known := l[id]; known {
+		return parse(content)
+	}
+	return nil
+}
+
+var (
+	toLine      = regexp.MustCompile(`(?m)^to = "(\w+)"`)
+	excludeList = regexp.MustCompile(`(?m)^exclude = \[[^\]]*`)
+)
+
+func newView(contents map[string]string, blobs library) *view {
+	v := &view{folder: "lib/", files: map[string]*source{}, baseline: contents[baselineFile]}
+	if to := toLine.FindStringSubmatch(contents[configFile]); to != nil {
+		v.configured, v.folder = true, to[1]+"/"
+	}
+	v.excluded = excludeList.FindString(contents[configFile])
+	v.onlyExisting = strings.Contains(contents[configFile], "\nonly_existing = true")
+	for path, content := range contents {
+		blobs.add(content)
+		if strings.HasPrefix(path, v.folder) {
+			v.files[path] = parse(content)
+		}
+	}
+	for line := range strings.SplitSeq(v.baseline, "\n") {
+		if pin, isPin := strings.CutPrefix(line, "# upstream-commit: "); isPin {
+			v.pin = pin
+		} else if !strings.HasPrefix(line, "#") && strings.Contains(line, "\t") {
+			v.rows = append(v.rows, parseRow(line, blobs))
+		}
+	}
+	return v
+}
+
+func parseRow(line string, blobs library) row {
+	cells := strings.Split(line, "\t")
+	r := row{text: line, path: cells[0], base: blobs.source(cells[1]), deferred: slices.Contains(cells, "deferred")}
+	if r.recorded = r.base; len(cells) > 2 {
+		r.recorded = blobs.source(cells[2])
+	}
+	if r.deferred {
+		r.awaited, r.base = r.base, nil
+	}
+	for _, cell := range cells {
+		if id, isBase := strings.CutPrefix(cell, "base="); isBase {
+			r.base = blobs.source(id)
+		}
+	}
+	return r
+}
+
+func readWorktree(dir string) map[string]string {
+	contents := map[string]string{}
+	tree := os.DirFS(dir)
+	must(fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path == ".git":
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		}
+		content, err := fs.ReadFile(tree, path)
+		contents[path] = string(content)
+		return err
+	}))
+	return contents
+}
+
+// copies returns our files of a family. A rename on either side can leave two.
+func (v *view) copies(f family) (copies []*source) {
+	for _, path := range sortedKeys(v.files) {
+		if v.files[path].belongsTo(f) {
+			copies = append(copies, v.files[path])
+		}
+	}
+	return copies
+}
+
+// names reports whether the baseline mentions a commit as a reason does, by its short id.
+func (v *view) names(c change) bool {
+	return strings.Contains(v.baseline, " "+c.after.id[:12]+":") || strings.Contains(v.baseline, " "+c.after.id[:12]+",")
+}
+
+// holdsInScope reports whether we have a copy that the config does not exclude.
+func (v *view) holdsInScope(f family) bool {
+	for path, file := range v.files {
+		if file.belongsTo(f) && !strings.Contains(v.excluded, strings.TrimPrefix(path, v.folder)+`"`) {
+			return true
+		}
+	}
+	return false
+}
+
+// places returns where each of our copies has a mark.
+func (v *view) places(m mark) (places []place) {
+	for _, file := range v.copies(m.family()) {
+		places = append(places, file.at(m))
+	}
+	if places == nil {
+		return []place{absent}
+	}
+	return places
+}
+
+func (v *view) has(m mark, at place) bool { return slices.Contains(v.places(m), at) }
+
+func (v *view) disputes(m mark) bool {
+	return slices.ContainsFunc(v.copies(m.family()), func(s *source) bool { return s.disputed[m] })
+}
+
+func (v *view) conflicted(f family) bool {
+	return slices.ContainsFunc(v.copies(f), func(s *source) bool { return s.conflicted })
+}
+
+func (v *view) rowsOf(f family) []row {
+	return slices.DeleteFunc(slices.Clone(v.rows), func(r row) bool {
+		return !slices.ContainsFunc([]*source{r.base, r.recorded, r.awaited}, func(s *source) bool { return s.belongsTo(f) })
+	})
+}
+
+// bases returns the merge bases that the rows name for a family. Without one, that is a file that does not exist.
+func (v *view) bases(f family) (bases []*source) {
+	for _, r := range v.rowsOf(f) {
+		if r.base.belongsTo(f) {
+			bases = append(bases, r.base)
+		}
+	}
+	if bases == nil {
+		return []*source{nil}
+	}
+	return bases
+}
+
+// state changes whenever a family's copies or rows do.
+func (v *view) state(f family) string {
+	var text strings.Builder
+	for _, path := range sortedKeys(v.files) {
+		if v.files[path].belongsTo(f) {
+			text.WriteString(path + "\n" + join(v.files[path].lines))
+		}
+	}
+	for _, r := range v.rowsOf(f) {
+		text.WriteString(r.text + "\n")
+	}
+	return text.String()
+}
+
+// editable returns the paths of the copies that hold no conflict.
+func (v *view) editable() []string {
+	return slices.DeleteFunc(sortedKeys(v.files), func(path string) bool { return v.files[path].conflicted || v.files[path].family() == "" })
+}

@@ -1,0 +1,223 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// world is the two repositories of one history.
+type world struct {
+	ctx    context.Context //nolint:containedctx // A world lives for one history.
+	binary string
+	dir    string // The downstream's working tree.
+	up     *upstream
+	oracle *oracle
+	blobs  library
+	view   *view      // The working tree, as of the last change.
+	random *rand.Rand // The current step's.
+	clock  int64
+	names  int
+
+	verdict    verdict
+	fault      *fault
+	transcript []string
+	tally      tally
+}
+
+// verdict is what is known of the gate since the last change.
+type verdict int
+
+const (
+	unknown verdict = iota
+	green
+	red
+)
+
+func newWorld(ctx context.Context, binary, dir string, allowsEdits bool) *world {
+	w := &world{ctx: ctx, binary: binary, dir: filepath.Join(dir, "down"), blobs: library{}, clock: 1_600_000_000, tally: tally{}}
+	w.up = &upstream{dir: filepath.Join(dir, "up"), files: map[string]*source{}}
+	w.oracle = newOracle(w.up, allowsEdits)
+	makeRepository(w.up.dir, "[core]\nbare = true\n")
+	makeRepository(filepath.Join(w.dir, ".git"), "[core]\nfsync = none\nlogAllRefUpdates = false\n[maintenance]\nauto = false\n[gc]\nauto = 0\n")
+	w.look()
+	return w
+}
+
+func (w *world) say(format string, args ...any) {
+	w.transcript = append(w.transcript, fmt.Sprintf(format, args...))
+}
+
+func (w *world) oneIn(n int) bool { return w.random.IntN(n) == 0 }
+
+func (w *world) fail(found *fault) { w.fault = cmp.Or(w.fault, found) }
+
+// look reads the working tree again, and returns how it was before.
+func (w *world) look() (before *view) {
+	before, w.view = w.view, newView(readWorktree(w.dir), w.blobs)
+	return before
+}
+
+func (w *world) write(path, content string) {
+	writeFile(filepath.Join(w.dir, path), content)
+	w.verdict = unknown
+}
+
+func (w *world) execute(program string, args ...string) (output string, code int) {
+	cmd := exec.CommandContext(w.ctx, program, args...)
+	date := fmt.Sprintf("%d +0000", w.clock)
+	cmd.Dir, cmd.Env = w.dir, []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Dir(w.dir), "TMPDIR=" + filepath.Dir(w.dir), "GOMAXPROCS=1",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date,
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.invalid",
+	}
+	out, err := cmd.CombinedOutput()
+	if _, ran := errors.AsType[*exec.ExitError](err); !ran {
+		must(err)
+	}
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+// git runs one of the user's git commands, which may fail as his do.
+func (w *world) git(args ...string) (ok bool) {
+	_, code := w.execute("git", args...)
+	if code == 0 {
+		w.say("$ git %s", strings.Join(args, " "))
+	}
+	return code == 0
+}
+
+// result is how a driftgate command ended.
+type result struct {
+	output string
+	code   int
+}
+
+// ask runs a driftgate command that writes nothing.
+func (w *world) ask(args ...string) result {
+	output, code := w.execute(w.binary, args...)
+	if code < 0 || code > 2 || strings.Contains(output, "goroutine ") {
+		w.fail(faultf("crash", "driftgate %s ended with %d:\n%s", args[0], code, output))
+	}
+	return result{output, code}
+}
+
+// A consent is what the user agrees to by a command.
+type consent struct {
+	keepsOurs []family // Upstream's changes to these may be passed over, if the command shows them.
+	givesUp   []family // Our edits of these may go.
+	picks     change   // What this commit does may be done, whatever we have there.
+}
+
+// driftgate runs a command that may write, and tells the oracle of it.
+func (w *world) driftgate(agreed consent, args ...string) result {
+	r := w.ask(args...)
+	w.say("$ driftgate %s  # exit %d\n%s", strings.Join(args, " "), r.code, indented(r.output))
+	before := w.look()
+	w.oracle.commandRan(r.output, before, w.view)
+	if r.code == 2 {
+		agreed = consent{}
+	} else {
+		w.tally["ran "+args[0]]++
+	}
+	w.oracle.passedOver(agreed.keepsOurs, r.output, w.view)
+	w.oracle.gaveUp(agreed.givesUp)
+	w.fail(w.oracle.damage(before, w.view, agreed))
+	w.verdict = unknown
+	return r
+}
+
+func indented(text string) string {
+	return "    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
+}
+
+// advance runs a command whose exit code is a verdict, on the working tree or on the commit that it makes.
+func (w *world) advance(agreed consent, args ...string) {
+	commits := slices.Contains(args, "--commit")
+	before := w.head()
+	r := w.driftgate(agreed, args...)
+	switch {
+	case commits && w.head() != before:
+		w.judgeCommit(before, r.code)
+	case commits:
+	case r.code == 0:
+		w.verdict = green
+		if args[0] == "sync" {
+			w.fail(w.oracle.leftoverPick(w.view))
+		}
+	case r.code == 1:
+		w.verdict = red
+	}
+}
+
+// judge holds the gate to the oracle. It spares the process where any verdict would be true.
+func (w *world) judge() {
+	if w.fault != nil {
+		return
+	}
+	reason := cmp.Or(w.oracle.whyRed(w.view), w.oracle.stillLost(w.view))
+	if reason == nil || !w.view.configured {
+		return
+	}
+	w.tally["must be red"]++
+	if w.isGreen() {
+		w.say("The gate is green.")
+		w.fail(reason)
+	}
+}
+
+func (w *world) isGreen() bool {
+	if w.verdict == unknown {
+		if w.verdict = red; w.ask("check").code == 0 {
+			w.verdict = green
+		}
+	}
+	return w.verdict == green
+}
+
+func (w *world) head() string {
+	head, err := os.ReadFile(filepath.Join(w.dir, ".git", "HEAD"))
+	must(err)
+	id, _ := os.ReadFile(filepath.Join(w.dir, ".git", strings.TrimSpace(strings.TrimPrefix(string(head), "ref:"))))
+	return strings.TrimSpace(string(id))
+}
+
+func (w *world) commitView(id string) *view {
+	listing, _ := w.execute("git", "ls-tree", "-r", id)
+	contents := map[string]string{}
+	for line := range strings.Lines(listing) {
+		if fields := strings.Fields(line); len(fields) == 4 {
+			contents[fields[3]] = w.blobs[fields[2]]
+		}
+	}
+	return newView(contents, w.blobs)
+}
+
+// judgeCommit holds a commit of driftgate's to the same promises as a green working tree.
+func (w *world) judgeCommit(parent string, code int) {
+	w.tally["commits judged"]++
+	made := w.commitView("HEAD")
+	w.fail(w.oracle.whyRed(made))
+	differs := !made.configured || made.baseline != w.view.baseline
+	for _, f := range sortedKeys(w.oracle.marks) {
+		differs = differs || made.state(f) != w.view.state(f)
+		if made.conflicted(f) && !w.commitView(parent).conflicted(f) {
+			w.fail(faultf("bad commit", "it holds new conflict markers in %s", f))
+		}
+	}
+	switch {
+	case code != 0:
+		w.fail(faultf("bad commit", "it was made by a command that exited %d", code))
+	case w.ask("check", "--rev", "HEAD").code != 0:
+		w.fail(faultf("bad commit", "driftgate check --rev HEAD does not pass"))
+	case !differs:
+		w.verdict = green
+	}
+}
