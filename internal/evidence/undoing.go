@@ -10,17 +10,19 @@ import (
 
 // Undoing is an edit of a copy, to be held against many upstream changes.
 type Undoing struct {
-	old, new      []byte
-	gone, arrived map[string]bool // The lines that stand less often, and more often.
+	old, new, upstream []byte
+	gone, arrived      map[string]bool // The lines that stand less often, and more often, than both before and upstream.
 }
 
-// NewUndoing returns the edit from old to new.
-func NewUndoing(old, new []byte) *Undoing {
-	u := &Undoing{old: old, new: new, gone: map[string]bool{}, arrived: map[string]bool{}}
+// NewUndoing returns the edit from old to new. Upstream is the file that new claims to have carried:
+// where the edit only follows that, it undoes nothing.
+func NewUndoing(old, new, upstream []byte) *Undoing {
+	u := &Undoing{old: old, new: new, upstream: upstream, gone: map[string]bool{}, arrived: map[string]bool{}}
+	ownChanges := lineChanges(upstream, new)
 	for line, change := range lineChanges(old, new) {
-		if change < 0 {
+		if change < 0 && ownChanges[line] < 0 {
 			u.gone[line] = true
-		} else if change > 0 {
+		} else if change > 0 && ownChanges[line] > 0 {
 			u.arrived[line] = true
 		}
 	}
@@ -56,6 +58,9 @@ func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone boo
 		return nil, false
 	case now.State != Absent && !revives:
 		return nil, false
+	}
+	if theirs, err := Of(before, after, u.upstream); err == nil && theirs.State == Absent {
+		return nil, false // Upstream has taken it back too.
 	}
 	earlier, err := Of(before, after, u.old)
 	return now.Lacking, err == nil && earlier.State > max(now.State, Absent)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/gitrepo"
@@ -85,12 +86,13 @@ func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
 		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
 	}
 	copied, copyErr := in.Downstream.Content(e.row.Downstream)
-	if err = cmp.Or(err, copyErr); errors.Is(err, object.ErrTooLarge) {
+	carried, carriedErr := e.carried(in)
+	if err = cmp.Or(err, copyErr, carriedErr); errors.Is(err, object.ErrTooLarge) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	undoing := evidence.NewUndoing(recorded, copied)
+	undoing := evidence.NewUndoing(recorded, copied, carried)
 	for _, change := range changes {
 		before, beforeErr := in.ExpectedContent(e.row.Path, change.Before)
 		after, afterErr := in.ExpectedContent(e.row.Path, change.After)
@@ -107,4 +109,12 @@ func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
 		}
 	}
 	return nil
+}
+
+// carried returns the version of upstream's file that the new row says our copy has.
+func (e *edit) carried(in *drift.Input) ([]byte, error) {
+	if e.row.Kind == baseline.Deferred && e.row.Deferral.Base.IsRegular() {
+		return in.ExpectedContent(e.row.Path, e.row.Deferral.Base)
+	}
+	return in.ExpectedContent(e.row.Path, e.row.Upstream)
 }
