@@ -52,6 +52,25 @@ func Resolve(checkout *task.Checkout, w *workspace.Workspace) (all []Merged, err
 	return all, checkout.Write(files...)
 }
 
+// AgreeOnPins reports whether git has left a baseline unmerged, and the branches dispute the pin of none.
+func AgreeOnPins(w *workspace.Workspace) (agree bool, err error) {
+	for _, scope := range w.AllScopes {
+		sides, unmerged, err := sidesOf(w.Repo, scope.Baseline)
+		if err != nil {
+			return false, err
+		}
+		if !unmerged {
+			continue
+		}
+		result, err := rowmerge.Merge(quote.Path(scope.Baseline), sides, filesIn(w.Repo))
+		if err != nil || result.PinsDiffer {
+			return false, nil //nolint:nilerr // Resolve reports it, unless a person has resolved the file.
+		}
+		agree = true
+	}
+	return agree, nil
+}
+
 // Stage marks the merged baselines as resolved, as they are on disk by now.
 func Stage(repo *gitrepo.Repo, all []Merged) (err error) {
 	for _, merged := range all {

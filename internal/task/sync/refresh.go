@@ -16,8 +16,7 @@ import (
 // changes by hand. A row advances only with proof, and no other file is written.
 // A baseline that a git merge has left in conflict is merged first.
 func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind, acceptLicence bool) (*Result, error) {
-	options.History = true
-	w, err := checkout.Workspace(options)
+	w, err := openForRefresh(checkout, options)
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +30,20 @@ func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind, ac
 	}
 	result.Merged = merged
 	return result, nil
+}
+
+// openForRefresh stays at the pins while two branches are merged. That merge carries
+// nothing of upstream's, so a newer pin would only turn it red.
+func openForRefresh(checkout *task.Checkout, options workspace.Options) (*workspace.Workspace, error) {
+	options.History = true
+	w, err := checkout.Workspace(options)
+	if err != nil {
+		return nil, err
+	}
+	if options.PreferPin, err = branches.AgreeOnPins(w); err != nil || !options.PreferPin {
+		return w, err
+	}
+	return checkout.Workspace(options)
 }
 
 func refresh(checkout *task.Checkout, w *workspace.Workspace, allowRewind, acceptLicence bool) (*Result, error) {
