@@ -17,6 +17,8 @@ type Commit struct {
 	Subject       string
 	Before, After drift.Snapshot // Upstream at its parent, and at itself.
 	InPin         bool           // The baseline's pin has it in its history.
+	// Copies holds our paths, by upstream's path in the commit, as history links them through renames. It may be nil.
+	Copies map[string][]string
 }
 
 // fileChange is what one commit does to one file.
@@ -92,8 +94,34 @@ func changesByEntry(upstream drift.Snapshot, c *Commit, entries []*entry) (found
 			others = append(others, change)
 		}
 	}
-	others, err = matchByContent(upstream, c, entries, others, found)
+	others, err = matchByContent(upstream, c, entries, matchByHistory(c, entries, others, found), found)
 	return found, others, err
+}
+
+// matchByHistory gives changes to the entries that the commit's Copies name. It returns the changes that are left.
+func matchByHistory(c *Commit, entries []*entry, changes []fileChange, found map[*entry]fileChange) []fileChange {
+	if len(changes) == 0 || len(c.Copies) == 0 {
+		return changes
+	}
+	byName := map[string]*entry{}
+	for _, e := range entries {
+		if _, matched := found[e]; !matched {
+			byName[e.Name], byName[e.from.Name] = e, e
+		}
+	}
+	return slices.DeleteFunc(changes, func(change fileChange) (taken bool) {
+		for _, name := range c.Copies[change.to.Source] {
+			e := byName[name]
+			if e == nil {
+				continue
+			}
+			// A file that the commit adds is none that we had before.
+			if change.from.File.Exists() || isVacant(e.row) {
+				found[e], taken = change, true
+			}
+		}
+		return taken
+	})
 }
 
 // matchByContent gives changes to the entries whose names upstream did not have at the commit. It returns the changes that are left.
@@ -117,7 +145,12 @@ func matchByContent(upstream drift.Snapshot, c *Commit, entries []*entry, change
 	}
 	befores := make([]rename.End, len(changes))
 	for i, change := range changes {
-		befores[i] = change.from
+		// A file that still has its own name is no other's, however alike they are.
+		if namesake, err := upstream.File(change.from.Source); err != nil {
+			return nil, err
+		} else if !namesake.Exists() {
+			befores[i] = change.from
+		}
 	}
 	pairs, err := rename.Similar(upstream, goneEnds(nameless), befores)
 	taken := map[fileChange]bool{}

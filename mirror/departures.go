@@ -52,6 +52,10 @@ func (r *renamer) takesEverything() bool {
 
 // rememberVersionWith finds a version of upstream that still had a gone file.
 func (r *renamer) rememberVersionWith(e *entry) error {
+	if pick := r.pickThatMade(e); pick != nil {
+		r.remember(pick.After)
+		return nil
+	}
 	for _, known := range slices.Concat(r.earlier, []drift.Snapshot{r.Pinned}) {
 		file, err := known.File(e.Source)
 		if err != nil {

@@ -181,10 +181,10 @@ func (a *advance) assignCommits(entries []*entry) error {
 // seenFrom returns a picked rename as the deletion and the addition that its two rows record.
 func (f fileChange) seenFrom(e *entry) fileChange {
 	switch {
-	case f.from.Source == f.to.Source, e.renamed():
-	case e.Source == f.from.Source && !e.row.Downstream.Exists():
+	case f.from.Source == f.to.Source:
+	case e.from.Source == f.from.Source && !e.row.Downstream.Exists() && !e.renamed():
 		f.to.File = drift.File{}
-	case e.Source == f.to.Source && !e.row.Upstream.Exists():
+	case e.from.Source == f.to.Source && !e.row.Upstream.Exists():
 		f.from.File = drift.File{}
 	}
 	return f

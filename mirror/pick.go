@@ -141,7 +141,12 @@ func (p *picker) addHeld(e *entry, change fileChange) error {
 	if free && before.File == e.Downstream && e.row.Keeps == "" && reasons.Own(reasonsOf(e.row)) == "" {
 		deletion, addition := change, change
 		deletion.to.File, addition.from.File = drift.File{}, drift.File{}
-		p.files = append(p.files, picked{e, deletion}, picked{vacantEntry(name, change.to.Source), addition})
+		renamed := vacantEntry(name, change.to.Source)
+		if !e.row.Upstream.Exists() {
+			// The row of a file that picks have made goes, so the new one must name them.
+			renamed.row.Kind, renamed.row.Reason = baseline.Local, reasonsOf(e.row)
+		}
+		p.files = append(p.files, picked{e, deletion}, picked{renamed, addition})
 		return nil
 	}
 	p.files = append(p.files, picked{e, change})

@@ -32,6 +32,10 @@ func (p *picker) pickFile(f picked) (Step, error) {
 	case result.refusal != "":
 		return p.byHand(e, result.refusal, "carry it by hand"), nil
 	}
+	if p.isBehindRow(e) && !before.Exists() && !e.Downstream.Exists() {
+		// The row went on while we lacked the file, so the later commits are still to come.
+		e.row.Upstream = f.to.File
+	}
 	step, err := p.merged(e, change, result)
 	if err != nil {
 		return Step{}, err
@@ -92,6 +96,8 @@ func (p *picker) rowWith(e *entry, covered drift.File) (baseline.Row, error) {
 	row.Reason = reasons.Without(reasonsOf(row), func(reason string) bool { return reasons.IsDeclineOf(reason, p.commit.ID) })
 	base, err := theirsThen(&p.Input, e.Name, row.Upstream)
 	switch {
+	case covered == e.Expected && row.Upstream != e.Upstream:
+		return mirrorRow(e.Path, &e.row), nil // That was all that the row was behind.
 	case covered == base.File:
 		row.Kind, row.Reason = baseline.Mirror, ""
 		return deferredLike(e.Recorded(), row), err

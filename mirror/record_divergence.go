@@ -95,7 +95,11 @@ func (r *recorder) lostPatch(p *drift.Path) (string, error) {
 	if isUnreadable(err) {
 		return "", nil
 	}
-	state, stateErr := stateOf(base, oursThen(&r.Input, p.Name, old.Downstream), ours(&r.Input, p.Name, p.Downstream))
+	recorded, copied := oursThen(&r.Input, p.Name, old.Downstream), ours(&r.Input, p.Name, p.Downstream)
+	if contents, _ := texts(&base, &recorded, &copied); contents != nil && copied.Mode == recorded.Mode && evidence.Rewords(contents[0], contents[1], contents[2]) {
+		return "", nil
+	}
+	state, stateErr := stateOf(base, recorded, copied)
 	return map[evidence.State]string{
 		evidence.Absent: "our copy has lost the patch that its row records",
 		evidence.Partly: "our copy has lost part of the patch that its row records",

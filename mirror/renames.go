@@ -37,6 +37,8 @@ func (a *advance) pairRenames(entries []*entry) ([]*entry, error) {
 			omitted = append(omitted, e)
 		case isGone:
 			held = append(held, e)
+		case a.pickThatMade(e) != nil && !e.Upstream.Exists():
+			e.due, held = e.due || !e.isDeferred(), append(held, e)
 		case e.Upstream.Exists() && isVacant(e.row):
 			vacant = append(vacant, successor{rename.End{Name: e.Name, Source: e.Source, File: e.Upstream}, e.Path, e})
 		}
@@ -53,6 +55,19 @@ func (a *advance) pairRenames(entries []*entry) ([]*entry, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool { return r.claimed[e.from] }), nil
+}
+
+// pickThatMade returns the last picked commit that has a file of ours which its row's upstream lacks, or nil.
+func (a *advance) pickThatMade(e *entry) *Commit {
+	if e.row.Upstream.Exists() || !e.row.Downstream.Exists() {
+		return nil
+	}
+	for i := range slices.Backward(a.Picked) {
+		if c := &a.Picked[i]; namesPick(e.row, c) {
+			return c
+		}
+	}
+	return nil
 }
 
 // pairHeld returns the vacant paths that succeed none of our files.
@@ -156,7 +171,7 @@ func (r *renamer) pairOmitted(gone []*entry, vacant []successor) error {
 func goneEnds(entries []*entry) []rename.End {
 	ends := make([]rename.End, len(entries))
 	for i, e := range entries {
-		ends[i] = rename.End{Name: e.from.Name, Source: e.from.Source, File: e.row.Upstream}
+		ends[i] = rename.End{Name: e.from.Name, Source: e.from.Source, File: cmp.Or(e.row.Upstream, e.row.Downstream)}
 	}
 	return ends
 }

@@ -1,6 +1,8 @@
 package mirror
 
 import (
+	"bytes"
+
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/text/reasons"
@@ -76,11 +78,44 @@ func (r *reviewer) excusesMore(p, before *drift.Path) (bool, error) {
 		return true, nil
 	case row.Downstream == old.Downstream, r.head.Scope.AllowsEdits():
 		return false, nil
+	case len(dropped(reasons.Picks(row.Reason), reasons.Picks(old.Reason))) > 0:
+		return false, nil // The picked commit has its own line in the review.
 	case reasons.OfCommits(row.Reason) != reasons.OfCommits(old.Reason):
-		return false, nil // The picked or declined commit explains it, and has its own line in the review.
+		return r.editsFurther(p.Name, old, row)
 	}
 	merges, err := r.isCleanMerge(pair{p, before}, row.Upstream, old.Downstream, row.Downstream)
 	return !merges, err
+}
+
+// editsFurther serves where picked or declined commits keep a plain merge from telling. It reports whether
+// the new copy has a line that neither the old one nor upstream has, or lacks one that both have.
+func (r *reviewer) editsFurther(name string, old, row baseline.Row) (bool, error) {
+	upstream, err := theirs(&r.head, name, row.Upstream)
+	if err != nil {
+		return false, err
+	}
+	then, now := oursThen(&r.head, name, old.Downstream), oursThen(&r.head, name, row.Downstream)
+	contents, err := texts(&upstream, &then, &now)
+	if contents == nil {
+		if isUnreadable(err) {
+			return false, nil
+		}
+		return false, err
+	}
+	const inUpstream, inOld, inNew = 1, 2, 4
+	holders := map[string]int{}
+	for i, content := range contents {
+		for line := range bytes.Lines(content) {
+			holders[string(bytes.TrimSpace(line))] |= 1 << i
+		}
+	}
+	delete(holders, "")
+	for _, held := range holders {
+		if held == inNew || held == inUpstream|inOld {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 func (r *reviewer) isInherited(p, before *drift.Path) bool {

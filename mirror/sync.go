@@ -106,6 +106,9 @@ func (s syncer) decide(e *entry) (Step, error) {
 		markers := step.File
 		step, err = s.choose(e, side)
 		step.Disposable = markers
+		if e.standing == undecided {
+			step.Detail += "; " + e.question.Detail // A folder's choice may be the first that a person hears of it.
+		}
 	}
 	if err != nil || !step.Writes {
 		return step, err

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -104,7 +105,8 @@ func wantedAmong(vacant []copyOf) []copyOf {
 
 func (c copyOf) isOmitted() bool {
 	row, hasRow := c.side.Baseline.Row(c.path)
-	return hasRow && row.Kind == baseline.Omitted
+	onlyForCommits := row.Reason != "" && reasons.Own(row.Reason) == "" // A pick can bring that file back.
+	return hasRow && row.Kind == baseline.Omitted && !onlyForCommits
 }
 
 // isOnlyOnABranch reports a file that a branch adds which the tracked one has not merged.

@@ -75,6 +75,10 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 	if err != nil {
 		return nil, err
 	}
+	if unresolved, err := c.hasMarkers(ours); err != nil || unresolved {
+		// Between its markers, a conflict holds all of upstream's lines.
+		return c.eachStep(func(step) evidence.Tally { return evidence.Fact(evidence.Unclear, "holds conflict markers") }), err
+	}
 	history := evidence.History{Read: c.read, Pin: c.pinned}
 	for _, v := range c.versions {
 		history.Versions = append(history.Versions, textOf(v.File))
@@ -94,6 +98,15 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 		}
 	}
 	return tallies, err
+}
+
+// hasMarkers reports whether our copy holds conflict markers that upstream's file does not itself have.
+func (c copyOf) hasMarkers(ours []byte) (bool, error) {
+	if merge.Markers(ours) == 0 {
+		return false, nil
+	}
+	theirs, err := c.read(textOf(c.newest))
+	return merge.Markers(ours) > merge.Markers(theirs), err
 }
 
 // textOf takes a symlink or a submodule for an empty file.

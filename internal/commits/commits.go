@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -109,4 +110,25 @@ func Plain(all []Commit) []mirror.Commit {
 		plain[i] = all[i].Commit
 	}
 	return plain
+}
+
+// Locate judges commits, and tells each where we hold its files.
+func Locate(side *workspace.Side, all []Commit) ([]changes.Commit, error) {
+	judged, err := changes.Judge(side, IDs(all), changes.Options{})
+	for i := range judged {
+		all[i].Copies = map[string][]string{}
+		for _, file := range judged[i].Files {
+			all[i].Copies[file.Source] = append(all[i].Copies[file.Source], file.Path)
+		}
+	}
+	return judged, err
+}
+
+// IDs returns the id of each commit.
+func IDs(all []Commit) []object.ID {
+	ids := make([]object.ID, len(all))
+	for i := range all {
+		ids[i] = all[i].ID
+	}
+	return ids
 }

@@ -18,18 +18,26 @@ func Noted(side *workspace.Side) (picked, declined []mirror.Commit, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if picked, err = loadReached(side, pickedIDs); err != nil {
+	reachedPicks, err := loadReached(side, pickedIDs)
+	if err != nil {
 		return nil, nil, err
 	}
 	declinedIDs, err := KnownDeclined(side, func(note baseline.Declined) bool { return note.Source == "" })
 	if err != nil {
 		return nil, nil, err
 	}
-	declined, err = loadReached(side, declinedIDs)
-	return picked, declined, err
+	reached, err := loadReached(side, declinedIDs)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Those that the pin has come first, and following them would read the history anew at every sync.
+	if ahead := slices.IndexFunc(reached, func(c Commit) bool { return !c.InPin }); ahead >= 0 {
+		_, err = Locate(side, reached[ahead:])
+	}
+	return Plain(reachedPicks), Plain(reached), err
 }
 
-func loadReached(side *workspace.Side, ids []object.ID) ([]mirror.Commit, error) {
+func loadReached(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -40,23 +48,27 @@ func loadReached(side *workspace.Side, ids []object.ID) ([]mirror.Commit, error)
 	if ids, err = InOrder(side, slices.DeleteFunc(ids, func(id object.ID) bool { return slices.Contains(beyond, id) })); err != nil {
 		return nil, err
 	}
-	all, err := Load(side, ids)
-	return Plain(all), err
+	return Load(side, ids)
 }
 
 // PicksIn returns the abbreviated ids that a baseline's reasons call picked, each once.
 func PicksIn(rows *baseline.Baseline) (ids []string) {
 	for row := range rows.Rows("") {
-		if row.Kind == baseline.Mirror {
-			continue
-		}
-		for _, id := range slices.Concat(reasons.Picks(row.Reason), reasons.Picks(row.Deferral.WasReason)) {
+		for _, id := range PicksOf(row) {
 			if !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}
 	}
 	return ids
+}
+
+// PicksOf returns the abbreviated ids that one row calls picked.
+func PicksOf(row *baseline.Row) []string {
+	if row.Kind == baseline.Mirror {
+		return nil
+	}
+	return slices.Concat(reasons.Picks(row.Reason), reasons.Picks(row.Deferral.WasReason))
 }
 
 // ResolvePicks returns the full ids, and those that the upstream does not have.

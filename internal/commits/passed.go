@@ -24,17 +24,16 @@ func NotePassedOver(side *workspace.Side, plan *mirror.Plan) error {
 	if err != nil || len(dropping) == 0 {
 		return err
 	}
-	passed, err := judgePassed(side, plan, dropping)
+	passed, err := judgePassed(side, plan, dropping, why)
 	if errors.Is(err, gitrepo.ErrNoRevision) {
 		plan.Notes = append(plan.Notes, "The commits that were passed over cannot be listed, so only the rows' reasons tell of them: "+err.Error()+".")
 		return nil
 	}
 	var notes []baseline.Declined
 	for _, c := range passed {
-		for _, p := range dropping {
-			hasIt := slices.ContainsFunc(c.judged.Files, func(f changes.File) bool { return f.Source == p.Source && f.State == changes.Carried })
-			if slices.Contains(c.sources, p.Source) && !hasIt {
-				notes = append(notes, baseline.Declined{Commit: c.judged.ID, Source: p.Source, Reason: why[p.Source]})
+		for _, source := range c.sources {
+			if !c.isCarriedIn(source) {
+				notes = append(notes, baseline.Declined{Commit: c.judged.ID, Source: source, Reason: why[source]})
 			}
 		}
 	}
@@ -108,7 +107,65 @@ type passed struct {
 	sources []string
 }
 
-func judgePassed(side *workspace.Side, plan *mirror.Plan, dropping []drift.Path) ([]passed, error) {
+func (c *passed) isCarriedIn(source string) bool {
+	return slices.ContainsFunc(c.judged.Files, func(f changes.File) bool { return f.Source == source && f.State == changes.Carried })
+}
+
+// listPassed lists the commits since the rows' merge bases, newest first, also those under a file's earlier names.
+// Why gains those names.
+func listPassed(side *workspace.Side, dropping []drift.Path, why map[string]string) ([]gitrepo.LogEntry, error) {
+	dropping = slices.Clone(dropping)
+	for i := range dropping {
+		dropping[i].Name = dropping[i].Source // So that the listing names upstream's paths.
+	}
+	entries, err := side.NotCarried(dropping)
+	if err != nil {
+		return nil, err
+	}
+	oldest := map[string]object.ID{}
+	for _, entry := range entries {
+		for _, source := range entry.Paths {
+			oldest[source] = entry.ID
+		}
+	}
+	for _, p := range dropping {
+		earlier, err := listBeforeRename(side, p, oldest[p.Source], why)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, earlier...)
+	}
+	return entries, nil
+}
+
+// listBeforeRename goes on where the oldest commit that was listed for a path only gave it its name.
+func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, why map[string]string) ([]gitrepo.LogEntry, error) {
+	base := p.Recorded().Upstream
+	if p.Recorded().Kind == baseline.Deferred {
+		base = p.Row.Deferral.Base
+	}
+	if oldest.IsZero() || !base.Exists() {
+		return nil, nil
+	}
+	atPin, err := side.Source.Commit(side.Baseline.Pin())
+	if err != nil {
+		return nil, err
+	}
+	if pinned, err := atPin.File(p.Source); err != nil || pinned == base {
+		return nil, err
+	}
+	renames, parent, err := Renames(side, oldest)
+	renamed, found := renames[p.Source]
+	if err != nil || !found || renamed.From.File == base {
+		return nil, err
+	}
+	before := *side
+	before.Commit, before.Baseline = parent, side.Baseline.WithHead(parent, "")
+	why[renamed.From.Source], p.Source = why[p.Source], renamed.From.Source
+	return listPassed(&before, []drift.Path{p}, why)
+}
+
+func judgePassed(side *workspace.Side, plan *mirror.Plan, dropping []drift.Path, why map[string]string) ([]passed, error) {
 	history, err := side.Source.History()
 	if err != nil {
 		return nil, err
@@ -116,18 +173,17 @@ func judgePassed(side *workspace.Side, plan *mirror.Plan, dropping []drift.Path)
 	if err := history.Reach(side.Commit); err != nil {
 		return nil, err
 	}
-	bySource := slices.Clone(dropping)
-	for i := range bySource {
-		bySource[i].Name = bySource[i].Source // So that the listing names upstream's paths.
-	}
-	entries, err := side.NotCarried(bySource)
+	entries, err := listPassed(side, dropping, why)
 	if err != nil {
 		return nil, err
 	}
-	slices.Reverse(entries)
-	ids := make([]object.ID, len(entries))
-	for i, entry := range entries {
-		ids[i] = entry.ID
+	var ids []object.ID
+	sources := map[object.ID][]string{}
+	for _, entry := range slices.Backward(entries) {
+		if sources[entry.ID] == nil {
+			ids = append(ids, entry.ID)
+		}
+		sources[entry.ID] = append(sources[entry.ID], entry.Paths...)
 	}
 	after := *side
 	if after.Input, err = plan.Outcome(side.Input); err != nil {
@@ -136,7 +192,7 @@ func judgePassed(side *workspace.Side, plan *mirror.Plan, dropping []drift.Path)
 	judged, err := changes.Judge(&after, ids, changes.Options{})
 	all := make([]passed, len(judged))
 	for i := range judged {
-		all[i] = passed{judged[i], entries[i].Paths}
+		all[i] = passed{judged[i], sources[ids[i]]}
 	}
 	return all, err
 }

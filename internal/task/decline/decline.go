@@ -61,11 +61,7 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 
 // sift keeps the commits that can be declined. One that a person has named, and that cannot, is an error.
 func (r *Result) sift(side *workspace.Side, named []commits.Commit) error {
-	ids := make([]object.ID, len(named))
-	for i := range named {
-		ids[i] = named[i].ID
-	}
-	judged, err := changes.Judge(side, ids, changes.Options{})
+	judged, err := commits.Locate(side, named)
 	if err != nil {
 		return err
 	}

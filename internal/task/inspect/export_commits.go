@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/text/reasons"
@@ -69,15 +70,15 @@ func linesNotOurs(side *workspace.Side, change *mirror.Contribution, noted []com
 		if !isPicked && !isDeclined {
 			continue
 		}
-		differences, err := changesTo(change.Source, c)
+		edits, err := changesTo(change.Source, c)
 		if err != nil {
 			return n, err
 		}
-		for _, d := range differences {
+		for _, e := range edits {
 			if isPicked {
-				err = n.add(n.picked, c.After, d.Before, d.After)
+				err = n.add(n.picked, c.After, e.From.File, e.To.File)
 			} else {
-				err = n.add(n.reversed, c.After, d.After, d.Before)
+				err = n.add(n.reversed, c.After, e.To.File, e.From.File)
 			}
 			if err != nil {
 				return n, err
@@ -87,20 +88,28 @@ func linesNotOurs(side *workspace.Side, change *mirror.Contribution, noted []com
 	return n, nil
 }
 
-// changesTo returns a commit's change to a file. If the file had another name then, any of its changes may be that one.
-func changesTo(source string, c *commits.Commit) ([]object.Difference, error) {
+// changesTo returns a commit's change to a file. If the file had another name then, any of its edits may be that one.
+func changesTo(source string, c *commits.Commit) ([]commits.Edit, error) {
 	before, beforeErr := c.Before.File(source)
 	after, afterErr := c.After.File(source)
-	switch err := cmp.Or(beforeErr, afterErr); {
-	case err != nil:
+	own := []commits.Edit{{From: rename.End{File: before}, To: rename.End{File: after}}}
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
 		return nil, err
-	case before != after:
-		return []object.Difference{{Path: source, Before: before, After: after}}, nil
-	case before.Exists():
-		return nil, nil
 	}
-	all, err := object.Differences(c.Before, c.After)
-	return slices.DeleteFunc(all, func(d object.Difference) bool { return !d.Before.Exists() || !d.After.Exists() }), err
+	switch {
+	case before.Exists() && before == after:
+		return nil, nil
+	case before.Exists() && after.Exists():
+		return own, nil
+	}
+	all, err := c.Edits()
+	if before == after {
+		return all, err
+	}
+	if i := slices.IndexFunc(all, func(e commits.Edit) bool { return e.From.Source == source || e.To.Source == source }); i >= 0 {
+		return all[i : i+1], err
+	}
+	return own, err
 }
 
 func (n *notOurs) add(set lineSet, files drift.Snapshot, from, to drift.File) error {

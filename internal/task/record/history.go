@@ -3,15 +3,18 @@ package record
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -23,6 +26,9 @@ const (
 	mostCommits   = 200
 )
 
+// mostRenames is how many of the commits that added the files are searched for their earlier names.
+const mostRenames = 10
+
 func findLosses(side *workspace.Side, edits []*edit) error {
 	history, err := side.Source.History()
 	if err != nil {
@@ -31,7 +37,7 @@ func findLosses(side *workspace.Side, edits []*edit) error {
 	if err := history.Reach(side.Commit); err != nil {
 		return err
 	}
-	versions, err := latestChanges(history, side.Commit, edits)
+	versions, err := latestChanges(side, history, edits)
 	if err != nil {
 		return err
 	}
@@ -61,23 +67,67 @@ type upstreamChange struct {
 	gitrepo.FileChange
 }
 
-// latestChanges returns the latest edits of each file along the pin's first parents, by upstream path.
-func latestChanges(history upstream.History, pin object.ID, edits []*edit) (map[string][]upstreamChange, error) {
-	versions := map[string][]upstreamChange{}
+// walk gathers the latest edits of files along the pin's first parents, through their renames.
+type walk struct {
+	side     *workspace.Side
+	history  upstream.History
+	most     int                         // Edits for each file.
+	renames  int                         // Commits that may still be searched for renames.
+	versions map[string][]upstreamChange // By upstream's path at the pin.
+}
+
+func latestChanges(side *workspace.Side, history upstream.History, edits []*edit) (map[string][]upstreamChange, error) {
+	w := walk{side, history, min(max(commitBudget/len(edits), fewestCommits), mostCommits), mostRenames, map[string][]upstreamChange{}}
+	names := map[string]string{}
 	for _, e := range edits {
-		versions[e.source] = nil
+		names[e.source] = e.source
 	}
-	steps, err := history.Line(pin, slices.Sorted(maps.Keys(versions)))
-	most := min(max(commitBudget/len(edits), fewestCommits), mostCommits)
+	return w.versions, w.from(side.Commit, names)
+}
+
+// from walks back from a commit. Names holds each file's path at the pin, by its path there.
+func (w *walk) from(tip object.ID, names map[string]string) error {
+	steps, err := w.history.Line(tip, slices.Sorted(maps.Keys(names)))
+	if err != nil {
+		return err
+	}
 	for _, step := range slices.Backward(steps) {
+		added := map[string]string{}
 		for _, change := range step.Changes {
-			known, wanted := versions[change.Path]
-			if wanted && len(known) < most && change.Before.IsRegular() && change.After.IsRegular() {
-				versions[change.Path] = append(known, upstreamChange{step.ID, change})
+			name, wanted := names[change.Path]
+			switch {
+			case !wanted, len(w.versions[name]) >= w.most:
+			case change.Before.IsRegular() && change.After.IsRegular():
+				w.versions[name] = append(w.versions[name], upstreamChange{step.ID, change})
+			case !change.Before.Exists():
+				added[change.Path] = name
 			}
 		}
+		if err := w.beyond(step, added); err != nil {
+			return err
+		}
 	}
-	return versions, err
+	return nil
+}
+
+// beyond goes on with those of a commit's new files that it has only renamed.
+func (w *walk) beyond(step gitrepo.Step, added map[string]string) error {
+	if len(added) == 0 || step.Parent.IsZero() || w.renames == 0 {
+		return nil
+	}
+	w.renames--
+	renames, parent, err := commits.Renames(w.side, step.ID)
+	earlier := map[string]string{}
+	for path, name := range added {
+		if r, renamed := renames[path]; renamed && r.From.File.IsRegular() && r.To.File.IsRegular() {
+			earlier[r.From.Source] = name
+			w.versions[name] = append(w.versions[name], upstreamChange{step.ID, gitrepo.FileChange{Path: path, Before: r.From.File, After: r.To.File}})
+		}
+	}
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	return w.from(parent, earlier)
 }
 
 func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
@@ -101,12 +151,8 @@ func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
 		} else if err != nil {
 			return err
 		}
-		if hunks, undone := undoing.Undoes(before, after); undone {
-			e.lost = append(e.lost, change.commit)
-			for _, hunk := range hunks {
-				e.missing.Hunks = append(e.missing.Hunks, hunk.Text)
-			}
-		}
+		hunks, undone := undoing.Undoes(before, after)
+		e.noteLoss(change, hunks, undone && change.Before.Blob != change.After.Blob)
 	}
 	return nil
 }
@@ -117,4 +163,21 @@ func (e *edit) carried(in *drift.Input) ([]byte, error) {
 		return in.ExpectedContent(e.row.Path, e.row.Deferral.Base)
 	}
 	return in.ExpectedContent(e.row.Path, e.row.Upstream)
+}
+
+// noteLoss keeps a change whose lines, or whose mode, the edit takes back.
+func (e *edit) noteLoss(change upstreamChange, hunks []merge.Hunk, losesLines bool) {
+	before, after := change.Before.Mode, change.After.Mode
+	losesMode := before != after && e.old.Downstream.Mode == after && e.row.Downstream.Mode == before
+	if losesMode {
+		e.missing.Note = fmt.Sprintf("mode %s becomes %s", before, after)
+	}
+	if losesLines {
+		for _, hunk := range hunks {
+			e.missing.Hunks = append(e.missing.Hunks, hunk.Text)
+		}
+	}
+	if losesLines || losesMode {
+		e.lost = append(e.lost, change)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -19,7 +18,7 @@ type edit struct {
 	step     *mirror.Step
 	source   string
 	old, row baseline.Row
-	lost     []object.ID
+	lost     []upstreamChange
 	missing  mirror.Delta
 }
 
@@ -39,9 +38,10 @@ func showLosses(side *workspace.Side, plan *mirror.Plan, named []string) error {
 	var notes []baseline.Declined
 	for _, e := range edits {
 		e.step.Missing.Hunks = append(e.step.Missing.Hunks, e.missing.Hunks...)
-		for _, id := range e.lost {
+		e.step.Missing.Note = cmp.Or(e.step.Missing.Note, e.missing.Note)
+		for _, change := range e.lost {
 			if slices.Contains(named, e.row.Path) {
-				notes = append(notes, baseline.Declined{Commit: id, Source: e.source, Reason: commits.ReasonToPassOver(e.old, e.row)})
+				notes = append(notes, baseline.Declined{Commit: change.commit, Source: change.Path, Reason: commits.ReasonToPassOver(e.old, e.row)})
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func editsOf(side *workspace.Side, plan *mirror.Plan) (edits []*edit, err error)
 		row, _ := plan.Baseline.Row(step.Path)
 		// A file that we omitted and now hold claims to be upstream's.
 		bothFiles := cmp.Or(old.Downstream, old.Upstream).IsRegular() && row.Downstream.IsRegular()
-		if source := sources[step.Path]; source != "" && bothFiles && old.Downstream.Blob != row.Downstream.Blob {
+		if source := sources[step.Path]; source != "" && bothFiles && old.Downstream != row.Downstream {
 			edits = append(edits, &edit{step: step, source: source, old: old, row: row})
 		}
 	}

@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
@@ -42,6 +43,9 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 		if err != nil {
 			return result, err
 		}
+		if err := followMaps(side, &plan); err != nil {
+			return result, err
+		}
 		// In this order, since only a row that advances has anything missing so far.
 		if err := commits.NotePassedOver(side, &plan); err != nil {
 			return result, err
@@ -54,6 +58,16 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	}
 	result.Written = len(files) > 0
 	return result, checkout.Write(files...)
+}
+
+// followMaps gives the side the rows that the plan started from, where those have followed a map.
+func followMaps(side *workspace.Side, plan *mirror.Plan) error {
+	if len(plan.Notes) == 0 {
+		return nil // A plan tells of every such move.
+	}
+	followed, err := mirror.Record(side.Input, mirror.Request{})
+	side.Baseline = cmp.Or(followed.Baseline, side.Baseline)
+	return err
 }
 
 // resolve turns the request's paths into downstream paths, and returns the sides that it is for.

@@ -40,7 +40,7 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 		}
 	}
 	for _, path := range audit.smuggled(head) {
-		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked commit, and it has another edit too"})
+		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked or declined commit, and it has another edit too"})
 	}
 	for _, path := range audit.Frozen {
 		added = append(added, gate.Finding{Path: path, Kind: mirror.FrozenChanged, Message: "the base's config has it frozen"})

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -47,16 +48,24 @@ func confirmPicks(side *workspace.Side, before *drift.Input) (picks []Pick, err 
 	for _, id := range unknown {
 		picks = append(picks, Pick{ID: id, Doubts: []Doubt{{Path: side.Scope.Baseline, Detail: "the upstream has no such commit"}}})
 	}
+	if len(ids) == 0 {
+		return picks, nil
+	}
 	atBase := *side
-	atBase.Input = *before
+	if atBase.Input, err = syncedTo(side, *before); err != nil {
+		atBase.Input = *before // The picks are then held against the base as it was.
+	}
 	if ids, err = commits.InOrder(&atBase, ids); err != nil {
 		return nil, err
 	}
 	all, err := commits.Load(&atBase, ids)
+	if err == nil {
+		_, err = commits.Locate(&atBase, all)
+	}
 	if err != nil {
 		return nil, err
 	}
-	r := replay{Input: *before, base: before.Downstream, head: side.Downstream, byHand: map[string]bool{}}
+	r := replay{Input: atBase.Input, base: atBase.Downstream, head: side.Downstream, byHand: map[string]bool{}}
 	paths := make([][]string, len(all))
 	for i := range all {
 		if paths[i], err = r.pick(all[i].Commit); err != nil {
@@ -64,7 +73,7 @@ func confirmPicks(side *workspace.Side, before *drift.Input) (picks []Pick, err 
 		}
 	}
 	for i, c := range all {
-		doubts, err := r.doubts(paths[i])
+		doubts, err := r.doubts(withRowsNaming(side.Baseline, c.ID, paths[i]))
 		if err != nil {
 			return nil, err
 		}
@@ -73,18 +82,40 @@ func confirmPicks(side *workspace.Side, before *drift.Input) (picks []Pick, err 
 	return picks, nil
 }
 
+// syncedTo returns the base as a plain sync to the side's pin leaves it, since a change may sync and then pick.
+func syncedTo(side *workspace.Side, base drift.Input) (drift.Input, error) {
+	if base.Commit == side.Commit {
+		return base, nil
+	}
+	move := mirror.Move{Pinned: base.Upstream, Rewind: true}
+	base.Upstream, base.Commit, base.AllowEmpty = side.Upstream, side.Commit, true
+	plan, err := mirror.Sync(base, move, mirror.Choices{})
+	if err != nil {
+		return base, err
+	}
+	plan.Steps = slices.DeleteFunc(plan.Steps, func(step mirror.Step) bool { return step.Open })
+	return plan.Outcome(base)
+}
+
+// withRowsNaming adds the files that claim a pick, whether or not the commit concerns them.
+func withRowsNaming(rows *baseline.Baseline, commit object.ID, paths []string) []string {
+	for row := range rows.Rows("") {
+		if slices.Contains(commits.PicksOf(row), object.Short(commit)) && !slices.Contains(paths, row.Path) {
+			paths = append(paths, row.Path)
+		}
+	}
+	return paths
+}
+
 // newPicks returns the commits that a row calls picked, and did not in the base.
 func newPicks(now, before *baseline.Baseline) (ids []string) {
-	picksOf := func(row *baseline.Row) []string {
-		return slices.Concat(reasons.Picks(row.Reason), reasons.Picks(row.Deferral.WasReason))
-	}
 	known := commits.PicksIn(before)
 	for row := range now.Rows("") {
-		for _, id := range picksOf(row) {
+		for _, id := range commits.PicksOf(row) {
 			old, listed := before.Row(row.Path)
-			hadIt := slices.Contains(picksOf(&old), id)
+			hadIt := slices.Contains(commits.PicksOf(&old), id)
 			cameWithRename := !listed && row.Upstream.Exists() && slices.Contains(known, id)
-			if row.Kind != baseline.Mirror && !hadIt && !cameWithRename && !slices.Contains(ids, id) {
+			if !hadIt && !cameWithRename && !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}
@@ -143,10 +174,26 @@ func (r *replay) delta(from, to drift.File) (d mirror.Delta) {
 	return d
 }
 
-// smuggled returns the files in which a pick's reason is all that covers some other edit.
-func (a *Audit) smuggled(head drift.Input) (paths []string) {
-	if head.Scope.AllowsEdits() || a.OldPin != a.NewPin {
+// editedUnderCommits returns the files that have changed while their rows go on naming only the same upstream commits.
+func editedUnderCommits(head drift.Input, before *drift.Input) (paths []string) {
+	if before == nil || head.Scope.AllowsEdits() || head.Baseline.Transforms() != before.Baseline.Transforms() {
 		return nil
+	}
+	for row := range head.Baseline.Rows("") {
+		old, _ := before.Baseline.Row(row.Path)
+		onlyCommits := row.Kind == baseline.Patch && row.Reason != "" && reasons.Own(row.Reason) == ""
+		if onlyCommits && row.Reason == old.Reason && row.Upstream == old.Upstream && row.Downstream != old.Downstream {
+			paths = append(paths, row.Path)
+		}
+	}
+	return paths
+}
+
+// smuggled returns the files in which an upstream commit's reason is all that covers some other edit.
+func (a *Audit) smuggled(head drift.Input) (paths []string) {
+	paths = slices.Clone(a.editedUnderCommits)
+	if head.Scope.AllowsEdits() || a.OldPin != a.NewPin {
+		return paths
 	}
 	for _, pick := range a.Picks {
 		for _, doubt := range pick.Doubts {

@@ -20,4 +20,6 @@ type Audit struct {
 	Commits   []gitrepo.LogEntry // Upstream's, between the two pins, that touch our files; newest first.
 	Picks     []Pick
 	BaseMoved []string // Files in scope that the base branch has changed since the merge base.
+
+	editedUnderCommits []string
 }

@@ -39,7 +39,7 @@ func (b *base) review(judged *check.Judged) (*Audit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the base %s: %w", object.Short(b.commit.ID), err)
 	}
-	audit := &Audit{}
+	audit := &Audit{editedUnderCommits: editedUnderCommits(side.Input, before)}
 	if audit.Audit, err = mirror.Review(side.Input, before); err != nil {
 		return nil, err
 	}

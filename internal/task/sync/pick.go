@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -102,30 +100,32 @@ func pickRound(ctx context.Context, checkout *task.Checkout, request *PickReques
 	if err != nil {
 		return &r.Result, err
 	}
+	if request.Commit && !request.DryRun {
+		if r.DryRun, err = yieldsToOthersWork(r.w, side, &wanted[0], &plan); err != nil {
+			return &r.Result, err
+		}
+	}
 	r.Upstreams = []*Upstream{{Planned: Planned{side, plan}}}
 	return &r.Result, r.execute(ctx)
 }
 
 // sift returns the commits that there is something to pick of. Of those that a range names it passes some over, with a note.
 func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []commits.Commit) (wanted []commits.Commit, err error) {
-	ids := make([]object.ID, len(named))
-	for i := range named {
-		ids[i] = named[i].ID
-	}
-	judged, err := changes.Judge(side, ids, changes.Options{})
+	judged, err := commits.Locate(side, named)
 	if err != nil {
 		return nil, err
 	}
-	committed, err := committedRows(w, side)
+	done, err := pickedBefore(w, side, named)
 	if err != nil {
 		return nil, err
 	}
-	picks := commits.PicksIn(committed)
 	for i := range named {
 		c := &named[i]
 		switch isForeign := len(judged[i].Files) == 0; {
 		case c.IsMerge && !c.InRange:
 			return nil, commits.RefuseMerge(c, "pick")
+		case isForeign && !c.InRange && concernsMovedFile(side, c):
+			wanted = append(wanted, *c)
 		case isForeign && !c.InRange:
 			return nil, fmt.Errorf("%s touches no file that we hold, so there is nothing to pick; driftgate log lists the commits that do", c)
 		case isForeign:
@@ -133,7 +133,7 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []
 			r.Notes = append(r.Notes, fmt.Sprintf("%s is a merge. Its commits are picked, and whatever it changed besides comes with a sync.", c))
 		case c.InRange && isDeclined(side.Baseline, c.ID):
 			r.Notes = append(r.Notes, fmt.Sprintf("%s is declined, and stays out.", c))
-		case c.InRange && slices.Contains(picks, object.Short(c.ID)), c.InPin && judged[i].Content.Strong:
+		case c.InRange && done[c.ID], c.InPin && judged[i].Content.Strong:
 			r.Notes = append(r.Notes, fmt.Sprintf("Our copy has %s already.", c))
 		default:
 			wanted = append(wanted, *c)
@@ -143,6 +143,12 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []
 		r.Notes = append(r.Notes, "No commit of that range touches a file that we hold.")
 	}
 	return wanted, nil
+}
+
+// concernsMovedFile reports whether a commit changes a file of ours that upstream has moved out of the maps.
+func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
+	plan, err := mirror.Pick(side.Input, []mirror.Commit{c.Commit}, "")
+	return err == nil && len(plan.Steps) > 0
 }
 
 // pickMessage keeps the author and the message, and names the commit as git cherry-pick -x does.
@@ -157,6 +163,6 @@ func pickMessage(c *commits.Commit) gitrepo.Message {
 		}
 		text.WriteByte('\n')
 	}
-	fmt.Fprintf(&text, "\n(cherry picked from commit %s)\n", c.ID)
+	fmt.Fprintf(&text, "\n%s\n", pickTrailer(c.ID))
 	return gitrepo.Message{Text: text.String(), Author: c.Message.Author}
 }
