@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -25,7 +26,7 @@ type revision struct {
 	inPin      bool
 	// entered counts along the main line, from 1, to the commit that brought this one in. It is 0 if none did.
 	entered int
-	renames map[string]gitrepo.FileChange // By new path, the deletion of the old one.
+	renames map[string]rename.End // By new path, the file under its old one.
 }
 
 func readHistory(side *workspace.Side, ids []object.ID) (*history, error) {

@@ -55,12 +55,12 @@ func (h *history) followFiles() ([]*lineage, error) {
 func (r *revision) steps() (steps []step) {
 	renamed := make(map[string]bool)
 	for _, old := range r.renames {
-		renamed[old.Path] = true
+		renamed[old.Source] = true
 	}
 	for _, change := range r.Changes {
 		if old, isRename := r.renames[change.Path]; isRename {
-			change.Before = old.Before
-			steps = append(steps, step{r, change, old.Path})
+			change.Before = old.File
+			steps = append(steps, step{r, change, old.Source})
 		} else if !renamed[change.Path] {
 			steps = append(steps, step{r, change, ""})
 		}
