@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 // Repin plans the baseline of copies that were taken from the input's upstream commit, but for
@@ -84,6 +85,10 @@ func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind) (Step, error)
 	}
 	step := Step{Path: p.Name, Action: UpdateRow, Detail: newBase}
 	row, err := repinnedRow(in, p, &old, kind)
+	if row.Kind == baseline.Mirror {
+		// A mirror has no commit ahead of its base.
+		row.Reason = reasons.Without(row.Reason, func(reason string) bool { return len(reasons.Picks(reason)) > 0 })
+	}
 	switch {
 	case recorded.Kind == baseline.Deferred:
 		step.Detail = "its deferral is dropped, since it was for another change; the reason was " + quote.Always(recorded.Reason)

@@ -49,6 +49,7 @@ var actions = []action{
 	{"record", 3, func(w *world) { w.record(w.anyPath()) }},
 	{"record-all", 5, (*world).recordInBulk},
 	{"defer-all", 3, (*world).deferInBulk},
+	{"accept", 3, (*world).acceptAdvisory},
 	{"choose", 2, func(w *world) { w.choose(w.anyPath()) }},
 	{"choose-folder", 3, (*world).chooseFolder},
 	{"pick", 7, (*world).pickCommit},
