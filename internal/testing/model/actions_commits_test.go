@@ -33,9 +33,12 @@ func (w *world) pickCommit() {
 	if w.oneIn(2) {
 		args = append(args, "--commit")
 	}
-	before := w.view
+	before, head := w.view, w.head()
 	r := w.driftgate(consent{picks: c}, args...)
 	w.oracle.picked(c, r.code, before, w.view)
+	if w.head() != head {
+		w.refuseNewMarkers(head, w.commitView("HEAD"))
+	}
 }
 
 func (w *world) decline() {

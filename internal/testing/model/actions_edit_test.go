@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,6 +46,26 @@ func (w *world) finish(path string) {
 		w.record(path)
 	}
 	w.commit()
+}
+
+// clash has both sides edit one function, and syncs, since chance alone makes few conflicts.
+func (w *world) clash() {
+	path := pick(w.random, w.view.editable())
+	f := w.view.files[path].family()
+	source, theirs := w.up.tip().find(f)
+	if theirs == nil {
+		return
+	}
+	ours := w.view.files[path].randomEdit(w.oracle.newMark(f, "our"), w.random)
+	w.apply(path, ours)
+	w.finish(path)
+	e := edit{w.oracle.newMark(f, "up"), absent, cmp.Or(ours.from, ours.to)}
+	if w.oneIn(2) || !slices.Contains(theirs.functions, e.to) {
+		e = theirs.randomEdit(e.mark, w.random)
+	}
+	w.up.files[source] = parse(theirs.with(e.mark, e.to, w.random))
+	w.commitUpstream("%s; %s", e, w.editUpstream(source))
+	w.advance(consent{}, "sync")
 }
 
 func (w *world) reorder() {

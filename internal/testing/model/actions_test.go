@@ -25,6 +25,7 @@ var actions = []action{
 
 	{"edit", 6, (*world).edit},
 	{"patch", 10, (*world).patch},
+	{"clash", 7, (*world).clash},
 	{"reorder", 2, (*world).reorder},
 	{"backport", 3, (*world).backport},
 	{"delete", 2, (*world).deleteCopy},

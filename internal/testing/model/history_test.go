@@ -75,7 +75,7 @@ func generate(seed uint64) history {
 	}
 	add(1, "init")
 	add(min(random.IntN(6), 1), "commit")
-	add(4+random.IntN(8), weighted...)
+	add(5+random.IntN(9), weighted...)
 	add(1, "settle")
 	return h
 }

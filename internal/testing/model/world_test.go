@@ -208,10 +208,8 @@ func (w *world) judgeCommit(parent string, code int) {
 	differs := !made.configured || made.baseline != w.view.baseline
 	for _, f := range sortedKeys(w.oracle.marks) {
 		differs = differs || made.state(f) != w.view.state(f)
-		if made.conflicted(f) && !w.commitView(parent).conflicted(f) {
-			w.fail(faultf("bad commit", "it holds new conflict markers in %s", f))
-		}
 	}
+	w.refuseNewMarkers(parent, made)
 	switch {
 	case code != 0:
 		w.fail(faultf("bad commit", "it was made by a command that exited %d", code))
@@ -219,5 +217,13 @@ func (w *world) judgeCommit(parent string, code int) {
 		w.fail(faultf("bad commit", "driftgate check --rev HEAD does not pass"))
 	case !differs:
 		w.verdict = green
+	}
+}
+
+func (w *world) refuseNewMarkers(parent string, made *view) {
+	for _, f := range sortedKeys(w.oracle.marks) {
+		if made.conflicted(f) && !w.commitView(parent).conflicted(f) {
+			w.fail(faultf("bad commit", "it holds new conflict markers in %s", f))
+		}
 	}
 }
