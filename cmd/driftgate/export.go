@@ -32,7 +32,7 @@ func (s *session) exportCommand() *cli.Command {
 func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 	offer, err := inspect.Export(w, c.Args().Slice())
 	if len(offer.Withheld) > 0 {
-		fmt.Fprintln(s.stderr, "Left out, because they would also revert a declined commit: our edits in", escape.Line(quote.List(offer.Withheld))+".")
+		fmt.Fprintln(s.stderr, "Left out, because they would also revert a declined commit: some of our edits in", escape.Line(quote.List(offer.Withheld))+".")
 	}
 	switch {
 	case errors.Is(err, inspect.ErrSeveralUpstreams):

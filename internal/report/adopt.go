@@ -8,9 +8,11 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // Adopted prints what init or an upgrade wrote, and what to do next.
@@ -49,7 +51,7 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	p.Linef("Rows: %s.", describeKinds(kinds))
 	p.onlyModes(a.Baseline)
 	p.remarks(a)
-	p.errors(&a.Gate)
+	p.errors(withoutOurRenames(a))
 	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
 	}
@@ -62,6 +64,16 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	if a.Tip != a.Commit {
 		p.Linef("Upstream has moved on to %s: driftgate log shows whether that concerns our files, and driftgate sync carries it.", object.Short(a.Tip))
 	}
+}
+
+// withoutOurRenames returns the gate's result, less the copies that a first init takes for renamed.
+// Their remarks say what to do, and the usual advice, to record them, would be refused.
+func withoutOurRenames(a *adopt.Adopted) *gate.Upstream {
+	judged := a.Gate
+	if a.OldPin.IsZero() && slices.ContainsFunc(a.Steps, func(step mirror.Step) bool { return step.Open }) {
+		judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return troubleOf(f) == weMoved })
+	}
+	return &judged
 }
 
 // ownership tells which files the upstream took from others, and which it left alone.
@@ -94,7 +106,7 @@ func (p *Printer) remarks(a *adopt.Adopted) {
 	const most = 20
 	for i, step := range a.Steps {
 		if i == most && a.OldPin.IsZero() {
-			p.Linef("The same goes for %s.", quote.Count(len(a.Steps)-most, "more file"))
+			p.Linef("The same goes for %s, which driftgate check lists.", quote.Count(len(a.Steps)-most, "more file"))
 			return
 		}
 		if step.Next == "" {

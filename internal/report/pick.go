@@ -26,7 +26,7 @@ func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, targe
 	again := "driftgate pick " + strings.Join(each(request.Revisions, escape.Argument), " ") + target + " --commit"
 	switch last := result.Rounds[len(result.Rounds)-1]; {
 	case last.Stopped():
-		p.Linef(stoppedByLicence)
+		p.stoppedByLicence(last.Result, "leave that commit out")
 	case request.DryRun:
 		p.Linef("This was a dry run: nothing was written.")
 	case !last.Done():

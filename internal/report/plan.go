@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/branches"
@@ -90,7 +91,18 @@ func actionTally(steps []mirror.Step) string {
 	return strings.Join(parts, ", ")
 }
 
-const stoppedByLicence = "Nothing was written. If the new licence is acceptable, add --accept-licence; if not, stay at an earlier --ref, or decline the commit."
+// stoppedByLicence names the upstreams, since another's plan may stand below their LICENCE lines.
+func (p *Printer) stoppedByLicence(result *sync.Result, otherwise string) {
+	var names []string
+	for _, u := range result.Upstreams {
+		if u.Stopped {
+			names = append(names, u.Gate.Name)
+		}
+	}
+	p.Linef("Nothing was written, so the above is only the plan. If the new licence of %s is acceptable, add --accept-licence; if not, %s.", quote.List(names), otherwise)
+}
+
+const stayOrDecline = "stay at an earlier --ref, or decline the commit"
 
 // Refreshed prints what refresh did.
 func (p *Printer) Refreshed(result *sync.Result) {
@@ -102,7 +114,7 @@ func (p *Printer) Refreshed(result *sync.Result) {
 		p.advanced(&u.Plan, u.Gate)
 	}
 	if result.Stopped() {
-		p.Linef(stoppedByLicence)
+		p.stoppedByLicence(result, stayOrDecline)
 	}
 }
 
@@ -121,23 +133,27 @@ func (p *Printer) Driven(merged *branches.Merged) {
 }
 
 // unexplainedErrors prints the gate's errors, but not those of paths that an open step has explained.
-func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step) {
+// Most is how many of each kind are listed.
+func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step, most int) {
 	explained := map[string]bool{}
 	for _, step := range open {
 		explained[step.Path], explained[step.From] = true, true
 	}
 	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return explained[f.Path] })
-	p.errors(&judged)
+	for _, g := range groups(&judged, drift.Error, nil) {
+		p.group(red, g.title, g, most, "--verbose")
+	}
 }
 
 // advanced prints the plan of a refresh or a sync, and what is still red after it.
 func (p *Printer) advanced(plan *mirror.Plan, judged gate.Upstream) {
 	if isLong(plan) && !p.Verbose {
 		p.longPlan(plan)
+		p.unexplainedErrors(judged, plan.Open(), mostOfAKind)
 	} else {
 		p.plan(plan)
+		p.unexplainedErrors(judged, plan.Open(), len(judged.Findings))
 	}
-	p.unexplainedErrors(judged, plan.Open())
 	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, actionTally(plan.Steps))
 	if red := judged.Errors(); red > 0 {
 		summary += "; " + quote.Count(red, "path") + " still red"
@@ -165,7 +181,7 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 	switch {
 	case failure != nil:
 	case result.Stopped():
-		p.Linef(stoppedByLicence)
+		p.stoppedByLicence(result, stayOrDecline)
 	case dryRun:
 		p.Linef("This was a dry run: nothing was written.")
 	case !result.Commit.IsZero():

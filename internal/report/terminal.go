@@ -15,6 +15,7 @@ import (
 const (
 	longestList   = 20 // Of things that do not fail the gate.
 	widestAligned = 48
+	pipedOutput   = "piped output"
 )
 
 func (p *Printer) upstreamForPerson(run *Run, u *gate.Upstream) {
@@ -32,23 +33,23 @@ func (p *Printer) upstreamForPerson(run *Run, u *gate.Upstream) {
 	}
 	// Errors come last, next to the verdict.
 	for _, g := range groups(u, drift.Warning, inheritedPaths) {
-		p.group(yellow, "Warning: "+g.title, g, longestList)
+		p.group(yellow, "Warning: "+g.title, g, longestList, pipedOutput)
 	}
 	p.errors(u)
 }
 
 func (p *Printer) errors(u *gate.Upstream) {
 	for _, g := range groups(u, drift.Error, nil) {
-		p.group(red, g.title, g, len(g.findings))
+		p.group(red, g.title, g, len(g.findings), pipedOutput)
 	}
 }
 
-func (p *Printer) group(s style, title string, g group, most int) {
+func (p *Printer) group(s style, title string, g group, most int, whereAll string) {
 	width := 0
 	for _, f := range g.findings[:min(most, len(g.findings))] {
 		width = max(width, min(widestAligned, utf8.RuneCountInString(escape.Path(f.Path))))
 	}
-	list(p, s, title, g.findings, most, func(f gate.Finding) []piece {
+	list(p, s, title, g.findings, most, whereAll, func(f gate.Finding) []piece {
 		return []piece{unpainted(fmt.Sprintf("%-*s  ", width, escape.Path(f.Path))), paint(dim, f.Message)}
 	})
 	for _, step := range g.steps {
@@ -57,19 +58,20 @@ func (p *Printer) group(s style, title string, g group, most int) {
 	p.line()
 }
 
-func list[Item any](p *Printer, s style, title string, items []Item, most int, show func(Item) []piece) {
+// list prints the first items, and then whereAll: what lists them all.
+func list[Item any](p *Printer, s style, title string, items []Item, most int, whereAll string, show func(Item) []piece) {
 	p.line(paint(bold+";"+s, title), unpainted(fmt.Sprintf(" (%d)", len(items))))
 	for _, item := range items[:min(most, len(items))] {
 		p.indented("    ", show(item)...)
 	}
 	if len(items) > most {
-		p.Linef("    and %d more; piped output lists them all", len(items)-most)
+		p.Linef("    and %d more; %s lists them all", len(items)-most, whereAll)
 	}
 }
 
 func paragraph[Item any](p *Printer, s style, title string, items []Item, most int, show func(Item) []piece) {
 	if len(items) > 0 {
-		list(p, s, title, items, most, show)
+		list(p, s, title, items, most, pipedOutput, show)
 		p.line()
 	}
 }

@@ -91,10 +91,15 @@ func Title(text string) string {
 	}
 	const longest = 70
 	for line := range strings.Lines(text) {
-		if Terms(line) != "" {
-			title := []rune(strings.Trim(line, " \t\r\n#*=/"))
-			return string(title[:min(len(title), longest)])
+		isNotice := years.MatchString(line) && strings.Contains(strings.ToLower(line), "copyright")
+		if isNotice || Terms(line) == "" {
+			continue
 		}
+		title := []rune(strings.Trim(line, " \t\r\n#*=/"))
+		if len(title) > longest {
+			return string(title[:longest]) + "..."
+		}
+		return string(title)
 	}
 	return ""
 }

@@ -20,7 +20,7 @@ func TestOnlyOtherTermsAreAnotherLicence(t *testing.T) {
 			t.Errorf("%q to %q: the same terms is %v", change[0], change[1], got)
 		}
 	}
-	if got := Title("Copyright 2019 A. Holder\n\n# " + text); got != "The Ring Licence, version 2" {
+	if got := Title("Copyright 2019 A. Holder\nLicence text copyright (c) 2020 B. Drafter\n\n# " + text); got != "The Ring Licence, version 2" {
 		t.Errorf("the title is %q", got)
 	}
 }
