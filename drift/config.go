@@ -37,6 +37,7 @@ type Upstream struct {
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
 	LicenceChanges  string      `toml:"licence_changes"`  // "note" or "stop".
+	Conflicts       string      `toml:"conflicts"`        // "assisted"; "markers" or "" for the default.
 	Watch           []string    `toml:"watch"`
 	Frozen          []string    `toml:"frozen"`
 	Maps            []Map       `toml:"map"`
@@ -80,6 +81,9 @@ func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
 
 // StopsAtNewLicence reports whether another licence upstream needs a person's word before anything is written.
 func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges == "stop" }
+
+// AssistsConflicts reports whether conflicts go into git's index, and get proposals.
+func (u *Upstream) AssistsConflicts() bool { return u.Conflicts == "assisted" }
 
 type configFile struct {
 	Upstreams []Upstream `toml:"upstream"`
@@ -155,6 +159,8 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
 	case u.LicenceChanges != "note" && !u.StopsAtNewLicence():
 		return at.Key("licence_changes").Errorf(`licence_changes is %s; use "note" or "stop"`, quote.Always(u.LicenceChanges))
+	case cmp.Or(u.Conflicts, "markers") != "markers" && !u.AssistsConflicts():
+		return at.Key("conflicts").Errorf(`conflicts is %s; use "markers" or "assisted"`, quote.Always(u.Conflicts))
 	case u.Baseline == ConfigFile:
 		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")
 	case u.Tags != "" && !validRange(u.Tags):

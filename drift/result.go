@@ -14,6 +14,8 @@ type Input struct {
 	Today      string           // As YYYY-MM-DD, for deferrals.
 	Commit     baseline.ID      // The upstream commit that Upstream is.
 	Ref        string           // The name that led to Commit, for messages.
+	// Unmerged holds the paths of Downstream that git's index has as conflicts. The gate fails them, whatever they hold.
+	Unmerged []string
 
 	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
 	All  bool   // List the plain mirrors in the result too.

@@ -38,7 +38,9 @@ func (s syncer) merge(e *entry, change incoming) (Step, error) {
 	case result.unresolved:
 		return e.open(Conflict, result.refusal, advice.Resolve(e.Name)), nil
 	case result.refusal != "":
-		return e.open(Conflict, result.refusal, advice.ChooseSide(e.Name)), nil
+		step = e.open(Conflict, result.refusal, advice.ChooseSide(e.Name))
+		step.conflict = e.conflictOf(&s.Input, s.labels(), change, result)
+		return step, nil
 	case change.isEntangled():
 		step = e.open(Conflict, change.entanglement()+"; "+result.marked(change.conflicts), advice.Resolve(e.Name)+` --reason "why it differs"`)
 	case result.conflicts > 0:
@@ -51,6 +53,9 @@ func (s syncer) merge(e *entry, change incoming) (Step, error) {
 		if step, err = s.recordMerge(e, change, result.version); err != nil {
 			return step, err
 		}
+	}
+	if step.Action == Conflict {
+		step.conflict = e.conflictOf(&s.Input, s.labels(), change, result)
 	}
 	if step.Open && e.renamed() {
 		row := e.from.Recorded()

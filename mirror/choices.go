@@ -121,6 +121,5 @@ func (s syncer) reasonForOurs(e *entry) string {
 	if given := strings.TrimSpace(s.Reason); given != "" && given != e.row.Reason {
 		return given
 	}
-	passedOver := fmt.Sprintf("Kept ours over the change in %s %s.", s.Scope.Name, object.Short(s.Commit))
-	return reasons.Add(withoutPicks(reasonsOf(e.row), e.picked), passedOver)
+	return reasons.Add(withoutPicks(reasonsOf(e.row), e.picked), reasons.KeptOurs(s.Scope.Name, s.Commit))
 }

@@ -60,11 +60,15 @@ func merge3(labels merge.Labels, base, changed, copied version) (result merged, 
 			return result, err
 		}
 	}
-	result.Mode = copied.Mode
-	if copied.Mode == base.Mode {
-		result.Mode = changed.Mode
-	}
+	result.Mode = mergedMode(base, changed, copied)
 	return result, nil
+}
+
+func mergedMode(base, changed, copied version) drift.Mode {
+	if copied.Mode == base.Mode {
+		return changed.Mode
+	}
+	return copied.Mode
 }
 
 func mergeLines(labels merge.Labels, base, changed, copied version) (result merged, err error) {

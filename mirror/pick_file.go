@@ -30,7 +30,7 @@ func (p *picker) pickFile(f picked) (Step, error) {
 	case before.Exists() && !e.Downstream.Exists() && isVacant(e.row):
 		return p.byHand(e, "an earlier commit adds the file that this one changes", "pick that one first, or add the file"), nil
 	case result.refusal != "":
-		return p.byHand(e, result.refusal, "carry it by hand"), nil
+		return p.conflicting(e, change, result, p.byHand(e, result.refusal, "carry it by hand")), nil
 	}
 	if p.isBehindRow(e) && !before.Exists() && !e.Downstream.Exists() {
 		// The row went on while we lacked the file, so the later commits are still to come.
@@ -49,7 +49,7 @@ func (p *picker) merged(e *entry, change incoming, result merged) (Step, error) 
 	if result.conflicts > 0 {
 		step := p.byHand(e, result.marked(0), "resolve the markers")
 		step.write(result.version)
-		return step, nil
+		return p.conflicting(e, change, result, step), nil
 	}
 	step := e.replacement(result.version)
 	if step.Action == Copy && result.File != change.changed.File {
@@ -82,6 +82,13 @@ func (p *picker) alreadyHas(e *entry, change incoming) (Step, error) {
 
 func (p *picker) byHand(e *entry, detail, first string) Step {
 	return e.open(Conflict, detail, advice.RecordPick(first, e.Name, p.reason()))
+}
+
+func (p *picker) conflicting(e *entry, change incoming, result merged, step Step) Step {
+	if step.conflict = e.conflictOf(&p.Input, labelsFor(p.Scope, p.commit.ID), change, result); step.conflict != nil {
+		step.conflict.accept = advice.AddReason(e.Name, p.reason())
+	}
+	return step
 }
 
 func (p *picker) reason() string { return reasons.Picked(p.commit.ID, p.why) }

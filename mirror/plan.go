@@ -49,6 +49,12 @@ type Step struct {
 	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
 	Disposable drift.File
 
+	// The rest is set by [Plan.Assist].
+	Sides     *Sides     // Of the conflict that is open, or that a chosen side settles.
+	Proposals []Proposal // What File has in place of markers.
+	Proposed  bool       // No markers are left, so a person may accept File as it is.
+
+	conflict *conflict
 	set      []baseline.Row
 	remove   []string
 	occupied bool // We hold a file at Path already.

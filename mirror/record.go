@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 type recorder struct {
@@ -46,7 +47,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	}
 	steps := make([]Step, len(paths))
 	err = parallel.Each(len(paths), func(i int) (err error) {
-		steps[i], err = r.record(&paths[i])
+		steps[i], err = r.resolving(&paths[i]).record(&paths[i])
 		return err
 	})
 	if err != nil {
@@ -73,6 +74,22 @@ func (r *recorder) compare(in drift.Input) (paths []drift.Path, followed Plan, e
 	return result.Paths, followed, err
 }
 
+// resolving returns the recorder for one path, with what the resolution of a conflict implies.
+func (r *recorder) resolving(p *drift.Path) *recorder {
+	reason, isResolved := r.Resolved[p.Name]
+	if !isResolved || r.Forget || r.Kind == baseline.Deferred {
+		return r
+	}
+	one := *r
+	switch {
+	case p.Expected == p.Downstream:
+		one.Kind = cmp.Or(r.Kind, baseline.Mirror)
+	case reasons.OfCommits(r.AddReason) == "":
+		one.AddReason = reasons.Add(r.AddReason, reason)
+	}
+	return &one
+}
+
 func (r *recorder) wants(p *drift.Path) bool {
 	if r.named[p.Name] {
 		return true
@@ -92,6 +109,8 @@ func (r *recorder) wantsInBulk(p *drift.Path) bool {
 	switch {
 	case r.Forget:
 		return !p.InScope()
+	case isUnmerged(&r.Input, p.Name):
+		return true
 	case p.Finding == "":
 		return false
 	case r.Kind != baseline.Deferred:
@@ -126,6 +145,8 @@ func (r *recorder) record(p *drift.Path) (Step, error) {
 		return r.passOver(p, "its row is outside the scope", advice.Forget(p.Name))
 	case isRenamed:
 		return r.passOver(p, renamed.String(), renamed.advice())
+	case isUnmerged(&r.Input, p.Name) && !r.named[p.Name]:
+		return r.passOver(p, unmergedDetail+", and none is accepted in bulk", advice.Settle(p.Name))
 	case p.Expected == p.Downstream:
 		return r.recordMirror(p)
 	case isHeldBack(p.Recorded()):

@@ -32,6 +32,9 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 }
 
 func (a *advance) refresh(e *entry) (Step, error) {
+	if isUnmerged(&a.Input, e.Name) {
+		return e.open(Conflict, unmergedDetail, advice.Settle(e.Name)), nil
+	}
 	switch e.standing {
 	case equal, contained, notHeld:
 		return a.provedStep(e)

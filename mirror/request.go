@@ -22,6 +22,9 @@ type Request struct {
 	Until     string // The last day of a deferral, as YYYY-MM-DD.
 	Keeps     string
 	Forget    bool // Drop rows that are outside the scope.
+	// Resolved holds those of the paths that are resolutions of conflicts, each with a reason that its row gains, or "".
+	// One that equals upstream's file gives its divergence up.
+	Resolved map[string]string
 }
 
 func (r *Request) validate(today string) error {

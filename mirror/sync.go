@@ -103,9 +103,11 @@ func (s syncer) decide(e *entry) (Step, error) {
 		}
 	}
 	if side := s.choiceFor(e, step); side != noSide {
-		markers := step.File
+		overruled := step
 		step, err = s.choose(e, side)
-		step.Disposable = markers
+		if step.Disposable = overruled.File; !step.Open {
+			step.conflict = overruled.conflict
+		}
 		if e.standing == undecided {
 			step.Detail += "; " + e.question.Detail // A folder's choice may be the first that a person hears of it.
 		}

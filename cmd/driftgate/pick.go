@@ -15,7 +15,7 @@ func (s *session) pickCommand() *cli.Command {
 		Name:      "pick",
 		Usage:     "carry single upstream commits, ahead of the pin",
 		ArgsUsage: "REV... | A..B",
-		Description: "Each file's row gets a reason that names the commit, until a sync goes past it.\nIt stops at a conflict, with exit 1. Resolve and record that, and run it again.\n\n" +
+		Description: "Each file's row gets a reason that names the commit, until a sync goes past it.\nIt stops at a conflict, with exit 1. Resolve and stage that, and run sync --continue.\n\n" +
 			examples("driftgate pick 724bb0f2 --commit", "driftgate pick ..v1.3.1 --commit"),
 		Flags: append(planFlags(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
@@ -31,16 +31,20 @@ func (s *session) pickCommand() *cli.Command {
 	}
 }
 
-func (s *session) pick(c *cli.Context, checkout *task.Checkout) (err error) {
+func (s *session) pick(c *cli.Context, checkout *task.Checkout) error {
 	request := sync.PickRequest{
 		Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
 		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr, Progress: s.progress(),
 	}
 	result, failure := sync.Pick(c.Context, checkout, request)
+	return s.picked(c, result, &request, failure)
+}
+
+func (s *session) picked(c *cli.Context, result *sync.PickResult, request *sync.PickRequest, failure error) (err error) {
 	if s.format == "json" {
 		s.format, err = "", report.PickJSON(s.stdout, result, failure) // That was the one document.
 	} else {
-		err = s.print(func(p *report.Printer) { p.Pick(result, &request, targetFlags(c), failure) })
+		err = s.print(func(p *report.Printer) { p.Pick(result, request, targetFlags(c), failure) })
 	}
 	return cmp.Or(failure, exitUnless(result.Done(), err))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,35 +19,76 @@ func (s *session) syncCommand() *cli.Command {
 		Name:  "sync",
 		Usage: "merge upstream's changes in, and keep every local patch",
 		Description: "Writes and stages the files and the baseline. It exits 1 on a conflict, a failed verify\ncommand or a red gate, and then makes no commit. After an interruption, run it again.\n\n" +
-			examples("driftgate sync --dry-run", "driftgate sync --ref v1.3.1 --commit", `driftgate sync --ours lib/logo.png --reason "Our own logo."`),
+			examples("driftgate sync --dry-run", "driftgate sync --ref v1.3.1 --commit", "driftgate sync --continue --commit",
+				`driftgate sync --ours lib/logo.png --reason "Our own logo."`),
 		Flags: append(planFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
 			boolFlag("commit", "commit the sync's paths, and no others"),
 			listFlag("ours", "keep our `PATH`, and record that upstream's change was passed over"),
 			listFlag("theirs", "take upstream's `PATH`, and give our divergence up"),
-			stringFlag("reason", "with --ours: why, as `TEXT`"),
+			boolFlag("continue", "record the resolutions that are staged, and go on with the sync or the pick"),
+			boolFlag("abort", "undo the sync or the pick that is not committed, and keep all other work"),
+			stringFlag("reason", "with --ours or --continue: why, as `TEXT`"),
 			textOrJSONFlag()),
 		Action: func(c *cli.Context) error {
-			if c.IsSet("reason") && !c.IsSet("ours") {
-				return usageError(c, "--reason goes only with --ours")
+			if err := checkSyncFlags(c); err != nil {
+				return err
 			}
 			return writing(c, func(checkout *task.Checkout) error { return s.sync(c, checkout) })
 		},
 	}
 }
 
-func (s *session) sync(c *cli.Context, checkout *task.Checkout) (err error) {
+func checkSyncFlags(c *cli.Context) error {
+	if c.IsSet("reason") && !c.IsSet("ours") && !c.Bool("continue") {
+		return usageError(c, "--reason goes only with --ours or --continue")
+	}
+	mode, others := "continue", []string{"ref", "allow-rewind", "dry-run", "ours", "theirs"}
+	if c.Bool("abort") {
+		mode, others = "abort", append(others, "continue", "commit", "accept-licence")
+	}
+	if i := slices.IndexFunc(others, c.IsSet); i >= 0 && c.Bool(mode) {
+		return usageError(c, "--"+mode+" is for the sync that is under way, and does not go with --"+others[i])
+	}
+	return nil
+}
+
+func (s *session) sync(c *cli.Context, checkout *task.Checkout) error {
 	request := sync.Request{
 		Workspace: s.workspaceOptions(c), DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AllowRewind: c.Bool("allow-rewind"),
 		Choices:       mirror.Choices{Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Reason: c.String("reason")},
 		AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr,
 	}
+	switch {
+	case c.Bool("abort"):
+		return s.abort(c, checkout)
+	case c.Bool("continue"):
+		result, failure := sync.Continue(c.Context, checkout, request)
+		if result.Pick != nil {
+			return s.picked(c, result.Pick, &result.PickRequest, failure)
+		}
+		return s.synced(c, result.Sync, failure)
+	}
 	result, failure := sync.Run(c.Context, checkout, request)
+	return s.synced(c, result, failure)
+}
+
+func (s *session) abort(c *cli.Context, checkout *task.Checkout) (err error) {
+	result, failure := sync.Abort(checkout, c.String("name"))
+	if s.format == "json" {
+		s.format, err = "", report.AbortedJSON(s.stdout, &result, failure) // That was the one document.
+	} else {
+		err = s.print(func(p *report.Printer) { p.Aborted(&result) })
+	}
+	return cmp.Or(failure, err)
+}
+
+func (s *session) synced(c *cli.Context, result *sync.Result, failure error) (err error) {
 	switch {
 	case s.format == "json":
 		s.format, err = "", report.SyncJSON(s.stdout, result, failure) // That was the one document.
-	case failure == nil || result.Written || request.DryRun:
-		err = s.print(func(p *report.Printer) { p.Sync(result, request.DryRun, targetFlags(c), failure) })
+	case failure == nil || result.Written || c.Bool("dry-run"):
+		err = s.print(func(p *report.Printer) { p.Sync(result, c.Bool("dry-run"), targetFlags(c), failure) })
 	}
 	return cmp.Or(failure, exitUnless(result.Done(), err))
 }

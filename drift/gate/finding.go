@@ -2,6 +2,8 @@ package gate
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
@@ -85,4 +87,29 @@ func whatChanged(before, after drift.File) string {
 		return fmt.Sprintf("its mode from %s to %s", before.Mode, after.Mode)
 	}
 	return "it"
+}
+
+// withUnmerged fails each conflict. Where edits are allowed, nothing else tells a proposal from a person's work.
+func withUnmerged(in drift.Input, findings []Finding) ([]Finding, error) {
+	for _, path := range in.Unmerged {
+		at, found := slices.BinarySearchFunc(findings, path, func(f Finding, path string) int { return strings.Compare(f.Path, path) })
+		if !found {
+			in.Only, in.All, in.AllowEmpty = path, true, true
+			result, err := drift.Compare(in)
+			if err != nil {
+				return nil, err
+			}
+			i := slices.IndexFunc(result.Paths, func(p drift.Path) bool { return p.Name == path })
+			if i < 0 {
+				continue
+			}
+			findings = slices.Insert(findings, at, findingOf(&result.Paths[i]))
+		}
+		f := &findings[at]
+		if f.Severity != drift.Error {
+			f.Kind, f.Severity = drift.DownstreamChanged, drift.Error
+		}
+		f.Cause, f.Message = Unmerged, "it is a conflict that nobody has settled"
+	}
+	return findings, nil
 }

@@ -44,6 +44,7 @@ func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstre
 			}
 		}
 		nameRenames(&in, &result, u.Findings)
+		u.Findings, u.Err = withUnmerged(in, u.Findings)
 	}
 	u.conclude()
 	return u, result

@@ -62,6 +62,7 @@ type Cause string
 const (
 	OutsideScope Cause = "outside-scope" // No map covers the path of a stale row.
 	TooLarge     Cause = "too-large"     // A transform or a premise needs the text of a file that is past the size limit.
+	Unmerged     Cause = "unmerged"      // The file is a conflict that nobody has settled.
 )
 
 // ErrBrokenControl marks a check that would have passed, but could not show that it can fail.

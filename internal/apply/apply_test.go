@@ -83,7 +83,7 @@ func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
 	repo, writer := checkout(t, false)
 	head, err := writer.Repo.Head()
 	must(t, err)
-	change := apply.Change{Edit: head.Put("a", object.Regular, []byte("new\n")), Disposable: head.Put("a", object.Regular, []byte("markers\n")).File}
+	change := apply.Change{Edit: head.Put("a", object.Regular, []byte("new\n")), Disposable: []object.File{head.Put("a", object.Regular, []byte("markers\n")).File}}
 	guard := func(onDisk string) error {
 		repo.Write(gittest.Files{"a": onDisk})
 		transaction, err := writer.Begin(head, []apply.Change{change})

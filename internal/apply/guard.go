@@ -34,7 +34,18 @@ func (w *write) mayReplace(file object.File) bool {
 // wouldDestroy reports whether the working tree or the index holds a version that would be in neither afterwards.
 func (w *write) wouldDestroy(change gitrepo.Change, onDisk object.File) bool {
 	losesStaged := change.Index != change.Head && !w.mayReplace(change.Index)
-	return change.Unmerged || losesStaged || !w.mayReplace(onDisk)
+	if change.Unmerged {
+		losesStaged = w.Sides == nil || w.Sides.Stages() != *change.Stages
+	}
+	return losesStaged || !w.mayReplace(onDisk)
+}
+
+// InTheWayError names the content that a transaction would destroy.
+type InTheWayError struct{ Paths []string }
+
+func (e InTheWayError) Error() string {
+	return fmt.Sprintf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again "+
+		"(if it is a conflict that you have resolved, run driftgate record on it; driftgate sync --abort undoes an earlier sync)", quote.List(e.Paths))
 }
 
 // guard refuses the writes if one would replace content that git does not have.
@@ -88,8 +99,7 @@ func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) err
 		return err
 	}
 	slices.Sort(blockers)
-	return fmt.Errorf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again "+
-		"(if it is a conflict that you have resolved, run driftgate record on it)", quote.List(slices.Compact(blockers)))
+	return InTheWayError{slices.Compact(blockers)}
 }
 
 // stagedInTheWay returns the staged files that git would drop from the index,

@@ -17,8 +17,10 @@ import (
 // Change is one planned change to the working tree.
 type Change struct {
 	object.Edit
-	Conflicted bool        // It is written, but not staged.
-	Disposable object.File // Uncommitted content that it may replace.
+	Conflicted bool          // It is written, but not staged.
+	Disposable []object.File // Uncommitted content that it may replace.
+	// Sides go into the index if it is Conflicted. In any case, it may replace that same conflict there.
+	Sides *Sides
 }
 
 // Transaction changes files, the index and baselines together. Call Guard, then Write, and then Commit if one is wanted.
@@ -37,6 +39,10 @@ type Transaction struct {
 type Batch struct {
 	Source    object.Store // Has every planned blob.
 	Baselines []File
+	// Index is staged in place of what the changes and the baselines would stage at its paths.
+	Index []object.Edit
+	// ForgetResolved makes git forget that the conflicts which it replaces were ever there.
+	ForgetResolved bool
 	// Copies lists the files that git must go on storing as they are, should a change bring new attributes.
 	Copies []*baseline.Baseline
 	// CommitFollows spares the index a refresh, since a commit notes the new files' state too.
@@ -51,9 +57,7 @@ func (w *Writer) Begin(head gitrepo.Commit, changes []Change) (t *Transaction, e
 	for i, change := range changes {
 		planned := &t.writes[i]
 		planned.Change = change
-		if change.Disposable.Exists() {
-			planned.expendable = []object.File{change.Disposable}
-		}
+		planned.expendable = slices.Clone(change.Disposable)
 		if planned.head, err = head.File(change.Path); err != nil {
 			return nil, err
 		}
@@ -70,7 +74,7 @@ type staged struct {
 // Write prepares all that can fail, and only then touches the working tree.
 func (t *Transaction) Write(batch Batch) (err error) {
 	t.Batch = batch
-	if len(t.writes)+len(t.Baselines) == 0 {
+	if len(t.writes)+len(t.Baselines)+len(t.Index) == 0 {
 		return nil
 	}
 	if t.governed, err = t.newlyGoverned(); err != nil {
@@ -79,7 +83,10 @@ func (t *Transaction) Write(batch Batch) (err error) {
 	if err := t.stageAttributes(); err != nil {
 		return err
 	}
-	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.Conflicted })
+	conflicts, err := t.unmerged()
+	if err = errors.Join(err, t.Repo.StoreBlobs(t.Source, t.Index)); err != nil {
+		return err
+	}
 	return t.withIndexLocked(func() error {
 		var index *gitrepo.Index
 		var group errgroup.Group
@@ -88,7 +95,7 @@ func (t *Transaction) Write(batch Batch) (err error) {
 			if t.stored, err = t.stageBaselines(); err != nil {
 				return err
 			}
-			if index, err = t.nextIndex(append(editsOf(resolved), t.stored...)); err != nil {
+			if index, err = t.plannedIndex(conflicts); err != nil {
 				return err
 			}
 			// Asked now, git answers from its cached trees, which our edits are about to spoil.
@@ -98,7 +105,9 @@ func (t *Transaction) Write(batch Batch) (err error) {
 		if err := group.Wait(); err != nil {
 			return err
 		}
-		t.OnPublish()
+		if t.OnPublish != nil {
+			t.OnPublish()
+		}
 		if err := t.publish(index); err != nil {
 			return err
 		}
@@ -106,6 +115,24 @@ func (t *Transaction) Write(batch Batch) (err error) {
 		t.others.index, _ = os.Stat(t.Repo.IndexFile())
 		return nil
 	})
+}
+
+// plannedIndex returns a copy of the index as the transaction leaves it.
+func (t *Transaction) plannedIndex(conflicts map[string]gitrepo.Stages) (*gitrepo.Index, error) {
+	overruled := make(map[string]bool, len(t.Index))
+	for _, edit := range t.Index {
+		overruled[edit.Path] = true
+	}
+	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.Conflicted })
+	edits := slices.DeleteFunc(append(editsOf(resolved), t.stored...), func(edit object.Edit) bool { return overruled[edit.Path] })
+	index, err := t.nextIndex(append(edits, t.Index...))
+	if err == nil && t.ForgetResolved {
+		err = index.ForgetResolved()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return index, index.SetUnmerged(conflicts)
 }
 
 func editsOf(writes []write) []object.Edit {

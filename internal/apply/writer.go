@@ -7,7 +7,8 @@
 //  2. The baseline changes last. Until then the next sync makes the same plan,
 //     and a file that already equals it is no obstacle.
 //  3. Whatever remains after the baseline, to verify and to commit, is read from
-//     how the baseline differs from HEAD's. No journal is kept.
+//     how the baseline differs from HEAD's. No journal is needed:
+//     the notes of [Writer.WriteNotes] serve only sync --continue and --abort.
 package apply
 
 import (

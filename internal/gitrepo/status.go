@@ -21,6 +21,7 @@ type Change struct {
 	Unstaged bool // The working tree differs from the index.
 	Deleted  bool // It is tracked, but the working tree has no file there.
 	Unmerged bool
+	Stages   *Stages // Of an unmerged path, in a Status.
 }
 
 // Status is how the index and the working tree differ from HEAD.
@@ -89,6 +90,7 @@ func parseStatus(out string) (Status, error) {
 		case kind == "u" && strings.Count(rest, " ") >= 9:
 			parts = strings.SplitN(rest, " ", 10)
 			change = Change{Path: parts[9], Index: listedFile(parts[3], parts[7]), Unstaged: true, Unmerged: true, Deleted: parts[5] == "000000"}
+			change.Stages = &Stages{listedFile(parts[2], parts[6]), change.Index, listedFile(parts[4], parts[8])}
 		default:
 			return Status{}, fmt.Errorf("git status printed a line that driftgate does not know: %s", quote.Line(line))
 		}

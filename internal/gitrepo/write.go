@@ -113,7 +113,7 @@ func (r *Repo) Author() (string, error) {
 func (r *Repo) RefLocks() ([]string, error) {
 	branch, err := r.Branch()
 	locks := []string{filepath.Join(r.GitDir, "HEAD.lock"), filepath.Join(r.GitDir, "AUTO_MERGE.lock"), filepath.Join(r.commonDir, "packed-refs.lock"),
-		filepath.Join(r.commonDir, "reftable", "tables.list.lock")}
+		filepath.Join(r.commonDir, "reftable", "tables.list.lock"), filepath.Join(r.GitDir, "MERGE_RR.lock")}
 	if branch != "" {
 		locks = append(locks, filepath.Join(r.commonDir, branch+".lock"))
 	}

@@ -15,6 +15,7 @@ type trouble int
 const (
 	unexplained trouble = iota
 	frozen
+	unmerged
 	upstreamMoved
 	tooLargeToCarry
 	weMoved
@@ -30,6 +31,9 @@ const (
 )
 
 func troubleOf(f gate.Finding) trouble {
+	if f.Cause == gate.Unmerged {
+		return unmerged
+	}
 	switch f.Kind {
 	case drift.UpstreamAdded, drift.UpstreamChanged, drift.UpstreamDeleted:
 		if f.Cause == gate.TooLarge {
@@ -79,6 +83,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 		title, steps = "The row advanced without upstream's change", []Step{{"Carry the change, or say why not", withReason}}
 	case frozen:
 		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + escape.Argument(path)}}
+	case unmerged:
+		title, steps = "A conflict is not settled", []Step{{"Resolve it, or check its proposal, then", record}, {"Or undo the sync", "driftgate sync --abort"}}
 	case upstreamMoved:
 		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:

@@ -29,6 +29,8 @@ func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, targe
 		p.stoppedByLicence(last.Result, "leave that commit out")
 	case request.DryRun:
 		p.Linef("This was a dry run: nothing was written.")
+	case last.HasUnmerged():
+		p.howToSettle()
 	case !last.Done():
 		p.Linef("That is not committed. Deal with what is left, then run %s.", again)
 	case last.Commit.IsZero() && last.Staged() && len(last.Commits) == 1:
@@ -43,7 +45,7 @@ func (p *Printer) round(round sync.Round) {
 		p.line(paint(bold, "commit "+round.Commits[i].String()))
 	}
 	for _, u := range round.Upstreams {
-		p.advanced(&u.Plan, u.Gate)
+		p.advanced(u)
 		p.verified(u.Verified)
 	}
 	p.notes(round.Notes)

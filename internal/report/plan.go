@@ -60,6 +60,7 @@ func (p *Printer) step(step *mirror.Step) {
 		p.Linef("         our copy lacks this of upstream's:")
 		p.delta("", step.Missing)
 	}
+	p.proposals(step)
 	if step.Next != "" {
 		p.Linef("         next: %s", step.Next)
 	}
@@ -111,7 +112,7 @@ func (p *Printer) Refreshed(result *sync.Result) {
 		p.notes(merged.Notes)
 	}
 	for _, u := range result.Upstreams {
-		p.advanced(&u.Plan, u.Gate)
+		p.advanced(u)
 	}
 	if result.Stopped() {
 		p.stoppedByLicence(result, stayOrDecline)
@@ -146,7 +147,8 @@ func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step, mo
 }
 
 // advanced prints the plan of a refresh or a sync, and what is still red after it.
-func (p *Printer) advanced(plan *mirror.Plan, judged gate.Upstream) {
+func (p *Printer) advanced(u *sync.Upstream) {
+	plan, judged := &u.Plan, u.Gate
 	if isLong(plan) && !p.Verbose {
 		p.longPlan(plan)
 		p.unexplainedErrors(judged, plan.Open(), mostOfAKind)
@@ -154,7 +156,11 @@ func (p *Printer) advanced(plan *mirror.Plan, judged gate.Upstream) {
 		p.plan(plan)
 		p.unexplainedErrors(judged, plan.Open(), len(judged.Findings))
 	}
-	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, actionTally(plan.Steps))
+	tally := actionTally(plan.Steps)
+	if len(plan.Steps) == 0 && u.Finishes() {
+		tally = "the files are as an earlier run synced them"
+	}
+	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, tally)
 	if red := judged.Errors(); red > 0 {
 		summary += "; " + quote.Count(red, "path") + " still red"
 	}
@@ -174,7 +180,7 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 		if s.Gate.Name == "" || s.Gate.Err != nil {
 			continue
 		}
-		p.advanced(&s.Plan, s.Gate)
+		p.advanced(s)
 		p.verified(s.Verified)
 	}
 	p.notes(result.Notes)
@@ -186,6 +192,8 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 		p.Linef("This was a dry run: nothing was written.")
 	case !result.Commit.IsZero():
 		p.Linef("Committed as %s.", object.Short(result.Commit))
+	case result.Waiting, result.HasUnmerged():
+		p.howToSettle()
 	case !result.Done() && result.Staged():
 		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync%s --commit.", target)
 		if slices.ContainsFunc(result.Upstreams, hasConflict) {

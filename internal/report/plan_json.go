@@ -31,12 +31,21 @@ type jsonPlan struct {
 }
 
 type jsonStep struct {
-	Path   string        `json:"path"`
-	From   string        `json:"from,omitempty"`
-	Action mirror.Action `json:"action"`
-	Detail string        `json:"detail"`
-	Open   bool          `json:"open"`
-	Next   string        `json:"next,omitempty"`
+	Path      string         `json:"path"`
+	From      string         `json:"from,omitempty"`
+	Action    mirror.Action  `json:"action"`
+	Detail    string         `json:"detail"`
+	Open      bool           `json:"open"`
+	Next      string         `json:"next,omitempty"`
+	Proposed  bool           `json:"proposed,omitempty"`
+	Proposals []jsonProposal `json:"proposals,omitempty"`
+}
+
+type jsonProposal struct {
+	Line   int    `json:"line"`
+	Ours   string `json:"ours"`
+	Theirs string `json:"theirs"`
+	Text   string `json:"text"`
 }
 
 // SyncJSON writes how far a sync got, as one document.
@@ -63,5 +72,6 @@ func writeSync(out io.Writer, result *sync.Result, done bool, failure error) err
 }
 
 func stepJSON(step mirror.Step) jsonStep {
-	return jsonStep{escape.Exact(step.Path), escape.Exact(step.From), step.Action, step.Detail, step.Open, step.Next}
+	proposals := each(step.Proposals, func(proposal mirror.Proposal) jsonProposal { return jsonProposal(proposal) })
+	return jsonStep{escape.Exact(step.Path), escape.Exact(step.From), step.Action, step.Detail, step.Open, step.Next, step.Proposed, proposals}
 }

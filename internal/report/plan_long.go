@@ -98,6 +98,7 @@ func (p *Printer) decisions(open []mirror.Step) {
 		}
 		for _, step := range shown {
 			p.Linef("%s", stepLine(&step))
+			p.proposals(&step) // None is accepted unseen.
 		}
 		if len(shown) < len(steps) {
 			p.Linef("         and %d more", len(steps)-len(shown))

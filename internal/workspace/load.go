@@ -99,6 +99,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 		return nil, fmt.Errorf("%s holds %s ids, but the repositories use %s; move it away and run driftgate init", quote.Path(scope.Baseline), object.FormatOf(pin), w.Repo.Format)
 	}
 	side.Downstream, err = w.SnapshotFor(side.Baseline)
+	side.Unmerged = w.unmerged(scope)
 	return side, err
 }
 

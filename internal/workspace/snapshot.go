@@ -142,3 +142,14 @@ func (w *Workspace) isFileOnDisk(path string) bool {
 func (w *Workspace) DiskPath(path string) string {
 	return filepath.Join(w.Repo.Root, filepath.FromSlash(path))
 }
+
+// unmerged returns a scope's conflicts in the index, if its syncs put them there.
+func (w *Workspace) unmerged(scope *drift.Scope) (paths []string) {
+	status, _ := w.Status() // Whoever reads the snapshot gets the error.
+	for _, change := range status.Changes {
+		if change.Unmerged && scope.AssistsConflicts() && change.Path != scope.Baseline && scope.Matches(change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}

@@ -106,5 +106,18 @@ func ApplyTransforms(path string) string {
 
 // RecordPick is for a picked commit that a person has to finish.
 func RecordPick(first, path, reason string) string {
-	return first + ", then " + Record(path) + " --add-reason " + quote.Shell(reason)
+	return first + ", then " + AddReason(path, reason)
+}
+
+// AddReason is the command that accepts a file with one more reason.
+func AddReason(path, reason string) string {
+	return Record(path) + " --add-reason " + quote.Shell(reason)
+}
+
+// CheckProposal is for a conflict that has a proposed text in place of markers.
+func CheckProposal(accept string) string { return "check the proposal, then " + accept }
+
+// Settle is for a conflict whose resolution is not staged.
+func Settle(path string) string {
+	return "resolve it, then git add " + escape.Argument(path) + " and driftgate sync --continue; or " + Record(path)
 }

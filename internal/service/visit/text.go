@@ -2,6 +2,8 @@ package visit
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/driftgate/driftgate/drift/gate"
@@ -65,14 +67,31 @@ func pullText(branch string, head *inspected, planned *sync.Planned, run *report
 
 func undecidedSection(branch string, count int, steps []mirror.Step, limit int) string {
 	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n\n", quote.Count(count, "path"))
+	proposed := slices.DeleteFunc(slices.Clone(steps), func(step mirror.Step) bool { return !step.Proposed })
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step mirror.Step) bool { return step.Proposed })
+	if len(proposed) > 0 && len(steps) > 0 {
+		limit /= 2
+	}
 	if len(steps) > 0 {
 		text += "| Path | What happened | What to do |\n|---|---|---|\n" + within(limit, steps, func(step mirror.Step) string {
 			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(escape.Path(step.Path)), step.Action, code(step.Detail), code(step.Next))
 		}) + "\n"
 	}
+	if len(proposed) > 0 {
+		text += "### Proposed resolutions\n\nThese files have no markers: driftgate has guessed how both changes combine. Check each, and record it.\n\n" +
+			"| Path | Proposed at line | What to do |\n|---|---|---|\n" + within(limit, proposed, proposedRow) + "\n"
+	}
 	return text + fmt.Sprintf("To finish the job:\n\n```sh\ngit fetch origin\ngit switch %s\ngit pull --rebase\n"+
 		"# Deal with each path, then:\ndriftgate check --pinned\ngit add --all\ngit commit -m 'Finish the sync'\ngit push\n```\n\n"+
 		"Then mark this pull request as ready.\n\n", quote.Shell(branch))
+}
+
+func proposedRow(step mirror.Step) string {
+	lines := make([]string, len(step.Proposals))
+	for i, proposal := range step.Proposals {
+		lines[i] = strconv.Itoa(proposal.Line)
+	}
+	return fmt.Sprintf("| %s | %s | %s |\n", code(escape.Path(step.Path)), escape.Clip(strings.Join(lines, ", "), longestText), code(step.Next))
 }
 
 func code(text string) string { return report.Code(escape.Clip(text, longestText)) }

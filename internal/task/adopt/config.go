@@ -58,6 +58,7 @@ func table(u *drift.Upstream) string {
 	if u.Baseline != drift.DefaultBaseline {
 		line("baseline", tomlString(u.Baseline), "")
 	}
+	line("conflicts", `"assisted"`, "git's own tools resolve them, and a sync proposes what it can")
 	for _, m := range u.Maps {
 		out.WriteString("\n[[upstream.map]]\n")
 		line("from", tomlString(cmp.Or(m.From, ".")), "in the upstream")

@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -17,6 +18,7 @@ import (
 type Request struct {
 	Workspace workspace.Options
 	mirror.Request
+	Stage bool // Stage the baselines too.
 }
 
 // Result is what was recorded, and what was passed over.
@@ -37,9 +39,15 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	conflicts := settling{stages: request.Stage}
+	if conflicts.notes, err = underway.Load(checkout.Writer); err != nil {
+		return result, err
+	}
 	var files []apply.File
 	for _, side := range sides {
-		plan, err := mirror.Record(side.Input, request.Request)
+		ofSide := request.Request
+		ofSide.Resolved = conflicts.resolved(side, &request.Request)
+		plan, err := mirror.Record(side.Input, ofSide)
 		if err != nil {
 			return result, err
 		}
@@ -53,11 +61,16 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 		if err := showLosses(side, &plan, request.Paths); err != nil {
 			return result, err
 		}
+		if err := conflicts.add(w, side, &plan, ofSide.Resolved); err != nil {
+			return result, err
+		}
 		result.Steps, result.Notes = append(result.Steps, plan.Steps...), append(result.Notes, plan.Notes...)
 		files = append(files, task.BaselineFile(side, &plan)...)
 	}
 	result.Written = len(files) > 0
-	return result, checkout.Write(files...)
+	notes, err := conflicts.write(checkout, w, sides[0].Downstream.Store, files)
+	result.Notes = append(result.Notes, notes...)
+	return result, err
 }
 
 // followMaps gives the side the rows that the plan started from, where those have followed a map.

@@ -32,6 +32,9 @@ func (r *run) commit(message gitrepo.Message) error {
 		return err
 	}
 	r.Result.Commit = made.ID
+	if err := r.forget(); err != nil {
+		return err
+	}
 	r.noteWhatIsLeftOut()
 	if made.Root == meant.Root {
 		return nil

@@ -101,6 +101,6 @@ func dependencyNote(path string, stuck *commits.Commit, needed []commits.Commit)
 	for i := range needed {
 		names = append(names, needed[i].String())
 	}
-	return fmt.Sprintf("In %s, %s builds on what our copy lacks: %s. To pick that along, undo this pick's edits with git checkout, and name it too.",
+	return fmt.Sprintf("In %s, %s builds on what our copy lacks: %s. To pick that along, undo this pick with driftgate sync --abort, and name it too.",
 		quote.Path(path), object.Short(stuck.ID), strings.Join(names, ", "))
 }

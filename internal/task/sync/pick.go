@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +11,10 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/underway"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -25,6 +29,9 @@ type PickRequest struct {
 	AcceptLicence bool
 	Messages      io.Writer
 	Progress      io.Writer
+
+	continues bool // It goes on with a pick that stopped.
+	asOne     bool // That pick has staged several commits together, so they can only be committed together.
 }
 
 // Round is the pick of all the commits or, where each is committed, of one.
@@ -67,7 +74,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 	}
 	request.Workspace.Name, request.Workspace.Connect = side.Scope.Name, w.Connect
 	perRound := len(wanted)
-	if request.Commit && !request.DryRun {
+	if request.Commit && !request.DryRun && !request.asOne {
 		perRound = 1
 	}
 	for i := 0; i < len(wanted) && result.Done() && err == nil; i += perRound {
@@ -75,15 +82,20 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 			fmt.Fprintf(request.Progress, "Picking commit %d of %d\r", i+1, len(wanted))
 		}
 		round := Round{Commits: wanted[i : i+perRound]}
-		round.Result, err = pickRound(ctx, checkout, &request, round.Commits)
+		round.Result, err = pickRound(ctx, checkout, &request, round.Commits, wanted[i:])
 		result.Rounds = append(result.Rounds, round)
 	}
 	return result, err
 }
 
-func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted []commits.Commit) (*Result, error) {
+func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted, uncommitted []commits.Commit) (*Result, error) {
 	r := &run{checkout: checkout, Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, AcceptLicence: request.AcceptLicence, Messages: request.Messages}}
-	r.message = func() (gitrepo.Message, error) { return pickMessage(&wanted[0]), nil }
+	r.message = func() (gitrepo.Message, error) { return picksMessage(wanted), nil }
+	r.continues, r.command, r.pickReasons = request.continues, underway.Command{Reason: request.Reason, AsOne: len(wanted) > 1}, map[object.ID]string{}
+	for _, c := range uncommitted {
+		r.command.Picks = append(r.command.Picks, c.ID.String())
+		r.pickReasons[c.ID] = reasons.Picked(c.ID, cmp.Or(strings.TrimSpace(request.Reason), c.Subject))
+	}
 	if err := r.open(); err != nil {
 		return &r.Result, err
 	}
@@ -149,6 +161,19 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []
 func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
 	plan, err := mirror.Pick(side.Input, []mirror.Commit{c.Commit}, "")
 	return err == nil && len(plan.Steps) > 0
+}
+
+// picksMessage gives several commits one message, which is the user's own.
+func picksMessage(picks []commits.Commit) gitrepo.Message {
+	if len(picks) == 1 {
+		return pickMessage(&picks[0])
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Pick %d upstream commits\n", len(picks))
+	for i := range picks {
+		fmt.Fprintf(&text, "\n* %s (%s)\n%s\n", defused(picks[i].Subject), defused(picks[i].Message.Author.Name), pickTrailer(picks[i].ID))
+	}
+	return gitrepo.Message{Text: text.String()}
 }
 
 // pickMessage keeps the author and the message, and names the commit as git cherry-pick -x does.

@@ -23,6 +23,7 @@ type planner func(drift.Input) (mirror.Plan, error)
 // file on disk, which may hold what an earlier sync merged. HEAD's copy then serves only if
 // the plan from it gives that very file, as it does after an interruption.
 func planFromStart(w *workspace.Workspace, side *workspace.Side, plan planner) (mirror.Plan, error) {
+	plan = assisted(w, side.Scope, plan)
 	in := side.Input
 	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
 	start, err := startingPoint(w, side)
@@ -52,7 +53,7 @@ func notWrittenBy(plan *mirror.Plan, files map[string]drift.File) (others []obje
 	files = maps.Clone(files)
 	for _, change := range changesOf(plan) {
 		file := files[change.Path]
-		isItsConflict := file.Exists() && file == change.Disposable
+		isItsConflict := file.Exists() && slices.Contains(change.Disposable, file)
 		if file == change.File || isItsConflict {
 			delete(files, change.Path)
 		}

@@ -1,5 +1,6 @@
 // Package sync brings upstream's changes into the downstream. [Run] does so in a
 // working tree, [Pick] does so for single commits, and [Refresh] notes what a person has carried there by hand.
+// [Continue] finishes a sync or a pick that stopped at conflicts, and [Abort] undoes one.
 // The service, which has no working tree, calls [Plan] and [Planned.Tree].
 package sync
 
@@ -19,6 +20,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -33,6 +35,8 @@ type Request struct {
 	AcceptLicence bool
 	Choices       mirror.Choices // With paths as the user typed them.
 	Messages      io.Writer      // Gets the output of verify commands and hooks.
+
+	continues bool // It goes on with what is under way.
 }
 
 // Upstream is one upstream's part of a sync.
@@ -53,6 +57,7 @@ type Result struct {
 	Commit    object.ID
 	Notes     []string
 	Merged    []branches.Merged // The baselines that a refresh took out of a git conflict.
+	Waiting   bool              // It did not go on, because conflicts have no staged resolution.
 }
 
 // Done reports whether nothing is left for a person to do.
@@ -84,8 +89,15 @@ func (u *Upstream) needsPerson() bool {
 
 // hasWork reports whether there is anything to verify or to commit.
 func (u *Upstream) hasWork() bool {
-	return u.Plan.Baseline != nil || len(u.Plan.Edits()) > 0 || u.uncommitted.isSync
+	return u.Plan.Baseline != nil || u.writesFiles() || u.uncommitted.isSync
 }
+
+func (u *Upstream) writesFiles() bool {
+	return slices.ContainsFunc(u.Plan.Steps, func(step mirror.Step) bool { return step.Writes || step.Sides != nil })
+}
+
+// Finishes reports whether an earlier command has written the sync, which is not committed yet.
+func (u *Upstream) Finishes() bool { return u.uncommitted.isSync }
 
 // run is one sync in a working tree.
 type run struct {
@@ -95,6 +107,10 @@ type run struct {
 	w        *workspace.Workspace
 	status   gitrepo.Status
 	message  func() (gitrepo.Message, error)
+
+	notes       *underway.Notes
+	command     underway.Command // For the notes.
+	pickReasons map[object.ID]string
 
 	changes     []apply.Change // What the plans write.
 	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
@@ -147,7 +163,10 @@ func (r *run) open() (err error) {
 	if operation := r.w.Repo.Operation(); operation != "" && r.Request.Commit {
 		return fmt.Errorf("a %s is in progress; finish or abort it before you use --commit", operation)
 	}
-	return nil
+	if r.notes = (&underway.Notes{}); !r.DryRun {
+		r.notes, err = underway.Load(r.checkout.Writer)
+	}
+	return err
 }
 
 func (r *run) plan() error {
@@ -156,6 +175,9 @@ func (r *run) plan() error {
 		return err
 	}
 	for _, side := range sides {
+		if earlier := r.notes.Of(side.Scope.Name); earlier != nil && r.continues {
+			side.Ref = earlier.Command.Ref // The name that led to the pin.
+		}
 		u := &Upstream{}
 		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices); err != nil {
 			return r.w.About(side.Scope, err)
@@ -180,7 +202,11 @@ func (r *run) begin() (err error) {
 		if u.uncommitted, err = findUncommitted(r.w, u.Side, r.status); err != nil {
 			return err
 		}
-		r.changes = append(r.changes, changesOf(&u.Plan)...)
+		changes := changesOf(&u.Plan)
+		if r.continues && len(r.command.Picks) > 0 {
+			r.buildOnEarlierRounds(u, changes)
+		}
+		r.changes = append(r.changes, changes...)
 	}
 	if r.earlier, err = r.earlierFiles(); err != nil {
 		return err
@@ -192,17 +218,6 @@ func (r *run) begin() (err error) {
 	}
 	r.transaction, err = r.checkout.Begin(r.w.Head, r.changes)
 	return err
-}
-
-func changesOf(plan *mirror.Plan) (changes []apply.Change) {
-	for i := range plan.Steps {
-		step := &plan.Steps[i]
-		for _, edit := range step.Edits() {
-			conflicted := step.Action == mirror.Conflict && edit.File.Exists()
-			changes = append(changes, apply.Change{Edit: edit, Conflicted: conflicted, Disposable: step.Disposable})
-		}
-	}
-	return changes
 }
 
 // judgeAndGuard asks the gate about the planned tree while the guard looks for work that would be lost.
@@ -229,6 +244,7 @@ func (r *run) judgePlans(planOf func(*Upstream) check.Planned, further ...object
 	plans := make([]check.Planned, len(r.Upstreams))
 	for i, u := range r.Upstreams {
 		plans[i] = planOf(u)
+		plans[i].Input.Unmerged = u.unmergedAfter()
 	}
 	verdicts, planned, err := check.Plans(plans, further...)
 	if err != nil {
@@ -260,10 +276,14 @@ func (r *run) carryOut(ctx context.Context) error {
 		batch.Baselines = append(batch.Baselines, task.BaselineFile(u.Side, &u.Plan)...)
 		batch.Copies = append(batch.Copies, u.Baseline)
 	}
+	if err := r.note(batch.Baselines); err != nil {
+		return err
+	}
 	if err := r.transaction.Write(batch); err != nil {
 		return err
 	}
 	r.Written = len(r.changes)+len(batch.Baselines) > 0
+	r.offerToRerere()
 
 	if err := r.verifyAll(ctx); err != nil || !r.commits() {
 		return err

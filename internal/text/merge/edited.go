@@ -19,11 +19,11 @@ func Dispute(ours, merged []byte, labels Labels, blocks []string) (marked []byte
 			return append(out, added...)
 		}
 		conflicts++
-		return t.appendConflict(out, outcome{e.Old, e.New, conflict}, labels)
+		return t.appendConflict(out, outcome{ours: e.Old, theirs: e.New, choice: conflict}, labels)
 	})
 	if conflicts == 0 {
 		// The two diffs have cut the block differently. It must not pass for that.
-		return t.appendConflict(nil, outcome{Span{0, len(t.ours.IDs)}, Span{0, len(t.theirs.IDs)}, conflict}, labels), 1, nil
+		return t.appendConflict(nil, outcome{ours: Span{0, len(t.ours.IDs)}, theirs: Span{0, len(t.theirs.IDs)}, choice: conflict}, labels), 1, nil
 	}
 	return marked, conflicts, nil
 }

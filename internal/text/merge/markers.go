@@ -7,15 +7,19 @@ import (
 
 const (
 	openMarker   = "<<<<<<<"
+	baseMarker   = "|||||||"
 	middleMarker = "======="
 	closeMarker  = ">>>>>>>"
 )
 
-// Markers counts the lines that open or close a conflict. A row of equals signs
-// is not counted, because it also underlines headings.
+// Markers counts the lines that open or close a conflict, or its base. A row of
+// equals signs is not counted, because it also underlines headings.
 func Markers(content []byte) int {
 	count := 0
 	for line := range bytes.Lines(content) {
+		if bytes.HasPrefix(line, []byte(baseMarker+" ")) {
+			count++
+		}
 		if !bytes.HasPrefix(line, []byte(openMarker)) && !bytes.HasPrefix(line, []byte(closeMarker)) {
 			continue
 		}
@@ -30,6 +34,9 @@ func (t threeWay) appendConflict(out []byte, o outcome, labels Labels) []byte {
 	newline := t.markerNewline(o)
 	out = appendMarker(out, openMarker, labels.Ours, newline)
 	out = appendWholeLines(out, t.ours.Bytes(o.ours), newline)
+	if o.choice == conflictWithBase {
+		out = appendWholeLines(appendMarker(out, baseMarker, "base", newline), o.text, newline)
+	}
 	out = appendMarker(out, middleMarker, "", newline)
 	out = appendWholeLines(out, t.theirs.Bytes(o.theirs), newline)
 	return appendMarker(out, closeMarker, labels.Theirs, newline)

@@ -15,7 +15,7 @@ type threeWay struct {
 // Region is a stretch of the base in which edits overlap or touch, with what
 // each side made of it. Lines between regions are the same in all three.
 type Region struct {
-	Ours, Theirs         Span
+	Base, Ours, Theirs   Span
 	OurEdits, TheirEdits []Edit
 }
 
@@ -49,6 +49,7 @@ func Regions(ourEdits, theirEdits []Edit) []Region {
 			end = theirs.takeUpTo(ours.takeUpTo(end))
 		}
 		regions = append(regions, Region{
+			Base:       Span{start, end},
 			Ours:       Span{start + oursBefore.growth, end + ours.growth},
 			Theirs:     Span{start + theirsBefore.growth, end + theirs.growth},
 			OurEdits:   ourEdits[oursBefore.taken:ours.taken],

@@ -88,3 +88,8 @@ func OfCommits(text string) string {
 func OfDeclined(text string) string {
 	return Without(OfCommits(text), func(reason string) bool { return !strings.HasPrefix(reason, declinedMark) })
 }
+
+// KeptOurs is the reason of a row that passes a change over, where a person has given none.
+func KeptOurs(upstream string, commit object.ID) string {
+	return "Kept ours over the change in " + upstream + " " + object.Short(commit) + "."
+}

@@ -1,0 +1,98 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/underway"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// settling is what a record does for the conflicts of a sync or a pick, beyond their rows.
+type settling struct {
+	notes  *underway.Notes
+	stages bool // The baselines are staged in any case.
+	staged []object.Edit
+	kept   []object.Edit // Staged baselines that must stay as they are.
+}
+
+// resolved returns the named paths that are conflicts, each with the reason that its row is to gain.
+func (s *settling) resolved(side *workspace.Side, request *mirror.Request) map[string]string {
+	var open map[string]*underway.Conflict
+	if sync := s.notes.Of(side.Scope.Name); sync != nil {
+		open = sync.Open(side.Baseline)
+	}
+	resolved := map[string]string{}
+	for _, path := range request.Paths {
+		if conflict := open[path]; conflict != nil {
+			resolved[path] = cmp.Or(request.Resolved[path], conflict.Reason)
+		} else if slices.Contains(side.Unmerged, path) {
+			resolved[path] = ""
+		}
+	}
+	return resolved
+}
+
+// add settles each conflict whose new row covers the file on disk.
+func (s *settling) add(w *workspace.Workspace, side *workspace.Side, plan *mirror.Plan, resolved map[string]string) error {
+	if len(resolved) == 0 {
+		return nil
+	}
+	status, err := w.Status()
+	if err != nil {
+		return err
+	}
+	for path := range resolved {
+		file, err := side.Downstream.File(path)
+		if err != nil {
+			return err
+		}
+		if row, _ := cmp.Or(plan.Baseline, side.Baseline).Row(path); row.Downstream == file && side.Scope.AssistsConflicts() {
+			s.staged = append(s.staged, object.Edit{Path: path, File: file})
+		}
+	}
+	sync := s.notes.Of(side.Scope.Name)
+	for _, change := range status.Changes {
+		if change.Path == side.Scope.Baseline && holdsOwnWork(w, change, sync) {
+			s.kept = append(s.kept, object.Edit{Path: change.Path, File: change.Index})
+		}
+	}
+	if sync != nil && plan.Baseline != nil {
+		sync.AddRound(underway.Round{Before: side.Saved, After: plan.Baseline.Bytes(), IsRecord: true})
+		return s.notes.Save()
+	}
+	return nil
+}
+
+// holdsOwnWork reports whether the index may be the only place that has a version of the baseline.
+func holdsOwnWork(w *workspace.Workspace, change gitrepo.Change, sync *underway.Sync) bool {
+	if !change.Unstaged || change.Unmerged || change.Index == change.Head {
+		return false
+	}
+	return sync == nil || !slices.ContainsFunc(sync.Rounds, func(round underway.Round) bool {
+		return w.Repo.Format.Sum("blob", round.After) == change.Index.Blob
+	})
+}
+
+// write stages the baselines with the resolutions, so that a plain git commit has both.
+func (s *settling) write(checkout *task.Checkout, w *workspace.Workspace, source object.Store, files []apply.File) (notes []string, err error) {
+	if len(s.staged) == 0 && !s.stages {
+		return nil, checkout.Write(files...)
+	}
+	transaction, err := checkout.Begin(w.Head, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := transaction.Write(apply.Batch{Source: source, Baselines: files, Index: slices.Concat(s.staged, s.kept)}); err != nil {
+		return nil, err
+	}
+	if _, err := checkout.Rerere(nil); err != nil {
+		notes = append(notes, "git rerere has not learned the resolution: "+err.Error()+".")
+	}
+	return notes, nil
+}

@@ -1,0 +1,147 @@
+package sync
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task/underway"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// note writes down what --continue and --abort need, before any file changes.
+func (r *run) note(baselines []apply.File) error {
+	status := make(map[string]gitrepo.Change, len(r.status.Changes))
+	for _, change := range r.status.Changes {
+		status[change.Path] = change
+	}
+	for _, u := range r.Upstreams {
+		n := noting{run: r, u: u, status: status, round: underway.Round{Before: u.Saved, After: u.Saved}}
+		if i := slices.IndexFunc(baselines, func(file apply.File) bool { return file.Path == u.Scope.Baseline }); i >= 0 {
+			n.round.After = baselines[i].Content
+		} else if !u.writesFiles() {
+			continue
+		}
+		if err := n.note(); err != nil {
+			return err
+		}
+	}
+	return r.notes.Save()
+}
+
+// noting adds one upstream's plan to the notes.
+type noting struct {
+	run    *run
+	u      *Upstream
+	status map[string]gitrepo.Change
+	round  underway.Round
+	sync   *underway.Sync
+}
+
+func (n *noting) note() error {
+	scope := n.u.Scope
+	if n.sync = n.run.notes.Of(scope.Name); n.sync == nil {
+		before, err := n.before(scope.Baseline)
+		if err != nil {
+			return err
+		}
+		n.sync = &underway.Sync{Name: scope.Name, Baseline: scope.Baseline, Committed: before.Committed, Staged: before.Staged, Copies: map[string]*underway.Copy{}}
+		n.run.notes.Syncs = append(n.run.notes.Syncs, n.sync)
+	}
+	for _, m := range scope.Maps {
+		if !slices.Contains(n.sync.Folders, m.To) {
+			n.sync.Folders = append(n.sync.Folders, m.To)
+		}
+	}
+	n.sync.Command = n.run.command
+	n.sync.Command.Commit, n.sync.Command.Ref, n.sync.Command.Location = n.run.Request.Commit, n.u.Ref, locationOf(&n.run.Workspace)
+	n.sync.Command.AcceptLicence = n.run.AcceptLicence
+	n.sync.AddRound(n.round)
+	for i := range n.u.Plan.Steps {
+		if err := n.step(&n.u.Plan.Steps[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locationOf returns --upstream so that it means the same in any folder. A password is not written down.
+func locationOf(options *workspace.Options) string {
+	if options.Upstream == "" || gitrepo.IsURL(options.Upstream) || filepath.IsAbs(options.Upstream) {
+		return gitrepo.Redact(options.Upstream)
+	}
+	location, _ := filepath.Abs(filepath.Join(options.Dir, options.Upstream))
+	return location
+}
+
+func (n *noting) step(step *mirror.Step) error {
+	for _, change := range changesOfStep(step) {
+		c, err := n.copyAt(change.Path)
+		if err != nil {
+			return err
+		}
+		if written := underway.Saved(change.File); !slices.Contains(c.Written, written) {
+			c.Written = append(c.Written, written)
+		}
+	}
+	if step.Action != mirror.Conflict {
+		return nil
+	}
+	c, err := n.copyAt(step.Path)
+	if err != nil {
+		return err
+	}
+	c.Conflict = &underway.Conflict{Ours: c.OnDisk, Row: underway.RowText(cmp.Or(n.u.Plan.Baseline, n.u.Baseline), step.Path), Reason: n.run.pickReasons[step.Commit]}
+	if sides := step.Sides; sides != nil {
+		c.Conflict.Ours = underway.Saved(sides.Ours.File)
+		c.Conflict.Stages = underway.SavedStages(gitrepo.Stages{sides.Base.File, sides.Ours.File, sides.Theirs.File})
+	}
+	// An abort needs our copy, which git lacks if it has uncommitted edits.
+	return n.run.w.Repo.StoreBlobs(n.u.Downstream.Store, []object.Edit{{Path: step.Path, File: c.OnDisk.File()}})
+}
+
+// copyAt returns the note of a file, which keeps what it was before the first round.
+func (n *noting) copyAt(path string) (c *underway.Copy, err error) {
+	if c = n.sync.Copies[path]; c == nil {
+		c, err = n.before(path)
+		n.sync.Copies[path] = c
+	}
+	return c, err
+}
+
+func (n *noting) before(path string) (*underway.Copy, error) {
+	committed, err := n.run.w.Head.File(path)
+	staged, onDisk := committed, committed
+	if change, isListed := n.status[path]; isListed && err == nil {
+		staged = change.Index
+		onDisk, err = n.u.Downstream.File(path)
+	}
+	return &underway.Copy{Committed: underway.Saved(committed), Staged: underway.Saved(staged), OnDisk: underway.Saved(onDisk)}, err
+}
+
+// forget drops the notes of what has just been committed.
+func (r *run) forget() error {
+	for _, u := range r.Upstreams {
+		r.notes.Drop(u.Scope.Name)
+	}
+	return r.notes.Save()
+}
+
+// buildOnEarlierRounds lets a pick that goes on write over its own files and their recorded resolutions, from which it was planned.
+func (r *run) buildOnEarlierRounds(u *Upstream, changes []apply.Change) {
+	sync := r.notes.Of(u.Scope.Name)
+	for i := 0; sync != nil && i < len(changes); i++ {
+		c := sync.Copies[changes[i].Path]
+		row, _ := u.Baseline.Row(changes[i].Path)
+		if c == nil {
+			continue
+		}
+		if c.Conflict != nil || slices.Contains(c.Written, underway.Saved(row.Downstream)) {
+			changes[i].Disposable = append(changes[i].Disposable, row.Downstream)
+		}
+	}
+}
