@@ -66,7 +66,8 @@ type Transform struct {
 	EOL     string   `toml:"eol"`
 	Header  string   `toml:"header"` // As Prepend, but below a byte-order mark, a #! line or an XML declaration.
 
-	Words map[string]string `toml:"words"` // New identifiers by the old.
+	Words   map[string]string `toml:"words"`   // New identifiers by the old.
+	Exclude []string          `toml:"exclude"` // Globs that win over Paths.
 }
 
 // Verify is a command that must pass after a sync.

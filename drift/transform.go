@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ import (
 // step is a compiled transform.
 type step struct {
 	transform.Step
-	patterns []string
-	paths    glob.Set
+	patterns, exceptions []string
+	paths, excluded      glob.Set
 }
 
 func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
@@ -58,12 +59,15 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 	if err != nil {
 		return step{}, at.Key(keys[0]).Errorf("%w", err)
 	}
-	compiled.patterns = t.Paths
-	err = addGlobs(&compiled.paths, t.Paths, at, "paths")
+	compiled.patterns, compiled.exceptions = t.Paths, t.Exclude
+	err = cmp.Or(addGlobs(&compiled.paths, t.Paths, at, "paths"), addGlobs(&compiled.excluded, t.Exclude, at, "exclude"))
 	return compiled, err
 }
 
-func (s *step) appliesTo(path string) bool { return len(s.patterns) == 0 || s.paths.Covers(path) }
+func (s *step) appliesTo(path string) bool {
+	isNamed := len(s.patterns) == 0 || s.paths.Covers(path)
+	return isNamed && !s.excluded.Covers(path)
+}
 
 // canTransform is false for a nil scope, and for a literal one whose transforms were never compiled.
 func (s *Scope) canTransform() bool { return s != nil && len(s.steps) == len(s.Transforms) }
@@ -83,6 +87,9 @@ func (s *Scope) DescribeTransforms() []string {
 	for i, step := range s.steps {
 		if lines[i] = step.String(); len(step.patterns) > 0 {
 			lines[i] += fmt.Sprintf(" in %+q", step.patterns)
+		}
+		if len(step.exceptions) > 0 {
+			lines[i] += fmt.Sprintf(" but for %+q", step.exceptions)
 		}
 	}
 	return lines

@@ -26,10 +26,11 @@ func (s *session) initCommand() *cli.Command {
 			listFlag("exclude", "no files that match `GLOB`, below --from"),
 			boolFlag("only-existing", "only the files that we hold"),
 			stringFlag("at", "pin the upstream's commit `REV`, and do not search"),
+			boolFlag("infer", "add the transforms and maps that explain how the copies differ"),
 			boolFlag("redo", "pin an existing baseline again, and keep its reasons"),
 		},
 		Action: func(c *cli.Context) error {
-			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Redo: c.Bool("redo"), Map: drift.Map{
+			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Redo: c.Bool("redo"), Infer: c.Bool("infer"), Map: drift.Map{
 				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
 			}}
 			return writing(c, func(checkout *task.Checkout) error {

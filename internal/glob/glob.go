@@ -4,6 +4,7 @@ package glob
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,3 +104,8 @@ func leadsInto(pattern, folder string) bool {
 	}
 	return true
 }
+
+var signs = regexp.MustCompile(`[*?\[\]{}\\]|^!`)
+
+// Literal returns the pattern that matches just one path.
+func Literal(path string) string { return signs.ReplaceAllString(path, `\$0`) }

@@ -43,6 +43,9 @@ func (p *Printer) Upgraded(result adopt.Result) {
 func (p *Printer) adopted(a *adopt.Adopted) {
 	p.origin(a)
 	p.ownership(a)
+	if a.Inferred != nil {
+		p.proposal(a.Inferred)
+	}
 	kinds, counts := countKinds(a.Baseline), a.Gate.Counts
 	if counts.Same+counts.Differs == 0 && counts.UpstreamOnly > 0 && a.Gate.Errors() == counts.UpstreamOnly {
 		p.Linef("The downstream holds none of its %s yet. Import them with driftgate sync.", quote.Count(counts.UpstreamOnly, "file"))
@@ -52,13 +55,21 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	p.onlyModes(a.Baseline)
 	p.remarks(a)
 	p.errors(withoutOurRenames(a))
-	if counts.DownstreamOnly > 2*(counts.Same+counts.Differs) {
+	p.adviceAfterAdoption(a, kinds[baseline.Unreviewed])
+}
+
+func (p *Printer) adviceAfterAdoption(a *adopt.Adopted, unreviewed int) {
+	counts := a.Gate.Counts
+	if isMostlyOurs := counts.DownstreamOnly > 2*(counts.Same+counts.Differs); isMostlyOurs && !isInPlace(a) {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
 	}
 	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
 		p.Linef("Most of upstream's files (%d) are absent here. If they are no concern, undo what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
 	}
-	if kinds[baseline.Unreviewed] > 0 {
+	if a.InferWouldHelp {
+		p.Linef("Some differences follow a pattern: driftgate infer shows the config that explains them, and --write applies it.")
+	}
+	if unreviewed > 0 && !a.Scope.AllowsEdits() {
 		p.Linef("Look at the unreviewed files with driftgate diff, and explain each with driftgate record PATH --reason \"why\".")
 	}
 	if a.Tip != a.Commit {
@@ -74,6 +85,11 @@ func withoutOurRenames(a *adopt.Adopted) *gate.Upstream {
 		judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return troubleOf(f) == weMoved })
 	}
 	return &judged
+}
+
+// isInPlace reports whether the maps point at the copy: we hold more of upstream's files there than under other names.
+func isInPlace(a *adopt.Adopted) bool {
+	return a.Gate.Counts.Same+a.Gate.Counts.Differs > len(a.Steps)
 }
 
 // ownership tells which files the upstream took from others, and which it left alone.

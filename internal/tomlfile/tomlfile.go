@@ -65,12 +65,12 @@ func Decode[T any](name string, content []byte) (*T, Place, error) {
 	case err != nil:
 		return nil, top, top.Errorf("%s", quote.Line(err.Error()))
 	}
-	top.lines = keyLines(text)
+	top.lines = KeyLines(text)
 	return value, top, nil
 }
 
-// keyLines finds the line of each table and key in a file that is known to be valid.
-func keyLines(text []byte) map[string]int {
+// KeyLines finds the line of each table and key in a file that is known to be valid, by dotted path, such as ".upstream.0.name".
+func KeyLines(text []byte) map[string]int {
 	lines, items := map[string]int{}, map[string]int{}
 	var parser unstable.Parser
 	parser.Reset(text)

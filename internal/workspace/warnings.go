@@ -29,6 +29,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 	warn("frozen", scope.Frozen)
 	for _, transform := range scope.Transforms {
 		warn("paths", transform.Paths)
+		warn("exclude", transform.Exclude)
 	}
 }
 

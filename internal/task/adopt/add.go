@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/upstream"
@@ -96,7 +97,7 @@ func (d *draft) exclude(paths []string) error {
 	m := &d.Maps[0]
 	for _, path := range paths {
 		below, _ := object.Below(path, d.scope().Maps[0].To)
-		m.Exclude = append(m.Exclude, literalGlob(below))
+		m.Exclude = append(m.Exclude, glob.Literal(below))
 	}
 	return d.open()
 }
@@ -124,6 +125,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		// The config comes first, so that after an interruption a plain init completes the job.
 		Files:        append([]apply.File{config}, d.files()...),
 		LoginLeftOut: gitrepo.Redact(request.Upstream) != request.Upstream,
+		w:            d.w,
 	}, err
 }
 

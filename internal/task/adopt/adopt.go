@@ -14,6 +14,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -22,10 +23,11 @@ import (
 // Request says what to adopt. With Upstream set, it adds that upstream to the config.
 type Request struct {
 	workspace.Options
-	Map  drift.Map
-	Tags string
-	At   string // The commit that the copy was taken from, if the user knows.
-	Redo bool   // Pin baselines that exist again.
+	Map   drift.Map
+	Tags  string
+	At    string // The commit that the copy was taken from, if the user knows.
+	Redo  bool   // Pin baselines that exist again.
+	Infer bool   // Add the transforms and maps that explain the differences.
 }
 
 func (r *Request) describesMap() bool {
@@ -46,6 +48,10 @@ type Adopted struct {
 	Unrelated []string   // Our files that the new map excludes, because upstream never had them.
 	Contested []string   // The files that it excludes because another upstream has them too.
 	TakenOver []Handover // The rows that other baselines gave up.
+
+	Inferred       *infer.Proposal // What --infer added to the config.
+	InferWouldHelp bool
+	subject        infer.Subject
 }
 
 // Result is what was written.
@@ -54,6 +60,8 @@ type Result struct {
 	Files     []apply.File
 	// LoginLeftOut is set if the URL that was typed has a login, which the config does not keep.
 	LoginLeftOut bool
+
+	w *workspace.Workspace // That it was planned in.
 }
 
 // Green reports whether the gate passes every upstream with its new baseline.
@@ -65,6 +73,8 @@ func (r *Result) Green() bool {
 func Init(checkout *task.Checkout, request Request) (result Result, err error) {
 	request.History = true
 	switch {
+	case request.Redo && request.Infer:
+		return Result{}, errors.New("--infer goes only with a first init; run driftgate infer --write, and then driftgate init --redo")
 	case request.Redo && request.describesMap():
 		return Result{}, errors.New("--redo takes its maps from " + drift.ConfigFile + "; edit them there")
 	case request.Upstream != "" && !request.Redo:
@@ -73,6 +83,11 @@ func Init(checkout *task.Checkout, request Request) (result Result, err error) {
 		return Result{}, errors.New("the flags that describe a map need --upstream; to change an existing map, edit " + drift.ConfigFile)
 	default:
 		result, err = adoptConfigured(checkout, request)
+	}
+	if err == nil && request.Infer {
+		result, err = withInferred(checkout, request, result)
+	} else if err == nil && !request.Redo {
+		result.noteWhereInferHelps()
 	}
 	if err != nil {
 		return Result{}, err
@@ -107,7 +122,7 @@ func adoptConfigured(checkout *task.Checkout, request Request) (result Result, e
 		}
 		result.Upstreams = append(result.Upstreams, adopted)
 	}
-	result.Files = j.files()
+	result.Files, result.w = j.files(), w
 	return result, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
 // withUpstream returns a config, which may be nil, with one more upstream at its end.
@@ -40,29 +41,29 @@ func table(u *drift.Upstream) string {
 	}
 	list := func(key string, values []string) {
 		if len(values) > 0 {
-			line(key, tomlList(values), "")
+			line(key, tomlfile.List(values), "")
 		}
 	}
 	out.WriteString("[[upstream]]\n")
-	line("name", tomlString(u.Name), "")
-	line("url", tomlString(u.URL), "")
+	line("name", tomlfile.String(u.Name), "")
+	line("url", tomlfile.String(u.URL), "")
 	switch {
 	case u.Tags != "":
-		line("tags", tomlString(u.Tags), "the highest tag in this range")
+		line("tags", tomlfile.String(u.Tags), "the highest tag in this range")
 	case u.Ref == "":
 		line("ref", `"HEAD"`, `its default branch; to follow releases, write tags = "^1.0" instead`)
 	default:
-		line("ref", tomlString(u.Ref), `to follow releases, write tags = "^1.0" instead`)
+		line("ref", tomlfile.String(u.Ref), `to follow releases, write tags = "^1.0" instead`)
 	}
 	line("licence_changes", `"stop"`, "another licence waits for sync --accept-licence")
 	if u.Baseline != drift.DefaultBaseline {
-		line("baseline", tomlString(u.Baseline), "")
+		line("baseline", tomlfile.String(u.Baseline), "")
 	}
 	line("conflicts", `"assisted"`, "git's own tools resolve them, and a sync proposes what it can")
 	for _, m := range u.Maps {
 		out.WriteString("\n[[upstream.map]]\n")
-		line("from", tomlString(cmp.Or(m.From, ".")), "in the upstream")
-		line("to", tomlString(cmp.Or(m.To, m.From, ".")), "here")
+		line("from", tomlfile.String(cmp.Or(m.From, ".")), "in the upstream")
+		line("to", tomlfile.String(cmp.Or(m.To, m.From, ".")), "here")
 		list("include", m.Include)
 		list("exclude", m.Exclude)
 		if m.OnlyExisting {
@@ -70,35 +71,6 @@ func table(u *drift.Upstream) string {
 		}
 	}
 	return out.String()
-}
-
-// tomlList writes a long list with an item on each line.
-func tomlList(values []string) string {
-	const widest = 100
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = tomlString(value)
-	}
-	if short := "[" + strings.Join(quoted, ", ") + "]"; len(short) <= widest {
-		return short
-	}
-	return "[\n  " + strings.Join(quoted, ",\n  ") + ",\n]"
-}
-
-// tomlString writes double quotes, as people do; the encoder would write single ones.
-func tomlString(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			out.WriteString(`\` + string(r))
-		case r < ' ' || r == 0x7f:
-			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return `"` + out.String() + `"`
 }
 
 // nameFor takes a name from the last part of a URL or a path.

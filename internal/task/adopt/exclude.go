@@ -3,7 +3,6 @@ package adopt
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -168,8 +167,3 @@ func (c *contest) needFirstOwner(in *drift.Input, other *drift.Scope, rival drif
 	return fmt.Errorf("%q and %q both have %s, and our copy is more like that of %[2]q; exclude it from the map of %[1]q in %[4]s and run driftgate record --forget on it, or leave it there with --exclude",
 		other.Name, in.Scope.Name, quote.Path(c.name), drift.ConfigFile)
 }
-
-var globSigns = regexp.MustCompile(`[*?\[\]{}\\]|^!`)
-
-// literalGlob returns the pattern that matches just one path.
-func literalGlob(path string) string { return globSigns.ReplaceAllString(path, `\$0`) }

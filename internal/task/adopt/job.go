@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -154,6 +155,7 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if err := j.takeOver(&adopted); err != nil {
 		return adopted, err
 	}
+	adopted.subject = infer.Subject{Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, Adopting: true}
 	adopted.Gate, _ = gate.Judge(adopted.Input)
 	return adopted, adopted.Gate.Err
 }

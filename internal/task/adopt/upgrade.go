@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -75,5 +76,5 @@ func needConfigured(w *workspace.Workspace, typed string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s does not name %s; add baseline = %s under [[upstream]], and upgrade again", drift.ConfigFile, quote.Path(path), tomlString(path))
+	return fmt.Errorf("%s does not name %s; add baseline = %s under [[upstream]], and upgrade again", drift.ConfigFile, quote.Path(path), tomlfile.String(path))
 }

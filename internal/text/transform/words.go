@@ -21,7 +21,7 @@ func Words(names map[string]string) (Step, error) {
 			}
 		}
 	}
-	return Step{renaming(maps.Clone(names))}, nil
+	return Step{newRenaming(maps.Clone(names))}, nil
 }
 
 // IsWordByte reports whether b can be part of an identifier. Every byte beyond ASCII can, so that
@@ -60,14 +60,28 @@ func WordsIn(content []byte) iter.Seq2[int, int] {
 	}
 }
 
-// renaming holds the new names by the old.
-type renaming map[string]string
+type renaming struct {
+	names map[string]string // The new by the old.
+	// lengths has, for each first byte, a bit for the length of each old name. It spares most words the look-up.
+	lengths [256]uint64
+}
 
-func (r renaming) apply(content []byte) []byte {
+func newRenaming(names map[string]string) *renaming {
+	r := &renaming{names: names}
+	for old := range names {
+		r.lengths[old[0]] |= 1 << (len(old) % 64)
+	}
+	return r
+}
+
+func (r *renaming) apply(content []byte) []byte {
 	var out []byte
 	copied := 0
 	for start, end := range WordsIn(content) {
-		if name, isRenamed := r[string(content[start:end])]; isRenamed {
+		if r.lengths[content[start]]&(1<<((end-start)%64)) == 0 {
+			continue
+		}
+		if name, isRenamed := r.names[string(content[start:end])]; isRenamed {
 			out = append(append(out, content[copied:start]...), name...)
 			copied = end
 		}
@@ -79,21 +93,21 @@ func (r renaming) apply(content []byte) []byte {
 }
 
 // undo leaves a new name that stands for several old ones.
-func (r renaming) undo(content []byte) ([]byte, bool) {
-	back := renaming{}
-	for old, name := range r {
+func (r *renaming) undo(content []byte) ([]byte, bool) {
+	back := map[string]string{}
+	for old, name := range r.names {
 		if _, isShared := back[name]; isShared {
 			old = name
 		}
 		back[name] = old
 	}
-	return back.apply(content), true
+	return newRenaming(back).apply(content), true
 }
 
-func (r renaming) String() string {
+func (r *renaming) String() string {
 	var pairs []string
-	for _, old := range slices.Sorted(maps.Keys(r)) {
-		pairs = append(pairs, quote(old)+" to "+quote(r[old]))
+	for _, old := range slices.Sorted(maps.Keys(r.names)) {
+		pairs = append(pairs, quote(old)+" to "+quote(r.names[old]))
 	}
 	return "words " + strings.Join(pairs, ", ")
 }

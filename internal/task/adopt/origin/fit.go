@@ -3,7 +3,6 @@ package origin
 import (
 	"bytes"
 	"hash/fnv"
-	"slices"
 
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
@@ -102,8 +101,28 @@ func featuresOf(content []byte) []uint32 {
 			previous, line = token, line[length:]
 		}
 	}
-	slices.Sort(features)
+	sortHashes(features)
 	return features
+}
+
+// sortHashes is a radix sort. Sorting by comparison took a third of the search in a large fork.
+func sortHashes(hashes []uint32) {
+	from, to := hashes, make([]uint32, len(hashes))
+	for shift := 0; shift < 32; shift += 8 {
+		var next [257]int
+		for _, h := range from {
+			next[h>>shift&0xff+1]++
+		}
+		for digit := range 256 {
+			next[digit+1] += next[digit]
+		}
+		for _, h := range from {
+			digit := h >> shift & 0xff
+			to[next[digit]] = h
+			next[digit]++
+		}
+		from, to = to, from
+	}
 }
 
 // hash is FNV-1a. It has no random seed, so that every run finds the same pin.

@@ -1,0 +1,116 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// effect is what a rule would do to one file.
+type effect struct {
+	*text
+	explained int // The lines that come closer to ours, less those that go further away.
+	spoiled   int // The equal lines that it would change.
+}
+
+// isBarred reports whether the rule's paths must leave the file out.
+func (e effect) isBarred() bool { return e.spoiled > 0 || e.explained < 0 }
+
+// probe measures the effect of a rule on a file.
+type probe func(t *text, apply rewriter) effect
+
+// trial returns the effects that are not nil.
+func trial(texts []*text, apply rewriter, try probe) []effect {
+	effects := make([]effect, len(texts))
+	each(texts, func(i int, t *text) {
+		switch t.Role {
+		case Unread:
+			effects[i].spoiled = 1
+		case Veto:
+			effects[i] = try(t, apply)
+			effects[i].explained = min(effects[i].explained, 0)
+		case Evidence:
+			effects[i] = try(t, apply)
+		}
+		effects[i].text = t
+	})
+	return slices.DeleteFunc(effects, func(e effect) bool { return e.explained == 0 && e.spoiled == 0 })
+}
+
+// byLine is the probe for a rule that works within lines, and only in those that hold the needle.
+func byLine(needle string) probe {
+	sought := []byte(needle)
+	return func(t *text, apply rewriter) effect {
+		e := effect{text: t}
+		if !bytes.Contains(t.Theirs, sought) {
+			return e
+		}
+		t.eachLine(func(line, partner []byte) {
+			if bytes.Contains(line, sought) {
+				e.note(line, apply(line), partner)
+			}
+		})
+		return e
+	}
+}
+
+func (e *effect) note(line, after, partner []byte) {
+	switch {
+	case bytes.Equal(line, after):
+	case isKept(line, partner):
+		e.spoiled++
+	case e.added[string(after)]:
+		e.explained++ // Wherever it stands: a rewritten import is sorted anew.
+	case partner != nil:
+		e.explained += cmp.Compare(distance(line, partner), distance(after, partner))
+	}
+}
+
+func total(effects []effect) (explained, spoiled int) {
+	for _, e := range effects {
+		explained, spoiled = explained+max(e.explained, 0), spoiled+e.spoiled
+	}
+	return explained, spoiled
+}
+
+// The share of a text's changes, in percent, that its rule must explain.
+const (
+	mostOccurrences = 75
+	someOccurrences = 50
+)
+
+// isRuleAmong is false where our copies keep a text so much more often than they change it that
+// the change is a patch, and where the reach leaves out too many of the changes.
+func (r reach) isRuleAmong(effects []effect, percent int) bool {
+	const keptPerChanged = 4
+	changed, kept := total(effects)
+	return r.explained > 0 && kept <= keptPerChanged*r.explained && 100*r.explained >= percent*changed
+}
+
+// change is a text of theirs, and what we have in its place.
+type change struct{ old, new string }
+
+func (c change) compare(other change) int {
+	return cmp.Or(cmp.Compare(c.old, other.old), cmp.Compare(c.new, other.new))
+}
+
+// poll counts the changes that each file nominates.
+func poll(texts []*text, nominate func(t *text) []change) map[change]int {
+	nominated := make([][]change, len(texts))
+	each(texts, func(i int, t *text) { nominated[i] = nominate(t) })
+	votes := map[change]int{}
+	for _, changes := range nominated {
+		for _, c := range changes {
+			votes[c]++
+		}
+	}
+	return votes
+}
+
+// ranked returns the changes that have enough votes, with the most first.
+func ranked(votes map[change]int, enough int) []change {
+	changes := slices.DeleteFunc(slices.Collect(maps.Keys(votes)), func(c change) bool { return votes[c] < enough })
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(votes[b]-votes[a], a.compare(b)) })
+	return changes
+}

@@ -1,0 +1,156 @@
+package infer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/text/transform"
+)
+
+// renamed is an identifier's change, and where it holds.
+type renamed struct {
+	change
+	reach
+	effects    []effect
+	exceptions []change
+}
+
+// findWords takes the share of its changes that a name must explain. One that
+// falls short at first may be better explained by a literal, such as "package old".
+func (s *study) findWords(percent int) {
+	s.align()
+	changes := s.nominatedWords()
+	holders := s.holdersOf(changes)
+	var names []renamed
+	families := map[change]int{}
+	for _, c := range changes {
+		if name, holds := s.tryWord(c, holders[c.old], percent); holds {
+			names = append(names, name)
+			families[c.family()]++
+		}
+	}
+	names = slices.DeleteFunc(names, func(name renamed) bool { return name.explained < s.enough && families[name.family()] < several })
+	for _, rule := range tables(names) {
+		s.accept(rule, byLine(""))
+	}
+}
+
+// nominatedWords returns the commonest new name of each identifier that may be worth a trial.
+func (s *study) nominatedWords() []change {
+	votes := poll(s.texts, changedWords)
+	changes, seen, families := ranked(votes, 1), map[string]bool{}, map[change]int{}
+	changes = slices.DeleteFunc(changes, func(c change) bool {
+		isRival := seen[c.old]
+		seen[c.old] = true
+		return isRival || !utf8.ValidString(c.old+" "+c.new)
+	})
+	for _, c := range changes {
+		families[c.family()]++
+	}
+	return slices.DeleteFunc(changes, func(c change) bool { return votes[c] < s.enough && families[c.family()] < s.enough })
+}
+
+func changedWords(t *text) (changes []change) {
+	t.eachChange(func(old, now tokens, _ bool) {
+		edits, _ := wordForWord(old, now) // In a line that was restructured, a name was not just renamed.
+		for _, edit := range edits {
+			c := change{old.at(edit.Old.Start), now.at(edit.New.Start)}
+			isInPath := old.at(edit.Old.Start-1) == "/" || old.at(edit.Old.End) == "/"
+			if isName(c.old) && isName(c.new) && !isInPath {
+				changes = append(changes, c)
+			}
+		}
+	})
+	return changes
+}
+
+// family returns what a rename does to a name, such as adding "hi_". A rare name counts where others changed in the same way.
+func (c change) family() change {
+	const stem = 3 // The fewest letters that stay.
+	old, now := strings.ToLower(c.old), strings.ToLower(c.new)
+	start, end := 0, 0
+	for end < min(len(old), len(now)) && old[len(old)-1-end] == now[len(now)-1-end] {
+		end++
+	}
+	for start+end < min(len(old), len(now)) && old[start] == now[start] {
+		start++
+	}
+	if start+end < stem {
+		return c
+	}
+	return change{old[start : len(old)-end], now[start : len(now)-end]}
+}
+
+// holdersOf returns the files that a trial of each old name must look at.
+func (s *study) holdersOf(changes []change) map[string][]*text {
+	holders := map[string][]*text{}
+	if len(changes) == 0 {
+		return holders
+	}
+	for _, c := range changes {
+		holders[c.old] = nil
+	}
+	held := make([]map[string]bool, len(s.texts))
+	each(s.texts, func(i int, t *text) {
+		held[i] = map[string]bool{}
+		for start, end := range transform.WordsIn(t.Theirs) {
+			if _, isSought := holders[string(t.Theirs[start:end])]; isSought {
+				held[i][string(t.Theirs[start:end])] = true
+			}
+		}
+	})
+	for i, t := range s.texts {
+		names := maps.Keys(held[i])
+		if t.Role == Unread {
+			names = maps.Keys(holders)
+		}
+		for name := range names {
+			holders[name] = append(holders[name], t)
+		}
+	}
+	return holders
+}
+
+func (c change) asWords() drift.Transform {
+	return drift.Transform{Words: map[string]string{c.old: c.new}}
+}
+
+func (s *study) tryWord(c change, holders []*text, percent int) (name renamed, holds bool) {
+	name = renamed{change: c, effects: trial(holders, rewriting(c.asWords()), byLine(c.old))}
+	name.reach = s.narrow(name.effects)
+	changed, kept := total(name.effects)
+	if kept < changed && 100*name.explained < mostOccurrences*changed {
+		name = s.withExceptions(name)
+	}
+	return name, name.isRuleAmong(name.effects, percent)
+}
+
+// tables gathers the names that can share their paths.
+func tables(names []renamed) (rules []Rule) {
+	var excepted []Rule
+	for _, name := range names {
+		rule := Rule{Kind: Words, Transform: name.limit(name.asWords())}
+		for _, c := range name.exceptions {
+			rule.Exceptions = append(rule.Exceptions, name.limit(c.asLiteral()))
+		}
+		if len(rule.Exceptions) > 0 {
+			excepted = append(excepted, rule)
+		} else if i := slices.IndexFunc(rules, name.fits); i >= 0 {
+			rules[i].Words[name.old] = name.new
+		} else {
+			rules = append(rules, rule)
+		}
+	}
+	return append(rules, excepted...)
+}
+
+// fits reports whether another rule's paths would serve a name as well as its own.
+func (r *renamed) fits(other Rule) bool {
+	isReached := reach{paths: other.Paths, exclude: other.Exclude}.matcher()
+	covered := slices.DeleteFunc(slices.Clone(r.effects), func(e effect) bool { return !isReached(e.Path) })
+	explained, _ := total(covered)
+	return explained >= r.explained && !slices.ContainsFunc(covered, effect.isBarred)
+}

@@ -1,0 +1,166 @@
+package infer
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/infer"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Subject is an upstream to infer config for.
+type Subject struct {
+	drift.Input                // At the pin.
+	Tip         drift.Snapshot // Upstream's files at the tracked ref.
+	Scopes      []*drift.Scope // All of the config's.
+	// Adopting is set while init has not written the rows, so that no edit counts as unrecorded.
+	Adopting bool
+
+	spared []string // The files that no rule may cover.
+}
+
+// Proposal is the config to add to one upstream.
+type Proposal struct {
+	Scope *drift.Scope // As it is without the proposal.
+	infer.Inference
+	infer.Layout
+	Namesakes []string
+
+	Unrecorded []string // The files whose unrecorded edits were not learned from.
+	Waiting    []string // The namesakes that stay in the scope, because they are red.
+
+	exclusions map[int][]exclusion // By map. The moves count on from the config's maps.
+	copies     []*copied
+}
+
+// exclusion is a glob for a map's exclude.
+type exclusion struct{ pattern, why string }
+
+// Empty reports whether nothing was found.
+func (p *Proposal) Empty() bool { return len(p.Rules)+len(p.Moves)+len(p.Namesakes) == 0 }
+
+// Propose compares each copy with the version that its row names.
+func Propose(subject Subject) (*Proposal, error) {
+	paths, err := subject.paths()
+	if err != nil {
+		return nil, err
+	}
+	pairs, err := subject.pairs(paths)
+	if err != nil {
+		return nil, err
+	}
+	p := &Proposal{Scope: subject.Scope, Layout: infer.Moves(subject.Scope.Maps, paths, pairs), exclusions: map[int][]exclusion{}}
+	p.excludeMoved(paths)
+	p.copies = copiesAmong(paths, p.Names)
+	return p, p.study(&subject)
+}
+
+// study finds what the texts of the proposal's copies have to say.
+func (p *Proposal) study(subject *Subject) error {
+	texts, files, err := subject.read(p.copies)
+	if err != nil {
+		return err
+	}
+	isNamesake := make([]bool, len(files))
+	_ = parallel.Each(len(files), func(i int) error {
+		if f := &files[i]; f.Role != infer.Unread && infer.IsNamesake(f.Path, f.Theirs, f.Ours) {
+			isNamesake[i], f.Role = true, infer.Veto
+		}
+		return nil
+	})
+	p.Inference = infer.Rules(files)
+	for i, c := range texts {
+		if subject.hasUnrecordedEdit(c) {
+			p.Unrecorded = append(p.Unrecorded, c.name)
+		}
+		if !isNamesake[i] || !infer.IsNamesake(c.name, p.Expected[i], files[i].Ours) {
+			continue
+		}
+		if err := p.excludeNamesake(subject, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maps returns the config's maps, and then the new ones.
+func (p *Proposal) maps() []drift.Map {
+	all := slices.Clone(p.Scope.Maps)
+	for _, move := range p.Moves {
+		all = append(all, move.Map)
+	}
+	return all
+}
+
+func (p *Proposal) exclude(owner int, name, why string) {
+	rest, _ := object.Below(name, p.maps()[owner].To)
+	p.exclusions[owner] = append(p.exclusions[owner], exclusion{glob.Literal(rest), why})
+}
+
+// excludeMoved takes each move out of its old map, and keeps a new folder from bringing files of our own into the scope.
+func (p *Proposal) excludeMoved(paths []drift.Path) {
+	joined := map[string]bool{}
+	for _, name := range p.Names {
+		joined[name] = true
+	}
+	for i, move := range p.Moves {
+		p.exclude(move.Parent, move.Old, "we hold it as "+quote.Path(move.To))
+		for _, own := range paths {
+			if move.Folder && !own.InScope() && !joined[own.Name] && object.Within(own.Name, move.To) {
+				p.exclude(len(p.Scope.Maps)+i, own.Name, "ours")
+			}
+		}
+	}
+}
+
+func (p *Proposal) excludeNamesake(subject *Subject, c *copied) error {
+	owner := infer.OwnerOf(p.maps(), c.name, c.Source)
+	isLookedAfter := c.Recorded().Keeps != "" || p.Scope.IsFrozen(c.name) || slices.Contains(p.Scope.Watch, c.name)
+	if owner < 0 || isLookedAfter || !utf8.ValidString(c.name) {
+		return nil
+	}
+	atTip, err := subject.Tip.File(c.Source)
+	// Excluding a red file would turn it green. While adopting, only an older version of it counts.
+	isRed := c.Severity == drift.Error || atTip != c.Upstream
+	if subject.Adopting {
+		isRed = c.base() != c.Upstream
+	}
+	if isRed {
+		p.Waiting = append(p.Waiting, c.name)
+		return err
+	}
+	p.Namesakes = append(p.Namesakes, c.name)
+	p.exclude(owner, c.name, "ours shares only its name")
+	return err
+}
+
+// WouldHelp reports whether a sample of the copies gives a rule or a namesake. It reads few files, however many there are.
+func WouldHelp(subject Subject) (bool, error) {
+	const mostDiffering, mostEqual = 100, 200
+	subject.All = true
+	result, err := drift.Compare(subject.Input)
+	if err != nil {
+		return false, err
+	}
+	all := copiesAmong(result.Paths, nil)
+	differing := slices.DeleteFunc(slices.Clone(all), func(c *copied) bool { return c.State() != drift.Differs })
+	equal := slices.DeleteFunc(all, func(c *copied) bool { return c.State() != drift.Same })
+	if len(differing) == 0 {
+		return false, nil
+	}
+	p := &Proposal{Scope: subject.Scope, exclusions: map[int][]exclusion{}, copies: append(sample(differing, mostDiffering), sample(equal, mostEqual)...)}
+	err = p.study(&subject)
+	return !p.Empty(), err
+}
+
+// sample returns at most so many copies, evenly spread.
+func sample(copies []*copied, most int) (some []*copied) {
+	for i := 0; i < len(copies); i += (len(copies) + most - 1) / most {
+		some = append(some, copies[i])
+	}
+	return some
+}
