@@ -113,7 +113,7 @@ func pickRound(ctx context.Context, checkout *task.Checkout, request *PickReques
 		return &r.Result, err
 	}
 	if request.Commit && !request.DryRun {
-		if r.DryRun, err = yieldsToOthersWork(r.w, side, &wanted[0], &plan); err != nil {
+		if r.DryRun, err = yieldsToOthersWork(r.w, side, wanted, &plan); err != nil {
 			return &r.Result, err
 		}
 	}

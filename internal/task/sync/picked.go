@@ -80,13 +80,16 @@ func pickTrailer(id object.ID) string { return "(cherry picked from commit " + i
 
 // yieldsToOthersWork keeps other upstream changes, which wait for their commit, out of one that bears a
 // single author's name. A commit that has nothing to add lets them wait, and any other is refused.
-func yieldsToOthersWork(w *workspace.Workspace, side *workspace.Side, c *commits.Commit, plan *mirror.Plan) (bool, error) {
+func yieldsToOthersWork(w *workspace.Workspace, side *workspace.Side, picks []commits.Commit, plan *mirror.Plan) (bool, error) {
 	rows, err := committedRows(w, side)
 	if err != nil || rows.Pin().IsZero() {
 		return false, err
 	}
+	c := &picks[0]
 	id, committed := object.Short(c.ID), commits.PicksIn(rows)
-	isOtherPick := func(other string) bool { return other != id && !slices.Contains(committed, other) }
+	isOtherPick := func(other string) bool {
+		return !slices.Contains(committed, other) && !slices.ContainsFunc(picks, func(own commits.Commit) bool { return object.Short(own.ID) == other })
+	}
 	for row := range side.Baseline.Rows("") {
 		old, _ := rows.Row(row.Path)
 		isSynced := rows.Pin() != side.Baseline.Pin() && old.Upstream != row.Upstream && old.Downstream != row.Downstream
