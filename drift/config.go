@@ -36,7 +36,7 @@ type Upstream struct {
 	Tags            string      `toml:"tags"` // A semver range, in place of Ref.
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
-	LicenceChanges  string      `toml:"licence_changes"`  // "note" or "stop".
+	LicenceChanges  string      `toml:"licence_changes"`  // "stop"; "note" or "" for the default.
 	Conflicts       string      `toml:"conflicts"`        // "assisted"; "markers" or "" for the default.
 	Watch           []string    `toml:"watch"`
 	Frozen          []string    `toml:"frozen"`
@@ -122,7 +122,7 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 
 // validate also fills in defaults and cleans paths.
 func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
-	u.DownstreamEdits, u.LicenceChanges = cmp.Or(u.DownstreamEdits, "record"), cmp.Or(u.LicenceChanges, "note")
+	u.DownstreamEdits = cmp.Or(u.DownstreamEdits, "record")
 	if u.Baseline, err = filePath(cmp.Or(u.Baseline, DefaultBaseline)); err != nil {
 		return at.Key("baseline").Errorf("baseline: %w", err)
 	}
@@ -158,7 +158,7 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("tags").Errorf("ref and tags both say what to follow; keep one")
 	case u.DownstreamEdits != "record" && !u.AllowsEdits():
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
-	case u.LicenceChanges != "note" && !u.StopsAtNewLicence():
+	case cmp.Or(u.LicenceChanges, "note") != "note" && !u.StopsAtNewLicence():
 		return at.Key("licence_changes").Errorf(`licence_changes is %s; use "note" or "stop"`, quote.Always(u.LicenceChanges))
 	case cmp.Or(u.Conflicts, "markers") != "markers" && !u.AssistsConflicts():
 		return at.Key("conflicts").Errorf(`conflicts is %s; use "markers" or "assisted"`, quote.Always(u.Conflicts))

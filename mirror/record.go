@@ -16,6 +16,7 @@ import (
 )
 
 type recorder struct {
+	resolves bool // The path is the resolution of a conflict.
 	drift.Input
 	Request
 	named map[string]bool
@@ -81,6 +82,7 @@ func (r *recorder) resolving(p *drift.Path) *recorder {
 		return r
 	}
 	one := *r
+	one.resolves = true
 	switch {
 	case p.Expected == p.Downstream:
 		one.Kind = cmp.Or(r.Kind, baseline.Mirror)

@@ -74,7 +74,8 @@ func refuseUnchanged(p *drift.Path) error {
 // refuseBare demands a reason, which under "allow" only a row that lacks an upstream change needs.
 func (r *recorder) refuseBare(p *drift.Path, row baseline.Row, lacksChange bool) error {
 	needsReason := lacksChange || !r.Scope.AllowsEdits()
-	if needsReason && row.Reason == "" {
+	staysUnreviewed := r.resolves && row.Kind == baseline.Unreviewed
+	if needsReason && row.Reason == "" && !staysUnreviewed {
 		return refuse(p, "a "+string(row.Kind)+" row needs a reason", `add --reason "why it differs"`)
 	}
 	return nil
@@ -135,7 +136,7 @@ func (r *recorder) kindOf(p *drift.Path, old baseline.Row, reason string) (basel
 	switch {
 	case r.Kind != "" && r.Kind != baseline.Deferred:
 		return r.Kind, nil
-	case old.Kind == baseline.Unreviewed && onlyNamesCommits:
+	case old.Kind == baseline.Unreviewed && onlyNamesCommits, old.Kind == baseline.Unreviewed && r.resolves && reason == "":
 		return old.Kind, nil // Nobody has explained the rest.
 	case old.Kind.NeedsReason() && !r.givesReason():
 		return old.Kind, nil // The old reason was given for the old kind, so another kind needs a new one.

@@ -89,7 +89,11 @@ func (t *text) align() {
 	}
 	for _, edit := range t.edits {
 		removed := theirs[edit.Old.Start:edit.Old.End]
-		for i, partner := range pairLines(removed, ours[edit.New.Start:edit.New.End]) {
+		header := 0
+		if edit.Old.Start == 0 {
+			header = max(0, edit.Growth())
+		}
+		for i, partner := range pairLines(removed, ours[edit.New.Start:edit.New.End], header) {
 			if !t.added[string(removed[i])] { // A line that only moved is still equal.
 				t.partners[edit.Old.Start+i] = partner
 			}
@@ -116,7 +120,8 @@ func size(edits []merge.Edit) (lines int) {
 }
 
 // pairLines returns, for each removed line of an edit, the added line that it most likely became, or nil.
-func pairLines(removed, added [][]byte) [][]byte {
+// The first added lines, as many as header says, are probably new.
+func pairLines(removed, added [][]byte, header int) [][]byte {
 	const (
 		longestLine = 1000
 		reach       = 24   // Lines on either side of the expected place.
@@ -124,15 +129,15 @@ func pairLines(removed, added [][]byte) [][]byte {
 		inPlace     = 0.15 // What the expected place adds to it.
 		oneForOne   = 0.25 // And again, where the edit has as many lines on each side.
 	)
-	bonus := inPlace
-	if len(removed) == len(added) {
+	bonus, isEven := inPlace, len(removed) == len(added)-header
+	if isEven {
 		bonus += oneForOne
 	}
 	prints := make([]fingerprint, len(added))
 	for i, line := range added {
 		prints[i] = fingerprintOf(line)
 	}
-	partners, next := make([][]byte, len(removed)), 0
+	partners, next := make([][]byte, len(removed)), header
 	for i, line := range removed {
 		own, best, bestScore := fingerprintOf(line), -1, alike
 		for j := max(0, next-reach); j < min(len(added), next+reach); j++ {
@@ -146,7 +151,7 @@ func pairLines(removed, added [][]byte) [][]byte {
 		}
 		if best >= 0 {
 			partners[i], next = added[best], best+1
-		} else if len(removed) == len(added) {
+		} else if isEven {
 			next++
 		}
 	}

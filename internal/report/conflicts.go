@@ -26,7 +26,7 @@ func (p *Printer) proposalPart(name, text string, colour style) {
 		p.line(paint(colour, fmt.Sprintf("%17s (no lines)", name)))
 		return
 	}
-	for _, line := range escape.HunkLines(text) {
+	for _, line := range escape.BlockLines(text) {
 		p.write(p.coloured(colour, fmt.Sprintf("%17s | ", name)+line))
 		name = ""
 	}

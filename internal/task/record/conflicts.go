@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
+	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -21,26 +22,57 @@ type settling struct {
 	kept   []object.Edit // Staged baselines that must stay as they are.
 }
 
-// resolved returns the named paths that are conflicts, each with the reason that its row is to gain.
-func (s *settling) resolved(side *workspace.Side, request *mirror.Request) map[string]string {
-	var open map[string]*underway.Conflict
+// open returns the conflicts that wait for their rows.
+func (s *settling) open(side *workspace.Side) map[string]*underway.Conflict {
 	if sync := s.notes.Of(side.Scope.Name); sync != nil {
-		open = sync.Open(side.Baseline)
+		return sync.Open(side.Baseline)
 	}
-	resolved := map[string]string{}
+	return nil
+}
+
+// resolved returns the named paths that are conflicts, each with the reason that its row is to gain.
+// A plain record of a sync's markers is like any other.
+func (s *settling) resolved(side *workspace.Side, request *mirror.Request) map[string]string {
+	open, resolved := s.open(side), map[string]string{}
+	isGuided := s.stages || side.Scope.AssistsConflicts()
 	for _, path := range request.Paths {
-		if conflict := open[path]; conflict != nil {
+		conflict := open[path]
+		switch {
+		case conflict != nil && conflict.Reason != "":
 			resolved[path] = cmp.Or(request.Resolved[path], conflict.Reason)
-		} else if slices.Contains(side.Unmerged, path) {
-			resolved[path] = ""
+		case conflict != nil && conflict.ProposesOurs():
+			resolved[path] = reasons.Resolved(side.Scope.Name, side.Baseline.Pin()) // No edit will show that a person has decided.
+		case conflict != nil && isGuided, slices.Contains(side.Unmerged, path):
+			resolved[path] = cmp.Or(request.Resolved[path], reasonWhereEditsAreFree(side, request, path))
 		}
 	}
 	return resolved
 }
 
+// reasonWhereEditsAreFree serves a row that has needed no reason so far, and may need one for what its resolution leaves out.
+func reasonWhereEditsAreFree(side *workspace.Side, request *mirror.Request, path string) string {
+	if row, _ := side.Baseline.Row(path); !side.Scope.AllowsEdits() || row.Reason+request.Reason+request.AddReason != "" {
+		return ""
+	}
+	return reasons.Resolved(side.Scope.Name, side.Baseline.Pin())
+}
+
+// acceptProposals takes a recorded proposal for a person's word that it has upstream's change, in our own words.
+func (s *settling) acceptProposals(side *workspace.Side, plan *mirror.Plan) {
+	open := s.open(side)
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		row, _ := cmp.Or(plan.Baseline, side.Baseline).Row(step.Path)
+		if conflict := open[step.Path]; conflict != nil && row.Downstream.Exists() && row.Downstream == conflict.Proposal.File() {
+			step.Missing = mirror.Delta{}
+		}
+	}
+}
+
 // add settles each conflict whose new row covers the file on disk.
 func (s *settling) add(w *workspace.Workspace, side *workspace.Side, plan *mirror.Plan, resolved map[string]string) error {
-	if len(resolved) == 0 {
+	open := s.open(side)
+	if len(resolved) == 0 && !slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return open[step.Path] != nil }) {
 		return nil
 	}
 	status, err := w.Status()

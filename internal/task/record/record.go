@@ -54,6 +54,7 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 		if err := followMaps(side, &plan); err != nil {
 			return result, err
 		}
+		conflicts.acceptProposals(side, &plan)
 		// In this order, since only a row that advances has anything missing so far.
 		if err := commits.NotePassedOver(side, &plan); err != nil {
 			return result, err

@@ -96,7 +96,7 @@ func (c *continuation) record(s *underway.Sync) error {
 			continue
 		case isOurs && !state.Resolved:
 			continue // Nothing shows that a person has chosen it, so the plan asks again.
-		case isOurs && open[path].Reason+c.Choices.Reason == "":
+		case isOurs && open[path].Reason+c.Choices.Reason == "" && !open[path].ProposesOurs():
 			request.Resolved[path] = reasons.KeptOurs(s.Name, rows.Pin())
 		}
 		request.Paths = append(request.Paths, filepath.Join(c.checkout.Repo.Root, filepath.FromSlash(path)))

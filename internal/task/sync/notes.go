@@ -96,6 +96,10 @@ func (n *noting) step(step *mirror.Step) error {
 		return err
 	}
 	c.Conflict = &underway.Conflict{Ours: c.OnDisk, Row: underway.RowText(cmp.Or(n.u.Plan.Baseline, n.u.Baseline), step.Path), Reason: n.run.pickReasons[step.Commit]}
+	c.Conflict.Pin = n.u.Baseline.Pin().String()
+	if step.Proposed {
+		c.Conflict.Proposal = underway.Saved(step.File)
+	}
 	if sides := step.Sides; sides != nil {
 		c.Conflict.Ours = underway.Saved(sides.Ours.File)
 		c.Conflict.Stages = underway.SavedStages(gitrepo.Stages{sides.Base.File, sides.Ours.File, sides.Theirs.File})

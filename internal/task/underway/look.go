@@ -62,7 +62,7 @@ func (s *Sync) readStates(repo *gitrepo.Repo, look *Look, changes []gitrepo.Chan
 			return err
 		}
 		if stages, was := resolved[path]; was && c.Conflict != nil {
-			state.Resolved = c.Conflict.Stages == SavedStages(stages)
+			state.Resolved = c.Conflict.isAmong(stages)
 		}
 		look.Copies[path] = state
 	}
@@ -72,6 +72,16 @@ func (s *Sync) readStates(repo *gitrepo.Repo, look *Look, changes []gitrepo.Chan
 		look.Copies[change.Path] = state
 	}
 	return nil
+}
+
+// isAmong reports whether git remembers these sides. For a side that is absent, it keeps that of an earlier conflict.
+func (c *Conflict) isAmong(stages gitrepo.Stages) bool {
+	for i, side := range c.Stages {
+		if side.File().Exists() && side.File() != stages[i] {
+			return false
+		}
+	}
+	return c.Stages != [3]File{}
 }
 
 // SavedStages is [Saved] for the sides of a conflict.

@@ -61,11 +61,16 @@ type Copy struct {
 
 // Conflict is what a person was asked to settle.
 type Conflict struct {
-	Ours   File
-	Stages [3]File // Absent unless the index got them.
-	Row    string  // See [RowText].
-	Reason string  // What a pick adds to the row.
+	Ours     File
+	Stages   [3]File // Absent unless the index got them.
+	Proposal File    // Absent unless the file got one, and no markers.
+	Row      string  // See [RowText].
+	Reason   string  // What a pick adds to the row, for as long as the pin is Pin.
+	Pin      string
 }
+
+// ProposesOurs reports whether our copy seems to have upstream's change already, in its own words.
+func (c *Conflict) ProposesOurs() bool { return c.Proposal.File().Exists() && c.Proposal == c.Ours }
 
 // File is an [object.File] that can be saved.
 type File struct {
@@ -150,7 +155,11 @@ func (s *Sync) Open(rows *baseline.Baseline) map[string]*Conflict {
 	open := map[string]*Conflict{}
 	for path, c := range s.Copies {
 		if c.Conflict != nil && c.Conflict.Row == RowText(rows, path) {
-			open[path] = c.Conflict
+			conflict := *c.Conflict
+			if conflict.Pin != rows.Pin().String() {
+				conflict.Reason = "" // The pin may have passed that commit.
+			}
+			open[path] = &conflict
 		}
 	}
 	return open

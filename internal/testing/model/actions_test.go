@@ -55,4 +55,10 @@ var actions = []action{
 	{"choose-folder", 3, (*world).chooseFolder},
 	{"pick", 7, (*world).pickCommit},
 	{"decline", 5, (*world).decline},
+	{"infer", 2, func(w *world) { w.renameCopy(); w.driftgate(consent{}, "infer", "--write") }},
+
+	{"assist", 4, (*world).switchAssistance},
+	{"continue", 7, (*world).goOn},
+	{"abort", 4, (*world).abort},
+	{"try-abort", 3, (*world).tryAndAbort},
 }

@@ -199,12 +199,19 @@ func (o *oracle) initialised(output string, v *view) {
 	}
 }
 
-// picked notes a pick. One that stops for a person leaves edits of ours, which no row ties to the commit.
+// picked notes a pick.
 func (o *oracle) picked(c change, code int, before, after *view) {
 	o.picks = append(o.picks, c)
+	if code != 0 {
+		o.stoppedPick(before, after)
+	}
+}
+
+// stoppedPick notes a pick that waits for a person. It leaves edits of ours, which no row ties to the commit.
+func (o *oracle) stoppedPick(before, after *view) {
 	for _, marks := range o.marks {
 		for _, m := range marks {
-			if was := before.places(m)[0]; code != 0 && !after.has(m, was) {
+			if was := before.places(m)[0]; !after.has(m, was) {
 				o.accepted[placement{m, was}] = true
 			}
 		}

@@ -149,7 +149,7 @@ func TestEveryGreenIsTrue(t *testing.T) {
 	if total["ended green"] < *histories/2 {
 		t.Errorf("only %d of %d histories ended green", total["ended green"], *histories)
 	}
-	wanted := []string{"must be red", "commits judged", "ran init", "ran record", "ran refresh", "ran sync", "ran audit", "ran pick", "ran decline"}
+	wanted := []string{"must be red", "commits judged", "ran init", "ran record", "ran refresh", "ran sync", "ran audit", "ran pick", "ran decline", "ran infer", "proposals", "continued", "aborted"}
 	for _, a := range actions {
 		wanted = append(wanted, a.name)
 	}

@@ -131,7 +131,7 @@ func (o *oracle) damage(before, after *view, agreed consent) *fault {
 		if slices.Contains(agreed.givesUp, f) || len(before.copies(f)) == 0 || agreed.picks.deletes(f) {
 			continue
 		}
-		if path, _ := o.up.tip().find(f); len(after.copies(f)) == 0 && !o.mayDelete(path) {
+		if path, _ := o.up.tip().find(f); len(after.copies(f)) == 0 && !o.mayDelete(path) && !agreed.undoes {
 			return faultf("silent deletion", "our %s is gone, and upstream has it at %s", f, path)
 		}
 		for _, m := range o.marks[f] {

@@ -26,6 +26,8 @@ type world struct {
 	clock  int64
 	names  int
 
+	conflicts map[string]bool // Each path that a command has called one.
+
 	verdict    verdict
 	fault      *fault
 	transcript []string
@@ -42,7 +44,7 @@ const (
 )
 
 func newWorld(ctx context.Context, binary, dir string, allowsEdits bool) *world {
-	w := &world{ctx: ctx, binary: binary, dir: filepath.Join(dir, "down"), blobs: library{}, clock: 1_600_000_000, tally: tally{}}
+	w := &world{ctx: ctx, binary: binary, dir: filepath.Join(dir, "down"), blobs: library{}, clock: 1_600_000_000, tally: tally{}, conflicts: map[string]bool{}}
 	w.up = &upstream{dir: filepath.Join(dir, "up"), files: map[string]*source{}}
 	w.oracle = newOracle(w.up, allowsEdits)
 	makeRepository(w.up.dir, "[core]\nbare = true\n")
@@ -114,6 +116,7 @@ type consent struct {
 	keepsOurs []family // Upstream's changes to these may be passed over, if the command shows them.
 	givesUp   []family // Our edits of these may go.
 	picks     change   // What this commit does may be done, whatever we have there.
+	undoes    bool     // What a sync has added may go.
 }
 
 // driftgate runs a command that may write, and tells the oracle of it.
@@ -121,6 +124,7 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	r := w.ask(args...)
 	w.say("$ driftgate %s  # exit %d\n%s", strings.Join(args, " "), r.code, indented(r.output))
 	before := w.look()
+	w.noteConflicts(r.output)
 	w.oracle.commandRan(r.output, before, w.view)
 	if r.code == 2 {
 		agreed = consent{}

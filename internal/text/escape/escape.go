@@ -52,10 +52,15 @@ func Argument(path string) string {
 	return respell(word, "''[")
 }
 
+// BlockLines returns the lines of a text, for a caller that prints something before each.
+func BlockLines(text string) []string {
+	return strings.Split(strings.TrimSuffix(respell(quote.Block(text), octalBracket), "\n"), "\n")
+}
+
 // HunkLines returns the lines of a hunk. A context line that would be taken
 // for a command keeps its text, and has "|" for its sign.
 func HunkLines(hunk string) []string {
-	lines := strings.Split(strings.TrimSuffix(respell(quote.Block(hunk), octalBracket), "\n"), "\n")
+	lines := BlockLines(hunk)
 	for i, line := range lines {
 		lacksSign := line != "" && !strings.ContainsAny(line[:1], ` +-@\`)
 		if startsCommand(line) || lacksSign {

@@ -148,7 +148,26 @@ func (t threeWay) combine(r Region, ours, theirs []change) (text []byte, ok bool
 		text, written = append(text, c.text...), c.old.End
 	}
 	text = append(text, t.base.content[written:t.base.offsets[r.Base.End]]...)
-	return text, !t.mistakesMove(r, text)
+	return text, !t.mistakesMove(r, text) && !t.doublesLine(r, text)
+}
+
+// doublesLine reports a line that the text has more often than either side. One side's new line was then taken for a rewritten one.
+func (t threeWay) doublesLine(r Region, text []byte) bool {
+	ours, theirs := lineCounts(t.ours.Bytes(r.Ours)), lineCounts(t.theirs.Bytes(r.Theirs))
+	for line, count := range lineCounts(text) {
+		if inEither := max(ours[line], theirs[line]); inEither > 0 && count > inEither && hasWord([]byte(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+func lineCounts(text []byte) map[string]int {
+	counts := map[string]int{}
+	for line := range strings.Lines(bareLines(text)) {
+		counts[line]++
+	}
+	return counts
 }
 
 // mistakesMove reports a word that one side has moved, and that lives on or is doubled although the other removed or moved it.

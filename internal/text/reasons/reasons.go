@@ -93,3 +93,8 @@ func OfDeclined(text string) string {
 func KeptOurs(upstream string, commit object.ID) string {
 	return "Kept ours over the change in " + upstream + " " + object.Short(commit) + "."
 }
+
+// Resolved is the reason of a row whose conflict a person has settled without giving one.
+func Resolved(upstream string, commit object.ID) string {
+	return "Resolved a conflict with " + upstream + " " + object.Short(commit) + "."
+}
