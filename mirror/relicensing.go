@@ -117,7 +117,10 @@ func (r *relicensing) compareFolder(folder string) error {
 		return oldErr
 	}
 	newTerms, err := r.termsOf(is, true)
-	if !slices.Equal(slices.Sorted(maps.Keys(oldTerms)), slices.Sorted(maps.Keys(newTerms))) {
+	before, after := slices.Sorted(maps.Keys(oldTerms)), slices.Sorted(maps.Keys(newTerms))
+	// A project's first licence file mostly repeats what its headers have said all along.
+	isFirstAndPermissive := len(before) == 0 && !slices.ContainsFunc(after, func(terms string) bool { return !licence.IsPermissive(terms) })
+	if !slices.Equal(before, after) && !isFirstAndPermissive {
 		r.sentences = append(r.sentences, licenceSentence(describeTerms(oldTerms), describeTerms(newTerms)))
 	}
 	return err

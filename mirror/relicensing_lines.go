@@ -80,10 +80,13 @@ func (r *relicensing) tell(change lineChange, paths []string) {
 		return quote.Always(expression)
 	}
 	sentence := fmt.Sprintf("Upstream changed the SPDX licence line from %s to %s: %s.", name(change.was), name(change.is), quote.List(paths))
+	if change.isNew {
+		sentence = fmt.Sprintf("Upstream has new files under another licence, %s: %s.", name(change.is), quote.List(paths))
+	}
 	switch {
-	case change.isNew && r.isAnother(change.is):
-		r.sentences = append(r.sentences, fmt.Sprintf("Upstream has new files under another licence, %s: %s.", name(change.is), quote.List(paths)))
-	case change.isNew:
+	case change.isNew && !r.isAnother(change.is):
+	case change.isNew && licence.IsPermissive(change.is):
+		r.notes = append(r.notes, sentence) // The files that we have keep their terms.
 	case change.was != "" && change.is != "", r.isAnother(change.is):
 		r.sentences = append(r.sentences, sentence)
 	default:

@@ -30,6 +30,31 @@ stdout '1 mirrored \+ 1 merged'
 ! stdout WARN
 grep '(?s)fix.*our_alloc' lib/alloc.c
 `},
+	"conflicts": {`
+source core/src/alloc.c alloc
+source core/src/list.c list
+commit core
+source ours/lib/alloc.c alloc 30=our_alloc
+source ours/lib/list.c list '7=int our_count = 7;'
+commit ours
+cd ours
+exits 0 driftgate init --upstream ../core --from src --to lib
+exits 0 driftgate record --all --reason 'Our names.'
+commit .
+exec git config merge.tool both
+exec git config mergetool.both.cmd 'git merge-file --union -p "$LOCAL" "$BASE" "$REMOTE" > "$MERGED"'
+exec git config mergetool.both.trustExitCode true
+exec git config mergetool.keepBackup false
+cd ..
+source core/src/alloc.c alloc 30=their_fix
+source core/src/list.c list '7=long list_7 = 7;'
+commit core
+`, `
+grep '^our_alloc\ntheir_fix$' lib/alloc.c
+grep '^long our_count = 7;$' lib/list.c
+exec git status --porcelain
+! stdout .
+`},
 	"shell-gate": {`
 source core/src/alloc.c alloc
 source core/src/log.c log

@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { gittest.Main(m) }
 func TestOnGitea(t *testing.T) {
 	gitea := forgetest.StartGitea(t)
 	for _, scenario := range []func(*scene){
-		onePullFollowsUpstream, defaultBranchMoves, conflictMakesDraft, newLicenceMakesDraft, inheritedConflictStaysRed, deferralRunsOut,
+		onePullFollowsUpstream, defaultBranchMoves, conflictMakesDraft, newLicenceMakesDraft, proposalsWaitForTheirRecord, inheritedConflictStaysRed, deferralRunsOut,
 		withdrawnOpensAgain, removedUpstreamIsWithdrawn, recoversAfterPush, rewrittenUpstream, unsafePathIsNotPushed,
 		brokenUpstreamHidesNoOther, releaseOnASideBranch,
 		addedCommitSurvives, amendedCommitSurvives, undoingSurvivesAnEarlierSquash,

@@ -79,6 +79,20 @@ func conflictMakesDraft(s *scene) {
 	same(s, "status", s.status(s.fetch(branch)).Status, "success")
 }
 
+func proposalsWaitForTheirRecord(s *scene) {
+	s.replace("driftgate.toml", "[[upstream]]", "[[upstream]]\nconflicts = \"assisted\"")
+	draft := s.start(files{"src/p.c": gittest.Source("p", lines{31: "int neighbour;"})})
+	same(s, "draft", draft.Draft, true)
+	contains(s, draft.Body, "### Proposed resolutions", "| `lib/p.c` | 30 |")
+	tip := s.fetch(branch)
+	contains(s, s.down.Git("show", tip+":lib/p.c"), "int ours;\nint neighbour;\n")
+	same(s, "status", s.status(tip).Status, "failure")
+
+	tip = s.onBranch(func() { s.down.Commit(files{"NOTES": "looks right\n"}) })
+	s.handled()
+	same(s, "status without a record", s.status(tip).Status, "failure")
+}
+
 func newLicenceMakesDraft(s *scene) {
 	s.replace("driftgate.toml", "[[upstream]]", "[[upstream]]\nlicence_changes = \"stop\"")
 	draft := s.start(files{"LICENSE": "Business Source License 1.1\n", "src/a.c": "clean\n"})

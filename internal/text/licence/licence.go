@@ -110,3 +110,11 @@ func Declared(head []byte) string {
 	line, _, _ := bytes.Cut(rest, []byte("\n"))
 	return strings.Join(strings.Fields(strings.Trim(string(line), " \t\r*/->")), " ")
 }
+
+// IsPermissive reports whether an SPDX expression, or the [Terms] of a text, ask for little more than credit.
+func IsPermissive(terms string) bool {
+	const zlibGrant = "permission is granted to anyone to use this software for any purpose including commercial applications"
+	known := []string{"0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "CC0-1.0", "ISC", "LLVM-exception", "MIT", "Unlicense", "Zlib", "AND", "OR", "WITH"}
+	isOther := func(word string) bool { return !slices.Contains(known, strings.Trim(word, "()")) }
+	return strings.Contains(terms, zlibGrant) || !slices.ContainsFunc(strings.Fields(terms), isOther)
+}
