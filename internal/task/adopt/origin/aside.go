@@ -40,7 +40,39 @@ func (s *search) findAside(l *line, pin int) (object.ID, error) {
 			best, most = step.ID, matches[step.ID]
 		}
 	}
+	if best.IsZero() {
+		return best, nil
+	}
+	if isFurther, err := s.isFurther(best, l, pin); err != nil || isFurther {
+		return object.ID{}, err
+	}
 	return best, nil
+}
+
+// isFurther reports whether more of our files are further from a commit than from the line's pin.
+// Matches leave headers out, so one backported file could otherwise carry the pin past a change of licence.
+func (s *search) isFurther(commit object.ID, l *line, pin int) (bool, error) {
+	if _, err := s.differingFrom(commit); err != nil {
+		return false, err
+	}
+	in, err := s.Side.At(commit)
+	if err != nil {
+		return false, err
+	}
+	balance := 0
+	for _, t := range l.tracks {
+		version, err := in.Upstream.File(t.Source)
+		if err != nil {
+			return false, err
+		}
+		aside, _ := t.fitOf(version)
+		if pinned := t.fitAt(t.at(pin)); pinned.isNearerThan(aside) {
+			balance++
+		} else if aside.isNearerThan(pinned) {
+			balance--
+		}
+	}
+	return balance > 0, nil
 }
 
 // isRewritten reports whether our copies seem to go through a transform or get a header, so that blob ids cannot find them.

@@ -44,9 +44,7 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 // newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
 func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) {
 	for _, v := range slices.Backward(newer) {
-		if !t.fitAt(v).isNearerThan(t.fitAt(pinned)) {
-			continue
-		}
+		isNearer := t.fitAt(v).isNearerThan(t.fitAt(pinned))
 		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.last()))
 		if err != nil {
 			return 0, err
@@ -62,6 +60,9 @@ func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) 
 		ours, err := s.ask(t, pinned, v)
 		if err != nil {
 			return 0, err
+		}
+		if !isNearer && ours != evidence.Present {
+			continue // A line of ours that went beside the change makes that version further, but only proof outweighs it.
 		}
 		// Where a sync from the pin conflicts, a person sees both sides anyway.
 		if ours != evidence.Absent && !s.conflicts(t, pinned, t.last()) {
