@@ -16,12 +16,14 @@ import (
 )
 
 type recorder struct {
-	resolves bool // The path is the resolution of a conflict.
 	drift.Input
 	Request
 	named map[string]bool
 	// ourRenames holds, under both of its names, each copy that we seem to have renamed.
 	ourRenames map[string]ourRename
+	// theirRenames holds, by our path, the new name of each file that upstream seems to have renamed, where only_existing leaves that out.
+	theirRenames map[string]string
+	resolves     bool // The path is the resolution of a conflict.
 }
 
 // Record plans new or renewed divergences. The input's upstream must be the
@@ -32,18 +34,21 @@ func Record(in drift.Input, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	r := recorder{Request: request, named: map[string]bool{}}
-	all, followed, err := r.compare(in)
+	result, followed, err := r.compare(in)
 	if err != nil {
 		return Plan{}, err
 	}
 	for _, path := range request.Paths {
 		r.named[path] = true
 	}
-	paths := slices.DeleteFunc(slices.Clone(all), func(p drift.Path) bool { return !r.wants(&p) })
+	paths := slices.DeleteFunc(slices.Clone(result.Paths), func(p drift.Path) bool { return !r.wants(&p) })
 	if err := Prefetch(&r.Input, paths); err != nil {
 		return Plan{}, err
 	}
-	if r.ourRenames, err = findOurRenames(&r.Input, all, r.oneSidedNews(paths)); err != nil {
+	if r.ourRenames, err = findOurRenames(&r.Input, result.Paths, r.oneSidedNews(paths)); err != nil {
+		return Plan{}, err
+	}
+	if r.theirRenames, err = findUnlistedSuccessors(&r.Input, paths, result.Unlisted); err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(paths))
@@ -54,25 +59,44 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return followed.then(newPlan(r.Baseline, steps)), nil
+	plan := newPlan(r.Baseline, steps)
+	if plan.Baseline != nil {
+		plan.Baseline = r.withoutDeclinesOfPicks(plan.Baseline)
+	}
+	return followed.then(plan), nil
+}
+
+// withoutDeclinesOfPicks ends the decline of a commit whose pick is now recorded, as a clean pick does itself.
+func (r *recorder) withoutDeclinesOfPicks(rows *baseline.Baseline) *baseline.Baseline {
+	picks := reasons.Picks(r.AddReason)
+	for _, reason := range r.Resolved {
+		picks = append(picks, reasons.Picks(reason)...)
+	}
+	notes := rows.Declined()
+	kept := slices.DeleteFunc(slices.Clone(notes), func(d baseline.Declined) bool {
+		return d.Source == "" && slices.Contains(picks, object.Short(d.Commit))
+	})
+	if len(kept) == len(notes) {
+		return rows
+	}
+	return rows.WithDeclined(kept)
 }
 
 // compare lists every path, once the rows have followed a map that has moved.
-func (r *recorder) compare(in drift.Input) (paths []drift.Path, followed Plan, err error) {
+func (r *recorder) compare(in drift.Input) (result drift.Result, followed Plan, err error) {
 	in.All, in.Only = true, ""
-	result, err := drift.Compare(in)
-	if err != nil {
-		return nil, followed, err
+	if result, err = drift.Compare(in); err != nil {
+		return result, followed, err
 	}
 	if in.Commit != in.Baseline.Pin() {
-		return nil, followed, errors.New("a divergence is recorded against the pin, and no other commit")
+		return result, followed, errors.New("a divergence is recorded against the pin, and no other commit")
 	}
 	r.Input = borrowing(in)
 	if followed, err = followMaps(&r.Input, result.Paths, in.Upstream); followed.Baseline != nil {
 		r.Baseline = followed.Baseline
 		result, err = drift.Compare(r.Input)
 	}
-	return result.Paths, followed, err
+	return result, followed, err
 }
 
 // resolving returns the recorder for one path, with what the resolution of a conflict implies.
@@ -155,6 +179,8 @@ func (r *recorder) record(p *drift.Path) (Step, error) {
 		return r.release(p)
 	case r.defers(p):
 		return r.recordDeferral(p)
+	case r.theirRenames[p.Name] != "" && r.Kind != baseline.Local:
+		return r.recordBeforeRename(p)
 	}
 	return r.recordDivergence(p)
 }

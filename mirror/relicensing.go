@@ -54,7 +54,8 @@ func findRelicensing(in *drift.Input, before, after drift.Snapshot, declined []C
 	if err != nil {
 		return r, err
 	}
-	err = cmp.Or(r.compareLicenceFiles(differences), r.compareLines(differences))
+	err = r.compareLicenceFiles(differences)
+	r.compareLines(differences)
 	return r, err
 }
 

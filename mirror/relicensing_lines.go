@@ -18,7 +18,7 @@ type lineChange struct {
 }
 
 // compareLines looks at the SPDX lines of the files that we hold, or are to get.
-func (r *relicensing) compareLines(differences []object.Difference) error {
+func (r *relicensing) compareLines(differences []object.Difference) {
 	differences = slices.DeleteFunc(slices.Clone(differences), func(d object.Difference) bool {
 		_, copied := copyOf(r.Input, d.Path)
 		return !copied || d.Before.Blob == d.After.Blob
@@ -52,7 +52,6 @@ func (r *relicensing) compareLines(differences []object.Difference) error {
 	for _, change := range order {
 		r.tell(change, paths[change])
 	}
-	return nil
 }
 
 func declared(files drift.Snapshot, file drift.File) string {

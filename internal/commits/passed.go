@@ -97,8 +97,10 @@ func ReasonToPassOver(old, row baseline.Row) string {
 	if row.Kind == baseline.Deferred {
 		old.Reason, row.Reason = old.Deferral.WasReason, row.Deferral.WasReason
 	}
-	news := reasons.Without(row.Reason, func(reason string) bool { return slices.Contains(reasons.Split(old.Reason), reason) })
-	return cmp.Or(news, strings.TrimSpace("Resolved by hand. "+row.Reason))
+	news := reasons.Without(row.Reason, func(reason string) bool {
+		return slices.Contains(reasons.Split(old.Reason), reason) || len(reasons.Picks(reason)) > 0
+	})
+	return cmp.Or(news, strings.TrimSpace("Resolved by hand. "+reasons.Own(row.Reason)))
 }
 
 // passed is a commit that a row moves past, and those of the paths that it changes.

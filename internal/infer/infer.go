@@ -145,22 +145,22 @@ func each(texts []*text, do func(i int, t *text)) {
 	})
 }
 
-// accept is the one way into the result. It tries a rule just as the config will run it, and reports whether that holds.
-func (s *study) accept(rule Rule, try probe) bool {
+// accept is the one way into the result. It tries a rule just as the config will run it, and keeps it if that holds.
+func (s *study) accept(rule Rule, try probe) {
 	isReached := reach{paths: rule.Paths, exclude: rule.Exclude}.matcher()
 	reached := slices.DeleteFunc(slices.Clone(s.texts), func(t *text) bool { return !isReached(t.Path) })
 	apply := rewriting(Transforms(rule)...)
 	effects := trial(reached, apply, try)
 	for _, e := range effects {
 		if e.isBarred() {
-			return false
+			return
 		}
 		if e.explained > 0 {
 			rule.Lines, rule.Files = rule.Lines+e.explained, rule.Files+1
 		}
 	}
 	if rule.Lines < several {
-		return false
+		return
 	}
 	each(reached, func(_ int, t *text) {
 		if after := apply(t.Theirs); !bytes.Equal(after, t.Theirs) {
@@ -168,7 +168,6 @@ func (s *study) accept(rule Rule, try probe) bool {
 		}
 	})
 	s.rules = append(s.rules, rule)
-	return true
 }
 
 // rewriter is what some transforms do to a text.

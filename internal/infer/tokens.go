@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/transform"
@@ -36,7 +37,7 @@ func isSpace(b byte) bool { return b == ' ' || b == '\t' }
 func isWord(token string) bool { return token != "" && transform.IsWordByte(token[0]) }
 
 // isName is false for a number, which is a value.
-func isName(token string) bool { return isWord(token) && !strings.Contains("0123456789", token[:1]) }
+func isName(token string) bool { return isWord(token) && !unicode.IsDigit(rune(token[0])) }
 
 // at returns "" beyond either end.
 func (t tokens) at(i int) string {

@@ -121,3 +121,8 @@ func CheckProposal(accept string) string { return "check the proposal, then " + 
 func Settle(path string) string {
 	return "resolve it, then git add " + escape.Argument(path) + " and driftgate sync --continue; or " + Record(path)
 }
+
+// FollowOrKeep is for a copy whose original upstream seems to have renamed.
+func FollowOrKeep(path string) string {
+	return "driftgate sync follows that; to keep the file as our own, which no fix will reach, run " + Record(path) + ` --kind local --reason "why"`
+}

@@ -100,6 +100,11 @@ func (o *oracle) gaveUp(named []family) {
 // commandRan notes the changes that a command carried into the files which it left in conflict.
 func (o *oracle) commandRan(output string, before, after *view) {
 	o.printed.WriteString(output)
+	for _, r := range after.rows {
+		if strings.Contains(output, "row      "+r.path+" (omitted") {
+			o.omitted[r.base.family()] = true // The user gave a reason, and was told for which file.
+		}
+	}
 	for f, marks := range o.marks {
 		if before.conflicted(f) || !after.conflicted(f) {
 			continue
@@ -140,7 +145,8 @@ func (o *oracle) noteLoss(m mark, v *view) {
 	}
 	for _, r := range v.rowsOf(m.family()) {
 		claimed := placement{m, r.recorded.at(m)}
-		if r.recorded != nil && claimed.place != r.base.at(m) && !v.has(m, claimed.place) {
+		isCopy := r.recorded != nil && r.base != nil // A file of our own has no patch to lose.
+		if isCopy && claimed.place != r.base.at(m) && !v.has(m, claimed.place) {
 			o.lost[claimed] = true
 		}
 	}

@@ -88,7 +88,8 @@ func (t threeWay) merge(options Options) (result Result) {
 		}
 		written = o.ours.End
 	}
-	result.Content = append(merged, t.ours.Bytes(Span{written, len(t.ours.IDs)})...)
+	merged = append(merged, t.ours.Bytes(Span{written, len(t.ours.IDs)})...)
+	result.Content = merged
 	return result
 }
 

@@ -23,7 +23,7 @@ func (t threeWay) propose(r Region) (text []byte, ok bool) {
 		return t.theirs.Bytes(r.Theirs), true
 	}
 	ours, theirs := t.changes(r, changesByLine)
-	if len(ours)+len(theirs) > mostChanges || bothAddLines(ours, theirs) {
+	if len(ours)+len(theirs) > mostChanges || bothAddLines(ours, theirs) || t.repeatsBackport(r) {
 		return nil, false
 	}
 	if text, ok = t.combine(r, ours, theirs); ok {
@@ -156,6 +156,18 @@ func (t threeWay) doublesLine(r Region, text []byte) bool {
 	ours, theirs := lineCounts(t.ours.Bytes(r.Ours)), lineCounts(t.theirs.Bytes(r.Theirs))
 	for line, count := range lineCounts(text) {
 		if inEither := max(ours[line], theirs[line]); inEither > 0 && count > inEither && hasWord([]byte(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+// repeatsBackport reports a new line of theirs that we have carried to another place.
+func (t threeWay) repeatsBackport(r Region) bool {
+	for line := range bytes.Lines(t.theirs.Bytes(r.Theirs)) {
+		line = bytes.TrimSpace(line)
+		isElsewhere := hasWord(line) && !bytes.Contains(t.ours.Bytes(r.Ours), line) && bytes.Contains(t.ours.content, line)
+		if isElsewhere && !bytes.Contains(t.base.content, line) {
 			return true
 		}
 	}

@@ -1,0 +1,50 @@
+package mirror
+
+import (
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/rename"
+	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// findUnlistedSuccessors returns, by our path, what the files that we hold and upstream has dropped seem to have become.
+// Such a name has no finding of its own, so nothing else would keep the gate red once the copy counted as ours.
+func findUnlistedSuccessors(in *drift.Input, paths, unlisted []drift.Path) (map[string]string, error) {
+	var gone []rename.End
+	for i := range paths {
+		p := &paths[i]
+		if base := undeferred(p.Recorded()).Upstream; base.Exists() && p.State() == drift.DownstreamOnly {
+			gone = append(gone, rename.End{Name: p.Name, Source: p.Source, File: base})
+		}
+	}
+	if len(gone) == 0 || len(unlisted) == 0 {
+		return map[string]string{}, nil
+	}
+	arrived := make([]rename.End, len(unlisted))
+	for i, p := range unlisted {
+		arrived[i] = rename.End{Name: p.Name, Source: p.Source, File: p.Upstream}
+	}
+	arrived = rename.Plausible(gone, arrived)
+	pairs, err := rename.Similar(in.Upstream, gone, arrived)
+	successors := map[string]string{}
+	for i, j := range pairs {
+		successors[gone[i].Name] = arrived[j].Source
+	}
+	return successors, err
+}
+
+// recordBeforeRename covers our edit and leaves the row behind, so that a sync moves the file with its patch.
+func (r *recorder) recordBeforeRename(p *drift.Path) (Step, error) {
+	why, next := "upstream seems to have renamed it to "+quote.Path(r.theirRenames[p.Name]), advice.FollowOrKeep(p.Name)
+	old := p.Recorded()
+	if p.Downstream == old.Downstream || !r.named[p.Name] {
+		return r.passOver(p, why, next)
+	}
+	row, err := r.editedRow(p, undeferred(old))
+	if err != nil {
+		return Step{}, err
+	}
+	step := Step{Path: p.Name, Action: UpdateRow, Detail: string(row.Kind) + replaced(old, row) + "; the row stays behind, since " + why, Next: next}
+	step.setRow(row)
+	return step, r.refuseMarkers(p)
+}
