@@ -66,7 +66,7 @@ func staysAsItIs(in *drift.Input, p *drift.Path) (bool, error) {
 	switch {
 	case !p.InScope():
 		return true, nil
-	case p.Row == nil && !p.Downstream.Exists():
+	case isVacant(undeferred(p.Recorded())) && !p.Downstream.Exists():
 		return true, nil // Nobody has said that we do without it.
 	}
 	return isStillDeferred(in, p)
