@@ -128,11 +128,12 @@ func (c *conflict) mergeAgain(t threeTexts, style merge.Style) (merge.Result, er
 	if err != nil || len(result.Proposals) == 0 {
 		return result, err
 	}
-	doubts := 0
+	doubts, repeats := 0, false
 	if result.Conflicts == 0 {
 		_, doubts, _, err = markDoubts(t, result.Content, c.labels)
+		repeats = merge.RepeatsNewLine(t.before, t.copied, t.after, result.Content)
 	}
-	isSound := doubts == 0 && bytes.Contains(result.Content, []byte(c.keeps))
+	isSound := doubts == 0 && !repeats && bytes.Contains(result.Content, []byte(c.keeps))
 	if err != nil || isSound {
 		return result, err
 	}

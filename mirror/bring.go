@@ -103,6 +103,9 @@ func (s syncer) recordMerge(e *entry, change incoming, result version) (Step, er
 		// The merge is written all the same: a record before it would let upstream's change go.
 		return e.open(step.Action, "our copy has edits that are not recorded", advice.Record(e.Name)), nil
 	}
+	if covered.File != result.File && covered.made != nil {
+		step.Recorded = Version{covered.File, covered.made}
+	}
 	row, err := s.advanced(e, covered)
 	switch {
 	case len(e.declined) > 0:

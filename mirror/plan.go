@@ -48,6 +48,8 @@ type Step struct {
 	Content []byte     // File's bytes, if neither repository has them.
 	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
 	Disposable drift.File
+	// Recorded is the copy that the new row names, if File has edits beyond it. No commit will hold it, so it must be stored.
+	Recorded Version
 
 	// The rest is set by [Plan.Assist].
 	Sides     *Sides     // Of the conflict that is open, or that a chosen side settles.

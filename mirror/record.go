@@ -21,7 +21,7 @@ type recorder struct {
 	named map[string]bool
 	// ourRenames holds, under both of its names, each copy that we seem to have renamed.
 	ourRenames map[string]ourRename
-	// theirRenames holds, by our path, the new name of each file that upstream seems to have renamed, where only_existing leaves that out.
+	// theirRenames holds, by our path, the new name of each file that upstream seems to have renamed.
 	theirRenames map[string]string
 	resolves     bool // The path is the resolution of a conflict.
 }
@@ -48,7 +48,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if r.ourRenames, err = findOurRenames(&r.Input, result.Paths, r.oneSidedNews(paths)); err != nil {
 		return Plan{}, err
 	}
-	if r.theirRenames, err = findUnlistedSuccessors(&r.Input, paths, result.Unlisted); err != nil {
+	if r.theirRenames, err = findSuccessors(&r.Input, paths, &result); err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(paths))

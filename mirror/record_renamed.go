@@ -1,15 +1,17 @@
 package mirror
 
 import (
+	"slices"
+
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// findUnlistedSuccessors returns, by our path, what the files that we hold and upstream has dropped seem to have become.
-// Such a name has no finding of its own, so nothing else would keep the gate red once the copy counted as ours.
-func findUnlistedSuccessors(in *drift.Input, paths, unlisted []drift.Path) (map[string]string, error) {
+// findSuccessors returns, by our path, what the files that we hold and upstream has dropped seem to have become.
+// Once such a copy counted as our own, no fix would reach it.
+func findSuccessors(in *drift.Input, paths []drift.Path, result *drift.Result) (map[string]string, error) {
 	var gone []rename.End
 	for i := range paths {
 		p := &paths[i]
@@ -17,12 +19,14 @@ func findUnlistedSuccessors(in *drift.Input, paths, unlisted []drift.Path) (map[
 			gone = append(gone, rename.End{Name: p.Name, Source: p.Source, File: base})
 		}
 	}
-	if len(gone) == 0 || len(unlisted) == 0 {
+	if len(gone) == 0 {
 		return map[string]string{}, nil
 	}
-	arrived := make([]rename.End, len(unlisted))
-	for i, p := range unlisted {
-		arrived[i] = rename.End{Name: p.Name, Source: p.Source, File: p.Upstream}
+	var arrived []rename.End
+	for _, p := range slices.Concat(result.Paths, result.Unlisted) {
+		if p.Upstream.Exists() && !p.Downstream.Exists() && isVacant(undeferred(p.Recorded())) {
+			arrived = append(arrived, rename.End{Name: p.Name, Source: p.Source, File: p.Upstream})
+		}
 	}
 	arrived = rename.Plausible(gone, arrived)
 	pairs, err := rename.Similar(in.Upstream, gone, arrived)

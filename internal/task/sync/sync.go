@@ -276,7 +276,7 @@ func (r *run) carryOut(ctx context.Context) error {
 		batch.Baselines = append(batch.Baselines, task.BaselineFile(u.Side, &u.Plan)...)
 		batch.Copies = append(batch.Copies, u.Baseline)
 	}
-	if err := r.note(batch.Baselines); err != nil {
+	if err := cmp.Or(r.storeRecorded(), r.note(batch.Baselines)); err != nil {
 		return err
 	}
 	if err := r.transaction.Write(batch); err != nil {
@@ -293,6 +293,26 @@ func (r *run) carryOut(ctx context.Context) error {
 		return err
 	}
 	return r.commit(text)
+}
+
+// storeRecorded keeps the copies that rows name and no file holds, so that record can see whether their patch is lost.
+func (r *run) storeRecorded() error {
+	var copies []object.Edit
+	for _, u := range r.Upstreams {
+		for i := range u.Plan.Steps {
+			if step := &u.Plan.Steps[i]; step.Recorded.File.Exists() {
+				copies = append(copies, sideAt(step.Path, step.Recorded))
+			}
+		}
+	}
+	if len(copies) == 0 {
+		return nil
+	}
+	holding, err := r.planned.With(copies...)
+	if err != nil {
+		return err
+	}
+	return r.w.Repo.StoreBlobs(holding.Store, copies)
 }
 
 // synced returns every copy that this sync or an earlier one has written, by its path.

@@ -100,6 +100,7 @@ func (w *world) backport() {
 	}
 	w.apply(path, e)
 	w.oracle.accept(m, theirs, w.view)
+	w.oracle.hasBackport = true
 	if w.oneIn(2) {
 		w.finish(path)
 	}

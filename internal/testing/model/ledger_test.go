@@ -73,6 +73,9 @@ func (o *oracle) resolved(conflict *source, after *view) {
 
 var changedLine = regexp.MustCompile(`(?m)^\s*[-+]\s*(f\d+_(?:up|our)\d+)\(\);$`)
 
+// keptAsOurOwn is how a choice says that our file is no longer upstream's.
+var keptAsOurOwn = regexp.MustCompile(`as chosen; .*(where no fix of upstream's can reach it|which we omit)`)
+
 // passedOver notes a command by which the user keeps our side of some files. It excuses the lines that it showed.
 func (o *oracle) passedOver(named []family, output string, v *view) {
 	for _, shown := range changedLine.FindAllStringSubmatch(output, -1) {
@@ -81,10 +84,14 @@ func (o *oracle) passedOver(named []family, output string, v *view) {
 		}
 	}
 	for _, f := range named {
+		if keptAsOurOwn.MatchString(output) {
+			o.adopted[f] = true
+		}
 		// That a whole file is missing on one side needs no lines to show it.
 		if len(v.copies(f)) == 0 {
 			o.omitted[f] = true
 		} else if o.pinned(f, v) == nil {
+			o.adopted[f] = true
 			for _, m := range o.marks[f] {
 				o.accept(m, nil, v)
 			}
@@ -106,7 +113,10 @@ func (o *oracle) commandRan(output string, before, after *view) {
 		}
 	}
 	for f, marks := range o.marks {
-		if before.conflicted(f) || !after.conflicted(f) {
+		hasProposal := slices.ContainsFunc(sortedKeys(after.files), func(path string) bool {
+			return after.files[path].belongsTo(f) && regexp.MustCompile(regexp.QuoteMeta(path)+` \(\d+ proposal`).MatchString(output)
+		})
+		if isNewConflict := !before.conflicted(f) && after.conflicted(f); !isNewConflict && !hasProposal {
 			continue
 		}
 		for _, m := range marks {
@@ -191,6 +201,9 @@ func (o *oracle) initialised(output string, v *view) {
 		}
 		base := v.bases(f)[0]
 		fitsBetter := func(c upstreamCommit) bool { return c.mapped(f) != nil && distance(c.mapped(f)) < distance(base) }
+		if o.hasBackport && base != nil && len(v.copies(f)) == 0 {
+			o.omitted[f] = true // A backport can make ours look like a later copy that left this file out.
+		}
 		if base == nil || len(v.copies(f)) == 0 {
 			continue
 		}

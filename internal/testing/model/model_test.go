@@ -159,3 +159,21 @@ func TestEveryGreenIsTrue(t *testing.T) {
 		}
 	}
 }
+
+// TestHistoriesThatOnceFailed replays faults for which no scenario script stands.
+func TestHistoriesThatOnceFailed(t *testing.T) {
+	r := newRunner(t)
+	for _, text := range []string{
+		"record start:251 up-edit:915 copy:566 init:375 up-revert:294 revert:278 try-abort:310 settle:980",
+		"allow start:760 up-edit:74 copy:790 init:850 clash:349 switch:458 try-abort:172 redo:283 up-revert:50",
+		"record start:681 copy:471 up-delete:301 init:450 clash:7 up-rename:989 refresh:432 up-move-out:436 settle:62",
+	} {
+		h, err := parseHistory(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if w := r.play(h); w.fault != nil {
+			t.Error(report(h, w))
+		}
+	}
+}

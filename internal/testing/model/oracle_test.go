@@ -26,12 +26,13 @@ type oracle struct {
 	unwanted    map[mark]bool      // Our copy may lack it, wherever upstream has it.
 	// halfMerged is what a sync carried into a file that it left in conflict. The row stays
 	// behind, so those changes are edits of ours until the resolution is recorded.
-	halfMerged map[family][]placement
-	omitted    map[family]bool    // We may lack the whole file.
-	adopted    map[family]bool    // We may hold the file after upstream has deleted it.
-	lost       map[placement]bool // Recorded edits that are gone by accident.
-	picks      []change           // Those that a row names as picked or restored.
-	printed    strings.Builder    // All that driftgate has said.
+	halfMerged  map[family][]placement
+	omitted     map[family]bool    // We may lack the whole file.
+	adopted     map[family]bool    // We may hold the file after upstream has deleted it.
+	lost        map[placement]bool // Recorded edits that are gone by accident.
+	picks       []change           // Those that a row names as picked or restored.
+	hasBackport bool
+	printed     strings.Builder // All that driftgate has said.
 }
 
 type placement struct {
@@ -65,7 +66,7 @@ func (o *oracle) whyRed(v *view) *fault {
 		if mayLack := o.omitted[f] || v.onlyExisting; mayLack && !v.holdsInScope(f) {
 			continue
 		}
-		if o.adopted[f] && o.isOutOfScope(f, v) {
+		if isOurOwn := o.adopted[f] || !v.holdsInScope(f); isOurOwn && o.isOutOfScope(f, v) {
 			continue
 		}
 		for _, m := range o.marks[f] {
@@ -77,12 +78,13 @@ func (o *oracle) whyRed(v *view) *fault {
 	return nil
 }
 
-// isOutOfScope reports whether upstream has no file of a family that the gate would ask for.
+// isOutOfScope reports whether upstream has no file of a family that the gate would ask for, or only one that we omit.
 func (o *oracle) isOutOfScope(f family, v *view) bool {
 	path, _ := o.up.tip().find(f)
 	name, isMapped := strings.CutPrefix(path, mapped)
 	unlisted := v.onlyExisting && !slices.ContainsFunc(v.rows, func(r row) bool { return r.path == v.folder+name })
-	return !isMapped || unlisted
+	isOmitted := slices.ContainsFunc(v.rows, func(r row) bool { return r.path == v.folder+name && strings.HasSuffix(r.text, "\tomitted") })
+	return !isMapped || unlisted || isOmitted
 }
 
 func (o *oracle) excuses(v *view, want placement) bool {

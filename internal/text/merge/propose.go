@@ -23,7 +23,7 @@ func (t threeWay) propose(r Region) (text []byte, ok bool) {
 		return t.theirs.Bytes(r.Theirs), true
 	}
 	ours, theirs := t.changes(r, changesByLine)
-	if len(ours)+len(theirs) > mostChanges || bothAddLines(ours, theirs) || t.repeatsBackport(r) {
+	if len(ours)+len(theirs) > mostChanges || bothAddLines(ours, theirs) {
 		return nil, false
 	}
 	if text, ok = t.combine(r, ours, theirs); ok {
@@ -162,12 +162,11 @@ func (t threeWay) doublesLine(r Region, text []byte) bool {
 	return false
 }
 
-// repeatsBackport reports a new line of theirs that we have carried to another place.
-func (t threeWay) repeatsBackport(r Region) bool {
-	for line := range bytes.Lines(t.theirs.Bytes(r.Theirs)) {
-		line = bytes.TrimSpace(line)
-		isElsewhere := hasWord(line) && !bytes.Contains(t.ours.Bytes(r.Ours), line) && bytes.Contains(t.ours.content, line)
-		if isElsewhere && !bytes.Contains(t.base.content, line) {
+// RepeatsNewLine reports a line that base lacks, and that merged has more often than either side: one side's backport of the other's.
+func RepeatsNewLine(base, ours, theirs, merged []byte) bool {
+	old, our, their := lineCounts(base), lineCounts(ours), lineCounts(theirs)
+	for line, count := range lineCounts(merged) {
+		if inEither := max(our[line], their[line]); old[line] == 0 && inEither > 0 && count > inEither && hasWord([]byte(line)) {
 			return true
 		}
 	}

@@ -42,7 +42,6 @@ func TestProposals(t *testing.T) {
 		{"a line that starts as ours does", "end\n", "check\nend\n", "check not\nend\n", none},
 		{"one line at two places", "f(x);\n", "check();\ng(x);\n", "f(x);\ncheck();\n", none},
 		{"our line in place of an old one, and theirs beside it", "old();\n", "fix();\n", "fix();\nold();\n", none},
-		{"their line, which we have further up", "a\nb\nc\nold();\n", "fix();\na\nb\nc\n", "a\nb\nc\nold();\nfix();\n", none},
 		{"a line that they deleted", "int a = 7;\nend\n", "int b = 7;\nend\n", "end\n", none},
 		{"a line that we deleted", "int a = 7;\nend\n", "end\n", "int b = 7;\nend\n", none},
 		{"our line within their deletion", "one\ntwo\n", "one\nours\ntwo\n", "", none},

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
@@ -52,7 +53,12 @@ func (s *search) keepRecorded(found *Origin) error {
 // excusesChange is given a track of three versions: the recorded base, the new one, and the tip's.
 func (s *search) excusesChange(t *track) (bool, error) {
 	const recorded, next, tip = 0, 1, 2
+	// A mirror's row shows that the copy once was its base, which outweighs a guess.
+	wasMirror := t.Row != nil && t.Row.Kind == baseline.Mirror && t.versions[recorded].IsRegular() && t.versions[next].IsRegular()
 	switch {
+	case wasMirror:
+		state, err := s.ask(t, recorded, next)
+		return state != evidence.Present, err
 	case t.versions[recorded] == t.versions[tip]:
 		return false, nil // Nothing is waiting.
 	case !t.versions[next].Exists():

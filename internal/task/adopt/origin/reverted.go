@@ -32,6 +32,9 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i])
 		return err
 	})
+	if err == nil {
+		err = s.withRestOfCommits(l, pin, bases, found)
+	}
 	for i, t := range l.tracks {
 		if bases[i] > 0 {
 			found.Bases[t.Name] = t.versions[bases[i]].File
@@ -39,6 +42,29 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 		}
 	}
 	return err
+}
+
+// withRestOfCommits gives a reverted commit's version to the other patched files that it changed: one file shows that the copy had it.
+func (s *search) withRestOfCommits(l *line, pin int, bases []int, found *Origin) error {
+	held := map[int]bool{}
+	for i, t := range l.tracks {
+		if bases[i] > 0 {
+			held[t.versions[bases[i]].since] = true
+		}
+	}
+	for i, t := range l.tracks {
+		_, isOlder := found.Bases[t.Name]
+		pinned := t.at(pin)
+		isOpen := bases[i] == 0 && !isOlder && t.fitAt(pinned).likeness == patched && pinned+1 < t.last()
+		if !isOpen || !held[t.versions[pinned+1].since] {
+			continue
+		}
+		var err error
+		if bases[i], err = s.newestReverted(t, pinned, []int{pinned + 1}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
@@ -61,8 +87,8 @@ func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) 
 		if err != nil {
 			return 0, err
 		}
-		if !isNearer && ours != evidence.Present {
-			continue // A line of ours that went beside the change makes that version further, but only proof outweighs it.
+		if !isNearer && ours != evidence.Present && ours != evidence.Partly {
+			continue // An edit of ours beside the change makes that version further, and only the change's own lines outweigh that.
 		}
 		// Where a sync from the pin conflicts, a person sees both sides anyway.
 		if ours != evidence.Absent && !s.conflicts(t, pinned, t.last()) {
