@@ -14,12 +14,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
+	"github.com/driftgate/driftgate/internal/version"
 )
 
 // The names of the config, and of a baseline that the config does not name, at the downstream's root.
@@ -33,7 +32,8 @@ type Upstream struct {
 	Name            string      `toml:"name"`
 	URL             string      `toml:"url"`
 	Ref             string      `toml:"ref"`
-	Tags            string      `toml:"tags"` // A semver range, in place of Ref.
+	Tags            string      `toml:"tags"`        // A semver range, in place of Ref.
+	TagPattern      Patterns    `toml:"tag_pattern"` // How the tags spell their versions, as in "R_{version}".
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
 	LicenceChanges  string      `toml:"licence_changes"`  // "stop"; "note" or "" for the default.
@@ -43,6 +43,15 @@ type Upstream struct {
 	Maps            []Map       `toml:"map"`
 	Transforms      []Transform `toml:"transform"`
 	Verify          []Verify    `toml:"verify"`
+}
+
+// Patterns is a list for which the config also takes a single string.
+type Patterns []string
+
+// UnmarshalText makes a list of one.
+func (p *Patterns) UnmarshalText(text []byte) error {
+	*p = Patterns{string(text)}
+	return nil
 }
 
 // Map places a folder or a file of the upstream in the downstream. The root is "".
@@ -126,7 +135,7 @@ func (u *Upstream) validate(at tomlfile.Place, earlier []Upstream) (err error) {
 	if u.Baseline, err = filePath(cmp.Or(u.Baseline, DefaultBaseline)); err != nil {
 		return at.Key("baseline").Errorf("baseline: %w", err)
 	}
-	if err := cmp.Or(u.checkValues(at), u.checkUnique(at, earlier)); err != nil {
+	if err := cmp.Or(u.checkValues(at), u.checkTagPattern(at), u.checkUnique(at, earlier)); err != nil {
 		return err
 	}
 	if err := filePaths(u.Watch); err != nil {
@@ -164,8 +173,21 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("conflicts").Errorf(`conflicts is %s; use "markers" or "assisted"`, quote.Always(u.Conflicts))
 	case u.Baseline == ConfigFile:
 		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")
-	case u.Tags != "" && !validRange(u.Tags):
+	case u.Tags != "" && !version.ValidRange(u.Tags):
 		return at.Key("tags").Errorf(`tags %s is not a semver range; write one such as "^1.3" or ">=2, <4"`, quote.Always(u.Tags))
+	}
+	return nil
+}
+
+func (u *Upstream) checkTagPattern(at tomlfile.Place) error {
+	at = at.Key("tag_pattern")
+	if len(u.TagPattern) > 0 && u.Tags == "" {
+		return at.Errorf(`tag_pattern goes with tags; add a range, such as tags = "*", in place of ref`)
+	}
+	for _, pattern := range u.TagPattern {
+		if err := version.CheckPattern(pattern); err != nil {
+			return at.Errorf("tag_pattern %s: %w", quote.Always(pattern), err)
+		}
 	}
 	return nil
 }
@@ -190,11 +212,6 @@ func (v *Verify) validate(at tomlfile.Place) error {
 		return at.Key("artifacts").Errorf("artifacts: %w", err)
 	}
 	return nil
-}
-
-func validRange(text string) bool {
-	_, err := semver.NewConstraint(text)
-	return err == nil
 }
 
 func validName(name string) bool {

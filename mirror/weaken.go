@@ -94,7 +94,7 @@ func listedIn(files drift.Snapshot, list string) (lines []string, err error) {
 func looserSettings(found *sentences, before, after *drift.Scope) {
 	found.add(after.AllowsEdits() && !before.AllowsEdits(), `The policy is looser: downstream_edits is now "allow", so our edits need no reason.`)
 	found.add(before.StopsAtNewLicence() && !after.StopsAtNewLicence(), `A new licence no longer stops a sync: licence_changes is now "note".`)
-	found.add(before.Ref != after.Ref || before.Tags != after.Tags, fmt.Sprintf("The tracked ref changed from %s to %s.", tracked(before), tracked(after)))
+	found.add(tracked(before) != tracked(after), fmt.Sprintf("The tracked ref changed from %s to %s.", tracked(before), tracked(after)))
 	found.add(before.Digest() != after.Digest(), fmt.Sprintf("The transforms changed, and they decide what counts as equal. Before: %s. Now: %s.", transforms(before), transforms(after)))
 	for _, path := range dropped(before.Watch, after.Watch) {
 		found.add(true, "The watch on "+quote.Path(path)+" was removed.")
@@ -150,6 +150,9 @@ func dropped[Item comparable](before, after []Item) []Item {
 }
 
 func tracked(scope *drift.Scope) string {
+	if len(scope.TagPattern) > 0 {
+		return "tags " + quote.Always(scope.Tags) + " named " + quote.Always(strings.Join(scope.TagPattern, " or "))
+	}
 	if scope.Tags != "" {
 		return "tags " + quote.Always(scope.Tags)
 	}

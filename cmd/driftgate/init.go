@@ -20,6 +20,7 @@ func (s *session) initCommand() *cli.Command {
 			stringFlag("name", "call it `NAME`, and not after its URL"),
 			stringFlag("ref", "follow `REF`, and not its default branch"),
 			stringFlag("tags", "follow the highest tag in the semver `RANGE`"),
+			listFlag("tag-pattern", "read versions from tags like `PATTERN`, such as R_{version}; the default is worked out"),
 			stringFlag("from", "the upstream's folder or file `PATH`; the default is its root"),
 			stringFlag("to", "our folder or file `PATH`, from the root; the default is that of --from"),
 			listFlag("include", "only files that match `GLOB`, below --from"),
@@ -30,7 +31,7 @@ func (s *session) initCommand() *cli.Command {
 			boolFlag("redo", "pin an existing baseline again, and keep its reasons"),
 		},
 		Action: func(c *cli.Context) error {
-			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), At: c.String("at"), Redo: c.Bool("redo"), Infer: c.Bool("infer"), Map: drift.Map{
+			request := adopt.Request{Options: s.workspaceOptions(c), Tags: c.String("tags"), TagPattern: c.StringSlice("tag-pattern"), At: c.String("at"), Redo: c.Bool("redo"), Infer: c.Bool("infer"), Map: drift.Map{
 				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
 			}}
 			return writing(c, func(checkout *task.Checkout) error {

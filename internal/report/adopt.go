@@ -52,6 +52,9 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 		return
 	}
 	p.Linef("Rows: %s.", describeKinds(kinds))
+	if len(a.GuessedPatterns) > 0 {
+		p.Linef("Its releases seem to be tagged as %s. If not, change tag_pattern in %s.", quote.List(a.GuessedPatterns), drift.ConfigFile)
+	}
 	p.onlyModes(a.Baseline)
 	p.remarks(a)
 	p.errors(withoutOurRenames(a))

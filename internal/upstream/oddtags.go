@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/version"
 )
 
 // mostOddTags bounds the tags whose commits are read, and so fetched from a URL.
@@ -14,12 +16,15 @@ const mostOddTags = 16
 
 // NewerOddTags returns tags that cannot be read as versions, and are newer than
 // the one that is followed. They may be releases under a new scheme of names.
-func NewerOddTags(source Source, followed string) ([]string, error) {
+func NewerOddTags(source Source, scope *drift.Scope, followed string) ([]string, error) {
 	tags, err := source.Tags()
 	if err != nil {
 		return nil, err
 	}
-	odd := slices.DeleteFunc(tags, func(tag string) bool { return readVersion(tag) != nil })
+	odd := slices.DeleteFunc(tags, seriesOf(scope).Reads)
+	if len(scope.TagPattern) > 0 {
+		odd = withoutOtherSeries(odd, followed)
+	}
 	if len(odd) == 0 {
 		return nil, nil
 	}
@@ -28,6 +33,21 @@ func NewerOddTags(source Source, followed string) ([]string, error) {
 	return slices.DeleteFunc(odd, func(tag string) bool {
 		return !isNewer(source, commits[tag], commits[followed], continues(tag, followed))
 	}), nil
+}
+
+// withoutOtherSeries drops the families that were there beside the followed tag's, which a pattern has chosen to leave out.
+func withoutOtherSeries(tags []string, followed string) []string {
+	reached, _ := version.Of(followed)
+	isOther := map[string]bool{}
+	for _, tag := range tags {
+		if v, ok := version.Of(tag); ok && v.Compare(reached) <= 0 {
+			isOther[version.PatternOf(tag)] = true
+		}
+	}
+	return slices.DeleteFunc(tags, func(tag string) bool {
+		pattern := version.PatternOf(tag)
+		return isOther[pattern] || version.IsForPreviews(pattern)
+	})
 }
 
 // isNewer goes by the commits' dates. History settles a tie, and a date that the names
@@ -73,7 +93,7 @@ func numbersIn(tag string) (numbers []uint64) {
 // higher, and not by a leap, as those of a date would be.
 func continues(tag, followed string) bool {
 	numbers, reached := numbersIn(tag), numbersIn(followed)
-	return len(numbers) > 0 && slices.Compare(numbers, reached) > 0 && numbers[0] <= reached[0]+1
+	return len(numbers) > 0 && len(reached) > 0 && slices.Compare(numbers, reached) > 0 && numbers[0] <= reached[0]+1
 }
 
 // likeliestNewer chooses among many tags. Those that differ only in their numbers are a

@@ -2,13 +2,11 @@ package upstream
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/Masterminds/semver/v3"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/version"
 )
 
 // Tracked returns the commit that an upstream's ref or range of tags stands for now, and its name.
@@ -21,37 +19,20 @@ func Tracked(source Source, scope *drift.Scope) (commit gitrepo.Commit, name str
 	if err != nil {
 		return commit, "", err
 	}
-	if name = highestTag(tags, scope.Tags); name == "" {
-		return commit, "", fmt.Errorf("no tag of %s is in the range %q; widen tags in %s, or fetch the tags there", source, scope.Tags, drift.ConfigFile)
+	if name = seriesOf(scope).Highest(tags); name == "" {
+		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", source, scope.Tags, cureForNoTag(scope, tags))
 	}
 	commit, err = source.Resolve("refs/tags/" + name)
 	return commit, name, err
 }
 
-func highestTag(tags []string, versionRange string) (best string) {
-	constraint, err := semver.NewConstraint(versionRange)
-	if err != nil {
-		return ""
-	}
-	var highest *semver.Version
-	// Sorted, so that of two spellings of one version the same one always wins.
-	for _, tag := range slices.Sorted(slices.Values(tags)) {
-		version := readVersion(tag)
-		if version == nil || !constraint.Check(version) {
-			continue
-		}
-		if highest == nil || !version.LessThan(highest) {
-			best, highest = tag, version
-		}
-	}
-	return best
+func seriesOf(scope *drift.Scope) version.Series {
+	return version.Series{Range: scope.Tags, Patterns: scope.TagPattern}
 }
 
-// readVersion returns nil for a tag that is not a version.
-func readVersion(tag string) *semver.Version {
-	// A bare number such as 20240101 is a date or a build, unless a v marks it as a version.
-	if version, err := semver.NewVersion(tag); err == nil && strings.ContainsAny(tag, "v.") {
-		return version
+func cureForNoTag(scope *drift.Scope, tags []string) string {
+	if others := familiesIn(tags, scope.Tags); len(others) > 0 {
+		return fmt.Sprintf("to follow tags such as %s, write tag_pattern = %s in %s", quote.Always(others[0].highest()), quote.Always(others[0].pattern), drift.ConfigFile)
 	}
-	return nil
+	return "widen tags in " + drift.ConfigFile + ", or fetch the tags there"
 }

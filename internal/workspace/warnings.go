@@ -39,9 +39,9 @@ func (w *Workspace) warnOfOddTags(source upstream.Source, scope *drift.Scope, fo
 		return
 	}
 	// Choosing the followed tag has already shown that the tags can be listed.
-	if newer, _ := upstream.NewerOddTags(source, followed); len(newer) > 0 {
+	if newer, _ := upstream.NewerOddTags(source, scope, followed); len(newer) > 0 {
 		zerolog.Ctx(w.ctx).Warn().Str("upstream", scope.Name).Str("newer", escape.Line(quote.List(newer))).Str("followed", escape.Line(followed)).
-			Msg("a newer tag cannot be read as a version, so tags passes over it; if it is a release, set ref to it in " + drift.ConfigFile)
+			Msg("a newer tag cannot be read as a version, so tags passes over it; if it is a release, add its form to tag_pattern in " + drift.ConfigFile)
 	}
 }
 

@@ -24,7 +24,7 @@ type addition struct {
 }
 
 func newAddition(checkout *task.Checkout, request *Request) (added *addition, err error) {
-	added = &addition{Upstream: drift.Upstream{Ref: request.Ref, Tags: request.Tags, Baseline: drift.DefaultBaseline, Maps: []drift.Map{request.Map}}}
+	added = &addition{Upstream: drift.Upstream{Ref: request.Ref, Tags: request.Tags, TagPattern: request.TagPattern, Baseline: drift.DefaultBaseline, Maps: []drift.Map{request.Map}}}
 	if added.URL, err = storedLocation(request.Upstream, request.Dir, checkout.Repo.Root); err != nil {
 		return nil, err
 	}
@@ -115,10 +115,15 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 	if _, err := withoutBaseline(d.w); err != nil {
 		return Result{}, err
 	}
+	guessed, err := d.guessPatterns()
+	if err != nil {
+		return Result{}, err
+	}
 	adopted, err := d.adoptOwnFiles()
 	if err != nil {
 		return Result{}, err
 	}
+	adopted.GuessedPatterns = guessed
 	config, err := added.config()
 	return Result{
 		Upstreams: []Adopted{adopted},
@@ -127,6 +132,36 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		LoginLeftOut: gitrepo.Redact(request.Upstream) != request.Upstream,
 		w:            d.w,
 	}, err
+}
+
+// guessPatterns gives a range of tags the patterns of the releases near our copy, unless the user has named some.
+func (d *draft) guessPatterns() ([]string, error) {
+	added := &d.addition.Upstream
+	versionRange := added.Tags
+	if versionRange == "" || len(added.TagPattern) > 0 {
+		return nil, nil
+	}
+	source, err := d.w.Source(d.scope())
+	if err != nil {
+		return nil, err
+	}
+	added.Tags = "" // Until there is a pattern, the origin is sought from the default branch.
+	added.TagPattern, err = upstream.GuessPatterns(source, versionRange, d.scope().Maps[0].From, d.origin)
+	if added.Tags = versionRange; err != nil {
+		return nil, err
+	}
+	return added.TagPattern, d.open()
+}
+
+func (d *draft) origin() (gitrepo.Dated, error) {
+	if err := d.open(); err != nil {
+		return gitrepo.Dated{}, err
+	}
+	_, found, err := d.search(d.scope())
+	if err != nil {
+		return gitrepo.Dated{}, err
+	}
+	return gitrepo.Dated{ID: found.ID, Date: found.Date}, nil
 }
 
 func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {

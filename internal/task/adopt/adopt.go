@@ -23,16 +23,17 @@ import (
 // Request says what to adopt. With Upstream set, it adds that upstream to the config.
 type Request struct {
 	workspace.Options
-	Map   drift.Map
-	Tags  string
-	At    string // The commit that the copy was taken from, if the user knows.
-	Redo  bool   // Pin baselines that exist again.
-	Infer bool   // Add the transforms and maps that explain the differences.
+	Map        drift.Map
+	Tags       string
+	TagPattern []string // Without any, they are worked out.
+	At         string   // The commit that the copy was taken from, if the user knows.
+	Redo       bool     // Pin baselines that exist again.
+	Infer      bool     // Add the transforms and maps that explain the differences.
 }
 
 func (r *Request) describesMap() bool {
 	m := r.Map
-	return m.From+m.To+r.Tags != "" || m.OnlyExisting || len(m.Include)+len(m.Exclude) > 0
+	return m.From+m.To+r.Tags != "" || m.OnlyExisting || len(m.Include)+len(m.Exclude)+len(r.TagPattern) > 0
 }
 
 // Adopted is one upstream with its new baseline.
@@ -48,6 +49,8 @@ type Adopted struct {
 	Unrelated []string   // Our files that the new map excludes, because upstream never had them.
 	Contested []string   // The files that it excludes because another upstream has them too.
 	TakenOver []Handover // The rows that other baselines gave up.
+
+	GuessedPatterns []string // The tag_pattern that was worked out.
 
 	Inferred       *infer.Proposal // What --infer added to the config.
 	InferWouldHelp bool

@@ -55,6 +55,11 @@ func table(u *drift.Upstream) string {
 	default:
 		line("ref", tomlfile.String(u.Ref), `to follow releases, write tags = "^1.0" instead`)
 	}
+	if len(u.TagPattern) == 1 {
+		line("tag_pattern", tomlfile.String(u.TagPattern[0]), "")
+	} else {
+		list("tag_pattern", u.TagPattern)
+	}
 	line("licence_changes", `"stop"`, "another licence waits for sync --accept-licence")
 	if u.Baseline != drift.DefaultBaseline {
 		line("baseline", tomlfile.String(u.Baseline), "")

@@ -30,7 +30,9 @@ func (w *world) apply(path string, e edit) {
 func (w *world) editAny() string {
 	path := pick(w.random, w.view.editable())
 	if file := w.view.files[path]; file != nil {
-		w.apply(path, file.randomEdit(w.oracle.newMark(file.family(), "our"), w.random))
+		e := file.randomEdit(w.oracle.newMark(file.family(), "our"), w.random)
+		w.apply(path, e)
+		w.oracle.redid(e, w.view)
 	}
 	return path
 }

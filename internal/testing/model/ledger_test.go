@@ -39,6 +39,22 @@ func (o *oracle) edited(e edit) {
 	maps.DeleteFunc(o.lost, func(p placement, _ bool) bool { return p.mark == e.mark })
 }
 
+// redid notes an edit that by chance repeats half of a commit which our copy had lost. The other half then looks like an edit of ours.
+func (o *oracle) redid(e edit, v *view) {
+	f := e.mark.family()
+	for i := 1; i < len(o.up.commits); i++ {
+		c := change{o.up.commits[i-1], o.up.commits[i]}
+		if !c.touches(e.mark) || c.after.mapped(f).at(e.mark) != e.to {
+			continue
+		}
+		for _, m := range o.marks[f] {
+			if c.touches(m) && v.bases(f)[0].at(m) == c.after.mapped(f).at(m) {
+				o.accept(m, c.after.mapped(f), v)
+			}
+		}
+	}
+}
+
 // accept notes that the user knows what one version of upstream's file does with a mark, and keeps our copy as it is.
 func (o *oracle) accept(m mark, theirs *source, v *view) {
 	if at := theirs.at(m); !v.has(m, at) {
