@@ -23,7 +23,8 @@ type recorder struct {
 	ourRenames map[string]ourRename
 	// theirRenames holds, by our path, the new name of each file that upstream seems to have renamed.
 	theirRenames map[string]string
-	resolves     bool // The path is the resolution of a conflict.
+	upstreamOnly object.Store // Without what the input borrows from the downstream.
+	resolves     bool         // The path is the resolution of a conflict.
 }
 
 // Record plans new or renewed divergences. The input's upstream must be the
@@ -33,7 +34,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if err := request.validate(in.Today); err != nil {
 		return Plan{}, err
 	}
-	r := recorder{Request: request, named: map[string]bool{}}
+	r := recorder{Request: request, upstreamOnly: in.Upstream.Store, named: map[string]bool{}}
 	result, followed, err := r.compare(in)
 	if err != nil {
 		return Plan{}, err

@@ -97,6 +97,12 @@ func (r *recorder) lostPatch(p *drift.Path) (string, error) {
 		return "", nil
 	}
 	recorded, copied := oursThen(&r.Input, p.Name, old.Downstream), ours(&r.Input, p.Name, p.Downstream)
+	if r.upstreamOnly != nil && p.Downstream.Exists() && r.upstreamOnly.Has(p.Downstream.Blob) {
+		// A version of upstream's has replaced it. Its new lines can stand where ours stood, and look like a rewording.
+		if state, err := stateOf(base, recorded, copied); state != evidence.Present {
+			return "our copy is one of upstream's files, and has lost the patch that its row records", err
+		}
+	}
 	if contents, _ := texts(&base, &recorded, &copied); contents != nil && copied.Mode == recorded.Mode && evidence.Rewords(contents[0], contents[1], contents[2]) {
 		return "", nil
 	}

@@ -29,6 +29,7 @@ func (w *world) overwrite() {
 	if theirs := w.up.commits[len(w.up.commits)-1-age].mapped(w.view.files[path].family()); theirs != nil {
 		w.say("we: overwrite %s with upstream's file at main~%d", path, age)
 		w.write(path, join(theirs.lines))
+		w.oracle.hasBackport = true
 		w.afterAccident()
 	}
 }

@@ -227,6 +227,9 @@ func (o *oracle) initialised(output string, v *view) {
 		doubted := strings.Contains(output, "doubt")
 		for _, m := range marks {
 			likeBackport := doubted && v.has(m, o.up.tip().mapped(f).at(m))
+			if doubted && o.hasBackport {
+				o.accept(m, base, v) // Another file has its part of the commit, and ours may be that change in our own words.
+			}
 			if explained := fitsBest || likeBackport; explained && !o.undoesUpstream(m, base, v) {
 				o.accept(m, base, v)
 			}

@@ -133,6 +133,12 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	}
 	w.oracle.passedOver(agreed.keepsOurs, r.output, w.view)
 	w.oracle.gaveUp(agreed.givesUp)
+	for _, f := range agreed.givesUp {
+		// Where edits are allowed, so is having a copy deleted by its name.
+		if w.oracle.allowsEdits && len(before.copies(f)) > 0 && len(w.view.copies(f)) == 0 && w.oracle.adopted[f] {
+			w.oracle.omitted[f] = true
+		}
+	}
 	w.fail(w.oracle.damage(before, w.view, agreed))
 	w.verdict = unknown
 	return r
