@@ -42,7 +42,8 @@ func lineChanges(old, new []byte) map[string]int {
 }
 
 // Undoes reports whether the edit takes back the change from before to after, and returns what is then lacking.
-// Any edit rewrites lines that some commit once added, so a change counts only if all of it goes, or a line that it removed comes back.
+// Any edit rewrites lines that some commit once added, so a change counts only if all of it goes,
+// all that it added is deleted, or a line that it removed comes back.
 func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone bool) {
 	if merge.IsBinary(before) || merge.IsBinary(after) {
 		return nil, bytes.Equal(u.new, before)
@@ -56,7 +57,7 @@ func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone boo
 	switch {
 	case err != nil, now.State == Present:
 		return nil, false
-	case now.State != Absent && !revives:
+	case now.State != Absent && !revives && !u.erases(before, after):
 		return nil, false
 	}
 	if theirs, err := Of(before, after, u.upstream); err == nil && theirs.State == Absent {
@@ -64,6 +65,20 @@ func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone boo
 	}
 	earlier, err := Of(before, after, u.old)
 	return now.Lacking, err == nil && earlier.State > max(now.State, Absent)
+}
+
+// erases reports whether the edit deletes every line that a change added, and writes none in their place.
+func (u *Undoing) erases(before, after []byte) bool {
+	added := 0
+	for line, change := range lineChanges(before, after) {
+		if change <= 0 {
+			continue
+		}
+		if added++; !u.gone[line] {
+			return false
+		}
+	}
+	return added > 0 && len(u.arrived) == 0
 }
 
 // opposes reports whether the edit drops a line that a change added, and whether it revives one that the change removed.

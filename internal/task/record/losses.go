@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -22,17 +23,43 @@ type edit struct {
 	missing  mirror.Delta
 }
 
+// ShowLossesOfChoices is for a sync that keeps our side of some files, which records their edits as a record by name does.
+func ShowLossesOfChoices(side *workspace.Side, plan *mirror.Plan, chosen []string) error {
+	var named []string
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		if step.Action == mirror.UpdateRow && slices.ContainsFunc(chosen, func(path string) bool { return object.Within(step.Path, path) }) {
+			named = append(named, step.Path)
+		}
+	}
+	if len(named) == 0 {
+		return nil
+	}
+	edits, err := editsOf(side, plan)
+	if err == nil {
+		showLossesOf(side, plan, slices.DeleteFunc(edits, func(e *edit) bool { return !slices.Contains(named, e.row.Path) }), named)
+	}
+	return err
+}
+
 // showLosses looks for edits that undo an upstream commit which the row accounts for, as a checkout of an
 // old file does. It shows what is lost. A file that was named is recorded, with those commits as declined; any other stays red.
 func showLosses(side *workspace.Side, plan *mirror.Plan, named []string) error {
 	edits, err := editsOf(side, plan)
-	if err != nil || len(edits) == 0 {
-		return err
+	if err == nil {
+		showLossesOf(side, plan, edits, named)
+	}
+	return err
+}
+
+func showLossesOf(side *workspace.Side, plan *mirror.Plan, edits []*edit, named []string) {
+	if len(edits) == 0 {
+		return
 	}
 	if err := findLosses(side, edits); err != nil {
 		plan.Notes = append(plan.Notes, "Upstream's history cannot be read, so nothing shows whether an edit undoes one of its commits: "+err.Error()+".")
 		passOverUnnamed(side, plan, edits, named, "it may have lost an upstream change")
-		return nil //nolint:nilerr // The note has it, and nothing is accepted unnamed.
+		return
 	}
 	edits = slices.DeleteFunc(edits, func(e *edit) bool { return len(e.lost) == 0 })
 	var notes []baseline.Declined
@@ -47,7 +74,6 @@ func showLosses(side *workspace.Side, plan *mirror.Plan, named []string) error {
 	}
 	commits.AddNotes(plan, side.Baseline, notes)
 	passOverUnnamed(side, plan, edits, named, "our copy has lost an upstream change that its row claims")
-	return nil
 }
 
 func passOverUnnamed(side *workspace.Side, plan *mirror.Plan, edits []*edit, named []string, why string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/gitrepo"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -32,7 +33,9 @@ func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choice
 		return Planned{}, err
 	}
 	plan.Notes = append(notes, plan.Notes...)
-	err = commits.NotePassedOver(side, &plan)
+	if err = commits.NotePassedOver(side, &plan); err == nil {
+		err = record.ShowLossesOfChoices(side, &plan, choices.Ours)
+	}
 	return Planned{side, plan}, err
 }
 

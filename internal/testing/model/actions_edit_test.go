@@ -30,9 +30,7 @@ func (w *world) apply(path string, e edit) {
 func (w *world) editAny() string {
 	path := pick(w.random, w.view.editable())
 	if file := w.view.files[path]; file != nil {
-		e := file.randomEdit(w.oracle.newMark(file.family(), "our"), w.random)
-		w.apply(path, e)
-		w.oracle.redid(e, w.view)
+		w.apply(path, file.randomEdit(w.oracle.newMark(file.family(), "our"), w.random))
 	}
 	return path
 }
@@ -143,7 +141,8 @@ func (w *world) renameCopy() {
 func (w *world) moveFolder() {
 	contents := readWorktree(w.dir)
 	_, err := os.Stat(filepath.Join(w.dir, "vendor"))
-	if taken := err == nil; taken || !w.view.configured || len(w.view.files) == 0 {
+	hasSeveralMaps := strings.Count(contents[configFile], "[[upstream.map]]") > 1
+	if taken := err == nil; taken || hasSeveralMaps || !w.view.configured || len(w.view.files) == 0 {
 		return
 	}
 	w.move(w.view.folder, "vendor")

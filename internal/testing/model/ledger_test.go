@@ -39,22 +39,6 @@ func (o *oracle) edited(e edit) {
 	maps.DeleteFunc(o.lost, func(p placement, _ bool) bool { return p.mark == e.mark })
 }
 
-// redid notes an edit that by chance repeats half of a commit which our copy had lost. The other half then looks like an edit of ours.
-func (o *oracle) redid(e edit, v *view) {
-	f := e.mark.family()
-	for i := 1; i < len(o.up.commits); i++ {
-		c := change{o.up.commits[i-1], o.up.commits[i]}
-		if !c.touches(e.mark) || c.after.mapped(f).at(e.mark) != e.to {
-			continue
-		}
-		for _, m := range o.marks[f] {
-			if c.touches(m) && v.bases(f)[0].at(m) == c.after.mapped(f).at(m) {
-				o.accept(m, c.after.mapped(f), v)
-			}
-		}
-	}
-}
-
 // accept notes that the user knows what one version of upstream's file does with a mark, and keeps our copy as it is.
 func (o *oracle) accept(m mark, theirs *source, v *view) {
 	if at := theirs.at(m); !v.has(m, at) {
@@ -90,7 +74,7 @@ func (o *oracle) resolved(conflict *source, after *view) {
 var changedLine = regexp.MustCompile(`(?m)^\s*[-+]\s*(f\d+_(?:up|our)\d+)\(\);$`)
 
 // keptAsOurOwn is how a choice says that our file is no longer upstream's.
-var keptAsOurOwn = regexp.MustCompile(`as chosen; .*(where no fix of upstream's can reach it|which we omit)`)
+var keptAsOurOwn = regexp.MustCompile(`as chosen(; .*(where no fix of upstream's can reach it|which we omit)|\)\n.*\n\(the file is deleted)`)
 
 // passedOver notes a command by which the user keeps our side of some files. It excuses the lines that it showed.
 func (o *oracle) passedOver(named []family, output string, v *view) {
@@ -123,6 +107,11 @@ func (o *oracle) gaveUp(named []family) {
 // commandRan notes the changes that a command carried into the files which it left in conflict.
 func (o *oracle) commandRan(output string, before, after *view) {
 	o.printed.WriteString(output)
+	for _, c := range o.picks {
+		if strings.Contains(output, `replaces the reason "Restored `+c.after.id[:12]) {
+			o.ownPick(c)
+		}
+	}
 	for _, r := range after.rows {
 		if strings.Contains(output, "row      "+r.path+" (omitted") {
 			o.omitted[r.base.family()] = true // The user gave a reason, and was told for which file.
@@ -224,9 +213,10 @@ func (o *oracle) initialised(output string, v *view) {
 			continue
 		}
 		fitsBest := !slices.ContainsFunc(o.up.commits, fitsBetter)
-		doubted := strings.Contains(output, "doubt")
+		doubted := strings.Contains(output, "doubt") || strings.Contains(output, "cannot tell")
 		for _, m := range marks {
-			likeBackport := doubted && v.has(m, o.up.tip().mapped(f).at(m))
+			isAhead := v.has(m, o.up.tip().mapped(f).at(m)) || base.at(m) == absent
+			likeBackport := doubted && isAhead
 			if doubted && o.hasBackport {
 				o.accept(m, base, v) // Another file has its part of the commit, and ours may be that change in our own words.
 			}
@@ -251,6 +241,17 @@ func (o *oracle) stoppedPick(before, after *view) {
 		for _, m := range marks {
 			if was := before.places(m)[0]; !after.has(m, was) {
 				o.accepted[placement{m, was}] = true
+			}
+		}
+	}
+}
+
+// ownPick notes that the user has given a restored commit a reason of his own, which makes it our patch.
+func (o *oracle) ownPick(c change) {
+	for f, marks := range o.marks {
+		for _, m := range marks {
+			if c.touches(m) {
+				o.accepted[placement{m, c.before.mapped(f).at(m)}] = true
 			}
 		}
 	}
