@@ -36,7 +36,8 @@ func (o *oracle) edited(e edit) {
 	o.weChose[placement{e.mark, e.to}] = true
 	o.accepted[placement{e.mark, e.from}] = true
 	o.unwanted[e.mark] = o.unwanted[e.mark] || e.to == absent
-	maps.DeleteFunc(o.lost, func(p placement, _ bool) bool { return p.mark == e.mark })
+	// A new line in the place of a lost one reads as a rewording of that patch.
+	maps.DeleteFunc(o.lost, func(p placement, _ bool) bool { return p.mark == e.mark || (e.to != absent && p.place == e.to) })
 }
 
 // accept notes that the user knows what one version of upstream's file does with a mark, and keeps our copy as it is.
@@ -220,11 +221,19 @@ func (o *oracle) initialised(output string, v *view) {
 			if doubted && o.hasBackport {
 				o.accept(m, base, v) // Another file has its part of the commit, and ours may be that change in our own words.
 			}
+			if (doubted && o.hasEditAt(f, base.at(m))) || o.weChose[placement{m, v.places(m)[0]}] {
+				o.accept(m, base, v) // Our own edit there may as well be what made the difference.
+			}
 			if explained := fitsBest || likeBackport; explained && !o.undoesUpstream(m, base, v) {
 				o.accept(m, base, v)
 			}
 		}
 	}
+}
+
+// hasEditAt reports whether we have put a line into a function.
+func (o *oracle) hasEditAt(f family, at place) bool {
+	return at != absent && slices.ContainsFunc(o.marks[f], func(m mark) bool { return o.isOurs(placement{m, at}) })
 }
 
 // picked notes a pick.

@@ -165,6 +165,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 	r := newRunner(t)
 	for _, text := range []string{
 		"record start:251 up-edit:915 copy:566 init:375 up-revert:294 revert:278 try-abort:310 settle:980",
+		"record start:891 up-edit:552 up-edit:184 copy:768 patch:112 up-revert:711 settle:411",
 		"allow start:760 up-edit:74 copy:790 init:850 clash:349 switch:458 try-abort:172 redo:283 up-revert:50",
 		"record start:681 copy:471 up-delete:301 init:450 clash:7 up-rename:989 refresh:432 up-move-out:436 settle:62",
 	} {

@@ -19,7 +19,7 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 		if _, isOlder := found.Bases[t.Name]; isOlder || !pinned.IsRegular() || t.fitAt(t.at(pin)).isMatch() {
 			continue
 		}
-		newer[i] = slices.DeleteFunc(slices.Clone(possible[i]), func(v int) bool { return v <= t.at(pin) || v == t.last() })
+		newer[i] = t.newerCandidates(t.at(pin), possible[i])
 		if len(newer[i]) > 0 {
 			needed = append(needed, pinned, t.versions[t.last()].File)
 		}
@@ -32,9 +32,6 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i])
 		return err
 	})
-	if err == nil {
-		err = s.withRestOfCommits(l, pin, bases, found)
-	}
 	for i, t := range l.tracks {
 		if bases[i] > 0 {
 			found.Bases[t.Name] = t.versions[bases[i]].File
@@ -44,27 +41,15 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 	return err
 }
 
-// withRestOfCommits gives a reverted commit's version to the other patched files that it changed: one file shows that the copy had it.
-func (s *search) withRestOfCommits(l *line, pin int, bases []int, found *Origin) error {
-	held := map[int]bool{}
-	for i, t := range l.tracks {
-		if bases[i] > 0 {
-			held[t.versions[bases[i]].since] = true
-		}
+// newerCandidates returns the versions between the pin's and the tip's that a copy may stem from, in order.
+// The next one is always among them, because an edit of ours on its lines makes it look further than it is.
+func (t *track) newerCandidates(pinned int, possible []int) []int {
+	candidates := slices.Clone(possible)
+	if t.canAsk(pinned + 1) {
+		candidates = append(candidates, pinned+1)
 	}
-	for i, t := range l.tracks {
-		_, isOlder := found.Bases[t.Name]
-		pinned := t.at(pin)
-		isOpen := bases[i] == 0 && !isOlder && t.fitAt(pinned).likeness == patched && pinned+1 < t.last()
-		if !isOpen || !held[t.versions[pinned+1].since] {
-			continue
-		}
-		var err error
-		if bases[i], err = s.newestReverted(t, pinned, []int{pinned + 1}); err != nil {
-			return err
-		}
-	}
-	return nil
+	slices.Sort(candidates)
+	return slices.DeleteFunc(slices.Compact(candidates), func(v int) bool { return v <= pinned || v == t.last() })
 }
 
 // newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
