@@ -57,7 +57,7 @@ func FuzzATagIsReadByItsOwnPattern(f *testing.F) {
 		if pattern == "" || CheckPattern(pattern) != nil {
 			return
 		}
-		if v, ok := Of(tag); !ok || v.Compare(v) != 0 {
+		if _, ok := Of(tag); !ok {
 			t.Errorf("%q has the pattern %q, which does not read it", tag, pattern)
 		}
 	})

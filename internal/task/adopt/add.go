@@ -136,7 +136,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 
 // guessPatterns gives a range of tags the patterns of the releases near our copy, unless the user has named some.
 func (d *draft) guessPatterns() ([]string, error) {
-	added := &d.addition.Upstream
+	added := d.addition
 	versionRange := added.Tags
 	if versionRange == "" || len(added.TagPattern) > 0 {
 		return nil, nil
