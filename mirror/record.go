@@ -49,7 +49,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if r.ourRenames, err = findOurRenames(&r.Input, result.Paths, r.oneSidedNews(paths)); err != nil {
 		return Plan{}, err
 	}
-	if r.theirRenames, err = findSuccessors(&r.Input, paths, &result); err != nil {
+	if r.theirRenames, err = r.findSuccessors(paths, &result); err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(paths))

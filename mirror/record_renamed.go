@@ -10,8 +10,8 @@ import (
 )
 
 // findSuccessors returns, by our path, what the files that we hold and upstream has dropped seem to have become.
-// Once such a copy counted as our own, no fix would reach it.
-func findSuccessors(in *drift.Input, paths []drift.Path, result *drift.Result) (map[string]string, error) {
+// Once such a copy counted as our own, no fix would reach it. A person who names both paths has seen the rename.
+func (r *recorder) findSuccessors(paths []drift.Path, result *drift.Result) (map[string]string, error) {
 	var gone []rename.End
 	for i := range paths {
 		p := &paths[i]
@@ -24,12 +24,12 @@ func findSuccessors(in *drift.Input, paths []drift.Path, result *drift.Result) (
 	}
 	var arrived []rename.End
 	for _, p := range slices.Concat(result.Paths, result.Unlisted) {
-		if p.Upstream.Exists() && !p.Downstream.Exists() && isVacant(undeferred(p.Recorded())) {
+		if isNew := p.Upstream.Exists() && !p.Downstream.Exists() && isVacant(undeferred(p.Recorded())); isNew && !r.named[p.Name] {
 			arrived = append(arrived, rename.End{Name: p.Name, Source: p.Source, File: p.Upstream})
 		}
 	}
 	arrived = rename.Plausible(gone, arrived)
-	pairs, err := rename.Similar(in.Upstream, gone, arrived)
+	pairs, err := rename.Similar(r.Upstream, gone, arrived)
 	successors := map[string]string{}
 	for i, j := range pairs {
 		successors[gone[i].Name] = arrived[j].Source

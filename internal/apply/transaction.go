@@ -123,8 +123,14 @@ func (t *Transaction) plannedIndex(conflicts map[string]gitrepo.Stages) (*gitrep
 	for _, edit := range t.Index {
 		overruled[edit.Path] = true
 	}
-	resolved := slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.Conflicted })
-	edits := slices.DeleteFunc(append(editsOf(resolved), t.stored...), func(edit object.Edit) bool { return overruled[edit.Path] })
+	var resolved []object.Edit
+	for i := range t.writes {
+		// Only the change is read, because the files are being staged meanwhile.
+		if change := &t.writes[i].Change; !change.Conflicted {
+			resolved = append(resolved, change.Edit)
+		}
+	}
+	edits := slices.DeleteFunc(append(resolved, t.stored...), func(edit object.Edit) bool { return overruled[edit.Path] })
 	index, err := t.nextIndex(append(edits, t.Index...))
 	if err == nil && t.ForgetResolved {
 		err = index.ForgetResolved()
