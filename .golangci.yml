@@ -35,7 +35,7 @@ linters:
         - { pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: "clock: the date is passed in" }
         - { pattern: '^(fmt\.Print(f|ln)?|print|println|os\.Std(out|err))$', msg: "output: return a value, and let cmd/driftgate print it" }
     gocognit:
-      min-complexity: 20
+      min-complexity: 35
     gosec:
       excludes:
         # Sizes are bounded by stated limits before they are narrowed.

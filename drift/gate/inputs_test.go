@@ -1,4 +1,4 @@
-package apicheck
+package gate_test
 
 import (
 	"strings"
