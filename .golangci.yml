@@ -64,8 +64,8 @@ linters:
             - { pkg: net, desc: "this package touches no network" }
             - { pkg: log, desc: "this package does not log" }
             - { pkg: github.com/rs/zerolog, desc: "this package does not log" }
-            - { pkg: github.com/driftgate/driftgate/internal/gitrepo, desc: "snapshots are passed in" }
-            - { pkg: github.com/driftgate/driftgate/internal/upstream, desc: "snapshots are passed in" }
+            - { pkg: github.com/driftgate/driftgate/internal/git, desc: "snapshots are passed in" }
+            - { pkg: github.com/driftgate/driftgate/internal/source, desc: "snapshots are passed in" }
             - { pkg: github.com/driftgate/driftgate/internal/workspace, desc: "snapshots are passed in" }
             - { pkg: github.com/driftgate/driftgate/internal/apply, desc: "a plan is a value; a task carries it out" }
             - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "only the gate gives a verdict" }
@@ -87,9 +87,9 @@ linters:
             - { pkg: github.com/driftgate/driftgate/mirror, desc: "apply is only the file transaction" }
             - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "apply is only the file transaction" }
         go-git:
-          files: ["!**/internal/gitrepo/**"]
+          files: ["!**/internal/git/**"]
           deny:
-            - { pkg: github.com/go-git, desc: "all contact with git is in internal/gitrepo" }
+            - { pkg: github.com/go-git, desc: "all contact with git is in internal/git" }
         go-diff:
           files: ["!**/internal/text/merge/**"]
           deny:

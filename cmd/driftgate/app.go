@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -151,7 +151,7 @@ func (s *session) workspaceOptions(c *cli.Context) workspace.Options {
 	return workspace.Options{
 		Dir: c.String("C"), Rev: c.String("rev"), Staged: c.Bool("staged"),
 		Name: c.String("name"), Upstream: c.String("upstream"), Ref: c.String("ref"), Pinned: c.Bool("pinned"),
-		Access: gitrepo.Access{Progress: s.progress()},
+		Access: git.Access{Progress: s.progress()},
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -99,7 +99,7 @@ func chooseCommand(app *cli.App, flags, operands []string, dir string) (command 
 		return operands[0], operands[1:], nil
 	}
 	_, statErr := os.Stat(filepath.Join(dir, operands[0]))
-	looksLikePlace := statErr == nil || strings.ContainsAny(operands[0], `/\.`) || gitrepo.IsURL(operands[0])
+	looksLikePlace := statErr == nil || strings.ContainsAny(operands[0], `/\.`) || git.IsURL(operands[0])
 	if looksLikePlace || has("--self-test") {
 		return shellForm, operands, nil
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/demo"
 )
 
@@ -13,7 +13,7 @@ func (s *session) demoCommand() *cli.Command {
 		Usage:       "go from green to red and back, on two small repositories",
 		Description: "It builds them in a temporary folder, and leaves them there to play with.\n\n" + examples("driftgate demo"),
 		Action: func(c *cli.Context) error {
-			dir, err := gitrepo.TempFolder("driftgate-demo-")
+			dir, err := git.TempFolder("driftgate-demo-")
 			if err != nil {
 				return err
 			}

@@ -71,7 +71,7 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func git(ts *testscript.TestScript, dir string, args ...string) string {
+func gitCommand(ts *testscript.TestScript, dir string, args ...string) string {
 	ts.Check(ts.Exec("git", append([]string{"-C", ts.MkAbs(dir), "-c", "maintenance.auto=false"}, args...)...))
 	return strings.TrimSpace(ts.ReadFile("stdout"))
 }
@@ -103,10 +103,10 @@ func pair(ts *testscript.TestScript, negated bool, args []string) {
 	write(ts, down+"/lib/p.c", gittest.Source("p", gittest.Lines{30: "int ours;"}))
 	write(ts, down+"/README", "downstream\n")
 	write(ts, down+"/driftgate.toml", "[[upstream]]\nname = \"core\"\nurl = \"../up\"\nref = \"main\"\n\n[[upstream.map]]\nfrom = \"src\"\nto = \"lib\"\n")
-	ids := strings.Fields(git(ts, up, "rev-parse", "HEAD", "HEAD:src/a.c", "HEAD:src/b.c", "HEAD:src/o.c", "HEAD:src/p.c"))
+	ids := strings.Fields(gitCommand(ts, up, "rev-parse", "HEAD", "HEAD:src/a.c", "HEAD:src/b.c", "HEAD:src/o.c", "HEAD:src/p.c"))
 	write(ts, down+"/drift-baseline.tsv", fmt.Sprintf("# driftgate-baseline: 1\n# upstream-commit: %s\nlib/a.c\t%s\nlib/b.c\t%s\n"+
 		"# Divergence: We have no use for it.\nlib/o.c\t%s\t-\tomitted\n# Divergence: Our allocator needs it.\nlib/p.c\t%s\t%s\tpatch\n",
-		ids[0], ids[1], ids[2], ids[3], ids[4], git(ts, up, "hash-object", down+"/lib/p.c")))
+		ids[0], ids[1], ids[2], ids[3], ids[4], gitCommand(ts, up, "hash-object", down+"/lib/p.c")))
 	commitAll(ts, false, []string{down, "Start"})
 }
 
@@ -114,10 +114,10 @@ func pair(ts *testscript.TestScript, negated bool, args []string) {
 func commitAll(ts *testscript.TestScript, negated bool, args []string) {
 	needs(ts, negated, args, 1, "commit DIR [MESSAGE]")
 	if _, err := os.Stat(filepath.Join(ts.MkAbs(args[0]), ".git")); err != nil {
-		git(ts, args[0], "init", "--quiet", "--initial-branch=main")
+		gitCommand(ts, args[0], "init", "--quiet", "--initial-branch=main")
 	}
-	git(ts, args[0], "add", "--all", "--force")
-	git(ts, args[0], "commit", "--quiet", "--allow-empty", "--message="+append(args, "Change the files")[1])
+	gitCommand(ts, args[0], "add", "--all", "--force")
+	gitCommand(ts, args[0], "commit", "--quiet", "--allow-empty", "--message="+append(args, "Change the files")[1])
 }
 
 // source writes gittest's C file of 40 lines.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/sync"
@@ -97,7 +97,7 @@ func (s *session) synced(c *cli.Context, result *sync.Result, failure error) (er
 func targetFlags(c *cli.Context) (flags string) {
 	for _, name := range []string{"name", "upstream", "ref"} {
 		if c.IsSet(name) {
-			flags += " --" + name + " " + quote.Shell(gitrepo.Redact(c.String(name)))
+			flags += " --" + name + " " + quote.Shell(git.Redact(c.String(name)))
 		}
 	}
 	return flags

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -75,6 +75,6 @@ func (o *Options) open(ctx context.Context) (*workspace.Workspace, error) {
 		Dir: o.Dir, Rev: o.Rev, Staged: o.Staged,
 		Name: o.Name, Upstream: o.Upstream, Ref: o.Ref, Pinned: o.Pinned,
 		FromDisk: o.FromDisk, Baseline: o.Baseline, Now: o.Now,
-		Access: gitrepo.Access{CacheDir: o.CacheDir, Progress: o.Progress},
+		Access: git.Access{CacheDir: o.CacheDir, Progress: o.Progress},
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 )
 
 // Judge is [Check] for one upstream whose snapshots the caller already has,
@@ -20,7 +20,7 @@ func Unjudged(scope *drift.Scope, cause error) Upstream {
 	if scope == nil {
 		return Upstream{Verdict: NotRun, Err: cause}
 	}
-	return Upstream{Name: scope.Name, URL: gitrepo.Redact(scope.Location()), Baseline: scope.Baseline, Verdict: NotRun, Err: cause}
+	return Upstream{Name: scope.Name, URL: git.Redact(scope.Location()), Baseline: scope.Baseline, Verdict: NotRun, Err: cause}
 }
 
 func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstream, drift.Result) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
@@ -36,7 +36,7 @@ func checkout(t *testing.T, readOnly bool) (*gittest.Repo, *apply.Writer) {
 	t.Helper()
 	repo := gittest.New(t)
 	repo.Commit(gittest.Files{"a": "old\n"})
-	writer, err := apply.Open(t.Context(), repo.Dir, &gitrepo.TreeCache{}, readOnly)
+	writer, err := apply.Open(t.Context(), repo.Dir, &git.TreeCache{}, readOnly)
 	must(t, err)
 	t.Cleanup(writer.Close)
 	return repo, writer
@@ -89,7 +89,7 @@ func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
 		transaction, err := writer.Begin(head, []apply.Change{change})
 		must(t, err)
 		// An empty status is what git gives for a file that is marked assume-unchanged.
-		return transaction.Guard(gitrepo.Status{}, head.Snapshot)
+		return transaction.Guard(git.Status{}, head.Snapshot)
 	}
 	must(t, guard("markers\n"))
 	wantRefusal(t, guard("half resolved\n"), "would replace uncommitted")

@@ -9,14 +9,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Commit commits what Write wrote and some further files, which the batch's source has. The user's other staged work stays staged.
 // It returns the commit and the tree that was meant, which differ if a hook has changed a file.
-func (t *Transaction) Commit(further []object.Edit, message gitrepo.Message, messages io.Writer) (made gitrepo.Commit, meant object.Snapshot, err error) {
+func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made git.Commit, meant object.Snapshot, err error) {
 	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
 		return made, meant, err
 	}
@@ -36,7 +36,7 @@ func (t *Transaction) Commit(further []object.Edit, message gitrepo.Message, mes
 
 // commit commits the edits on top of head, and nothing else that is staged.
 // Unstaged holds those of them that the index does not have yet.
-func (t *Transaction) commit(edits, unstaged []object.Edit, message gitrepo.Message, messages io.Writer) error {
+func (t *Transaction) commit(edits, unstaged []object.Edit, message git.Message, messages io.Writer) error {
 	return t.withIndexLocked(func() error {
 		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
 			return errors.Join(err, errors.New("HEAD moved meanwhile; run the command again"))

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -14,11 +14,11 @@ import (
 type Sides [3]object.Edit
 
 // Stages returns the sides as the index holds them.
-func (s *Sides) Stages() gitrepo.Stages { return gitrepo.Stages{s[0].File, s[1].File, s[2].File} }
+func (s *Sides) Stages() git.Stages { return git.Stages{s[0].File, s[1].File, s[2].File} }
 
 // unmerged stores the sides of the open conflicts, and returns them by path.
-func (t *Transaction) unmerged() (map[string]gitrepo.Stages, error) {
-	conflicts := map[string]gitrepo.Stages{}
+func (t *Transaction) unmerged() (map[string]git.Stages, error) {
+	conflicts := map[string]git.Stages{}
 	var byStage [3][]object.Edit
 	for i := range t.writes {
 		if w := &t.writes[i]; w.Conflicted && w.Sides != nil {

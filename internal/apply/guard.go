@@ -12,7 +12,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -32,7 +32,7 @@ func (w *write) mayReplace(file object.File) bool {
 }
 
 // wouldDestroy reports whether the working tree or the index holds a version that would be in neither afterwards.
-func (w *write) wouldDestroy(change gitrepo.Change, onDisk object.File) bool {
+func (w *write) wouldDestroy(change git.Change, onDisk object.File) bool {
 	losesStaged := change.Index != change.Head && !w.mayReplace(change.Index)
 	if change.Unmerged {
 		losesStaged = w.Sides == nil || w.Sides.Stages() != *change.Stages
@@ -58,7 +58,7 @@ type guard struct {
 
 // Guard looks on disk, and returns an error that names whatever the changes would destroy.
 // Worktree is the working tree as git would store it.
-func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) error {
+func (t *Transaction) Guard(status git.Status, worktree object.Snapshot) error {
 	writes := t.writes
 	g := guard{Writer: t.Writer, writes: writes, removed: map[string]bool{}}
 	for i := range writes {
@@ -71,7 +71,7 @@ func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) err
 		return err
 	}
 	g.pairCaseTwins()
-	changes := map[string]gitrepo.Change{}
+	changes := map[string]git.Change{}
 	for _, change := range status.Changes {
 		changes[change.Path] = change
 	}
@@ -107,8 +107,8 @@ func (t *Transaction) Guard(status gitrepo.Status, worktree object.Snapshot) err
 
 // stagedInTheWay returns the staged files that git would drop from the index,
 // because a new file takes the place of their folder, or a new folder takes theirs.
-func (g *guard) stagedInTheWay(status gitrepo.Status) (blockers []string) {
-	staged := slices.DeleteFunc(slices.Clone(status.Changes), func(c gitrepo.Change) bool {
+func (g *guard) stagedInTheWay(status git.Status) (blockers []string) {
+	staged := slices.DeleteFunc(slices.Clone(status.Changes), func(c git.Change) bool {
 		return !c.Index.Exists() || c.Index == c.Head || g.removed[c.Path]
 	})
 	if len(staged) == 0 {
@@ -204,11 +204,11 @@ func (g *guard) hash(path string, size int64) (object.ID, error) {
 }
 
 func (g *guard) blockersAfterConversion(unsure []bool) (blockers []string, err error) {
-	var changes []gitrepo.Change
+	var changes []git.Change
 	byPath := map[string]*write{}
 	for i := range g.writes {
 		if w := &g.writes[i]; unsure[i] {
-			changes, byPath[w.Path] = append(changes, gitrepo.Change{Path: w.Path, Index: w.head, Unstaged: true}), w
+			changes, byPath[w.Path] = append(changes, git.Change{Path: w.Path, Index: w.head, Unstaged: true}), w
 		}
 	}
 	added, err := g.Repo.AsAdded(changes)

@@ -7,14 +7,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // publish moves the prepared files, the index and, last, the baselines into place.
-func (t *Transaction) publish(index *gitrepo.Index) (err error) {
+func (t *Transaction) publish(index *git.Index) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so mend that and run it again", err)

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -100,7 +100,7 @@ func copySized(to io.Writer, from io.Reader, size int64) error {
 }
 
 // stageThroughGit also proves that git would store the files again as planned.
-func (t *Transaction) stageThroughGit(index *gitrepo.Index, writes []*write) error {
+func (t *Transaction) stageThroughGit(index *git.Index, writes []*write) error {
 	if len(writes) == 0 {
 		return nil
 	}
@@ -130,13 +130,13 @@ func (t *Transaction) stageThroughGit(index *gitrepo.Index, writes []*write) err
 }
 
 func (t *Transaction) stageBaselines() ([]object.Edit, error) {
-	changes := make([]gitrepo.Change, len(t.Baselines))
+	changes := make([]git.Change, len(t.Baselines))
 	for i, file := range t.Baselines {
 		committed, err := t.head.File(file.Path)
 		if err = errors.Join(err, t.stage(file)); err != nil {
 			return nil, err
 		}
-		changes[i] = gitrepo.Change{Path: file.Path, Index: committed}
+		changes[i] = git.Change{Path: file.Path, Index: committed}
 	}
 	if len(changes) == 0 {
 		return nil, nil

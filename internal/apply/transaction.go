@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -26,7 +26,7 @@ type Change struct {
 // Transaction changes files, the index and baselines together. Call Guard, then Write, and then Commit if one is wanted.
 type Transaction struct {
 	*Writer
-	head   gitrepo.Commit
+	head   git.Commit
 	writes []write
 
 	Batch
@@ -52,7 +52,7 @@ type Batch struct {
 }
 
 // Begin returns a transaction on top of a commit. It touches nothing yet.
-func (w *Writer) Begin(head gitrepo.Commit, changes []Change) (t *Transaction, err error) {
+func (w *Writer) Begin(head git.Commit, changes []Change) (t *Transaction, err error) {
 	t = &Transaction{Writer: w, head: head, writes: make([]write, len(changes))}
 	for i, change := range changes {
 		planned := &t.writes[i]
@@ -67,7 +67,7 @@ func (w *Writer) Begin(head gitrepo.Commit, changes []Change) (t *Transaction, e
 
 // staged is what the user had staged, good for as long as the index is the same file.
 type staged struct {
-	changes []gitrepo.Change
+	changes []git.Change
 	index   fs.FileInfo
 }
 
@@ -88,7 +88,7 @@ func (t *Transaction) Write(batch Batch) (err error) {
 		return err
 	}
 	return t.withIndexLocked(func() error {
-		var index *gitrepo.Index
+		var index *git.Index
 		var group errgroup.Group
 		group.Go(t.stageFiles)
 		group.Go(func() (err error) {
@@ -118,7 +118,7 @@ func (t *Transaction) Write(batch Batch) (err error) {
 }
 
 // plannedIndex returns a copy of the index as the transaction leaves it.
-func (t *Transaction) plannedIndex(conflicts map[string]gitrepo.Stages) (*gitrepo.Index, error) {
+func (t *Transaction) plannedIndex(conflicts map[string]git.Stages) (*git.Index, error) {
 	overruled := make(map[string]bool, len(t.Index))
 	for _, edit := range t.Index {
 		overruled[edit.Path] = true
@@ -150,7 +150,7 @@ func editsOf(writes []write) []object.Edit {
 }
 
 // nextIndex returns a copy of the index with edits made.
-func (w *Writer) nextIndex(edits []object.Edit) (*gitrepo.Index, error) {
+func (w *Writer) nextIndex(edits []object.Edit) (*git.Index, error) {
 	if err := w.BeforeWrite("copy the index"); err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (w *Writer) nextIndex(edits []object.Edit) (*gitrepo.Index, error) {
 	return index, index.Set(edits)
 }
 
-func (w *Writer) installIndex(index *gitrepo.Index) error {
+func (w *Writer) installIndex(index *git.Index) error {
 	if err := w.BeforeWrite("install the index"); err != nil {
 		return err
 	}

@@ -24,12 +24,12 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 )
 
 // Writer is the one driftgate that may write to a working tree.
 type Writer struct {
-	Repo *gitrepo.Repo
+	Repo *git.Repo
 	// BeforeWrite is called ahead of each write, so that tests can fail each in turn.
 	BeforeWrite func(what string) error
 
@@ -42,10 +42,10 @@ type Writer struct {
 
 // Open opens the downstream that holds dir. Unless readOnly, it waits for any
 // other writer, and clears up after one that was killed.
-func Open(ctx context.Context, dir string, trees *gitrepo.TreeCache, readOnly bool) (*Writer, error) {
+func Open(ctx context.Context, dir string, trees *git.TreeCache, readOnly bool) (*Writer, error) {
 	w := &Writer{ctx: ctx, BeforeWrite: func(string) error { return nil }}
 	var err error
-	if w.Repo, err = gitrepo.Discover(ctx, cmp.Or(dir, "."), trees); err != nil {
+	if w.Repo, err = git.Discover(ctx, cmp.Or(dir, "."), trees); err != nil {
 		return nil, err
 	}
 	w.scratch = filepath.Join(w.Repo.GitDir, "driftgate-work")

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -44,7 +44,7 @@ type Finding struct {
 
 // Commit is an upstream commit with its state. Its Paths are ours.
 type Commit struct {
-	gitrepo.LogEntry
+	git.LogEntry
 	Finding         // By the content, the baseline's notes and our own history.
 	Content Finding // By the content alone.
 	// Files are those that count: the ones we hold, and new ones that the maps would bring in.
@@ -64,7 +64,7 @@ type File struct {
 type Options struct {
 	Progress io.Writer // Gets a meter, if set.
 	// Ours, if set, is searched from Head for commits that name an upstream one.
-	Ours *gitrepo.Repo
+	Ours *git.Repo
 	Head object.ID
 }
 
@@ -127,7 +127,7 @@ func List(side *workspace.Side, from, to object.ID) (ids []object.ID, err error)
 	if from == to {
 		return nil, nil
 	}
-	entries, err := side.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true})
+	entries, err := side.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true})
 	for _, entry := range entries {
 		if len(entry.Paths) > 0 {
 			ids = append(ids, entry.ID)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -48,7 +48,7 @@ func (s *scene) configure(old, new string) {
 
 func (s *scene) load() (*workspace.Side, Options) {
 	s.Helper()
-	w, err := workspace.Open(s.Context(), workspace.Options{Dir: s.down.Dir, History: true, Access: gitrepo.Access{CacheDir: s.TempDir()}})
+	w, err := workspace.Open(s.Context(), workspace.Options{Dir: s.down.Dir, History: true, Access: git.Access{CacheDir: s.TempDir()}})
 	s.must(err)
 	s.Cleanup(w.Close)
 	side, err := w.Load(w.Scopes[0])
@@ -262,7 +262,7 @@ func TestAShallowUpstreamCannotTellItsOldestChange(t *testing.T) {
 	shallow.Git("pull", "-q", "--depth=1", "file://"+s.up.Dir, "main")
 	s.configure(s.up.Dir, shallow.Dir)
 	side, options := s.load()
-	if _, err := Judge(side, []object.ID{id(fix)}, options); !errors.Is(err, gitrepo.ErrNoRevision) || !strings.Contains(err.Error(), "--unshallow") {
+	if _, err := Judge(side, []object.ID{id(fix)}, options); !errors.Is(err, git.ErrNoRevision) || !strings.Contains(err.Error(), "--unshallow") {
 		t.Errorf("got %v, want advice to fetch the history", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/text/reasons"
@@ -19,7 +19,7 @@ func addOutputs(side *workspace.Side, files []*lineage, ids []object.ID, parts m
 	if len(side.Scope.Generators) == 0 {
 		return nil
 	}
-	ahead, err := side.Log(gitrepo.LogQuery{From: ids, Not: []object.ID{side.Baseline.Pin()}})
+	ahead, err := side.Log(git.LogQuery{From: ids, Not: []object.ID{side.Baseline.Pin()}})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -20,7 +20,7 @@ type history struct {
 
 // revision is a commit and its place in the history. The main line is the newest commit's chain of first parents.
 type revision struct {
-	gitrepo.Revision
+	git.Revision
 	asked      bool
 	onMainLine bool
 	inPin      bool
@@ -34,7 +34,7 @@ func readHistory(side *workspace.Side, ids []object.ID) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := gitrepo.RevisionQuery{From: []object.ID{side.Commit}, Include: ids, Paths: side.Folders()}
+	query := git.RevisionQuery{From: []object.ID{side.Commit}, Include: ids, Paths: side.Folders()}
 	if query.After, err = readablePin(side); err != nil {
 		return nil, err
 	}
@@ -51,9 +51,9 @@ func readHistory(side *workspace.Side, ids []object.ID) (*history, error) {
 		r := h.byID[id]
 		switch {
 		case r == nil:
-			return nil, fmt.Errorf("%w as %s in %s", gitrepo.ErrNoRevision, id, side.Source)
+			return nil, fmt.Errorf("%w as %s in %s", git.ErrNoRevision, id, side.Source)
 		case len(r.Parents) == 0 && source.IsShallow():
-			return nil, fmt.Errorf("%w as the parent of %s in %s, so its change is unknown; run git fetch --unshallow there", gitrepo.ErrNoRevision, object.Short(id), side.Source)
+			return nil, fmt.Errorf("%w as the parent of %s in %s, so its change is unknown; run git fetch --unshallow there", git.ErrNoRevision, object.Short(id), side.Source)
 		}
 		r.asked = true
 	}
@@ -67,7 +67,7 @@ func readablePin(side *workspace.Side) (object.ID, error) {
 		return object.ID{}, nil
 	}
 	pin, err := side.Source.Commit(side.Baseline.Pin())
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		return object.ID{}, nil
 	}
 	return pin.ID, err

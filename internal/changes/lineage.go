@@ -3,7 +3,7 @@ package changes
 import (
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -23,7 +23,7 @@ type version struct {
 // step is what one commit did to a file.
 type step struct {
 	*revision
-	gitrepo.FileChange
+	git.FileChange
 	from string // Its path before a rename; otherwise "".
 }
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -18,7 +18,7 @@ import (
 // Commit is an upstream commit. A merge's Before is its first parent.
 type Commit struct {
 	mirror.Commit
-	Message gitrepo.Message
+	Message git.Message
 	IsMerge bool
 	InRange bool // A range named it, and not the person.
 }
@@ -58,7 +58,7 @@ func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	return all, nil
 }
 
-func read(side *workspace.Side, history upstream.History, d gitrepo.Description) (Commit, error) {
+func read(side *workspace.Side, history source.History, d git.Description) (Commit, error) {
 	after, err := side.Source.Commit(d.ID)
 	if err != nil {
 		return Commit{}, err
@@ -79,7 +79,7 @@ func read(side *workspace.Side, history upstream.History, d gitrepo.Description)
 
 // notIn returns those of the commits that another does not have in its history, oldest first. One that is gone has none.
 func notIn(side *workspace.Side, tip object.ID, ids []object.ID) (others []object.ID, err error) {
-	query := gitrepo.LogQuery{From: ids, Ordered: true}
+	query := git.LogQuery{From: ids, Ordered: true}
 	if _, err := side.Source.Commit(tip); err == nil {
 		query.Not = []object.ID{tip}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -75,7 +75,7 @@ func list(side *workspace.Side, revision string) (ids []object.ID, isRange bool,
 	if err != nil || from.IsZero() {
 		return []object.ID{to}, false, err
 	}
-	entries, err := side.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true, Ordered: true})
+	entries, err := side.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true, Ordered: true})
 	for _, entry := range slices.Backward(entries) {
 		if len(entry.Paths) > 0 {
 			ids = append(ids, entry.ID)

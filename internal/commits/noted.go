@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -78,7 +78,7 @@ func PicksOf(row *baseline.Row) []string {
 func ResolvePicks(side *workspace.Side, abbreviated []string) (ids []object.ID, unknown []string, err error) {
 	for _, short := range abbreviated {
 		switch commit, err := side.Source.Resolve(short); {
-		case errors.Is(err, gitrepo.ErrNoRevision):
+		case errors.Is(err, git.ErrNoRevision):
 			unknown = append(unknown, short)
 		case err != nil:
 			return nil, nil, err
@@ -97,7 +97,7 @@ func KnownDeclined(side *workspace.Side, wanted func(baseline.Declined) bool) (i
 		}
 		if _, err := side.Source.Commit(note.Commit); err == nil {
 			ids = append(ids, note.Commit)
-		} else if !errors.Is(err, gitrepo.ErrNoRevision) {
+		} else if !errors.Is(err, git.ErrNoRevision) {
 			return nil, err
 		}
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/deferral"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/text/reasons"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -33,7 +33,7 @@ func NotePassedOver(side *workspace.Side, plan *mirror.Plan) error {
 		return err
 	}
 	passed, err := judgePassed(side, plan, dropping, why)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		plan.Notes = append(plan.Notes, "The commits that were passed over cannot be listed, so only the rows' reasons tell of them: "+err.Error()+".")
 		return nil
 	}
@@ -61,7 +61,7 @@ func notePassedInputs(side *workspace.Side, plan *mirror.Plan) error {
 		isInput := slices.ContainsFunc(side.Scope.Generators, func(g drift.Generator) bool { return g.Reads(p.Source) })
 		isNoted := slices.ContainsFunc(notes, func(note baseline.Declined) bool { return note.Source == p.Source })
 		if isInput && !isNoted && !p.Generated {
-			note := baseline.Declined{Commit: upstream.NoPin(side.Downstream.Format), Source: p.Source, Reason: why[p.Source]}
+			note := baseline.Declined{Commit: source.NoPin(side.Downstream.Format), Source: p.Source, Reason: why[p.Source]}
 			plan.Baseline = plan.Baseline.WithDeclined(append(notes, note))
 		}
 	}
@@ -142,7 +142,7 @@ func (c *passed) isCarriedIn(source string) bool {
 
 // listPassed lists the commits since the rows' merge bases, newest first, also those under a file's earlier names.
 // Why gains those names.
-func listPassed(side *workspace.Side, dropping []drift.Path, why map[string]string) ([]gitrepo.LogEntry, error) {
+func listPassed(side *workspace.Side, dropping []drift.Path, why map[string]string) ([]git.LogEntry, error) {
 	dropping = slices.Clone(dropping)
 	for i := range dropping {
 		dropping[i].Name = dropping[i].Source // So that the listing names upstream's paths.
@@ -168,7 +168,7 @@ func listPassed(side *workspace.Side, dropping []drift.Path, why map[string]stri
 }
 
 // listBeforeRename goes on where the oldest commit that was listed for a path only gave it its name.
-func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, why map[string]string) ([]gitrepo.LogEntry, error) {
+func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, why map[string]string) ([]git.LogEntry, error) {
 	base := deferral.MergeBase(p.Recorded())
 	if oldest.IsZero() || !base.Exists() {
 		return nil, nil

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/text/escape"
 )
@@ -62,7 +62,7 @@ func writeAuditJSON(out io.Writer, run *AuditRun) error {
 
 func auditedUpstreams(run *AuditRun) []jsonAudited {
 	return each(run.Upstreams, func(u audit.Upstream) jsonAudited {
-		audited := jsonAudited{Name: u.Name, URL: gitrepo.Redact(u.URL), Error: textOrNull(Cause(u.Err)), Withdrawn: u.Withdrawn}
+		audited := jsonAudited{Name: u.Name, URL: git.Redact(u.URL), Error: textOrNull(Cause(u.Err)), Withdrawn: u.Withdrawn}
 		if !u.Pin.IsZero() {
 			audited.Pin = new(u.Pin.String())
 		}

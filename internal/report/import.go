@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -47,7 +47,7 @@ func (p *Printer) Imported(result *adopt.ImportResult, dryRun bool) {
 func (p *Printer) importedEntry(entry *adopt.Imported) {
 	source := entry.Tool
 	if location := cmp.Or(entry.Archive, entry.URL); location != "" {
-		source += ", " + gitrepo.Redact(location)
+		source += ", " + git.Redact(location)
 	}
 	if entry.Origin != "" {
 		source += " at " + short(entry.Origin)

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -147,7 +147,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Changes: each(audit.Changes, func(c mirror.Change) jsonChange {
 			return jsonChange{escape.Exact(c.Path), c.Outcome, escape.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),
-		Commits: each(audit.Commits, func(c gitrepo.LogEntry) jsonCommit {
+		Commits: each(audit.Commits, func(c git.LogEntry) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
 		}),
 		Licence:    each(audit.Relicensed, legible),

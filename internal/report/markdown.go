@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/mirror"
@@ -141,7 +141,7 @@ func rowItem(row baseline.Row) string {
 	return text
 }
 
-func commitItem(c gitrepo.LogEntry) string {
+func commitItem(c git.LogEntry) string {
 	return span(short(c.ID.String())) + " " + prose(c.Subject) + " — " + prose(c.Author)
 }
 

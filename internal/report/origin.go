@@ -9,13 +9,13 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // origin says what init pinned, and how sure that is.
@@ -59,7 +59,7 @@ func (p *Printer) doubtOfVersion(a *adopt.Adopted) {
 	if len(found.Compared) > 1 {
 		compared = "versions"
 	}
-	if upstream.Location(a.Scope.Archive, a.Archive) == a.Scope.Archive {
+	if source.Location(a.Scope.Archive, a.Archive) == a.Scope.Archive {
 		cure = "name that archive in " + drift.ConfigFile + ", and run driftgate init --redo --name " + escape.Argument(a.Scope.Name)
 	}
 	p.Linef("The copy was compared only with %s %s. If it is of an older one, the fixes that it lacks look like edits of ours: before you give a reason, %s.",
@@ -118,6 +118,6 @@ func (p *Printer) doubts(found *origin.Origin) {
 	}
 }
 
-func describeCommit(commit gitrepo.LogEntry) string {
+func describeCommit(commit git.LogEntry) string {
 	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject)
 }

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
@@ -16,7 +16,7 @@ func (p *Printer) Status(all []inspect.Standing) {
 }
 
 func (p *Printer) status(s *inspect.Standing) {
-	p.Linef("%s (%s)", s.Scope.Name, gitrepo.Redact(s.Scope.Location()))
+	p.Linef("%s (%s)", s.Scope.Name, git.Redact(s.Scope.Location()))
 	switch pinned := s.Baseline.Archive(); {
 	case s.Scope.SameRepository:
 		p.Linef("  pin         none: the originals are in this repository")

@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/changes"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -26,7 +26,7 @@ type jsonPosition struct {
 }
 
 func position(s *workspace.Side) jsonPosition {
-	at := jsonPosition{Name: s.Scope.Name, URL: gitrepo.Redact(s.Scope.Location()), Ref: s.Ref, Commit: s.Commit.String()}
+	at := jsonPosition{Name: s.Scope.Name, URL: git.Redact(s.Scope.Location()), Ref: s.Ref, Commit: s.Commit.String()}
 	if !s.Baseline.TwoColumn() {
 		at.Pin = new(s.Baseline.Pin().String())
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/forge/transport"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/service/visit"
 )
 
@@ -85,7 +85,7 @@ func (c *cache) shed(ctx context.Context) (bytes int64) {
 
 func (e entry) drop() (dropped bool, err error) {
 	if e.isRepo {
-		return gitrepo.DropCache(e.path, e.used)
+		return git.DropCache(e.path, e.used)
 	}
 	err = os.Remove(e.path)
 	return err == nil, err
@@ -97,7 +97,7 @@ func (c *cache) entries() (entries []entry) {
 	for _, folder := range folders {
 		files, _ := os.ReadDir(filepath.Join(c.folder, folder.Name()))
 		for _, file := range files {
-			isRepo := visit.IsCacheFolder(folder.Name()) && gitrepo.IsCacheName(file.Name())
+			isRepo := visit.IsCacheFolder(folder.Name()) && git.IsCacheName(file.Name())
 			isAnswer := strings.HasPrefix(folder.Name(), answersPrefix) && strings.HasSuffix(file.Name(), transport.AnswerSuffix)
 			info, err := file.Info()
 			isOurs := isRepo || isAnswer

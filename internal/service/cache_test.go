@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge/forgetest"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/service"
 )
 
@@ -55,7 +55,7 @@ func TestACacheThatWasUsedSinceItWasMeasuredStays(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "cache.git")
 	must(t, os.Mkdir(folder, 0o700))
 	for _, age := range []time.Duration{time.Hour, -time.Hour} {
-		dropped, err := gitrepo.DropCache(folder, time.Now().Add(-age))
+		dropped, err := git.DropCache(folder, time.Now().Add(-age))
 		must(t, err)
 		same(t, fmt.Sprint("dropped when measured ", age, " ago"), dropped, age < 0)
 	}

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
@@ -99,7 +99,7 @@ func sharedPatchIsNotTakenAway(s *scene) {
 	checkout, err := task.Lock(s.Context(), s.down.Dir, false)
 	must(s, err)
 	defer checkout.Close()
-	_, err = adopt.Init(checkout, adopt.Request{Options: workspace.Options{Dir: s.down.Dir, Access: gitrepo.Access{CacheDir: s.TempDir()}}})
+	_, err = adopt.Init(checkout, adopt.Request{Options: workspace.Options{Dir: s.down.Dir, Access: git.Access{CacheDir: s.TempDir()}}})
 	must(s, err)
 	s.down.Commit(nil)
 	s.push("main")

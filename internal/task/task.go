@@ -9,7 +9,7 @@ import (
 	"context"
 
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -19,14 +19,14 @@ type Checkout struct {
 	*apply.Writer
 
 	ctx    context.Context //nolint:containedctx // A Checkout lives for one command.
-	trees  *gitrepo.TreeCache
+	trees  *git.TreeCache
 	dryRun bool
 	opened []*workspace.Workspace
 }
 
 // Lock opens the working tree that holds dir. For a dry run it waits for nobody, and cannot write.
 func Lock(ctx context.Context, dir string, dryRun bool) (*Checkout, error) {
-	trees := &gitrepo.TreeCache{}
+	trees := &git.TreeCache{}
 	writer, err := apply.Open(ctx, dir, trees, dryRun)
 	if err != nil {
 		return nil, err

@@ -3,14 +3,14 @@ package workspace
 import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // warnOfCaseTwins explains a copy that looks edited because the checkout wrote another file over it.
-func (w *Workspace) warnOfCaseTwins(scope *drift.Scope, worktree object.Snapshot, changes []gitrepo.Change, rows *baseline.Baseline) {
+func (w *Workspace) warnOfCaseTwins(scope *drift.Scope, worktree object.Snapshot, changes []git.Change, rows *baseline.Baseline) {
 	if !w.Repo.IgnoresCase {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/deferral"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
 )
@@ -19,7 +19,7 @@ func (s *Side) HasHistory() bool {
 }
 
 // Log lists commits of the side's upstream.
-func (s *Side) Log(query gitrepo.LogQuery) ([]gitrepo.LogEntry, error) {
+func (s *Side) Log(query git.LogQuery) ([]git.LogEntry, error) {
 	history, err := s.Source.History()
 	if err != nil {
 		return nil, err
@@ -38,16 +38,16 @@ func (s *Side) IsAncestor(ancestor, descendant object.ID) (bool, error) {
 
 // Commits lists upstream's commits after from, up to to, that touch our files, newest first.
 // The Paths of each are our paths.
-func (s *Side) Commits(from, to object.ID) ([]gitrepo.LogEntry, error) {
+func (s *Side) Commits(from, to object.ID) ([]git.LogEntry, error) {
 	if from == to || !s.HasHistory() {
 		return nil, nil
 	}
-	commits, err := s.Log(gitrepo.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
+	commits, err := s.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
 	return MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), reach.Outputs(s.Scope, source)...) }), err
 }
 
 // MapPaths replaces each path of each commit, and drops the commits that are left with none.
-func MapPaths(commits []gitrepo.LogEntry, replace func(path string) []string) []gitrepo.LogEntry {
+func MapPaths(commits []git.LogEntry, replace func(path string) []string) []git.LogEntry {
 	for i := range commits {
 		var replaced []string
 		for _, path := range commits[i].Paths {
@@ -55,7 +55,7 @@ func MapPaths(commits []gitrepo.LogEntry, replace func(path string) []string) []
 		}
 		commits[i].Paths = replaced
 	}
-	return slices.DeleteFunc(commits, func(commit gitrepo.LogEntry) bool { return len(commit.Paths) == 0 })
+	return slices.DeleteFunc(commits, func(commit git.LogEntry) bool { return len(commit.Paths) == 0 })
 }
 
 // CopiesOf returns the downstream paths in scope that stand for an upstream path.
@@ -97,7 +97,7 @@ func isWaiting(p *drift.Path) bool {
 
 // NotCarried lists the commits behind the waiting paths, newest first. For a
 // row that the pin has left behind, they go back to the row's own blob.
-func (s *Side) NotCarried(waiting []drift.Path) ([]gitrepo.LogEntry, error) {
+func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
 	if len(waiting) == 0 || !s.HasHistory() {
 		return nil, nil
 	}
@@ -120,10 +120,10 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]gitrepo.LogEntry, error) {
 			bases[p.Source], older = base, append(older, p.Source)
 		}
 	}
-	commits, err := s.Log(gitrepo.LogQuery{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), ListPaths: true})
+	commits, err := s.Log(git.LogQuery{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), ListPaths: true})
 	if err == nil && len(older) > 0 {
-		var earlier []gitrepo.LogEntry
-		if earlier, err = s.Log(gitrepo.LogQuery{From: []object.ID{atPin.ID}, Paths: older, ListPaths: true}); err == nil {
+		var earlier []git.LogEntry
+		if earlier, err = s.Log(git.LogQuery{From: []object.ID{atPin.ID}, Paths: older, ListPaths: true}); err == nil {
 			err = keepAfterBases(atPin.Snapshot, earlier, bases)
 		}
 		commits = append(commits, earlier...)
@@ -134,7 +134,7 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]gitrepo.LogEntry, error) {
 }
 
 // keepAfterBases strikes each path from the commit that made its base, and from all older ones.
-func keepAfterBases(tree drift.Snapshot, commits []gitrepo.LogEntry, bases map[string]drift.File) (err error) {
+func keepAfterBases(tree drift.Snapshot, commits []git.LogEntry, bases map[string]drift.File) (err error) {
 	for i := range commits {
 		tree.Root = commits[i].Tree
 		commits[i].Paths = slices.DeleteFunc(commits[i].Paths, func(source string) bool {

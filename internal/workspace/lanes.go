@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 )
 
 // How many upstreams are asked at a time. An ssh server starts to refuse at ten that have not yet logged in.
@@ -82,7 +82,7 @@ func (w *Workspace) locationsOf(scope *drift.Scope) (locations []string) {
 	}
 	for _, s := range opened {
 		for _, location := range []string{s.Location(), s.URL} {
-			if gitrepo.IsURL(location) {
+			if git.IsURL(location) {
 				locations = append(locations, location)
 			} else if location != "" {
 				locations = append(locations, nearby)
@@ -100,7 +100,7 @@ func (w *Workspace) seats() []seats {
 	for i, scope := range w.Scopes {
 		var hosts []string
 		for _, location := range w.locationsOf(scope) {
-			hosts = append(hosts, gitrepo.Host(location))
+			hosts = append(hosts, git.Host(location))
 		}
 		slices.Sort(hosts)
 		for _, host := range slices.Compact(hosts) {

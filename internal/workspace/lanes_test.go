@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 func TestUpstreamsThatShareASourceShareALane(t *testing.T) {
@@ -32,7 +32,7 @@ func TestUpstreamsThatShareASourceShareALane(t *testing.T) {
 	if got := fmt.Sprint(w.lanes()); got != "[[0 3 4] [1 5] [2 6] [7]]" {
 		t.Errorf("got %s", got)
 	}
-	w.options.Connect = func(string) (upstream.Source, error) { return nil, ErrNoConfig }
+	w.options.Connect = func(string) (source.Source, error) { return nil, ErrNoConfig }
 	if got := w.lanes(); len(got) != 1 {
 		t.Errorf("with a Connect, got %v", got)
 	}

@@ -10,17 +10,17 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // Side is one upstream, ready to compare.
 type Side struct {
 	drift.Input
-	Source upstream.Source
+	Source source.Source
 	// Saved is the baseline as it was read, so that a writer can tell whether someone has changed it since.
 	Saved []byte
 }
@@ -129,66 +129,66 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 }
 
 // target returns the upstream commit that the options choose, and its name.
-func (w *Workspace) target(source upstream.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
-	if archives, isArchive := source.(*upstream.Archives); isArchive {
+func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
+	if archives, isArchive := src.(*source.Archives); isArchive {
 		return w.targetArchive(archives, scope, rows)
 	}
-	return w.targetCommit(source, scope, rows)
+	return w.targetCommit(src, scope, rows)
 }
 
 // targetArchive refuses other bytes under the pinned version, and the pinned bytes under another.
-func (w *Workspace) targetArchive(source *upstream.Archives, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
+func (w *Workspace) targetArchive(src *source.Archives, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
 	pinned, err := rows()
 	if err != nil {
-		return gitrepo.Commit{}, "", err
+		return git.Commit{}, "", err
 	}
-	upstream.Learn(source, pinned)
-	commit, name, err := w.targetCommit(source, scope, rows)
-	old, now := pinned.Archive(), upstream.Release(source, commit.ID)
+	source.Learn(src, pinned)
+	commit, name, err := w.targetCommit(src, scope, rows)
+	old, now := pinned.Archive(), source.Release(src, commit.ID)
 	if err == nil && !w.options.AcceptOtherBytes {
-		err = source.RefuseMislabelled(old, now)
+		err = src.RefuseMislabelled(old, now)
 	}
 	return commit, name, err
 }
 
-func (w *Workspace) targetCommit(source upstream.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (gitrepo.Commit, string, error) {
+func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
 	prefersPin := w.options.PreferPin && w.options.Ref == ""
 	if !w.options.Pinned && !prefersPin {
-		return w.tracked(source, scope)
+		return w.tracked(src, scope)
 	}
 	pinned, err := rows()
 	if err != nil {
-		return gitrepo.Commit{}, "", err
+		return git.Commit{}, "", err
 	}
 	if prefersPin && pinned.TwoColumn() {
-		return w.tracked(source, scope)
+		return w.tracked(src, scope)
 	}
 	if err := NeedPin(scope, pinned); err != nil {
-		return gitrepo.Commit{}, "", err
+		return git.Commit{}, "", err
 	}
-	commit, err := PinOf(source, pinned)
+	commit, err := PinOf(src, pinned)
 	if err != nil {
 		err = fmt.Errorf("the pin of %s: %w", quote.Path(scope.Baseline), err)
 	}
 	return commit, "the pin", err
 }
 
-// PinOf returns the version that a baseline is pinned to. Its error is a [gitrepo.ErrNoRevision] if that is gone.
-func PinOf(source upstream.Source, rows *baseline.Baseline) (gitrepo.Commit, error) {
-	_, hasArchives := source.(*upstream.Archives)
+// PinOf returns the version that a baseline is pinned to. Its error is a [git.ErrNoRevision] if that is gone.
+func PinOf(src source.Source, rows *baseline.Baseline) (git.Commit, error) {
+	_, hasArchives := src.(*source.Archives)
 	if version := rows.Archive().Version; version != "" && !hasArchives {
-		return gitrepo.Commit{}, fmt.Errorf("%w: it is the archive %s, and the config names none now; run driftgate init --redo", gitrepo.ErrNoRevision, quote.Path(version))
+		return git.Commit{}, fmt.Errorf("%w: it is the archive %s, and the config names none now; run driftgate init --redo", git.ErrNoRevision, quote.Path(version))
 	}
-	upstream.Learn(source, rows)
-	return source.Commit(rows.Pin())
+	source.Learn(src, rows)
+	return src.Commit(rows.Pin())
 }
 
-// tracked is [upstream.Tracked], with a warning where that may not be what the user means to follow.
-func (w *Workspace) tracked(source upstream.Source, scope *drift.Scope) (gitrepo.Commit, string, error) {
-	commit, name, err := upstream.Tracked(source, scope)
+// tracked is [source.Tracked], with a warning where that may not be what the user means to follow.
+func (w *Workspace) tracked(src source.Source, scope *drift.Scope) (git.Commit, string, error) {
+	commit, name, err := source.Tracked(src, scope)
 	if err == nil {
-		w.warnOfOddTags(source, scope, name)
-		w.warnOfOldMaster(source, scope)
+		w.warnOfOddTags(src, scope, name)
+		w.warnOfOldMaster(src, scope)
 	}
 	return commit, name, err
 }
@@ -202,10 +202,10 @@ func NeedPin(scope *drift.Scope, rows *baseline.Baseline) error {
 }
 
 // On returns the side's input with another upstream commit.
-func (s *Side) On(commit gitrepo.Commit) (drift.Input, error) {
+func (s *Side) On(commit git.Commit) (drift.Input, error) {
 	in := s.Input
 	in.Upstream, in.Commit, in.Ref = commit.Snapshot, commit.ID, object.Short(commit.ID)
-	in.Archive = upstream.Release(s.Source, commit.ID)
+	in.Archive = source.Release(s.Source, commit.ID)
 	return in, drift.Preload(in)
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 // Overlapping loads as much of the other upstreams as decides who owns a file.
@@ -35,15 +35,15 @@ func (w *Workspace) overlapping(scope *drift.Scope, needsTree bool) (loaded drif
 	if err != nil || !needsTree {
 		return loaded, err
 	}
-	source, err := w.Source(scope)
+	src, err := w.Source(scope)
 	if err != nil {
 		return loaded, err
 	}
-	var commit gitrepo.Commit
+	var commit git.Commit
 	if loaded.Baseline == nil {
-		commit, _, err = upstream.Tracked(source, scope)
+		commit, _, err = source.Tracked(src, scope)
 	} else {
-		commit, _, err = w.target(source, scope, func() (*baseline.Baseline, error) { return loaded.Baseline, nil })
+		commit, _, err = w.target(src, scope, func() (*baseline.Baseline, error) { return loaded.Baseline, nil })
 	}
 	loaded.Upstream = commit.Snapshot
 	return loaded, err

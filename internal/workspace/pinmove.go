@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/version"
 )
 
@@ -23,9 +23,9 @@ type PinMove struct {
 }
 
 // JudgePinMove judges a move of the pin from an upstream commit to the side's own.
-func (s *Side) JudgePinMove(pin gitrepo.Commit) (PinMove, error) {
+func (s *Side) JudgePinMove(pin git.Commit) (PinMove, error) {
 	if !s.HasHistory() {
-		forwards := !s.IsOlderThan(upstream.Release(s.Source, pin.ID))
+		forwards := !s.IsOlderThan(source.Release(s.Source, pin.ID))
 		return PinMove{Forwards: forwards, Safe: forwards}, nil
 	}
 	if forwards, err := s.IsAncestor(pin.ID, s.Commit); err != nil || forwards {
@@ -47,7 +47,7 @@ func (s *Side) JudgePinMove(pin gitrepo.Commit) (PinMove, error) {
 	if err != nil {
 		return PinMove{}, err
 	}
-	fork := upstream.Fork{History: history, Base: base, Left: pin, Taken: gitrepo.Commit{ID: s.Commit, Snapshot: s.Upstream}}
+	fork := source.Fork{History: history, Base: base, Left: pin, Taken: git.Commit{ID: s.Commit, Snapshot: s.Upstream}}
 	dropped, err := fork.FirstDropped(slices.DeleteFunc(changed, func(source string) bool { return !s.follows(source) }))
 	return PinMove{Safe: err == nil && dropped == "", Dropped: dropped}, err
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -20,7 +20,7 @@ import (
 // uncommitted is the snapshot to judge, and how it differs from Head.
 type uncommitted struct {
 	snapshot object.Snapshot
-	status   gitrepo.Status
+	status   git.Status
 }
 
 func (w *Workspace) chooseSnapshot() (err error) {
@@ -48,7 +48,7 @@ func (w *Workspace) chooseSnapshot() (err error) {
 }
 
 // Status returns how the index and the working tree differ from Head, in the scope and in driftgate's own files.
-func (w *Workspace) Status() (gitrepo.Status, error) {
+func (w *Workspace) Status() (git.Status, error) {
 	changes, err := w.changes()
 	return changes.status, err
 }
@@ -77,7 +77,7 @@ func (w *Workspace) readIndex() (uncommitted, error) {
 		edits[i] = object.Edit{Path: change.Path, File: change.Index}
 	}
 	snapshot, err := w.Head.With(edits...)
-	return uncommitted{snapshot, gitrepo.Status{Changes: changes}}, err
+	return uncommitted{snapshot, git.Status{Changes: changes}}, err
 }
 
 // readWorktree builds what git add -A would store, as far as the scopes reach.
@@ -91,7 +91,7 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 	if err != nil {
 		return uncommitted{}, err
 	}
-	wanted := slices.DeleteFunc(slices.Clone(status.Changes), func(change gitrepo.Change) bool {
+	wanted := slices.DeleteFunc(slices.Clone(status.Changes), func(change git.Change) bool {
 		isCopy := slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return change.Path != scope.Baseline && scope.Matches(change.Path) })
 		return !isCopy && !w.isReadBeside(change.Path, beside)
 	})
@@ -99,7 +99,7 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 	return uncommitted{snapshot, status}, err
 }
 
-func (w *Workspace) withAdded(snapshot object.Snapshot, changes []gitrepo.Change) (object.Snapshot, error) {
+func (w *Workspace) withAdded(snapshot object.Snapshot, changes []git.Change) (object.Snapshot, error) {
 	edits, err := w.Repo.AsAdded(changes)
 	if err != nil {
 		return object.Snapshot{}, err
@@ -117,13 +117,13 @@ func (w *Workspace) snapshotFor(scope *drift.Scope, rows *baseline.Baseline) (ob
 	if err != nil {
 		return object.Snapshot{}, err
 	}
-	var listed []gitrepo.Change
+	var listed []git.Change
 	var paths []string
 	for _, ignored := range changes.status.Ignored {
 		for row := range rows.Rows(ignored) {
 			isIgnored := row.Path == ignored || strings.HasSuffix(ignored, "/")
 			if isIgnored && w.isFileOnDisk(row.Path) {
-				listed, paths = append(listed, gitrepo.Change{Path: row.Path, Unstaged: true}), append(paths, row.Path)
+				listed, paths = append(listed, git.Change{Path: row.Path, Unstaged: true}), append(paths, row.Path)
 			}
 		}
 	}

@@ -8,17 +8,17 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 // Source opens an upstream.
-func (w *Workspace) Source(scope *drift.Scope) (upstream.Source, error) {
+func (w *Workspace) Source(scope *drift.Scope) (source.Source, error) {
 	switch {
 	case scope.SameRepository:
 		changes, err := w.changes()
-		return upstream.Itself(changes.snapshot), err
+		return source.Itself(changes.snapshot), err
 	case scope.Archive != "":
 		return w.archives(scope)
 	case scope.URL == "":
@@ -28,17 +28,17 @@ func (w *Workspace) Source(scope *drift.Scope) (upstream.Source, error) {
 }
 
 // archives opens an upstream's archives, once for a workspace and all that follow from it.
-func (w *Workspace) archives(scope *drift.Scope) (upstream.Source, error) {
+func (w *Workspace) archives(scope *drift.Scope) (source.Source, error) {
 	if w.options.Parent != nil {
 		return w.options.Parent.archives(scope)
 	}
-	return w.once(fmt.Sprintf("%q", []string{scope.Archive, scope.URL, scope.Baseline, fmt.Sprint(scope.TagPattern)}), func() (upstream.Source, error) {
-		archives, err := upstream.OpenArchives(w.ctx, scope, w.Repo.Format, w.sourceOptions())
+	return w.once(fmt.Sprintf("%q", []string{scope.Archive, scope.URL, scope.Baseline, fmt.Sprint(scope.TagPattern)}), func() (source.Source, error) {
+		archives, err := source.OpenArchives(w.ctx, scope, w.Repo.Format, w.sourceOptions())
 		if err != nil {
 			return nil, err
 		}
 		if scope.URL != "" {
-			archives.Repository = func() (upstream.Source, error) { return w.Connect(scope.URL) }
+			archives.Repository = func() (source.Source, error) { return w.Connect(scope.URL) }
 		}
 		archives.Earlier = sync.OnceValue(func() []baseline.Archive { return w.earlierArchives(scope) })
 		w.closers = append(w.closers, archives.Close)
@@ -49,7 +49,7 @@ func (w *Workspace) archives(scope *drift.Scope) (upstream.Source, error) {
 // earlierArchives looks in the baseline's history for the releases from which a deferred or unmerged row may be.
 func (w *Workspace) earlierArchives(scope *drift.Scope) (releases []baseline.Archive) {
 	const mostCommits, mostReleases = 200, 8
-	commits, _ := w.Repo.Log(gitrepo.LogQuery{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, FullHistory: true, Limit: mostCommits})
+	commits, _ := w.Repo.Log(git.LogQuery{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, FullHistory: true, Limit: mostCommits})
 	for i := 0; i < len(commits) && len(releases) < mostReleases; i++ {
 		content, _ := w.ReadFrom(object.Snapshot{Store: w.Repo, Format: w.Repo.Format, Root: commits[i].Tree}, scope.Baseline)
 		rows, err := baseline.Parse(scope.Baseline, content)
@@ -61,37 +61,37 @@ func (w *Workspace) earlierArchives(scope *drift.Scope) (releases []baseline.Arc
 }
 
 // Connect opens the repository at a location, once for a workspace and all that follow from it.
-func (w *Workspace) Connect(location string) (upstream.Source, error) {
+func (w *Workspace) Connect(location string) (source.Source, error) {
 	if w.options.Parent != nil {
 		return w.options.Parent.Connect(location)
 	}
-	return w.once(location, func() (upstream.Source, error) {
+	return w.once(location, func() (source.Source, error) {
 		if w.options.Connect != nil {
 			return w.options.Connect(location)
 		}
-		source, err := upstream.Open(w.ctx, location, w.sourceOptions())
+		src, err := source.Open(w.ctx, location, w.sourceOptions())
 		if err == nil {
-			w.closers = append(w.closers, source.Close)
+			w.closers = append(w.closers, src.Close)
 		}
-		return source, err
+		return src, err
 	})
 }
 
-func (w *Workspace) once(key string, open func() (upstream.Source, error)) (upstream.Source, error) {
+func (w *Workspace) once(key string, open func() (source.Source, error)) (source.Source, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if source, isOpen := w.sources[key]; isOpen {
-		return source, nil
+	if src, isOpen := w.sources[key]; isOpen {
+		return src, nil
 	}
-	source, err := open()
+	src, err := open()
 	if err == nil {
-		w.sources[key] = source
+		w.sources[key] = src
 	}
-	return source, err
+	return src, err
 }
 
-func (w *Workspace) sourceOptions() upstream.Options {
-	options := upstream.Options{Root: cmp.Or(w.Repo.Root, w.Repo.GitDir), History: w.options.History, Access: w.options.Access, Trees: w.Trees, AdmitArchive: w.options.AdmitArchive}
+func (w *Workspace) sourceOptions() source.Options {
+	options := source.Options{Root: cmp.Or(w.Repo.Root, w.Repo.GitDir), History: w.options.History, Access: w.options.Access, Trees: w.Trees, AdmitArchive: w.options.AdmitArchive}
 	options.Access.Downstream, options.Access.Terminal = w.Repo, &w.terminal
 	return options
 }

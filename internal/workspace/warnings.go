@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/reach"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // warnOfIdleGlobs tells of a glob that can match nothing in any map, as when it
@@ -55,12 +55,12 @@ func (w *Workspace) warnOfIdleCovers(scope *drift.Scope, files drift.Snapshot) {
 }
 
 // warnOfOddTags tells of releases that a range of tags may be missing.
-func (w *Workspace) warnOfOddTags(source upstream.Source, scope *drift.Scope, followed string) {
+func (w *Workspace) warnOfOddTags(src source.Source, scope *drift.Scope, followed string) {
 	if scope.Tags == "" || !w.isFirstWarning("tags of "+scope.Name) {
 		return
 	}
 	// Choosing the followed tag has already shown that the tags can be listed.
-	if newer, _ := upstream.NewerOddTags(source, scope, followed); len(newer) > 0 {
+	if newer, _ := source.NewerOddTags(src, scope, followed); len(newer) > 0 {
 		w.warn(scope, w.warning().Str("upstream", scope.Name).Str("newer", escape.Line(quote.List(newer))).Str("followed", escape.Line(followed)),
 			"a newer tag cannot be read as a version, so tags passes over it; if it is a release, add its form to tag_pattern in "+drift.ConfigFile)
 	}
@@ -68,12 +68,12 @@ func (w *Workspace) warnOfOddTags(source upstream.Source, scope *drift.Scope, fo
 
 // warnOfOldMaster tells of a branch master that a server has left behind for main.
 // Other pairs of branches are too often meant.
-func (w *Workspace) warnOfOldMaster(source upstream.Source, scope *drift.Scope) {
+func (w *Workspace) warnOfOldMaster(src source.Source, scope *drift.Scope) {
 	followsMaster := strings.TrimPrefix(scope.Ref, "refs/heads/") == "master" && w.options.Ref == ""
-	if !followsMaster || !gitrepo.IsURL(scope.URL) {
+	if !followsMaster || !git.IsURL(scope.URL) {
 		return
 	}
-	if branch, _ := source.Branch(); branch == "refs/heads/main" && w.isFirstWarning("branch of "+scope.Name) {
+	if branch, _ := src.Branch(); branch == "refs/heads/main" && w.isFirstWarning("branch of "+scope.Name) {
 		w.warn(scope, w.warning().Str("upstream", scope.Name),
 			"ref is master, but upstream's default branch is main; to follow the default, take ref out of "+drift.ConfigFile)
 	}

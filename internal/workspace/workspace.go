@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // Options says which downstream snapshot to read, and which upstream commits.
@@ -37,10 +37,10 @@ type Options struct {
 	Config   []byte // In place of the config file.
 
 	History bool // Fetch the upstreams' history too.
-	Access  gitrepo.Access
+	Access  git.Access
 	// Connect, if set, is the only way to an upstream. The workspace does not close what it returns,
 	// and then takes its upstreams one at a time.
-	Connect func(location string) (upstream.Source, error)
+	Connect func(location string) (source.Source, error)
 	// AdmitArchive, if set, must accept the location of each archive, and each redirect.
 	AdmitArchive func(location string) error
 	// Parent, if set, opens the upstreams, so that each server is asked once.
@@ -52,22 +52,22 @@ type Options struct {
 
 // Workspace is an open downstream snapshot with its config.
 type Workspace struct {
-	Repo       *gitrepo.Repo
-	Head       gitrepo.Commit // The snapshot's commit, or the one that the index or working tree is based on.
+	Repo       *git.Repo
+	Head       git.Commit     // The snapshot's commit, or the one that the index or working tree is based on.
 	Label      string         // Names the snapshot for people.
 	Scopes     []*drift.Scope // Those that the options select.
 	AllScopes  []*drift.Scope
 	Configured bool // There is a config; without one, the scope is the whole tree.
-	Trees      *gitrepo.TreeCache
+	Trees      *git.TreeCache
 
 	ctx      context.Context //nolint:containedctx // A Workspace lives for one job.
 	options  Options
 	worktree bool
 	changes  func() (uncommitted, error)
 	mutex    sync.Mutex
-	sources  map[string]upstream.Source
+	sources  map[string]source.Source
 	closers  []func()
-	terminal gitrepo.Terminal
+	terminal git.Terminal
 	warnings warnings
 }
 
@@ -82,8 +82,8 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	case options.Ref != "" && options.Pinned:
 		return nil, errors.New("--ref and --pinned each name the upstream commit; give one")
 	}
-	trees := &gitrepo.TreeCache{}
-	repo, err := gitrepo.Discover(ctx, cmp.Or(options.Dir, "."), trees)
+	trees := &git.TreeCache{}
+	repo, err := git.Discover(ctx, cmp.Or(options.Dir, "."), trees)
 	if err != nil {
 		return nil, err
 	}
@@ -97,11 +97,11 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 }
 
 // In is Open for a repository that the caller has opened, and will close.
-func In(ctx context.Context, repo *gitrepo.Repo, trees *gitrepo.TreeCache, options Options) (*Workspace, error) {
+func In(ctx context.Context, repo *git.Repo, trees *git.TreeCache, options Options) (*Workspace, error) {
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]upstream.Source{}}
+	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]source.Source{}}
 	if err := w.chooseSnapshot(); err != nil {
 		return nil, err
 	}
@@ -190,7 +190,7 @@ func (w *Workspace) selectScopes() error {
 
 // relocate puts --upstream in place of the config's url or archive.
 func (w *Workspace) relocate(scope *drift.Scope, location string) error {
-	if !gitrepo.IsURL(location) {
+	if !git.IsURL(location) {
 		location = w.absolute(location)
 	}
 	switch {

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -96,10 +96,10 @@ func (v vendored) page(t *testing.T, theirEdits, ourEdits gittest.Files) string 
 	files["drift-baseline.tsv"] = string(baseline.New(pinID).With(rows, nil).Bytes())
 	files["driftgate.toml"] = "[[upstream]]\nname = 'kestrel'\nurl = 'https://git.example.org/kestrel/kestrel'\nref = 'main'\n"
 	imported(down, files, "")
-	source, err := gitrepo.Open(t.Context(), up.Dir, &gitrepo.TreeCache{})
+	src, err := git.Open(t.Context(), up.Dir, &git.TreeCache{})
 	must(t, err)
-	defer source.Close()
-	page, err := pageOf(t, workspace.Options{Dir: down.Dir, Connect: func(string) (upstream.Source, error) { return upstream.Local(source), nil }})
+	defer src.Close()
+	page, err := pageOf(t, workspace.Options{Dir: down.Dir, Connect: func(string) (source.Source, error) { return source.Local(src), nil }})
 	must(t, err)
 	return page
 }

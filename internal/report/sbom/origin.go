@@ -7,20 +7,20 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 )
 
 // publicURL returns an upstream's address with no login and no query, which may
 // hold a token. It is nil for a path, which means nothing on another machine.
 func publicURL(location string) *url.URL {
-	if !gitrepo.IsURL(location) {
+	if !git.IsURL(location) {
 		return nil
 	}
 	if !strings.Contains(location, "://") {
 		host, path, _ := strings.Cut(location, ":")
 		location = "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
 	}
-	parsed, err := url.Parse(gitrepo.Redact(location))
+	parsed, err := url.Parse(git.Redact(location))
 	if err != nil || parsed.Scheme == "file" {
 		return nil
 	}

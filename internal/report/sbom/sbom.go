@@ -13,11 +13,11 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/escape"
-	"github.com/driftgate/driftgate/internal/upstream"
 )
 
 // Write writes the document. The same files give the same bytes. Without an audit, it lists no vulnerabilities.
@@ -62,7 +62,7 @@ func component(copies *check.Judged, location string) (c cdx.Component, err erro
 	case side.Scope.SameRepository:
 		c.Version, c.PackageURL, c.Pedigree.Commits = "", "", nil
 	case side.Archive.Version != "":
-		describeArchive(&c, side.Archive, publicURL(upstream.Location(location, side.Archive)))
+		describeArchive(&c, side.Archive, publicURL(source.Location(location, side.Archive)))
 	}
 	if copies.Side.Scope.Digest() != "" {
 		c.Pedigree.Notes = "The transforms in " + drift.ConfigFile + " rewrite upstream's files. The patches apply after them."

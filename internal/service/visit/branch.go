@@ -10,7 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/service/board"
 )
 
@@ -179,7 +179,7 @@ func (b *syncBranch) alreadySays(p *proposal) (bool, error) {
 		return tip.pin == p.Commit, nil
 	}
 	// Upstream may have rewritten the commit that the sync pins.
-	if _, err := p.Source.Commit(tip.pin); errors.Is(err, gitrepo.ErrNoRevision) {
+	if _, err := p.Source.Commit(tip.pin); errors.Is(err, git.ErrNoRevision) {
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -247,5 +247,5 @@ func (b *syncBranch) withdraw(ctx context.Context) error {
 
 // overtaken makes the visit start over.
 func (b *syncBranch) overtaken() error {
-	return fmt.Errorf("%s or its pull request %w; the next run looks again", b.name, gitrepo.ErrMoved)
+	return fmt.Errorf("%s or its pull request %w; the next run looks again", b.name, git.ErrMoved)
 }

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -22,13 +22,13 @@ type downstream struct {
 	self   forge.Identity
 	asked  time.Time // Nothing that was read before this moment is believed.
 	now    time.Time
-	remote *gitrepo.Remote
-	listed gitrepo.Listing
-	main   gitrepo.Commit // The default branch's tip.
+	remote *git.Remote
+	listed git.Listing
+	main   git.Commit // The default branch's tip.
 	pushed map[string]object.ID
 
-	trees     *gitrepo.TreeCache
-	upstreams map[string]*gitrepo.Remote
+	trees     *git.TreeCache
+	upstreams map[string]*git.Remote
 	reviews   map[[2]object.ID]*report.Run // By head and base.
 }
 
@@ -39,9 +39,9 @@ func (s *Site) open(ctx context.Context, repo forge.Repo, asked time.Time) (*dow
 	}
 	d := &downstream{
 		Repo: repo, site: s, self: self, asked: asked, now: time.Now(), pushed: map[string]object.ID{},
-		trees: &gitrepo.TreeCache{}, upstreams: map[string]*gitrepo.Remote{}, reviews: map[[2]object.ID]*report.Run{},
+		trees: &git.TreeCache{}, upstreams: map[string]*git.Remote{}, reviews: map[[2]object.ID]*report.Run{},
 	}
-	if d.remote, err = gitrepo.OpenRemote(ctx, repo.CloneURL, s.access(self, true), true, d.trees); err != nil {
+	if d.remote, err = git.OpenRemote(ctx, repo.CloneURL, s.access(self, true), true, d.trees); err != nil {
 		return nil, err
 	}
 	if d.listed, err = d.remote.List(); err == nil {
@@ -61,7 +61,7 @@ func (d *downstream) close() {
 	}
 }
 
-func (d *downstream) git() *gitrepo.Repo { return d.remote.Cache() }
+func (d *downstream) git() *git.Repo { return d.remote.Cache() }
 
 // tip returns where a branch is, as far as this visit knows, or the zero ID.
 func (d *downstream) tip(branch string) object.ID {
@@ -71,9 +71,9 @@ func (d *downstream) tip(branch string) object.ID {
 	return d.listed.Branch(branch)
 }
 
-func (d *downstream) fetchBranch(branch string) (gitrepo.Commit, error) {
+func (d *downstream) fetchBranch(branch string) (git.Commit, error) {
 	if d.tip(branch).IsZero() {
-		return gitrepo.Commit{}, fmt.Errorf("%s has no branch %s", d.FullName, quote.Path(branch))
+		return git.Commit{}, fmt.Errorf("%s has no branch %s", d.FullName, quote.Path(branch))
 	}
 	return d.remote.Commit(d.tip(branch))
 }
@@ -89,12 +89,12 @@ func (d *downstream) push(commit object.ID, branch string) error {
 // workspace opens a fetched commit. Whatever its config says, it reaches upstreams only through the trust rules.
 func (d *downstream) workspace(ctx context.Context, commit object.ID, options workspace.Options) (*workspace.Workspace, error) {
 	options.Rev, options.History, options.Now = commit.String(), true, d.now
-	options.Connect = func(location string) (upstream.Source, error) { return d.connect(ctx, location) }
+	options.Connect = func(location string) (source.Source, error) { return d.connect(ctx, location) }
 	options.AdmitArchive, options.Access = d.site.Trust.AdmitArchive, d.site.access(d.self, false)
 	return workspace.In(ctx, d.git(), d.trees, options)
 }
 
-func (d *downstream) connect(ctx context.Context, location string) (upstream.Source, error) {
+func (d *downstream) connect(ctx context.Context, location string) (source.Source, error) {
 	grant, err := d.site.Trust.Admit(d.Repo, location, func(name string) (forge.Repo, error) {
 		return d.site.repos.get(ctx, name, d.asked, func() (forge.Repo, error) { return d.site.Forge.Repo(ctx, name) })
 	})
@@ -102,9 +102,9 @@ func (d *downstream) connect(ctx context.Context, location string) (upstream.Sou
 		return nil, err
 	}
 	if remote, open := d.upstreams[grant.URL]; open {
-		return upstream.Remote(remote), nil
+		return source.Remote(remote), nil
 	}
-	remote, err := gitrepo.OpenRemote(ctx, grant.URL, d.site.access(d.self, grant.WithToken), true, d.trees)
+	remote, err := git.OpenRemote(ctx, grant.URL, d.site.access(d.self, grant.WithToken), true, d.trees)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (d *downstream) connect(ctx context.Context, location string) (upstream.Sou
 	}
 	remote.Assume(listing)
 	d.upstreams[grant.URL] = remote
-	return upstream.Remote(remote), nil
+	return source.Remote(remote), nil
 }
 
 // review audits one fetched commit against another, once in a visit.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -84,7 +84,7 @@ func (c candidate) gate(ctx context.Context, d *downstream) error {
 	if err != nil {
 		return c.giveUp(ctx, d, err)
 	}
-	if configured, err := someHaveConfig(append([]gitrepo.Commit{head.Commit}, bases...)); err != nil {
+	if configured, err := someHaveConfig(append([]git.Commit{head.Commit}, bases...)); err != nil {
 		return c.giveUp(ctx, d, err)
 	} else if !configured {
 		return nil // As on a branch of web pages.
@@ -121,7 +121,7 @@ func keptDespite(trouble error) error {
 	return fmt.Errorf("it has not changed, so its status stands: %w", trouble)
 }
 
-func (c candidate) fetch(d *downstream) (head inspected, bases []gitrepo.Commit, err error) {
+func (c candidate) fetch(d *downstream) (head inspected, bases []git.Commit, err error) {
 	if head, err = fetchAndInspect(d, c.head); err != nil {
 		return head, nil, err
 	}
@@ -135,7 +135,7 @@ func (c candidate) fetch(d *downstream) (head inspected, bases []gitrepo.Commit,
 	return head, bases, nil
 }
 
-func someHaveConfig(commits []gitrepo.Commit) (bool, error) {
+func someHaveConfig(commits []git.Commit) (bool, error) {
 	for _, commit := range commits {
 		if config, err := commit.Entry(drift.ConfigFile); err != nil || config.Exists() {
 			return err == nil, err

@@ -7,11 +7,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -45,14 +45,14 @@ func pinOf(j *check.Judged, last board.Pin) board.Pin {
 	if archive := j.Side.Baseline.Archive(); archive.Version != "" {
 		return board.Pin{Version: archive.Version}
 	}
-	if id.IsZero() || upstream.IsNoPin(id) {
+	if id.IsZero() || source.IsNoPin(id) {
 		return board.Pin{}
 	}
 	if last.Commit == id.String() && !last.Date.IsZero() {
 		return last
 	}
 	pin := board.Pin{Commit: id.String()}
-	if commits, err := j.Side.Log(gitrepo.LogQuery{From: []object.ID{id}, Limit: 1}); err == nil && len(commits) == 1 {
+	if commits, err := j.Side.Log(git.LogQuery{From: []object.ID{id}, Limit: 1}); err == nil && len(commits) == 1 {
 		pin.Date = commits[0].Date.UTC()
 	}
 	return pin

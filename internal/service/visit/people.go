@@ -9,7 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/service/board"
 )
@@ -53,7 +53,7 @@ func (b *syncBranch) offered(closed *forge.Pull, content string) (bool, error) {
 		return mark.content == content, nil
 	}
 	head, err := fetchAndInspect(b.downstream, id)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		return false, nil
 	}
 	return head.content == content, err
@@ -104,7 +104,7 @@ func (b *syncBranch) tipIsMerged() (bool, error) {
 // squashedSince finds a squash that the forge knows nothing of: a commit of the default
 // branch, no older than the tip, that has every file that the branch touched as the tip has it.
 func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
-	own, err := b.git().Log(gitrepo.LogQuery{From: []object.ID{b.found.ID}, Not: []object.ID{b.main.ID}, ListPaths: true})
+	own, err := b.git().Log(git.LogQuery{From: []object.ID{b.found.ID}, Not: []object.ID{b.main.ID}, ListPaths: true})
 	if err != nil {
 		return false, err
 	}
@@ -121,7 +121,7 @@ func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
 	}
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
-	commits, err := b.git().Log(gitrepo.LogQuery{
+	commits, err := b.git().Log(git.LogQuery{
 		From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Since: own[0].Date, Limit: squashesSought,
 	})
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/task"
@@ -97,7 +97,7 @@ func (p *proposal) commit(d *downstream) (object.ID, error) {
 	if err := d.git().StoreSnapshot(tree.Snapshot, tree.Edits); err != nil {
 		return object.ID{}, err
 	}
-	commit := &gitrepo.NewCommit{
+	commit := &git.NewCommit{
 		Tree: tree.Root, Parent: d.main.ID, Time: d.now, Message: tree.Message,
 		Name: cmp.Or(d.self.Name, d.self.Login), Email: cmp.Or(d.self.Email, d.self.Login+"@driftgate.invalid"),
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -22,7 +22,7 @@ type trailers struct {
 
 // seal adds the trailers. The last is a digest of all the commit's other
 // bytes, so it breaks also where only the message, an author or a date is changed.
-func seal(commit *gitrepo.NewCommit, t trailers) {
+func seal(commit *git.NewCommit, t trailers) {
 	commit.Message += "\n" + fmt.Sprintf(trailerFormat, commit.Tree, commit.Parent, t.pin, t.content, t.basis, t.undecided)
 	commit.Message += sealKey + digest(commit.Text()) + "\n"
 }
@@ -46,7 +46,7 @@ func unseal(text string) (t trailers, intact bool) {
 
 // inspected is a fetched commit that may be a sync's.
 type inspected struct {
-	gitrepo.Commit
+	git.Commit
 	trailers
 	intact  bool
 	subject string

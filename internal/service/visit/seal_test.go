@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
 func TestAnyChangeBreaksTheSeal(t *testing.T) {
 	id := func(name string) object.ID { return object.SHA1.Sum("blob", []byte(name)) }
-	commit := &gitrepo.NewCommit{Tree: id("tree"), Parent: id("parent"), Name: "Bot", Email: "bot@example.invalid", Time: time.Unix(1000, 0), Message: "Sync core\n\nBody\n"}
+	commit := &git.NewCommit{Tree: id("tree"), Parent: id("parent"), Name: "Bot", Email: "bot@example.invalid", Time: time.Unix(1000, 0), Message: "Sync core\n\nBody\n"}
 	want := trailers{parent: id("parent"), pin: id("pin"), content: "c0", basis: "b0", undecided: 2}
 	seal(commit, want)
 	text := commit.Text()

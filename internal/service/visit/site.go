@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/service/trust"
 )
@@ -29,7 +29,7 @@ type Site struct {
 	Version    string      // Of driftgate: a new one reviews every pull request again.
 
 	repos    shared[forge.Repo]
-	listings shared[gitrepo.Listing]
+	listings shared[git.Listing]
 }
 
 // ForgetBefore frees the answers that visits have shared, if they are older than a moment.
@@ -53,16 +53,16 @@ func IsCacheFolder(name string) bool {
 
 // access keeps what each account has read apart from what anyone can read,
 // because a cache answers for a commit's id without asking the server.
-func (s *Site) access(self forge.Identity, withToken bool) gitrepo.Access {
+func (s *Site) access(self forge.Identity, withToken bool) git.Access {
 	if !withToken {
-		return gitrepo.Access{CacheDir: filepath.Join(s.CacheDir, anonymousFolder), Unattended: true}
+		return git.Access{CacheDir: filepath.Join(s.CacheDir, anonymousFolder), Unattended: true}
 	}
-	return gitrepo.Access{
+	return git.Access{
 		CacheDir:   filepath.Join(s.CacheDir, accountPrefix+digest(s.Trust.Site, self.Login)[:16]),
 		Unattended: true,
-		SignIn: func(ctx context.Context) (gitrepo.Login, error) {
+		SignIn: func(ctx context.Context) (git.Login, error) {
 			token, err := s.Forge.Token(ctx)
-			return gitrepo.Login{User: self.GitUser, Password: token}, err
+			return git.Login{User: self.GitUser, Password: token}, err
 		},
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -68,7 +68,7 @@ func (c candidate) proposal(d *downstream) string {
 }
 
 // inputs covers the proposal too, whose own digest is short enough to be met on purpose.
-func (c candidate) inputs(ctx context.Context, d *downstream, bases []gitrepo.Commit) (string, error) {
+func (c candidate) inputs(ctx context.Context, d *downstream, bases []git.Commit) (string, error) {
 	w, err := d.workspace(ctx, c.head, workspace.Options{})
 	if err != nil {
 		return "", err
@@ -94,7 +94,7 @@ func (c candidate) inputs(ctx context.Context, d *downstream, bases []gitrepo.Co
 }
 
 // freezes lists what the base's tip freezes, which binds a pull request that started before it too.
-func freezes(w *workspace.Workspace, base gitrepo.Commit) (frozen []string, trouble error) {
+func freezes(w *workspace.Workspace, base git.Commit) (frozen []string, trouble error) {
 	read := func(path string) ([]byte, error) {
 		content, err := w.ReadFrom(base.Snapshot, path)
 		if !errors.Is(err, fs.ErrNotExist) {

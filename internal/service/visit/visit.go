@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/task/check"
@@ -29,7 +29,7 @@ func (s *Site) Visit(ctx context.Context, last board.Repo, asked time.Time) boar
 		result := Unjudged(last)
 		mayStartOver := attempt < attempts
 		err := s.visit(ctx, &result, last, asked, mayStartOver)
-		if errors.Is(err, gitrepo.ErrMoved) && mayStartOver {
+		if errors.Is(err, git.ErrMoved) && mayStartOver {
 			continue
 		}
 		if err != nil {
@@ -91,7 +91,7 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 		return errors.Join(configErr, err, gatePulls(ctx, d, pulls))
 	}
 	err = errors.Join(err, followUpstreams(ctx, d, w, pulls, result, last))
-	if errors.Is(err, gitrepo.ErrMoved) && mayStartOver {
+	if errors.Is(err, git.ErrMoved) && mayStartOver {
 		return err // The last attempt goes on, so that a sync that is stuck keeps no pull request from its status.
 	}
 	return errors.Join(err, retireOthers(ctx, d, pulls, w.Scopes), gatePulls(ctx, d, pulls))

@@ -9,11 +9,11 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -161,7 +161,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		Upstreams: []Adopted{adopted},
 		// The config comes first, so that after an interruption a plain init completes the job.
 		Files:        append([]apply.File{config}, d.pending.files()...),
-		LoginLeftOut: gitrepo.Redact(request.Upstream) != request.Upstream || gitrepo.Redact(request.Archive) != request.Archive,
+		LoginLeftOut: git.Redact(request.Upstream) != request.Upstream || git.Redact(request.Archive) != request.Archive,
 		w:            d.w,
 	}, err
 }
@@ -184,32 +184,32 @@ func (d *draft) guessPatterns() ([]string, error) {
 	if versionRange == "" || len(added.TagPattern) > 0 {
 		return nil, nil
 	}
-	source, err := d.w.Source(d.scope())
+	src, err := d.w.Source(d.scope())
 	if err != nil {
 		return nil, err
 	}
 	if added.Archive != "" {
 		// Without history there is no origin to look near, so the newest tags decide.
-		added.TagPattern, err = upstream.GuessPatterns(source, versionRange, "", func() (gitrepo.Dated, error) { return gitrepo.Dated{Date: d.w.Now()}, nil })
+		added.TagPattern, err = source.GuessPatterns(src, versionRange, "", func() (git.Dated, error) { return git.Dated{Date: d.w.Now()}, nil })
 		return added.TagPattern, cmp.Or(err, d.open())
 	}
 	added.Tags = "" // Until there is a pattern, the origin is sought from the default branch.
-	added.TagPattern, err = upstream.GuessPatterns(source, versionRange, d.scope().Maps[0].From, d.origin)
+	added.TagPattern, err = source.GuessPatterns(src, versionRange, d.scope().Maps[0].From, d.origin)
 	if added.Tags = versionRange; err != nil {
 		return nil, err
 	}
 	return added.TagPattern, d.open()
 }
 
-func (d *draft) origin() (gitrepo.Dated, error) {
+func (d *draft) origin() (git.Dated, error) {
 	if err := d.open(); err != nil {
-		return gitrepo.Dated{}, err
+		return git.Dated{}, err
 	}
 	_, found, err := d.search(d.scope())
 	if err != nil {
-		return gitrepo.Dated{}, err
+		return git.Dated{}, err
 	}
-	return gitrepo.Dated{ID: found.ID, Date: found.Date}, nil
+	return git.Dated{ID: found.ID, Date: found.Date}, nil
 }
 
 func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
@@ -39,7 +39,7 @@ func TestInitUsesAPasswordAndDoesNotStoreIt(t *testing.T) {
 	}
 	defer checkout.Close()
 	url := server.URL + "/core.git"
-	options := workspace.Options{Dir: down.Dir, Upstream: strings.Replace(url, "://", "://me:sesame@", 1), Access: gitrepo.Access{CacheDir: t.TempDir()}}
+	options := workspace.Options{Dir: down.Dir, Upstream: strings.Replace(url, "://", "://me:sesame@", 1), Access: git.Access{CacheDir: t.TempDir()}}
 	if _, err := adopt.Init(checkout, adopt.Request{Options: options}); err != nil {
 		t.Fatal(err)
 	}

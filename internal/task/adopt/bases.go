@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
@@ -20,7 +20,7 @@ func leaveSideBranch(query *origin.Query) error {
 		return nil
 	}
 	old, err := workspace.PinOf(side.Source, side.Baseline)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		return nil
 	} else if err != nil {
 		return err
@@ -42,7 +42,7 @@ func leaveSideBranch(query *origin.Query) error {
 }
 
 // forkAfter returns the commit at which a branch leaves the tracked ref, or none if that does not contain since.
-func forkAfter(side *workspace.Side, branch, since object.ID) (none gitrepo.Commit, err error) {
+func forkAfter(side *workspace.Side, branch, since object.ID) (none git.Commit, err error) {
 	history, err := side.Source.History()
 	if err != nil {
 		return none, err

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/version"
@@ -152,8 +152,8 @@ func nameFor(location string) string {
 // storedLocation is how the config names an upstream that the user typed in dir:
 // a relative path starts at the root, and a URL has no password.
 func storedLocation(typed, dir, root string) (string, error) {
-	if gitrepo.IsURL(typed) {
-		return gitrepo.Redact(typed), nil
+	if git.IsURL(typed) {
+		return git.Redact(typed), nil
 	}
 	if filepath.IsAbs(typed) {
 		return typed, nil

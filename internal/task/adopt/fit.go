@@ -9,17 +9,17 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/vendoring"
 )
 
 // fit settles what another tool's record leaves to the files on both sides.
 func (d *draft) fit(entry *vendoring.Entry, ours object.Snapshot) error {
-	source, err := d.w.Source(d.scope())
+	src, err := d.w.Source(d.scope())
 	if err != nil {
 		return err
 	}
-	tip, _, err := upstream.Tracked(source, d.scope())
+	tip, _, err := source.Tracked(src, d.scope())
 	if err != nil {
 		return err
 	}

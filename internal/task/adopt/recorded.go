@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -21,7 +21,7 @@ func (d *draft) checkOrigin(recorded string) (string, error) {
 	var claimed *origin.Origin
 	if d.At = recorded; recorded != "" {
 		var err error
-		if _, claimed, err = d.search(d.scope()); err != nil && !errors.Is(err, gitrepo.ErrNoRevision) {
+		if _, claimed, err = d.search(d.scope()); err != nil && !errors.Is(err, git.ErrNoRevision) {
 			return "", err
 		}
 	}

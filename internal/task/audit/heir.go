@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -31,11 +31,11 @@ func (c *copied) heirOf(fix object.ID, f changes.File) (heir, error) {
 	if err != nil {
 		return heir{}, err
 	}
-	later, err := c.side.Log(gitrepo.LogQuery{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}, Paths: []string{f.Source}})
+	later, err := c.side.Log(git.LogQuery{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}, Paths: []string{f.Source}})
 	if err != nil {
 		return heir{}, err
 	}
-	later = slices.DeleteFunc(later, func(commit gitrepo.LogEntry) bool { return !c.history.contains(commit.ID, fix) })
+	later = slices.DeleteFunc(later, func(commit git.LogEntry) bool { return !c.history.contains(commit.ID, fix) })
 	for _, commit := range slices.Backward(later) {
 		_, then, _, err := c.versions(commit.ID, f.Source, f.Path)
 		if err != nil {

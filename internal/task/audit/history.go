@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -16,7 +16,7 @@ import (
 // memory, so that the commits of a whole database can be looked up without git.
 type history struct {
 	side    *workspace.Side
-	commits []gitrepo.LogEntry
+	commits []git.LogEntry
 	index   map[object.ID]int
 	reached map[object.ID]commitSet
 	tags    map[string]object.ID
@@ -31,28 +31,28 @@ type commitSet []uint64
 func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64)) != 0 }
 
 func readHistory(side *workspace.Side) (*history, error) {
-	source, err := side.Source.History()
+	src, err := side.Source.History()
 	if err != nil {
-		return nil, fmt.Errorf("an audit finds fixes by their commits, and this upstream %w; audit the other upstreams with --name", upstream.ErrNoHistory)
+		return nil, fmt.Errorf("an audit finds fixes by their commits, and this upstream %w; audit the other upstreams with --name", source.ErrNoHistory)
 	}
-	tips, err := source.Everything()
+	tips, err := src.Everything()
 	if err != nil {
 		return nil, err
 	}
-	if source.IsShallow() {
+	if src.IsShallow() {
 		return nil, fmt.Errorf("an audit looks for the advisories' commits in the upstream's history, and %s is a shallow clone; run git fetch --unshallow there", side.Source)
 	}
 	if _, err := side.Source.Commit(side.Baseline.Pin()); err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
 	}
 	h := &history{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, renumbers: map[edit]bool{}}
-	if err := h.add(gitrepo.LogQuery{From: append(tips, side.Commit, side.Baseline.Pin())}); err != nil {
+	if err := h.add(git.LogQuery{From: append(tips, side.Commit, side.Baseline.Pin())}); err != nil {
 		return nil, err
 	}
 	return h, h.readTags()
 }
 
-func (h *history) add(query gitrepo.LogQuery) error {
+func (h *history) add(query git.LogQuery) error {
 	commits, err := h.side.Log(query)
 	for _, commit := range commits {
 		if _, known := h.index[commit.ID]; !known {
@@ -96,12 +96,12 @@ func (h *history) find(text string) (object.ID, error) {
 	}
 	// It may be on no branch, as the commit of a pull request is, or be the id of a tag.
 	commit, err := h.side.Source.Commit(id)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		return object.ID{}, nil
 	} else if err != nil {
 		return object.ID{}, err
 	}
-	return commit.ID, h.add(gitrepo.LogQuery{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
+	return commit.ID, h.add(git.LogQuery{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
 }
 
 func (h *history) startingWith(prefix string) (only object.ID) {
@@ -120,7 +120,7 @@ func (h *history) startingWith(prefix string) (only object.ID) {
 	return only
 }
 
-func (h *history) entry(id object.ID) *gitrepo.LogEntry { return &h.commits[h.index[id]] }
+func (h *history) entry(id object.ID) *git.LogEntry { return &h.commits[h.index[id]] }
 
 // reach returns some commits and all their ancestors. The zero ID, the start of history, has none.
 func (h *history) reach(tips ...object.ID) commitSet {

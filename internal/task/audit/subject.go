@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -34,7 +34,7 @@ func open(w *workspace.Workspace, scope *drift.Scope, configuredURL string) (*su
 		return nil, err
 	}
 	s := &subject{Side: side, pin: side.Baseline.Pin(), now: w.Now(), records: map[string]*osv.Record{}}
-	s.urls = slices.DeleteFunc(slices.Compact([]string{configuredURL, scope.URL}), func(location string) bool { return !gitrepo.IsURL(location) })
+	s.urls = slices.DeleteFunc(slices.Compact([]string{configuredURL, scope.URL}), func(location string) bool { return !git.IsURL(location) })
 	if s.history, err = readHistory(side); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rowmerge"
 	"github.com/driftgate/driftgate/internal/task"
@@ -57,7 +57,7 @@ func Resolve(checkout *task.Checkout, w *workspace.Workspace) (all []Merged, err
 }
 
 // isResolvedByHand is false for what git has left, and for what [Drive] has, which could not ask the upstream.
-func isResolvedByHand(repo *gitrepo.Repo, onDisk []byte, sides rowmerge.Sides) bool {
+func isResolvedByHand(repo *git.Repo, onDisk []byte, sides rowmerge.Sides) bool {
 	if merge.Markers(onDisk) > 0 {
 		return false
 	}
@@ -102,14 +102,14 @@ func AgreeOnPins(w *workspace.Workspace) (agree bool, err error) {
 }
 
 // Stage marks the merged baselines as resolved, as they are on disk by now.
-func Stage(repo *gitrepo.Repo, all []Merged) (err error) {
+func Stage(repo *git.Repo, all []Merged) (err error) {
 	for _, merged := range all {
 		err = errors.Join(err, repo.MarkResolved(merged.Path))
 	}
 	return err
 }
 
-func sidesOf(repo *gitrepo.Repo, path string) (sides rowmerge.Sides, unmerged bool, err error) {
+func sidesOf(repo *git.Repo, path string) (sides rowmerge.Sides, unmerged bool, err error) {
 	sides.Copies = blobsIn(repo)
 	stages, err := repo.Stages(path)
 	const largest = 1 << 30
@@ -123,7 +123,7 @@ func sidesOf(repo *gitrepo.Repo, path string) (sides rowmerge.Sides, unmerged bo
 
 // Drive merges three files as git hands them to a merge driver, and writes the result over ours.
 func Drive(ctx context.Context, dir, base, ours, theirs string) (Merged, error) {
-	repo, err := gitrepo.Discover(ctx, cmp.Or(dir, "."), &gitrepo.TreeCache{})
+	repo, err := git.Discover(ctx, cmp.Or(dir, "."), &git.TreeCache{})
 	if err != nil {
 		return Merged{}, err
 	}
@@ -154,12 +154,12 @@ func Drive(ctx context.Context, dir, base, ours, theirs string) (Merged, error) 
 	return Merged{Result: result}, os.WriteFile(place(ours), result.Content, 0o600)
 }
 
-func blobsIn(repo *gitrepo.Repo) object.Snapshot {
+func blobsIn(repo *git.Repo) object.Snapshot {
 	return object.Snapshot{Store: repo, Format: repo.Format}
 }
 
 // filesIn merges our copies as git will. A version that cannot be read proves nothing.
-func filesIn(repo *gitrepo.Repo) rowmerge.Files {
+func filesIn(repo *git.Repo) rowmerge.Files {
 	return func(base, ours, theirs baseline.File) (baseline.File, bool) {
 		switch {
 		case ours == base:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -17,7 +17,7 @@ import (
 
 func forget(checkout *task.Checkout, sides []*workspace.Side, revisions []string) (result Result, err error) {
 	side, named, err := commits.Named(sides, revisions)
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		side, named, err = lostCommits(sides, revisions, err)
 	}
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -75,7 +75,7 @@ func (t *tour) publishAdvisory(folder string) (fix string) {
 	if t.err != nil {
 		return ""
 	}
-	repo, err := gitrepo.Open(t.ctx, t.up, &gitrepo.TreeCache{})
+	repo, err := git.Open(t.ctx, t.up, &git.TreeCache{})
 	if t.err = err; err != nil {
 		return ""
 	}
@@ -107,7 +107,7 @@ func (t *tour) run(want int, args ...string) {
 
 func (t *tour) git(repo string, args ...string) {
 	if t.err == nil {
-		t.err = gitrepo.Run(t.ctx, repo, args...)
+		t.err = git.Run(t.ctx, repo, args...)
 	}
 }
 

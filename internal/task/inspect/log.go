@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -83,7 +83,7 @@ func resolveInEach(sides []*workspace.Side, revision string, ids [][]object.ID) 
 			continue
 		}
 		found, err := resolve(side, revision)
-		if errors.Is(err, gitrepo.ErrNoRevision) {
+		if errors.Is(err, git.ErrNoRevision) {
 			unknown = append(unknown, err)
 		} else if err != nil {
 			return err

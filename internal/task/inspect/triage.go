@@ -8,7 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -28,7 +28,7 @@ func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, 
 	if _, t.NoHistory = side.Source.History(); t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
-	if t, err = judgeSincePin(side, waiting, optionsFor(w, progress)); errors.Is(err, gitrepo.ErrNoRevision) {
+	if t, err = judgeSincePin(side, waiting, optionsFor(w, progress)); errors.Is(err, git.ErrNoRevision) {
 		return Triage{NoHistory: err}, nil
 	}
 	return t, err
@@ -62,7 +62,7 @@ func judgeSincePin(side *workspace.Side, waiting []drift.Path, options changes.O
 // sincePin lists nothing if upstream has lost the pin. That matters only where files wait, and NotCarried says so.
 func sincePin(side *workspace.Side) ([]object.ID, error) {
 	pin, err := side.Source.Commit(side.Baseline.Pin())
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
@@ -80,9 +80,9 @@ func declinedCommits(side *workspace.Side) (ids []object.ID, lost []changes.Comm
 		}
 		seen[note.Commit] = true
 		switch _, err := side.Source.Commit(note.Commit); {
-		case errors.Is(err, gitrepo.ErrNoRevision):
+		case errors.Is(err, git.ErrNoRevision):
 			lost = append(lost, changes.Commit{
-				LogEntry: gitrepo.LogEntry{ID: note.Commit, Subject: "(upstream no longer has this commit)"},
+				LogEntry: git.LogEntry{ID: note.Commit, Subject: "(upstream no longer has this commit)"},
 				Finding:  changes.Finding{State: changes.Declined, Evidence: note.Reason},
 			})
 		case err != nil:

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
@@ -148,7 +148,7 @@ func (s *settling) beginPatches(checkout *task.Checkout, w *workspace.Workspace,
 }
 
 // holdsOwnWork reports whether the index may be the only place that has a version of the baseline.
-func holdsOwnWork(w *workspace.Workspace, change gitrepo.Change, sync *underway.Sync) bool {
+func holdsOwnWork(w *workspace.Workspace, change git.Change, sync *underway.Sync) bool {
 	if !change.Unstaged || change.Unmerged || change.Index == change.Head {
 		return false
 	}

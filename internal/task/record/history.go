@@ -11,11 +11,11 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -57,13 +57,13 @@ func findLosses(side *workspace.Side, edits []*edit) error {
 // upstreamChange is what one commit did to one file. That of a release has no commit.
 type upstreamChange struct {
 	commit object.ID
-	gitrepo.FileChange
+	git.FileChange
 }
 
 // walk gathers the latest edits of files along the pin's first parents, through their renames.
 type walk struct {
 	side     *workspace.Side
-	history  upstream.History
+	history  source.History
 	most     int                         // Edits for each file.
 	renames  int                         // Commits that may still be searched for renames.
 	versions map[string][]upstreamChange // By upstream's path at the pin.
@@ -71,7 +71,7 @@ type walk struct {
 
 func latestChanges(side *workspace.Side, edits []*edit) (map[string][]upstreamChange, error) {
 	history, err := side.Source.History()
-	if errors.Is(err, upstream.ErrNoHistory) {
+	if errors.Is(err, source.ErrNoHistory) {
 		return changesOfReleases(side, edits)
 	} else if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func latestChanges(side *workspace.Side, edits []*edit) (map[string][]upstreamCh
 
 // changesOfReleases lets earlier archives stand in for a history.
 func changesOfReleases(side *workspace.Side, edits []*edit) (map[string][]upstreamChange, error) {
-	releases, versions := upstream.Predecessors(side.Source, side.Commit), map[string][]upstreamChange{}
+	releases, versions := source.Predecessors(side.Source, side.Commit), map[string][]upstreamChange{}
 	for _, e := range edits {
 		after := e.row.Upstream
 		for _, release := range releases {
@@ -98,7 +98,7 @@ func changesOfReleases(side *workspace.Side, edits []*edit) (map[string][]upstre
 				return nil, err
 			}
 			if before.IsRegular() && after.IsRegular() && before != after {
-				versions[e.source] = append(versions[e.source], upstreamChange{FileChange: gitrepo.FileChange{Path: e.source, Before: before, After: after}})
+				versions[e.source] = append(versions[e.source], upstreamChange{FileChange: git.FileChange{Path: e.source, Before: before, After: after}})
 				after = before
 			}
 		}
@@ -132,7 +132,7 @@ func (w *walk) from(tip object.ID, names map[string]string) error {
 }
 
 // beyond goes on with those of a commit's new files that it has only renamed.
-func (w *walk) beyond(step gitrepo.Step, added map[string]string) error {
+func (w *walk) beyond(step git.Step, added map[string]string) error {
 	if len(added) == 0 || step.Parent.IsZero() || w.renames == 0 {
 		return nil
 	}
@@ -142,7 +142,7 @@ func (w *walk) beyond(step gitrepo.Step, added map[string]string) error {
 	for path, name := range added {
 		if r, renamed := renames[path]; renamed && r.From.File.IsRegular() && r.To.File.IsRegular() {
 			earlier[r.From.Source] = name
-			w.versions[name] = append(w.versions[name], upstreamChange{step.ID, gitrepo.FileChange{Path: path, Before: r.From.File, After: r.To.File}})
+			w.versions[name] = append(w.versions[name], upstreamChange{step.ID, git.FileChange{Path: path, Before: r.From.File, After: r.To.File}})
 		}
 	}
 	if err != nil || len(earlier) == 0 {

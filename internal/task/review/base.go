@@ -9,18 +9,18 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // base is the merge base, and how its upstreams relate to HEAD's.
 type base struct {
 	head        *workspace.Workspace
-	commit, tip gitrepo.Commit
+	commit, tip git.Commit
 	workspace   *workspace.Workspace // Nil if the base has no config.
 
 	counterparts map[string][]*drift.Scope // By the name at HEAD; at most one each.
@@ -30,7 +30,7 @@ type base struct {
 
 func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 	b = &base{head: w, counterparts: map[string][]*drift.Scope{}, urlChanges: map[string]string{}}
-	if b.tip, err = w.Repo.Resolve(revision); errors.Is(err, gitrepo.ErrNoRevision) {
+	if b.tip, err = w.Repo.Resolve(revision); errors.Is(err, git.ErrNoRevision) {
 		return nil, fmt.Errorf("the base %s is not here; %s", quote.Always(revision), fetchAdvice(w.Repo, revision))
 	} else if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func changeOfPlace(old, now *drift.Scope) string {
 	if before == after {
 		before, after = old.URL, now.URL // Beside an archive, it chooses the version.
 	}
-	from, to := quote.Path(gitrepo.Redact(before)), quote.Path(gitrepo.Redact(after))
+	from, to := quote.Path(git.Redact(before)), quote.Path(git.Redact(after))
 	switch {
 	case now.SameRepository && !old.SameRepository:
 		return "The originals are files of our own now, under same_repository, so nothing follows " + from + " any more."
@@ -151,19 +151,19 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	if in.Rivals, err = b.workspace.Overlapping(in.Scope); err != nil {
 		return nil, err
 	}
-	source := side.Source
+	src := side.Source
 	if in.Scope.SameRepository {
-		source = upstream.Itself(b.commit.Snapshot)
+		src = source.Itself(b.commit.Snapshot)
 	}
-	if atPin, err := workspace.PinOf(source, in.Baseline); err == nil {
+	if atPin, err := workspace.PinOf(src, in.Baseline); err == nil {
 		in.Upstream, in.Commit, in.Archive = atPin.Snapshot, atPin.ID, in.Baseline.Archive()
-	} else if !errors.Is(err, gitrepo.ErrNoRevision) {
+	} else if !errors.Is(err, git.ErrNoRevision) {
 		return nil, err
 	}
 	return &in, drift.Preload(in)
 }
 
-func fetchAdvice(repo *gitrepo.Repo, revision string) string {
+func fetchAdvice(repo *git.Repo, revision string) string {
 	if repo.IsShallow() {
 		return "this clone is shallow; run git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' (in CI, check out with depth 0)"
 	}

@@ -7,11 +7,11 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -50,12 +50,12 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 	if audit.OldPin.IsZero() || hadNoPin {
 		return "", nil
 	}
-	if old := upstream.Release(side.Source, audit.OldPin); side.IsOlderThan(old) {
+	if old := source.Release(side.Source, audit.OldPin); side.IsOlderThan(old) {
 		return fmt.Sprintf("The pin went backwards, from version %s to %s.", quote.Path(old.Version), quote.Path(side.Archive.Version)), nil
 	}
 	from, to := object.Short(audit.OldPin), object.Short(audit.NewPin)
 	oldPin, err := side.Source.Commit(audit.OldPin)
-	if errors.Is(err, gitrepo.ErrNoRevision) || object.FormatOf(audit.OldPin) != object.FormatOf(audit.NewPin) {
+	if errors.Is(err, git.ErrNoRevision) || object.FormatOf(audit.OldPin) != object.FormatOf(audit.NewPin) {
 		return fmt.Sprintf("The old pin %s is not in the upstream, so the pin may have gone backwards, and only the rows tell what changed.", from), nil
 	} else if err != nil {
 		return "", err
@@ -74,13 +74,13 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 }
 
 func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
-	tip, name, err := upstream.Tracked(side.Source, side.Scope)
+	tip, name, err := source.Tracked(side.Source, side.Scope)
 	if err != nil {
 		// The verdict is about the pin, so a ref that is gone is shown and does not stop it.
 		return fmt.Sprintf("The pin %s is not reachable from the tracked ref, which cannot be read: %s.", object.Short(audit.NewPin), quote.Line(err.Error())), nil
 	}
 	if !side.HasHistory() {
-		return pinOnTrackedVersion(side, upstream.Release(side.Source, tip.ID)), nil
+		return pinOnTrackedVersion(side, source.Release(side.Source, tip.ID)), nil
 	}
 	if reachable, err := side.IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
 		return "", err

@@ -3,7 +3,7 @@ package review
 
 import (
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -17,7 +17,7 @@ type Result struct {
 // Audit is a [mirror.Audit] with what history adds to it.
 type Audit struct {
 	mirror.Audit
-	Commits   []gitrepo.LogEntry // Upstream's, between the two pins, that touch our files; newest first.
+	Commits   []git.LogEntry // Upstream's, between the two pins, that touch our files; newest first.
 	Picks     []Pick
 	BaseMoved []string // Files in scope that the base branch has changed since the merge base.
 

@@ -6,13 +6,13 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-func (r *run) syncMessage() (gitrepo.Message, error) {
+func (r *run) syncMessage() (git.Message, error) {
 	var all []carried
 	for _, u := range r.Upstreams {
 		if !u.hasWork() {
@@ -20,14 +20,14 @@ func (r *run) syncMessage() (gitrepo.Message, error) {
 		}
 		brought, err := u.carriedSince(u.uncommitted.pin)
 		if err != nil {
-			return gitrepo.Message{}, err
+			return git.Message{}, err
 		}
 		all = append(all, brought)
 	}
-	return gitrepo.Message{Text: message(all)}, nil
+	return git.Message{Text: message(all)}, nil
 }
 
-func (r *run) commit(message gitrepo.Message) error {
+func (r *run) commit(message git.Message) error {
 	made, meant, err := r.transaction.Commit(slices.Concat(r.own, r.earlier), message, r.Messages)
 	if err != nil {
 		return err

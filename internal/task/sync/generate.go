@@ -14,7 +14,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -128,7 +128,7 @@ func (u *Upstream) failGenerator(generator *drift.Generator, why string) {
 }
 
 func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Generator) (made map[string]mirror.Version, failure string, err error) {
-	folder, err := gitrepo.TempFolder("driftgate-upstream-")
+	folder, err := git.TempFolder("driftgate-upstream-")
 	if err != nil {
 		return nil, "", err
 	}
@@ -158,10 +158,10 @@ func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Genera
 
 // readOutputs returns the files as git would store them.
 func (r *run) readOutputs(u *Upstream, paths []string) (map[string]mirror.Version, error) {
-	changes := make([]gitrepo.Change, len(paths))
+	changes := make([]git.Change, len(paths))
 	for i, path := range paths {
 		row, _ := u.Baseline.Row(path)
-		changes[i] = gitrepo.Change{Path: path, Index: row.Downstream, Unstaged: true}
+		changes[i] = git.Change{Path: path, Index: row.Downstream, Unstaged: true}
 	}
 	edits, err := r.w.Repo.AsAdded(changes)
 	made := map[string]mirror.Version{}

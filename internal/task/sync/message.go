@@ -7,10 +7,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -19,7 +19,7 @@ import (
 type carried struct {
 	Input    *drift.Input
 	From, To object.ID // The pins before and after. From is zero for a first import.
-	Commits  []gitrepo.LogEntry
+	Commits  []git.LogEntry
 }
 
 // carriedSince lists the commits that the sync brings in since an earlier pin.
@@ -43,7 +43,7 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 		left[step.Path] = step.Open || step.Action == mirror.Leave
 	}
 	earlier, err := p.behindPin(since, left)
-	commits = slices.DeleteFunc(append(commits, earlier...), func(c gitrepo.LogEntry) bool { return isDeclined(p.Baseline, c.ID) })
+	commits = slices.DeleteFunc(append(commits, earlier...), func(c git.LogEntry) bool { return isDeclined(p.Baseline, c.ID) })
 	brought.Commits = workspace.MapPaths(commits, func(name string) []string {
 		if left[name] {
 			return nil
@@ -59,7 +59,7 @@ func isDeclined(rows *baseline.Baseline, commit object.ID) bool {
 }
 
 // behindPin lists the commits for the rows that an earlier pin had left behind or deferred.
-func (p *Planned) behindPin(pin object.ID, left map[string]bool) (commits []gitrepo.LogEntry, err error) {
+func (p *Planned) behindPin(pin object.ID, left map[string]bool) (commits []git.LogEntry, err error) {
 	if pin != p.Baseline.Pin() {
 		return nil, nil
 	}
@@ -93,7 +93,7 @@ func message(all []carried) string {
 			target = quote.Line(c.Input.Archive.Version)
 		}
 		targets = append(targets, c.Input.Scope.Name+" to "+target)
-		fmt.Fprintf(&body, "\nUpstream %s: %s\n", c.Input.Scope.Name, quote.Line(gitrepo.Redact(upstream.Location(c.Input.Scope.Location(), c.Input.Archive))))
+		fmt.Fprintf(&body, "\nUpstream %s: %s\n", c.Input.Scope.Name, quote.Line(git.Redact(source.Location(c.Input.Scope.Location(), c.Input.Archive))))
 		if !c.From.IsZero() {
 			fmt.Fprintf(&body, "From: %s\n", c.From)
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/reach"
@@ -17,7 +17,7 @@ import (
 
 // note writes down what --continue and --abort need, before any file changes.
 func (r *run) note(baselines []apply.File) error {
-	status := make(map[string]gitrepo.Change, len(r.status.Changes))
+	status := make(map[string]git.Change, len(r.status.Changes))
 	for _, change := range r.status.Changes {
 		status[change.Path] = change
 	}
@@ -39,7 +39,7 @@ func (r *run) note(baselines []apply.File) error {
 type noting struct {
 	run    *run
 	u      *Upstream
-	status map[string]gitrepo.Change
+	status map[string]git.Change
 	round  underway.Round
 	sync   *underway.Sync
 }
@@ -70,8 +70,8 @@ func (n *noting) note() error {
 
 // locationOf returns --upstream so that it means the same in any folder. A password is not written down.
 func locationOf(options *workspace.Options) string {
-	if options.Upstream == "" || gitrepo.IsURL(options.Upstream) || filepath.IsAbs(options.Upstream) {
-		return gitrepo.Redact(options.Upstream)
+	if options.Upstream == "" || git.IsURL(options.Upstream) || filepath.IsAbs(options.Upstream) {
+		return git.Redact(options.Upstream)
 	}
 	location, _ := filepath.Abs(filepath.Join(options.Dir, options.Upstream))
 	return location
@@ -104,7 +104,7 @@ func (n *noting) step(step *mirror.Step) error {
 	}
 	if sides := step.Sides; sides != nil {
 		c.Conflict.Ours = underway.Saved(sides.Ours.File)
-		c.Conflict.Stages = underway.SavedStages(gitrepo.Stages{sides.Base.File, sides.Ours.File, sides.Theirs.File})
+		c.Conflict.Stages = underway.SavedStages(git.Stages{sides.Base.File, sides.Ours.File, sides.Theirs.File})
 	}
 	// An abort needs our copy, which git lacks if it has uncommitted edits.
 	return n.run.w.Repo.StoreBlobs(n.u.Downstream.Store, []object.Edit{{Path: step.Path, File: c.OnDisk.File()}})

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -15,7 +15,7 @@ import (
 
 // differsFromHead reports whether one of driftgate's own files is new or changed. It goes by the
 // content that was read, because git's status passes over files that are marked assume-unchanged or skip-worktree.
-func differsFromHead(w *workspace.Workspace, path string, content []byte, status gitrepo.Status) (bool, error) {
+func differsFromHead(w *workspace.Workspace, path string, content []byte, status git.Status) (bool, error) {
 	committed, err := w.Head.File(path)
 	switch {
 	case err != nil:
@@ -26,12 +26,12 @@ func differsFromHead(w *workspace.Workspace, path string, content []byte, status
 		return false, nil
 	}
 	// Git may only have converted the line endings.
-	stored, err := w.Repo.AsAdded([]gitrepo.Change{{Path: path, Index: committed, Unstaged: true}})
+	stored, err := w.Repo.AsAdded([]git.Change{{Path: path, Index: committed, Unstaged: true}})
 	return err == nil && stored[0].File.Blob != committed.Blob, err
 }
 
-func isListed(status gitrepo.Status, path string) bool {
-	return slices.ContainsFunc(status.Changes, func(c gitrepo.Change) bool { return c.Path == path })
+func isListed(status git.Status, path string) bool {
+	return slices.ContainsFunc(status.Changes, func(c git.Change) bool { return c.Path == path })
 }
 
 // ownPaths returns the config, its path lists, and the patches and the baselines of this sync.
@@ -46,7 +46,7 @@ func (r *run) ownPaths() []string {
 // uncommittedOwnFiles returns driftgate's own files as git would store them, where HEAD does not have them so
 // and the sync does not write them. A commit without them would not be the one that the gate judged.
 func (r *run) uncommittedOwnFiles() ([]object.Edit, error) {
-	var changes []gitrepo.Change
+	var changes []git.Change
 	written := r.synced()
 	for _, path := range r.ownPaths() {
 		owner := slices.IndexFunc(r.Upstreams, func(u *Upstream) bool { return u.Scope.Baseline == path })
@@ -73,7 +73,7 @@ func (r *run) uncommittedOwnFiles() ([]object.Edit, error) {
 		if hidden := committed.Exists() && !isListed(r.status, path); hidden && !isBaseline {
 			return nil, hiddenError(path)
 		}
-		changes = append(changes, gitrepo.Change{Path: path, Index: committed, Unstaged: true})
+		changes = append(changes, git.Change{Path: path, Index: committed, Unstaged: true})
 	}
 	return r.w.Repo.AsAdded(changes)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
@@ -92,7 +92,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 
 func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted, uncommitted []commits.Commit, earlier *run) (*run, error) {
 	r := &run{checkout: checkout, before: earlier, picks: commits.Plain(wanted), Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, AcceptLicence: request.AcceptLicence, Messages: request.Messages}}
-	r.message = func() (gitrepo.Message, error) { return picksMessage(wanted), nil }
+	r.message = func() (git.Message, error) { return picksMessage(wanted), nil }
 	r.continues, r.command, r.pickReasons = request.continues, underway.Command{Reason: request.Reason, AsOne: len(wanted) > 1}, map[object.ID]string{}
 	for _, c := range uncommitted {
 		r.command.Picks = append(r.command.Picks, c.ID.String())
@@ -170,7 +170,7 @@ func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
 }
 
 // picksMessage gives several commits one message, which is the user's own.
-func picksMessage(picks []commits.Commit) gitrepo.Message {
+func picksMessage(picks []commits.Commit) git.Message {
 	if len(picks) == 1 {
 		return pickMessage(&picks[0])
 	}
@@ -179,11 +179,11 @@ func picksMessage(picks []commits.Commit) gitrepo.Message {
 	for i := range picks {
 		fmt.Fprintf(&text, "\n* %s (%s)\n%s\n", defused(picks[i].Subject), defused(picks[i].Message.Author.Name), pickTrailer(picks[i].ID))
 	}
-	return gitrepo.Message{Text: text.String()}
+	return git.Message{Text: text.String()}
 }
 
 // pickMessage keeps the author and the message, and names the commit as git cherry-pick -x does.
-func pickMessage(c *commits.Commit) gitrepo.Message {
+func pickMessage(c *commits.Commit) git.Message {
 	var text strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(c.Message.Text)) {
 		for part := range strings.SplitAfterSeq(strings.TrimRight(line, "\r\n"), "\t") {
@@ -195,5 +195,5 @@ func pickMessage(c *commits.Commit) gitrepo.Message {
 		text.WriteByte('\n')
 	}
 	fmt.Fprintf(&text, "\n%s\n", pickTrailer(c.ID))
-	return gitrepo.Message{Text: text.String(), Author: c.Message.Author}
+	return git.Message{Text: text.String(), Author: c.Message.Author}
 }

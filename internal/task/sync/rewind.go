@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/upstream"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -24,7 +24,7 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 		return move, nil, err
 	}
 	history, err := side.Source.History()
-	if errors.Is(err, upstream.ErrNoHistory) {
+	if errors.Is(err, source.ErrNoHistory) {
 		return moveWithoutHistory(side, allowRewind)
 	} else if err != nil {
 		return move, nil, err
@@ -33,7 +33,7 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	move.Rewind = allowRewind
 	var problem string
 	switch atPin, err := workspace.PinOf(side.Source, side.Baseline); {
-	case errors.Is(err, gitrepo.ErrNoRevision):
+	case errors.Is(err, git.ErrNoRevision):
 		problem = fmt.Sprintf("the pin is gone, so nothing shows that %s contains it (%s)", object.Short(side.Commit), err)
 	case err != nil:
 		return move, nil, err
@@ -61,7 +61,7 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 }
 
 // howToKeep is for a pin on a branch that upstream may never merge, which no --ref could then contain.
-func howToKeep(side *workspace.Side, history upstream.History) string {
+func howToKeep(side *workspace.Side, history source.History) string {
 	fork, err := history.MergeBase(side.Baseline.Pin(), side.Commit)
 	if err != nil || fork.IsZero() || fork == side.Commit {
 		return ""
@@ -74,10 +74,10 @@ func moveWithoutHistory(side *workspace.Side, allowRewind bool) (move mirror.Mov
 	old := side.Baseline.Archive()
 	atPin, err := workspace.PinOf(side.Source, side.Baseline)
 	move.Pinned, move.Rewind = atPin.Snapshot, allowRewind
-	isGone := errors.Is(err, gitrepo.ErrNoRevision)
+	isGone := errors.Is(err, git.ErrNoRevision)
 	isOtherKind := (old.Version == "") != (side.Archive.Version == "")
 	// A location without a version in it serves one archive after another.
-	isTampered := errors.Is(err, upstream.ErrOtherBytes) && upstream.Location(side.Scope.Archive, old) != side.Scope.Archive
+	isTampered := errors.Is(err, source.ErrOtherBytes) && source.Location(side.Scope.Archive, old) != side.Scope.Archive
 	switch {
 	case err != nil && !isGone, isTampered && !allowRewind:
 		return move, nil, err
@@ -93,19 +93,19 @@ func moveWithoutHistory(side *workspace.Side, allowRewind bool) (move mirror.Mov
 }
 
 func beforeDeletion(side *workspace.Side, pin object.ID, source string) (drift.Snapshot, error) {
-	deletions, err := side.Log(gitrepo.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
+	deletions, err := side.Log(git.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
 	if len(deletions) == 0 {
 		return drift.Snapshot{}, err
 	}
 	parent, err := side.Source.Resolve(deletions[0].ID.String() + "^")
-	if errors.Is(err, gitrepo.ErrNoRevision) {
+	if errors.Is(err, git.ErrNoRevision) {
 		err = nil
 	}
 	return parent.Snapshot, err
 }
 
 func describeRewind(side *workspace.Side, pin object.ID, droppedFile string) (string, error) {
-	dropped, err := side.Log(gitrepo.LogQuery{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
+	dropped, err := side.Log(git.LogQuery{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -51,7 +51,7 @@ func (r *run) refuseToUnstage() error {
 
 // hasOnlyStagedWords reports whether the staged baseline has a reason or a comment that HEAD and the disk both lack.
 // Its rows and notes are no loss, nor is a reason that was replaced: each command that writes the baseline leaves the staged one behind.
-func (u *Upstream) hasOnlyStagedWords(change gitrepo.Change) bool {
+func (u *Upstream) hasOnlyStagedWords(change git.Change) bool {
 	staged, errStaged := u.Downstream.Content(change.Index)
 	committed, _ := u.Downstream.Content(change.Head)
 	if errStaged != nil {

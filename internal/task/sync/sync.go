@@ -14,7 +14,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/check"
@@ -43,8 +43,8 @@ type run struct {
 	Result
 	checkout *task.Checkout
 	w        *workspace.Workspace
-	status   gitrepo.Status
-	message  func() (gitrepo.Message, error)
+	status   git.Status
+	message  func() (git.Message, error)
 
 	notes       *underway.Notes
 	command     underway.Command // For the notes.

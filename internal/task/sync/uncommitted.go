@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/deferral"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/reasons"
@@ -22,7 +22,7 @@ type uncommitted struct {
 	isSync bool      // Upstream's changes came in, and not only recorded edits of ours.
 }
 
-func findUncommitted(w *workspace.Workspace, side *workspace.Side, status gitrepo.Status) (uncommitted, error) {
+func findUncommitted(w *workspace.Workspace, side *workspace.Side, status git.Status) (uncommitted, error) {
 	changed, err := differsFromHead(w, side.Scope.Baseline, side.Saved, status)
 	if err != nil || !changed {
 		return uncommitted{pin: side.Baseline.Pin()}, err
@@ -80,7 +80,7 @@ func (u *uncommitted) addDroppedRows(side *workspace.Side, old *baseline.Baselin
 }
 
 // addDeletions serves where HEAD has no rows, so that none can show which files an earlier sync deleted.
-func (u *uncommitted) addDeletions(side *workspace.Side, status gitrepo.Status) {
+func (u *uncommitted) addDeletions(side *workspace.Side, status git.Status) {
 	for _, change := range status.Changes {
 		_, listed := side.Baseline.Row(change.Path)
 		isDeleted := change.Head.Exists() && !change.Index.Exists() && !change.Unstaged

@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
 // Look is how the files of a sync stand now. It needs neither the config nor the upstream.
 type Look struct {
-	Head     gitrepo.Commit
-	Status   gitrepo.Status
+	Head     git.Commit
+	Status   git.Status
 	Worktree object.Snapshot
 	Copies   map[string]State
 	Baseline []byte // Nil if the file is gone.
@@ -29,7 +29,7 @@ type State struct {
 }
 
 // Look reads the index and the working tree.
-func (s *Sync) Look(repo *gitrepo.Repo) (look Look, err error) {
+func (s *Sync) Look(repo *git.Repo) (look Look, err error) {
 	if look.Head, err = repo.Head(); err != nil {
 		return look, err
 	}
@@ -39,7 +39,7 @@ func (s *Sync) Look(repo *gitrepo.Repo) (look Look, err error) {
 	if look.Status, err = repo.Status(s.Folders); err != nil {
 		return look, err
 	}
-	changes := slices.DeleteFunc(slices.Clone(look.Status.Changes), func(c gitrepo.Change) bool { return s.Copies[c.Path] == nil })
+	changes := slices.DeleteFunc(slices.Clone(look.Status.Changes), func(c git.Change) bool { return s.Copies[c.Path] == nil })
 	edits, err := repo.AsAdded(changes)
 	if err != nil {
 		return look, err
@@ -50,7 +50,7 @@ func (s *Sync) Look(repo *gitrepo.Repo) (look Look, err error) {
 	return look, s.readStates(repo, &look, changes)
 }
 
-func (s *Sync) readStates(repo *gitrepo.Repo, look *Look, changes []gitrepo.Change) error {
+func (s *Sync) readStates(repo *git.Repo, look *Look, changes []git.Change) error {
 	resolved, err := repo.Resolved()
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (s *Sync) readStates(repo *gitrepo.Repo, look *Look, changes []gitrepo.Chan
 }
 
 // isAmong reports whether git remembers these sides. For a side that is absent, it keeps that of an earlier conflict.
-func (c *Conflict) isAmong(stages gitrepo.Stages) bool {
+func (c *Conflict) isAmong(stages git.Stages) bool {
 	for i, side := range c.Stages {
 		if side.File().Exists() && side.File() != stages[i] {
 			return false
@@ -85,12 +85,12 @@ func (c *Conflict) isAmong(stages gitrepo.Stages) bool {
 }
 
 // SavedStages is [Saved] for the sides of a conflict.
-func SavedStages(stages gitrepo.Stages) [3]File {
+func SavedStages(stages git.Stages) [3]File {
 	return [3]File{Saved(stages[0]), Saved(stages[1]), Saved(stages[2])}
 }
 
 // isLive reports whether none of the sync is committed, and some of it is still there.
-func (s *Sync) isLive(repo *gitrepo.Repo) (bool, error) {
+func (s *Sync) isLive(repo *git.Repo) (bool, error) {
 	look, err := s.Look(repo)
 	if err != nil {
 		return false, err

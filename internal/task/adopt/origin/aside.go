@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -83,8 +83,8 @@ func (s *search) isRewritten(l *line) bool {
 }
 
 // readAside follows the changes that branch off near each copy, for as long as they come nearer to it.
-func (s *search) readAside(tracks []*track, steps []gitrepo.Step) error {
-	changes := map[string][]gitrepo.FileChange{}
+func (s *search) readAside(tracks []*track, steps []git.Step) error {
+	changes := map[string][]git.FileChange{}
 	for _, step := range steps {
 		for _, change := range step.Changes {
 			changes[change.Path] = append(changes[change.Path], change)
@@ -112,11 +112,11 @@ func (s *search) readAside(tracks []*track, steps []gitrepo.Step) error {
 // trail leads from the line towards a version on another branch.
 type trail struct {
 	*copied
-	changes   []gitrepo.FileChange // Of all branches, parents first.
+	changes   []git.FileChange // Of all branches, parents first.
 	promising map[drift.File]bool
 }
 
-func newTrail(t *track, nearest int, changes []gitrepo.FileChange) trail {
+func newTrail(t *track, nearest int, changes []git.FileChange) trail {
 	promising := map[drift.File]bool{}
 	for _, v := range t.versions[max(1, nearest-reach) : nearest+1] {
 		promising[v.File] = true
@@ -142,7 +142,7 @@ func (t trail) next() (unread []drift.File) {
 }
 
 // countMatches returns how many of our files each commit matches.
-func (s *search) countMatches(steps []gitrepo.Step) map[object.ID]int {
+func (s *search) countMatches(steps []git.Step) map[object.ID]int {
 	bySource := map[string][]*copied{}
 	for _, c := range s.copies {
 		bySource[c.Source] = append(bySource[c.Source], c)

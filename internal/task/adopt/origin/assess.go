@@ -2,7 +2,7 @@ package origin
 
 import (
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -84,10 +84,10 @@ func (s *search) listTies(l *line, ties []int, found *Origin) error {
 	return nil
 }
 
-func (s *search) describe(id object.ID) (gitrepo.LogEntry, error) {
-	entries, err := s.history.Log(gitrepo.LogQuery{From: []object.ID{id}, Limit: 1})
+func (s *search) describe(id object.ID) (git.LogEntry, error) {
+	entries, err := s.history.Log(git.LogQuery{From: []object.ID{id}, Limit: 1})
 	if len(entries) == 0 {
-		return gitrepo.LogEntry{ID: id}, err
+		return git.LogEntry{ID: id}, err
 	}
 	return entries[0], err
 }

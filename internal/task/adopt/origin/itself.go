@@ -3,7 +3,7 @@ package origin
 import (
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 )
 
 // findStale notes the copies that are older than their originals in the same repository, going by our own history.
@@ -21,7 +21,7 @@ func (s *search) findStale(found *Origin) error {
 	}
 	l.hasFollowedMoves = true // That would take commits, which this source does not give.
 	// The working tree counts as one more commit.
-	l.commits = append(l.commits, gitrepo.Step{})
+	l.commits = append(l.commits, git.Step{})
 	for _, t := range l.tracks {
 		if t.versions[t.last()].File != t.Upstream {
 			t.versions = append(t.versions, version{File: t.Upstream, since: l.end()})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -30,8 +30,8 @@ func (c *copied) fitOf(version drift.File) (found fit, known bool) {
 
 // line is the first-parent history of a commit, as far as it changes the originals of our files.
 type line struct {
-	commits          []gitrepo.Step // Oldest first.
-	tracks           []*track       // One for each of our files.
+	commits          []git.Step // Oldest first.
+	tracks           []*track   // One for each of our files.
 	hasFollowedMoves bool
 }
 
@@ -46,7 +46,7 @@ type version struct {
 	drift.File
 	since int // The index of the commit that made it.
 	// beforeMove is the commit that made it under an earlier name, if there is one. Then since is the move.
-	beforeMove *gitrepo.Step
+	beforeMove *git.Step
 }
 
 func (s *search) lineOf(tip object.ID, copies []*copied) (*line, error) {
@@ -75,7 +75,7 @@ func (s *search) lineOf(tip object.ID, copies []*copied) (*line, error) {
 
 // sources returns the upstream paths whose history matters.
 func (s *search) sources(copies []*copied) (paths []string) {
-	if len(copies) > gitrepo.MaxPathspecs {
+	if len(copies) > git.MaxPathspecs {
 		return s.Side.Folders()
 	}
 	for _, c := range copies {

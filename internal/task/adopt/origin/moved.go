@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -33,7 +33,7 @@ func (s *search) followMoves(l *line) error {
 	return nil
 }
 
-func (s *search) followMove(arrival gitrepo.Step, tracks []*track) error {
+func (s *search) followMove(arrival git.Step, tracks []*track) error {
 	if arrival.Parent.IsZero() {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (s *search) followMove(arrival gitrepo.Step, tracks []*track) error {
 }
 
 // changesOf lists the files that a commit added and deleted, anywhere in the repository.
-func (s *search) changesOf(step gitrepo.Step) (added, deleted []gitrepo.FileChange, err error) {
+func (s *search) changesOf(step git.Step) (added, deleted []git.FileChange, err error) {
 	before, err := s.Side.Source.Commit(step.Parent)
 	if err != nil {
 		return nil, nil, err
@@ -82,7 +82,7 @@ func (s *search) changesOf(step gitrepo.Step) (added, deleted []gitrepo.FileChan
 	for _, name := range paths {
 		old, oldErr := before.File(name)
 		now, nowErr := after.File(name)
-		switch change := (gitrepo.FileChange{Path: name, Before: old, After: now}); {
+		switch change := (git.FileChange{Path: name, Before: old, After: now}); {
 		case oldErr != nil, nowErr != nil:
 			return nil, nil, errors.Join(oldErr, nowErr)
 		case !old.Exists():
@@ -96,7 +96,7 @@ func (s *search) changesOf(step gitrepo.Step) (added, deleted []gitrepo.FileChan
 
 // earlierPath returns the deleted file with the content of a new one, or else the only one with its name, or "".
 // A wrong guess is harmless: its versions will be unrelated to the copy.
-func earlierPath(source string, blob object.ID, deleted []gitrepo.FileChange) string {
+func earlierPath(source string, blob object.ID, deleted []git.FileChange) string {
 	var namesakes []string
 	for _, change := range deleted {
 		if change.Before.Blob == blob {

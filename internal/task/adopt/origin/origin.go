@@ -12,9 +12,9 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -22,7 +22,7 @@ import (
 type Query struct {
 	Side       *workspace.Side // At the tracked ref.
 	Files      []drift.Path    // Ours that are in scope.
-	Downstream *gitrepo.Repo
+	Downstream *git.Repo
 	Head       object.ID // The downstream's commit; zero if it has none.
 	Pin        object.ID // If set, only the files that are older than this commit are sought.
 	// Recorded holds, by our path, the base that a copy is known to have had.
@@ -43,11 +43,11 @@ const (
 
 // Origin is the commit that a copy most likely came from, and how well it fits.
 type Origin struct {
-	gitrepo.LogEntry
+	git.LogEntry
 	Method     Method
 	SideBranch bool
-	Shallow    bool               // Older commits may fit better, but are cut off.
-	Ties       []gitrepo.LogEntry // The next few newer commits that fit as well, oldest first.
+	Shallow    bool           // Older commits may fit better, but are cut off.
+	Ties       []git.LogEntry // The next few newer commits that fit as well, oldest first.
 	MoreTies   int
 
 	// Of the files that both the commit and the downstream hold, some are Equal after
@@ -67,15 +67,15 @@ type Origin struct {
 }
 
 func newOrigin(id object.ID, method Method) *Origin {
-	return &Origin{LogEntry: gitrepo.LogEntry{ID: id}, Method: method, Bases: map[string]drift.File{}}
+	return &Origin{LogEntry: git.LogEntry{ID: id}, Method: method, Bases: map[string]drift.File{}}
 }
 
 const mostTies = 10
 
 type search struct {
 	Query
-	history  upstream.History
-	releases []gitrepo.Step // An archive's, in place of a history.
+	history  source.History
+	releases []git.Step // An archive's, in place of a history.
 	copies   []*copied
 	// onceHeldPin is set while a commit is assessed that the downstream's own first-parent line has.
 	onceHeldPin bool
@@ -88,7 +88,7 @@ func Find(query Query) (*Origin, error) {
 		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}, map[[2]drift.File]evidence.State{}})
 	}
 	var err error
-	if s.history, err = query.Side.Source.History(); errors.Is(err, upstream.ErrNoHistory) {
+	if s.history, err = query.Side.Source.History(); errors.Is(err, source.ErrNoHistory) {
 		found, err := withoutHistory(query)
 		if err == nil && query.Side.Scope.SameRepository {
 			err = s.findStale(found)

@@ -1,9 +1,9 @@
 package origin
 
 import (
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/upstream"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 // findInReleases notes the copies that are older than an archive. The releases before it stand in for a history.
@@ -17,14 +17,14 @@ func (s *search) findInReleases(found *Origin) error {
 		return err
 	}
 	before := object.Snapshot{Format: pin.Upstream.Format}
-	for _, release := range append(upstream.ReleasedBefore(s.Side.Source, found.ID), upstream.Released{Archive: pin.Archive, Snapshot: pin.Upstream}) {
+	for _, release := range append(source.ReleasedBefore(s.Side.Source, found.ID), source.Released{Archive: pin.Archive, Snapshot: pin.Upstream}) {
 		differences, err := object.Differences(before, release.Snapshot)
 		if err != nil {
 			return err
 		}
-		step := gitrepo.Step{ID: release.SHA256}
+		step := git.Step{ID: release.SHA256}
 		for _, difference := range differences {
-			step.Changes = append(step.Changes, gitrepo.FileChange(difference))
+			step.Changes = append(step.Changes, git.FileChange(difference))
 		}
 		s.releases, found.Compared, before = append(s.releases, step), append(found.Compared, release.Version), release.Snapshot
 	}
@@ -39,7 +39,7 @@ func (s *search) findInReleases(found *Origin) error {
 }
 
 // stepsTo lists what led to a version, at least as far as it changes some paths.
-func (s *search) stepsTo(tip object.ID, paths []string) ([]gitrepo.Step, error) {
+func (s *search) stepsTo(tip object.ID, paths []string) ([]git.Step, error) {
 	if s.releases != nil {
 		return s.releases, nil
 	}

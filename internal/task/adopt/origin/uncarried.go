@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/gitrepo"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -12,14 +12,14 @@ import (
 type lacked struct {
 	onLine     map[object.ID]bool
 	moves      map[object.ID]bool // Those of them that moved such a copy's original to its present place.
-	beforeMove map[object.ID]gitrepo.Step
+	beforeMove map[object.ID]git.Step
 }
 
 func newLacked() lacked {
-	return lacked{map[object.ID]bool{}, map[object.ID]bool{}, map[object.ID]gitrepo.Step{}}
+	return lacked{map[object.ID]bool{}, map[object.ID]bool{}, map[object.ID]git.Step{}}
 }
 
-func (l lacked) add(commit object.ID, beforeMove *gitrepo.Step) {
+func (l lacked) add(commit object.ID, beforeMove *git.Step) {
 	l.onLine[commit] = true
 	if beforeMove != nil {
 		l.moves[commit], l.beforeMove[beforeMove.ID] = true, *beforeMove
@@ -56,7 +56,7 @@ func (s *search) addedByLacking(pin object.ID, lacking lacked) (added []string, 
 
 // onlyMovedIn returns the files that a move brought into the maps, and that were there to be copied before it.
 // If we lack one, we left it out or renamed it.
-func (s *search) onlyMovedIn(move gitrepo.Step, lacking lacked) (map[string]bool, error) {
+func (s *search) onlyMovedIn(move git.Step, lacking lacked) (map[string]bool, error) {
 	isOld, isNew := map[string]bool{}, map[string]bool{}
 	if !lacking.moves[move.ID] {
 		return isOld, nil

@@ -1,0 +1,182 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Index is an index file of our own. Git never gets to lock the real one on our
+// behalf, so a git that is killed leaves nothing that blocks the repository.
+type Index struct {
+	repo *Repo
+	path string
+	env  []string
+}
+
+// ScratchIndex returns an empty index at path, whose files are in worktree.
+func (r *Repo) ScratchIndex(path, worktree string) *Index {
+	return &Index{repo: r, path: path, env: []string{"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + worktree}}
+}
+
+// CopyIndex returns a copy at path of the repository's index.
+func (r *Repo) CopyIndex(path string) (*Index, error) {
+	source, err := os.Open(r.indexFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Index{repo: r, path: path}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return nil, err
+	}
+	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode().Perm()|0o200)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(target, source)
+	// Git distrusts entries as new as the index. A newer copy would make it trust them, and miss an edit.
+	return &Index{repo: r, path: path}, errors.Join(err, target.Close(), os.Chtimes(path, info.ModTime(), info.ModTime()))
+}
+
+// IndexFile returns the path of the repository's index.
+func (r *Repo) IndexFile() string { return r.indexFile }
+
+// Path returns where the index is.
+func (x *Index) Path() string { return x.path }
+
+func (x *Index) git(args ...string) *command {
+	c := x.repo.git(args...).with(x.env...).with("GIT_INDEX_FILE=" + x.path)
+	// Git then hashes a large file as a stream, and does not compress what it is not going to keep.
+	c.set("core.bigFileThreshold", "32m").set("pack.compression", "0")
+	if len(x.env) == 0 {
+		return c
+	}
+	for _, variable := range x.env {
+		if worktree, ok := strings.CutPrefix(variable, "GIT_WORK_TREE="); ok {
+			c.dir = worktree
+		}
+	}
+	// A staged file's path is longer than its own, and so may pass Windows's limit of 260 characters.
+	c.set("core.longPaths", "true")
+	// An index of a few files must not be taken for the repository's.
+	return c.set("core.splitIndex", "false").set("core.sparseCheckout", "false").set("index.sparse", "false").set("core.ignoreStat", "false").
+		set("core.fsmonitor", "false").set("core.hooksPath", os.DevNull).set("core.safecrlf", "false").set("core.looseCompression", "0").set("core.fsync", "none")
+}
+
+// Set puts files into the index, and takes absent ones out.
+func (x *Index) Set(edits []object.Edit) error {
+	var lines strings.Builder
+	absent := "0 " + strings.Repeat("00", int(x.repo.Format))
+	for _, removals := range []bool{true, false} {
+		for _, edit := range edits {
+			if removals && !edit.File.Exists() {
+				lines.WriteString(absent + "\t" + edit.Path + "\x00")
+			} else if !removals && edit.File.Exists() {
+				lines.WriteString(edit.File.Mode.String() + " " + edit.File.Blob.String() + "\t" + edit.Path + "\x00")
+			}
+		}
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return x.git("update-index", "-z", "--index-info").input(lines.String()).run()
+}
+
+// Files returns what the index holds.
+func (x *Index) Files() (map[string]object.File, error) {
+	out, err := x.git("ls-files", "--stage", "-z").output()
+	files := map[string]object.File{}
+	for _, line := range fields(out) {
+		about, path, _ := strings.Cut(line, "\t")
+		if parts := strings.Fields(about); len(parts) == 3 {
+			files[path] = listedFile(parts[0], parts[1])
+		}
+	}
+	return files, err
+}
+
+// Add stores the working tree's side of some changes, and returns what the index then holds. It
+// starts from their real entries, which decide the mode under core.fileMode=false
+// and the line endings under text=auto.
+func (x *Index) Add(changes []Change) (map[string]object.File, error) {
+	var entries []object.Edit
+	var paths strings.Builder
+	for _, change := range changes {
+		if change.Index.Exists() {
+			entries = append(entries, object.Edit{Path: change.Path, File: change.Index})
+		}
+		paths.WriteString(change.Path + "\x00")
+	}
+	if err := x.Set(entries); err != nil {
+		return nil, err
+	}
+	if err := x.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").input(paths.String()).run(); err != nil {
+		return nil, err
+	}
+	return x.Files()
+}
+
+// Converted returns those of the paths that git may not write to disk exactly as they are named and stored.
+func (x *Index) Converted(paths []string) (map[string]bool, error) {
+	settings, err := x.repo.git("config", "--type=bool-or-str", "--get-regexp", `^core\.(autocrlf|ignorecase|precomposeunicode)$`).output()
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	converted := map[string]bool{}
+	if strings.Count(settings, "\n") > strings.Count(settings, " false\n") {
+		for _, path := range paths {
+			converted[path] = true
+		}
+		return converted, nil
+	}
+	out, err := x.git("check-attr", "--all", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").output()
+	for items := fields(out); len(items) >= 3; items = items[3:] {
+		if items[2] != "unset" && slices.Contains([]string{"text", "eol", "crlf", "filter", "ident", "working-tree-encoding"}, items[1]) {
+			converted[items[0]] = true
+		}
+	}
+	return converted, err
+}
+
+// Checkout writes files of the index into its working tree, through the user's attributes and filters.
+func (x *Index) Checkout(paths []string) error {
+	return x.git("checkout-index", "--force", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run()
+}
+
+// Rehash returns what git add would store for files that the index holds, and stores nothing.
+func (x *Index) Rehash(paths []string) (map[string]object.File, error) {
+	if err := x.git("update-index", "--info-only", "--remove", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run(); err != nil {
+		return nil, err
+	}
+	return x.Files()
+}
+
+// Refresh notes the state of the files on disk, so that git need not read them again.
+func (x *Index) Refresh() error {
+	return x.git("update-index", "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh").run()
+}
+
+// Commit commits the index with the user's identity, signing and hooks, whose words go to messages.
+func (x *Index) Commit(message Message, messages io.Writer) error {
+	commit := x.git("commit", "--quiet", "--cleanup=whitespace", "--file=-").input(message.Text).set("i18n.commitEncoding", "UTF-8").
+		set("gc.auto", "0").set("maintenance.auto", "false")
+	if author := message.Author; author != (Author{}) {
+		commit.with("GIT_AUTHOR_NAME="+cmp.Or(author.Name, author.Email, "unknown"), "GIT_AUTHOR_EMAIL="+author.Email, "GIT_AUTHOR_DATE="+author.Date)
+	}
+	commit.progress = messages
+	if err := commit.run(); err != nil {
+		return fmt.Errorf("the commit failed (%w)", err)
+	}
+	return nil
+}

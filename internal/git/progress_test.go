@@ -1,0 +1,25 @@
+package git
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/internal/testing/gittest"
+)
+
+func TestAFetchShowsMetersAndNoRefs(t *testing.T) {
+	up := gittest.New(t)
+	up.Commit(gittest.Files{"a": "a\n"})
+	var shown strings.Builder
+	remote, err := OpenRemote(t.Context(), "file://"+up.Dir, Access{CacheDir: t.TempDir(), Progress: &shown}, false, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer remote.Close()
+	if _, err := remote.Resolve("main"); err != nil {
+		t.Fatal(err)
+	}
+	if text := shown.String(); !strings.Contains(text, "Receiving objects: 100%") || strings.Contains(text, "refs/driftgate") {
+		t.Errorf("progress was %q", text)
+	}
+}

@@ -1,0 +1,237 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Access says how URLs are fetched.
+type Access struct {
+	CacheDir string    // The default is "driftgate" in the user's cache folder.
+	Progress io.Writer // Gets git's progress meters, if set.
+	// SignIn gives the login for the URL's own host, unless the URL holds one. It is asked for each command, since a token can expire.
+	SignIn   func(context.Context) (Login, error)
+	Terminal *Terminal // Set where other servers are asked at the same time.
+	// Downstream, if set, lends its git config for reaching servers: insteadOf, proxies, credentials and headers.
+	Downstream *Repo
+	// Unattended is for a server: HTTP only, no redirects, no prompts, no credentials but SignIn's,
+	// nothing from Downstream, and no waiting on a server that is silent for 30 seconds.
+	Unattended bool
+}
+
+// Remote is a repository behind a URL, with a cache of its objects.
+//
+// The cache answers only for ids, which cannot go stale. What a name points to
+// is asked of the server, once for each Remote.
+type Remote struct {
+	url      string // Without a login.
+	access   Access
+	borrowed func() ([]setting, error) // From access.Downstream.
+	probe    Repo                      // Runs git where there is no cache yet.
+
+	stem    string // A cache's folder, without its kind.
+	kind    cacheKind
+	cache   *Repo // Nil until the object format is known.
+	earlier []*Repo
+
+	// Snapshots fetch their blobs from any goroutine, so these have locks.
+	asking      sync.Mutex
+	asked       map[object.ID]bool
+	unfiltering sync.Mutex
+	unfiltered  *Remote // Set once the server has refused blobs by id.
+
+	refs map[string]object.ID
+	head string
+}
+
+// OpenRemote prepares to read a URL. With history, commits come with all their
+// ancestors; without it, alone. Blobs come when they are needed.
+func OpenRemote(ctx context.Context, location string, access Access, history bool, trees *TreeCache) (*Remote, error) {
+	clean, login, err := splitURL(location)
+	if err != nil {
+		return nil, err
+	}
+	if login != nil {
+		access.SignIn = func(context.Context) (Login, error) { return *login, nil }
+	}
+	stem, err := access.stemFor(clean)
+	if err != nil {
+		return nil, err
+	}
+	rm := &Remote{url: clean, access: access, borrowed: sync.OnceValues(access.Downstream.networkSettings), stem: stem, kind: chooseCache(stem, history)}
+	rm.probe = Repo{ctx: ctx, trees: trees, remote: rm}
+	return rm, nil
+}
+
+// String returns the URL without its login.
+func (rm *Remote) String() string { return quote.Path(rm.url) }
+
+// Close releases the cache.
+func (rm *Remote) Close() {
+	for _, cache := range rm.earlier {
+		cache.Close()
+	}
+	if rm.cache != nil {
+		rm.cache.Close()
+	}
+	if rm.unfiltered != nil {
+		rm.unfiltered.Close()
+	}
+}
+
+// Refs returns the server's HEAD, branches and tags by their full names.
+func (rm *Remote) Refs() (map[string]object.ID, error) {
+	if rm.refs != nil {
+		return rm.refs, nil
+	}
+	refs, err := rm.list("HEAD", "refs/heads/*", "refs/tags/*")
+	if err == nil {
+		rm.refs = refs
+	}
+	return refs, err
+}
+
+func (rm *Remote) list(patterns ...string) (map[string]object.ID, error) {
+	list := rm.probe.git(append([]string{"ls-remote", "--symref", "--", rm.url}, patterns...)...)
+	// No repository around the cache may lend its config.
+	list.dir = rm.access.CacheDir
+	out, err := rm.online(list.with("GIT_DIR=" + os.DevNull))
+	if errors.Is(err, errOldGit) {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s (%w); check that git ls-remote works on it", rm, err)
+	}
+	refs := map[string]object.ID{}
+	for line := range strings.Lines(out) {
+		value, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if id, ok := object.ParseID(value); ok && !strings.HasSuffix(name, "^{}") {
+			refs[name] = id
+		} else if target, ok := strings.CutPrefix(value, "ref: "); ok && name == "HEAD" {
+			rm.head = target
+		}
+	}
+	return refs, nil
+}
+
+// Tags returns the names of the server's tags.
+func (rm *Remote) Tags() (names []string, err error) {
+	refs, err := rm.Refs()
+	for full := range refs {
+		if name, ok := strings.CutPrefix(full, "refs/tags/"); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// Branch returns the full name of the server's default branch, or "" if it does not say.
+func (rm *Remote) Branch() (string, error) {
+	_, err := rm.Refs()
+	return rm.head, err
+}
+
+// Resolve returns the commit that a name stands for on the server now, and fetches it if it is new.
+func (rm *Remote) Resolve(revision string) (Commit, error) {
+	if id, ok := object.ParseID(revision); ok {
+		return rm.Commit(id)
+	}
+	refs, err := rm.Refs()
+	if _, listed := refs[revision]; err == nil && !listed && strings.HasPrefix(revision, "refs/") {
+		refs, err = rm.list(revision)
+	}
+	if err != nil {
+		return Commit{}, err
+	}
+	id, err := chooseRef(revision, func(full string) (object.ID, error) { return refs[full], nil })
+	switch {
+	case err != nil:
+		return Commit{}, err
+	case !id.IsZero():
+		return rm.Commit(id)
+	}
+	return rm.resolveInHistory(revision)
+}
+
+// resolveInHistory handles what is not a ref: a short id, or steps back from one such as v1.2~3.
+func (rm *Remote) resolveInHistory(revision string) (Commit, error) {
+	cut := strings.IndexAny(revision, "~^")
+	isShortID := len(revision) >= 7 && strings.Trim(revision, "0123456789abcdef") == ""
+	if cut < 1 && !isShortID {
+		return Commit{}, fmt.Errorf("%w as %s at %s; git ls-remote lists those that it has", ErrNoRevision, quote.Always(revision), rm)
+	}
+	rm.deepen()
+	if isShortID {
+		if _, err := rm.Everything(); err != nil {
+			return Commit{}, err
+		}
+		if rm.cache == nil {
+			return Commit{}, fmt.Errorf("%w as %s at %s, which is empty", ErrNoRevision, revision, rm)
+		}
+		return rm.cache.Resolve(revision)
+	}
+	start, err := rm.Resolve(revision[:cut])
+	if err != nil {
+		return Commit{}, err
+	}
+	return rm.cache.Resolve(start.ID.String() + revision[cut:])
+}
+
+// Everything fetches all branches and tags, and returns their ids.
+func (rm *Remote) Everything() ([]object.ID, error) {
+	refs, err := rm.Refs()
+	if err != nil || len(refs) == 0 {
+		return nil, err
+	}
+	var ids []object.ID
+	for _, id := range refs {
+		ids = append(ids, id)
+	}
+	return ids, rm.ensure(ids...)
+}
+
+// Prefetch gets many commits in one fetch. If that fails, [Remote.Commit] tries each alone, and says why.
+func (rm *Remote) Prefetch(ids []object.ID) {
+	if len(ids) > 1 {
+		_ = rm.ensure(ids...)
+	}
+}
+
+// Commit returns a commit by its id, from the cache if it is there.
+func (rm *Remote) Commit(id object.ID) (Commit, error) {
+	err := rm.ensure(id)
+	if err == nil {
+		return rm.cache.Commit(id)
+	}
+	if _, listErr := rm.Refs(); listErr != nil {
+		return Commit{}, listErr
+	}
+	for _, advertised := range rm.refs {
+		if advertised == id {
+			return Commit{}, err
+		}
+		if object.FormatOf(advertised) != object.FormatOf(id) {
+			return Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), rm, object.FormatOf(advertised))
+		}
+	}
+	// Some servers hand out only what a ref points to. The commit may be in their history.
+	rm.deepen()
+	if _, err := rm.Everything(); err != nil {
+		return Commit{}, err
+	}
+	if rm.cache == nil || !rm.cache.Has(id) {
+		return Commit{}, fmt.Errorf("%w as %s at %s; its history may have been rewritten", ErrNoRevision, id, rm)
+	}
+	return rm.cache.Commit(id)
+}
+
+// Cache returns the repository that holds what was fetched. It is nil until a commit has been fetched.
+func (rm *Remote) Cache() *Repo { return rm.cache }

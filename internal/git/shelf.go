@@ -1,0 +1,100 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Shelf is a cache of trees that come from no repository, each under a name.
+type Shelf struct{ *Repo }
+
+// OpenShelf opens the shelf for a location, which holds no password.
+func OpenShelf(ctx context.Context, location string, format object.Format, access Access, trees *TreeCache) (*Shelf, error) {
+	stem, err := access.stemFor(format.String() + " " + location)
+	if err != nil {
+		return nil, err
+	}
+	folder := stem + "-archives.git"
+	var repo *Repo
+	err = lockedCache(ctx, folder, location, func() (err error) {
+		if repo, err = at(folder); err != nil || isHalfMade(repo) {
+			if err = createCache(folder, format); err == nil {
+				repo, err = at(folder)
+			}
+		}
+		return err
+	})
+	if err == nil {
+		err = repo.open(ctx, trees, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	repo.label, repo.isCache = location, true
+	return &Shelf{repo}, nil
+}
+
+func shelfRef(name object.ID) string { return "refs/shelf/" + name.String() }
+
+// Get returns the tree that was put under a name, if it can still be read.
+func (s *Shelf) Get(name object.ID) (object.Snapshot, bool) {
+	id, err := s.ref(shelfRef(name))
+	if err != nil || id.IsZero() {
+		return object.Snapshot{}, false
+	}
+	commit, err := s.Commit(id)
+	return commit.Snapshot, err == nil
+}
+
+// ShelvedFile is a file of a tree that is put on a shelf.
+type ShelvedFile struct {
+	Path string
+	Mode object.Mode
+	Blob int // What storing its content returned.
+}
+
+// Filler stores the content of a tree's files, one after another, and then returns them.
+type Filler func(store func(content io.Reader, size int64) (int, error)) ([]ShelvedFile, error)
+
+// Put stores a tree under a name, whole or not at all. The content passes as a stream.
+func (s *Shelf) Put(name object.ID, fill Filler) (object.Snapshot, error) {
+	err := lockedCache(s.ctx, s.GitDir, s.label, func() error {
+		_ = os.Remove(s.GitDir + "/" + shelfRef(name)) // It may name a commit that is lost. If it stays, git says so.
+		return s.fastImport(func(out *bufio.Writer) error { return feedTree(out, shelfRef(name), fill) })
+	})
+	if err != nil {
+		return object.Snapshot{}, err
+	}
+	snapshot, found := s.Get(name)
+	if !found {
+		return snapshot, s.withCacheAdvice(errors.New("the cache has lost what was just stored"))
+	}
+	return snapshot, nil
+}
+
+func feedTree(out *bufio.Writer, ref string, fill Filler) error {
+	mark := 0
+	files, err := fill(func(content io.Reader, size int64) (int, error) {
+		mark++
+		fmt.Fprintf(out, "blob\nmark :%d\ndata %d\n", mark, size)
+		_, err := io.CopyN(out, content, size)
+		return mark, err
+	})
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "commit %s\ncommitter driftgate <> 0 +0000\ndata 0\n", ref)
+	for _, file := range files {
+		_, writeErr := fmt.Fprintf(out, "M %s :%d %s\n", file.Mode, file.Blob, quote.Always(file.Path))
+		err = cmp.Or(err, writeErr)
+	}
+	return err
+}

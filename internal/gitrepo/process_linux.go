@@ -1,6 +1,0 @@
-package gitrepo
-
-import "syscall"
-
-// endWithParent keeps the git of a killed sync from racing with the next sync.
-func endWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGTERM }
