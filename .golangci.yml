@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/deferral/**", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/object/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/reach/**", "**/internal/rename/**", "**/internal/report/advice/**", "**/internal/text/**", "**/internal/version/**", "!$test"]
+          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/deferral/**", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/object/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/reach/**", "**/internal/rename/**", "**/internal/report/advice/**", "**/internal/text/**", "**/internal/transform/**", "**/internal/licence/**", "**/internal/version/**", "!$test"]
           deny:
             - { pkg: os, desc: "this package touches no disk" }
             - { pkg: syscall, desc: "this package touches no disk" }

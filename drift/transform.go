@@ -13,8 +13,8 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/transform"
 	"github.com/driftgate/driftgate/internal/tomlfile"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // step is a compiled transform.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/reach"
-	"github.com/driftgate/driftgate/internal/text/licence"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/text/licence"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/advice"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // headBytes is how much of a file is searched for an LFS pointer or an SPDX line.

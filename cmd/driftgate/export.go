@@ -7,11 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/report/mbox"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/task/series"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -38,7 +36,7 @@ func (s *session) exportCommand() *cli.Command {
 func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 	offer, err := inspect.Export(w, c.Args().Slice())
 	if len(offer.Withheld) > 0 {
-		fmt.Fprintln(s.stderr, "Left out, because they would also revert a declined commit: some of our edits in", escape.Line(quote.List(offer.Withheld))+".")
+		fmt.Fprintln(s.stderr, "Left out, because they would also revert a declined commit: some of our edits in", quote.LogLine(quote.List(offer.Withheld))+".")
 	}
 	switch {
 	case errors.Is(err, inspect.ErrSeveralUpstreams):
@@ -49,7 +47,7 @@ func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 		_, err := fmt.Fprintln(s.stderr, "There is no local patch to export, once the transforms and the picked and declined commits are taken out.")
 		return err
 	}
-	return mbox.Write(s.stdout, offer.Changes, offer.Author, offer.Date)
+	return report.Mailbox(s.stdout, offer.Changes, offer.Author, offer.Date)
 }
 
 func (s *session) exportSeries(c *cli.Context, request series.Request) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // giveVerdict runs a judging command, writes its result in every format that was asked for, and sets the exit code.
@@ -86,7 +86,7 @@ func (s *session) reportFailure(err error) {
 }
 
 func (s *session) complain(err error) {
-	fmt.Fprintln(s.stderr, "driftgate:", escape.Line(report.Cause(err)))
+	fmt.Fprintln(s.stderr, "driftgate:", quote.LogLine(report.Cause(err)))
 }
 
 func exitFor(verdict gate.Verdict) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -41,7 +40,7 @@ func (g *guard) checkCase(worktree object.Snapshot) error {
 		return fmt.Errorf("%s differ only in case, and this disk can hold only one of them, so nothing was written; "+
 			"exclude one or give it another name with rename, or sync on a disk where case counts", pair)
 	}
-	zerolog.Ctx(g.ctx).Warn().Str("paths", escape.Line(pair)).
+	zerolog.Ctx(g.ctx).Warn().Str("paths", quote.LogLine(pair)).
 		Msg("two names differ only in case, so a checkout on macOS or Windows can hold only one; exclude one, or give it another name with rename")
 	return nil
 }

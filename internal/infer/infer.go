@@ -12,7 +12,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // File is a text file that both sides hold. Equal ones matter too: they say where a rule must not reach.

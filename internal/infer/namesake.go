@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/driftgate/driftgate/internal/text/lookalike"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // IsNamesake reports whether our file shares only its name with theirs, as a build file of our own does.

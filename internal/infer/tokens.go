@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // tokens is a line without its ending, cut into identifiers, runs of space, and single signs.

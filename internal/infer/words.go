@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // renamed is an identifier's change, and where it holds.

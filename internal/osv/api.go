@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 const (
@@ -181,5 +181,5 @@ func parsePage(body []byte) (answer page, err error) {
 }
 
 func excerpt(body []byte) string {
-	return strconv.Quote(escape.Clip(string(bytes.TrimSpace(body)), 200))
+	return strconv.Quote(quote.Clip(string(bytes.TrimSpace(body)), 200))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/text/transform"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // Series is the patches of one upstream, and what they do to each of our paths. A nil Series has none.

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -68,16 +67,16 @@ func (r *AuditRun) nextStep(u *audit.Upstream, a *audit.Advisory) Step {
 func (r *AuditRun) acceptStep(u *audit.Upstream, a *audit.Advisory) Step {
 	command := "driftgate audit" + r.NameFlag(u)
 	for _, database := range r.Databases {
-		command += " --osv " + escape.Argument(database)
+		command += " --osv " + quote.LogArgument(database)
 	}
-	return Step{"If you judge it harmless", command + " --accept " + escape.Argument(a.ID) + ` --reason "..."`}
+	return Step{"If you judge it harmless", command + " --accept " + quote.LogArgument(a.ID) + ` --reason "..."`}
 }
 
 func heading(a *audit.Advisory) string {
 	if len(a.Aliases) == 0 {
-		return escape.Path(a.ID)
+		return quote.LogPath(a.ID)
 	}
-	return escape.Path(a.ID) + " (" + quote.List(a.Aliases) + ")"
+	return quote.LogPath(a.ID) + " (" + quote.List(a.Aliases) + ")"
 }
 
 func writeAuditText(out io.Writer, run *AuditRun) error {
@@ -121,7 +120,7 @@ func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
 
 // advisories prints those that fail last, next to the verdict.
 func (p *Printer) advisories(run *AuditRun, u *audit.Upstream) {
-	p.line(paint(bold, escape.Path(u.Name)), unpainted(" at "+object.Short(u.Pin)+": "+run.aboutUpstream(u)))
+	p.line(paint(bold, quote.LogPath(u.Name)), unpainted(" at "+object.Short(u.Pin)+": "+run.aboutUpstream(u)))
 	styles := map[audit.State]style{audit.Affected: red, audit.Unclear: yellow, audit.Accepted: cyan, audit.Fixed: green, audit.NotAffected: green}
 	for _, state := range slices.Backward(audit.States()) {
 		for i := range u.Advisories {
@@ -163,7 +162,7 @@ func (p *Printer) Accepted(result *audit.Result) {
 			if a.Until != "" {
 				files = a.Until + " has passed, or " + files
 			}
-			p.Linef("Accepted %s in %s, until %s.", escape.Path(a.ID), u.Name, files)
+			p.Linef("Accepted %s in %s, until %s.", quote.LogPath(a.ID), u.Name, files)
 		}
 	}
 	p.Linef("Commit the baseline; driftgate review shows the acceptance as a weakening.")
@@ -181,8 +180,8 @@ func auditProblems(run *AuditRun) (found []problem) {
 			if !a.State.Fails() {
 				continue
 			}
-			found = append(found, problem{upstream: u.Name, rule: escape.Path(a.ID), severity: drift.Error, path: cmp.Or(cmp.Or(a.Paths...), drift.ConfigFile),
-				message: escape.Line(fmt.Sprintf("%s in %s is %s: %s", heading(a), u.Name, a.State, a.Evidence)),
+			found = append(found, problem{upstream: u.Name, rule: quote.LogPath(a.ID), severity: drift.Error, path: cmp.Or(cmp.Or(a.Paths...), drift.ConfigFile),
+				message: quote.LogLine(fmt.Sprintf("%s in %s is %s: %s", heading(a), u.Name, a.State, a.Evidence)),
 				title:   "A security advisory about a copy", step: run.nextStep(u, a)})
 		}
 	}

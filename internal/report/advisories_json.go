@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type jsonAuditRun struct {
@@ -52,12 +52,12 @@ func textOrNull(text string) *string {
 
 func writeAuditJSON(out io.Writer, run *AuditRun) error {
 	document := jsonAuditRun{Schema: 1, Verdict: run.Verdict(), Command: "audit", Version: run.Version, Snapshot: run.Snapshot,
-		Records: run.Records, Unreadable: each(run.Unreadable, Cause), Warnings: each(run.Warnings, escape.Line)}
+		Records: run.Records, Unreadable: each(run.Unreadable, Cause), Warnings: each(run.Warnings, quote.LogLine)}
 	if document.Verdict == gate.NotRun {
 		document.Error = new(run.cause())
 	}
 	document.Upstreams = auditedUpstreams(run)
-	return escape.WriteJSON(out, document)
+	return quote.WriteJSON(out, document)
 }
 
 func auditedUpstreams(run *AuditRun) []jsonAudited {
@@ -68,7 +68,7 @@ func auditedUpstreams(run *AuditRun) []jsonAudited {
 		}
 		audited.Advisories = each(u.Advisories, func(a audit.Advisory) jsonAdvisory {
 			return jsonAdvisory{ID: a.ID, Aliases: append([]string{}, a.Aliases...), Summary: a.Summary, State: a.State, Evidence: a.Evidence,
-				Paths: each(a.Paths, escape.Exact), Command: textOrNull(run.MendCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until)}
+				Paths: each(a.Paths, quote.Exact), Command: textOrNull(run.MendCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until)}
 		})
 		return audited
 	})
@@ -76,5 +76,5 @@ func auditedUpstreams(run *AuditRun) []jsonAudited {
 
 // AcceptedJSON writes the advisories that were accepted. It has no verdict, since the others were not judged.
 func AcceptedJSON(out io.Writer, run *AuditRun) error {
-	return escape.WriteJSON(out, jsonList[jsonAudited]{Schema: 1, Upstreams: auditedUpstreams(run)})
+	return quote.WriteJSON(out, jsonList[jsonAudited]{Schema: 1, Upstreams: auditedUpstreams(run)})
 }

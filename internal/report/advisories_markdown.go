@@ -8,13 +8,13 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 func writeAuditMarkdown(out io.Writer, run *AuditRun) error {
 	top := fmt.Sprintf("## %s driftgate audit: %s\n\n", verdictMark(run.Verdict()), run.Verdict())
 	if run.Verdict() == gate.NotRun {
-		top += "**Error: no verdict was possible.** " + span(escape.Clip(run.cause(), longestText)) + "\n\n"
+		top += "**Error: no verdict was possible.** " + span(quote.Clip(run.cause(), longestText)) + "\n\n"
 	} else {
 		top += "In " + prose(run.Snapshot) + ": " + run.tally() + ".\n\n"
 	}
@@ -34,13 +34,13 @@ func advisorySections(run *AuditRun, u *audit.Upstream) []section {
 		return slices.DeleteFunc(slices.Clone(u.Advisories), func(a audit.Advisory) bool { return a.State != state })
 	}
 	item := func(a audit.Advisory) string {
-		text := span(escape.Clip(heading(&a), longestText)) + ": "
+		text := span(quote.Clip(heading(&a), longestText)) + ": "
 		if a.Summary != "" && a.State.Fails() {
 			text += prose(a.Summary) + " — "
 		}
 		text += prose(a.Evidence)
 		if step := run.nextStep(u, &a); step.Command != "" {
-			text += ". " + step.Purpose + ": " + span(escape.Clip(step.Command, longestText))
+			text += ". " + step.Purpose + ": " + span(quote.Clip(step.Command, longestText))
 		}
 		return text
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
 
 // audited returns a run with an advisory of each state, whose texts come from a function.
@@ -46,11 +46,11 @@ func renderedAudit(t *testing.T, name string, run *AuditRun) string {
 func TestARecordsTextStaysText(t *testing.T) {
 	for seed := range uint64(30) {
 		for _, name := range AuditNames() {
-			output := renderedAudit(t, name, audited(escapetest.Source(seed)))
+			output := renderedAudit(t, name, audited(testenv.HostileText(seed)))
 			if name == "github" {
 				output = strings.ReplaceAll("\n"+output, "\n::error file=", "\nours ")
 			}
-			if escapetest.Check(t, output); strings.Contains(output, "me:secret") {
+			if testenv.CheckInert(t, output); strings.Contains(output, "me:secret") {
 				t.Errorf("%s shows the password", name)
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/task/sync"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -30,7 +29,7 @@ func (p *Printer) proposalPart(name, text string, colour style) {
 		p.line(paint(colour, fmt.Sprintf("%17s (no lines)", name)))
 		return
 	}
-	for _, line := range escape.BlockLines(text) {
+	for _, line := range quote.BlockLines(text) {
 		p.write(p.coloured(colour, fmt.Sprintf("%17s | ", name)+line))
 		name = ""
 	}
@@ -45,7 +44,7 @@ func (p *Printer) howToSettle() {
 // Aborted prints what sync --abort did.
 func (p *Printer) Aborted(result *sync.Aborted) {
 	for _, edit := range result.Discarded {
-		p.Linef("Your version of %s is discarded. For some weeks, git show %s still prints it.", escape.Path(edit.Path), edit.File.Blob)
+		p.Linef("Your version of %s is discarded. For some weeks, git show %s still prints it.", quote.LogPath(edit.Path), edit.File.Blob)
 	}
 	if len(result.Upstreams) > 0 {
 		p.Linef("Undid the sync of %s: the baseline and %s are as they were.", strings.Join(result.Upstreams, ", "), quote.Count(len(result.Restored), "file"))

@@ -4,7 +4,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -18,11 +18,11 @@ func (p *Printer) Diffs(diffs []inspect.FileDiff) {
 func (p *Printer) diff(path *drift.Path, d mirror.Delta, patches []string) {
 	switch row := path.Recorded(); {
 	case row.Reason != "":
-		p.Linef("# %s (%s): %s", escape.Path(path.Name), row.Kind, row.Reason)
+		p.Linef("# %s (%s): %s", quote.LogPath(path.Name), row.Kind, row.Reason)
 	case row.Kind != baseline.Mirror:
-		p.Linef("# %s (%s)", escape.Path(path.Name), row.Kind)
+		p.Linef("# %s (%s)", quote.LogPath(path.Name), row.Kind)
 	default:
-		p.Linef("# %s", escape.Path(path.Name))
+		p.Linef("# %s", quote.LogPath(path.Name))
 	}
 	for _, reason := range patches {
 		p.Linef("# patched by %s", reason)
@@ -31,8 +31,8 @@ func (p *Printer) diff(path *drift.Path, d mirror.Delta, patches []string) {
 		p.Linef("# %s", d.Note)
 	}
 	if len(d.Hunks) > 0 {
-		p.Linef("--- %s", escape.Path("a/"+path.Name))
-		p.Linef("+++ %s", escape.Path("b/"+path.Name))
+		p.Linef("--- %s", quote.LogPath("a/"+path.Name))
+		p.Linef("+++ %s", quote.LogPath("b/"+path.Name))
 		p.delta("", mirror.Delta{Hunks: d.Hunks})
 	}
 }

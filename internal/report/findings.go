@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/advice"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -97,7 +97,7 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case unexplained:
 		title, steps = "The row advanced without upstream's change", []Step{{"Carry the change, or say why not", withReason}}
 	case frozen:
-		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + escape.Argument(path)}}
+		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + quote.LogArgument(path)}}
 	case unmerged:
 		title, steps = "A conflict is not settled", []Step{{"Resolve it, or check its proposal, then", record}, {"Or undo the sync", "driftgate sync --abort"}}
 	case upstreamMoved:
@@ -116,7 +116,7 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 			{"If that leaves it, give up what else our copy has", advice.TakeTheirs(path)}, {"Or rewrite them from our copy", advice.GiveUp(path)}}
 	case unowned:
 		title, steps = "No upstream owns it", []Step{
-			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is a copy", "driftgate init --upstream URL --to " + escape.Argument(cmp.Or(object.Parent(path), "."))}}
+			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is a copy", "driftgate init --upstream URL --to " + quote.LogArgument(cmp.Or(object.Parent(path), "."))}}
 	case noReason:
 		title, steps = "No reason is recorded", []Step{{"Say why it differs", withReason}}
 	case overwritten:

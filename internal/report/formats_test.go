@@ -12,8 +12,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -77,7 +77,7 @@ func githubErrors(t *testing.T, output string) (found []listedError) {
 			must(t, err)
 			found = append(found, listedError{parts[3], unquoted(path)})
 		}
-		escapetest.Check(t, command.ReplaceAllString(line, "annotation: "))
+		testenv.CheckInert(t, command.ReplaceAllString(line, "annotation: "))
 	}
 	return found
 }
@@ -132,7 +132,7 @@ func TestListFormatsAgree(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	for seed := range uint64(60) {
-		hostile := escapetest.Source(seed)
+		hostile := testenv.HostileText(seed)
 		run := filled(7, hostile)
 		run.Command = []Command{Review, SelfTest}[seed%2]
 		if seed%3 == 0 {
@@ -140,12 +140,12 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		for _, run.Terminal = range []bool{false, true} {
 			text := rendered(t, "text", run)
-			if escapetest.Check(t, text); strings.Count(text, "\nDRIFT-GATE:") != 1 {
+			if testenv.CheckInert(t, text); strings.Count(text, "\nDRIFT-GATE:") != 1 {
 				t.Fatalf("seed %d: not one verdict line in:\n%s", seed, text)
 			}
 		}
 		for _, format := range []string{"json", "markdown", "sarif", "junit", "gitlab"} {
-			escapetest.Check(t, rendered(t, format, run))
+			testenv.CheckInert(t, rendered(t, format, run))
 		}
 		checkMarkdown(t, rendered(t, "markdown", run))
 		for format, read := range errorReaders {

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // writeGitHub writes workflow commands, which GitHub Actions shows as annotations.
@@ -21,8 +21,8 @@ func (p *Printer) annotations(found []problem) {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	for _, problem := range found {
 		file := problem.path
-		if escape.Line(file) != file {
-			file = escape.Path(file)
+		if quote.LogLine(file) != file {
+			file = quote.LogPath(file)
 		}
 		p.Linef("::%s file=%s,title=%s::%s", problem.severity, property.Replace(file), property.Replace("driftgate "+problem.rule), data.Replace(problem.advised()))
 	}

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type codeQualityIssue struct {
@@ -22,14 +22,14 @@ type codeQualityIssue struct {
 
 // writeGitLab writes a Code Quality report.
 func writeGitLab(out io.Writer, run *Run) error {
-	return escape.WriteJSON(out, each(problems(run), func(p problem) codeQualityIssue {
+	return quote.WriteJSON(out, each(problems(run), func(p problem) codeQualityIssue {
 		issue := codeQualityIssue{Description: p.advised(), CheckName: p.rule, Fingerprint: p.fingerprint(), Severity: "minor"}
 		if p.blamesTheGate() {
 			issue.Severity = "blocker"
 		} else if p.severity == drift.Error {
 			issue.Severity = "major"
 		}
-		issue.Location.Path, issue.Location.Lines.Begin = escape.Exact(p.path), 1
+		issue.Location.Path, issue.Location.Lines.Begin = quote.Exact(p.path), 1
 		return issue
 	}))
 }

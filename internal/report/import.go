@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/adopt"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -52,7 +51,7 @@ func (p *Printer) importedEntry(entry *adopt.Imported) {
 	if entry.Origin != "" {
 		source += " at " + short(entry.Origin)
 	}
-	p.line(paint(bold, escape.Path(entry.To)), unpainted(" ("+source+")"))
+	p.line(paint(bold, quote.LogPath(entry.To)), unpainted(" ("+source+")"))
 	switch {
 	case entry.Err != nil:
 		p.line(paint(red, "Not imported: "), unpainted(Cause(entry.Err)))

@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -120,11 +119,11 @@ func writeJSON(out io.Writer, run *Run) error {
 
 func upstreamJSON(u *gate.Upstream) jsonUpstream {
 	entry := jsonUpstream{
-		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: escape.Exact(u.Baseline), TwoColumn: u.TwoColumn,
+		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: quote.Exact(u.Baseline), TwoColumn: u.TwoColumn,
 		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
 		Findings: []jsonFinding{}, // For writeWithFindings to fill.
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
-			c.Path, c.Detail = escape.Exact(c.Path), legible(c.Detail)
+			c.Path, c.Detail = quote.Exact(c.Path), legible(c.Detail)
 			return c
 		}),
 	}
@@ -135,17 +134,17 @@ func upstreamJSON(u *gate.Upstream) jsonUpstream {
 }
 
 func findingJSON(f gate.Finding) jsonFinding {
-	return jsonFinding{escape.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message), f.Cause}
+	return jsonFinding{quote.Exact(f.Path), f.Kind, f.Severity, f.State, idOrNull(f.UpstreamBlob), idOrNull(f.DownstreamBlob), legible(f.Message), f.Cause}
 }
 
 func auditJSON(audit *review.Audit) *jsonAudit {
 	divergence := func(row baseline.Row) jsonDivergence {
-		return jsonDivergence{escape.Exact(row.Path), row.Kind, legible(row.Reason)}
+		return jsonDivergence{quote.Exact(row.Path), row.Kind, legible(row.Reason)}
 	}
 	return &jsonAudit{
 		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
 		Changes: each(audit.Changes, func(c mirror.Change) jsonChange {
-			return jsonChange{escape.Exact(c.Path), c.Outcome, escape.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
+			return jsonChange{quote.Exact(c.Path), c.Outcome, quote.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),
 		Commits: each(audit.Commits, func(c git.LogEntry) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
@@ -154,8 +153,8 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Weakenings: each(audit.Weakenings, legible),
 		Added:      each(audit.Added, divergence), GivenUp: each(audit.GivenUp, divergence),
 		Replaced: each(audit.Replaced, divergence), Picks: each(audit.Picks, pickJSON), Declined: each(audit.Declined, declinedJSON),
-		Unreviewed: each(audit.Unreviewed, escape.Exact), Frozen: each(audit.Frozen, escape.Exact),
-		Inherited: each(audit.Inherited, escape.Exact), BaseMoved: each(audit.BaseMoved, escape.Exact),
+		Unreviewed: each(audit.Unreviewed, quote.Exact), Frozen: each(audit.Frozen, quote.Exact),
+		Inherited: each(audit.Inherited, quote.Exact), BaseMoved: each(audit.BaseMoved, quote.Exact),
 	}
 }
 
@@ -167,7 +166,7 @@ func FailureJSON(out io.Writer, cause error) error {
 		Error     string       `json:"error"`
 		Upstreams []struct{}   `json:"upstreams"`
 	}
-	return escape.WriteJSON(out, jsonFailure{1, gate.NotRun, Cause(cause), []struct{}{}})
+	return quote.WriteJSON(out, jsonFailure{1, gate.NotRun, Cause(cause), []struct{}{}})
 }
 
 // each converts a list, and never returns nil, which JSON would write as null.

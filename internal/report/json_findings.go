@@ -8,14 +8,14 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // writeWithFindings fills the document's empty lists of findings. They can be most of
 // a run's time and memory, so they are encoded in batches, on every processor.
 func writeWithFindings(out io.Writer, document jsonRun, upstreams []gate.Upstream) error {
 	var frame bytes.Buffer
-	if err := escape.WriteJSON(&frame, document); err != nil {
+	if err := quote.WriteJSON(&frame, document); err != nil {
 		return err
 	}
 	// No string can hold this, since its quotes would be escaped.
@@ -46,7 +46,7 @@ func encodeFindings(findings []gate.Finding) ([][]byte, error) {
 		if err != nil {
 			return err
 		}
-		items := escape.JSON(list[1 : len(list)-1])
+		items := quote.JSON(list[1 : len(list)-1])
 		if i < len(batches)-1 {
 			items = append(items, ',')
 		}

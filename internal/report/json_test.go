@@ -9,8 +9,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
 
 // validator checks a document against the published schema, closed so that a field that it does not describe is an error.
@@ -35,7 +35,7 @@ func TestJSONMatchesItsSchema(t *testing.T) {
 	up, down := gittest.Pair(t)
 	runs := map[string]*Run{
 		"green": checked(t, Check, down), "self-test": checked(t, SelfTest, down), "review": reviewed(t),
-		"usage": {Command: Check, Err: errors.New("no such flag")}, "hostile": filled(20, escapetest.Source(1)), "half judged": withUnjudged(reviewed(t), "gone"),
+		"usage": {Command: Check, Err: errors.New("no such flag")}, "hostile": filled(20, testenv.HostileText(1)), "half judged": withUnjudged(reviewed(t), "gone"),
 	}
 	up.Commit(gittest.Files{"src/n.c": "new\n"})
 	runs["red"] = checked(t, Check, down)

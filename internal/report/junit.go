@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type junitCounts struct {
@@ -57,19 +57,19 @@ func writeJUnit(out io.Writer, run *Run) error {
 	document.add("driftgate", cases[""])
 	for i := range run.Upstreams {
 		u := &run.Upstreams[i]
-		document.add(escape.Line(u.Name), append(cases[u.Name], evidenceCases(run, u)...))
+		document.add(quote.LogLine(u.Name), append(cases[u.Name], evidenceCases(run, u)...))
 	}
 	encoded, err := xml.MarshalIndent(document, "", "  ")
 	if err == nil {
-		_, err = io.WriteString(out, xml.Header+escape.Markup(string(encoded))+"\n")
+		_, err = io.WriteString(out, xml.Header+quote.Markup(string(encoded))+"\n")
 	}
 	return err
 }
 
 func problemCase(p *problem) junitCase {
-	c := junitCase{Class: p.rule, Name: escape.Path(p.path), File: escape.Path(p.path)}
+	c := junitCase{Class: p.rule, Name: quote.LogPath(p.path), File: quote.LogPath(p.path)}
 	if p.path == drift.ConfigFile {
-		c.Name = escape.Clip(p.message, 200) // Viewers show only one case of a name.
+		c.Name = quote.Clip(p.message, 200) // Viewers show only one case of a name.
 	}
 	switch detail := (&junitDetail{p.rule, p.message, p.advised()}); {
 	case p.blamesTheGate():
@@ -95,7 +95,7 @@ func evidenceCases(run *Run, u *gate.Upstream) (cases []junitCase) {
 		cases = append(cases, gateCase)
 	}
 	for i, c := range foldedControls(u) {
-		controlCase := junitCase{Class: "control", Name: fmt.Sprintf("control %d: %s", i+1, c.Name), Output: escape.Line(c.Detail)}
+		controlCase := junitCase{Class: "control", Name: fmt.Sprintf("control %d: %s", i+1, c.Name), Output: quote.LogLine(c.Detail)}
 		if c.Result == controls.NotApplicable {
 			controlCase.Skipped = &junitDetail{Message: controlCase.Output}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -87,7 +86,7 @@ func LogMarkdown(out io.Writer, all []inspect.Listing) error {
 		for n := range l.Listed {
 			c := &l.Listed[n]
 			fmt.Fprintf(&page, "| %s | %s | %s | %s | %s |\n", Code(object.Short(c.ID)), Day(c), c.State,
-				Code(escape.Clip(c.Subject, longestText)), Code(escape.Clip(c.Evidence, longestText)))
+				Code(quote.Clip(c.Subject, longestText)), Code(quote.Clip(c.Evidence, longestText)))
 		}
 		page.WriteString("\n")
 	}
@@ -124,10 +123,10 @@ func LogJSON(out io.Writer, all []inspect.Listing) error {
 	for _, l := range all {
 		log := jsonLog{position(l.Side), []jsonLogCommit{}, changes.Count(l.Judged)}
 		for _, c := range l.Listed {
-			files := each(c.Files, func(f changes.File) jsonLogFile { return jsonLogFile{escape.Exact(f.Path), f.State, f.Evidence} })
-			log.Commits = append(log.Commits, jsonLogCommit{c.ID.String(), c.Date, c.Author, c.Subject, each(c.Paths, escape.Exact), c.State, c.Evidence, files})
+			files := each(c.Files, func(f changes.File) jsonLogFile { return jsonLogFile{quote.Exact(f.Path), f.State, f.Evidence} })
+			log.Commits = append(log.Commits, jsonLogCommit{c.ID.String(), c.Date, c.Author, c.Subject, each(c.Paths, quote.Exact), c.State, c.Evidence, files})
 		}
 		document.Upstreams = append(document.Upstreams, log)
 	}
-	return escape.WriteJSON(out, document)
+	return quote.WriteJSON(out, document)
 }

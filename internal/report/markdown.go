@@ -11,7 +11,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -27,7 +27,7 @@ func writeMarkdown(out io.Writer, run *Run) error {
 func Markdown(run *Run, limit int) string {
 	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", verdictMark(run.Final()), run.Command, run.Final())
 	if run.checked() == gate.NotRun {
-		heading += "**Error: no verdict was possible.** " + span(escape.Clip(run.cause(), longestText)) + "\n\n"
+		heading += "**Error: no verdict was possible.** " + span(quote.Clip(run.cause(), longestText)) + "\n\n"
 	} else {
 		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "; " + controlTally(run.Upstreams...) + ".\n\n"
 	}
@@ -89,7 +89,7 @@ func upstreamHeading(run *Run, u *gate.Upstream, audit *review.Audit) string {
 	text += "\n\n"
 	switch {
 	case run.checked() == gate.NotRun && u.Err != nil:
-		return text + "Not judged: " + span(escape.Clip(Cause(u.Err), longestText)) + "\n\n"
+		return text + "Not judged: " + span(quote.Clip(Cause(u.Err), longestText)) + "\n\n"
 	case run.checked() == gate.NotRun:
 		return text + "No summary is given while any upstream lacks a verdict.\n\n"
 	case audit != nil:
@@ -114,7 +114,7 @@ func folded[Item any](title string, items []Item, show func(Item) string) sectio
 func withSteps(s section, steps []Step) section {
 	text := ""
 	for _, step := range steps {
-		text += step.Purpose + ": " + span(escape.Clip(step.Command, longestText)) + ". "
+		text += step.Purpose + ": " + span(quote.Clip(step.Command, longestText)) + ". "
 	}
 	if text != "" {
 		s.tail = "\n" + text[:len(text)-1] + "\n" + s.tail

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // section is a part of a Markdown report. It is shortened by whole entries, so that no fence or fold is left open.
@@ -36,7 +36,7 @@ func fit(heading string, sections []section, limit int) string {
 		if title += " (cut to fit)\n"; len(title) <= limit {
 			return title
 		}
-		return strings.TrimSuffix(escape.Clip(title, max(limit, 0)), "…")
+		return strings.TrimSuffix(quote.Clip(title, max(limit, 0)), "…")
 	}
 	// Half is held back at first, so that a long list cannot crowd out every diff.
 	room = room - room/2 + takeTurns(sections, room/2, false)

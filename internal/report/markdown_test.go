@@ -9,7 +9,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -55,7 +55,7 @@ func TestReviewInMarkdown(t *testing.T) {
 }
 
 func TestMarkdownFitsAndSaysWhatItCut(t *testing.T) {
-	run := filled(3000, escapetest.Source(1))
+	run := filled(3000, testenv.HostileText(1))
 	for _, limit := range []int{0, 10, 60, 300, 1000, 5000, 20_000, markdownLimit} {
 		markdown := Markdown(run, limit)
 		if len(markdown) > limit || limit >= 60 && (!strings.Contains(markdown, "review: FAIL") || !strings.Contains(strings.ToLower(markdown), "cut to fit")) {
@@ -74,10 +74,10 @@ func TestALongDiffIsCutByItself(t *testing.T) {
 }
 
 func TestCodeIsOneSpanEvenInATable(t *testing.T) {
-	hostile := escapetest.Source(2)
+	hostile := testenv.HostileText(2)
 	for range 3000 {
 		code := Code(hostile())
-		escapetest.Check(t, code)
+		testenv.CheckInert(t, code)
 		if got := codeElement.ReplaceAllString(asHTML(t, code), "C"); got != "<p>C</p>\n" {
 			t.Fatalf("%q renders as %q", code, got)
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -22,7 +21,7 @@ func Code(text string) string { return strings.ReplaceAll(span(text), "|", `\|`)
 
 // span is Code outside a table.
 func span(text string) string {
-	text = escape.Line(text)
+	text = quote.LogLine(text)
 	if strings.TrimSpace(text) == "" {
 		text = quote.Always(text)
 	}
@@ -44,7 +43,7 @@ func backticksFor(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-func pathSpan(path string) string { return span(escape.Clip(escape.Path(path), longestText)) }
+func pathSpan(path string) string { return span(quote.Clip(quote.LogPath(path), longestText)) }
 
 // prose keeps a sentence inert and readable: whatever is not a plain word becomes code.
 // It must not start a line, where "1." would start a list.
@@ -60,7 +59,7 @@ func prose(text string) string {
 			out, odd = append(out, span(code)+after), nil
 		}
 	}
-	for word := range strings.FieldsSeq(escape.Clip(escape.Line(text), longestText)) {
+	for word := range strings.FieldsSeq(quote.Clip(quote.LogLine(text), longestText)) {
 		if isPlainWord(word) {
 			flush()
 			out = append(out, word)
@@ -89,8 +88,8 @@ func diffBlock(d mirror.Delta) string {
 	var shown strings.Builder
 	left := 0
 	for _, hunk := range d.Hunks {
-		for _, line := range escape.HunkLines(hunk) {
-			if line = escape.Clip(line, longestText); left > 0 || shown.Len()+len(line) > longestDiff {
+		for _, line := range quote.HunkLines(hunk) {
+			if line = quote.Clip(line, longestText); left > 0 || shown.Len()+len(line) > longestDiff {
 				left++
 			} else {
 				shown.WriteString(line + "\n")

@@ -13,7 +13,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/report/sbom"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // writeOpenVEX writes a statement for each advisory. The format cannot say that an audit is incomplete, so such a one gets no document.
@@ -41,7 +41,7 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 	if err := document.ToJSON(&encoded); err != nil {
 		return err
 	}
-	_, err = out.Write(escape.JSON(encoded.Bytes()))
+	_, err = out.Write(quote.JSON(encoded.Bytes()))
 	return err
 }
 

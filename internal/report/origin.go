@@ -14,7 +14,6 @@ import (
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -55,12 +54,12 @@ func (p *Printer) doubtOfVersion(a *adopt.Adopted) {
 	if len(found.Compared) == 0 || found.Equal == found.Shared {
 		return
 	}
-	compared, cure := "version", "run driftgate init --redo --name "+escape.Argument(a.Scope.Name)+" --at VERSION"
+	compared, cure := "version", "run driftgate init --redo --name "+quote.LogArgument(a.Scope.Name)+" --at VERSION"
 	if len(found.Compared) > 1 {
 		compared = "versions"
 	}
 	if source.Location(a.Scope.Archive, a.Archive) == a.Scope.Archive {
-		cure = "name that archive in " + drift.ConfigFile + ", and run driftgate init --redo --name " + escape.Argument(a.Scope.Name)
+		cure = "name that archive in " + drift.ConfigFile + ", and run driftgate init --redo --name " + quote.LogArgument(a.Scope.Name)
 	}
 	p.Linef("The copy was compared only with %s %s. If it is of an older one, the fixes that it lacks look like edits of ours: before you give a reason, %s.",
 		compared, quote.Line(strings.Join(found.Compared, ", ")), cure)

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/decline"
 	"github.com/driftgate/driftgate/internal/task/sync"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Pick prints how far a pick got. Target is the flags that chose its upstream, which the advice must repeat.
@@ -24,7 +24,7 @@ func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, targe
 	if failure != nil || len(result.Rounds) == 0 {
 		return
 	}
-	again := "driftgate pick " + strings.Join(each(request.Revisions, escape.Argument), " ") + target + " --commit"
+	again := "driftgate pick " + strings.Join(each(request.Revisions, quote.LogArgument), " ") + target + " --commit"
 	switch last := result.Rounds[len(result.Rounds)-1]; {
 	case last.Stopped():
 		p.stoppedByLicence(last.Result, "leave that commit out")

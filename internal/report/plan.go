@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/task/sync"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -46,9 +45,9 @@ func (p *Printer) notes(notes []string) {
 func stepLine(step *mirror.Step) string {
 	line := fmt.Sprintf("%-9s", step.Action)
 	if step.From != "" {
-		line += escape.Path(step.From) + " -> "
+		line += quote.LogPath(step.From) + " -> "
 	}
-	line += escape.Path(step.Path)
+	line += quote.LogPath(step.Path)
 	if step.Detail != "" {
 		line += " (" + step.Detail + ")"
 	}
@@ -69,7 +68,7 @@ func (p *Printer) missing(step *mirror.Step) {
 	switch {
 	case step.Missing.Empty():
 	case step.Open && !p.Verbose && missingLines(step) > longPlanLines:
-		p.Linef("         our copy lacks %s of upstream's: see driftgate diff --incoming %s", quote.Count(len(step.Missing.Hunks), "hunk"), escape.Argument(cmp.Or(step.From, step.Path)))
+		p.Linef("         our copy lacks %s of upstream's: see driftgate diff --incoming %s", quote.Count(len(step.Missing.Hunks), "hunk"), quote.LogArgument(cmp.Or(step.From, step.Path)))
 	default:
 		p.Linef("         our copy lacks this of upstream's:")
 		p.delta("", step.Missing)
@@ -123,7 +122,7 @@ const stayOrDecline = "stay at an earlier --ref, or decline the commit"
 // Refreshed prints what refresh did.
 func (p *Printer) Refreshed(result *sync.Result) {
 	for _, merged := range result.Merged {
-		p.Linef("Merged both branches' rows in %s, and staged it.", escape.Path(merged.Path))
+		p.Linef("Merged both branches' rows in %s, and staged it.", quote.LogPath(merged.Path))
 		p.notes(merged.Notes)
 	}
 	for _, u := range result.Upstreams {

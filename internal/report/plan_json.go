@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/sync"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -68,10 +68,10 @@ func writeSync(out io.Writer, result *sync.Result, done bool, failure error) err
 			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]sync.Verification{}, s.Verified...)}
 		document.Upstreams = append(document.Upstreams, plan)
 	}
-	return escape.WriteJSON(out, document)
+	return quote.WriteJSON(out, document)
 }
 
 func stepJSON(step mirror.Step) jsonStep {
 	proposals := each(step.Proposals, func(proposal mirror.Proposal) jsonProposal { return jsonProposal(proposal) })
-	return jsonStep{escape.Exact(step.Path), escape.Exact(step.From), step.Action, step.Detail, step.Open, step.Next, step.Proposed, proposals}
+	return jsonStep{quote.Exact(step.Path), quote.Exact(step.From), step.Action, step.Detail, step.Open, step.Next, step.Proposed, proposals}
 }

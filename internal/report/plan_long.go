@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -50,11 +49,11 @@ func (p *Printer) longPlan(plan *mirror.Plan) {
 	byFolder := stepsByFolder(plan.Steps)
 	folders, width := slices.Sorted(maps.Keys(byFolder)), 0
 	for _, folder := range folders {
-		width = max(width, min(widestAligned, utf8.RuneCountInString(escape.Path(folder))))
+		width = max(width, min(widestAligned, utf8.RuneCountInString(quote.LogPath(folder))))
 	}
 	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by folder"), unpainted(" (--verbose lists each, with its hunks)"))
 	for _, folder := range folders {
-		p.Linef("    %-*s  %s", width, escape.Path(folder), actionTally(byFolder[folder]))
+		p.Linef("    %-*s  %s", width, quote.LogPath(folder), actionTally(byFolder[folder]))
 	}
 	p.line()
 	p.notes(plan.Notes)
@@ -120,7 +119,7 @@ func (p *Printer) decisions(open []mirror.Step) {
 func adviceFor(step *mirror.Step, word string) string {
 	next := step.Next
 	for _, before := range []string{"record ", "diff ", "--ours ", "--theirs "} {
-		next = strings.ReplaceAll(next, before+escape.Argument(step.Path), before+word)
+		next = strings.ReplaceAll(next, before+quote.LogArgument(step.Path), before+word)
 	}
 	return next
 }

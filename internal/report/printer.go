@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -35,7 +35,7 @@ func unpainted(text string) piece { return piece{plain, text} }
 
 // Printer writes every line that a person or a CI runner reads. It escapes
 // whatever either would act on, so no caller can forget to. A path still needs
-// [escape.Path] to be unambiguous, and other people's text must not start a line.
+// [quote.LogPath] to be unambiguous, and other people's text must not start a line.
 type Printer struct {
 	Verbose bool // A long plan is printed in full.
 
@@ -58,13 +58,13 @@ func (p *Printer) line(pieces ...piece) { p.indented("", pieces...) }
 func (p *Printer) indented(indent string, pieces ...piece) {
 	text := indent
 	for _, part := range pieces {
-		text += p.coloured(part.style, escape.Line(part.text))
+		text += p.coloured(part.style, quote.LogLine(part.text))
 	}
 	p.write(text)
 }
 
 // columns prints a line for scripts, with a tab between its cells and none within them.
-func (p *Printer) columns(cells ...string) { p.write(strings.Join(each(cells, escape.Line), "\t")) }
+func (p *Printer) columns(cells ...string) { p.write(strings.Join(each(cells, quote.LogLine), "\t")) }
 
 // delta prints a note and hunks. Their lines keep their tabs.
 func (p *Printer) delta(indent string, d mirror.Delta) {
@@ -72,7 +72,7 @@ func (p *Printer) delta(indent string, d mirror.Delta) {
 		p.indented(indent, paint(dim, "("+d.Note+")"))
 	}
 	for _, hunk := range d.Hunks {
-		for _, line := range escape.HunkLines(hunk) {
+		for _, line := range quote.HunkLines(hunk) {
 			p.write(indent + p.coloured(diffStyle(line), line))
 		}
 	}

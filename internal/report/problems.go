@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // The rules that are not kinds of finding. They point at the config.
@@ -41,14 +41,14 @@ func problems(run *Run) (errors []problem) {
 		for _, c := range u.Controls {
 			if c.Result == controls.Broken {
 				errors = append(errors, problem{upstream: u.Name, rule: ruleBrokenControl, severity: drift.Error, path: drift.ConfigFile,
-					message: escape.Line("control " + c.Name + " is broken: " + c.Detail), title: "A planted fault did not go red",
+					message: quote.LogLine("control " + c.Name + " is broken: " + c.Detail), title: "A planted fault did not go red",
 					step: Step{"See every control", "driftgate self-test"}})
 			}
 		}
 		if audit := run.Audits[u.Name]; audit != nil {
 			for _, weakening := range audit.Weakenings {
 				warnings = append(warnings, problem{upstream: u.Name, rule: ruleWeakened, severity: drift.Warning, path: drift.ConfigFile,
-					message: escape.Line(weakening), title: "The change weakens the gate"})
+					message: quote.LogLine(weakening), title: "The change weakens the gate"})
 			}
 		}
 		for _, f := range u.Findings {
@@ -72,7 +72,7 @@ func (p *problem) blamesTheGate() bool { return p.rule == ruleNotRun || p.rule =
 func findingProblem(u *gate.Upstream, f gate.Finding) problem {
 	title, steps := troubleOf(f).advice(f.Path, u.TwoColumn)
 	p := problem{upstream: u.Name, rule: string(f.Kind), severity: f.Severity, path: f.Path,
-		message: escape.Path(f.Path) + ": " + escape.Line(f.Message), title: title}
+		message: quote.LogPath(f.Path) + ": " + quote.LogLine(f.Message), title: title}
 	// There is room for one step, and looking mends nothing.
 	if i := slices.IndexFunc(steps, func(s Step) bool { return s != lookAtIncoming() }); i >= 0 {
 		p.step = steps[i]

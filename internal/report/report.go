@@ -17,7 +17,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -70,7 +69,7 @@ func Cause(err error) string {
 	if err == nil {
 		return ""
 	}
-	return escape.Line(git.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	return quote.LogLine(git.Redact(strings.ReplaceAll(err.Error(), "\n", "; ")))
 }
 
 // Format writes a run.

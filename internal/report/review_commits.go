@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -29,11 +28,11 @@ func pickSentence(pick review.Pick) string {
 // commitLines writes the picked and the declined commits for scripts.
 func (p *Printer) commitLines(audit *review.Audit) {
 	for _, pick := range audit.Picks {
-		p.columns("PICK", pick.ID, pickVerdict(pick), escape.Path(pick.Subject))
+		p.columns("PICK", pick.ID, pickVerdict(pick), quote.LogPath(pick.Subject))
 		p.pickDoubts("\t", pick)
 	}
 	for _, note := range audit.Declined {
-		p.columns("DECLINED", note.Commit.String(), escape.Path(cmp.Or(note.Source, "-")), escape.Path(note.Reason))
+		p.columns("DECLINED", note.Commit.String(), quote.LogPath(cmp.Or(note.Source, "-")), quote.LogPath(note.Reason))
 	}
 }
 
@@ -44,13 +43,13 @@ func (p *Printer) commitsForPerson(audit *review.Audit) {
 		p.line()
 	}
 	paragraph(p, yellow, "Commits declined", audit.Declined, len(audit.Declined), func(note baseline.Declined) []piece {
-		return []piece{unpainted(object.Short(note.Commit) + declinedIn(note, escape.Path) + "  "), paint(dim, note.Reason)}
+		return []piece{unpainted(object.Short(note.Commit) + declinedIn(note, quote.LogPath) + "  "), paint(dim, note.Reason)}
 	})
 }
 
 func (p *Printer) pickDoubts(indent string, pick review.Pick) {
 	for _, doubt := range pick.Doubts {
-		p.indented(indent, unpainted("in "+escape.Path(doubt.Path)+": "+doubt.Detail))
+		p.indented(indent, unpainted("in "+quote.LogPath(doubt.Path)+": "+doubt.Detail))
 		p.delta(indent, doubt.Delta)
 	}
 }
@@ -99,10 +98,10 @@ type jsonDeclined struct {
 
 func pickJSON(pick review.Pick) jsonPick {
 	return jsonPick{pick.ID, legible(pick.Subject), len(pick.Doubts) == 0, each(pick.Doubts, func(d review.Doubt) jsonDoubt {
-		return jsonDoubt{escape.Exact(d.Path), d.Detail, each(d.Delta.Hunks, legible)}
+		return jsonDoubt{quote.Exact(d.Path), d.Detail, each(d.Delta.Hunks, legible)}
 	})}
 }
 
 func declinedJSON(note baseline.Declined) jsonDeclined {
-	return jsonDeclined{note.Commit.String(), escape.Exact(note.Source), legible(note.Reason)}
+	return jsonDeclined{note.Commit.String(), quote.Exact(note.Source), legible(note.Reason)}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type sarifLog struct {
@@ -100,7 +100,7 @@ func writeProblemsAsSARIF(out io.Writer, found []problem, version string) error 
 	})
 	only := sarifRun{Invocations: []sarifInvocation{invocation}, Results: results}
 	only.Tool.Driver = driver
-	return escape.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
+	return quote.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
 }
 
 func relativeURI(path string) string {

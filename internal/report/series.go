@@ -4,7 +4,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/series"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
@@ -15,10 +15,10 @@ func (p *Printer) Series(result *series.Result) {
 		return
 	}
 	for _, path := range result.Files {
-		p.Linef("Wrote %s.", escape.Path(path))
+		p.Linef("Wrote %s.", quote.LogPath(path))
 	}
 	if result.List != "" {
-		p.Linef("Add each name to the end of %s.", escape.Path(result.List))
+		p.Linef("Add each name to the end of %s.", quote.LogPath(result.List))
 	} else if !result.IsConfigured {
 		p.Linef("Add this to %s, as the last transform of %s:", drift.ConfigFile, result.Upstream)
 		p.Linef("  [[upstream.transform]]")

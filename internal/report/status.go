@@ -4,7 +4,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -55,9 +54,9 @@ func (p *Printer) status(s *inspect.Standing) {
 	}
 	for _, row := range s.Expiring {
 		if s.Expired(&row) {
-			p.Linef("  expired     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expired     %s after %s: %s", quote.LogPath(row.Path), row.Deferral.Until, row.Reason)
 		} else {
-			p.Linef("  expires     %s after %s: %s", escape.Path(row.Path), row.Deferral.Until, row.Reason)
+			p.Linef("  expires     %s after %s: %s", quote.LogPath(row.Path), row.Deferral.Until, row.Reason)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -57,15 +57,15 @@ func StatusJSON(out io.Writer, all []inspect.Standing) error {
 	document := jsonList[jsonStatus]{Schema: 1}
 	for i := range all {
 		s := &all[i]
-		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, escape.Exact), Expiring: []jsonDeferral{}}
+		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, quote.Exact), Expiring: []jsonDeferral{}}
 		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
 			status.Behind.Commits = new(s.Behind)
 			status.States = changes.Count(s.Judged)
 		}
 		for _, row := range s.Expiring {
-			status.Expiring = append(status.Expiring, jsonDeferral{escape.Exact(row.Path), row.Deferral.Until, row.Reason})
+			status.Expiring = append(status.Expiring, jsonDeferral{quote.Exact(row.Path), row.Deferral.Until, row.Reason})
 		}
 		document.Upstreams = append(document.Upstreams, status)
 	}
-	return escape.WriteJSON(out, document)
+	return quote.WriteJSON(out, document)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -75,7 +74,7 @@ func checkDetail(run *Run) string {
 	if run.checked() == gate.NotRun {
 		return run.cause()
 	}
-	return escape.Line(tally(run.Upstreams...) + "; " + compared(run))
+	return quote.LogLine(tally(run.Upstreams...) + "; " + compared(run))
 }
 
 func divergence(u *gate.Upstream) string {

@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -20,7 +20,7 @@ const (
 
 func (p *Printer) upstreamForPerson(run *Run, u *gate.Upstream) {
 	if len(run.Upstreams) > 1 {
-		p.line(paint(bold+";"+cyan, "== "+escape.Path(u.Name)+" =="))
+		p.line(paint(bold+";"+cyan, "== "+quote.LogPath(u.Name)+" =="))
 	}
 	p.controls(run, u)
 	if run.Command == SelfTest && len(u.Controls) > 0 {
@@ -47,10 +47,10 @@ func (p *Printer) errors(u *gate.Upstream) {
 func (p *Printer) group(s style, title string, g group, most int, whereAll string) {
 	width := 0
 	for _, f := range g.findings[:min(most, len(g.findings))] {
-		width = max(width, min(widestAligned, utf8.RuneCountInString(escape.Path(f.Path))))
+		width = max(width, min(widestAligned, utf8.RuneCountInString(quote.LogPath(f.Path))))
 	}
 	list(p, s, title, g.findings, most, whereAll, func(f gate.Finding) []piece {
-		return []piece{unpainted(fmt.Sprintf("%-*s  ", width, escape.Path(f.Path))), paint(dim, f.Message)}
+		return []piece{unpainted(fmt.Sprintf("%-*s  ", width, quote.LogPath(f.Path))), paint(dim, f.Message)}
 	})
 	for _, step := range g.steps {
 		p.indented("  ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
@@ -85,17 +85,17 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	p.line()
 	doubtful, carried := splitChanges(audit)
 	paragraph(p, green, "Carried", carried, longestList, func(change mirror.Change) []piece {
-		return []piece{unpainted(fmt.Sprintf("%-8s  %s", change.Outcome, escape.Path(change.Path)))}
+		return []piece{unpainted(fmt.Sprintf("%-8s  %s", change.Outcome, quote.LogPath(change.Path)))}
 	})
 	for _, change := range doubtful {
-		p.line(paint(bold+";"+yellow, string(change.Outcome)), unpainted("  "), paint(bold, escape.Path(change.Path)))
+		p.line(paint(bold+";"+yellow, string(change.Outcome)), unpainted("  "), paint(bold, quote.LogPath(change.Path)))
 		p.changeDetail("    ", change)
 		p.line()
 	}
 	row := func(row baseline.Row) []piece {
-		return []piece{unpainted(fmt.Sprintf("%s  %s  ", escape.Path(row.Path), row.Kind)), paint(dim, row.Reason)}
+		return []piece{unpainted(fmt.Sprintf("%s  %s  ", quote.LogPath(row.Path), row.Kind)), paint(dim, row.Reason)}
 	}
-	path := func(path string) []piece { return []piece{unpainted(escape.Path(path))} }
+	path := func(path string) []piece { return []piece{unpainted(quote.LogPath(path))} }
 	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) []piece { return []piece{unpainted("- " + sentence)} })
 	paragraph(p, cyan, "Divergences added", audit.Added, longestList, row)
 	paragraph(p, cyan, "Divergences given up", audit.GivenUp, longestList, row)

@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -58,14 +58,14 @@ func selfTestDetail(run *Run) string {
 // upstreamLines writes the lines that scripts rely on.
 func (p *Printer) upstreamLines(run *Run, u *gate.Upstream) {
 	if len(run.Upstreams) > 1 {
-		p.columns("UPSTREAM", escape.Path(u.Name))
+		p.columns("UPSTREAM", quote.LogPath(u.Name))
 	}
 	p.controls(run, u)
 	if audit := run.Audits[u.Name]; audit != nil {
 		p.auditLines(audit, run.checked() != gate.NotRun)
 	}
 	for _, f := range u.Findings {
-		cells := []string{"DRIFT", escape.Path(f.Path), string(f.State), f.UpstreamBlob, string(f.Kind)}
+		cells := []string{"DRIFT", quote.LogPath(f.Path), string(f.State), f.UpstreamBlob, string(f.Kind)}
 		if f.Severity != drift.Error {
 			cells[0] = "WARN"
 		} else if run.ShellForm {
@@ -93,10 +93,10 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 	}
 	p.columns("PIN", audit.OldPin.String(), audit.NewPin.String())
 	for _, commit := range audit.Commits {
-		p.columns("COMMIT", commit.ID.String(), escape.Path(commit.Subject))
+		p.columns("COMMIT", commit.ID.String(), quote.LogPath(commit.Subject))
 	}
 	for _, change := range audit.Changes {
-		p.columns("CHANGE", escape.Path(change.Path), string(change.Outcome))
+		p.columns("CHANGE", quote.LogPath(change.Path), string(change.Outcome))
 		p.changeDetail("\t", change)
 	}
 	if withSum {
@@ -106,13 +106,13 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 		p.columns("WEAKENED", weakening)
 	}
 	for _, row := range audit.Added {
-		p.columns("ADDED", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
+		p.columns("ADDED", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
 	}
 	for _, row := range audit.GivenUp {
-		p.columns("GIVEN-UP", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
+		p.columns("GIVEN-UP", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
 	}
 	for _, row := range audit.Replaced {
-		p.columns("REPLACED", escape.Path(row.Path), string(row.Kind), escape.Path(row.Reason))
+		p.columns("REPLACED", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
 	}
 	p.commitLines(audit)
 	p.pathLines("UNREVIEWED", audit.Unreviewed)
@@ -122,13 +122,13 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 
 func (p *Printer) pathLines(label string, paths []string) {
 	for _, path := range paths {
-		p.columns(label, escape.Path(path))
+		p.columns(label, quote.LogPath(path))
 	}
 }
 
 func (p *Printer) changeDetail(indent string, change mirror.Change) {
 	if change.From != "" {
-		p.indented(indent, unpainted("renamed from "+escape.Path(change.From)))
+		p.indented(indent, unpainted("renamed from "+quote.LogPath(change.From)))
 	}
 	if change.Reason != "" && !routine(change) {
 		p.indented(indent, unpainted("reason: "+change.Reason))

@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -38,7 +37,7 @@ func (all PatchEdits) RefuseRivals() error {
 		for _, second := range all[i+1:] {
 			if first.Path == second.Path && first.File != second.File {
 				return fmt.Errorf("%s and %s both have to rewrite %s, so nothing was written; run this for one upstream at a time, first with --name %s",
-					first.by.Name, second.by.Name, quote.Path(first.Path), escape.Argument(first.by.Name))
+					first.by.Name, second.by.Name, quote.Path(first.Path), quote.LogArgument(first.by.Name))
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -23,7 +22,7 @@ func (w *Workspace) warnOfCaseTwins(scope *drift.Scope, worktree object.Snapshot
 	twins, _ := object.CaseTwins(worktree, paths) // The comparison reads the same trees, and reports their errors.
 	for _, path := range paths {
 		if twins[path] != "" && w.isFirstWarning("case "+path) {
-			w.warn(scope, w.warning().Str("paths", escape.Line(quote.Path(path)+" and "+quote.Path(twins[path]))),
+			w.warn(scope, w.warning().Str("paths", quote.LogLine(quote.Path(path)+" and "+quote.Path(twins[path]))),
 				"two names differ only in case, and this disk holds them as one file; do not record that, but check with --staged, or exclude or rename one")
 		}
 	}

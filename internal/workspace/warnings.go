@@ -10,7 +10,6 @@ import (
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/source"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -21,7 +20,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 		for _, pattern := range patterns {
 			var set glob.Set
 			if set.Add(pattern) == nil && !slices.ContainsFunc(reach.Copies(scope), set.MayCoverBelow) {
-				w.warn(scope, w.warning().Str("upstream", scope.Name).Str(key, escape.Line(pattern)),
+				w.warn(scope, w.warning().Str("upstream", scope.Name).Str(key, quote.LogLine(pattern)),
 					"this glob can match no file in the scope; write it from the downstream's root")
 			}
 		}
@@ -31,7 +30,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 		warn("paths", transform.Paths)
 		warn("exclude", transform.Exclude)
 		if transform.Patches != "" && len(patch.In(scope).OwnFiles()) == 0 && w.isFirstWarning("patches of "+scope.Name) {
-			w.warn(scope, w.warning().Str("upstream", scope.Name).Str("patches", escape.Line(transform.Patches)),
+			w.warn(scope, w.warning().Str("upstream", scope.Name).Str("patches", quote.LogLine(transform.Patches)),
 				"this glob matches no patch file that git would store; write it from the downstream's root")
 		}
 	}
@@ -48,7 +47,7 @@ func (w *Workspace) warnOfIdleCovers(scope *drift.Scope, files drift.Snapshot) {
 		entry, err := files.Entry(root)
 		isAbsent := root != "" && err == nil && !entry.Exists()
 		if isAbsent && w.isFirstWarning("covers "+pattern) {
-			w.warn(scope, w.warning().Str("covers", escape.Line(pattern)),
+			w.warn(scope, w.warning().Str("covers", quote.LogLine(pattern)),
 				"git holds no file there; check the spelling, and write it from the downstream's root")
 		}
 	}
@@ -61,7 +60,7 @@ func (w *Workspace) warnOfOddTags(src source.Source, scope *drift.Scope, followe
 	}
 	// Choosing the followed tag has already shown that the tags can be listed.
 	if newer, _ := source.NewerOddTags(src, scope, followed); len(newer) > 0 {
-		w.warn(scope, w.warning().Str("upstream", scope.Name).Str("newer", escape.Line(quote.List(newer))).Str("followed", escape.Line(followed)),
+		w.warn(scope, w.warning().Str("upstream", scope.Name).Str("newer", quote.LogLine(quote.List(newer))).Str("followed", quote.LogLine(followed)),
 			"a newer tag cannot be read as a version, so tags passes over it; if it is a release, add its form to tag_pattern in "+drift.ConfigFile)
 	}
 }
@@ -83,7 +82,7 @@ func (w *Workspace) warnOfOldMaster(src source.Source, scope *drift.Scope) {
 func (w *Workspace) warnOfIgnored(scope *drift.Scope, paths []string) {
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !w.isFirstWarning("ignored " + path) })
 	if len(paths) > 0 {
-		w.warn(scope, w.warning().Str("ignored", escape.Line(quote.List(paths))),
+		w.warn(scope, w.warning().Str("ignored", quote.LogLine(quote.List(paths))),
 			"git ignores a file that has a row, and will never commit it; run git add --force on it, or change the ignore rule")
 	}
 }

@@ -6,18 +6,17 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Record is the command that accepts a file as it is.
-func Record(path string) string { return "driftgate record " + escape.Argument(path) }
+func Record(path string) string { return "driftgate record " + quote.LogArgument(path) }
 
 // TakeTheirs is the command that replaces our file with upstream's.
-func TakeTheirs(path string) string { return "driftgate sync --theirs " + escape.Argument(path) }
+func TakeTheirs(path string) string { return "driftgate sync --theirs " + quote.LogArgument(path) }
 
 // KeepOurs is the command that passes upstream's change over.
-func KeepOurs(path string) string { return "driftgate sync --ours " + escape.Argument(path) }
+func KeepOurs(path string) string { return "driftgate sync --ours " + quote.LogArgument(path) }
 
 // ChooseSide is for a conflict that has no markers to resolve.
 func ChooseSide(path string) string { return KeepOurs(path) + ", or --theirs" }
@@ -107,7 +106,7 @@ func flag(name, value string) string {
 	if value == "" {
 		return ""
 	}
-	return " --" + name + " " + escape.Argument(value)
+	return " --" + name + " " + quote.LogArgument(value)
 }
 
 // DeleteOrAdopt is for a renamed copy of a file that upstream has deleted.
@@ -117,7 +116,7 @@ func DeleteOrAdopt(path string) string {
 
 // TakeTheirName is for a copy that both sides have renamed, each in its own way.
 func TakeTheirName(ours, theirs string) string {
-	return "git mv " + escape.Argument(ours) + " " + escape.Argument(theirs) + ", commit and sync again; or keep it as our own with " +
+	return "git mv " + quote.LogArgument(ours) + " " + quote.LogArgument(theirs) + ", commit and sync again; or keep it as our own with " +
 		Record(ours) + ` --kind local --reason "why it stays"`
 }
 
@@ -134,7 +133,7 @@ func UndoOrKeep(path string) string {
 
 // ApplyTransforms is for a patched file that could not be given a change of the transforms.
 func ApplyTransforms(path string) string {
-	return "make that change by hand (driftgate diff " + escape.Argument(path) + " shows what is left), then " + Record(path)
+	return "make that change by hand (driftgate diff " + quote.LogArgument(path) + " shows what is left), then " + Record(path)
 }
 
 // RecordPick is for a picked commit that a person has to finish.
@@ -152,7 +151,7 @@ func CheckProposal(accept string) string { return "check the proposal, then " + 
 
 // Settle is for a conflict whose resolution is not staged.
 func Settle(path string) string {
-	return "resolve it, then git add " + escape.Argument(path) + " and driftgate sync --continue; or " + Record(path)
+	return "resolve it, then git add " + quote.LogArgument(path) + " and driftgate sync --continue; or " + Record(path)
 }
 
 // FollowOrKeep is for a copy whose original upstream seems to have renamed.

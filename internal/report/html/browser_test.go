@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/driftgate/driftgate/internal/testing/browser"
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -150,15 +150,15 @@ func TestLightDarkAndNarrow(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	v := vendored{gittest.Files{}, gittest.Files{}, map[string]string{}}
-	hostile, edits := escapetest.Source(1), gittest.Files{}
-	for i, piece := range escapetest.Pieces() {
+	hostile, edits := testenv.HostileText(1), gittest.Files{}
+	for i, piece := range testenv.HostilePieces() {
 		path := fmt.Sprintf("%03d/%sx", i, strings.ReplaceAll(piece, "//", "/x/"))
 		path = strings.ReplaceAll(path, "//", "/")
 		v.theirs[path], v.ours[path], v.reasons[path] = "old\n", piece+hostile()+"\n", "x"+piece+hostile()+"x"
 		edits[path] = "new" + hostile()
 	}
 	html := v.page(t, edits, nil)
-	escapetest.Check(t, html)
+	testenv.CheckInert(t, html)
 	b := open(t, html)
 	b.expect(`[...document.querySelectorAll("button.path")].map((path) => path.click()).length`, fmt.Sprint(len(edits)))
 	b.expect(`[document.scripts.length, document.querySelectorAll("a, img, td b, details").length]`, "2,0")
@@ -168,9 +168,9 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestAHostileCauseStaysText(t *testing.T) {
 	var html strings.Builder
-	cause := strings.Join(escapetest.Pieces(), "")
+	cause := strings.Join(testenv.HostilePieces(), "")
 	must(t, WriteNotRun(&html, errors.New(cause)))
-	escapetest.Check(t, html.String())
+	testenv.CheckInert(t, html.String())
 	b := open(t, html.String())
 	b.expect(`[...document.querySelectorAll("main *")].map((node) => node.localName)`, "header,span,div,h1,p")
 	b.expectText("#verdict", "NOT_RUN")

@@ -5,7 +5,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 type commit struct {
@@ -20,7 +20,7 @@ type commit struct {
 
 func listCommits(taken *inspect.Inventory) []commit {
 	const longest = 1000
-	clip := func(text string) string { return escape.Clip(escape.Line(text), longest) }
+	clip := func(text string) string { return quote.Clip(quote.LogLine(text), longest) }
 	list := []commit{}
 	for upstream, triage := range taken.Triages {
 		for i := range triage.Judged {

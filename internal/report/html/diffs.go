@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -88,14 +87,14 @@ func (f *file) addDiffs(in *drift.Input) error {
 }
 
 func bounded(title string, delta mirror.Delta) diff {
-	d := diff{Title: title, Note: escape.Line(delta.Note)}
+	d := diff{Title: title, Note: quote.LogLine(delta.Note)}
 	var shown strings.Builder
 	for _, hunk := range delta.Hunks {
 		for line := range strings.Lines(hunk) {
 			if shown.Len() >= longestDiff {
 				d.CutLines++
 			} else {
-				shown.WriteString(quote.Block(escape.Clip(strings.TrimSuffix(line, "\n"), longestLine)) + "\n")
+				shown.WriteString(quote.Block(quote.Clip(strings.TrimSuffix(line, "\n"), longestLine)) + "\n")
 			}
 		}
 	}

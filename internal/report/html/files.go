@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
@@ -58,13 +58,13 @@ func listFiles(taken *inspect.Inventory) (*listing, error) {
 		for j := range copies.Compared.Paths {
 			f := describe(&copies.Compared.Paths[j], patch.In(copies.Side.Scope).Reasons(copies.Compared.Paths[j].Name))
 			if finding, found := findings[f.compared.Name]; found {
-				f.Message, f.Steps = escape.Line(finding.Message), report.Steps(&copies.Upstream, finding)
+				f.Message, f.Steps = quote.LogLine(finding.Message), report.Steps(&copies.Upstream, finding)
 			}
 			f.Upstream, list.Files = i, append(list.Files, f)
 		}
 		for _, name := range copies.Compared.Unowned {
 			finding := findings[name]
-			list.Files = append(list.Files, &file{Path: escape.Line(name), Upstream: i, Status: drifting, Kind: "unrecorded", Finding: finding.Kind,
+			list.Files = append(list.Files, &file{Path: quote.LogLine(name), Upstream: i, Status: drifting, Kind: "unrecorded", Finding: finding.Kind,
 				Message: finding.Message, Steps: report.Steps(&copies.Upstream, finding), compared: &drift.Path{Name: name}})
 		}
 	}
@@ -73,8 +73,8 @@ func listFiles(taken *inspect.Inventory) (*listing, error) {
 
 func describe(p *drift.Path, patches []string) *file {
 	row := p.Recorded()
-	f := &file{Path: escape.Line(p.Name), Status: mirrored, Kind: string(row.Kind), Finding: p.Finding,
-		Reason: escape.Line(row.Reason), Until: row.Deferral.Until, compared: p}
+	f := &file{Path: quote.LogLine(p.Name), Status: mirrored, Kind: string(row.Kind), Finding: p.Finding,
+		Reason: quote.LogLine(row.Reason), Until: row.Deferral.Until, compared: p}
 	switch {
 	case p.Severity == drift.Error:
 		f.Status = drifting
@@ -92,7 +92,7 @@ func describe(p *drift.Path, patches []string) *file {
 		if f.isPatched = true; p.Row != nil && row.Kind == baseline.Mirror {
 			f.Kind, f.Status = "patch file", min(f.Status, diverged)
 		}
-		f.Reason = escape.Line(reasons.Add(strings.Join(patches, " | "), row.Reason))
+		f.Reason = quote.LogLine(reasons.Add(strings.Join(patches, " | "), row.Reason))
 	}
 	return f
 }

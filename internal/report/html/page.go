@@ -19,7 +19,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -113,10 +112,10 @@ func verdictBody(taken *inspect.Inventory) (string, error) {
 	}
 	return banner(taken.Verdict, headline, "driftgate judged "+taken.Snapshot) +
 		`<section class="upstreams">` + cards.String() + "</section>\n" + explorer + commitsSection +
-		`<script type="application/json" id="data">` + string(escape.JSON(data)) + "</script>\n<script>" + script() + "</script>", nil
+		`<script type="application/json" id="data">` + string(quote.JSON(data)) + "</script>\n<script>" + script() + "</script>", nil
 }
 
-func text(untrusted string) string { return html.EscapeString(escape.Line(untrusted)) }
+func text(untrusted string) string { return html.EscapeString(quote.LogLine(untrusted)) }
 
 func banner(verdict gate.Verdict, headline, detail string) string {
 	return fmt.Sprintf(`<header><span id="verdict" class="verdict %s">%s</span><div><h1>%s</h1><p>%s</p></div></header>`+"\n",

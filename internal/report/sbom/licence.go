@@ -10,10 +10,10 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/text/escape"
-	"github.com/driftgate/driftgate/internal/text/licence"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 const (
@@ -135,7 +135,7 @@ func (s *licenceSearch) read(name string, file drift.File) error {
 		}
 	}
 	if id == "" {
-		id = "see " + escape.Path(name) + " in the upstream"
+		id = "see " + quote.LogPath(name) + " in the upstream"
 	}
 	s.found[id] = true
 	return nil
@@ -160,7 +160,7 @@ func spdxLine(text string) string {
 	if !found || !whole || strings.Contains(rest, tag) || strings.Count(before, "\n") > 10 || strings.Trim(marks, " \t/*#;%<!-.") != "" {
 		return ""
 	}
-	return escape.Line(strings.Join(strings.Fields(strings.TrimRight(expression, " \t\r*/->")), " "))
+	return quote.LogLine(strings.Join(strings.Fields(strings.TrimRight(expression, " \t\r*/->")), " "))
 }
 
 // choices gives an id or an expression only where SPDX is sure to know it.

@@ -10,8 +10,8 @@ import (
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
-	"github.com/driftgate/driftgate/internal/text/licence"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 

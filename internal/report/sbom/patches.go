@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -50,7 +49,7 @@ func patches(copies *check.Judged) (*[]cdx.Patch, error) {
 // issuesOf returns why a file is not upstream's own: each patch file, and what its row says of the rest.
 func issuesOf(p *drift.Path, patchFiles []string) (issues []cdx.Issue) {
 	for _, reason := range patchFiles {
-		issues = append(issues, cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: escape.Exact(p.Name), Name: "patch-file", Description: escape.Exact(reason)})
+		issues = append(issues, cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: "patch-file", Description: quote.Exact(reason)})
 	}
 	if p.Expected != p.Downstream {
 		issues = append(issues, issue(p))
@@ -60,7 +59,7 @@ func issuesOf(p *drift.Path, patchFiles []string) (issues []cdx.Issue) {
 
 func issue(p *drift.Path) cdx.Issue {
 	row := p.Recorded()
-	kind, reason := string(row.Kind), cmp.Or(escape.Exact(row.Reason), "No reason is recorded.")
+	kind, reason := string(row.Kind), cmp.Or(quote.Exact(row.Reason), "No reason is recorded.")
 	switch {
 	case p.Severity == drift.Error:
 		// The row's reason excuses another state of the file.
@@ -68,9 +67,9 @@ func issue(p *drift.Path) cdx.Issue {
 	case row.Kind == baseline.Mirror:
 		kind = "unrecorded"
 	case row.Kind == baseline.Generated:
-		reason = cmp.Or(escape.Exact(row.Reason), "A command generates it from upstream's files.")
+		reason = cmp.Or(quote.Exact(row.Reason), "A command generates it from upstream's files.")
 	}
-	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: escape.Exact(p.Name), Name: kind, Description: reason}
+	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: kind, Description: reason}
 }
 
 func unified(p *drift.Path, delta mirror.Delta) *cdx.AttachedText {

@@ -17,7 +17,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Write writes the document. The same files give the same bytes. Without an audit, it lists no vulnerabilities.
@@ -40,7 +40,7 @@ func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Result, versi
 		document, err = encode(bom)
 	}
 	if err == nil {
-		_, err = out.Write(escape.JSON(document))
+		_, err = out.Write(quote.JSON(document))
 	}
 	return err
 }
@@ -81,7 +81,7 @@ func properties(copies *check.Judged) *[]cdx.Property {
 		{Name: "driftgate:files", Value: strconv.Itoa(counts.Same + counts.Differs + counts.DownstreamOnly)},
 	}
 	for _, m := range copies.Side.Scope.Maps {
-		list = append(list, cdx.Property{Name: "driftgate:map", Value: escape.Path(cmp.Or(m.From, ".")) + " -> " + escape.Path(cmp.Or(m.To, "."))})
+		list = append(list, cdx.Property{Name: "driftgate:map", Value: quote.LogPath(cmp.Or(m.From, ".")) + " -> " + quote.LogPath(cmp.Or(m.To, "."))})
 	}
 	return &list
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -97,7 +97,7 @@ func TestThePatchesTurnTheNamedCommitIntoOurCopy(t *testing.T) {
 	up.Commit(gittest.Files{"src/p.c": gittest.Source("p", gittest.Lines{5: "int theirs;"})})
 	down.Commit(gittest.Files{"lib/a.c": "\u009b2J ##[error]\n", "lib/new file.c": "no newline"})
 	document, core := described(t, workspace.Options{Dir: down.Dir})
-	escapetest.Check(t, document)
+	testenv.CheckInert(t, document)
 	for _, patch := range *core.Pedigree.Patches {
 		if patch.Diff != nil {
 			up.Feed(patch.Diff.Text.Content, "apply", "-p2", "--directory=src")

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -44,7 +43,7 @@ func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) 
 	}
 	if red := redFindings(pull, run); len(red) > 0 {
 		return decided(forge.StatusFailure, fmt.Sprintf("FAIL: %s; driftgate review explains. First: %s (%s)",
-			quote.Count(len(red), "finding"), escape.Path(red[0].Path), red[0].Kind))
+			quote.Count(len(red), "finding"), quote.LogPath(red[0].Path), red[0].Kind))
 	}
 	if run.Final() != gate.Pass {
 		return decided(forge.StatusFailure, "FAIL: driftgate review explains")

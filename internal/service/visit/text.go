@@ -13,7 +13,6 @@ import (
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/task/sync"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -111,7 +110,7 @@ func undecidedSection(branch string, count int, steps []mirror.Step, limit int) 
 	}
 	if len(steps) > 0 {
 		text += "| Path | What happened | What to do |\n|---|---|---|\n" + within(limit, steps, func(step mirror.Step) string {
-			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(escape.Path(step.Path)), step.Action, code(step.Detail), code(step.Next))
+			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(quote.LogPath(step.Path)), step.Action, code(step.Detail), code(step.Next))
 		}) + "\n"
 	}
 	if len(proposed) > 0 {
@@ -128,10 +127,10 @@ func proposedRow(step mirror.Step) string {
 	for i, proposal := range step.Proposals {
 		lines[i] = strconv.Itoa(proposal.Line)
 	}
-	return fmt.Sprintf("| %s | %s | %s |\n", code(escape.Path(step.Path)), escape.Clip(strings.Join(lines, ", "), longestText), code(step.Next))
+	return fmt.Sprintf("| %s | %s | %s |\n", code(quote.LogPath(step.Path)), quote.Clip(strings.Join(lines, ", "), longestText), code(step.Next))
 }
 
-func code(text string) string { return report.Code(escape.Clip(text, longestText)) }
+func code(text string) string { return report.Code(quote.Clip(text, longestText)) }
 
 // within joins as many lines as fit, and says how many did not.
 func within[Item any](limit int, items []Item, line func(Item) string) string {

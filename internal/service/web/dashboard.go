@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // byRepository puts what needs attention first.
@@ -96,6 +96,6 @@ func statusJSON(results *board.Board) http.HandlerFunc {
 		}{status, status.ByUpstream(filter), status.Gaps()}
 		answer.Repos = status.Narrowed(filter)
 		w.Header().Set("Content-Type", "application/json")
-		_ = escape.WriteJSON(w, answer) // Only the reader's leaving can fail it.
+		_ = quote.WriteJSON(w, answer) // Only the reader's leaving can fail it.
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/vendoring"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -158,7 +157,7 @@ func (im *importer) add(entry vendoring.Entry) (_ *Adopted, check string, err er
 	case entry.Problem != "":
 		return nil, "", errors.New(entry.Problem)
 	case entry.Tool == vendoring.Subtree && entry.URL == "":
-		return nil, "", fmt.Errorf("git subtree records no URL; give it with driftgate import --url %s=URL", escape.Argument(entry.To))
+		return nil, "", fmt.Errorf("git subtree records no URL; give it with driftgate import --url %s=URL", quote.LogArgument(entry.To))
 	case entry.To != "." && !held.Exists():
 		return nil, "", cmp.Or(err, errors.New("git holds no file there; commit the copy, or take it off git's ignore list"))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Mend is how a copy gets a fix. It is zero if there is no way, or no need.
@@ -25,7 +25,7 @@ func (r *Result) MendCommand(u *Upstream, a *Advisory) string {
 		}
 		return command + r.NameFlag(u)
 	case mend.Ref != "":
-		return "driftgate sync --ref " + escape.Argument(mend.Ref) + r.NameFlag(u)
+		return "driftgate sync --ref " + quote.LogArgument(mend.Ref) + r.NameFlag(u)
 	case mend.Sync:
 		return "driftgate sync" + r.NameFlag(u)
 	}
@@ -37,7 +37,7 @@ func (r *Result) NameFlag(u *Upstream) string {
 	if !r.several {
 		return ""
 	}
-	return " --name " + escape.Argument(u.Name)
+	return " --name " + quote.LogArgument(u.Name)
 }
 
 // picking mends a copy with the commits that it lacks. A merge cannot be picked, so that takes a sync.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -82,5 +81,5 @@ func (r *run) uncommittedOwnFiles() ([]object.Edit, error) {
 func hiddenError(path string) error {
 	return fmt.Errorf("%s has changes that are hidden from git, so the commit would not hold what the gate judged, and the sync wrote nothing; "+
 		"undo them, sync without --commit, or let them be committed: git update-index --no-assume-unchanged %[2]s && git update-index --no-skip-worktree %[2]s",
-		quote.Path(path), escape.Argument(path))
+		quote.Path(path), quote.LogArgument(path))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -66,7 +65,7 @@ func howToKeep(side *workspace.Side, history source.History) string {
 	if err != nil || fork.IsZero() || fork == side.Commit {
 		return ""
 	}
-	return fmt.Sprintf("to keep that as our own patch, run driftgate init --redo --name %s --at %s first; otherwise ", escape.Argument(side.Scope.Name), object.Short(fork))
+	return fmt.Sprintf("to keep that as our own patch, run driftgate init --redo --name %s --at %s first; otherwise ", quote.LogArgument(side.Scope.Name), object.Short(fork))
 }
 
 // moveWithoutHistory goes by the versions of two archives.

@@ -1,4 +1,4 @@
-// Package testenv finds the outside programs that some tests need.
+// Package testenv finds the outside programs that some tests need, and makes hostile text for the tests of output.
 package testenv
 
 import (

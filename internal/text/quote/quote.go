@@ -1,5 +1,6 @@
 // Package quote makes other people's text safe to store in a line and to print.
-// Start with [Line] for text, and [Path] for a file's name.
+// Start with [Line] for text, and [Path] for a file's name. Those keep a terminal from acting on it;
+// [LogLine] and [LogPath] also keep a CI runner from it.
 package quote
 
 import (

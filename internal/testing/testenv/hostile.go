@@ -1,5 +1,4 @@
-// Package escapetest makes hostile text, and checks that output holds nothing that a terminal or a CI runner would obey.
-package escapetest
+package testenv
 
 import (
 	"math/rand/v2"
@@ -9,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Pieces returns text that means something in at least one of our formats.
-func Pieces() []string {
+// HostilePieces returns text that means something in at least one of our formats.
+func HostilePieces() []string {
 	return []string{
 		"`", "``", "```", "\n```\n", "~~~", "~~x~~", "*x*", "**x**", "_x_", "|", `\`, `\|`, "$x$", "&amp;", "&#64;x", "> q", "# h", "- i", "1. i", "\n---\n", "\n===\n", "    ",
 		"[x](https://evil.invalid)", "![x](https://evil.invalid)", "[x]: https://evil.invalid", `\[x\](1)`, "{0}", "https://evil.invalid", "www.evil.invalid", "www.", "a@evil.invalid",
@@ -22,9 +21,9 @@ func Pieces() []string {
 	}
 }
 
-// Source returns a function that makes hostile text. One seed always gives the same texts.
-func Source(seed uint64) func() string {
-	random, pieces := rand.New(rand.NewPCG(seed, 0)), Pieces() //nolint:gosec // The texts must be repeatable.
+// HostileText returns a function that makes hostile text. One seed always gives the same texts.
+func HostileText(seed uint64) func() string {
+	random, pieces := rand.New(rand.NewPCG(seed, 0)), HostilePieces() //nolint:gosec // The texts must be repeatable.
 	return func() string {
 		var text strings.Builder
 		for range 1 + random.IntN(5) {
@@ -34,8 +33,8 @@ func Source(seed uint64) func() string {
 	}
 }
 
-// Check fails the test if a terminal or a CI runner would act on any of output.
-func Check(tb testing.TB, output string) {
+// CheckInert fails the test if a terminal or a CI runner would act on any of output.
+func CheckInert(tb testing.TB, output string) {
 	tb.Helper()
 	acts := func(r rune) bool {
 		return r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)

@@ -1,5 +1,4 @@
-// Package mbox writes local patches as a mailbox that git am applies in the upstream.
-package mbox
+package report
 
 import (
 	"bytes"
@@ -18,8 +17,9 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// Write writes one message for each reason, with the changes that share it. The author is "Name <address>".
-func Write(out io.Writer, changes []mirror.Contribution, author string, date time.Time) error {
+// Mailbox writes local patches as a mailbox that git am applies in the upstream: one message for each reason,
+// with the changes that share it. The author is "Name <address>".
+func Mailbox(out io.Writer, changes []mirror.Contribution, author string, date time.Time) error {
 	var messages []string
 	patches := map[string]*bytes.Buffer{}
 	for _, change := range changes {
@@ -27,24 +27,24 @@ func Write(out io.Writer, changes []mirror.Contribution, author string, date tim
 		if patches[message] == nil {
 			messages, patches[message] = append(messages, message), &bytes.Buffer{}
 		}
-		if err := writeChange(patches[message], change); err != nil {
+		if err := writeMailPatch(patches[message], change); err != nil {
 			return fmt.Errorf("%s: %w", quote.Path(change.Source), err)
 		}
 	}
 	var mailbox bytes.Buffer
 	for i, message := range messages {
-		subject, body := splitMessage(message)
+		subject, body := splitMailMessage(message)
 		name, address, _ := strings.Cut(author, " <")
 		fmt.Fprintf(&mailbox, "From %s Mon Sep 17 00:00:00 2001\nFrom: %s <%s\nDate: %s\nSubject: [PATCH %d/%d] %s\n",
 			strings.Repeat("0", 40), mime.QEncoding.Encode("utf-8", name), address, date.Format(time.RFC1123Z), i+1, len(messages), mime.QEncoding.Encode("utf-8", subject))
-		writeBody(&mailbox, slices.Concat([]byte(body+"---\n"), patches[message].Bytes()))
+		writeMailBody(&mailbox, slices.Concat([]byte(body+"---\n"), patches[message].Bytes()))
 	}
 	_, err := out.Write(mailbox.Bytes())
 	return err
 }
 
-// splitMessage indents the lines that git am would take for a header or for the start of the patch.
-func splitMessage(message string) (subject, body string) {
+// splitMailMessage indents the lines that git am would take for a header or for the start of the patch.
+func splitMailMessage(message string) (subject, body string) {
 	subject, rest, _ := strings.Cut(message, "\n")
 	for line := range strings.Lines(strings.TrimSpace(rest)) {
 		for _, start := range []string{"From", "Subject:", "Date:", "---", "diff -", "Index: "} {
@@ -57,9 +57,9 @@ func splitMessage(message string) (subject, body string) {
 	return quote.Line(subject), body
 }
 
-// writeBody encodes what would not survive as it is: git am drops carriage returns,
+// writeMailBody encodes what would not survive as it is: git am drops carriage returns,
 // a terminal obeys escapes, and a CI runner "##[".
-func writeBody(out *bytes.Buffer, body []byte) {
+func writeMailBody(out *bytes.Buffer, body []byte) {
 	out.WriteString("MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: ")
 	if text := string(body); quote.Block(text) == text && !strings.Contains(text, "##[") {
 		fmt.Fprintf(out, "8bit\n\n%s\n", body)
@@ -72,7 +72,7 @@ func writeBody(out *bytes.Buffer, body []byte) {
 	out.WriteString("\n")
 }
 
-func writeChange(out *bytes.Buffer, c mirror.Contribution) error {
+func writeMailPatch(out *bytes.Buffer, c mirror.Contribution) error {
 	if c.Before.Mode == object.Submodule || c.After.Mode == object.Submodule {
 		return fmt.Errorf("a submodule's commit %s cannot travel in a patch; export the other paths", object.Short(c.After.Blob))
 	}

@@ -1,4 +1,4 @@
-package escape_test
+package quote_test
 
 import (
 	"encoding/json"
@@ -7,14 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/testing/escapetest"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
-	"github.com/driftgate/driftgate/internal/text/escape"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 func hostileTexts() []string {
-	texts, hostile := escapetest.Pieces(), escapetest.Source(1)
+	texts, hostile := testenv.HostilePieces(), testenv.HostileText(1)
 	for range 2000 {
 		texts = append(texts, hostile())
 	}
@@ -32,12 +30,12 @@ func TestAPathIsInertAndReadsBack(t *testing.T) {
 	for _, path := range hostileTexts() {
 		var document strings.Builder
 		var decoded string
-		if err := escape.WriteJSON(&document, escape.Exact(path)); err != nil {
+		if err := quote.WriteJSON(&document, quote.Exact(path)); err != nil {
 			t.Fatal(err)
 		}
-		escapetest.Check(t, escape.Path(path)+"\n"+document.String())
-		if err := json.Unmarshal([]byte(document.String()), &decoded); err != nil || unquoted(decoded) != path || unquoted(escape.Path(path)) != path {
-			t.Fatalf("%q became %s in a line and %s in JSON (%v)", path, escape.Path(path), document.String(), err)
+		testenv.CheckInert(t, quote.LogPath(path)+"\n"+document.String())
+		if err := json.Unmarshal([]byte(document.String()), &decoded); err != nil || unquoted(decoded) != path || unquoted(quote.LogPath(path)) != path {
+			t.Fatalf("%q became %s in a line and %s in JSON (%v)", path, quote.LogPath(path), document.String(), err)
 		}
 	}
 }
@@ -46,9 +44,9 @@ func TestAShellReadsAnArgumentBack(t *testing.T) {
 	paths := slices.DeleteFunc(hostileTexts(), func(path string) bool { return strings.HasPrefix(path, "-") })
 	script := `printf '%s\0'`
 	for _, path := range paths {
-		script += " " + escape.Argument(path)
+		script += " " + quote.LogArgument(path)
 	}
-	escapetest.Check(t, script)
+	testenv.CheckInert(t, script)
 	shell := exec.CommandContext(t.Context(), testenv.Program(t, "BASH", "bash"))
 	shell.Dir, shell.Stdin = t.TempDir(), strings.NewReader(script)
 	if out, err := shell.Output(); err != nil || string(out) != strings.Join(paths, "\x00")+"\x00" {
@@ -57,7 +55,7 @@ func TestAShellReadsAnArgumentBack(t *testing.T) {
 }
 
 func TestAHunkKeepsItsText(t *testing.T) {
-	got := escape.HunkLines("@@ -1 +1 @@\n \t::close(fd);\n-::a\n+##[b]\r\n")
+	got := quote.HunkLines("@@ -1 +1 @@\n \t::close(fd);\n-::a\n+##[b]\r\n")
 	if want := []string{"@@ -1 +1 @@", "|\t::close(fd);", "-::a", `+##\133b]\r`}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

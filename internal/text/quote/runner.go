@@ -1,9 +1,4 @@
-// Package escape keeps other people's text from acting on a CI runner that reads our output.
-// Start with [Line].
-//
-// Package quote deals with terminals. Runners also obey a line that starts
-// with "::", after any space, and "##[" or one of its kin anywhere in a line.
-package escape
+package quote
 
 import (
 	"bytes"
@@ -14,9 +9,10 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/driftgate/driftgate/internal/text/quote"
 )
+
+// Our output often lands in the log of a CI job. Its runner obeys a line that starts with "::",
+// after any space, and "##[" or one of its kin anywhere in a line.
 
 // respell writes the bracket that opens a runner's command in another way.
 func respell(text, bracket string) string {
@@ -33,20 +29,20 @@ const octalBracket = `\133`
 
 func startsCommand(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "::") }
 
-// Line is [quote.Line] for text that does not start its line.
-func Line(text string) string { return respell(quote.Line(text), octalBracket) }
+// LogLine is [Line] for a log. The text must not start its line.
+func LogLine(text string) string { return respell(Line(text), octalBracket) }
 
-// Path is [quote.Path], and may start a line. [quote.Undo] reads it back.
-func Path(path string) string {
+// LogPath is [Path] for a log, and may start a line. [Undo] reads it back.
+func LogPath(path string) string {
 	if startsCommand(path) || respell(path, "") != path {
-		return respell(quote.Always(path), octalBracket)
+		return respell(Always(path), octalBracket)
 	}
-	return quote.Path(path)
+	return Path(path)
 }
 
-// Argument is [quote.Argument]. A shell still reads it as the same path.
-func Argument(path string) string {
-	word := quote.Argument(path)
+// LogArgument is [Argument] for a log. A shell still reads it as the same path.
+func LogArgument(path string) string {
+	word := Argument(path)
 	if strings.HasPrefix(word, "$'") {
 		return respell(word, octalBracket)
 	}
@@ -55,7 +51,7 @@ func Argument(path string) string {
 
 // BlockLines returns the lines of a text, for a caller that prints something before each.
 func BlockLines(text string) []string {
-	return strings.Split(strings.TrimSuffix(respell(quote.Block(text), octalBracket), "\n"), "\n")
+	return strings.Split(strings.TrimSuffix(respell(Block(text), octalBracket), "\n"), "\n")
 }
 
 // HunkLines returns the lines of a hunk. A context line that would be taken
@@ -82,7 +78,7 @@ func JSON(document []byte) []byte {
 	var out bytes.Buffer
 	out.Grow(len(document))
 	for _, r := range respell(string(document), `\u005b`) {
-		if r >= unicode.MaxASCII && quote.Line(string(r)) != string(r) {
+		if r >= unicode.MaxASCII && Line(string(r)) != string(r) {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
@@ -98,9 +94,10 @@ func isPlainASCII(text []byte) bool {
 // WriteJSON writes a document on one line, through [JSON].
 func WriteJSON[Document any](out io.Writer, document Document) error {
 	encoded, err := json.Marshal(document)
-	if err == nil {
-		_, err = out.Write(append(JSON(encoded), '\n'))
+	if err != nil {
+		return err
 	}
+	_, err = out.Write(append(JSON(encoded), '\n'))
 	return err
 }
 
@@ -110,7 +107,7 @@ func Exact(text string) string {
 	if utf8.ValidString(text) && !strings.HasPrefix(text, `"`) {
 		return text
 	}
-	return quote.Always(text)
+	return Always(text)
 }
 
 // Clip shortens text to at most limit bytes and an ellipsis, between two characters.
