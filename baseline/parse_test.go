@@ -26,7 +26,6 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		"byte-order mark":  "\ufeff" + clean,
 		"UTF-16 LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16 BE":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, unmarked": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"blank rows":       strings.ReplaceAll(clean, "\n", "\n\t\t\n\n"),
 		"padding":          strings.ReplaceAll(strings.ReplaceAll(clean, "\t", " \t "), "\n", "\t\t\n"),
 		"quotes":           regexp.MustCompile("[^\t\n]+").ReplaceAllString(strings.ReplaceAll(clean, `"`, `""`), `"$0"`),
@@ -88,6 +87,7 @@ func TestAFaultNamesItsLineAndCure(t *testing.T) {
 		{head + "# upstream-commit: " + idA, 3, "a second"},
 		{"a.c\t" + idA + "\t-\tomitted", 1, "no version line"},
 		{"\xff\xfea", 1, "damaged UTF-16"},
+		{"#\x00\n\x00", 1, "save it as UTF-8"},
 	} {
 		_, err := baseline.Parse("b.tsv", []byte(c.text))
 		if fault, ok := errors.AsType[*baseline.SyntaxError](err); !ok || fault.Line != c.line || !strings.Contains(fault.Cause, c.says) {

@@ -6,50 +6,50 @@ import (
 	"bytes"
 	"errors"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Encoding is how a file was saved. The zero Encoding is UTF-8 without a byte-order mark.
-type Encoding struct {
-	mark  string
-	utf16 encoding.Encoding
-}
+// Encoding is how a file was saved, as its byte-order mark says. The zero Encoding is UTF-8 without a mark.
+type Encoding struct{ mark string }
+
+const markUTF8, markLittleEndian, markBigEndian = "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"
 
 // Decode returns a file's text in UTF-8, without a byte-order mark. The result may share memory with saved.
 func Decode(saved []byte) ([]byte, Encoding, error) {
-	var found Encoding
-	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		if rest, ok := bytes.CutPrefix(saved, []byte(mark)); ok {
-			found.mark, saved = mark, rest
-			break
+	var e Encoding
+	for _, mark := range []string{markUTF8, markLittleEndian, markBigEndian} {
+		if bytes.HasPrefix(saved, []byte(mark)) {
+			e.mark = mark
 		}
 	}
-	// No text holds a NUL, so one in the first character gives away UTF-16 that has no mark.
-	unmarked := found.mark == "" && len(saved) >= 2
-	looksLittle, looksBig := unmarked && saved[1] == 0, unmarked && saved[0] == 0
-	switch {
-	case found.mark == "\xff\xfe" || looksLittle:
-		found.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case found.mark == "\xfe\xff" || looksBig:
-		found.utf16 = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	default:
-		return saved, found, nil
+	text := saved // Most files have no mark, and a large baseline is not worth a copy.
+	if e.mark != "" {
+		var err error
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+		// The decoder replaces what it cannot read, which shows when the text is saved again.
+		if err != nil || !bytes.Equal(e.Encode(text), saved) {
+			return nil, e, errors.New("the file is damaged UTF-16; save it as UTF-8")
+		}
 	}
-	text, err := found.utf16.NewDecoder().Bytes(saved)
-	if err != nil || !bytes.Equal(found.Encode(text)[len(found.mark):], saved) {
-		return nil, found, errors.New("the file is damaged UTF-16; save it as UTF-8")
+	// A wider encoding has a NUL in the first line, or in its line feed. Later ones may be a patch's content.
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	if bytes.IndexByte(text[:min(len(firstLine)+2, len(text))], 0) >= 0 {
+		return nil, e, errors.New("the file holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8")
 	}
-	return text, found, nil
+	return text, e, nil
 }
 
 // Encode saves UTF-8 text in this encoding.
 func (e Encoding) Encode(text []byte) []byte {
-	if e.utf16 != nil {
-		text, _ = e.utf16.NewEncoder().Bytes(text) // The UTF-16 encoder replaces bad input and never fails.
-	}
-	if e.mark == "" {
+	// The UTF-16 encoders replace bad input and never fail.
+	switch e.mark {
+	case "":
 		return text
+	case markLittleEndian:
+		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes(text)
+	case markBigEndian:
+		text, _ = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().Bytes(text)
 	}
 	return append([]byte(e.mark), text...)
 }
