@@ -1,15 +1,18 @@
 // Package forge puts Gitea (and Forgejo), GitHub and GitLab behind one
-// interface. Start with [Forge]; package connect makes one from a [Config].
+// interface. Start with [Forge], which [New] makes from a [Config].
 //
-// A request passes through three layers, each in a package below this one:
-// client holds the rules that all forges share, a driver (gitea, github or
-// gitlab) translates to one forge's library, and transport alone holds the
+// A request passes through three layers. The client holds the rules that all forges share:
+// checked names, whole lists, text that fits, no needless write. A driver translates to one
+// forge's library, and is what a new forge has to provide. The transport alone holds the
 // token, retries, and waits out rate limits.
 package forge
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
+	"time"
 )
 
 // Forge is one account on one forge. It is safe for concurrent use. A repo
@@ -154,3 +157,31 @@ type Status struct {
 	Description string
 	Author      string // ignored by SetStatus; anyone who can push can write any context
 }
+
+var (
+	// ErrNotFound is also how forges answer for what the token may not see.
+	ErrNotFound = errors.New("not found")
+	// ErrExists means that the branch already has an open pull request.
+	ErrExists = errors.New("the branch already has an open pull request")
+	// ErrUnsigned means that a webhook's signature or token is missing or wrong.
+	ErrUnsigned = errors.New("the webhook's signature is missing or wrong")
+)
+
+// RateLimitError means that the forge wants a longer pause than a call may wait.
+// Until then, calls fail at once and send nothing.
+type RateLimitError struct {
+	Until time.Time
+}
+
+func (e *RateLimitError) Error() string {
+	return "rate limited until " + e.Until.UTC().Format(time.RFC3339)
+}
+
+// PatternError is a repository pattern that failed, or matched nothing ([ErrNotFound]).
+type PatternError struct {
+	Pattern string
+	Err     error
+}
+
+func (e *PatternError) Error() string { return fmt.Sprintf("repos %q: %v", e.Pattern, e.Err) }
+func (e *PatternError) Unwrap() error { return e.Err }

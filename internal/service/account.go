@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/forge/connect"
 	"github.com/driftgate/driftgate/internal/service/trust"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
@@ -60,7 +59,7 @@ func (c *Config) addAccount(table *forgeTable, at tomlfile.Place, env Environmen
 	if settings.WebhookSecret, err = c.secret(at, "webhook_secret_env", table.WebhookSecretEnv, env, env.Serving); err != nil {
 		return err
 	}
-	client, err := connect.New(settings)
+	client, err := forge.New(settings)
 	if err != nil {
 		return at.Errorf("%w", err)
 	}

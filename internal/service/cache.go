@@ -12,7 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/driftgate/driftgate/internal/forge/transport"
+	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/service/visit"
 )
@@ -98,7 +98,7 @@ func (c *cache) entries() (entries []entry) {
 		files, _ := os.ReadDir(filepath.Join(c.folder, folder.Name()))
 		for _, file := range files {
 			isRepo := visit.IsCacheFolder(folder.Name()) && git.IsCacheName(file.Name())
-			isAnswer := strings.HasPrefix(folder.Name(), answersPrefix) && strings.HasSuffix(file.Name(), transport.AnswerSuffix)
+			isAnswer := strings.HasPrefix(folder.Name(), answersPrefix) && strings.HasSuffix(file.Name(), forge.AnswerSuffix)
 			info, err := file.Info()
 			isOurs := isRepo || isAnswer
 			if isOurs && err == nil {

@@ -51,7 +51,7 @@ func (h giteaHost) Fork(t testing.TB, repo string) string {
 }
 
 func forkOf(repo string) string {
-	_, name := forge.OwnerAndName(repo)
+	_, name, _ := strings.Cut(repo, "/")
 	return Other + "/" + name
 }
 

@@ -143,7 +143,7 @@ func (m *githubMock) pullJSON(repo *mockRepo, pull *mockPull) object {
 
 func (m *githubMock) listPulls(w http.ResponseWriter, r *http.Request, repo *mockRepo) (int, any) {
 	var items []object
-	owner, _ := forge.OwnerAndName(repo.name)
+	owner, _, _ := strings.Cut(repo.name, "/")
 	state, head := r.URL.Query().Get("state"), r.URL.Query().Get("head")
 	for _, pull := range slices.Backward(repo.pulls) {
 		isOfBranch := pull.source == repo && head == owner+":"+pull.branch

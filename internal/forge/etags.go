@@ -1,0 +1,103 @@
+package forge
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// AnswerSuffix ends the name of each file that holds an answer.
+const AnswerSuffix = ".answer"
+
+// etagCache is a folder of the forge's earlier answers, or "" for none. One is used only
+// when the forge has confirmed it, so a lost or damaged file costs a request and no more.
+type etagCache string
+
+// cloneToken finds the credential that GitHub sends with a private repository, and that belongs in no file.
+var cloneToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"temp_clone_token":\s*"[^"]*"`) })
+
+type cachedResponse struct {
+	ETag string `json:"etag"`
+	Link string `json:"link"`
+	Body []byte `json:"body"`
+	// Derived says that the tag was what derivedTag gives, and so can be worked out for another token.
+	Derived bool `json:"derived"`
+}
+
+// derivedTag is how GitHub has been seen to make its tags. The token is part of
+// them, so each of an App's hourly tokens would otherwise pay for every answer anew.
+func derivedTag(signed *http.Request, body []byte) string {
+	return fmt.Sprintf(`"%x"`, sha256.Sum256(fmt.Appendf(nil, "%s:%s:%s", signed.Header.Get("Accept"), signed.Header.Get("Authorization"), body)))
+}
+
+func (a etagCache) path(request *http.Request) string {
+	sum := sha256.Sum256([]byte(request.URL.String() + "\n" + request.Header.Get("Accept")))
+	return filepath.Join(string(a), fmt.Sprintf("%x%s", sum[:16], AnswerSuffix))
+}
+
+// load returns the last answer to a request, or the zero value.
+func (a etagCache) load(request *http.Request) (kept cachedResponse) {
+	if a == "" || request.Method != http.MethodGet {
+		return kept
+	}
+	content, err := os.ReadFile(a.path(request))
+	if err != nil || json.Unmarshal(content, &kept) != nil {
+		return cachedResponse{}
+	}
+	if kept.Derived {
+		kept.ETag = derivedTag(request, kept.Body)
+	}
+	now := time.Now()
+	_ = os.Chtimes(a.path(request), now, now) // The cache sheds what was used longest ago.
+	return kept
+}
+
+// confirm turns "not modified" into the answer that it stands for.
+func (kept cachedResponse) confirm(response *http.Response) []byte {
+	response.StatusCode, response.Status = http.StatusOK, "200 OK"
+	response.Header.Set("Content-Type", "application/json")
+	if response.Header.Get("Link") == "" {
+		response.Header.Set("Link", kept.Link)
+	}
+	return kept.Body
+}
+
+// store stores an answer if it can. A full disk must not fail a request.
+func (a etagCache) store(request *http.Request, response *http.Response, body []byte) {
+	kept := cachedResponse{ETag: response.Header.Get("ETag"), Link: response.Header.Get("Link"), Body: body}
+	isRead := request.Method == http.MethodGet && response.StatusCode == http.StatusOK
+	if a == "" || !isRead || kept.ETag == "" || kept.isFullLastPage(request) {
+		return
+	}
+	kept.Body = cloneToken().ReplaceAll(body, []byte(`"temp_clone_token":null`))
+	kept.Derived = strings.TrimPrefix(kept.ETag, "W/") == derivedTag(request, kept.Body)
+	if os.MkdirAll(string(a), 0o700) != nil {
+		return
+	}
+	file, err := os.CreateTemp(string(a), "*"+AnswerSuffix)
+	if err != nil {
+		return
+	}
+	if errors.Join(json.NewEncoder(file).Encode(kept), file.Close()) != nil || os.Rename(file.Name(), a.path(request)) != nil {
+		_ = os.Remove(file.Name())
+	}
+}
+
+// isFullLastPage reports a page that can gain a next one while its own content, and so its tag, stays the same.
+func (kept cachedResponse) isFullLastPage(request *http.Request) bool {
+	size, err := strconv.Atoi(request.URL.Query().Get("per_page"))
+	if err != nil || strings.Contains(kept.Link, `rel="next"`) {
+		return false
+	}
+	var items []struct{}
+	return json.Unmarshal(kept.Body, &items) == nil && len(items) >= size
+}
