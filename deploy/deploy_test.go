@@ -18,7 +18,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/service"
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/service/web"
 )
 
 // manifest has the fields that the tests read, of a ConfigMap, a Deployment, a Service or a CronJob.
@@ -142,7 +141,7 @@ func TestDeployment(t *testing.T) {
 	if config.Listen != fmt.Sprint(":", port.ContainerPort) || front.Ports[0].TargetPort != port.Name {
 		t.Errorf("the Service does not lead to %s", config.Listen)
 	}
-	handler := web.Handler(web.Backend{Board: board.New(time.Minute), Token: config.PagesToken, Ready: func() bool { return true }})
+	handler := board.Handler(board.Backend{Board: board.New(time.Minute), Token: config.PagesToken, Ready: func() bool { return true }})
 	for _, probe := range []probe{container.LivenessProbe, container.ReadinessProbe} {
 		answer := httptest.NewRecorder()
 		handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, probe.HTTPGet.Path, nil))

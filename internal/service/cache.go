@@ -59,8 +59,8 @@ func (c *cache) mayBeInUse(e entry) bool {
 	return false
 }
 
-// shed deletes what was used longest ago until the rest fits, and returns the size of that rest.
-func (c *cache) shed(ctx context.Context) (bytes int64) {
+// evict deletes what was used longest ago until the rest fits, and returns the size of that rest.
+func (c *cache) evict(ctx context.Context) (bytes int64) {
 	entries := c.entries()
 	slices.SortFunc(entries, func(a, b entry) int { return a.used.Compare(b.used) })
 	for _, e := range entries {

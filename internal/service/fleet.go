@@ -2,17 +2,22 @@ package service
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"runtime/debug"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/service/trust"
 	"github.com/driftgate/driftgate/internal/service/visit"
 )
 
@@ -72,7 +77,7 @@ func (f *fleet) discover(ctx context.Context, a *account) []board.Key {
 	for _, known := range f.board.Status(time.Now()).Repos {
 		switch {
 		case known.Account != a.place || slices.Contains(keys, known.Key):
-		case trust.MatchesName(unknown, known.Name):
+		case visit.MatchesName(unknown, known.Name):
 			keys = append(keys, known.Key)
 		default:
 			f.board.Forget(known.Key)
@@ -91,7 +96,7 @@ func (f *fleet) watch(a *account, key board.Key) bool {
 }
 
 func (a *account) matches(key board.Key) bool {
-	return key.Forge == a.Trust.Site && trust.MatchesName(a.patterns, key.Name)
+	return key.Forge == a.Trust.Site && visit.MatchesName(a.patterns, key.Name)
 }
 
 // visit handles one repository within its deadline, and posts the result.
@@ -128,12 +133,12 @@ func (f *fleet) postQuota(a *account) {
 	}
 }
 
-func (f *fleet) shedCache(ctx context.Context) { f.board.PostCache(f.cache.shed(ctx), f.cache.limit) }
+func (f *fleet) trimCache(ctx context.Context) { f.board.PostCache(f.cache.evict(ctx), f.cache.limit) }
 
-// keepShedding runs beside the visits, so that one long cycle cannot fill the disk.
-func (f *fleet) keepShedding(ctx context.Context, interval time.Duration) {
+// keepTrimming runs beside the visits, so that one long cycle cannot fill the disk.
+func (f *fleet) keepTrimming(ctx context.Context, interval time.Duration) {
 	for ticks := time.Tick(min(interval, time.Minute)); ; {
-		f.shedCache(ctx)
+		f.trimCache(ctx)
 		select {
 		case <-ticks:
 		case <-ctx.Done():
@@ -152,4 +157,67 @@ func (a *account) visitSafely(ctx context.Context, last board.Repo, asked time.T
 		}
 	}()
 	return a.Visit(ctx, last, asked)
+}
+
+// settleTime lets a burst of webhooks end, and the forge's API catch up with a push.
+const settleTime = time.Second
+
+// deliver takes nothing from a webhook but a repository's name. It queues that
+// repository if it is watched, and every watched one whose upstream it is.
+func (f *fleet) deliver(visits *queue, header http.Header, body []byte) error {
+	now := time.Now()
+	outcome := forge.ErrUnsigned
+	for _, a := range f.accounts {
+		name, err := a.Forge.Webhook(header, body)
+		if !errors.Is(err, forge.ErrUnsigned) {
+			outcome = err
+		}
+		if err != nil || name == "" {
+			continue
+		}
+		key := board.Key{Forge: a.Trust.Site, Name: name}
+		if a.matches(key) {
+			f.watch(a, key) // It may be newer than the last cycle.
+		}
+		for _, repo := range f.board.Status(now).Repos {
+			follows := slices.ContainsFunc(repo.Upstreams, func(u board.Upstream) bool { return visit.SameRepo(u.URL, key.Forge+"/"+name) })
+			// Before its first result, a repository's upstreams are not known.
+			if repo.Key == key || follows || repo.Verdict == board.Pending {
+				visits.add(repo.Key, now, settleTime)
+			}
+		}
+	}
+	return outcome
+}
+
+func (f *fleet) writeReport(ctx context.Context, out io.Writer, repo board.Repo, upstream string) error {
+	ctx, cancel := context.WithTimeout(ctx, f.timeout)
+	defer cancel()
+	defer f.cache.use()()
+	a := f.accounts[repo.Account]
+	if err := a.WriteReport(ctx, out, repo.Name, upstream); err != nil {
+		return errors.New(a.Describe(err))
+	}
+	return nil
+}
+
+// Shard is one share of the repositories. The zero Shard is all of them.
+type Shard struct{ index, count uint64 }
+
+// ParseShard reads "I/N". I counts from 0, as the index of a Kubernetes Job does.
+// N/N is 0/N, so that counting from 1 covers every repository once too.
+func ParseShard(text string) (Shard, error) {
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.ParseUint(left, 10, 32)
+	count, countErr := strconv.ParseUint(right, 10, 32)
+	if indexErr != nil || countErr != nil || index > count || count == 0 {
+		return Shard{}, errors.New("--shard takes I/N with I from 0 to N-1, such as 0/2 and 1/2")
+	}
+	return Shard{index % count, count}, nil
+}
+
+// holds depends on nothing but the name, so adding a repository moves no other.
+func (s Shard) holds(repo string) bool {
+	sum := sha256.Sum256([]byte(strings.ToLower(repo)))
+	return s.count == 0 || binary.BigEndian.Uint64(sum[:])%s.count == s.index
 }

@@ -32,7 +32,8 @@ func (q *queue) add(key board.Key, asked time.Time, pause time.Duration) {
 	if q.waiting || asked.Before(earlier) {
 		return
 	}
-	if q.wanted[key] = asked; !busy {
+	q.wanted[key] = asked
+	if !busy {
 		q.busy.Go(func() {
 			for q.work(key, pause) {
 				pause = settleTime
@@ -56,7 +57,8 @@ func (q *queue) work(key board.Key, pause time.Duration) (again bool) {
 
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if again = !q.wanted[key].IsZero(); !again {
+	again = !q.wanted[key].IsZero()
+	if !again {
 		delete(q.wanted, key)
 	}
 	return again

@@ -2,8 +2,7 @@
 // opens the sync for them. Start with [ReadConfig], then [Once] or [Serve].
 //
 // This package decides when a repository is visited. Package visit does the
-// work, trust limits what a repository's config can reach, board holds the
-// results, and web shows them.
+// work, and package board holds the results and shows them.
 package service
 
 import (
@@ -19,7 +18,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/service/web"
 )
 
 // drainTime is how long the visits under way may go on after a stop. Kubernetes kills after 30 s.
@@ -39,14 +37,14 @@ func Once(ctx context.Context, config *Config, options Options) board.Status {
 	for _, a := range f.accounts {
 		listings.Go(func() { cycle(ctx, f, a, visits) })
 	}
-	shedding, stopShedding := context.WithCancel(ctx)
-	var shedder sync.WaitGroup
-	shedder.Go(func() { f.keepShedding(shedding, time.Minute) })
+	trimming, stopTrimming := context.WithCancel(ctx)
+	var trimmer sync.WaitGroup
+	trimmer.Go(func() { f.keepTrimming(trimming, time.Minute) })
 	listings.Wait()
 	drain()
-	stopShedding()
-	shedder.Wait()
-	f.shedCache(ctx)
+	stopTrimming()
+	trimmer.Wait()
+	f.trimCache(ctx)
 	return f.board.Status(time.Time{}) // Nothing is stale within one cycle, however long it took.
 }
 
@@ -57,7 +55,7 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 	f := newFleet(config, options)
 	visits, drain := startVisits(ctx, f, config.Workers)
 	var cycles sync.WaitGroup
-	cycles.Go(func() { f.keepShedding(ctx, config.Interval) })
+	cycles.Go(func() { f.keepTrimming(ctx, config.Interval) })
 	var listed atomic.Int64
 	for _, a := range f.accounts {
 		cycles.Go(func() {
@@ -75,7 +73,7 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 		})
 	}
 	server := &http.Server{
-		Handler: web.Handler(web.Backend{
+		Handler: board.Handler(board.Backend{
 			Board: f.board, Token: config.PagesToken, Audited: config.Advisories != nil, Report: f.writeReport,
 			Deliver: func(header http.Header, body []byte) error { return f.deliver(visits, header, body) },
 			Ready:   func() bool { return ctx.Err() == nil && listed.Load() == int64(len(f.accounts)) },

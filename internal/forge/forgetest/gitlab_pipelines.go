@@ -140,11 +140,13 @@ func (m gitlabMock) pipelineFor(repo *mockRepo, commit string, fields Fields) (p
 		return nil, "Pipeline for pipeline_id, sha and ref"
 	}
 	ref := fields.text("ref", "")
-	if pipeline = repo.newestPipeline(commit, ref); pipeline != nil {
+	pipeline = repo.newestPipeline(commit, ref)
+	if pipeline != nil {
 		return pipeline, ""
 	}
 	branch, _, _ := strings.Cut(git(repo.dir, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains", commit, "refs/heads"), "\n")
-	if ref = cmp.Or(ref, branch); ref == "" {
+	ref = cmp.Or(ref, branch)
+	if ref == "" {
 		return nil, "References for commit"
 	}
 	pipeline = &mockPipeline{id: m.next(), project: repo, commit: commit, head: commit, ref: ref, kind: externalPipeline}

@@ -61,7 +61,7 @@ func (s *Status) ByUpstream(filter Filter) []Holding {
 	}
 	holdings := []Holding{}
 	for _, address := range slices.Sorted(maps.Keys(groups)) {
-		slices.SortStableFunc(groups[address], neediestFirst)
+		slices.SortStableFunc(groups[address], mostUrgentFirst)
 		holdings = append(holdings, Holding{address, groups[address]})
 	}
 	slices.SortStableFunc(holdings, func(a, b Holding) int { return a.Holders[0].Audit.rank() - b.Holders[0].Audit.rank() })
@@ -135,7 +135,7 @@ func (a Audit) rank() int {
 	return 2
 }
 
-// neediestFirst puts an unknown date before the oldest.
-func neediestFirst(a, b Holder) int {
+// mostUrgentFirst puts an unknown date before the oldest.
+func mostUrgentFirst(a, b Holder) int {
 	return cmp.Or(a.Audit.rank()-b.Audit.rank(), a.Pin.Date.Compare(b.Pin.Date))
 }

@@ -1,14 +1,17 @@
 package visit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/task/check"
@@ -87,39 +90,42 @@ func shownAudit(d *downstream, result *audit.Result) board.Audit {
 	return shown
 }
 
-// mends is what a sync does for the advisories of the default branch.
-type mends struct {
+// fixes is what a sync does for the advisories of the default branch.
+type fixes struct {
 	advisories []board.Advisory
 	basis      string // "" if they are not known.
 }
 
-func (m mends) ids() (ids []string) {
+func (m fixes) ids() (ids []string) {
 	for _, advisory := range m.advisories {
 		ids = append(ids, advisory.ID)
 	}
 	return ids
 }
 
-// findMends audits the sync's own commit: that upstream has a fix does not show that it reaches our copy.
-func (b *syncBranch) findMends(ctx context.Context, head *inspected, p *proposal, last board.Sync) (mends, error) {
+// findFixes audits the sync's own commit: that upstream has a fix does not show that it reaches our copy.
+func (b *syncBranch) findFixes(ctx context.Context, head *syncCommit, p *proposal, last board.Sync) (fixes, error) {
 	if b.audited.Basis == "" {
-		return mends{}, nil
+		return fixes{}, nil
 	}
-	found := mends{basis: digest(b.audited.Basis, head.ID.String())}
-	isMended := func(a board.Advisory) bool { return slices.Contains(last.Mends, a.ID) }
+	found := fixes{basis: digest(b.audited.Basis, head.ID.String())}
+	isFixed := func(a board.Advisory) bool { return slices.Contains(last.Mends, a.ID) }
 	if len(b.audited.Advisories) > 0 && last.MendsBasis != found.basis {
-		after, auditErr := b.auditSync(ctx, head.ID, p.Scope.Name)
-		unsettled, err := b.unsettled(head, p)
-		if err := cmp.Or(auditErr, err); err != nil {
-			return mends{}, fmt.Errorf("auditing the sync: %w", err)
+		after, err := b.auditSync(ctx, head.ID, p.Scope.Name)
+		if err != nil {
+			return fixes{}, fmt.Errorf("auditing the sync: %w", err)
 		}
-		isMended = func(a board.Advisory) bool {
+		unsettled, err := b.unsettled(head, p)
+		if err != nil {
+			return fixes{}, fmt.Errorf("auditing the sync: %w", err)
+		}
+		isFixed = func(a board.Advisory) bool {
 			i := slices.IndexFunc(after, func(other audit.Advisory) bool { return other.ID == a.ID })
 			return i >= 0 && isSafe(after[i].State) && !concerns(&after[i], unsettled)
 		}
 	}
 	for _, advisory := range b.audited.Advisories {
-		if isMended(advisory) {
+		if isFixed(advisory) {
 			found.advisories = append(found.advisories, advisory)
 		}
 	}
@@ -140,7 +146,7 @@ func (b *syncBranch) auditSync(ctx context.Context, commit object.ID, name strin
 
 // unsettled lists the copies that a merge may not leave as the sync's commit has them:
 // those that wait for a person, and those that the default branch has changed since.
-func (b *syncBranch) unsettled(head *inspected, p *proposal) ([]string, error) {
+func (b *syncBranch) unsettled(head *syncCommit, p *proposal) ([]string, error) {
 	parent, err := b.git().Commit(head.parent)
 	if err != nil {
 		return nil, err
@@ -156,4 +162,61 @@ func (b *syncBranch) unsettled(head *inspected, p *proposal) ([]string, error) {
 // concerns takes an advisory without paths to be about any.
 func concerns(advisory *audit.Advisory, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return len(advisory.Paths) == 0 || slices.Contains(advisory.Paths, path) })
+}
+
+// Advisories is the operator's source of OSV records. It is safe for concurrent use.
+type Advisories struct {
+	Databases []string
+	Dir       string      // Where a relative path starts.
+	API       *osv.Client // Asked if there is no database.
+
+	editions shared[string]
+	readings shared[audit.Reading]
+}
+
+func (a *Advisories) forgetBefore(moment time.Time) {
+	a.editions.forgetBefore(moment)
+	a.readings.forgetBefore(moment)
+}
+
+// edition changes when an audit of the same commits could say something else:
+// each hour for the API, and else with the files and with the day, on which an acceptance ends.
+func (a *Advisories) edition(ctx context.Context, d *downstream) (string, error) {
+	if len(a.Databases) == 0 {
+		return d.asked.UTC().Truncate(time.Hour).String(), nil // The same for all of a cycle, which shares its readings.
+	}
+	files, err := a.editions.get(ctx, "", d.asked, a.stamp)
+	return files + d.now.UTC().Format(time.DateOnly), err
+}
+
+func (a *Advisories) stamp() (string, error) {
+	var parts []string
+	for _, database := range a.Databases {
+		if !filepath.IsAbs(database) {
+			database = filepath.Join(a.Dir, database)
+		}
+		// A download is often put in place by moving a link.
+		root, err := filepath.EvalSymlinks(database)
+		if err == nil {
+			err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+				if info, statErr := os.Stat(path); statErr == nil {
+					parts = append(parts, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+				}
+				return err
+			})
+		}
+		if err != nil {
+			return "", fmt.Errorf("reading the advisories: %w; check osv in the service's config", err)
+		}
+	}
+	return digest(parts...), nil
+}
+
+func (a *Advisories) options(ctx context.Context, edition string, asked time.Time) audit.Options {
+	return audit.Options{
+		Databases: a.Databases, Dir: a.Dir, API: a.API,
+		Share: func(key string, read func() (audit.Reading, error)) (audit.Reading, error) {
+			return a.readings.get(ctx, edition+key, asked, read)
+		},
+	}
 }

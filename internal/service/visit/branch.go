@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -23,10 +24,10 @@ type syncBranch struct {
 	pulls *openPulls
 	open  *forge.Pull  // Nil if there is none.
 	ended []forge.Pull // Newest first. Read only where a new pull request is needed.
-	found inspected    // The tip; zero if there is no such branch.
+	found syncCommit   // The tip; zero if there is no such branch.
 
 	audited board.Audit // The default branch's.
-	mends   mends
+	fixes   fixes
 }
 
 func newSyncBranch(d *downstream, pulls *openPulls, name string) *syncBranch {
@@ -37,8 +38,8 @@ func newSyncBranch(d *downstream, pulls *openPulls, name string) *syncBranch {
 	return b
 }
 
-// asFound describes the open pull request.
-func (b *syncBranch) asFound() board.Sync {
+// state describes the open pull request.
+func (b *syncBranch) state() board.Sync {
 	switch {
 	case b.open == nil:
 		return board.Sync{State: board.NoSync}
@@ -55,17 +56,19 @@ func shown(state board.SyncState, pull *forge.Pull) board.Sync {
 	return board.Sync{State: state, Number: pull.Number, URL: pull.WebURL}
 }
 
-// keep makes the branch and its pull request say p, which is nil where no sync is needed.
-func (b *syncBranch) keep(ctx context.Context, p *proposal, last board.Sync) (board.Sync, error) {
+// reconcile makes the branch and its pull request hold p, which is nil where no sync is needed.
+// It does nothing for content that a person has declined, and only comments on a branch that a
+// person has taken over. Otherwise it withdraws the pull request, or offers p.
+func (b *syncBranch) reconcile(ctx context.Context, p *proposal, last board.Sync) (board.Sync, error) {
 	if b.open == nil {
 		if p == nil {
-			return b.asFound(), nil
+			return b.state(), nil
 		}
 		if last.State == board.Declined && last.Content == p.content {
 			return last, nil // It spares Gitea a walk through all pull requests.
 		}
 		if declined, err := b.declined(ctx, p.content); err != nil {
-			return b.asFound(), err
+			return b.state(), err
 		} else if declined != nil {
 			sync := shown(board.Declined, declined)
 			sync.Content = p.content
@@ -76,15 +79,15 @@ func (b *syncBranch) keep(ctx context.Context, p *proposal, last board.Sync) (bo
 	switch {
 	case err != nil:
 	case why != "":
-		return shown(board.Held, b.open), b.sayOnce(ctx, why, last)
+		return shown(board.Held, b.open), b.commentOnce(ctx, why, last)
 	case p == nil:
 		err = b.withdraw(ctx)
 	default:
 		err = b.offer(ctx, p, last)
 	}
-	sync := b.asFound()
+	sync := b.state()
 	if b.open != nil {
-		sync.Mends, sync.MendsBasis = b.mends.ids(), b.mends.basis
+		sync.Mends, sync.MendsBasis = b.fixes.ids(), b.fixes.basis
 	}
 	return sync, err
 }
@@ -92,12 +95,12 @@ func (b *syncBranch) keep(ctx context.Context, p *proposal, last board.Sync) (bo
 // offer pushes first and writes the pull request second. The body names its
 // commit, so a visit that was killed in between is finished by the next.
 func (b *syncBranch) offer(ctx context.Context, p *proposal, last board.Sync) error {
-	current, err := b.alreadySays(p)
+	current, err := b.holdsProposal(p)
 	if err != nil {
 		return err
 	}
 	if current && !b.needsText() {
-		return b.refreshMends(ctx, p, last)
+		return b.refreshFixes(ctx, p, last)
 	}
 	head := b.found
 	if !current {
@@ -120,30 +123,31 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal, last board.Sync) er
 		}
 		zerolog.Ctx(ctx).Info().Str("branch", b.name).Stringer("commit", head.ID).Msg("pushed a sync")
 	}
-	b.mends, err = b.findMends(ctx, &head, p, last) // A failed audit does not hold the sync back.
-	text := pullText(b.name, &head, &p.Planned, run, b.site.Forge.BodyLimit()-mendsLimit)
-	return errors.Join(err, b.write(ctx, withMends(text, b.mends.advisories)))
+	b.fixes, err = b.findFixes(ctx, &head, p, last) // A failed audit does not hold the sync back.
+	text := pullText(b.name, &head, &p.Planned, run, b.site.Forge.BodyLimit()-fixesLimit)
+	return errors.Join(err, b.write(ctx, withFixes(text, b.fixes.advisories)))
 }
 
-// refreshMends changes only that part of the body, since an advisory can be published long after its fix.
-func (b *syncBranch) refreshMends(ctx context.Context, p *proposal, last board.Sync) (err error) {
-	if b.mends, err = b.findMends(ctx, &b.found, p, last); err != nil || b.mends.basis == "" {
+// refreshFixes changes only that part of the body, since an advisory can be published long after its fix.
+func (b *syncBranch) refreshFixes(ctx context.Context, p *proposal, last board.Sync) (err error) {
+	b.fixes, err = b.findFixes(ctx, &b.found, p, last)
+	if err != nil || b.fixes.basis == "" {
 		return err
 	}
-	if !isOurs(b.downstream, *b.open) || withMends(b.open.PullText, b.mends.advisories) == b.open.PullText {
+	if !isOurs(b.downstream, *b.open) || withFixes(b.open.PullText, b.fixes.advisories) == b.open.PullText {
 		return nil
 	}
 	// An audit can take minutes, in which a person may have edited the text or made it a draft.
-	if isOpen, err := b.lookAgain(ctx); err != nil {
+	if isOpen, err := b.reloadPull(ctx); err != nil {
 		return err
 	} else if !isOpen {
-		return b.overtaken()
+		return b.startOver()
 	}
-	return b.write(ctx, withMends(b.open.PullText, b.mends.advisories))
+	return b.write(ctx, withFixes(b.open.PullText, b.fixes.advisories))
 }
 
-// lookAgain reads the pull request anew, if it is still open.
-func (b *syncBranch) lookAgain(ctx context.Context) (isOpen bool, err error) {
+// reloadPull reads the pull request anew, if it is still open.
+func (b *syncBranch) reloadPull(ctx context.Context) (isOpen bool, err error) {
 	now, err := b.site.Forge.OpenPulls(ctx, b.FullName)
 	i := slices.IndexFunc(now, func(pull forge.Pull) bool { return pull.Number == b.open.Number })
 	if i >= 0 {
@@ -160,8 +164,8 @@ func (b *syncBranch) needsText() bool {
 	return isOurs(b.downstream, *b.open) && readMarker(b.open.Body).commit != b.found.ID.String()
 }
 
-// alreadySays reports whether the branch holds the proposal, though perhaps from older commits on either side.
-func (b *syncBranch) alreadySays(p *proposal) (bool, error) {
+// holdsProposal reports whether the branch holds the proposal, though perhaps from older commits on either side.
+func (b *syncBranch) holdsProposal(p *proposal) (bool, error) {
 	tip := &b.found
 	if !tip.intact || tip.content != p.content || tip.basis != p.basis {
 		return false, nil
@@ -191,7 +195,7 @@ func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error)
 	var pull forge.Pull
 	switch {
 	case b.open == nil:
-		err = despiteLag(ctx, func() (err error) {
+		err = retryNotFound(ctx, func() (err error) {
 			pull, err = b.site.Forge.CreatePull(ctx, b.FullName, b.name, b.DefaultBranch, text)
 			return err
 		})
@@ -202,13 +206,13 @@ func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error)
 	}
 	switch {
 	case errors.Is(err, forge.ErrExists):
-		return b.overtaken()
+		return b.startOver()
 	case err != nil:
 		return err
 	case b.open != nil && pull.State != forge.Open:
 		// It has just ended, and its body must go on saying what the person saw.
 		_, err = b.site.Forge.UpdatePull(ctx, b.FullName, pull, b.open.PullText)
-		return errors.Join(err, b.overtaken())
+		return errors.Join(err, b.startOver())
 	}
 	b.open = &pull
 	b.pulls.put(pull)
@@ -222,7 +226,7 @@ func (b *syncBranch) withdraw(ctx context.Context) error {
 		return nil
 	}
 	// A merge moves the default branch before it ends the pull request.
-	isOpen, err := b.lookAgain(ctx)
+	isOpen, err := b.reloadPull(ctx)
 	if err != nil {
 		return err
 	}
@@ -230,7 +234,7 @@ func (b *syncBranch) withdraw(ctx context.Context) error {
 		if listed, err := b.remote.List(); err != nil {
 			return err
 		} else if listed.Branch(b.name) != b.found.ID {
-			return b.overtaken()
+			return b.startOver()
 		}
 		if _, err := b.site.Forge.UpdatePull(ctx, b.FullName, *b.open, withdrawnText(b.open.PullText)); err != nil {
 			return err
@@ -245,7 +249,59 @@ func (b *syncBranch) withdraw(ctx context.Context) error {
 	return nil
 }
 
-// overtaken makes the visit start over.
-func (b *syncBranch) overtaken() error {
+// startOver makes the visit start over.
+func (b *syncBranch) startOver() error {
 	return fmt.Errorf("%s or its pull request %w; the next run looks again", b.name, git.ErrMoved)
+}
+
+// openPulls is a repository's open pull requests, kept up with the visit's own changes.
+type openPulls struct {
+	all   []forge.Pull
+	known bool // Without the list, nothing may be pushed or opened.
+}
+
+func listPulls(ctx context.Context, d *downstream) (*openPulls, error) {
+	var all []forge.Pull
+	err := retryNotFound(ctx, func() (err error) {
+		all, err = d.site.Forge.OpenPulls(ctx, d.FullName)
+		return err
+	})
+	if errors.Is(err, forge.ErrNotFound) {
+		err = fmt.Errorf("%w; turn pull requests on for this repository", err)
+	}
+	return &openPulls{all, err == nil}, err
+}
+
+// retryNotFound repeats a call for a few seconds while its answer is "not found": a forge's API lags behind a push.
+func retryNotFound(ctx context.Context, call func() error) error {
+	for pause := 250 * time.Millisecond; ; pause *= 2 {
+		err := call()
+		if !errors.Is(err, forge.ErrNotFound) || pause > 2*time.Second {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// from returns those from one of the repository's own branches.
+func (p *openPulls) from(branch string) []forge.Pull {
+	return slices.DeleteFunc(slices.Clone(p.all), func(pull forge.Pull) bool { return !pull.Head.SameRepo || pull.Head.Branch != branch })
+}
+
+func (p *openPulls) remove(number int) {
+	p.all = slices.DeleteFunc(p.all, func(pull forge.Pull) bool { return pull.Number == number })
+}
+
+func (p *openPulls) put(pull forge.Pull) {
+	p.remove(pull.Number)
+	p.all = append(p.all, pull)
+}
+
+// isOurs reports whether the service wrote a pull request, and so may rewrite or close it.
+func isOurs(d *downstream, pull forge.Pull) bool {
+	return pull.Author == d.self.Login || readMarker(pull.Body) != marker{}
 }

@@ -44,7 +44,8 @@ func (s *Site) open(ctx context.Context, repo forge.Repo, asked time.Time) (*dow
 	if d.remote, err = git.OpenRemote(ctx, repo.CloneURL, s.access(self, true), true, d.trees); err != nil {
 		return nil, err
 	}
-	if d.listed, err = d.remote.List(); err == nil {
+	d.listed, err = d.remote.List()
+	if err == nil {
 		d.main, err = d.fetchBranch(repo.DefaultBranch)
 	}
 	if err != nil {

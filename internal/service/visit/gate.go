@@ -4,14 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 const statusContext = "driftgate"
@@ -91,11 +99,11 @@ func (c candidate) gate(ctx context.Context, d *downstream) error {
 	}
 	inputs, unread := c.inputs(ctx, d, bases)
 	now := tag{proposal: c.proposal(d), inputs: inputs}
-	switch standing := c.standing(ctx, d); {
-	case unread == nil && standing == now:
+	switch last := c.currentTag(ctx, d); {
+	case unread == nil && last == now:
 		return nil
-	case unread != nil && standing.proposal == now.proposal:
-		return keptDespite(unread) // The same commit could be read before, so the trouble is ours.
+	case unread != nil && last.proposal == now.proposal:
+		return statusKept(unread) // The same commit could be read before, so the trouble is ours.
 	}
 	statuses := make([]forge.Status, len(c.pulls))
 	for i, pull := range c.pulls {
@@ -110,18 +118,18 @@ func (c candidate) gate(ctx context.Context, d *downstream) error {
 }
 
 // giveUp marks a commit that could not be read, unless it has its verdict from before the trouble.
-func (c candidate) giveUp(ctx context.Context, d *downstream, trouble error) error {
-	if c.standing(ctx, d).proposal == c.proposal(d) {
-		return keptDespite(trouble)
+func (c candidate) giveUp(ctx context.Context, d *downstream, cause error) error {
+	if c.currentTag(ctx, d).proposal == c.proposal(d) {
+		return statusKept(cause)
 	}
-	return errors.Join(trouble, c.set(ctx, d, notRun(d.site.Describe(trouble))))
+	return errors.Join(cause, c.set(ctx, d, notRun(d.site.Describe(cause))))
 }
 
-func keptDespite(trouble error) error {
-	return fmt.Errorf("it has not changed, so its status stands: %w", trouble)
+func statusKept(cause error) error {
+	return fmt.Errorf("it has not changed, so its status stands: %w", cause)
 }
 
-func (c candidate) fetch(d *downstream) (head inspected, bases []git.Commit, err error) {
+func (c candidate) fetch(d *downstream) (head syncCommit, bases []git.Commit, err error) {
 	if head, err = fetchAndInspect(d, c.head); err != nil {
 		return head, nil, err
 	}
@@ -152,4 +160,147 @@ func (c candidate) set(ctx context.Context, d *downstream, status forge.Status) 
 		failures = append(failures, d.site.Forge.SetStatus(ctx, d.FullName, pull.Head, status))
 	}
 	return errors.Join(failures...)
+}
+
+const queuePrefix = "gh-readonly-queue/"
+
+var queueBranch = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^` + queuePrefix + `(.+)/pr-(\d+)-([0-9a-f]+)$`)
+})
+
+// queued returns the entries of GitHub's merge queues, each as a pull request from the queue's
+// branch. GitHub asks that commit for the required statuses, and not the pull request's head.
+func queued(d *downstream) (entries []forge.Pull) {
+	branches := d.listed.BranchesStarting(queuePrefix)
+	for _, branch := range branches {
+		parts := queueBranch().FindStringSubmatch(branch)
+		if parts == nil || d.tip(parts[1]).IsZero() {
+			continue // Nothing merges it.
+		}
+		number, _ := strconv.Atoi(parts[2]) // It only names the entry in messages.
+		entry := forge.Pull{
+			Number: number, Base: parts[1], WebURL: d.WebURL + "/queue/" + parts[1],
+			Head: forge.Head{Branch: branch, SameRepo: true},
+		}
+		entries = append(entries, entry)
+		// The name ends with the commit that it is built on. If that is another entry, its freezes will bind this one.
+		isAhead := func(other string) bool { return other != branch && d.tip(other).String() == parts[3] }
+		if i := slices.IndexFunc(branches, isAhead); i >= 0 {
+			entry.Base = branches[i]
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+const proposalDigits, inputsDigits = 6, 10
+
+// tag ends the description of a status that has a verdict. It holds
+// two digests of all that the verdict depends on beside the commit.
+type tag struct {
+	proposal string // What is known without git, and so also when a fetch fails.
+	inputs   string // The rest.
+}
+
+func (t tag) String() string { return " [" + t.proposal + t.inputs + "]" }
+
+func readTag(description string) tag {
+	digits, isClosed := strings.CutSuffix(description[strings.LastIndexByte(description, '[')+1:], "]")
+	if !isClosed || len(digits) != proposalDigits+inputsDigits {
+		return tag{}
+	}
+	return tag{digits[:proposalDigits], digits[proposalDigits:]}
+}
+
+// currentTag returns the tag of the verdict that this account gave all the pull requests. In doubt it is zero.
+func (c candidate) currentTag(ctx context.Context, d *downstream) (common tag) {
+	for i, pull := range c.pulls {
+		status, err := d.site.Forge.Status(ctx, d.FullName, pull.Head, statusContext)
+		decided := status.State == forge.StatusSuccess || status.State == forge.StatusFailure
+		if err != nil || !decided || status.Author != d.self.Login {
+			return tag{}
+		}
+		if i > 0 && readTag(status.Description) != common {
+			return tag{}
+		}
+		common = readTag(status.Description)
+	}
+	return common
+}
+
+// termsOf spells out what a pull request adds to its commit's verdict.
+func termsOf(pull forge.Pull) string {
+	name, isSync := syncedUpstream(pull)
+	return fmt.Sprintf("%q %t %q %t", pull.Base, isSync, name, isUnguardedDraft(pull))
+}
+
+func (c candidate) proposal(d *downstream) string {
+	parts := make([]string, len(c.pulls))
+	for i, pull := range c.pulls {
+		parts[i] = termsOf(pull)
+	}
+	slices.Sort(parts)
+	return digest(append(slices.Compact(parts), d.site.Version)...)[:proposalDigits]
+}
+
+// inputs covers the proposal too, whose own digest is short enough to be met on purpose.
+func (c candidate) inputs(ctx context.Context, d *downstream, bases []git.Commit) (string, error) {
+	w, err := d.workspace(ctx, c.head, workspace.Options{})
+	if err != nil {
+		return "", err
+	}
+	var parts []string
+	for i, pull := range c.pulls {
+		mergeBase, err := d.git().MergeBase(c.head, bases[i].ID)
+		if err != nil {
+			return "", err
+		}
+		frozen, err := freezes(w, bases[i])
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, fmt.Sprint(termsOf(pull), mergeBase, frozen))
+	}
+	slices.Sort(parts)
+	expired, err := expiries(w, d.now)
+	if err != nil {
+		return "", err
+	}
+	return digest(slices.Concat(parts, expired, []string{d.site.Version})...)[:inputsDigits], nil
+}
+
+// freezes lists what the base's tip freezes, which binds a pull request that started before it too.
+func freezes(w *workspace.Workspace, base git.Commit) (frozen []string, cause error) {
+	read := func(path string) ([]byte, error) {
+		content, err := w.ReadFrom(base.Snapshot, path)
+		if cause == nil && !errors.Is(err, fs.ErrNotExist) {
+			cause = err
+		}
+		return content, err
+	}
+	config, _ := read(drift.ConfigFile)
+	scopes, _ := drift.ParseConfig(config, read) // As in a review, a config that is absent or wrong freezes nothing.
+	for _, scope := range scopes {
+		if len(scope.Frozen) > 0 {
+			frozen = append(frozen, fmt.Sprintf("%q %q", scope.Name, scope.Frozen))
+		}
+	}
+	return frozen, cause
+}
+
+// expiries lists the head's deferrals that have run out: they are how time changes a verdict.
+func expiries(w *workspace.Workspace, now time.Time) (expired []string, err error) {
+	today := drift.Input{Today: now.UTC().Format(time.DateOnly)}
+	for _, scope := range w.Scopes {
+		rows, _, err := w.Baseline(scope)
+		if err != nil {
+			return nil, err
+		}
+		for row := range rows.Rows("") {
+			if row.Kind == baseline.Deferred && today.Expired(row) {
+				expired = append(expired, row.Path)
+			}
+		}
+	}
+	return expired, nil
 }

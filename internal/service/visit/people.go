@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	endedPullsRead = 10
-	squashesSought = 200 // Commits of the default branch.
+	endedPullsRead    = 10
+	squashSearchLimit = 200 // Commits of the default branch.
 )
 
 // declined returns the pull request for this content that a person closed, if there is one.
@@ -28,13 +28,13 @@ func (b *syncBranch) declined(ctx context.Context, content string) (*forge.Pull,
 	for i := range b.ended {
 		switch pull := &b.ended[i]; {
 		case pull.State == forge.Open:
-			return nil, b.overtaken()
+			return nil, b.startOver()
 		case pull.State == forge.Merged && i == 0:
 			// It may have been merged since the default branch was read, and would be proposed twice.
 			if listed, err := b.remote.List(); err != nil {
 				return nil, err
 			} else if !b.tip(b.name).IsZero() && listed.Branch(b.DefaultBranch) != b.main.ID {
-				return nil, b.overtaken()
+				return nil, b.startOver()
 			}
 		case pull.State == forge.Closed:
 			if same, err := b.offered(pull, content); err != nil || same {
@@ -122,7 +122,7 @@ func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
 	commits, err := b.git().Log(git.LogQuery{
-		From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Since: own[0].Date, Limit: squashesSought,
+		From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Since: own[0].Date, Limit: squashSearchLimit,
 	})
 	if err != nil {
 		return false, err
@@ -141,8 +141,8 @@ func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
 	return false, nil
 }
 
-// sayOnce comments on the branch's newest pull request, unless the service has said it there before.
-func (b *syncBranch) sayOnce(ctx context.Context, why string, last board.Sync) error {
+// commentOnce comments on the branch's newest pull request, unless the service has said it there before.
+func (b *syncBranch) commentOnce(ctx context.Context, why string, last board.Sync) error {
 	if last.State != board.Held {
 		zerolog.Ctx(ctx).Warn().Str("branch", b.name).Msg("leaving the branch alone until it is merged or deleted: " + why)
 	}

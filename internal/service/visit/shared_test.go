@@ -10,10 +10,10 @@ import (
 func TestAnAnswerServesOnlyEarlierRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var answers shared[int]
-		sought := 0
+		fetchedAt := 0
 		expect := func(ctx context.Context, asked time.Time, want int) {
 			t.Helper()
-			if got, err := answers.get(ctx, "key", asked, func() (int, error) { sought++; return sought, nil }); err != nil || got != want {
+			if got, err := answers.get(ctx, "key", asked, func() (int, error) { fetchedAt++; return fetchedAt, nil }); err != nil || got != want {
 				t.Fatalf("got answer %d, %v; want %d", got, err, want)
 			}
 		}

@@ -10,20 +10,21 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/service/trust"
 )
 
 // Site is one account on one forge. It is safe for concurrent use, but a repository takes one visit at a time.
 type Site struct {
 	Forge      forge.Forge
-	Trust      trust.Policy
+	Trust      Trust
 	CacheDir   string
 	Advisories *Advisories // Nil if nothing is audited.
 	Version    string      // Of driftgate: a new one reviews every pull request again.
@@ -73,4 +74,57 @@ func digest(parts ...string) string {
 		fmt.Fprintf(sum, "%d:%s", len(part), part)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// shared lets many visits use one answer from a server. An answer serves only
+// the visits that were asked for before it was fetched, so none of them misses
+// the event that it was asked for.
+type shared[Value any] struct {
+	mutex   sync.Mutex
+	answers map[string]*answer[Value]
+}
+
+type answer[Value any] struct {
+	fetchedAt time.Time
+	ready     chan struct{}
+	value     Value
+	err       error
+}
+
+func (s *shared[Value]) get(ctx context.Context, key string, asked time.Time, fetch func() (Value, error)) (Value, error) {
+	s.mutex.Lock()
+	found := s.answers[key]
+	first := found == nil || found.fetchedAt.Before(asked)
+	if first {
+		if s.answers == nil {
+			s.answers = map[string]*answer[Value]{}
+		}
+		found = &answer[Value]{fetchedAt: time.Now(), ready: make(chan struct{})}
+		s.answers[key] = found
+	}
+	s.mutex.Unlock()
+	if first {
+		found.value, found.err = fetch()
+		if ctx.Err() != nil {
+			s.drop(func(other *answer[Value]) bool { return other == found }) // One visit's deadline says nothing of the server.
+		}
+		close(found.ready)
+	}
+	select {
+	case <-found.ready:
+		return found.value, found.err
+	case <-ctx.Done():
+		var none Value
+		return none, context.Cause(ctx)
+	}
+}
+
+func (s *shared[Value]) forgetBefore(moment time.Time) {
+	s.drop(func(old *answer[Value]) bool { return old.fetchedAt.Before(moment) })
+}
+
+func (s *shared[Value]) drop(unwanted func(*answer[Value]) bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	maps.DeleteFunc(s.answers, func(_ string, a *answer[Value]) bool { return unwanted(a) })
 }

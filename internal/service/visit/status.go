@@ -29,7 +29,7 @@ func decided(state forge.StatusState, description string) forge.Status {
 }
 
 // statusOf turns a review into a status.
-func statusOf(d *downstream, pull forge.Pull, head *inspected, run *report.Run) forge.Status {
+func statusOf(d *downstream, pull forge.Pull, head *syncCommit, run *report.Run) forge.Status {
 	switch {
 	case errors.Is(run.Err, workspace.ErrNoConfig):
 		return notRun("the base has a " + drift.ConfigFile + " and this commit has none; restore it, or merge the base")
@@ -84,7 +84,7 @@ func isUnguardedDraft(pull forge.Pull) bool {
 }
 
 // isUndescribed reports a sync that is ready to merge, though it could not be rewritten after its last push.
-func isUndescribed(d *downstream, pull forge.Pull, head *inspected) bool {
+func isUndescribed(d *downstream, pull forge.Pull, head *syncCommit) bool {
 	_, isSync := syncedUpstream(pull)
 	isKept := isSync && head.intact && pull.Base == d.DefaultBranch && isOurs(d, pull)
 	return isKept && !pull.Draft && readMarker(pull.Body).commit != head.ID.String()

@@ -26,9 +26,9 @@ const (
 
 // The advisories that a sync mends stand between these lines, right after the body's marker.
 const (
-	mendsStart = "<!-- driftgate: mends "
-	mendsEnd   = "<!-- driftgate: end of mends -->"
-	mendsLimit = 4000 // Bytes.
+	fixesStart = "<!-- driftgate: mends "
+	fixesEnd   = "<!-- driftgate: end of mends -->"
+	fixesLimit = 4000 // Bytes.
 )
 
 const longestText = 1000 // Bytes of one path, cause or note.
@@ -49,7 +49,7 @@ func readMarker(body string) (m marker) {
 	return m
 }
 
-func pullText(branch string, head *inspected, planned *sync.Planned, run *report.Run, limit int) forge.PullText {
+func pullText(branch string, head *syncCommit, planned *sync.Planned, run *report.Run, limit int) forge.PullText {
 	const footer = "\n---\nCommits that you add or amend here are safe: driftgate then leaves the branch to you. " +
 		"Close this to decline it, and no other is opened until upstream's files change.\n"
 	const escapes = 500 // Room for what a forge's dialect adds.
@@ -60,36 +60,36 @@ func pullText(branch string, head *inspected, planned *sync.Planned, run *report
 	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n"
 	plan := &planned.Plan
 	if planned.NeedsAcceptance() {
-		body += "## ⚠️ Upstream's licence changes\n\n" + within(limit/8, plan.Relicensed, func(sentence string) string { return "- " + code(sentence) + "\n" }) +
+		body += "## ⚠️ Upstream's licence changes\n\n" + joinWithin(limit/8, plan.Relicensed, func(sentence string) string { return "- " + code(sentence) + "\n" }) +
 			"\nThis is a draft for that reason. Mark it as ready to accept the new licence, or close it.\n\n"
 	}
 	if head.undecided > 0 {
 		body += undecidedSection(branch, head.undecided, plan.Open(), limit/4)
 	}
 	if len(plan.Notes) > 0 {
-		body += "### Worth knowing\n\n" + within(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
+		body += "### Worth knowing\n\n" + joinWithin(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
 	}
 	body += report.Markdown(run, limit-len(body)-len(footer)-escapes) + footer
 	return forge.PullText{Title: head.subject, Body: body, Draft: head.undecided > 0 || planned.NeedsAcceptance() || run.Final() != gate.Pass}
 }
 
-// withMends returns the text itself if it lists these advisories already, however the forge has respelt it.
-func withMends(text forge.PullText, advisories []board.Advisory) forge.PullText {
+// withFixes returns the text itself if it lists these advisories already, however the forge has respelt it.
+func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText {
 	const frame = 500 // Room for the heading and the markers.
-	list := within(mendsLimit-frame, advisories, func(a board.Advisory) string {
+	list := joinWithin(fixesLimit-frame, advisories, func(a board.Advisory) string {
 		return "- " + code(strings.Join(append([]string{a.ID}, a.Aliases...), ", ")) + " " + code(cmp.Or(a.Summary, "no summary")) + "\n"
 	})
-	start := mendsStart + digest(list)[:12] + " -->"
+	start := fixesStart + digest(list)[:12] + " -->"
 	first, rest, _ := strings.Cut(text.Body, "\n")
 	if strings.HasPrefix(rest, start) {
 		return text
 	}
-	if _, after, isClosed := strings.Cut(rest, "\n"+mendsEnd); isClosed && strings.HasPrefix(rest, mendsStart) {
+	if _, after, isClosed := strings.Cut(rest, "\n"+fixesEnd); isClosed && strings.HasPrefix(rest, fixesStart) {
 		rest = strings.TrimLeft(after, "\r\n")
 		text.Body = first + "\n" + rest
 	}
 	if len(advisories) > 0 {
-		text.Body = fmt.Sprintf("%s\n%s\n## 🛡️ Security: this sync mends %s\n\n%s\n%s\n\n%s", first, start, countAdvisories(len(advisories)), list, mendsEnd, rest)
+		text.Body = fmt.Sprintf("%s\n%s\n## 🛡️ Security: this sync mends %s\n\n%s\n%s\n\n%s", first, start, countAdvisories(len(advisories)), list, fixesEnd, rest)
 	}
 	return text
 }
@@ -109,13 +109,13 @@ func undecidedSection(branch string, count int, steps []mirror.Step, limit int) 
 		limit /= 2
 	}
 	if len(steps) > 0 {
-		text += "| Path | What happened | What to do |\n|---|---|---|\n" + within(limit, steps, func(step mirror.Step) string {
+		text += "| Path | What happened | What to do |\n|---|---|---|\n" + joinWithin(limit, steps, func(step mirror.Step) string {
 			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(quote.LogPath(step.Path)), step.Action, code(step.Detail), code(step.Next))
 		}) + "\n"
 	}
 	if len(proposed) > 0 {
 		text += "### Proposed resolutions\n\nThese files have no markers: driftgate has guessed how both changes combine. Check each, and record it.\n\n" +
-			"| Path | Proposed at line | What to do |\n|---|---|---|\n" + within(limit, proposed, proposedRow) + "\n"
+			"| Path | Proposed at line | What to do |\n|---|---|---|\n" + joinWithin(limit, proposed, proposedRow) + "\n"
 	}
 	return text + fmt.Sprintf("To finish the job:\n\n```sh\ngit fetch origin\ngit switch %s\ngit pull --rebase\n"+
 		"# Deal with each path, then:\ndriftgate check --pinned\ngit add --all\ngit commit -m 'Finish the sync'\ngit push\n```\n\n"+
@@ -132,8 +132,8 @@ func proposedRow(step mirror.Step) string {
 
 func code(text string) string { return report.Code(quote.Clip(text, longestText)) }
 
-// within joins as many lines as fit, and says how many did not.
-func within[Item any](limit int, items []Item, line func(Item) string) string {
+// joinWithin joins as many lines as fit, and says how many did not.
+func joinWithin[Item any](limit int, items []Item, line func(Item) string) string {
 	var text strings.Builder
 	for i, item := range items {
 		next := line(item)

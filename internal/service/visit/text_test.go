@@ -20,7 +20,7 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 		plan.Steps = append(plan.Steps, mirror.Step{Path: fmt.Sprint("@team|", i), Action: mirror.Conflict, Open: true, Detail: "fixes #1", Next: "resolve it"})
 		plan.Notes = append(plan.Notes, "Tell @team.")
 	}
-	head := &inspected{trailers: trailers{content: "c0", undecided: len(plan.Steps)}}
+	head := &syncCommit{trailers: trailers{content: "c0", undecided: len(plan.Steps)}}
 	head.ID = object.SHA1.Sum("commit", nil)
 	run := &report.Run{Command: report.Review}
 	run.Verdict = gate.Pass

@@ -9,11 +9,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -61,7 +65,8 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 	if err != nil {
 		return err
 	}
-	switch result.WebURL = repo.WebURL; {
+	result.WebURL = repo.WebURL
+	switch {
 	case repo.Archived:
 		skip(result, "it is archived")
 		return nil
@@ -86,7 +91,7 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 	pulls, err := listPulls(ctx, d)
 	switch {
 	case errors.Is(configErr, workspace.ErrNoConfig):
-		return errors.Join(err, retireOthers(ctx, d, pulls, nil))
+		return errors.Join(err, closeRemovedUpstreams(ctx, d, pulls, nil))
 	case configErr != nil:
 		return errors.Join(configErr, err, gatePulls(ctx, d, pulls))
 	}
@@ -94,7 +99,7 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 	if errors.Is(err, git.ErrMoved) && mayStartOver {
 		return err // The last attempt goes on, so that a sync that is stuck keeps no pull request from its status.
 	}
-	return errors.Join(err, retireOthers(ctx, d, pulls, w.Scopes), gatePulls(ctx, d, pulls))
+	return errors.Join(err, closeRemovedUpstreams(ctx, d, pulls, w.Scopes), gatePulls(ctx, d, pulls))
 }
 
 // followUpstreams judges, audits and syncs each upstream. One that fails does not stop the next.
@@ -119,14 +124,14 @@ func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, jud
 	branch.audited, auditErr = auditMain(ctx, d, judged, last.Audit)
 	shown := board.Upstream{
 		Name: judged.Name, URL: d.site.Forge.Hide(judged.URL), Commit: judged.Commit, Verdict: board.Verdict(judged.Verdict),
-		Pin: pinOf(judged, last.Pin), Behind: behind(ctx, judged), Sync: branch.asFound(), Audit: branch.audited,
+		Pin: pinOf(judged, last.Pin), Behind: behind(ctx, judged), Sync: branch.state(), Audit: branch.audited,
 	}
 	if judged.Err != nil || !branch.pulls.known {
 		return shown, errors.Join(judged.Err, auditErr)
 	}
 	proposed, err := propose(w, judged)
 	if err == nil {
-		shown.Sync, err = branch.keep(ctx, proposed, last.Sync)
+		shown.Sync, err = branch.reconcile(ctx, proposed, last.Sync)
 	}
 	return shown, errors.Join(err, auditErr)
 }
@@ -138,13 +143,13 @@ func lastOf(last board.Repo, name string) board.Upstream {
 	return board.Upstream{}
 }
 
-// retireOthers closes the pull requests of upstreams that the config no longer has.
-func retireOthers(ctx context.Context, d *downstream, pulls *openPulls, scopes []*drift.Scope) error {
+// closeRemovedUpstreams closes the pull requests of upstreams that the config no longer has.
+func closeRemovedUpstreams(ctx context.Context, d *downstream, pulls *openPulls, scopes []*drift.Scope) error {
 	var failures []error
 	for _, pull := range slices.Clone(pulls.all) {
 		name, isSync := syncedUpstream(pull)
 		if isSync && isOurs(d, pull) && !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return scope.Name == name }) {
-			_, err := newSyncBranch(d, pulls, pull.Head.Branch).keep(ctx, nil, board.Sync{})
+			_, err := newSyncBranch(d, pulls, pull.Head.Branch).reconcile(ctx, nil, board.Sync{})
 			failures = append(failures, err)
 		}
 	}
@@ -177,4 +182,48 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 		inventory.AddCommits(w, nil)
 	}
 	return html.Write(out, inventory, err)
+}
+
+// wantsSync reports whether the gate is red because upstream moved or a deferral ran out.
+func wantsSync(j *check.Judged) bool {
+	return slices.ContainsFunc(j.Compared.Paths, func(p drift.Path) bool {
+		row := p.Recorded()
+		due := p.Behind() || j.Side.Expired(&row)
+		return due && p.Severity == drift.Error
+	})
+}
+
+func behind(ctx context.Context, j *check.Judged) board.Behind {
+	waiting := workspace.Waiting(j.Compared)
+	behind := board.Behind{Files: len(waiting)}
+	commits, err := j.Side.NotCarried(waiting)
+	if err != nil {
+		zerolog.Ctx(ctx).Debug().Err(err).Msg("cannot count the commits that are not carried")
+	} else if len(commits) > 0 {
+		behind.Commits = len(commits)
+		behind.Since = commits[len(commits)-1].Date
+	}
+	return behind
+}
+
+// pinOf leaves the date out where upstream no longer has the commit.
+func pinOf(j *check.Judged, last board.Pin) board.Pin {
+	if j.Side == nil {
+		return board.Pin{}
+	}
+	id := j.Side.Baseline.Pin()
+	if archive := j.Side.Baseline.Archive(); archive.Version != "" {
+		return board.Pin{Version: archive.Version}
+	}
+	if id.IsZero() || source.IsNoPin(id) {
+		return board.Pin{}
+	}
+	if last.Commit == id.String() && !last.Date.IsZero() {
+		return last
+	}
+	pin := board.Pin{Commit: id.String()}
+	if commits, err := j.Side.Log(git.LogQuery{From: []object.ID{id}, Limit: 1}); err == nil && len(commits) == 1 {
+		pin.Date = commits[0].Date.UTC()
+	}
+	return pin
 }

@@ -1,4 +1,4 @@
-package web_test
+package board_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/driftgate/driftgate/internal/service/web"
+	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/testing/browser"
 )
 
@@ -68,9 +68,9 @@ func texts(selector string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll(%q)].map((node) => node.innerText.replace(/\s+/g, " "))`, selector)
 }
 
-func open(t *testing.T, backend web.Backend) tab {
+func open(t *testing.T, backend board.Backend) tab {
 	t.Helper()
-	server := httptest.NewServer(web.Handler(backend))
+	server := httptest.NewServer(board.Handler(backend))
 	t.Cleanup(server.Close)
 	b := tab{t, browser.Start(t)}
 	b.must(chromedp.Do(b.ctx, chromedp.Navigate(strings.Replace(server.URL, "//", "//anyone:pages@", 1))))

@@ -1,10 +1,9 @@
-// Package trust decides which upstreams a repository's config may name, and
-// which of them are read with the forge's token. Start with [Policy].
-package trust
+package visit
 
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -13,9 +12,12 @@ import (
 	"github.com/driftgate/driftgate/internal/forge"
 )
 
-// Policy is what the operator allows on one forge.
-type Policy struct {
-	Site    string   // The forge's URL, as [Canonical] spells it.
+// A repository's config is written by anyone who can open a pull request. This file decides which
+// upstreams it may name, and which of them are read with the forge's token.
+
+// Trust is what the operator allows on one forge.
+type Trust struct {
+	Site    string   // The forge's URL, as [CanonicalURL] spells it.
 	Foreign []string // Globs of the URLs beyond the forge that may be read.
 	Private []string // Globs of the forge's repositories that may be read into more visible ones.
 }
@@ -28,14 +30,14 @@ type Grant struct {
 
 // Admit decides whether a repository may read the upstream at location. It
 // calls lookUp for a repository on the forge.
-func (p *Policy) Admit(downstream forge.Repo, location string, lookUp func(name string) (forge.Repo, error)) (Grant, error) {
-	address, err := Canonical(location)
+func (p *Trust) Admit(downstream forge.Repo, location string, lookUp func(name string) (forge.Repo, error)) (Grant, error) {
+	address, err := CanonicalURL(location)
 	if err != nil {
 		return Grant{}, fmt.Errorf("the upstream's url is refused: %w", err)
 	}
 	name, onForge := strings.CutPrefix(address, p.Site+"/")
 	if !onForge {
-		if !matches(p.Foreign, address) && !matches(p.Foreign, strings.TrimSuffix(address, ".git")) {
+		if !matchesURL(p.Foreign, address) && !matchesURL(p.Foreign, strings.TrimSuffix(address, ".git")) {
 			return Grant{}, notAllowed(address)
 		}
 		return Grant{URL: address}, nil
@@ -54,12 +56,12 @@ func (p *Policy) Admit(downstream forge.Repo, location string, lookUp func(name 
 }
 
 // AdmitArchive decides whether the service may download from a location. No token goes there, even on the forge.
-func (p *Policy) AdmitArchive(location string) error {
-	address, err := Canonical(location)
+func (p *Trust) AdmitArchive(location string) error {
+	address, err := CanonicalURL(location)
 	if err != nil {
 		return fmt.Errorf("it is refused: %w", err)
 	}
-	if !matches(p.Foreign, address) {
+	if !matchesURL(p.Foreign, address) {
 		return notAllowed(address)
 	}
 	return nil
@@ -75,7 +77,7 @@ func keepsHidden(upstream, downstream forge.Visibility) bool {
 	return upstream == forge.Public || downstream == forge.Private || bothInternal
 }
 
-func matches(globs []string, text string) bool {
+func matchesURL(globs []string, text string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, text) })
 }
 
@@ -86,8 +88,8 @@ func MatchesName(globs []string, name string) bool {
 	})
 }
 
-// CheckGlob reports what is wrong with an entry of [Policy.Foreign].
-func CheckGlob(glob string) error {
+// CheckURLGlob reports what is wrong with an entry of [Trust.Foreign].
+func CheckURLGlob(glob string) error {
 	if !doublestar.ValidatePattern(glob) {
 		return doublestar.ErrBadPattern
 	}
@@ -96,4 +98,45 @@ func CheckGlob(glob string) error {
 		return errors.New(`"**" as the host lets any server supply the rest as its path; name the host`)
 	}
 	return nil
+}
+
+const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+// CanonicalURL returns the one spelling of an HTTP URL. It refuses whatever git,
+// a proxy and a server might read in different ways, and never quotes the URL,
+// which may hold a password.
+func CanonicalURL(location string) (string, error) {
+	scheme, rest, _ := strings.Cut(location, "://")
+	defaultPort := map[string]string{"https": ":443", "http": ":80"}[scheme]
+	if defaultPort == "" {
+		return "", errors.New("the service reads only https:// and http:// URLs, never a local path or another transport")
+	}
+	host, path, _ := strings.Cut(strings.TrimRight(rest, "/"), "/")
+	if strings.Contains(host, "@") {
+		return "", errors.New("the URL must hold no user name or password")
+	}
+	if parsed, err := url.Parse(scheme + "://" + host); err != nil || parsed.Hostname() == "" || !consistsOf(host, "-._:[]") {
+		return "", errors.New("the URL's host must be a plain ASCII name or an address, with an optional port")
+	}
+	origin := scheme + "://" + strings.TrimSuffix(strings.ToLower(host), defaultPort)
+	if path == "" {
+		return origin, nil
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		if strings.Trim(segment, ".") == "" || !consistsOf(segment, "-._+~") {
+			return "", errors.New(`the URL's path must be plain: no "..", "//", percent-encoding, query or fragment`)
+		}
+	}
+	return origin + "/" + path, nil
+}
+
+func consistsOf(text, punctuation string) bool {
+	return strings.Trim(text, alphanumeric+punctuation) == ""
+}
+
+// SameRepo reports whether two URLs name the same repository on a forge.
+func SameRepo(a, b string) bool {
+	a, errA := CanonicalURL(a)
+	b, errB := CanonicalURL(b)
+	return errA == nil && errB == nil && strings.EqualFold(strings.TrimSuffix(a, ".git"), strings.TrimSuffix(b, ".git"))
 }

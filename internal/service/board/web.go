@@ -1,8 +1,7 @@
-// Package web serves the dashboard, the reports, the metrics, the probes and the webhook.
-// Start with [Handler].
-package web
+package board
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,21 +12,21 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/report/html"
 )
 
 const maxWebhookBytes = 1 << 20
 
 // Backend is what the handlers need from the service.
 type Backend struct {
-	Board   *board.Board
+	Board   *Board
 	Token   string // For the pages. Without one, they answer only to a loopback name.
 	Audited bool   // The operator has set a source of advisories.
 	Ready   func() bool
 	// Deliver acts on a webhook, or returns [forge.ErrUnsigned].
 	Deliver func(header http.Header, body []byte) error
 	// Report writes an upstream's HTML page. Its error is fit to be shown.
-	Report func(ctx context.Context, out io.Writer, repo board.Repo, upstream string) error
+	Report func(ctx context.Context, out io.Writer, repo Repo, upstream string) error
 }
 
 // Handler routes all of the service's requests.
@@ -111,4 +110,40 @@ func IsLoopback(host string) bool {
 	}
 	address, err := netip.ParseAddr(host)
 	return err == nil && address.IsLoopback()
+}
+
+const concurrentReports = 2
+
+// reportPage judges on demand, so that no report is held in memory and none is stale.
+func reportPage(backend Backend) http.HandlerFunc {
+	turns := make(chan struct{}, concurrentReports)
+	return func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		repo, watched := backend.Board.Last(Key{Forge: query.Get("forge"), Name: query.Get("repo")})
+		if !watched {
+			http.Error(w, "that repository is not watched here; the dashboard lists those that are", http.StatusNotFound)
+			return
+		}
+		select {
+		case turns <- struct{}{}:
+		case <-r.Context().Done():
+			http.Error(w, "the service is stopping", http.StatusServiceUnavailable)
+			return
+		}
+		var page bytes.Buffer
+		func() {
+			defer func() { <-turns }()
+			if err := backend.Report(r.Context(), &page, repo, query.Get("upstream")); err != nil {
+				page.Reset()
+				_ = html.WriteNotRun(&page, err) // A buffer takes every write.
+			}
+		}()
+		sendPage(w, html.Policy(), page.Bytes())
+	}
+}
+
+func sendPage(w http.ResponseWriter, policy string, page []byte) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", policy+"; frame-ancestors 'none'")
+	_, _ = w.Write(page) // Only the reader's leaving can fail it.
 }

@@ -1,4 +1,4 @@
-package web
+package board
 
 import (
 	"net/http"
@@ -11,7 +11,6 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
-	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
@@ -46,7 +45,7 @@ func (all *families) declare(name, help string) family {
 }
 
 // metrics reads the board at each scrape, so a verdict turns stale, and a repository leaves, by itself.
-func metrics(results *board.Board) http.HandlerFunc {
+func metrics(results *Board) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		status := results.Status(time.Now())
 		var all families
@@ -66,7 +65,7 @@ func metrics(results *board.Board) http.HandlerFunc {
 	}
 }
 
-func (all *families) describeService(status *board.Status) {
+func (all *families) describeService(status *Status) {
 	runs := all.declare("runs_total", "Runs on one repository.")
 	runs.add(float64(status.Runs.Handled), "result", "handled")
 	runs.add(float64(status.Runs.Failed), "result", "failed")
@@ -78,7 +77,7 @@ func (all *families) describeService(status *board.Status) {
 	all.declare("goroutines", "Goroutines that exist.").add(float64(runtime.NumGoroutine()))
 }
 
-func (all *families) describeRepos(repos []board.Repo) {
+func (all *families) describeRepos(repos []Repo) {
 	var (
 		repoVerdict = all.declare("repository_verdict", "1 for the repository's present verdict.")
 		repoError   = all.declare("repository_error", "1 if the last run could not do all of its work.")
@@ -101,7 +100,7 @@ func (all *families) describeRepos(repos []board.Repo) {
 		for _, upstream := range repo.Upstreams {
 			verdict.add(1, labels("upstream", upstream.Name, "verdict", string(upstream.Verdict))...)
 			sync.add(1, labels("upstream", upstream.Name, "state", string(upstream.Sync.State))...)
-			if upstream.Verdict != board.NotRun {
+			if upstream.Verdict != NotRun {
 				files.add(float64(upstream.Behind.Files), labels("upstream", upstream.Name)...)
 				commits.add(float64(upstream.Behind.Commits), labels("upstream", upstream.Name)...)
 			}
@@ -109,7 +108,7 @@ func (all *families) describeRepos(repos []board.Repo) {
 	}
 }
 
-func (all *families) describeUsage(usage board.Usage) {
+func (all *families) describeUsage(usage Usage) {
 	all.declare("cache_bytes", "The size of the cache, when it was last measured.").add(float64(usage.CacheBytes))
 	all.declare("cache_limit_bytes", "The size past which the cache sheds.").add(float64(usage.CacheLimit))
 	limit := all.declare("forge_rate_limit", "Requests that the forge allows an account in one period.")
@@ -122,7 +121,7 @@ func (all *families) describeUsage(usage board.Usage) {
 }
 
 // describeAudits gives no count for an audit that did not run, since 0 would read as clean.
-func (all *families) describeAudits(repos []board.Repo) {
+func (all *families) describeAudits(repos []Repo) {
 	var (
 		verdict    = all.declare("upstream_audit_verdict", "1 for the present verdict of the upstream's audit.")
 		advisories = all.declare("upstream_advisories", "Advisories that the copies are not known to be safe from.")
@@ -136,7 +135,7 @@ func (all *families) describeAudits(repos []board.Repo) {
 			if upstream.Audit.Verdict != "" {
 				verdict.add(1, labels("verdict", string(upstream.Audit.Verdict))...)
 			}
-			if upstream.Audit.Verdict != board.Pass && upstream.Audit.Verdict != board.Fail {
+			if upstream.Audit.Verdict != Pass && upstream.Audit.Verdict != Fail {
 				continue
 			}
 			counts := map[string]int{}

@@ -1,4 +1,4 @@
-package web_test
+package board_test
 
 import (
 	"crypto/sha256"
@@ -13,12 +13,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/service/web"
 )
 
 // organisation has repositories that each hold zlib and one of 20 others. Of each
 // hundred, the first lacks a fix, the second's audit failed, and the third's is stale.
-func organisation(size int) web.Backend {
+func organisation(size int) board.Backend {
 	results, now := board.New(10*day), time.Now().UTC()
 	for i := range size {
 		repo := board.Repo{Key: board.Key{Forge: site, Name: fmt.Sprintf("acme/app-%03d", i)}, Verdict: board.Pass, LastRun: now}
@@ -48,13 +47,13 @@ func organisation(size int) web.Backend {
 	}
 	results.Watch(board.Key{Forge: site, Name: "acme/new"}, 0)
 	results.PostQuota(board.Quota{Forge: site, Limit: 5000, Remaining: 4990})
-	return web.Backend{Board: results, Audited: true}
+	return board.Backend{Board: results, Audited: true}
 }
 
-func pageOf(t *testing.T, backend web.Backend, path string) string {
+func pageOf(t *testing.T, backend board.Backend, path string) string {
 	t.Helper()
 	answer := httptest.NewRecorder()
-	web.Handler(backend).ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://localhost"+path, nil))
+	board.Handler(backend).ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://localhost"+path, nil))
 	if answer.Code != http.StatusOK {
 		t.Fatalf("%s: %d %s", path, answer.Code, answer.Body)
 	}

@@ -1,4 +1,4 @@
-package web_test
+package board_test
 
 import (
 	"context"
@@ -15,7 +15,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/service/web"
 )
 
 const (
@@ -26,7 +25,7 @@ const (
 // day measures the boards' ages, so that no test is slow enough to change what a page says.
 const day = 24 * time.Hour
 
-func backend(token string) web.Backend {
+func backend(token string) board.Backend {
 	results, now := board.New(10*day), time.Now().UTC()
 	post := func(name string, age time.Duration, repo board.Repo) {
 		repo.Key, repo.WebURL, repo.LastRun = board.Key{Forge: site, Name: name}, site+"/"+name, now.Add(-age)
@@ -45,7 +44,7 @@ func backend(token string) web.Backend {
 	post("acme/broken", 2*day, board.Repo{Verdict: board.NotRun, Error: "driftgate.toml:3: unknown key " + markup})
 	results.Watch(board.Key{Forge: site, Name: "acme/new"}, 0)
 	results.PostProblems(0, []board.Problem{{Forge: site, Error: `repos "acme/gone": not found`}})
-	return web.Backend{
+	return board.Backend{
 		Board: results, Token: token, Ready: func() bool { return true },
 		Deliver: func(header http.Header, _ []byte) error {
 			if header.Get("Signature") == "" {
@@ -63,7 +62,7 @@ func ask(t *testing.T, token, method, url, body string, header http.Header) *htt
 	t.Helper()
 	request, answer := httptest.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header = header
-	web.Handler(backend(token)).ServeHTTP(answer, request)
+	board.Handler(backend(token)).ServeHTTP(answer, request)
 	return answer
 }
 

@@ -1,4 +1,4 @@
-package trust_test
+package visit_test
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/service/trust"
+	"github.com/driftgate/driftgate/internal/service/visit"
 )
 
 const site = "https://git.example.com/forge"
@@ -26,13 +26,13 @@ func lookUp(name string) (forge.Repo, error) {
 	return forge.Repo{FullName: name, CloneURL: site + "/" + name + ".git", Visibility: visibility}, nil
 }
 
-func admit(downstream forge.Visibility, location string, foreign ...string) (trust.Grant, error) {
-	policy := trust.Policy{Site: site, Foreign: foreign, Private: []string{"ACME/sha*"}}
+func admit(downstream forge.Visibility, location string, foreign ...string) (visit.Grant, error) {
+	policy := visit.Trust{Site: site, Foreign: foreign, Private: []string{"ACME/sha*"}}
 	return policy.Admit(forge.Repo{FullName: "acme/app", Visibility: downstream}, location, lookUp)
 }
 
 func TestOnlyTheForgeGetsTheToken(t *testing.T) {
-	for location, want := range map[string]trust.Grant{
+	for location, want := range map[string]visit.Grant{
 		site + "/acme/public":                                {URL: site + "/acme/public.git", WithToken: true},
 		"https://GIT.example.com:443/forge/acme/public.git/": {URL: site + "/acme/public.git", WithToken: true},
 		"http://git.example.com/forge/acme/public":           {URL: "http://git.example.com/forge/acme/public"},
