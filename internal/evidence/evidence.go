@@ -2,7 +2,13 @@
 // change in this copy? It goes by the added lines, the removed lines and their
 // order, anywhere in the file.
 //
-// Start with [Of]. Callers apply the transforms first, and keep binary files out.
+// Start with [Of], which judges one change and can prove it. [Trace] also weighs upstream's other
+// versions. [DoubtsOf], [Undoing] and [Rewords] judge a merge or an edit of the copy. Callers apply
+// the transforms first, and keep binary files out.
+//
+// Some words recur. A line's partner is the line of the copy that it is matched with. A landmark is
+// a distinctive line that a version and the copy each have once. A local line is one of the copy
+// that upstream's versions do not account for.
 package evidence
 
 import (
@@ -43,7 +49,7 @@ func IsTooLarge(err error) bool {
 type Answer struct {
 	State State
 	// Exact is proof: every edit stands in its place byte for byte, and no
-	// removed line lives on. Anything else is a guess. It implies Present.
+	// removed line survives. Anything else is a guess. It implies Present.
 	Exact bool
 	// Lacking is the part of the change that was not found. It is empty only if
 	// State is Present. What the copy has of the change appears as context.
@@ -72,7 +78,7 @@ func Of(before, after, copy []byte) (Answer, error) {
 	}
 	answer := Answer{State: sum.State(), Exact: exact, Why: sum.Why()}
 	if answer.State != Present {
-		answer.Lacking, err = c.lacking(findings)
+		answer.Lacking, err = c.missingHunks(findings)
 	}
 	return answer, err
 }
@@ -116,13 +122,13 @@ func newChange(before, after *matched) *change {
 	return c
 }
 
-// lacking returns the hunks that are left once what the copy has is applied to before.
-func (c *change) lacking(findings []finding) ([]merge.Hunk, error) {
+// missingHunks returns the hunks that are left once what the copy has is applied to before.
+func (c *change) missingHunks(findings []finding) ([]merge.Hunk, error) {
 	var sofar []byte
 	written := 0
 	for _, f := range findings {
 		sofar = append(sofar, c.before.Bytes(merge.Span{Start: written, End: f.Old.Start})...)
-		sofar = c.appendFound(sofar, f)
+		sofar = c.appendPresent(sofar, f)
 		written = f.Old.End
 	}
 	sofar = append(sofar, c.before.Bytes(merge.Span{Start: written, End: c.before.len()})...)
@@ -134,21 +140,21 @@ func (c *change) lacking(findings []finding) ([]merge.Hunk, error) {
 	return hunks, err
 }
 
-// appendFound appends an edit's lines as far as the copy has carried it.
-func (c *change) appendFound(out []byte, f finding) []byte {
+// appendPresent appends an edit's lines as far as the copy has carried it.
+func (c *change) appendPresent(out []byte, f finding) []byte {
 	switch t := c.tally(f); {
 	case t.State() == Present:
 		return append(out, c.after.Bytes(f.New)...)
-	case t.counts[found] == 0:
+	case t.counts[linePresent] == 0:
 		return append(out, c.before.Bytes(f.Old)...)
 	}
 	for i, s := range f.removed {
-		if s.isWanting() {
+		if s.isMissingOrUnclear() {
 			out = append(out, c.before.Line(f.Old.Start+i)...)
 		}
 	}
 	for i, s := range f.added {
-		if !s.isWanting() {
+		if !s.isMissingOrUnclear() {
 			out = append(endLine(out), c.after.Line(f.New.Start+i)...)
 		}
 	}

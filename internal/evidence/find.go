@@ -6,30 +6,41 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
-// sign is what one added or removed line says about the copy.
-type sign uint8
+// Finding a change in a copy. Upstream's file before the change and after it are each matched
+// with the copy, line by line. Then every line of every edit gets a state.
+//
+// An added line is present if it has a partner in the copy that the old version does not explain
+// better, and if that partner is there by more than chance: the edit stands beside one of its
+// neighbours, or brings enough new lines to be known anywhere. A removed line is missing (the
+// removal is) if the copy still has it, wherever that is. Where the copy has local lines in the
+// place of an edit, they may be the change in other words, so the lines are unclear unless
+// something else decides. Last, the braces and blanks that are not plainly missing are ignored
+// in any edit that has weightier lines.
+
+// lineState is what one added or removed line says about the copy.
+type lineState uint8
 
 const (
-	silent  sign = iota // It says nothing that the rest of its edit does not say better.
-	found               // An added line is there, or a removed one is gone.
-	lacking             // An added line is missing from its place, or a removed one lives on.
-	unknown             // The copy has lines of its own there, or lacks the whole passage.
+	lineIgnored lineState = iota // It says nothing that the rest of its edit does not say better.
+	linePresent                  // An added line is there, or a removed one is gone.
+	lineMissing                  // An added line is not in its place, or a removed one survives.
+	lineUnclear                  // The copy has local lines there, or lacks the whole passage.
 
 	// Only upstream's history tells these.
-	rewritten // The copy has what upstream later made of the line.
-	replaced  // The copy has newer lines of upstream's in its place, among some of its own.
-	undone    // The copy lacks it, and upstream later took it back.
-	outlived  // The same, and the copy has followed upstream past that.
-	neverHad  // The copy only seems to have it, being older than the change that it undoes.
-	signCount
+	lineRewrittenUpstream // The copy has what upstream later made of the line.
+	lineReplacedUpstream  // The copy has newer lines of upstream's in its place, among local ones.
+	lineRevertedUpstream  // The copy lacks it, and upstream later reverted it.
+	lineRevertFollowed    // The same, and the copy has followed upstream past the revert.
+	linePredatesChange    // The copy only seems to have it, being older than the change that this one reverts.
+	lineStates
 )
 
-func (s sign) isWanting() bool { return s == lacking || s == unknown }
+func (s lineState) isMissingOrUnclear() bool { return s == lineMissing || s == lineUnclear }
 
-// finding is an edit with a sign for each of its lines.
+// finding is an edit with a state for each of its lines.
 type finding struct {
 	merge.Edit
-	removed, added []sign
+	removed, added []lineState
 }
 
 const (
@@ -39,12 +50,12 @@ const (
 	blockLines = 3
 )
 
-// find gives each line of the change a sign. Edits that are proven have their added lines.
+// find gives each line of the change a state. Edits that are proven have their added lines.
 func (c *change) find(proven map[merge.Edit]bool) []finding {
 	findings := make([]finding, len(c.edits))
 	held := make([]bool, c.after.len())
 	for n, e := range c.edits {
-		findings[n] = finding{e, make([]sign, e.Old.Len()), make([]sign, e.New.Len())}
+		findings[n] = finding{e, make([]lineState, e.Old.Len()), make([]lineState, e.New.Len())}
 		if proven[e] {
 			fill(held[e.New.Start:e.New.End], true)
 		} else {
@@ -52,17 +63,17 @@ func (c *change) find(proven map[merge.Edit]bool) []finding {
 		}
 	}
 	for _, f := range findings {
-		c.signRemoved(f, held)
-		c.signAdded(f, held)
+		c.judgeRemoved(f, held)
+		c.judgeAdded(f, held)
 		if proven[f.Edit] {
-			fill(f.added, found)
+			fill(f.added, linePresent)
 		}
-		c.silenceLight(f)
+		c.ignoreTrivial(f)
 	}
 	return findings
 }
 
-func fill[T sign | bool](values []T, value T) {
+func fill[T lineState | bool](values []T, value T) {
 	for i := range values {
 		values[i] = value
 	}
@@ -70,7 +81,7 @@ func fill[T sign | bool](values []T, value T) {
 
 // markHeld marks the added lines that the copy has, and not by chance.
 func (c *change) markHeld(e merge.Edit, held []bool) {
-	inPlace := c.novelLinesInCopy(e) >= blockLines || c.isAttached(e)
+	inPlace := c.newLinesInCopy(e) >= blockLines || c.isAttached(e)
 	for i := range held {
 		held[i] = inPlace && c.hasAdded(e.New.Start+i)
 	}
@@ -86,14 +97,14 @@ func (c *change) hasAdded(line int) bool {
 	case was == nowhere:
 		return true
 	case c.removed[was]:
-		return c.leaning(at) >= 0
+		return c.bias(at) >= 0
 	}
-	return c.leaning(at) > 0
+	return c.bias(at) > 0
 }
 
-// leaning is for a line of the copy that both versions have. It is positive if
+// bias is for a line of the copy that both versions have. It is positive if
 // the line reads as it does in after, or stands as it does there, and negative for before.
-func (c *change) leaning(at int) int {
+func (c *change) bias(at int) int {
 	id, was, now := c.copy.IDs[at], c.before.IDs[c.before.fromCopy[at]], c.after.IDs[c.after.fromCopy[at]]
 	switch {
 	case was != now && id == now:
@@ -104,14 +115,14 @@ func (c *change) leaning(at int) int {
 	return int(c.after.runLength[at] - c.before.runLength[at])
 }
 
-// isNovel reports a distinctive line of after that before has nowhere.
-func (c *change) isNovel(line int) bool {
+// isNew reports a distinctive line of after that before has nowhere.
+func (c *change) isNew(line int) bool {
 	return c.after.weight(line) == distinctive && c.before.count(c.after.keys[line]) == 0
 }
 
-func (c *change) novelLinesInCopy(e merge.Edit) (count int) {
+func (c *change) newLinesInCopy(e merge.Edit) (count int) {
 	for i := e.New.Start; i < e.New.End; i++ {
-		if c.isNovel(i) && c.hasAdded(i) {
+		if c.isNew(i) && c.hasAdded(i) {
 			count++
 		}
 	}
@@ -169,18 +180,18 @@ func (c *change) areNeighbours(upper, lower int) bool {
 	return own <= near+lower-upper
 }
 
-// isOwn reports a line of the copy that says something, and that neither version accounts for.
-func (c *change) isOwn(at int) bool {
+// isLocal reports a line of the copy that says something, and that neither version accounts for.
+func (c *change) isLocal(at int) bool {
 	if at < 0 || at >= c.copy.len() {
 		return false
 	}
 	return c.copy.weight(at) != blank && c.after.fromCopy[at] == nowhere && c.before.fromCopy[at] == nowhere
 }
 
-// hasOwnBeside reports whether the copy has a line of its own where the lines s of after belong.
-func (c *change) hasOwnBeside(s merge.Span) bool {
+// hasLocalBeside reports whether the copy has a line of its own where the lines s of after belong.
+func (c *change) hasLocalBeside(s merge.Span) bool {
 	above, below := c.pairedAround(s)
-	return c.isOwn(c.skipBlanks(c.after.at(above)+1, 1)) || c.isOwn(c.skipBlanks(c.after.at(below)-1, -1))
+	return c.isLocal(c.skipBlanks(c.after.at(above)+1, 1)) || c.isLocal(c.skipBlanks(c.after.at(below)-1, -1))
 }
 
 func (c *change) skipBlanks(at, step int) int {
@@ -196,25 +207,25 @@ func (c *change) hasPassage(s merge.Span) bool {
 	return s.Start-above <= near || below-s.End < near
 }
 
-func (c *change) signRemoved(f finding, held []bool) {
-	gone := silent // Where lines take their place, those tell.
+func (c *change) judgeRemoved(f finding, held []bool) {
+	gone := lineIgnored // Where lines take their place, those tell.
 	switch {
 	case c.after.heaviest(f.New) >= c.before.heaviest(f.Old) && f.New.Len() > 0:
-	case c.hasOwnBeside(f.New):
-		gone = unknown // Our line may be the removed one, reworded.
+	case c.hasLocalBeside(f.New):
+		gone = lineUnclear // Our line may be the removed one, reworded.
 	default:
-		gone = found
+		gone = linePresent
 	}
 	for i := range f.removed {
 		f.removed[i] = gone
-		if c.livesOn(f.Old.Start+i, held) {
-			f.removed[i] = lacking
+		if c.survives(f.Old.Start+i, held) {
+			f.removed[i] = lineMissing
 		}
 	}
 }
 
-// livesOn reports whether the copy still has a removed line, wherever that is.
-func (c *change) livesOn(line int, held []bool) bool {
+// survives reports whether the copy still has a removed line, wherever that is.
+func (c *change) survives(line int, held []bool) bool {
 	key, at := c.before.keys[line], c.before.at(line)
 	if at == nowhere {
 		wasSole := c.before.weight(line) == distinctive && c.before.count(key) == 1
@@ -225,15 +236,15 @@ func (c *change) livesOn(line int, held []bool) bool {
 	case now == nowhere:
 		return true
 	case !c.added[now]:
-		return c.leaning(at) < 0 // It has a twin that stays.
+		return c.bias(at) < 0 // It has a twin that stays.
 	}
 	return !held[now] // Upstream moved or indented it, and we did not.
 }
 
-func (c *change) signAdded(f finding, held []bool) {
+func (c *change) judgeAdded(f finding, held []bool) {
 	for start := f.New.Start; start < f.New.End; {
 		if held[start] {
-			f.added[start-f.New.Start] = c.signHeld(start)
+			f.added[start-f.New.Start] = c.judgeHeld(start)
 			start++
 			continue
 		}
@@ -241,35 +252,35 @@ func (c *change) signAdded(f finding, held []bool) {
 		for run.End < f.New.End && !held[run.End] {
 			run.End++
 		}
-		fill(f.added[run.Start-f.New.Start:run.End-f.New.Start], c.signMissing(f, run))
+		fill(f.added[run.Start-f.New.Start:run.End-f.New.Start], c.judgeMissing(f, run))
 		start = run.End
 	}
 }
 
-// signHeld tells a line that is new from one that only has new white space.
-func (c *change) signHeld(line int) sign {
+// judgeHeld tells a line that is new from one that only has new white space.
+func (c *change) judgeHeld(line int) lineState {
 	at := c.after.at(line)
 	if at == nowhere || c.copy.IDs[at] == c.after.IDs[line] {
-		return found
+		return linePresent
 	}
-	if c.before.fromCopy[at] == nowhere || c.leaning(at) > 0 {
-		return found
+	if c.before.fromCopy[at] == nowhere || c.bias(at) > 0 {
+		return linePresent
 	}
-	return silent
+	return lineIgnored
 }
 
-// signMissing judges a run of added lines that the copy does not hold.
-func (c *change) signMissing(f finding, run merge.Span) sign {
+// judgeMissing judges a run of added lines that the copy does not hold.
+func (c *change) judgeMissing(f finding, run merge.Span) lineState {
 	isWholeInsertion := run == f.New && f.Old.Len() == 0
 	switch {
-	case slices.Contains(f.removed, lacking):
-		return lacking
+	case slices.Contains(f.removed, lineMissing):
+		return lineMissing
 	case isWholeInsertion && run.Len() >= blockLines && !c.hasLookalike(run):
-		return lacking
-	case c.hasOwnBeside(run), !c.hasPassage(run):
-		return unknown
+		return lineMissing
+	case c.hasLocalBeside(run), !c.hasPassage(run):
+		return lineUnclear
 	}
-	return lacking
+	return lineMissing
 }
 
 // hasLookalike reports whether our own lines in the place of some added lines share most of their words.
@@ -278,7 +289,7 @@ func (c *change) hasLookalike(run merge.Span) bool {
 	above, _ := c.pairedAround(run)
 	start := c.after.at(above) + 1
 	for at := start; at < min(start+2*run.Len()+near, c.copy.len()); at++ {
-		if c.isOwn(at) {
+		if c.isLocal(at) {
 			for _, word := range words(c.copy.Line(at)) {
 				ours[string(word)] = true
 			}
@@ -293,18 +304,18 @@ func (c *change) hasLookalike(run merge.Span) bool {
 	return 3*shared > 2*len(theirs)
 }
 
-// silenceLight lets only the most telling lines of an edit speak: a brace that
+// ignoreTrivial lets only the weightiest lines of an edit count: a brace that
 // is paired one way or another says nothing beside a line with words.
-func (c *change) silenceLight(f finding) {
+func (c *change) ignoreTrivial(f finding) {
 	heaviest := max(c.before.heaviest(f.Old), c.after.heaviest(f.New))
 	for i, s := range f.removed {
-		if s != lacking && c.before.weight(f.Old.Start+i) < heaviest {
-			f.removed[i] = silent
+		if s != lineMissing && c.before.weight(f.Old.Start+i) < heaviest {
+			f.removed[i] = lineIgnored
 		}
 	}
 	for i, s := range f.added {
-		if s != lacking && c.after.weight(f.New.Start+i) < heaviest {
-			f.added[i] = silent
+		if s != lineMissing && c.after.weight(f.New.Start+i) < heaviest {
+			f.added[i] = lineIgnored
 		}
 	}
 }

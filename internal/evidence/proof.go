@@ -7,17 +7,23 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
+// Proving a change. The states of find.go are an estimate, which ignores white space and allows
+// for moves. Proof is stricter, since a sync may skip a file on the strength of it. An edit is
+// proven if a three-way comparison shows it in the copy with no local edit that could have made or
+// undone it, or if the copy has the whole passage between the landmarks around it, byte for byte.
+// In both cases the lines that upstream reordered must be in their new order.
+
 // findWithProof returns the findings, and whether they amount to proof.
 func (c *change) findWithProof() (findings []finding, exact bool) {
 	proven := c.provenEdits()
 	findings, exact = c.find(proven), true
 	for _, f := range findings {
-		if !proven[f.Edit] || slices.Contains(f.removed, lacking) {
+		if !proven[f.Edit] || slices.Contains(f.removed, lineMissing) {
 			exact = false
 			continue
 		}
-		if slices.Contains(f.removed, unknown) {
-			fill(f.removed, found)
+		if slices.Contains(f.removed, lineUnclear) {
+			fill(f.removed, linePresent)
 		}
 	}
 	return findings, exact
@@ -104,7 +110,7 @@ func (c *change) standsInPlace(e merge.Edit, own []merge.Edit) bool {
 		return true
 	case e.New.Len() == 0:
 		// A line of ours at the gap may be the deleted one, reworded. If we moved the passage, the gap went with it.
-		return onlyDeletions && !c.hasOwnBeside(e.New)
+		return onlyDeletions && !c.hasLocalBeside(e.New)
 	case len(words(c.after.Bytes(e.New))) == 0:
 		return false // Our own edit may have brought a brace or a blank line.
 	case !c.keepsOrder(e.New):

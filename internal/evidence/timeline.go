@@ -6,6 +6,13 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
+// Dating a copy. For the passage around an edit, the timeline asks how long a run of the copy some
+// version before the change has there, and how long some version after it has. If only later
+// versions fit, the copy has what upstream made of the edit. If only earlier ones fit, it lacks the
+// edit, whatever single lines suggest. If both fit, upstream reverted the edit, and the longer run
+// says on which side of the revert the copy is. If none fits, the passage is local, and each line is
+// judged by the age of the lines around it.
+
 // lifetime is the first and the last of upstream's versions that have something.
 type lifetime struct{ first, last int }
 
@@ -26,7 +33,7 @@ func newTimeline(copy *file, runs map[merge.Span]lifetime, pin int) *timeline {
 	t := &timeline{copy: copy, pin: pin, lines: slices.Repeat([]lifetime{{never, never}}, copy.len())}
 	for run, life := range runs {
 		t.runs = append(t.runs, datedRun{run, life})
-		if inside := t.clip(run); t.isTelling(inside) {
+		if inside := t.clip(run); t.isSignificant(inside) {
 			for at := inside.Start; at < inside.End; at++ {
 				t.lines[at] = t.lines[at].with(life)
 			}
@@ -47,15 +54,15 @@ func (t *timeline) clip(s merge.Span) merge.Span {
 	return merge.Span{Start: max(s.Start, 0), End: min(s.End, t.copy.len())}
 }
 
-// isTelling reports a run that is too much to be shared by chance.
-func (t *timeline) isTelling(run merge.Span) bool {
-	telling := 0
-	for at := run.Start; at < run.End && telling < 2; at++ {
+// isSignificant reports a run that is too much to be shared by chance.
+func (t *timeline) isSignificant(run merge.Span) bool {
+	significant := 0
+	for at := run.Start; at < run.End && significant < 2; at++ {
 		if t.copy.weight(at) == distinctive {
-			telling++
+			significant++
 		}
 	}
-	return telling == 2 && run.Len() >= blockLines
+	return significant == 2 && run.Len() >= blockLines
 }
 
 // fit returns the longest runs around a passage, in the versions before a step and in those since.
@@ -88,8 +95,8 @@ func (t *timeline) has(passage merge.Span, fits func(lifetime) bool) bool {
 	return false
 }
 
-// hasOwn reports whether a passage holds a line with words that upstream never had there.
-func (t *timeline) hasOwn(passage merge.Span) bool {
+// hasLocal reports whether a passage holds a line with words that upstream never had there.
+func (t *timeline) hasLocal(passage merge.Span) bool {
 	for at := passage.Start + 1; at < passage.End-1; at++ {
 		if t.lines[at].first == never && t.copy.weight(at) == distinctive {
 			return true
@@ -98,68 +105,70 @@ func (t *timeline) hasOwn(passage merge.Span) bool {
 	return false
 }
 
-func hasSign(lines []line, s sign) bool {
-	return slices.ContainsFunc(lines, func(l line) bool { return l.sign == s })
+func hasState(lines []line, s lineState) bool {
+	return slices.ContainsFunc(lines, func(l line) bool { return l.state == s })
 }
 
-func (s *site) has(sign sign) bool { return hasSign(s.added, sign) || hasSign(s.removed, sign) }
+func (s *site) has(state lineState) bool {
+	return hasState(s.added, state) || hasState(s.removed, state)
+}
 
-func (s *site) isWhole() bool { return !s.has(lacking) && !s.has(unknown) }
+func (s *site) isComplete() bool { return !s.has(lineMissing) && !s.has(lineUnclear) }
 
-// resign gives one sign to those lines that have any of some others.
-func resign(lines []line, to sign, from ...sign) {
+// relabel gives one state to those lines that have any of some others.
+func relabel(lines []line, to lineState, from ...lineState) {
 	for i := range lines {
-		if slices.Contains(from, lines[i].sign) {
-			lines[i].sign = to
+		if slices.Contains(from, lines[i].state) {
+			lines[i].state = to
 		}
 	}
 }
 
-// settle corrects what two versions said of an edit by what all of them say.
-func (t *timeline) settle(s *site, step Step) (tally Tally) {
+// reconsider corrects what two versions said of an edit by what all of them say.
+func (t *timeline) reconsider(s *site, step Step) (tally Tally) {
 	switch {
-	case s.isWhole():
-		t.settleWhole(s, step)
+	case s.isComplete():
+		t.reconsiderComplete(s, step)
 	case s.after > 0:
-		t.settleRemoved(s, step)
+		t.reconsiderRemoved(s, step)
 	default:
-		t.settlePassage(s, step)
+		t.reconsiderPassage(s, step)
 	}
 	for _, l := range s.added {
-		tally.count([]sign{l.sign}, &addedClauses, []int32{l.id}, t.copy.reader)
+		tally.count([]lineState{l.state}, &addedClauses, []int32{l.id}, t.copy.reader)
 	}
 	for _, l := range s.removed {
-		tally.count([]sign{l.sign}, &removedClauses, []int32{l.id}, t.copy.reader)
+		tally.count([]lineState{l.state}, &removedClauses, []int32{l.id}, t.copy.reader)
 	}
-	if !t.isFirm(s, step) {
-		tally.faint = tally.there()
+	if !t.isCertain(s, step) {
+		tally.weak = tally.present()
 	}
 	return tally
 }
 
-// isFirm reports an edit that is there whole, and not by chance or because it
+// isCertain reports an edit that is there whole, and not by chance or because it
 // restores what we never lost: no earlier version has its passage, and either a
 // later one does or it brings a new line.
-func (t *timeline) isFirm(s *site, step Step) bool {
-	if !s.isWhole() || !s.isDistinctive {
+func (t *timeline) isCertain(s *site, step Step) bool {
+	if !s.isComplete() || !s.isDistinctive {
 		return false
 	}
 	earlier, later := t.fit(s.passage, step)
 	if earlier > 0 {
 		return false
 	}
-	isFoundAndNovel := func(l line) bool { return l.sign == found && l.isNovel }
-	return max(later, s.after) > 0 || slices.ContainsFunc(s.added, isFoundAndNovel)
+	isPresentAndNew := func(l line) bool { return l.state == linePresent && l.isNew }
+	return max(later, s.after) > 0 || slices.ContainsFunc(s.added, isPresentAndNew)
 }
 
-// settleWhole tells a copy that has undone an earlier change from one that never took it.
-func (t *timeline) settleWhole(s *site, step Step) {
+// reconsiderComplete tells a copy that has undone an earlier change from one that never took it.
+func (t *timeline) reconsiderComplete(s *site, step Step) {
 	if step.Passed || t.pin >= step.Earlier {
 		return
 	}
 	if earlier, later := t.fit(s.passage, step); earlier > max(later, s.after) && t.wasSoAtPin(s) {
-		resign(s.removed, neverHad, found)
-		resign(s.added, neverHad, found)
+		relabel(s.removed, linePredatesChange, linePresent)
+		relabel(s.added, linePredatesChange, linePresent)
 	}
 }
 
@@ -182,8 +191,8 @@ func (t *timeline) standsAsLater(at int, step Step) bool {
 	return later > earlier
 }
 
-// settlePassage looks for versions that have the copy's whole passage.
-func (t *timeline) settlePassage(s *site, step Step) {
+// reconsiderPassage looks for versions that have the copy's whole passage.
+func (t *timeline) reconsiderPassage(s *site, step Step) {
 	earlier, later := t.fit(s.passage, step)
 	earlier = max(earlier, s.before)
 	if later >= earlier && t.findMoved(s, step) {
@@ -191,66 +200,66 @@ func (t *timeline) settlePassage(s *site, step Step) {
 	}
 	switch {
 	case later > 0:
-		outcome := laterSign(earlier, later, step)
-		resign(s.added, outcome, lacking, unknown)
-		resign(s.removed, outcome, lacking, unknown)
+		outcome := laterState(earlier, later, step)
+		relabel(s.added, outcome, lineMissing, lineUnclear)
+		relabel(s.removed, outcome, lineMissing, lineUnclear)
 		if earlier > 0 {
-			resign(s.added, silent, found)
-			resign(s.removed, silent, found)
+			relabel(s.added, lineIgnored, linePresent)
+			relabel(s.removed, lineIgnored, linePresent)
 		}
 	case earlier > 0:
-		resign(s.added, lacking, unknown)
-		resign(s.added, silent, found)
-		resign(s.removed, neverHad, found, unknown)
+		relabel(s.added, lineMissing, lineUnclear)
+		relabel(s.added, lineIgnored, linePresent)
+		relabel(s.removed, linePredatesChange, linePresent, lineUnclear)
 	default:
-		t.settleRemoved(s, step)
-		t.settleAdded(s, step)
+		t.reconsiderRemoved(s, step)
+		t.reconsiderAdded(s, step)
 	}
 }
 
 // findMoved finds the added lines that upstream has since moved, or given other
-// neighbours. It reports whether that leaves nothing wanting.
+// neighbours. It reports whether that leaves nothing missing.
 func (t *timeline) findMoved(s *site, step Step) bool {
 	for i, l := range s.added {
-		if l.sign.isWanting() && t.standsAsLater(l.at, step) {
-			s.added[i].sign = found
+		if l.state.isMissingOrUnclear() && t.standsAsLater(l.at, step) {
+			s.added[i].state = linePresent
 		}
 	}
-	return s.isWhole()
+	return s.isComplete()
 }
 
-// laterSign is for a passage that upstream had after a change. If it had it before too, it took the change back.
-func laterSign(earlier, later int, step Step) sign {
+// laterState is for a passage that upstream had after a change. If it had it before too, it took the change back.
+func laterState(earlier, later int, step Step) lineState {
 	switch {
 	case earlier == 0:
-		return rewritten
+		return lineRewrittenUpstream
 	case later > earlier, later == earlier && step.Passed:
-		return outlived
+		return lineRevertFollowed
 	}
-	return undone
+	return lineRevertedUpstream
 }
 
-// settleRemoved is for a passage that the copy has in a form of its own.
-func (t *timeline) settleRemoved(s *site, step Step) {
+// reconsiderRemoved is for a passage that the copy has in a form of its own.
+func (t *timeline) reconsiderRemoved(s *site, step Step) {
 	isNewer := t.has(s.passage, func(l lifetime) bool { return l.first >= step.Later })
 	isOlder := t.has(s.passage, func(l lifetime) bool { return l.last < step.Earlier })
 	for i, l := range s.removed {
 		switch {
-		case l.sign == unknown && isNewer && !isOlder:
-			s.removed[i].sign = replaced
-		case l.sign == lacking && t.standsAsLater(l.at, step):
-			s.removed[i].sign = outlived // Upstream has put it back, or has another like it.
+		case l.state == lineUnclear && isNewer && !isOlder:
+			s.removed[i].state = lineReplacedUpstream
+		case l.state == lineMissing && t.standsAsLater(l.at, step):
+			s.removed[i].state = lineRevertFollowed // Upstream has put it back, or has another like it.
 		}
 	}
 }
 
-// settleAdded is for a passage that the copy has in a form of its own.
-func (t *timeline) settleAdded(s *site, step Step) {
-	isOlder := hasSign(s.removed, lacking)
+// reconsiderAdded is for a passage that the copy has in a form of its own.
+func (t *timeline) reconsiderAdded(s *site, step Step) {
+	isOlder := hasState(s.removed, lineMissing)
 	var gap merge.Span
 	var earlier, later int
 	for i, l := range s.added {
-		if !l.sign.isWanting() {
+		if !l.state.isMissingOrUnclear() {
 			continue
 		}
 		if l.gap != gap {
@@ -260,13 +269,13 @@ func (t *timeline) settleAdded(s *site, step Step) {
 		switch {
 		case isOlder:
 		case later > 0 && l.dropped != never:
-			s.added[i].sign = laterSign(earlier, later, step)
+			s.added[i].state = laterState(earlier, later, step)
 		case t.has(gap, func(life lifetime) bool { return life.first >= l.dropped }):
-			s.added[i].sign = replaced
+			s.added[i].state = lineReplacedUpstream
 		case earlier > 0, t.has(gap, func(life lifetime) bool { return life.last < step.Earlier }):
-			s.added[i].sign = lacking
-		case l.dropped == never && gap.Len() > 2 && !t.hasOwn(gap):
-			s.added[i].sign = lacking // What seemed our own wording came from other commits.
+			s.added[i].state = lineMissing
+		case l.dropped == never && gap.Len() > 2 && !t.hasLocal(gap):
+			s.added[i].state = lineMissing // What seemed our own wording came from other commits.
 		}
 	}
 }

@@ -44,7 +44,7 @@ func lineChanges(old, new []byte) map[string]int {
 // Undoes reports whether the edit takes back the change from before to after, and returns what is then lacking.
 // Any edit rewrites lines that some commit once added, so a change counts only if all of it goes,
 // all that it added is deleted, or a line that it removed comes back.
-func (u *Undoing) Undoes(before, after []byte) (lacking []merge.Hunk, undone bool) {
+func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone bool) {
 	if merge.IsBinary(before) || merge.IsBinary(after) {
 		return nil, bytes.Equal(u.new, before)
 	}
@@ -74,7 +74,8 @@ func (u *Undoing) erases(before, after []byte) bool {
 		if change <= 0 {
 			continue
 		}
-		if added++; !u.gone[line] {
+		added++
+		if !u.gone[line] {
 			return false
 		}
 	}
@@ -92,4 +93,34 @@ func (u *Undoing) opposes(before, after []byte) (drops, revives bool) {
 		}
 	}
 	return drops, revives
+}
+
+// Rewords reports whether the edit from patched to edited only rewrites the patch that patched has
+// against base: each line of the patch that goes has a new one in its place, and no line of base comes back.
+func Rewords(base, patched, edited []byte) bool {
+	inBase := map[string]bool{}
+	for line := range bytes.Lines(base) {
+		inBase[string(bytes.TrimSpace(line))] = true
+	}
+	count := func(text []byte) (novel, known int) {
+		for line := range bytes.Lines(text) {
+			switch {
+			case !bytes.ContainsFunc(line, unicode.IsLetter):
+			case inBase[string(bytes.TrimSpace(line))]:
+				known++
+			default:
+				novel++
+			}
+		}
+		return novel, known
+	}
+	rewords, loses := false, false
+	_, err := merge.Select(patched, edited, func(removed, added []byte) bool {
+		gone, _ := count(removed)
+		written, revived := count(added)
+		rewords = rewords || gone > 0
+		loses = loses || revived > 0 || written < gone
+		return true
+	})
+	return err == nil && rewords && !loses
 }
