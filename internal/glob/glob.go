@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,10 +19,10 @@ import (
 type Set struct {
 	// Every pattern also matches its own text, so a list of real names such as
 	// [id].tsx works, and a long list costs one look-up.
-	names   map[string]bool
-	folders map[string]bool // Those above the names.
-	globs   index
-	ways    index // Patterns of the folders on the way to what the globs match.
+	names     map[string]bool
+	folders   map[string]bool // Those above the names.
+	globs     index
+	ancestors index // Patterns of the folders on the way to what the globs match.
 }
 
 func cleaned(pattern string) string {
@@ -51,27 +52,27 @@ func (s *Set) Add(pattern string) error {
 	for folder := object.Parent(clean); folder != ""; folder = object.Parent(folder) {
 		s.folders[folder] = true
 	}
-	if strings.ContainsAny(clean, wildcardSigns) {
+	if strings.ContainsAny(clean, wildcardBytes) {
 		s.globs.add(clean)
-		s.addWays(clean)
+		s.addAncestors(clean)
 	}
 	return nil
 }
 
-const wildcardSigns = `*?[{\`
+const wildcardBytes = `*?[{\`
 
-func (s *Set) addWays(pattern string) {
-	way := ""
+func (s *Set) addAncestors(pattern string) {
+	ancestor := ""
 	for part := range strings.SplitSeq(pattern, "/") {
-		if way != "" {
-			s.ways.add(way)
+		if ancestor != "" {
+			s.ancestors.add(ancestor)
 		}
 		// A part that is not valid alone was cut at a slash within braces or brackets.
 		if strings.Contains(part, "**") || !doublestar.ValidatePattern(part) {
-			s.ways.add(object.Join(way, "**"))
+			s.ancestors.add(object.Join(ancestor, "**"))
 			return
 		}
-		way = object.Join(way, part)
+		ancestor = object.Join(ancestor, part)
 	}
 }
 
@@ -112,18 +113,18 @@ func (s *Set) Matches(path string) bool {
 
 // MayCoverBelow reports whether a path in folder can be covered. It errs towards yes.
 func (s *Set) MayCoverBelow(folder string) bool {
-	return folder == "" || s.folders[folder] || s.ways.matches(folder) || s.Covers(folder)
+	return folder == "" || s.folders[folder] || s.ancestors.matches(folder) || s.Covers(folder)
 }
 
-var signs = regexp.MustCompile(`[*?\[\]{}\\]|^!`)
+var metacharacters = regexp.MustCompile(`[*?\[\]{}\\]|^!`)
 
 // Literal returns the pattern that matches just one path.
-func Literal(path string) string { return signs.ReplaceAllString(path, `\$0`) }
+func Literal(path string) string { return metacharacters.ReplaceAllString(path, `\$0`) }
 
 // Root returns the path that a pattern starts with, up to its first wildcard. All that it covers lies there.
 func Root(pattern string) string {
 	clean := strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-	if wildcard := strings.IndexAny(clean, wildcardSigns); wildcard >= 0 {
+	if wildcard := strings.IndexAny(clean, wildcardBytes); wildcard >= 0 {
 		return object.Parent(clean[:wildcard])
 	}
 	if clean == "." {
@@ -141,4 +142,31 @@ func (s *Set) Files(snapshot object.Snapshot) (files []object.Edit, err error) {
 		}
 	}
 	return files, walker.Err()
+}
+
+// Table is many numbered sets, for asking all of them at once. The zero Table is empty.
+type Table struct {
+	all     Set
+	numbers map[string][]int // By pattern.
+}
+
+// Add adds a pattern to the set of a number.
+func (t *Table) Add(number int, pattern string) error {
+	if err := t.all.Add(pattern); err != nil {
+		return err
+	}
+	if t.numbers == nil {
+		t.numbers = map[string][]int{}
+	}
+	t.numbers[cleaned(pattern)] = append(t.numbers[cleaned(pattern)], number)
+	return nil
+}
+
+// Covering returns the numbers of the sets that cover a path, in order.
+func (t *Table) Covering(path string) (numbers []int) {
+	for pattern := range t.all.covering(path) {
+		numbers = append(numbers, t.numbers[pattern]...)
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// index files each pattern under a text that all its matches hold, so that
-// a path is tried only on the few patterns whose text it has. The zero index is empty.
+// index finds the few patterns, among thousands, that can match a path. The zero index is empty.
+//
+// Each pattern is filed in a trie under one literal text that all its matches hold: for
+// src/**/*_test.c that is "src" or "_test.c", whichever has fewer patterns so far. A look-up walks
+// the trie from each byte of the path, and so meets exactly the texts that the path contains.
+// Only their patterns are tried, along with those at the root, which have no literal text.
 type index struct {
 	known map[string]bool
 	root  node // It holds the patterns that have no text, such as *.
@@ -20,8 +24,8 @@ type index struct {
 
 // node is a text in a trie.
 type node struct {
-	letters  []byte // Each leads to the longer text at the same position.
-	longer   []*node
+	labels   []byte // The byte that leads to each child.
+	children []*node
 	patterns []matcher
 }
 
@@ -63,7 +67,7 @@ func (x *index) add(pattern string) {
 	// Of its texts, the least used tells it best from the other patterns.
 	best := &x.root
 	for _, text := range literalTexts(pattern) {
-		if n := x.root.grow(text); best == &x.root || len(n.patterns) < len(best.patterns) {
+		if n := x.root.insert(text); best == &x.root || len(n.patterns) < len(best.patterns) {
 			best = n
 		}
 	}
@@ -73,7 +77,7 @@ func (x *index) add(pattern string) {
 // candidates yields every pattern that matches path or a folder above it, among others.
 func (x *index) candidates(path string) iter.Seq[matcher] {
 	return func(yield func(matcher) bool) {
-		if !x.root.yieldAll(yield) || x.root.longer == nil {
+		if !x.root.yieldAll(yield) || x.root.children == nil {
 			return
 		}
 		for start := range len(path) {
@@ -107,19 +111,19 @@ func (n *node) yieldAll(yield func(matcher) bool) bool {
 // after follows the first letter of text. It returns nil where the trie ends.
 func (n *node) after(text string) (next *node, rest string) {
 	if text != "" {
-		if i := bytes.IndexByte(n.letters, text[0]); i >= 0 {
-			return n.longer[i], text[1:]
+		if i := bytes.IndexByte(n.labels, text[0]); i >= 0 {
+			return n.children[i], text[1:]
 		}
 	}
 	return nil, ""
 }
 
-func (n *node) grow(text string) *node {
+func (n *node) insert(text string) *node {
 	for i := range len(text) {
 		next, _ := n.after(text[i:])
 		if next == nil {
 			next = &node{}
-			n.letters, n.longer = append(n.letters, text[i]), append(n.longer, next)
+			n.labels, n.children = append(n.labels, text[i]), append(n.children, next)
 		}
 		n = next
 	}
@@ -135,22 +139,22 @@ func literalTexts(pattern string) (texts []string) {
 		if text := strings.Trim(pattern[:end], "/"); text != "" && depth == 0 {
 			texts = append(texts, text)
 		}
-		sign := signAt(pattern[end:])
+		meta := metaAt(pattern[end:])
 		switch {
-		case sign == "{":
+		case meta == "{":
 			depth++
-		case sign == "}":
+		case meta == "}":
 			depth--
-		case strings.ContainsAny(sign, "{}"):
+		case strings.ContainsAny(meta, "{}"):
 			return texts // It is not certain how deep in braces the rest lies.
 		}
-		pattern = pattern[end+len(sign):]
+		pattern = pattern[end+len(meta):]
 	}
 	return texts
 }
 
-// signAt returns the wildcard, brace or escape that a pattern starts with. Brackets count as one, up to the last.
-func signAt(pattern string) string {
+// metaAt returns the wildcard, brace or escape that a pattern starts with. Brackets count as one, up to the last.
+func metaAt(pattern string) string {
 	_, length := utf8.DecodeRuneInString(pattern)
 	switch {
 	case strings.HasPrefix(pattern, "["):

@@ -40,7 +40,7 @@ func agreeOn(t *testing.T, set *Set, path string) {
 	var patterns []string
 	matches := func(path string) bool {
 		return slices.ContainsFunc(patterns, func(p string) bool {
-			globs := strings.ContainsAny(p, wildcardSigns) && doublestar.MatchUnvalidated(p, path)
+			globs := strings.ContainsAny(p, wildcardBytes) && doublestar.MatchUnvalidated(p, path)
 			return globs || p == path
 		})
 	}
@@ -54,7 +54,7 @@ func agreeOn(t *testing.T, set *Set, path string) {
 	if set.Matches(path) != matches(path) || set.Covers(path) != covers {
 		t.Fatalf("%q on %q: Matches is %t and Covers is %t", patterns, path, set.Matches(path), set.Covers(path))
 	}
-	if slices.ContainsFunc(patterns, func(p string) bool { return strings.ContainsAny(p, wildcardSigns) && leadsInto(p, path) }) && !set.MayCoverBelow(path) {
+	if slices.ContainsFunc(patterns, func(p string) bool { return strings.ContainsAny(p, wildcardBytes) && leadsInto(p, path) }) && !set.MayCoverBelow(path) {
 		t.Fatalf("%q pass over %q", patterns, path)
 	}
 }

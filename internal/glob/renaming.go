@@ -54,15 +54,21 @@ func (r *Renaming) add(old, name string) error {
 	case strings.ContainsAny(old, "?{"):
 		return errors.New("only * and ** are wildcards here; write a pair for each alternative")
 	}
-	from, fromErr := newTemplate(old)
-	to, toErr := newTemplate(name)
+	from, err := newTemplate(old)
+	if err != nil {
+		return err
+	}
+	to, err := newTemplate(name)
+	if err != nil {
+		return err
+	}
 	for _, wildcard := range slices.Sorted(maps.Keys(wildcards)) {
 		if to.count(wildcard) > from.count(wildcard) {
 			return fmt.Errorf("the new name has a %s that the old one lacks; write it in both", wildcard)
 		}
 	}
 	r.rules = append(r.rules, rule{from, to})
-	return cmp.Or(fromErr, toErr)
+	return nil
 }
 
 func newTemplate(pattern string) (t template, err error) {

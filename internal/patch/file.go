@@ -6,10 +6,13 @@ package patch
 import (
 	"bytes"
 	"fmt"
+	"path"
+	"regexp"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -77,4 +80,74 @@ func (f *File) save(text []byte) []byte {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
 	}
 	return f.savedAs.Encode(text)
+}
+
+// Strips returns how many leading folders the patch's names may have, the likeliest first.
+func (f *File) Strips() []int {
+	switch {
+	case f.Strip != nil:
+		return []int{*f.Strip}
+	case f.Sections[0].isBare:
+		return []int{0, 1, 2, 3}
+	}
+	return []int{1, 0, 2, 3}
+}
+
+// KeepsItsFolder reports a plain diff whose two names start with the same folder. Where a folder is
+// there to be taken off, they differ, as a and b do, or core.orig and core.
+func (f *File) KeepsItsFolder() bool {
+	found := firstFolders.FindStringSubmatch(f.Sections[0].header)
+	return found != nil && found[1] == found[2]
+}
+
+var firstFolders = regexp.MustCompile(`(?m)^--- ([^/\t\n]+)/.*\n\+\+\+ ([^/\t\n]+)/`)
+
+func (s *Section) hasPrefixes() bool { return s.IsGit && !s.isBare }
+
+// Stripped returns a name of the section without its first folders, as patch -p takes them off.
+// Git's format has lost its one already. The result is "" if the name has too few.
+func (s *Section) Stripped(name string, folders int) string {
+	if s.hasPrefixes() {
+		folders--
+	}
+	for ; folders > 0; folders-- {
+		_, name, _ = strings.Cut(name, "/")
+	}
+	if folders < 0 || name == "" {
+		return ""
+	}
+	return path.Clean(name)
+}
+
+// IsWitnessedBy reports whether a path of ours speaks for being the one that the section means.
+// What cannot be read does not, and the comparison reports it.
+func (s *Section) IsWitnessedBy(tree object.Snapshot, path string) bool {
+	ours, _ := tree.File(path)
+	switch {
+	case !ours.Exists():
+		return false
+	case s.change == nil: // It is spent, and only its name is left.
+		return true
+	case s.change.IsDelete:
+		return false // The file that it means is gone from a patched copy, so this may be any other of that name.
+	case s.mayCreate() && len(s.change.TextFragments) > 0:
+		content, _ := tree.Content(ours)
+		return s.addsMuchOf(string(content))
+	}
+	return true
+}
+
+// addsMuchOf reports whether a text has at least half the lines of a new file. Later patches may have changed the others.
+func (s *Section) addsMuchOf(text string) bool {
+	held := map[string]bool{}
+	for line := range strings.Lines(text) {
+		held[strings.TrimSpace(line)] = true
+	}
+	added, found := s.change.TextFragments[0].Lines, 0
+	for _, line := range added {
+		if held[strings.TrimSpace(line.Line)] {
+			found++
+		}
+	}
+	return 2*found >= len(added)
 }

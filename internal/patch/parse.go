@@ -22,7 +22,8 @@ func Parse(name string, content []byte) (*File, error) {
 		return nil, fmt.Errorf("%s:1: %w", quote.Path(name), err)
 	}
 	f, text := &File{Path: name, savedAs: savedAs}, string(decoded)
-	if f.savedCR = strings.Count(text, "\n") == strings.Count(text, "\r\n") || nameWithCR.MatchString(text); f.savedCR {
+	f.savedCR = strings.Count(text, "\n") == strings.Count(text, "\r\n") || nameWithCR.MatchString(text)
+	if f.savedCR {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	// Without its newline, the last line would read as one that ends its file so.
@@ -236,7 +237,8 @@ func subjectOf(message string) string {
 	}
 	for line := range strings.Lines(message) {
 		line = strings.TrimPrefix(strings.TrimPrefix(line, "Description:"), "Subject:")
-		if line = strings.Trim(line, "#- \t\n"); line != "" {
+		line = strings.Trim(line, "#- \t\n")
+		if line != "" {
 			return line
 		}
 	}

@@ -9,6 +9,16 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
+// Rebasing a series, one path at a time. A path goes from upstream's file to our copy through stages,
+// each a patch's section or a transform, and so through a chain of states. The old chain comes from a
+// base that the patches apply to. The new chain starts at upstream's new file: a transform is simply
+// applied, and a section is merged in three ways, from its old state before to its old state after.
+// A section is rewritten only if, as it stands, it does not lead from one new state to the next.
+//
+// After a conflict only the two ends are known, upstream's file and the copy that a person resolved.
+// Refit then goes forwards up to the conflicting patch and backwards from the copy, undoing the later
+// stages, and gives that patch the difference between the two.
+
 // Rewrite is what a section must do from now on.
 type Rewrite struct {
 	Before, After Version
@@ -59,18 +69,18 @@ func (r *rebase) carry(i int) (Version, bool) {
 	return r.stages[i].apply(r.now[i])
 }
 
-// stuck returns the index of the stage that could not be carried, or -1.
-func (r *rebase) stuck() int {
+// conflicting returns the index of the stage that could not be carried, or -1.
+func (r *rebase) conflicting() int {
 	if len(r.now) > len(r.stages) {
 		return -1
 	}
 	return len(r.now) - 1
 }
 
-// Rebase carries a path's patches over to upstream's new file, and returns what they make of it. Or else one is stuck on a conflict.
-func (s *Series) Rebase(move Move) (patched Version, rewrites Rewrites, stuck *File) {
+// Rebase carries a path's patches over to upstream's new file, and returns what they make of it. Or else it returns the patch that conflicts.
+func (s *Series) Rebase(move Move) (patched Version, rewrites Rewrites, conflicting *File) {
 	r := s.start(move)
-	if i := r.stuck(); i >= 0 {
+	if i := r.conflicting(); i >= 0 {
 		return patched, nil, r.stages[i].Section.File
 	}
 	return r.now[len(r.stages)], r.rewrites(), nil
@@ -84,8 +94,10 @@ var ErrIrreversible = errors.New("a transform that follows the patch cannot be u
 func (s *Series) Refit(move Move, copied Version) (Rewrites, error) {
 	r := s.start(move)
 	// Patches that a person has rewritten need nothing undone.
-	if giveIt := r.stuck() < 0 && r.now[len(r.stages)].Equal(copied); !giveIt {
-		if r.workBackFrom(copied); !r.transformsHold() {
+	alreadyFits := r.conflicting() < 0 && r.now[len(r.stages)].Equal(copied)
+	if !alreadyFits {
+		r.workBackFrom(copied)
+		if !r.transformsHold() {
 			return nil, ErrIrreversible
 		}
 	}
@@ -102,7 +114,7 @@ func (s *Series) Refit(move Move, copied Version) (Rewrites, error) {
 
 // workBackFrom replaces the states after the patch that is to take our copy's difference.
 func (r *rebase) workBackFrom(copied Version) {
-	target := r.stuck()
+	target := r.conflicting()
 	for i := len(r.stages) - 1; target < 0; i-- {
 		if r.stages[i].Section != nil {
 			target = i
@@ -188,7 +200,8 @@ func merge3(base, changed, other Version) (merged Version, clean bool) {
 	case !base.Exists(), !changed.Exists(), !other.Exists():
 		return merged, false
 	}
-	if merged.Mode = other.Mode; other.Mode == base.Mode {
+	merged.Mode = other.Mode
+	if other.Mode == base.Mode {
 		merged.Mode = changed.Mode
 	}
 	switch {

@@ -34,7 +34,8 @@ func (s *Series) Edits(rewrites Rewrites) (edits []Edit, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("rewriting %s: %w", file, err)
 		}
-		if edits = append(edits, edit); !edit.File.Exists() && file.listedIn != "" {
+		edits = append(edits, edit)
+		if !edit.File.Exists() && file.listedIn != "" {
 			gone[file.listedIn] = append(gone[file.listedIn], file.Path)
 		}
 	}
@@ -67,8 +68,9 @@ func (s *Series) rewritten(file *File, rewrites Rewrites) (Edit, error) {
 		switch rewrite, changes := rewrites[section]; {
 		case !changes:
 			out.WriteString(section.header + section.hunks)
-		case section.isMoot(rewrite):
-			if edit.Dropped++; staysAnyway {
+		case section.isObsolete(rewrite):
+			edit.Dropped++
+			if staysAnyway {
 				out.WriteString(section.spentLine())
 			}
 		default:
@@ -107,8 +109,8 @@ func (s *Series) replace(path string, content []byte) object.Edit {
 	return s.Tree.Put(path, cmp.Or(file.Mode, object.Regular), content)
 }
 
-// isMoot reports whether a rewrite leaves the section nothing to do.
-func (s *Section) isMoot(r Rewrite) bool {
+// isObsolete reports whether a rewrite leaves the section nothing to do.
+func (s *Section) isObsolete(r Rewrite) bool {
 	renames := s.From != "" && r.Before.Exists()
 	return r.Before.Equal(r.After) && !renames
 }
@@ -221,8 +223,12 @@ func writeBinary(out *bytes.Buffer, content []byte) error {
 	const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
 	var deflated bytes.Buffer
 	compressor := zlib.NewWriter(&deflated)
-	_, err := compressor.Write(content)
-	err = cmp.Or(err, compressor.Close())
+	if _, err := compressor.Write(content); err != nil {
+		return err
+	}
+	if err := compressor.Close(); err != nil {
+		return err
+	}
 	fmt.Fprintf(out, "GIT binary patch\nliteral %d\n", len(content))
 	for line := range slices.Chunk(deflated.Bytes(), 52) {
 		out.WriteByte(digits[9+len(line)]) // A to Z, then a to z, count from 1 to 52.
@@ -237,5 +243,5 @@ func writeBinary(out *bytes.Buffer, content []byte) error {
 		out.WriteByte('\n')
 	}
 	out.WriteByte('\n')
-	return err
+	return nil
 }

@@ -105,7 +105,8 @@ func checkReferences(compiled *regexp.Regexp, template string) error {
 		if !found {
 			return nil
 		}
-		if template, found = strings.CutPrefix(rest, "$"); found {
+		template, found = strings.CutPrefix(rest, "$")
+		if found {
 			continue
 		}
 		rest, braced := strings.CutPrefix(rest, "{")

@@ -10,11 +10,16 @@ import (
 	"unicode/utf8"
 )
 
-// sieve is what every match of a regex holds: a text of each choice. Looking
-// for those is many times quicker than running the regex. An empty sieve lets everything pass.
-type sieve []choice
+// sieve is a prefilter: the literal texts that every match of a regex holds. Looking for those is
+// many times quicker than running the regex, and most files and lines have none.
+//
+// It is read off the regex's syntax tree. A literal requires itself, a concatenation all that its
+// parts require, and an alternation one text of any branch. An optional part, a class or a branch
+// without a literal requires nothing. So (foo|bar)_\d+\.h gives {foo, bar}, {.h} and {_}, and content
+// passes if it has a text of each set. Passing proves nothing, and an empty sieve lets everything pass.
+type sieve []anyOf
 
-type choice []literal
+type anyOf []literal
 
 // literal is a text that is not empty. With anyCase, it is ASCII in lower case.
 type literal struct {
@@ -32,7 +37,7 @@ func sieveOf(tree *syntax.Regexp) (s sieve) {
 		for _, part := range tree.Sub {
 			s = append(s, sieveOf(part)...)
 		}
-		slices.SortStableFunc(s, func(a, b choice) int { return b.shortest() - a.shortest() }) // A long text is rare.
+		slices.SortStableFunc(s, func(a, b anyOf) int { return b.shortest() - a.shortest() }) // A long text is rare.
 	}
 	return s
 }
@@ -45,7 +50,7 @@ func needsEachPart(tree *syntax.Regexp) bool {
 }
 
 func sieveOfBranches(branches []*syntax.Regexp) sieve {
-	var either choice
+	var either anyOf
 	for _, branch := range branches {
 		s := sieveOf(branch)
 		if len(s) == 0 {
@@ -69,12 +74,12 @@ func sieveOfLiteral(tree *syntax.Regexp) (s sieve) {
 		if anyCase {
 			text = lowerASCII(text)
 		}
-		s = append(s, choice{{text, anyCase}})
+		s = append(s, anyOf{{text, anyCase}})
 	}
 	return s
 }
 
-func (c choice) shortest() int {
+func (c anyOf) shortest() int {
 	return len(slices.MinFunc(c, func(a, b literal) int { return cmp.Compare(len(a.text), len(b.text)) }).text)
 }
 
@@ -90,7 +95,7 @@ func (s sieve) passes(content []byte) bool {
 		}
 		return bytes.Contains(lower, l.text)
 	}
-	return !slices.ContainsFunc(s, func(c choice) bool { return !slices.ContainsFunc(c, holds) })
+	return !slices.ContainsFunc(s, func(c anyOf) bool { return !slices.ContainsFunc(c, holds) })
 }
 
 func lowerASCII(text []byte) []byte {

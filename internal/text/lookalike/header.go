@@ -82,7 +82,8 @@ func (lang *language) scanLine(text []byte) (length int, kind role) {
 		if comment == nil {
 			return 0, code
 		}
-		if kind = max(kind, lang.roleOf(comment)); kind == code {
+		kind = max(kind, lang.roleOf(comment))
+		if kind == code {
 			return 0, code
 		}
 		rest = rest[len(comment):]
@@ -125,7 +126,8 @@ func (lang *language) blockComment(text []byte) []byte {
 		switch rest := text[i:]; {
 		case startsWith(rest, lang.close):
 			i += len(lang.close)
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return text[:i]
 			}
 		case lang.nests && startsWith(rest, lang.open):

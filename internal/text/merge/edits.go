@@ -6,6 +6,11 @@ import (
 	"sync"
 )
 
+// A diff, by git's steps, since a merge agrees with git's only if the diffs below it do. The common
+// start and end are cut off. Lines that the other file lacks are set aside as changed, and so are
+// frequent lines in the midst of those. The rest is aligned by Myers's algorithm, within a budget of
+// steps (align.go). Last, each run of changed lines slides to its canonical place.
+
 // Edit replaces lines of the old file by lines of the new. At least one
 // unchanged line lies between two edits.
 type Edit struct{ Old, New Span }
@@ -152,4 +157,87 @@ func collectEdits(a, b side) []Edit {
 		i, j = e.Old.End+1, e.New.End+1
 	}
 	return edits
+}
+
+// runFrom returns the changed lines from start on, which may be none.
+func (s side) runFrom(start int) Span {
+	end := start
+	for end < len(s.changed) && s.changed[end] {
+		end++
+	}
+	return Span{start, end}
+}
+
+// runUpTo returns the changed lines just before end, which may be none.
+func (s side) runUpTo(end int) Span {
+	start := end
+	for start > 0 && s.changed[start-1] {
+		start--
+	}
+	return Span{start, end}
+}
+
+// slider is a run of changed lines, with the run that faces it in the other file.
+type slider struct {
+	own, other  side
+	run, facing Span
+}
+
+// slide gives one place to each run of changed lines that repeated lines leave free to move, so that
+// two sides of a merge describe the same edit in the same way. Where "x" is added to "a x b", either
+// x may be the new one: a run can move down a line if its first line equals the line below it, and
+// up likewise. Each run rises as far as it can and then sinks as far as it can, and swallows the
+// runs that it meets. It stays at the bottom, unless it passed a change in the other file: then it
+// goes back to the lowest such place, where the two make one edit. This is git's xdl_change_compact,
+// without the indent heuristic.
+func slide(own, other side) {
+	s := slider{own, other, own.runFrom(0), other.runFrom(0)}
+	for {
+		if s.run.Len() > 0 {
+			s.settle()
+		}
+		if s.run.End == len(own.ids) {
+			return
+		}
+		s.run, s.facing = own.runFrom(s.run.End+1), other.runFrom(s.facing.End+1)
+	}
+}
+
+func (s *slider) settle() {
+	canFaceChange := false
+	// A run that swallows a neighbour may be free to move further.
+	for size := 0; size != s.run.Len(); {
+		size = s.run.Len()
+		for s.canRise() {
+			s.rise()
+		}
+		canFaceChange = s.facing.Len() > 0
+		for s.canSink() {
+			s.sink()
+			canFaceChange = canFaceChange || s.facing.Len() > 0
+		}
+	}
+	for canFaceChange && s.facing.Len() == 0 {
+		s.rise()
+	}
+}
+
+func (s *slider) canRise() bool {
+	return s.run.Start > 0 && s.own.ids[s.run.Start-1] == s.own.ids[s.run.End-1]
+}
+
+func (s *slider) canSink() bool {
+	return s.run.End < len(s.own.ids) && s.own.ids[s.run.Start] == s.own.ids[s.run.End]
+}
+
+func (s *slider) rise() {
+	s.own.changed[s.run.Start-1], s.own.changed[s.run.End-1] = true, false
+	s.run = Span{s.own.runUpTo(s.run.Start).Start, s.run.End - 1}
+	s.facing = s.other.runUpTo(s.facing.Start - 1)
+}
+
+func (s *slider) sink() {
+	s.own.changed[s.run.Start], s.own.changed[s.run.End] = false, true
+	s.run = Span{s.run.Start + 1, s.own.runFrom(s.run.End).End}
+	s.facing = s.other.runFrom(s.facing.End + 1)
 }

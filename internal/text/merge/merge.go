@@ -1,6 +1,21 @@
+// Package merge compares and merges files line by line, the way git does.
+// Lines are bytes: CRLF, a missing final newline and invalid UTF-8 all survive.
+// Results depend on the input alone, never on time.
+//
+// Start with [Merge] and [Diff]. Callers keep binary files out, with [IsBinary].
 package merge
 
-import "bytes"
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// A three-way merge. Ours and theirs are each compared with the base. Edits that overlap or touch
+// in the base form a region, and all between regions is the same in the three texts. A region that
+// one side changed takes that side, and one that both changed alike is kept. Any other is a
+// conflict. As in git, the two sides' lines are then compared with each other, so that only those
+// which differ stand between markers, and conflicts with next to nothing between them are joined.
 
 // Labels are the names on a conflict's opening and closing markers.
 type Labels struct{ Ours, Theirs string }
@@ -135,7 +150,7 @@ func (t threeWay) addConflict(outcomes []outcome, ours, theirs Span) []outcome {
 	if len(outcomes) > 0 {
 		last := &outcomes[len(outcomes)-1]
 		between := Span{last.ours.End, ours.Start}
-		if last.choice == conflict && t.isSlight(between) {
+		if last.choice == conflict && t.isTrivialGap(between) {
 			last.ours.End, last.theirs.End = ours.End, theirs.End
 			return outcomes
 		}
@@ -143,7 +158,86 @@ func (t threeWay) addConflict(outcomes []outcome, ours, theirs Span) []outcome {
 	return append(outcomes, outcome{ours: ours, theirs: theirs, choice: conflict})
 }
 
-// isSlight reports whether some of our lines are few, or only blanks and punctuation.
-func (t threeWay) isSlight(lines Span) bool {
+// isTrivialGap reports whether some of our lines are few, or only blanks and punctuation.
+func (t threeWay) isTrivialGap(lines Span) bool {
 	return lines.Len() <= 3 || !hasWord(t.ours.Bytes(lines))
+}
+
+// threeWay is two descendants of one base, each compared with it.
+type threeWay struct {
+	base, ours, theirs Text
+	theirEdits         []Edit
+	regions            []Region
+}
+
+// Region is a stretch of the base in which edits overlap or touch, with what
+// each side made of it. Lines between regions are the same in all three.
+type Region struct {
+	Base, Ours, Theirs   Span
+	OurEdits, TheirEdits []Edit
+}
+
+func compareThreeWay(base, ours, theirs []byte) (threeWay, error) {
+	texts, err := split(base, ours, theirs)
+	if err != nil {
+		return threeWay{}, err
+	}
+	t := threeWay{base: texts[0], ours: texts[1], theirs: texts[2]}
+	t.theirEdits = compare(t.base.IDs, t.theirs.IDs, searchBudget)
+	t.regions = Regions(compare(t.base.IDs, t.ours.IDs, searchBudget), t.theirEdits)
+	return t, nil
+}
+
+// agree reports whether both sides made the same of r.
+func (t threeWay) agree(r Region) bool {
+	return slices.Equal(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs))
+}
+
+func (t threeWay) size() int { return len(t.ours.IDs) + len(t.theirs.IDs) }
+
+// Regions groups the edits that two sides made to one base.
+func Regions(ourEdits, theirEdits []Edit) []Region {
+	var regions []Region
+	ours, theirs := editQueue{edits: ourEdits}, editQueue{edits: theirEdits}
+	for ours.taken < len(ourEdits) || theirs.taken < len(theirEdits) {
+		start := min(ours.nextStart(), theirs.nextStart())
+		oursBefore, theirsBefore := ours, theirs
+		end := start
+		for min(ours.nextStart(), theirs.nextStart()) <= end {
+			end = theirs.takeUpTo(ours.takeUpTo(end))
+		}
+		regions = append(regions, Region{
+			Base:       Span{start, end},
+			Ours:       Span{start + oursBefore.growth, end + ours.growth},
+			Theirs:     Span{start + theirsBefore.growth, end + theirs.growth},
+			OurEdits:   ourEdits[oursBefore.taken:ours.taken],
+			TheirEdits: theirEdits[theirsBefore.taken:theirs.taken],
+		})
+	}
+	return regions
+}
+
+type editQueue struct {
+	edits  []Edit
+	taken  int
+	growth int // lines gained by the edits taken
+}
+
+func (q *editQueue) nextStart() int {
+	if q.taken == len(q.edits) {
+		return math.MaxInt
+	}
+	return q.edits[q.taken].Old.Start
+}
+
+// takeUpTo takes the edits that start by the base's line end, and returns where
+// the region ends with them.
+func (q *editQueue) takeUpTo(end int) int {
+	for q.nextStart() <= end {
+		e := q.edits[q.taken]
+		end = max(end, e.Old.End)
+		q.growth += e.Growth()
+		q.taken++
+	}
+	return end
 }

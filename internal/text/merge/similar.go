@@ -4,7 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 )
+
+// Finding renames without scoring every pair. Files are cut into chunks, which are ordered from the
+// rarest to the commonest. Two files that share half their bytes must share a chunk from the rarer
+// half of each, so only those chunks are indexed, and only the pairs that the index yields are scored.
+// This is prefix filtering, and it loses no match.
 
 // Match is a likely rename: indexes into the two lists, and how alike they are.
 type Match struct{ Old, New, Percent int }
@@ -97,4 +103,143 @@ func indexRareChunks(prints []fingerprint, chunkCount int) [][]posting {
 		}
 	}
 	return index
+}
+
+// fingerprint is what a file may share with those of the other list.
+type fingerprint struct {
+	size   int
+	chunks []chunk // rarest first, in an order common to all files
+}
+
+// chunk is a distinct line, or 64 bytes of a longer one, or several of those
+// that only ever occur together.
+type chunk struct {
+	id            int
+	bytes         int // of all its occurrences in the file
+	bytesFromHere int // with those of the chunks after it
+}
+
+// rareChunks leaves out the commonest chunks, as long as they are too few bytes
+// to make a match. Files that match must then share a rare chunk, and a licence
+// that every file has does not bring every pair together.
+func (f fingerprint) rareChunks() []chunk {
+	return f.chunks[:sort.Search(len(f.chunks), func(i int) bool {
+		return percentOf(f.chunks[i].bytesFromHere, f.size) < minPercent
+	})]
+}
+
+func fingerprintAll(olds, news [][]byte) (oldPrints, newPrints []fingerprint, chunkCount int) {
+	c := chunkCounter{ids: make(map[uint64]int)}
+	oldPrints, newPrints = c.read(olds, oldList), c.read(news, newList)
+	for _, prints := range [...][]fingerprint{oldPrints, newPrints} {
+		for i := range prints {
+			prints[i].chunks = c.rarestFirst(prints[i].chunks)
+		}
+	}
+	return oldPrints, newPrints, len(c.tallies)
+}
+
+const (
+	oldList = iota
+	newList
+)
+
+// chunkCounter numbers the chunks, and counts the files that hold each.
+type chunkCounter struct {
+	ids     map[uint64]int
+	tallies []tally
+}
+
+type tally struct {
+	files    [2]int32 // in oldList and newList
+	position int32    // in the last fingerprint that held it
+	holders  uint64   // a hash of the file of each occurrence
+}
+
+func (c *chunkCounter) read(contents [][]byte, list int) []fingerprint {
+	prints := make([]fingerprint, len(contents))
+	var chunks []chunk
+	for i, content := range contents {
+		chunks = chunks[:0]
+		eachChunk(content, func(hash uint64, size int) {
+			id, known := c.ids[hash]
+			if !known {
+				if list == newList {
+					return // no old file has it
+				}
+				id = len(c.tallies)
+				c.ids[hash] = id
+				c.tallies = append(c.tallies, tally{})
+			}
+			t := &c.tallies[id]
+			if int(t.position) >= len(chunks) || chunks[t.position].id != id {
+				t.position = int32(len(chunks))
+				t.files[list]++
+				chunks = append(chunks, chunk{id: id})
+			}
+			chunks[t.position].bytes += size
+			t.holders = mix(t.holders + uint64(2*i+list+1))
+		})
+		prints[i] = fingerprint{len(content), slices.Clone(chunks)}
+	}
+	return prints
+}
+
+func (c *chunkCounter) rarestFirst(chunks []chunk) []chunk {
+	pairs := func(of chunk) int64 {
+		files := c.tallies[of.id].files
+		return int64(files[oldList]) * int64(files[newList])
+	}
+	chunks = slices.DeleteFunc(chunks, func(of chunk) bool { return pairs(of) == 0 })
+	slices.SortFunc(chunks, func(a, b chunk) int {
+		return cmp.Or(cmp.Compare(pairs(a), pairs(b)), cmp.Compare(c.holders(a), c.holders(b)), cmp.Compare(a.id, b.id))
+	})
+	chunks = c.fuse(chunks)
+	total := 0
+	for i := len(chunks) - 1; i >= 0; i-- {
+		total += chunks[i].bytes
+		chunks[i].bytesFromHere = total
+	}
+	return chunks
+}
+
+func (c *chunkCounter) holders(of chunk) uint64 { return c.tallies[of.id].holders }
+
+// fuse joins neighbours that occur equally often in every file. No score
+// changes, and a whole licence costs a pair one step.
+func (c *chunkCounter) fuse(chunks []chunk) []chunk {
+	fused := chunks[:0]
+	for _, next := range chunks {
+		if last := len(fused) - 1; last >= 0 && c.holders(fused[last]) == c.holders(next) {
+			fused[last].bytes += next.bytes
+		} else {
+			fused = append(fused, next)
+		}
+	}
+	return fused
+}
+
+// mix spreads each bit of x over the whole word.
+func mix(x uint64) uint64 {
+	const odd = 0x9E3779B97F4A7C15
+	x = (x ^ x>>32) * odd
+	x = (x ^ x>>29) * odd
+	return x ^ x>>32
+}
+
+// eachChunk cuts content as git does, and hashes each piece with FNV-1a.
+func eachChunk(content []byte, visit func(hash uint64, size int)) {
+	const maxChunk, fnvOffset, fnvPrime = 64, 14695981039346656037, 1099511628211
+	isText := !IsBinary(content)
+	hash, size := uint64(fnvOffset), 0
+	for i, b := range content {
+		if b == '\r' && isText && bytes.HasPrefix(content[i+1:], []byte("\n")) {
+			continue
+		}
+		hash, size = (hash^uint64(b))*fnvPrime, size+1
+		if b == '\n' || size == maxChunk || i == len(content)-1 {
+			visit(hash, size)
+			hash, size = fnvOffset, 0
+		}
+	}
 }

@@ -1,8 +1,3 @@
-// Package merge compares and merges files line by line, the way git does.
-// Lines are bytes: CRLF, a missing final newline and invalid UTF-8 all survive.
-// Results depend on the input alone, never on time.
-//
-// Start with [Merge] and [Diff]. Callers keep binary files out, with [IsBinary].
 package merge
 
 import (
@@ -80,7 +75,8 @@ func (s *Splitter) Split(content []byte) (Text, error) {
 	t := Text{content, make([]int32, 0, count+1), make([]int32, 1, count+2)}
 	offset, id := 0, int32(0)
 	for line := range bytes.Lines(content) {
-		if id = s.number(line, id); id >= maxDistinctLines {
+		id = s.number(line, id)
+		if id >= maxDistinctLines {
 			return Text{}, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
 		}
 		offset += len(line)
