@@ -27,8 +27,8 @@ var ErrAbsent = errors.New("there is no such archive")
 // ErrUnchanged is the answer for a URL that still has the ETag that was given.
 var ErrUnchanged = errors.New("the archive has not changed")
 
-// patience is how long a server may be silent.
-const patience = 30 * time.Second
+// idleTimeout is how long a server may be silent.
+const idleTimeout = 30 * time.Second
 
 // Fetcher gets archives from URLs and paths.
 type Fetcher struct {
@@ -89,7 +89,8 @@ func (f *Fetcher) Get(ctx context.Context, location, etag string) (*File, error)
 // measure reads an archive to its end, for its size and its hash.
 func measure(file *File, from io.Reader, to io.Writer) (_ *File, err error) {
 	hash := sha256.New()
-	if file.Size, err = io.Copy(io.MultiWriter(hash, to), io.LimitReader(from, MaxBytes+1)); file.Size > MaxBytes {
+	file.Size, err = io.Copy(io.MultiWriter(hash, to), io.LimitReader(from, MaxBytes+1))
+	if file.Size > MaxBytes {
 		err = errTooLong
 	}
 	if err != nil {
@@ -105,8 +106,8 @@ var errTooLong = fmt.Errorf("it is past the limit of %d GiB; use a smaller archi
 func (f *Fetcher) download(ctx context.Context, location, etag string) (*File, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server was silent for %s", patience)) })
-	defer silence.Stop()
+	idle := time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("the server was silent for %s", idleTimeout)) })
+	defer idle.Stop()
 	response, err := f.ask(ctx, location, etag)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
@@ -123,17 +124,17 @@ func (f *Fetcher) download(ctx context.Context, location, etag string) (*File, e
 	if strong := response.Header.Get("ETag"); strings.HasPrefix(strong, `"`) {
 		file.ETag = strong
 	}
-	if file, err = measure(file, response.Body, io.MultiWriter(scratch, resetting{silence})); err != nil {
+	if file, err = measure(file, response.Body, io.MultiWriter(scratch, timerResetter{idle})); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	return file, nil
 }
 
-// resetting starts a timer anew at each write.
-type resetting struct{ timer *time.Timer }
+// timerResetter starts a timer anew at each write.
+type timerResetter struct{ timer *time.Timer }
 
-func (r resetting) Write(data []byte) (int, error) {
-	r.timer.Reset(patience)
+func (r timerResetter) Write(data []byte) (int, error) {
+	r.timer.Reset(idleTimeout)
 	return len(data), nil
 }
 

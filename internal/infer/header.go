@@ -9,10 +9,10 @@ import (
 )
 
 // findHeaders tries the changes that several files have at their top. One without an old text is a new header.
-func (s *study) findHeaders(nominate func(t *text) change) {
+func (s *search) findHeaders(nominate func(t *text) change) {
 	const mostTries, fewestFiles = 12, 2
 	s.align()
-	votes := poll(s.texts, func(t *text) []change {
+	votes := countVotes(s.texts, func(t *text) []change {
 		if !t.isEvidence() {
 			return nil
 		}
@@ -32,7 +32,8 @@ func (s *study) findHeaders(nominate func(t *text) change) {
 		if c.old == "" {
 			found = cover(effects, s.patternsOfType)
 		}
-		if rule.Transform = found.limit(rule.Transform); found.explained >= s.enough {
+		rule.Transform = found.limit(rule.Transform)
+		if found.explained >= s.enough {
 			s.accept(rule, c.byDiff)
 			s.align()
 		}
@@ -45,13 +46,13 @@ func (c change) byDiff(t *text, apply rewriter) effect {
 	case !bytes.Contains(t.Theirs, []byte(c.old)):
 		return effect{}
 	case t.differing == 0, !bytes.Contains(t.Ours, []byte(c.new)):
-		return effect{spoiled: 1}
+		return effect{broken: 1}
 	}
 	edits, ok := compare(apply(t.Theirs), t.Ours)
 	own, _ := compare([]byte(c.old), []byte(c.new))
 	explained := t.differing - size(edits)
 	if occurrences := max(1, c.occurrencesIn(t.Theirs)); !ok || explained < occurrences*size(own) {
-		return effect{spoiled: 1}
+		return effect{broken: 1}
 	}
 	return effect{explained: explained}
 }

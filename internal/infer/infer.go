@@ -80,7 +80,7 @@ const (
 
 // Rules infers the transforms that bring upstream's texts closer to ours.
 func Rules(files []File) Inference {
-	s := &study{texts: make([]*text, len(files))}
+	s := &search{texts: make([]*text, len(files))}
 	for i, file := range files {
 		s.texts[i] = &text{File: file, original: file.Theirs, stale: true}
 	}
@@ -98,22 +98,22 @@ func Rules(files []File) Inference {
 		// A new header comes last, so that no other rule rewrites it.
 		s.findHeaders(addedHeader)
 	}
-	result := Inference{Rules: s.standing(), Before: before, After: s.align()}
+	result := Inference{Rules: s.neededRules(), Before: before, After: s.align()}
 	for _, t := range s.texts {
 		result.Expected = append(result.Expected, t.Theirs)
 	}
 	return result
 }
 
-// study is the files, as the rules so far have left them.
-type study struct {
+// search is the files, as the rules so far have left them.
+type search struct {
 	texts  []*text
 	root   string // The folder that holds them all.
 	enough int    // The fewest differences that a rewrite within lines explains.
 	rules  []*accepted
 }
 
-func (s *study) hasEvidence() bool { return slices.ContainsFunc(s.texts, (*text).isEvidence) }
+func (s *search) hasEvidence() bool { return slices.ContainsFunc(s.texts, (*text).isEvidence) }
 
 func commonFolder(files []File) (folder string) {
 	for i, file := range files {
@@ -128,7 +128,7 @@ func commonFolder(files []File) (folder string) {
 }
 
 // align brings every file's comparison up to date.
-func (s *study) align() (tally Tally) {
+func (s *search) align() (tally Tally) {
 	each(s.texts, func(_ int, t *text) { t.align() })
 	for _, t := range s.texts {
 		if t.differing > 0 {
@@ -146,14 +146,14 @@ func each(texts []*text, do func(i int, t *text)) {
 }
 
 // accept is the one way into the result. It tries a rule just as the config will run it, and keeps it if that holds.
-func (s *study) accept(rule Rule, try probe) {
-	isReached := reach{paths: rule.Paths, exclude: rule.Exclude}.matcher()
-	reached := slices.DeleteFunc(slices.Clone(s.texts), func(t *text) bool { return !isReached(t.Path) })
+func (s *search) accept(rule Rule, try probe) {
+	isCovered := coverage{paths: rule.Paths, exclude: rule.Exclude}.matcher()
+	files := slices.DeleteFunc(slices.Clone(s.texts), func(t *text) bool { return !isCovered(t.Path) })
 	apply := rewriting(Transforms(rule)...)
-	effects := trial(reached, apply, try)
-	kept := &accepted{Rule: rule, apply: apply, isReached: isReached, explains: map[*text]int{}}
+	effects := trial(files, apply, try)
+	kept := &accepted{Rule: rule, apply: apply, isCovered: isCovered, explains: map[*text]int{}}
 	for _, e := range effects {
-		if e.isBarred() {
+		if e.mustExclude() {
 			return
 		}
 		kept.explains[e.text] = e.explained
@@ -161,7 +161,7 @@ func (s *study) accept(rule Rule, try probe) {
 	if kept.lines() < several {
 		return
 	}
-	each(reached, func(_ int, t *text) {
+	each(files, func(_ int, t *text) {
 		if after := apply(t.Theirs); !bytes.Equal(after, t.Theirs) {
 			t.rewrite(after)
 		}
@@ -194,4 +194,68 @@ func rewriting(transforms ...drift.Transform) rewriter {
 		}
 		return content
 	}
+}
+
+// accepted is a rule that has passed its trial.
+type accepted struct {
+	Rule
+	apply        rewriter
+	isCovered    func(path string) bool
+	explains     map[*text]int // How many lines of each file.
+	isSuperseded bool
+}
+
+func (a *accepted) lines() (sum int) {
+	for _, lines := range a.explains {
+		sum += lines
+	}
+	return sum
+}
+
+// neededRules returns the rules that are needed, in order.
+func (s *search) neededRules() (rules []Rule) {
+	for _, a := range s.rules {
+		if !a.isSuperseded {
+			a.Lines, a.Files = a.lines(), len(a.explains)
+			rules = append(rules, a.Rule)
+		}
+	}
+	return rules
+}
+
+// supersede lets the newest literal take the place of earlier ones whose work it does too, as "from net" does that of "net.errors".
+// Import paths are sought first, so the narrower rule is often the earlier.
+func (s *search) supersede(newest *accepted) {
+	for _, earlier := range s.rules[:len(s.rules)-1] {
+		areLiterals := earlier.Kind == Literal && newest.Kind == Literal
+		if !areLiterals || earlier.isSuperseded || s.isNeeded(earlier) {
+			continue
+		}
+		earlier.isSuperseded = true
+		for t, lines := range earlier.explains {
+			newest.explains[t] += lines
+		}
+	}
+}
+
+// isNeeded reports whether some file would come out differently without a rule.
+func (s *search) isNeeded(rule *accepted) bool {
+	differs := func(t *text) bool { return !bytes.Equal(s.rewrittenWithout(rule, t), t.Theirs) }
+	// The files that it explains nearly always settle this, and spare rewriting all the others.
+	for t := range rule.explains {
+		if differs(t) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.texts, differs)
+}
+
+func (s *search) rewrittenWithout(left *accepted, t *text) []byte {
+	content := t.original
+	for _, a := range s.rules {
+		if a != left && !a.isSuperseded && a.isCovered(t.Path) {
+			content = a.apply(content)
+		}
+	}
+	return content
 }

@@ -19,7 +19,7 @@ const (
 type nominator func(old, now tokens, isAlone bool) []change
 
 // findLiterals goes round again, since one rewrite can lay bare the next.
-func (s *study) findLiterals(nominate nominator) {
+func (s *search) findLiterals(nominate nominator) {
 	const rounds = 3
 	limit := len(s.rules) + mostLiterals
 	for range rounds {
@@ -35,7 +35,7 @@ func (s *study) findLiterals(nominate nominator) {
 // candidate is a literal, with the most that it can explain. A trial can only lower that.
 type candidate struct {
 	change
-	reach
+	coverage
 	score     int
 	triedWith int // The number of rules at its last trial, or -1.
 }
@@ -47,8 +47,8 @@ func (c *candidate) compare(other *candidate) int {
 	return cmp.Or(other.score-c.score, length(c)-length(other), c.change.compare(other.change))
 }
 
-func (s *study) candidates(nominate nominator) (all []*candidate) {
-	votes := poll(s.texts, func(t *text) (changes []change) {
+func (s *search) candidates(nominate nominator) (all []*candidate) {
+	votes := countVotes(s.texts, func(t *text) (changes []change) {
 		t.eachChange(func(old, now tokens, isAlone bool) {
 			own := nominate(old, now, isAlone)
 			slices.SortFunc(own, change.compare)
@@ -63,7 +63,7 @@ func (s *study) candidates(nominate nominator) (all []*candidate) {
 }
 
 // acceptBest tries the most promising candidate, until one is still the best after its trial.
-func (s *study) acceptBest(queue []*candidate, limit int) {
+func (s *search) acceptBest(queue []*candidate, limit int) {
 	for trials := 0; len(queue) > 0 && trials < mostTrials && len(s.rules) < limit; {
 		best := slices.MinFunc(queue, (*candidate).compare)
 		rule := Rule{Kind: Literal, Transform: best.limit(best.asLiteral())}
@@ -80,11 +80,11 @@ func (s *study) acceptBest(queue []*candidate, limit int) {
 	}
 }
 
-func (s *study) tryLiteral(c *candidate, apply rewriter) {
-	c.reach, c.triedWith = reach{}, len(s.rules)
+func (s *search) tryLiteral(c *candidate, apply rewriter) {
+	c.coverage, c.triedWith = coverage{}, len(s.rules)
 	effects := trial(s.texts, apply, byLine(c.old))
 	if found := s.narrow(effects); found.isRuleAmong(effects, someOccurrences) {
-		c.reach = found
+		c.coverage = found
 	}
 	// Each pattern costs a little, so a literal that holds everywhere beats one that needs paths.
 	c.score = min(c.score, c.explained*(4*mostPatterns-c.patterns())/(4*mostPatterns))

@@ -18,21 +18,21 @@ const mostPatterns = 10
 // pattern is a glob in two parts, so that those for one place can share braces.
 type pattern struct{ place, extension string }
 
-// reach is where a rule applies, and how many differences it explains there. No paths are all.
-type reach struct {
+// coverage is where a rule applies, and how many differences it explains there. No paths are all.
+type coverage struct {
 	paths, exclude []string
 	explained      int
 }
 
-func (r reach) patterns() int { return len(r.paths) + len(r.exclude) }
+func (r coverage) patterns() int { return len(r.paths) + len(r.exclude) }
 
 // limit returns a transform that applies only there.
-func (r reach) limit(t drift.Transform) drift.Transform {
+func (r coverage) limit(t drift.Transform) drift.Transform {
 	t.Paths, t.Exclude = r.paths, r.exclude
 	return t
 }
 
-func (r reach) matcher() func(path string) bool {
+func (r coverage) matcher() func(path string) bool {
 	paths, excluded := setOf(r.paths), setOf(r.exclude)
 	return func(path string) bool {
 		isNamed := len(r.paths) == 0 || paths.Covers(path)
@@ -49,13 +49,13 @@ func setOf(patterns []string) *glob.Set {
 	return &set
 }
 
-// narrow returns the widest reach that holds no barred file. It names the files
+// narrow returns the widest coverage that holds no file that must be excluded. It names the files
 // that a rule is for, unless it is simpler or explains more to name the others.
-func (s *study) narrow(effects []effect) reach {
+func (s *search) narrow(effects []effect) coverage {
 	const few = 3
 	all, _ := total(effects)
-	if !slices.ContainsFunc(effects, effect.isBarred) {
-		return reach{explained: all}
+	if !slices.ContainsFunc(effects, effect.mustExclude) {
+		return coverage{explained: all}
 	}
 	named := cover(effects, s.patternsFor)
 	rest, ok := s.allBut(effects)
@@ -68,14 +68,14 @@ func (s *study) narrow(effects []effect) reach {
 	return named
 }
 
-// allBut excludes the barred files, if a few patterns can.
-func (s *study) allBut(effects []effect) (found reach, ok bool) {
+// allBut excludes the files that must be excluded, if a few patterns can.
+func (s *search) allBut(effects []effect) (found coverage, ok bool) {
 	barred, reversed := 0, make([]effect, len(effects))
 	for i, e := range effects {
-		if e.isBarred() {
+		if e.mustExclude() {
 			reversed[i], barred = effect{text: e.text, explained: 1}, barred+1
 		} else {
-			reversed[i], found.explained = effect{text: e.text, spoiled: 1}, found.explained+e.explained
+			reversed[i], found.explained = effect{text: e.text, broken: 1}, found.explained+e.explained
 		}
 	}
 	excluded := cover(reversed, func(name string) []pattern {
@@ -87,8 +87,8 @@ func (s *study) allBut(effects []effect) (found reach, ok bool) {
 	return found, excluded.explained == barred
 }
 
-// cover picks, again and again, the pattern that explains the most and holds no barred file.
-func cover(effects []effect, patternsFor func(path string) []pattern) (found reach) {
+// cover picks, again and again, the pattern that explains the most and holds no file that must be excluded.
+func cover(effects []effect, patternsFor func(path string) []pattern) (found coverage) {
 	open := openPatterns(effects, patternsFor)
 	var chosen []pattern
 	for len(chosen) < mostPatterns {
@@ -112,14 +112,14 @@ type options struct {
 func openPatterns(effects []effect, patternsFor func(path string) []pattern) (open []options) {
 	barred := map[pattern]bool{}
 	for _, e := range effects {
-		if e.isBarred() {
+		if e.mustExclude() {
 			for _, p := range patternsFor(e.Path) {
 				barred[p] = true
 			}
 		}
 	}
 	for _, e := range effects {
-		if !e.isBarred() && utf8.ValidString(e.Path) {
+		if !e.mustExclude() && utf8.ValidString(e.Path) {
 			open = append(open, options{slices.DeleteFunc(patternsFor(e.Path), func(p pattern) bool { return barred[p] }), e.explained})
 		}
 	}
@@ -145,7 +145,7 @@ func bestPattern(open []options) (best pattern, explained int) {
 }
 
 // patternsFor returns the patterns that cover a file, with the widest first.
-func (s *study) patternsFor(name string) (patterns []pattern) {
+func (s *search) patternsFor(name string) (patterns []pattern) {
 	extension := strings.TrimPrefix(path.Ext(name), ".")
 	hasType := transform.IsWord(extension)
 	patterns = append(patterns, pattern{place: glob.Literal(name)})
@@ -166,7 +166,7 @@ func (s *study) patternsFor(name string) (patterns []pattern) {
 }
 
 // patternsOfType leaves out whole folders, to which upstream may add a file with another comment syntax.
-func (s *study) patternsOfType(name string) []pattern {
+func (s *search) patternsOfType(name string) []pattern {
 	return slices.DeleteFunc(s.patternsFor(name), func(p pattern) bool { return strings.HasSuffix(p.place, "/") })
 }
 

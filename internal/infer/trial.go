@@ -5,17 +5,19 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/driftgate/driftgate/drift"
 )
 
 // effect is what a rule would do to one file.
 type effect struct {
 	*text
 	explained int // The lines that come closer to ours, less those that go further away.
-	spoiled   int // The equal lines that it would change.
+	broken    int // The equal lines that it would change.
 }
 
-// isBarred reports whether the rule's paths must leave the file out.
-func (e effect) isBarred() bool { return e.spoiled > 0 || e.explained < 0 }
+// mustExclude reports whether the rule's paths must leave the file out.
+func (e effect) mustExclude() bool { return e.broken > 0 || e.explained < 0 }
 
 // probe measures the effect of a rule on a file.
 type probe func(t *text, apply rewriter) effect
@@ -26,7 +28,7 @@ func trial(texts []*text, apply rewriter, try probe) []effect {
 	each(texts, func(i int, t *text) {
 		switch t.Role {
 		case Unread:
-			effects[i].spoiled = 1
+			effects[i].broken = 1
 		case Veto:
 			effects[i] = try(t, apply)
 			effects[i].explained = min(effects[i].explained, 0)
@@ -35,7 +37,7 @@ func trial(texts []*text, apply rewriter, try probe) []effect {
 		}
 		effects[i].text = t
 	})
-	return slices.DeleteFunc(effects, func(e effect) bool { return e.explained == 0 && e.spoiled == 0 })
+	return slices.DeleteFunc(effects, func(e effect) bool { return e.explained == 0 && e.broken == 0 })
 }
 
 // byLine is the probe for a rule that works within lines, and only in those that hold the needle.
@@ -59,7 +61,7 @@ func (e *effect) note(line, after, partner []byte) {
 	switch {
 	case bytes.Equal(line, after):
 	case isKept(line, partner):
-		e.spoiled++
+		e.broken++
 	case e.added[string(after)]:
 		e.explained++ // Wherever it stands: a rewritten import is sorted anew.
 	case partner != nil:
@@ -67,11 +69,11 @@ func (e *effect) note(line, after, partner []byte) {
 	}
 }
 
-func total(effects []effect) (explained, spoiled int) {
+func total(effects []effect) (explained, broken int) {
 	for _, e := range effects {
-		explained, spoiled = explained+max(e.explained, 0), spoiled+e.spoiled
+		explained, broken = explained+max(e.explained, 0), broken+e.broken
 	}
-	return explained, spoiled
+	return explained, broken
 }
 
 // The share of a text's changes, in percent, that its rule must explain.
@@ -81,8 +83,8 @@ const (
 )
 
 // isRuleAmong is false where our copies keep a text so much more often than they change it that
-// the change is a patch, and where the reach leaves out too many of the changes.
-func (r reach) isRuleAmong(effects []effect, percent int) bool {
+// the change is a patch, and where the coverage leaves out too many of the changes.
+func (r coverage) isRuleAmong(effects []effect, percent int) bool {
 	const keptPerChanged = 4
 	changed, kept := total(effects)
 	return r.explained > 0 && kept <= keptPerChanged*r.explained && 100*r.explained >= percent*changed
@@ -95,8 +97,8 @@ func (c change) compare(other change) int {
 	return cmp.Or(cmp.Compare(c.old, other.old), cmp.Compare(c.new, other.new))
 }
 
-// poll counts the changes that each file nominates.
-func poll(texts []*text, nominate func(t *text) []change) map[change]int {
+// countVotes counts the changes that each file nominates.
+func countVotes(texts []*text, nominate func(t *text) []change) map[change]int {
 	nominated := make([][]change, len(texts))
 	each(texts, func(i int, t *text) { nominated[i] = nominate(t) })
 	votes := map[change]int{}
@@ -113,4 +115,32 @@ func ranked(votes map[change]int, enough int) []change {
 	changes := slices.DeleteFunc(slices.Collect(maps.Keys(votes)), func(c change) bool { return votes[c] < enough })
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(votes[b]-votes[a], a.compare(b)) })
 	return changes
+}
+
+func (s *search) findLineEndings() {
+	for _, style := range []string{"lf", "crlf"} {
+		rule := Rule{Kind: LineEndings, Transform: drift.Transform{EOL: style}}
+		apply := rewriting(rule.Transform)
+		if !slices.ContainsFunc(s.texts, func(t *text) bool { return t.isEvidence() && byEndings(t, apply).explained > 0 }) {
+			continue
+		}
+		found := s.narrow(trial(s.texts, apply, byEndings))
+		rule.Transform = found.limit(rule.Transform)
+		if found.explained >= several {
+			s.accept(rule, byEndings)
+		}
+	}
+}
+
+// byEndings is the probe for line endings, which explain a file only if all of our lines have them.
+func byEndings(t *text, apply rewriter) effect {
+	changed := len(apply(t.Theirs)) - len(t.Theirs)
+	changed = max(changed, -changed)
+	switch {
+	case changed == 0, !bytes.Contains(t.Ours, []byte("\n")):
+		return effect{}
+	case bytes.Equal(apply(t.Ours), t.Ours):
+		return effect{explained: changed}
+	}
+	return effect{broken: changed}
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -13,14 +14,14 @@ import (
 // renamed is an identifier's change, and where it holds.
 type renamed struct {
 	change
-	reach
+	coverage
 	effects    []effect
 	exceptions []change
 }
 
 // findWords takes the share of its changes that a name must explain. One that
 // falls short at first may be better explained by a literal, such as "package old".
-func (s *study) findWords(percent int) {
+func (s *search) findWords(percent int) {
 	s.align()
 	changes := s.nominatedWords()
 	holders := s.holdersOf(changes)
@@ -39,8 +40,8 @@ func (s *study) findWords(percent int) {
 }
 
 // nominatedWords returns the commonest new name of each identifier that may be worth a trial.
-func (s *study) nominatedWords() []change {
-	votes := poll(s.texts, changedWords)
+func (s *search) nominatedWords() []change {
+	votes := countVotes(s.texts, changedWords)
 	changes, seen, families := ranked(votes, 1), map[string]bool{}, map[change]int{}
 	changes = slices.DeleteFunc(changes, func(c change) bool {
 		isRival := seen[c.old]
@@ -85,7 +86,7 @@ func (c change) family() change {
 }
 
 // holdersOf returns the files that a trial of each old name must look at.
-func (s *study) holdersOf(changes []change) map[string][]*text {
+func (s *search) holdersOf(changes []change) map[string][]*text {
 	holders := map[string][]*text{}
 	if len(changes) == 0 {
 		return holders
@@ -118,9 +119,9 @@ func (c change) asWords() drift.Transform {
 	return drift.Transform{Words: map[string]string{c.old: c.new}}
 }
 
-func (s *study) tryWord(c change, holders []*text, percent int) (name renamed, holds bool) {
+func (s *search) tryWord(c change, holders []*text, percent int) (name renamed, holds bool) {
 	name = renamed{change: c, effects: trial(holders, rewriting(c.asWords()), byLine(c.old))}
-	name.reach = s.narrow(name.effects)
+	name.coverage = s.narrow(name.effects)
 	changed, kept := total(name.effects)
 	if kept < changed && 100*name.explained < mostOccurrences*changed {
 		name = s.withExceptions(name)
@@ -149,8 +150,83 @@ func tables(names []renamed) (rules []Rule) {
 
 // fits reports whether another rule's paths would serve a name as well as its own.
 func (r *renamed) fits(other Rule) bool {
-	isReached := reach{paths: other.Paths, exclude: other.Exclude}.matcher()
-	covered := slices.DeleteFunc(slices.Clone(r.effects), func(e effect) bool { return !isReached(e.Path) })
+	isCovered := coverage{paths: other.Paths, exclude: other.Exclude}.matcher()
+	covered := slices.DeleteFunc(slices.Clone(r.effects), func(e effect) bool { return !isCovered(e.Path) })
 	explained, _ := total(covered)
-	return explained >= r.explained && !slices.ContainsFunc(covered, effect.isBarred)
+	return explained >= r.explained && !slices.ContainsFunc(covered, effect.mustExclude)
+}
+
+// withExceptions saves a name that changed in hundreds of lines and stayed in a few of the
+// same files, as in #include "name.h". It returns the name as it is if that takes too many literals.
+func (s *search) withExceptions(name renamed) renamed {
+	const mostExceptions, linesPerException = 4, 20
+	excepted := renamed{change: name.change, effects: slices.Clone(name.effects)}
+	uses := name.usesOfNew()
+	// The files that gain come first. For the others, no further literal is worth it.
+	slices.SortStableFunc(excepted.effects, func(a, b effect) int { return b.explained - a.explained })
+	for i, e := range excepted.effects {
+		most := mostExceptions
+		if e.explained == 0 {
+			most = len(excepted.exceptions)
+		}
+		if e.broken == 0 || e.Role == Unread || e.broken > max(mostExceptions, e.explained/4) {
+			continue
+		}
+		if more, ok := name.exceptionsIn(e.text, uses, excepted.exceptions, most); ok {
+			excepted.exceptions, excepted.effects[i].broken = more, 0
+		}
+	}
+	excepted.coverage = s.narrow(excepted.effects)
+	if excepted.explained-name.explained < linesPerException*len(excepted.exceptions) {
+		return name
+	}
+	return excepted
+}
+
+// usesOfNew returns our lines that have the new name, which no exception may touch.
+func (r *renamed) usesOfNew() (lines []byte) {
+	for _, e := range r.effects {
+		for line := range bytes.Lines(e.Ours) {
+			if bytes.Contains(line, []byte(r.new)) {
+				lines = append(lines, line...)
+			}
+		}
+	}
+	return lines
+}
+
+// exceptionsIn adds to some literals those that put back each line of a file which the rename breaks.
+func (r *renamed) exceptionsIn(t *text, uses []byte, known []change, most int) (all []change, ok bool) {
+	apply := rewriting(r.asWords())
+	all, ok = slices.Clone(known), true
+	t.eachLine(func(line, partner []byte) {
+		if !ok || !bytes.Contains(line, []byte(r.old)) || !isKept(line, partner) {
+			return
+		}
+		after := apply(line)
+		for _, c := range all {
+			after = bytes.ReplaceAll(after, []byte(c.old), []byte(c.new))
+		}
+		if !bytes.Equal(after, line) {
+			c, found := reverseLiteral(tokenise(after), tokenise(line), uses)
+			all = append(all, c)
+			ok = found && len(all) <= most
+		}
+	})
+	return all, ok
+}
+
+// reverseLiteral returns the shortest literal that turns a broken line back, and that none of our uses of the new name has.
+func reverseLiteral(broken, line tokens, uses []byte) (change, bool) {
+	const mostContext = 8
+	edit := middle(broken, line)
+	for context := 2; context <= mostContext; context += 2 {
+		for left := 0; left <= context; left += 2 {
+			c, fits := widened(broken, line, edit, left, context-left)
+			if fits && !bytes.Contains(uses, []byte(c.old)) {
+				return c, true
+			}
+		}
+	}
+	return change{}, false
 }

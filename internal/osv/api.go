@@ -101,18 +101,18 @@ func (c *Client) eachPage(ctx context.Context, q query, visitor Visitor) error {
 	return errors.New("its pages do not end")
 }
 
-// passingError is a failure that another attempt may not meet.
-type passingError struct {
+// transientError is a failure that another attempt may not meet.
+type transientError struct {
 	error
 	pause time.Duration // What the server asked for.
 }
 
-func (e passingError) Unwrap() error { return e.error }
+func (e transientError) Unwrap() error { return e.error }
 
 func (c *Client) pageWithRetries(ctx context.Context, q query) (page, error) {
 	for attempt := 1; ; attempt++ {
 		answer, err := c.page(ctx, q)
-		passing, mayPass := errors.AsType[passingError](err)
+		passing, mayPass := errors.AsType[transientError](err)
 		switch {
 		case !mayPass, passing.pause > longestPause:
 			return answer, err
@@ -145,13 +145,13 @@ func (c *Client) page(ctx context.Context, q query) (answer page, err error) {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return answer, err
 	} else if err != nil {
-		return answer, passingError{error: err}
+		return answer, transientError{error: err}
 	}
 	defer response.Body.Close()
 	body, err = io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
 	switch {
 	case err != nil:
-		return answer, passingError{error: err}
+		return answer, transientError{error: err}
 	case response.StatusCode != http.StatusOK:
 		return answer, refusal(response, body)
 	}
@@ -163,7 +163,7 @@ func refusal(response *http.Response, body []byte) error {
 	switch status := response.StatusCode; {
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31)
-		return passingError{err, time.Duration(seconds) * time.Second}
+		return transientError{err, time.Duration(seconds) * time.Second}
 	}
 	return err
 }

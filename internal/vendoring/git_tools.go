@@ -83,7 +83,8 @@ func (r record) braid() (entries []Entry, err error) {
 		return nil, err
 	}
 	var config struct{ Mirrors map[string]braidMirror }
-	if err = json.Unmarshal([]byte(text), &config); err == nil && config.Mirrors == nil {
+	err = json.Unmarshal([]byte(text), &config)
+	if err == nil && config.Mirrors == nil {
 		err = json.Unmarshal([]byte(text), &config.Mirrors) // Before config_version, they stood at the top.
 	}
 	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {

@@ -63,7 +63,8 @@ func Read(files object.Snapshot, messages []string) ([]Entry, error) {
 }
 
 func (e Entry) checked() Entry {
-	switch e.To = path.Clean(e.To); {
+	e.To = path.Clean(e.To)
+	switch {
 	case e.Problem != "":
 	case e.To != "." && !object.ValidPath(e.To):
 		e.Problem = "its folder is outside the repository"
@@ -144,7 +145,8 @@ func documents[Document any](r record) (all []Document, err error) {
 	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); err == nil; {
 		var document Document
-		if err = decoder.Decode(&document); err == nil {
+		err = decoder.Decode(&document)
+		if err == nil {
 			all = append(all, document)
 		}
 	}
