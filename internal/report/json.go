@@ -114,14 +114,14 @@ func writeJSON(out io.Writer, run *Run) error {
 		}
 		return entry
 	})
-	return writeWithFindings(out, document, run.Upstreams)
+	return quote.WriteJSON(out, document)
 }
 
 func upstreamJSON(u *gate.Upstream) jsonUpstream {
 	entry := jsonUpstream{
 		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: quote.Exact(u.Baseline), TwoColumn: u.TwoColumn,
 		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
-		Findings: []jsonFinding{}, // For writeWithFindings to fill.
+		Findings: each(u.Findings, findingJSON),
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
 			c.Path, c.Detail = quote.Exact(c.Path), legible(c.Detail)
 			return c

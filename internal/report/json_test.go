@@ -1,14 +1,17 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
@@ -56,5 +59,34 @@ func TestJSONQuotesAPathThatIsNotUTF8(t *testing.T) {
 	must(t, json.Unmarshal([]byte(rendered(t, "json", filled(1, func() string { return "caf\xe9.c" }))), &document))
 	if u, want := document.Upstreams[0], `"caf\351.c"`; u.Findings[0].Path != want || u.Changes[0].Path != want {
 		t.Errorf("got %+v, want %s", u, want)
+	}
+}
+
+func TestEachUpstreamGetsItsOwnFindingsInOrder(t *testing.T) {
+	counts := []int{401, 0, 200, 1}
+	var run Run
+	for _, count := range counts {
+		u := gate.Upstream{Name: `"findings":[`, Verdict: gate.Fail}
+		for i := range count {
+			u.Findings = append(u.Findings, gate.Finding{Path: strconv.Itoa(count + i), Message: "é ##[ " + u.Name})
+		}
+		run.Upstreams = append(run.Upstreams, u)
+	}
+	var out bytes.Buffer
+	must(t, writeJSON(&out, &run))
+	var read struct {
+		Upstreams []struct{ Findings []jsonFinding }
+	}
+	must(t, json.Unmarshal(out.Bytes(), &read))
+	for i, count := range counts {
+		findings := read.Upstreams[i].Findings
+		if len(findings) != count {
+			t.Fatalf("upstream %d has %d findings, want %d", i, len(findings), count)
+		}
+		for j, finding := range findings {
+			if finding.Path != strconv.Itoa(count+j) {
+				t.Errorf("upstream %d has %s in place %d", i, finding.Path, j)
+			}
+		}
 	}
 }
