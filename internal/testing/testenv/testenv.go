@@ -29,12 +29,12 @@ func Program(t testing.TB, envVar string, names ...string) string {
 			}
 		}
 	}
-	Lacks(t, why)
+	skipOrFail(t, why)
 	return ""
 }
 
-// Lacks skips the test for want of something and says so, or fails it when DRIFTGATE_REQUIRE_TOOLS=1.
-func Lacks(t testing.TB, why string) {
+// skipOrFail skips the test for want of something and says so, or fails it when DRIFTGATE_REQUIRE_TOOLS=1.
+func skipOrFail(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv(requireTools) == "1" {
 		t.Fatalf("%s (%s=1 forbids skipping)", why, requireTools)
