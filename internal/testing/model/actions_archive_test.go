@@ -35,8 +35,8 @@ func (u *upstream) publish(minor int) {
 	}
 	must(packer.Close())
 	c.sha256 = fmt.Sprintf("%x", sha256.Sum256(packed.Bytes()))
-	writeFile(filepath.Join(u.dir, strings.Replace(archiveLocation, "{version}", c.version(), 1)), packed.String())
-	writeFile(filepath.Join(u.dir, "refs", "tags", "v"+c.version()), c.id+"\n")
+	writeFile(filepath.Join(u.dir(c.repository), strings.Replace(archiveLocation, "{version}", c.version(), 1)), packed.String())
+	writeFile(filepath.Join(u.dir(c.repository), "refs", "tags", "v"+c.version()), c.id+"\n")
 }
 
 func (c upstreamCommit) version() string { return fmt.Sprint("1.", c.minor) }

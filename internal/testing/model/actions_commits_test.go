@@ -24,7 +24,11 @@ func (w *world) recentChange() (c change, name string) {
 	}
 	age := min(pick(w.random, []int{0, 0, 0, 1, 1, 2}), len(w.up.commits)-2)
 	at := len(w.up.commits) - 1 - age
-	return change{w.up.commits[at-1], w.up.commits[at]}, fmt.Sprint("main~", age)
+	c = change{w.up.commits[at-1], w.up.commits[at]}
+	if w.hasSecondUpstream() {
+		return c, c.after.id
+	}
+	return c, fmt.Sprint("main~", age)
 }
 
 func (w *world) pickCommit() {

@@ -17,7 +17,7 @@ func (w *world) adopt() {
 	args := append([]string{"init"}, w.copiedVersion()...)
 	switch {
 	case w.view.configured:
-	case w.oracle.allowsEdits, w.renames:
+	case w.needsConfigByHand():
 		w.say("we: write a config, with only_existing = %t", onlyExisting)
 		w.write(configFile, w.config(onlyExisting))
 	case w.up.publishes:
@@ -30,32 +30,53 @@ func (w *world) adopt() {
 	w.oracle.initialised(r.output, w.view)
 }
 
-// config is what the user writes where init has no flag for his set-up.
+// needsConfigByHand reports whether init has no flags for the set-up.
+func (w *world) needsConfigByHand() bool {
+	return w.oracle.allowsEdits || w.renames || w.up.isOurs || len(w.furtherMaps) > 0 || len(w.transforms) > 0 || w.tool != tool{}
+}
+
+// config is what the user then writes.
 func (w *world) config(onlyExisting bool) string {
-	follows, policy, renames := `ref = "main"`, "record", ""
-	if w.up.publishes {
-		follows = fmt.Sprintf("archive = %q\ntags = \"^1\"", archiveLocation)
+	config := w.upstreamTable(firstRepository, onlyExisting)
+	for _, t := range w.transforms {
+		config += "\n" + t.table()
 	}
+	config += w.tool.table + w.tool.run
+	if w.hasSecondUpstream() {
+		config += "\n" + w.upstreamTable(secondRepository, onlyExisting)
+	}
+	return config
+}
+
+func (w *world) upstreamTable(r repository, onlyExisting bool) string {
+	table := fmt.Sprintf("[[upstream]]\nname = %q\n", r.name())
+	switch {
+	case w.up.isOurs:
+		table += "same_repository = true\n"
+	case w.up.publishes:
+		table += fmt.Sprintf("url = \"../up\"\narchive = %q\ntags = \"^1\"\n", archiveLocation)
+	default:
+		table += fmt.Sprintf("url = \"../%s\"\nref = \"main\"\n", r.name())
+	}
+	if w.hasSecondUpstream() {
+		table += fmt.Sprintf("baseline = \"drift-baseline-%s.tsv\"\n", r.name())
+	}
+	policy, renames := "record", ""
 	if w.oracle.allowsEdits {
 		policy = "allow"
 	}
 	if w.renames {
 		renames = renameKey
 	}
-	return fmt.Sprintf(configByHand, follows, policy, renames, onlyExisting)
+	table += fmt.Sprintf("downstream_edits = %q\n", policy)
+	for _, folder := range w.up.folders {
+		if repositoryOf(folder) == r {
+			from, to := strings.TrimSuffix(r.own(folder), "/"), strings.TrimSuffix(w.view.maps[folder], "/")
+			table += fmt.Sprintf("\n[[upstream.map]]\n%sfrom = %q\nto = %q\nonly_existing = %t\n", renames, from, to, onlyExisting)
+		}
+	}
+	return table
 }
-
-const configByHand = `[[upstream]]
-name = "up"
-url = "../up"
-%s
-downstream_edits = %q
-
-[[upstream.map]]
-%sfrom = "src"
-to = "lib"
-only_existing = %t
-`
 
 // anyPath returns a path that we hold, or that upstream's map gives us.
 func (w *world) anyPath() string {
@@ -69,14 +90,21 @@ func (w *world) anyPath() string {
 // named returns the families that the user means by some paths.
 func (w *world) named(paths ...string) (families []family) {
 	for _, path := range paths {
+		if path == outputFile {
+			families = append(families, generated)
+			continue
+		}
 		families = append(families, w.view.files[path].family())
 		for _, r := range w.view.rows {
 			if r.path == path {
 				families = append(families, r.base.family(), r.recorded.family())
 			}
 		}
-		for _, c := range w.up.commits {
-			families = append(families, c.files[mapped+strings.TrimSuffix(strings.TrimPrefix(path, w.view.folder), "pp")].family())
+		for _, from := range w.up.folders {
+			original := from + strings.TrimSuffix(strings.TrimPrefix(path, w.view.maps[from]), "pp")
+			for _, c := range w.up.commits {
+				families = append(families, c.files[original].family())
+			}
 		}
 	}
 	return slices.DeleteFunc(families, func(f family) bool { return f == "" })
@@ -101,7 +129,7 @@ func (w *world) record(path string) {
 func (w *world) isUpstreamsFile(path string) bool {
 	ours := w.view.files[path]
 	theirs := w.oracle.pinned(ours.family(), w.view)
-	return theirs != nil && slices.Equal(ours.lines, theirs.lines)
+	return theirs != nil && ours.text() == transformed(theirs.text(), w.view.transforms)
 }
 
 func (w *world) everything() string {
@@ -133,7 +161,7 @@ func (w *world) choose(path string) { w.chooseSide(path, w.named(path)) }
 func (w *world) chooseFolder() {
 	var conflicts []string
 	for _, step := range w.openSteps() {
-		if step.Action == "conflict" {
+		if step.Action == "conflict" && strings.HasPrefix(step.Path, w.view.folder) {
 			conflicts = append(conflicts, step.Path)
 		}
 	}
@@ -151,10 +179,14 @@ func (w *world) openSteps() []plannedStep {
 	}
 	output := w.ask("sync", "--dry-run", "--format", "json").output
 	_, document, _ := strings.Cut(output, "{")
-	if json.NewDecoder(strings.NewReader("{"+document)).Decode(&plan) != nil || len(plan.Upstreams) == 0 {
+	if json.NewDecoder(strings.NewReader("{"+document)).Decode(&plan) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(plan.Upstreams[0].Steps, func(step plannedStep) bool { return !step.Open })
+	var steps []plannedStep
+	for _, u := range plan.Upstreams {
+		steps = append(steps, u.Steps...)
+	}
+	return slices.DeleteFunc(steps, func(step plannedStep) bool { return !step.Open })
 }
 
 // settle is the user who wants a green gate. He tries what takes the least thought first.
@@ -168,7 +200,11 @@ func (w *world) settle() {
 			w.choose(step.Path)
 		}
 	}
-	for _, try := range []func(){sync, w.resolve, w.recordInBulk, pick(w.random, []func(){w.chooseFolder, byName})} {
+	tries := []func(){sync, w.resolve, w.recordInBulk, pick(w.random, []func(){w.chooseFolder, byName})}
+	if w.tool == generator {
+		tries = append(tries, w.regenerate)
+	}
+	for _, try := range tries {
 		try()
 		if w.judge(); w.fault != nil || w.isGreen() {
 			return

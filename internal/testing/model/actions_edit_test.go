@@ -12,10 +12,13 @@ import (
 
 func (w *world) copyUpstream() {
 	for _, path := range w.up.mappedPaths() {
-		w.write(w.view.folder+ourName(path, w.renames), join(w.up.files[path].lines))
+		w.write(w.view.maps[folderOf(path)]+ourName(path, w.renames), transformed(w.up.files[path].text(), w.transforms))
+	}
+	if w.tool == generator {
+		w.write(outputFile, w.up.tip().output())
 	}
 	w.copied = len(w.up.commits) - 1
-	w.say("we: copy upstream's src to lib")
+	w.say("we: copy upstream's files")
 	w.look()
 	w.commit()
 }
@@ -132,7 +135,7 @@ func (w *world) move(from, to string) {
 
 func (w *world) renameCopy() {
 	if path := pick(w.random, w.view.editable()); path != "" {
-		w.move(path, w.view.folder+"our_"+w.newName())
+		w.move(path, folderOf(path)+"our_"+w.newName())
 		w.oracle.renamed(w.view.files[path].family())
 		w.look()
 		w.commit()
@@ -176,9 +179,14 @@ const farOff = "2999-01-01"
 
 // expireDeferrals stands in for the passing of time.
 func (w *world) expireDeferrals() {
-	if strings.Contains(w.view.baseline, farOff) {
-		w.say("we: put the end of each deferral in the past")
-		w.write(w.view.baselineFile, strings.ReplaceAll(w.view.baseline, farOff, "2001-01-01"))
-		w.look()
+	if !strings.Contains(w.view.baseline, farOff) {
+		return
 	}
+	w.say("we: put the end of each deferral in the past")
+	for path, content := range w.view.baselines {
+		if strings.Contains(content, farOff) {
+			w.write(path, strings.ReplaceAll(content, farOff, "2001-01-01"))
+		}
+	}
+	w.look()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +19,7 @@ func (w *world) commit() {
 
 func (w *world) afterAccident() {
 	before := w.look()
+	w.followOriginals()
 	w.oracle.accident(before, w.view)
 	w.verdict = unknown
 }
@@ -34,8 +36,17 @@ func (w *world) overwrite() {
 	}
 }
 
+// checkable returns the paths that the user may check out from an old commit.
+func (v *view) checkable() []string {
+	paths := slices.Concat(sortedKeys(v.files), sortedKeys(v.baselines), []string{v.folder})
+	if v.output != nil {
+		paths = append(paths, outputFile)
+	}
+	return paths
+}
+
 func (w *world) checkOutOld() {
-	path := pick(w.random, append(sortedKeys(w.view.files), w.view.baselineFile, w.view.folder))
+	path := pick(w.random, w.view.checkable())
 	if w.git("checkout", fmt.Sprint("HEAD~", w.random.IntN(4)), "--", path) {
 		w.afterAccident()
 	}

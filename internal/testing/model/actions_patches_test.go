@@ -19,7 +19,7 @@ const (
 var (
 	patchesKey   = regexp.MustCompile(`(?m)^patches = "(.*)"`)
 	writtenPatch = regexp.MustCompile(`(?m)^Wrote ` + patchFolder + `(\S+)\.$`)
-	patchedMark  = regexp.MustCompile(`(?m)^([-+])\t(f\d+_(?:up|our)\d+)\(\);$`)
+	patchedMark  = regexp.MustCompile(`(?m)^([-+])\t` + markCall)
 )
 
 // series is the patch files that the config names, by their paths.
@@ -146,7 +146,7 @@ func (w *world) upstreamTakes() {
 	if theirs == nil || len(ours.doubled) > 0 {
 		return
 	}
-	w.up.files[path] = ours
+	w.up.files[path] = parse(untransformed(ours.text()))
 	w.commitUpstream("take our %s", ours.family())
 }
 

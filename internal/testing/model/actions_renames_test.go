@@ -11,17 +11,16 @@ func (w *world) useRenames() {
 	w.renames = true
 }
 
-// ourName returns the name below our folder of a file in upstream's map.
+// ourName returns what we call a file of upstream's.
 func ourName(path string, renames bool) string {
-	name := strings.TrimPrefix(path, mapped)
 	if renames {
-		return name + "pp"
+		return nameOf(path) + "pp"
 	}
-	return name
+	return nameOf(path)
 }
 
-// ourPath returns where the config puts a file of upstream's map.
-func (v *view) ourPath(path string) string { return v.folder + ourName(path, v.renames) }
+// ourPath returns where the config puts a file that a map takes.
+func (v *view) ourPath(path string) string { return v.maps[folderOf(path)] + ourName(path, v.renames) }
 
 // switchRenames adds the pattern to the config or takes it out, and leaves the sync to move the copies.
 func (w *world) switchRenames() {

@@ -77,6 +77,23 @@ var actions = []action{
 	{"up-take", 0, (*world).upstreamTakes},
 
 	{"import", 0, (*world).importRecord},
+
+	{"maps", 0, (*world).useSecondMap},
+	{"up-move-across", 0, (*world).upstreamMovesAcross},
+	{"upstreams", 0, (*world).useSecondUpstream},
+	{"sync-one", 0, (*world).syncOne},
+	{"same-repository", 0, (*world).useSameRepository},
+
+	{"transforms", 0, (*world).useTransforms},
+	{"switch-transform", 0, (*world).switchTransform},
+
+	{"generator", 0, func(w *world) { w.useTool(generator) }},
+	{"edit-output", 0, (*world).editOutput},
+	{"regenerate", 0, (*world).regenerate},
+	{"choose-output", 0, func(w *world) { w.choose(outputFile) }},
+	{"formatter", 0, func(w *world) { w.useTool(formatter) }},
+	{"reformat", 0, (*world).reformat},
+	{"break-tool", 0, (*world).breakTool},
 }
 
 // A shape is a way to set the copy up. It changes which actions a history is made of.
@@ -94,10 +111,29 @@ var (
 	imported = shape{name: "import", adoptedBy: "import", weights: map[string]int{"import": 3}}
 	patches  = shape{name: "patches", after: []string{"patch", "patch", "export-series"},
 		weights: map[string]int{"export-series": 8, "amend-patch": 8, "defy-patch": 10, "drop-patch": 5, "checkout-patches": 4, "up-take": 5}}
+
+	twoMaps       = shape{name: "maps", before: []string{"maps"}, weights: map[string]int{"up-move-across": 12}}
+	twoUpstreams  = shape{name: "upstreams", before: []string{"upstreams"}, weights: map[string]int{"sync-one": 14}}
+	oneRepository = shape{name: "same-repository", before: []string{"same-repository"}, weights: map[string]int{"pick": 0, "decline": 0, "accept": 0}}
+	// The oracle could not tell how a rule that infer writes spells a copy.
+	transforming = shape{name: "transforms", before: []string{"transforms"}, weights: map[string]int{"switch-transform": 14, "infer": 0}}
+	generating   = shape{name: "generator", before: []string{"generator"}, after: []string{"up-edit", "sync"},
+		weights: map[string]int{"edit-output": 8, "regenerate": 8, "choose-output": 8, "break-tool": 10, "checkout": 8, "defer-all": 6, "decline": 8}}
+	formatting = shape{name: "formatter", before: []string{"formatter"}, after: []string{"reformat", "reformat", "up-edit", "sync"},
+		weights: map[string]int{"reformat": 6, "break-tool": 12}}
+
+	allShapes = []shape{archives, patches, renames, imported, twoMaps, twoUpstreams, oneRepository, transforming, generating, formatting}
 )
 
-// setUps holds the shapes of a history. Half have none: a folder of a git repository, edited in place.
-var setUps = append(make([][]shape, 10), [][]shape{
+// setUps holds the shapes of a history, by its seed. One without any is a folder of a git repository, edited in place.
+var setUps = [][]shape{
+	nil, nil, nil, nil,
+	{twoMaps, renames}, {twoUpstreams}, {transforming}, {generating}, {formatting}, {oneRepository},
 	{archives}, {archives}, {archives, patches}, {archives, renames}, {patches},
 	{patches}, {renames}, {renames, patches}, {imported}, {imported, patches},
-}...)
+
+	nil, nil, nil, {generating, oneRepository},
+	{twoMaps, transforming}, {twoUpstreams, twoMaps}, {transforming, patches}, {generating, archives}, {formatting, twoMaps}, {oneRepository, transforming},
+	{archives}, {archives}, {archives, patches}, {archives, renames}, {patches},
+	{patches}, {renames}, {renames, patches}, {imported}, {imported, patches},
+}

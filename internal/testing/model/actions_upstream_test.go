@@ -3,12 +3,21 @@ package model
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 )
 
 func (w *world) commitUpstream(format string, args ...any) {
 	subject := fmt.Sprintf(format, args...)
 	w.say("upstream: %s", subject)
+	w.noteUpstream()
+	if w.up.isOurs {
+		w.writeOriginals()
+	}
+}
+
+// noteUpstream makes upstream's next commit.
+func (w *world) noteUpstream() {
 	// The subject names no mark and no path, so that only a hunk can count as showing one.
 	w.up.commit(fmt.Sprint("Change ", len(w.up.commits)), w.clock)
 	for _, file := range w.up.files {
@@ -24,21 +33,22 @@ func (w *world) newName() string {
 }
 
 // newFile adds a file to upstream's next commit. One with a single function is mostly licence.
-func (w *world) newFile(functions int) (path string) {
+func (w *world) newFile(folder string, functions int) (path string) {
 	f := family(fmt.Sprint("f", len(w.oracle.marks)+1))
 	lines := licence()
 	for n := 1; n <= functions; n++ {
 		lines = append(lines, function(place(fmt.Sprintf("%s_part%d", f, n)), w.oracle.newMark(f, "up"), w.oracle.newMark(f, "up"))...)
 	}
-	path = mapped + string(f) + ".c"
+	path = folder + string(f) + ".c"
+	w.up.homes[f] = repositoryOf(path)
 	w.up.files[path] = parse(join(lines))
 	return path
 }
 
 func (w *world) start() {
-	paths := []string{w.newFile(4), w.newFile(3)}
+	paths := []string{w.newFile(mapped, 4), w.newFile(mapped, 3)}
 	if w.oneIn(2) {
-		paths = append(paths, w.newFile(1))
+		paths = append(paths, w.newFile(mapped, 1))
 	}
 	w.commitUpstream("start with %s", strings.Join(paths, ", "))
 }
@@ -59,20 +69,28 @@ func (w *world) upstreamEdits() {
 }
 
 func (w *world) upstreamReverts() {
-	if count := 1 + w.random.IntN(4)/3; count < len(w.up.commits) {
-		w.up.files = maps.Clone(w.up.commits[len(w.up.commits)-1-count].files)
+	count := 1 + w.random.IntN(4)/3
+	if count >= len(w.up.commits) {
+		return
+	}
+	earlier := w.up.commits[len(w.up.commits)-1-count].files
+	if !slices.ContainsFunc(w.up.folders, func(folder string) bool { return countIn(earlier, folder) == 0 }) {
+		w.up.files = maps.Clone(earlier)
 		w.commitUpstream("revert the last %d", count)
 	}
 }
 
-func (w *world) upstreamAdds() { w.commitUpstream("add %s", w.newFile(1+w.random.IntN(3))) }
-
-// spareFile returns a path that the map can lose and still have a file, or "".
-func (w *world) spareFile() string {
-	if paths := w.up.mappedPaths(); len(paths) > 1 {
-		return pick(w.random, paths)
+func (w *world) upstreamAdds() {
+	folder := mapped
+	if len(w.up.folders) > 1 {
+		folder = pick(w.random, w.up.folders)
 	}
-	return ""
+	w.commitUpstream("add %s", w.newFile(folder, 1+w.random.IntN(3)))
+}
+
+// spareFile returns a path that its map can lose and still have a file, or "".
+func (w *world) spareFile() string {
+	return pick(w.random, slices.DeleteFunc(w.up.mappedPaths(), func(path string) bool { return countIn(w.up.files, folderOf(path)) == 1 }))
 }
 
 func (w *world) upstreamDeletes() {
@@ -86,7 +104,7 @@ func (w *world) upstreamDeletes() {
 func (w *world) upstreamReplaces() {
 	path := pick(w.random, w.up.mappedPaths())
 	delete(w.up.files, path)
-	w.commitUpstream("delete %s, and add %s", path, w.newFile(1))
+	w.commitUpstream("delete %s, and add %s", path, w.newFile(folderOf(path), 1))
 }
 
 func (w *world) moveUpstream(from, to string) {
@@ -100,11 +118,12 @@ func (w *world) moveUpstream(from, to string) {
 }
 
 func (w *world) upstreamRenames() {
-	w.moveUpstream(pick(w.random, sortedKeys(w.up.files)), mapped+w.newName())
+	path := pick(w.random, sortedKeys(w.up.files))
+	w.moveUpstream(path, strings.Replace(folderOf(path), unmapped, mapped, 1)+w.newName())
 }
 
 func (w *world) upstreamMovesOut() {
 	if path := w.spareFile(); path != "" {
-		w.moveUpstream(path, unmapped+w.newName())
+		w.moveUpstream(path, string(repositoryOf(path))+unmapped+w.newName())
 	}
 }

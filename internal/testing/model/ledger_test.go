@@ -50,16 +50,12 @@ func (o *oracle) accept(m mark, theirs *source, v *view) {
 
 // pinned returns upstream's file at the pin, which is what record and a conflict show.
 func (o *oracle) pinned(f family, v *view) *source {
-	for _, c := range o.up.commits {
-		if c.isPinOf(v) {
-			return c.mapped(f)
-		}
-	}
-	return nil
+	return o.up.pin(o.up.homes[f], v).mapped(f)
 }
 
 // resolved notes that the user has decided each mark of a conflict.
 func (o *oracle) resolved(conflict *source, after *view) {
+	o.keptSpelling(conflict.family(), after)
 	for _, m := range conflict.marks {
 		if !conflict.disputed[m] && !slices.Contains(conflict.doubled, m) {
 			continue
@@ -72,7 +68,7 @@ func (o *oracle) resolved(conflict *source, after *view) {
 	}
 }
 
-var changedLine = regexp.MustCompile(`(?m)^\s*[-+]\s*(f\d+_(?:up|our)\d+)\(\);$`)
+var changedLine = regexp.MustCompile(`(?m)^\s*[-+]\s*` + markCall)
 
 // keptAsOurOwn is how a choice says that our file is no longer upstream's.
 var keptAsOurOwn = regexp.MustCompile(`as chosen(; .*(where no fix of upstream's can reach it|which we omit)|\)\n.*\n\(the file is deleted)`)
@@ -85,6 +81,11 @@ func (o *oracle) passedOver(named []family, output string, v *view) {
 		}
 	}
 	for _, f := range named {
+		if f == generated {
+			o.vouchForOutput(v)
+			continue
+		}
+		o.keptSpelling(f, v)
 		if keptAsOurOwn.MatchString(output) {
 			o.adopted[f] = true
 		}
@@ -136,6 +137,8 @@ func (o *oracle) commandRan(output string, before, after *view) {
 // accident notes a checkout, a revert, a merge or an overwrite, in which the user looked at no line.
 func (o *oracle) accident(before, after *view) {
 	o.patchesChanged(before.patches, after.patches)
+	o.spellingDisturbed(before, after)
+	o.outputDisturbed(after)
 	for f, marks := range o.marks {
 		if before.state(f) == after.state(f) {
 			continue
@@ -202,7 +205,9 @@ func (o *oracle) renamed(f family) { o.adopted[f] = o.allowsEdits }
 // reverted, is as well explained by the earlier file and an edit of ours. Where a later version fits better,
 // init must have named its doubt, and upstream must still have the change: the row is then behind, as after a backport.
 func (o *oracle) initialised(output string, v *view) {
+	o.vouchForOutput(v)
 	for f, marks := range o.marks {
+		o.keptSpelling(f, v)
 		distance := func(theirs *source) int {
 			return len(slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return v.has(m, theirs.at(m)) }))
 		}

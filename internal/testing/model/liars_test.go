@@ -27,6 +27,16 @@ func TestTheOracleCatchesALiar(t *testing.T) {
 		{"lost edit", `[ "$1" = sync ] && { rm patches/*.patch; exit 1; }`, "allow" + opening + "export-series:1 sync:1"},
 		{"overwritten file", `[ "$1" = export ] && echo >> driftgate.toml`, "allow" + opening + "export-series:1"},
 		{"overwritten file", `[ "$1" = import ] && echo >> .braids.json`, "allow start:1 copy:1 import:1"},
+		{"false green", `[ "$1" = check ] && exit 0`, "record start:1 maps:1 copy:1 init:1 up-edit:2"},
+		{"false green", `[ "$1" = check ] && { "$real" check --name up || "$real" check --name two; exit; }`, "record start:1 upstreams:1 copy:1 init:1 sync-one:1"},
+		{"overwritten file", `[ "$1" = sync ] && set -- sync`, "record start:1 upstreams:1 copy:1 init:1 sync-one:1"},
+		{"false green", `[ "$1" = check ] && exit 0`, "record start:1 same-repository:1 copy:1 init:1 up-edit:1"},
+		{"overwritten file", `[ "$1" = sync ] && cp lib/* src`, "allow start:1 same-repository:1 copy:1 patch:3 init:1 sync:1"},
+		{"false green", `[ "$1" = check ] && exit 0`, "record start:1 transforms:1 copy:1 init:1 up-edit:1"},
+		{"lost transform", `[ "$1" = sync ] && exit 0`, "allow" + opening + "switch-transform:1 sync:1"},
+		{"stale output", `[ "$1" = sync ] && { "$real" "$@"; git checkout -q HEAD -- generated.c; exit 0; }`, "record start:1 generator:1 copy:1 init:1 commit:1 up-edit:1 sync:1"},
+		{"lost edit", `[ "$1" = sync ] && set -- sync --theirs generated.c`, "record start:1 generator:1 copy:1 init:1 edit-output:1 up-edit:1 sync:1"},
+		{"lost edit", `[ "$1" = sync ] && { "$real" "$@"; sed -i.old 's/^    /	/' lib/*.c; rm lib/*.old; exit 1; }`, "record start:1 formatter:1 copy:1 init:1 reformat:1 sync:1"},
 		{"crash", `[ "$1" = sync ] && exit 3`, "allow" + opening + "sync:1"},
 	} {
 		h, err := parseHistory(c.history)

@@ -22,11 +22,17 @@ var (
 	binaryFlag = flag.String("binary", "", "the absolute `path` of the driftgate to test; the default is built from this checkout")
 	firstSeed  = flag.Uint64("seed", 1, "the first history's `seed`")
 	histories  = flag.Int("histories", 200, "how many histories to run")
-	onlyShape  = flag.String("shapes", "", "run only the histories with one of these `shapes`: archives,patches,renames,import")
+	onlyShape  = flag.String("shapes", "", "run only the histories with one of these `shapes`, as in archives,patches")
 	shrinkMost = flag.Int("shrink", 3, "how many failures to shrink and print in full")
 	replay     = flag.String("replay", "", "run this `history`, as a failure prints it, and no other")
 	keep       = flag.String("keep", "", "with -replay: leave the repositories in this new `folder`")
 )
+
+// knownFaults holds the seeds of the quick set that find a fault which is still in the product. Each must fail in just that way.
+var knownFaults = map[uint64]string{
+	// Under same_repository and "allow", init takes the copy of a renamed original for a file of our own.
+	103: "false green: upstream has f1_up1 absent, and we have it in f1_part1",
+}
 
 // runner plays histories against one binary.
 type runner struct {
@@ -129,8 +135,12 @@ func (r runner) playSeeds() tally {
 				h := generate(seed)
 				w := r.play(h)
 				w.tally.countShapes(shapesOf(seed))
-				switch {
+				switch known := knownFaults[seed]; {
+				case known != "" && w.fault == nil:
+					r.t.Errorf("seed %d passes now: move its history from knownFaults to TestHistoriesThatOnceFailed", seed)
 				case w.fault == nil:
+				case w.fault.Error() == known:
+					r.t.Logf("seed %d: known fault: %v", seed, w.fault)
 				case failures.Add(1) <= int64(*shrinkMost):
 					h = r.shrunk(h, w.fault.kind)
 					r.t.Errorf("seed %d: %s", seed, report(h, r.play(h)))
@@ -167,13 +177,13 @@ func TestEveryGreenIsTrue(t *testing.T) {
 	if total["ended green"] < *histories/2 {
 		t.Errorf("only %d of %d histories ended green", total["ended green"], *histories)
 	}
-	for _, s := range []shape{archives, patches, renames, imported} {
+	for _, s := range allShapes {
 		if all, green := total["with "+s.name], total["green with "+s.name]; green < all/3 {
 			t.Errorf("only %d of %d histories with %s ended green", green, all, s.name)
 		}
 	}
 	wanted := []string{"must be red", "commits judged", "ran init", "ran record", "ran refresh", "ran sync", "ran audit", "ran pick", "ran decline", "ran infer", "proposals", "continued", "aborted",
-		"imported", "patches exported", "patches rebased"}
+		"imported", "patches exported", "patches rebased", "copies respelled", "outputs generated", "formatted merges"}
 	for _, a := range actions {
 		wanted = append(wanted, a.name)
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ import (
 //   - Under "record", a recorded edit that a checkout or a merge loses keeps the gate red until its file is named.
 //   - While the gate is green, our copy has each line that the patch files add, and none that they remove.
 //   - No command takes a line of ours out of the patch files, unless upstream has it or the user named that file.
+//   - After a sync that ends green, the copies are spelled as the config's transforms give, unless the user kept another spelling.
+//   - While the gate is green, a generated file is what upstream's inputs give, unless a person has vouched for it.
+//   - No command takes our formatting out of a copy, or our edit out of a generated file, or writes to an original.
 //
 // Under "allow", whatever the user does to a copy is his right, even by accident. The tool has no such right.
 type oracle struct {
@@ -29,11 +33,13 @@ type oracle struct {
 	// halfMerged is what a sync carried into a file that it left in conflict. The row stays
 	// behind, so those changes are edits of ours until the resolution is recorded.
 	halfMerged    map[family][]placement
-	omitted       map[family]bool    // We may lack the whole file.
-	adopted       map[family]bool    // We may hold the file after upstream has deleted it.
-	lost          map[placement]bool // Recorded edits that are gone by accident.
-	withdrawn     map[mark]bool      // Those in a patch file that the user has changed or deleted.
-	picks         []change           // Those that a row names as picked or restored.
+	omitted       map[family]bool     // We may lack the whole file.
+	adopted       map[family]bool     // We may hold the file after upstream has deleted it.
+	lost          map[placement]bool  // Recorded edits that are gone by accident.
+	withdrawn     map[mark]bool       // Those in a patch file that the user has changed or deleted.
+	picks         []change            // Those that a row names as picked or restored.
+	ownSpelling   map[family]bool     // The user has had a hand in how the copy is spelled.
+	vouched       map[string][]string // For a text of the generated file, the outputs in whose place it may stand.
 	hasBackport   bool
 	claimsEarlier bool            // Another tool's record names a commit before the one that we copied.
 	printed       strings.Builder // All that driftgate has said.
@@ -49,6 +55,7 @@ func newOracle(up *upstream, allowsEdits bool) *oracle {
 		allowsEdits: allowsEdits, up: up, marks: map[family][]mark{}, upstreamHad: map[placement]bool{}, weChose: map[placement]bool{},
 		accepted: map[placement]bool{}, unwanted: map[mark]bool{}, halfMerged: map[family][]placement{},
 		omitted: map[family]bool{}, adopted: map[family]bool{}, lost: map[placement]bool{}, withdrawn: map[mark]bool{},
+		ownSpelling: map[family]bool{}, vouched: map[string][]string{},
 	}
 }
 
@@ -66,7 +73,12 @@ func (o *oracle) isOurs(p placement) bool { return o.weChose[p] && !o.upstreamHa
 
 // whyRed returns a reason for which the gate must not be green, or nil.
 func (o *oracle) whyRed(v *view) *fault {
-	for _, f := range sortedKeys(o.marks) {
+	return cmp.Or(o.missingChange(sortedKeys(o.marks), v), o.staleOutput(v))
+}
+
+// missingChange returns a change of upstream's to some files that our copy lacks without an excuse.
+func (o *oracle) missingChange(families []family, v *view) *fault {
+	for _, f := range families {
 		if mayLack := o.omitted[f] || v.onlyExisting; mayLack && !v.holdsInScope(f) {
 			continue
 		}
@@ -85,10 +97,10 @@ func (o *oracle) whyRed(v *view) *fault {
 // isOutOfScope reports whether upstream has no file of a family that the gate would ask for, or only one that we omit.
 func (o *oracle) isOutOfScope(f family, v *view) bool {
 	path, _ := o.up.tip().find(f)
-	ours, isMapped := v.ourPath(path), strings.HasPrefix(path, mapped)
+	ours := v.ourPath(path)
 	unlisted := v.onlyExisting && !slices.ContainsFunc(v.rows, func(r row) bool { return r.path == ours })
 	isOmitted := slices.ContainsFunc(v.rows, func(r row) bool { return r.path == ours && r.omits() })
-	return !isMapped || unlisted || isOmitted
+	return !isMapped(path) || unlisted || isOmitted
 }
 
 func (o *oracle) excuses(v *view, want placement) bool {
@@ -151,7 +163,7 @@ func (o *oracle) damage(before, after *view, agreed consent) *fault {
 
 // mayDelete reports whether a command may delete our copy of a file that upstream has at a path, or nowhere.
 func (o *oracle) mayDelete(path string) bool {
-	wasNamed := strings.HasPrefix(path, unmapped) && strings.Contains(o.printed.String(), path)
+	wasNamed := !isMapped(path) && strings.Contains(o.printed.String(), repositoryOf(path).own(path))
 	return path == "" || wasNamed
 }
 

@@ -35,10 +35,21 @@ func (p place) String() string {
 	return "in " + string(p)
 }
 
+// markCall matches a mark's line after its indent, with or without the argument that a transform adds.
+const markCall = `(f\d+_(?:up|our)\d+)\((?:ctx)?\);$`
+
 var (
-	markLine     = regexp.MustCompile(`^\t(f\d+_(?:up|our)\d+)\(\);$`)
+	markLine     = regexp.MustCompile(`^\s+` + markCall)
 	functionLine = regexp.MustCompile(`^int (f\d+_part\d+)\(void\)$`)
 )
+
+// markOn returns a line's mark, or "".
+func markOn(line string) mark {
+	if found := markLine.FindStringSubmatch(line); found != nil {
+		return mark(found[1])
+	}
+	return ""
+}
 
 // licence heads every file, and is most of a short one.
 func licence() (lines []string) {
@@ -80,7 +91,7 @@ func parse(content string) *source {
 			current = place(functionLine.FindStringSubmatch(line)[1])
 			s.functions = append(s.functions, current)
 		case markLine.MatchString(line):
-			m := mark(markLine.FindStringSubmatch(line)[1])
+			m := markOn(line)
 			if s.places[m] == absent {
 				s.marks = append(s.marks, m)
 			} else {
@@ -93,6 +104,14 @@ func parse(content string) *source {
 }
 
 func join(lines []string) string { return strings.Join(lines, "\n") + "\n" }
+
+// text returns the content, which is empty for a file that does not exist.
+func (s *source) text() string {
+	if s == nil {
+		return ""
+	}
+	return join(s.lines)
+}
 
 // at returns where a mark is. A nil source is a file that does not exist.
 func (s *source) at(m mark) place {
@@ -115,7 +134,7 @@ func (s *source) family() family {
 
 // with returns the content once a mark is in another place, at random among that function's marks.
 func (s *source) with(m mark, to place, random *rand.Rand) string {
-	lines := slices.DeleteFunc(slices.Clone(s.lines), func(line string) bool { return line == m.line() })
+	lines := slices.DeleteFunc(slices.Clone(s.lines), func(line string) bool { return markOn(line) == m })
 	if to == absent {
 		return join(lines)
 	}
@@ -124,7 +143,11 @@ func (s *source) with(m mark, to place, random *rand.Rand) string {
 	for last < len(lines) && markLine.MatchString(lines[last]) {
 		last++
 	}
-	return join(slices.Insert(lines, first+random.IntN(last-first+1), m.line()))
+	line, finish := m.line(), "finish_"+string(to)
+	if last < len(lines) && strings.Contains(lines[last], finish) {
+		line = strings.Replace(lines[last], finish, string(m), 1) // In the style of its neighbour.
+	}
+	return join(slices.Insert(lines, first+random.IntN(last-first+1), line))
 }
 
 // withLast returns the content once a whole function has moved to the end.
@@ -137,7 +160,7 @@ func (s *source) withLast(name place) string {
 // resolved returns the content without conflict markers, and with the chosen sides of each conflict.
 func (s *source) resolved(keepOurs, keepTheirs bool) string {
 	var lines []string
-	keep, seen := true, map[string]bool{}
+	keep, seen := true, map[mark]bool{}
 	for _, line := range s.lines {
 		switch {
 		case strings.HasPrefix(line, "<<<<<<<"):
@@ -146,9 +169,9 @@ func (s *source) resolved(keepOurs, keepTheirs bool) string {
 			keep = keepTheirs
 		case strings.HasPrefix(line, ">>>>>>>"):
 			keep = true
-		case seen[line]:
+		case seen[markOn(line)]:
 		case keep:
-			lines, seen[line] = append(lines, line), markLine.MatchString(line)
+			lines, seen[markOn(line)] = append(lines, line), markLine.MatchString(line)
 		}
 	}
 	return join(lines)

@@ -2,26 +2,36 @@ package model
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-const configFile = "driftgate.toml"
+const (
+	configFile      = "driftgate.toml"
+	defaultBaseline = "drift-baseline.tsv"
+)
 
 // view is one version of the downstream: its working tree, or a commit.
 type view struct {
 	configured   bool
 	onlyExisting bool
-	excluded     string             // The config's list.
-	folder       string             // Where the config says that the copies are, with a slash.
-	files        map[string]*source // Those in the folder.
+	excluded     string             // The config's lists.
+	folder       string             // Where the config says that the copies of src are, with a slash.
+	maps         map[string]string  // Our folder for each of upstream's.
+	files        map[string]*source // Those in these folders.
 	renames      bool
 	patches      series
-	baselineFile string
-	baseline     string
-	pin          string // A commit, or an archive's SHA-256.
+	transforms   []transform
+	formats      bool // The config names the formatter that works.
+	generates    bool
+	output       *source           // The generator's.
+	originals    map[string]string // Upstream's files, if they are in this repository.
+	baselines    map[string]string // By their paths.
+	baseline     string            // All of them.
+	pins         []string          // Commits, or an archive's SHA-256.
 	rows         []row
 }
 
@@ -58,36 +68,65 @@ var (
 	excludeList = regexp.MustCompile(`(?m)^exclude = \[[^\]]*`)
 )
 
-func newView(contents map[string]string, blobs library) *view {
-	v := &view{folder: "lib/", files: map[string]*source{}, baselineFile: "drift-baseline.tsv", patches: readSeries(contents)}
-	if key := baselineKey.FindStringSubmatch(contents[configFile]); key != nil {
-		v.baselineFile = key[1]
+func (w *world) newView(contents map[string]string) *view {
+	config := contents[configFile]
+	v := &view{
+		folder: "lib/", maps: maps.Clone(w.furtherMaps), files: map[string]*source{}, originals: map[string]string{}, baselines: map[string]string{},
+		onlyExisting: strings.Contains(config, "\nonly_existing = true"),
+		excluded:     strings.Join(excludeList.FindAllString(config, -1), "\n"),
+		renames:      strings.Contains(config, renameKey),
+		patches:      readSeries(contents),
+		transforms:   transformsIn(config),
+		formats:      strings.Contains(config, formatter.run),
+		generates:    strings.Contains(config, generator.table),
 	}
-	v.baseline, v.renames = contents[v.baselineFile], strings.Contains(contents[configFile], renameKey)
-	if to := toLine.FindStringSubmatch(contents[configFile]); to != nil {
+	if to := toLine.FindStringSubmatch(config); to != nil {
 		v.configured, v.folder = true, to[1]+"/"
 	}
-	v.excluded = excludeList.FindString(contents[configFile])
-	v.onlyExisting = strings.Contains(contents[configFile], "\nonly_existing = true")
+	v.maps[mapped] = v.folder
 	for path, content := range contents {
-		blobs.add(content)
-		if strings.HasPrefix(path, v.folder) {
+		w.blobs.add(content)
+		switch {
+		case v.covers(path):
 			v.files[path] = parse(content)
+		case path == outputFile:
+			v.output = parse(content)
+		case folderOf(path) == mapped, folderOf(path) == unmapped:
+			v.originals[path] = content
 		}
 	}
-	for line := range strings.SplitSeq(v.baseline, "\n") {
+	for _, key := range baselineKey.FindAllStringSubmatch(config, -1) {
+		v.readBaseline(key[1], contents[key[1]], w.blobs)
+	}
+	if len(v.baselines) == 0 {
+		v.readBaseline(defaultBaseline, contents[defaultBaseline], w.blobs)
+	}
+	return v
+}
+
+func (v *view) readBaseline(path, content string, blobs library) {
+	v.baselines[path] = content
+	v.baseline += content
+	for line := range strings.SplitSeq(content, "\n") {
 		if pin := pinLine.FindStringSubmatch(line); pin != nil {
-			v.pin = pin[1]
+			v.pins = append(v.pins, pin[1])
 		} else if !strings.HasPrefix(line, "#") && strings.Contains(line, "\t") {
 			v.rows = append(v.rows, parseRow(line, blobs))
 		}
 	}
-	return v
+}
+
+// covers reports whether a path is in a folder that a map fills.
+func (v *view) covers(path string) bool {
+	return slices.ContainsFunc(sortedKeys(v.maps), func(from string) bool { return strings.HasPrefix(path, v.maps[from]) })
 }
 
 func parseRow(line string, blobs library) row {
 	cells := strings.Split(line, "\t")
 	r := row{text: line, path: cells[0], base: blobs.source(cells[1]), deferred: slices.Contains(cells, "deferred")}
+	if r.path == outputFile {
+		return r // Its blobs hold every family, and it is the row of none.
+	}
 	if r.recorded = r.base; len(cells) > 2 {
 		r.recorded = blobs.source(cells[2])
 	}
@@ -139,7 +178,7 @@ func (v *view) names(c change) bool {
 // holdsInScope reports whether we have a copy that the config does not exclude.
 func (v *view) holdsInScope(f family) bool {
 	for path, file := range v.files {
-		if file.belongsTo(f) && !strings.Contains(v.excluded, strings.TrimPrefix(path, v.folder)+`"`) {
+		if file.belongsTo(f) && !strings.Contains(v.excluded, nameOf(path)+`"`) {
 			return true
 		}
 	}

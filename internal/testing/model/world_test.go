@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// world is the two repositories of one history.
+// world is the repositories of one history.
 type world struct {
 	ctx    context.Context //nolint:containedctx // A world lives for one history.
 	binary string
@@ -29,6 +29,10 @@ type world struct {
 
 	copied  int  // The index of the commit that we copied.
 	renames bool // Our copies start under other names.
+
+	furtherMaps map[string]string // Our folder for each of upstream's but src.
+	transforms  []transform       // Those that the first config has.
+	tool        tool              // The generator or the formatter, if there is one.
 
 	conflicts map[string]bool // Each path that a command has called one.
 
@@ -49,9 +53,9 @@ const (
 
 func newWorld(ctx context.Context, binary, dir string, allowsEdits bool) *world {
 	w := &world{ctx: ctx, binary: binary, dir: filepath.Join(dir, "down"), blobs: library{}, clock: 1_600_000_000, tally: tally{}, conflicts: map[string]bool{}}
-	w.up = &upstream{dir: filepath.Join(dir, "up"), files: map[string]*source{}}
+	w.furtherMaps = map[string]string{}
+	w.up = &upstream{root: dir, folders: []string{mapped}, files: map[string]*source{}, homes: map[family]repository{}}
 	w.oracle = newOracle(w.up, allowsEdits)
-	makeRepository(w.up.dir, "[core]\nbare = true\n")
 	makeRepository(filepath.Join(w.dir, ".git"), "[core]\nfsync = none\nlogAllRefUpdates = false\n[maintenance]\nauto = false\n[gc]\nauto = 0\n")
 	w.look()
 	return w
@@ -67,7 +71,7 @@ func (w *world) fail(found *fault) { w.fault = cmp.Or(w.fault, found) }
 
 // look reads the working tree again, and returns how it was before.
 func (w *world) look() (before *view) {
-	before, w.view = w.view, newView(readWorktree(w.dir), w.blobs)
+	before, w.view = w.view, w.newView(readWorktree(w.dir))
 	return before
 }
 
@@ -131,6 +135,8 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	before := w.look()
 	w.noteConflicts(r.output)
 	w.tally["patches rebased"] += strings.Count(r.output, "this patch is rebased")
+	w.countToolRuns(before)
+	w.countRespellings(before)
 	w.oracle.commandRan(r.output, before, w.view)
 	if r.code == 2 {
 		agreed = consent{}
@@ -147,6 +153,9 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	}
 	w.fail(w.oracle.damage(before, w.view, agreed))
 	w.fail(w.oracle.damageToPatches(before, w.view, agreed))
+	w.fail(damageToOutput(before, w.view, agreed))
+	w.fail(w.oracle.damageToFormatting(before, w.view, agreed))
+	w.fail(damageToOriginals(before, w.view))
 	w.verdict = unknown
 	return r
 }
@@ -168,6 +177,7 @@ func (w *world) advance(agreed consent, args ...string) {
 		w.verdict = green
 		if args[0] == "sync" {
 			w.fail(w.oracle.leftoverPick(w.view))
+			w.fail(w.oracle.misspelling(w.view))
 		}
 	case r.code == 1:
 		w.verdict = red
@@ -214,15 +224,16 @@ func (w *world) commitView(id string) *view {
 			contents[fields[3]] = w.blobs[fields[2]]
 		}
 	}
-	return newView(contents, w.blobs)
+	return w.newView(contents)
 }
 
 // judgeCommit holds a commit of driftgate's to the same promises as a green working tree.
 func (w *world) judgeCommit(parent string, code int) {
 	w.tally["commits judged"]++
 	made := w.commitView("HEAD")
-	w.fail(cmp.Or(w.oracle.whyRed(made), w.oracle.disagreement(made)))
-	differs := !made.configured || made.baseline != w.view.baseline || !maps.Equal(made.patches, w.view.patches)
+	w.fail(cmp.Or(w.oracle.whyRed(made), w.oracle.disagreement(made), w.oracle.misspelling(made)))
+	differs := !made.configured || made.baseline != w.view.baseline || !maps.Equal(made.patches, w.view.patches) ||
+		made.output.text() != w.view.output.text() || !maps.Equal(made.originals, w.view.originals)
 	for _, f := range sortedKeys(w.oracle.marks) {
 		differs = differs || made.state(f) != w.view.state(f)
 	}
