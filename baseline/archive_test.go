@@ -48,10 +48,10 @@ func TestOnlyWhatVersion1LacksMakesAVersion2(t *testing.T) {
 		row     baseline.Row
 		version string
 	}{
-		{row(baseline.Generated, baseline.Deferral{}), "2"},
-		{row(baseline.Deferred, baseline.Deferral{Until: "2030-01-01", Was: baseline.Generated}), "2"},
-		{row(baseline.Deferred, baseline.Deferral{Until: "2030-01-01", Was: baseline.Patch}), "1"},
-		{row(baseline.Mirror, baseline.Deferral{}), "1"},
+		{row(baseline.Generated, baseline.DeferralCells{}), "2"},
+		{row(baseline.Deferred, baseline.DeferralCells{Until: "2030-01-01", Was: baseline.Generated}), "2"},
+		{row(baseline.Deferred, baseline.DeferralCells{Until: "2030-01-01", Was: baseline.Patch}), "1"},
+		{row(baseline.Mirror, baseline.DeferralCells{}), "1"},
 	} {
 		for _, start := range []*baseline.Baseline{parse(t, head), baseline.New(id("cc"))} {
 			written := string(start.WithArchive(baseline.Archive{}).With([]baseline.Row{c.row}, nil).Bytes())

@@ -107,7 +107,7 @@ func TestAReasonBelongsToTheRowDirectlyBelow(t *testing.T) {
 func TestADeferralWithoutABaseHasAnAbsentOne(t *testing.T) {
 	t.Parallel()
 	row, _ := parse(t, head+"a\t"+idA+"\t"+idB+"\tdeferred\tuntil=2030-01-01").Row("a")
-	if row.Deferral != (baseline.Deferral{Until: "2030-01-01", Was: baseline.Mirror}) {
+	if row.Deferral != (baseline.DeferralCells{Until: "2030-01-01", Was: baseline.Mirror}) {
 		t.Errorf("read %+v", row.Deferral)
 	}
 }

@@ -42,19 +42,19 @@ func (k Kind) valid() bool {
 // NeedsReason reports whether a row of this kind is red without a reason.
 func (k Kind) NeedsReason() bool { return k != Mirror && k != Unreviewed && k != Generated }
 
-// Row records the one state of a file that has been accounted for.
+// Row is one line of the file: the one state of a copy that has been accounted for. [Row.Record] decodes it.
 type Row struct {
 	Path       string // In the downstream.
 	Upstream   File
 	Downstream File
 	Kind       Kind
 	Reason     string
-	Keeps      string   // Text that our copy must contain.
-	Deferral   Deferral // Zero unless Kind is Deferred.
+	Keeps      string        // Text that our copy must contain.
+	Deferral   DeferralCells // Zero unless Kind is Deferred.
 }
 
-// Deferral is what a deferred row remembers, so that the change can be merged later.
-type Deferral struct {
+// DeferralCells is what a deferred row remembers, so that the change can be merged later.
+type DeferralCells struct {
 	Until     string // The last green day, as YYYY-MM-DD.
 	Base      File   // Upstream's file when it was last carried.
 	Was       Kind

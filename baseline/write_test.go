@@ -124,7 +124,7 @@ func fuzzedEdits(rows []baseline.Row, path, text string, choices uint16) (set []
 	if object.ValidPath(path) {
 		script := baseline.File{Blob: id("ff"), Mode: object.Executable}
 		set = append(set, baseline.Row{Path: path, Upstream: script, Downstream: regular("ee"), Kind: baseline.Deferred, Reason: text, Keeps: text,
-			Deferral: baseline.Deferral{Until: "2030-01-01", Base: script, Was: baseline.Patch, WasReason: text}})
+			Deferral: baseline.DeferralCells{Until: "2030-01-01", Base: script, Was: baseline.Patch, WasReason: text}})
 	}
 	return set, remove
 }

@@ -127,7 +127,7 @@ func TestOnlyTheBlobsThatTheRuleReadsAreFetched(t *testing.T) {
 
 func TestWithoutADateNoDeferralIsGreen(t *testing.T) {
 	t.Parallel()
-	in := onePath(t, "", "theirs\n", "ours\n", baseline.Row{Path: "a.c", Kind: baseline.Deferred, Deferral: baseline.Deferral{Until: "9999-12-31"}})
+	in := onePath(t, "", "theirs\n", "ours\n", baseline.Row{Path: "a.c", Kind: baseline.Deferred, Deferral: baseline.DeferralCells{Until: "9999-12-31"}})
 	in.Today = ""
 	if p := onlyPath(t, in); p.Finding != drift.Expired {
 		t.Errorf("got %q", p.Finding)

@@ -50,7 +50,7 @@ func (r *recorder) recordDeferral(p *drift.Path) (Step, error) {
 // deferredRow puts off upstream's change, and covers no edit of ours that the policy does not allow anyway.
 func (r *recorder) deferredRow(p *drift.Path) baseline.Row {
 	old := p.Recorded()
-	deferral := baseline.Row{Upstream: p.Upstream, Kind: baseline.Deferred, Deferral: baseline.Deferral{Until: cmp.Or(r.Until, old.Deferral.Until)}}
+	deferral := baseline.Row{Upstream: p.Upstream, Kind: baseline.Deferred, Deferral: baseline.DeferralCells{Until: cmp.Or(r.Until, old.Deferral.Until)}}
 	if old.Kind == baseline.Deferred {
 		deferral.Reason = old.Reason
 	}

@@ -20,7 +20,7 @@ const (
 // of nothing that has long run out, which every release and both policies judge alike.
 func heldBack(row baseline.Row) baseline.Row {
 	row = undeferred(row)
-	return deferredLike(baseline.Row{Upstream: row.Upstream, Kind: baseline.Deferred, Reason: heldBackReason, Deferral: baseline.Deferral{Until: "2000-01-01"}}, row)
+	return deferredLike(baseline.Row{Upstream: row.Upstream, Kind: baseline.Deferred, Reason: heldBackReason, Deferral: baseline.DeferralCells{Until: "2000-01-01"}}, row)
 }
 
 func isHeldBack(row baseline.Row) bool {

@@ -28,7 +28,7 @@ func deferredLike(earlier, row baseline.Row) baseline.Row {
 	if earlier.Kind != baseline.Deferred {
 		return row
 	}
-	row.Deferral = baseline.Deferral{Until: earlier.Deferral.Until, Base: row.Upstream, Was: row.Kind, WasReason: row.Reason}
+	row.Deferral = baseline.DeferralCells{Until: earlier.Deferral.Until, Base: row.Upstream, Was: row.Kind, WasReason: row.Reason}
 	row.Upstream, row.Kind, row.Reason = earlier.Upstream, baseline.Deferred, earlier.Reason
 	return row
 }

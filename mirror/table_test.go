@@ -103,7 +103,7 @@ func reasonOf(kind baseline.Kind) string {
 func (r rowText) at(path string) baseline.Row {
 	row := baseline.Row{Path: path, Kind: r.kind, Upstream: versionOf(r.upstream).File, Downstream: versionOf(r.ours).File, Reason: reasonOf(r.kind)}
 	if r.kind == baseline.Deferred {
-		row.Deferral = baseline.Deferral{Until: today, Base: versionOf(r.base).File, Was: r.was, WasReason: reasonOf(r.was)}
+		row.Deferral = baseline.DeferralCells{Until: today, Base: versionOf(r.base).File, Was: r.was, WasReason: reasonOf(r.was)}
 	}
 	if slices.Contains(r.words, "keeps") {
 		row.Keeps = keptText

@@ -13,7 +13,7 @@ import (
 func Without(row baseline.Row) baseline.Row {
 	if row.Kind == baseline.Deferred {
 		row.Upstream, row.Kind, row.Reason = row.Deferral.Base, row.Deferral.Was, row.Deferral.WasReason
-		row.Deferral = baseline.Deferral{}
+		row.Deferral = baseline.DeferralCells{}
 	}
 	return row
 }
