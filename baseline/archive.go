@@ -1,8 +1,10 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -31,6 +33,14 @@ func (b *Baseline) WithArchive(archive Archive) *Baseline {
 	next := *b
 	next.archive, next.pin = archive, archive.SHA256
 	return &next
+}
+
+// PinAsRef returns the value of --ref that stays at the pin. It is "" where the pin is all zeros, and so names nothing.
+func (b *Baseline) PinAsRef() string {
+	if strings.Trim(b.pin.String(), "0") == "" {
+		return ""
+	}
+	return cmp.Or(b.Archive().Version, object.Short(b.pin))
 }
 
 func (b *Baseline) pinLine() string {

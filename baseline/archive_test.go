@@ -37,7 +37,7 @@ func TestAnArchiveTakesThePlaceOfTheCommit(t *testing.T) {
 
 func TestOnlyWhatVersion1LacksMakesAVersion2(t *testing.T) {
 	t.Parallel()
-	row := func(kind baseline.Kind, deferral baseline.Deferral) baseline.Row {
+	row := func(kind baseline.Kind, deferral baseline.DeferralCells) baseline.Row {
 		row := baseline.Row{Path: "g.c", Upstream: regular("01"), Downstream: regular("02"), Kind: kind, Deferral: deferral}
 		if kind == baseline.Generated {
 			row.Upstream.Mode = object.Submodule // The id of the inputs has no content.

@@ -117,6 +117,14 @@ func (r Record) Why() Reasons {
 	return r.Reasons
 }
 
+// AllReasons returns all that the row says, with the reasons for its deferral.
+func (r Record) AllReasons() Reasons {
+	if r.Deferred == nil {
+		return r.Reasons
+	}
+	return r.Deferred.Reasons.With(r.Reasons...)
+}
+
 // IsVacant reports whether the record knows of no file, as with no row at all, or a deferred addition.
 func (r Record) IsVacant() bool { return r.Kind == Mirror && !r.Base.Exists() && !r.Ours.Exists() }
 

@@ -24,7 +24,7 @@ func Exhaustive(compare Comparator, in drift.Input) ([]Control, error) {
 	var controls []Control
 	single := bench{compare: compare, in: in, real: real}
 	for i := range real.Paths {
-		if p := &real.Paths[i]; p.Generated && p.InScope() { // Its fault goes into an input, which other outputs share.
+		if p := &real.Paths[i]; p.InScope() && !p.HasOriginal() { // Its fault goes into an input, which other outputs share.
 			f := watchFault(p.Name)
 			f.name, f.story = "exhaustive", "upstream edited it"
 			control, err := single.try(f)
@@ -34,7 +34,7 @@ func Exhaustive(compare Comparator, in drift.Input) ([]Control, error) {
 			controls = append(controls, control)
 		}
 	}
-	for left := slices.DeleteFunc(real.Paths, func(p drift.Path) bool { return p.Generated || !hasOriginal(&in, &p) }); len(left) > 0; {
+	for left := slices.DeleteFunc(real.Paths, func(p drift.Path) bool { return !p.HasOriginal() || !followsSource(&in, &p) }); len(left) > 0; {
 		var batch []drift.Path
 		batch, left = compatible(left)
 		done, err := editAll(compare, in, batch)
@@ -82,7 +82,7 @@ func (l layout) add(path string) {
 func editAll(compare Comparator, in drift.Input, paths []drift.Path) ([]Control, error) {
 	var real, made []drift.Path
 	for _, p := range paths {
-		if needsScratch(&in, &p) {
+		if needsScratch(&p) {
 			made = append(made, p)
 		} else {
 			real = append(real, p)

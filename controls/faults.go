@@ -91,7 +91,7 @@ func findingAfterEdit(p *drift.Path) drift.Kind {
 }
 
 func editUpstream(v *victim) (drift.Kind, error) {
-	if v.Generated {
+	if !v.in.Scope.DerivationOf(v.Name).HasOriginal() {
 		return editInput(v)
 	}
 	return findingAfterEdit(&v.Path), v.editUpstream(plantedEdit(&v.in, &v.Path))

@@ -10,7 +10,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 )
 
 // faultsOfKinds lists the faults for what only some configs have: renames, patches, generators and covers.
@@ -18,7 +17,7 @@ func faultsOfKinds(scope *drift.Scope) (faults []fault) {
 	if slices.ContainsFunc(scope.Maps, func(m drift.Map) bool { return len(m.Rename) > 0 }) {
 		faults = append(faults, fault{name: "upstream-edit-renamed", story: "upstream edited a file that a map renames", ruledOut: never, victim: (*bench).renamed, plant: editUpstream})
 	}
-	if patch.In(scope) != nil {
+	if scope.Patches() != nil {
 		faults = append(faults, fault{name: "lost-patch", story: "our copy lost its patches, and its row followed", ruledOut: twoColumn, victim: (*bench).patchedCopy, plant: losePatches})
 	}
 	for i := range scope.Generators {
@@ -49,7 +48,7 @@ func (b *bench) renamed() (*victim, error) {
 		if err != nil {
 			return nil, err
 		}
-		p, err := b.find(b.renamedRows(m.To, renaming), func(p *drift.Path) bool { return hasOriginal(&b.in, p) })
+		p, err := b.find(b.renamedRows(m.To, renaming), func(p *drift.Path) bool { return followsSource(&b.in, p) })
 		if err != nil {
 			return nil, err
 		} else if p != nil {
@@ -74,10 +73,9 @@ func (b *bench) renamedRows(folder string, renaming *glob.Renaming) iter.Seq[str
 
 // patchedCopy returns a file that its patches change, as a mirror of what they give.
 func (b *bench) patchedCopy() (*victim, error) {
-	var unpatched drift.File
-	p, err := b.find(slices.Values(patch.In(b.in.Scope).Paths()), func(p *drift.Path) bool {
-		unpatched, _, _ = b.in.Unpatched(p.Name, p.Upstream) // The comparison has just read it.
-		return p.InScope() && p.BadPatch == "" && !p.TooLarge && p.Expected != unpatched
+	p, err := b.find(slices.Values(b.in.Scope.Patches().Paths()), func(p *drift.Path) bool {
+		unpatched, _ := b.in.Theirs(p.Name, p.Upstream) // The comparison has just read it.
+		return p.InScope() && !p.Expected.IsUnknown() && !p.TooLarge && p.Expected != unpatched.File
 	})
 	if err != nil {
 		return nil, err
@@ -85,25 +83,25 @@ func (b *bench) patchedCopy() (*victim, error) {
 		return nil, &unplanted{NotApplicable, "no patch applies to a file in scope"}
 	}
 	v := &victim{*p, b.in}
-	expected, content, err := b.in.Expect(p.Name, p.Upstream)
+	expected, err := b.in.Expected(p.Name, p.Upstream)
 	if err != nil {
 		return nil, err
 	}
 	v.editRow(func(row *baseline.Row) {
-		*row = baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: expected, Kind: baseline.Mirror}
+		*row = baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: expected.File, Kind: baseline.Mirror}
 	})
-	return v, v.editDownstream(object.Edit{Path: p.Name, File: expected, Content: content})
+	return v, v.editDownstream(expected.Edit(p.Name))
 }
 
 // losePatches lets the row excuse the bare file, so that only the patches can give it away.
 func losePatches(v *victim) (drift.Kind, error) {
-	bare, content, err := v.in.Unpatched(v.Name, v.Upstream)
+	bare, err := v.in.Theirs(v.Name, v.Upstream)
 	if err != nil {
 		return "", err
 	}
-	v.editRow(func(row *baseline.Row) { row.Downstream, row.Kind = bare, baseline.Unreviewed })
+	v.editRow(func(row *baseline.Row) { row.Downstream, row.Kind = bare.File, baseline.Unreviewed })
 	v.in.Downstream.Store = object.Either(v.in.Downstream.Store, v.in.Upstream.Store)
-	return drift.PremiseFailed, v.editDownstream(object.Edit{Path: v.Name, File: bare, Content: content})
+	return drift.PremiseFailed, v.editDownstream(bare.Edit(v.Name))
 }
 
 // generated returns an output with scratch content, and a row that fits it and the present inputs.
@@ -117,7 +115,7 @@ func (b *bench) generated(p drift.Path) (*victim, error) {
 }
 
 func editInput(v *victim) (drift.Kind, error) {
-	inputs, err := v.in.Scope.GeneratorOf(v.Name).InputFiles(v.in.Upstream)
+	inputs, err := v.Derivation.Sources(&v.Path, v.in.Upstream)
 	if err != nil {
 		return "", err
 	}

@@ -50,8 +50,8 @@ func TestEachKindHasAControlOfItsOwn(t *testing.T) {
 			"[[upstream.transform]]\npatches = '*.patch'", []entry{plain("q.c", "q\n", "patched\n", baseline.Mirror), plain("ours.patch", "", patch, "")},
 			func(p *drift.Path) bool { return p.Name == "q.c" && p.Finding == drift.PremiseFailed }, "lost-patch",
 		},
-		"a generator's input": {generate, output, func(p *drift.Path) bool { return p.Generated && p.Behind() }, "generator-input"},
-		"a generated file":    {generate, output, func(p *drift.Path) bool { return p.Generated && !p.Behind() }, "generated-edit"},
+		"a generator's input": {generate, output, func(p *drift.Path) bool { return p.InScope() && !p.HasOriginal() && p.Behind() }, "generator-input"},
+		"a generated file":    {generate, output, func(p *drift.Path) bool { return p.InScope() && !p.HasOriginal() && !p.Behind() }, "generated-edit"},
 	} {
 		in := input(t, c.config, false, slices.Concat(standard, c.entries)...)
 		var err error

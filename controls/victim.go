@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -47,7 +46,7 @@ func (b *bench) suitable(suits func(*drift.Path) bool) iter.Seq[*drift.Path] {
 	return func(yield func(*drift.Path) bool) {
 		for _, list := range [][]drift.Path{b.real.Samples, b.real.Paths} {
 			for i := range list {
-				if p := &list[i]; suits(p) && hasOriginal(&b.in, p) && !yield(p) {
+				if p := &list[i]; suits(p) && followsSource(&b.in, p) && !yield(p) {
 					return
 				}
 			}
@@ -55,8 +54,8 @@ func (b *bench) suitable(suits func(*drift.Path) bool) iter.Seq[*drift.Path] {
 	}
 }
 
-// hasOriginal reports whether an edit of upstream's file at a path's source reaches the path.
-func hasOriginal(in *drift.Input, p *drift.Path) bool {
+// followsSource reports whether an edit of upstream's file at a path's source reaches the path.
+func followsSource(in *drift.Input, p *drift.Path) bool {
 	return p.InScope() && slices.Contains(in.Scope.Places(p.Source), p.Name)
 }
 
@@ -74,7 +73,7 @@ func (b *bench) diverged() (*victim, error) {
 // pick returns the first real victim that suits, or else makes one of the given kind.
 func (b *bench) pick(kind baseline.Kind, suits func(*drift.Path) bool) (*victim, error) {
 	for p := range b.suitable(suits) {
-		if p.Upstream.IsRegular() && !patch.In(b.in.Scope).Touches(p.Name) {
+		if p.Upstream.IsRegular() && p.Patches() == nil {
 			return &victim{*p, b.in}, nil
 		}
 	}
@@ -95,7 +94,7 @@ func (b *bench) noVictim() error {
 // hasRowOfMap goes by the rows, since a comparison that is blind to a map would show none of its paths either.
 func (b *bench) hasRowOfMap() bool {
 	for row := range b.in.Baseline.Rows("") {
-		if b.in.Scope.GeneratorOf(row.Path) == nil {
+		if b.in.Scope.DerivationOf(row.Path).HasOriginal() {
 			return len(b.in.Scope.Maps) > 0
 		}
 	}
@@ -115,7 +114,7 @@ func makeGreen(in drift.Input, paths []drift.Path, kind baseline.Kind) (drift.In
 	var theirs, ours []object.Edit
 	var rows []baseline.Row
 	var err error
-	if slices.ContainsFunc(paths, func(p drift.Path) bool { return patch.In(in.Scope).Touches(p.Name) }) {
+	if slices.ContainsFunc(paths, func(p drift.Path) bool { return p.Patches() != nil }) {
 		if in, err = withoutPatches(in); err != nil {
 			return in, err
 		}
@@ -178,17 +177,17 @@ func (b *bench) watched(name string) (*victim, error) {
 		return nil, err
 	case !p.InScope():
 		return nil, &unplanted{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; mend the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
-	case p.Generated:
+	case !p.HasOriginal():
 		return b.generated(p)
-	case needsScratch(&b.in, &p):
+	case needsScratch(&p):
 		return b.made(p, baseline.Mirror)
 	}
 	return &victim{p, b.in}, nil
 }
 
 // needsScratch reports whether a path cannot be a victim as it is: it is red already, or its patches would not fit a planted edit.
-func needsScratch(in *drift.Input, p *drift.Path) bool {
-	return p.Severity == drift.Error || patch.In(in.Scope).Touches(p.Name)
+func needsScratch(p *drift.Path) bool {
+	return p.Severity == drift.Error || p.Patches() != nil
 }
 
 // withoutPatches serves a victim with scratch content, to which no patch would apply.

@@ -88,7 +88,7 @@ func (in *Input) deserves(p *Path, kind baseline.Kind) (bool, error) {
 		if alike, err := in.differsInHeader(p); err != nil || !alike {
 			return false, err
 		}
-		return in.hasPatches(p, kind)
+		return in.Scope.DerivationOf(p.Name).admits(in, p, kind)
 	default:
 		return in.PremiseHolds(p, kind, "")
 	}

@@ -96,7 +96,7 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 	case row != nil:
 		c.addRowOutsideScope(name, row)
 	case owner == nil && leftOutBy != nil && object.ValidPath(name):
-		c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: leftOutBy.upstream.File}, leftOutBy))
+		c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: leftOutBy.upstream.File, Derivation: c.Scope.DerivationOf(name)}, leftOutBy))
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 	if row == nil && !object.ValidPath(name) {
 		return fmt.Errorf("%s is a path that git refuses to check out; add it to exclude in %s", quote.Path(name), ConfigFile)
 	}
-	p := Path{Name: name, Row: row, Generated: owner.generator != nil}
+	p := Path{Name: name, Row: row, Derivation: c.Scope.DerivationOf(name)}
 	if owner.upstream.here {
 		p.Upstream, p.Expected = owner.upstream.File, owner.upstream.File
 	}
@@ -165,7 +165,7 @@ func detached(p Path, owner *activeMap) Path {
 		p.Row = new(*p.Row)
 	}
 	if owner != nil {
-		p.Source, p.Generated = cmp.Or(owner.upstream.sources[p.Name], owner.source(p.Name)), owner.generator != nil
+		p.Source = cmp.Or(owner.upstream.sources[p.Name], owner.source(p.Name))
 	}
 	return p
 }
@@ -192,7 +192,7 @@ func (c *comparison) lists(p *Path) bool { return c.All || !c.isPlainMirror(p) }
 
 // isPlainMirror reports whether a judged path equals upstream's file and its row, with no patch between them.
 func (c *comparison) isPlainMirror(p *Path) bool {
-	return p.Finding == "" && p.State() == Same && !c.Scope.patches.Touches(p.Name)
+	return p.Finding == "" && p.IsVerbatim()
 }
 
 // judgeByContent judges the paths that waited, so that their blobs are fetched in one batch and read in parallel.

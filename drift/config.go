@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -37,7 +38,7 @@ type Upstream struct {
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
 	LicenceChanges  string      `toml:"licence_changes"`  // "stop"; "note" or "" for the default.
-	Conflicts       string      `toml:"conflicts"`        // "assisted"; "markers" or "" for the default.
+	Conflicts       string      `toml:"conflicts"`        // "markers"; "assisted" or "" for the default.
 	Watch           []string    `toml:"watch"`
 	Frozen          []string    `toml:"frozen"`
 	Maps            []Map       `toml:"map"`
@@ -108,8 +109,8 @@ func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
 // StopsAtNewLicence reports whether another licence upstream needs a person's word before anything is written.
 func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges == "stop" }
 
-// AssistsConflicts reports whether conflicts go into git's index, and get proposals.
-func (u *Upstream) AssistsConflicts() bool { return u.Conflicts == "assisted" }
+// ProposesResolutions reports whether a conflict gets a likely resolution in place of its markers, where there is one.
+func (u *Upstream) ProposesResolutions() bool { return u.Conflicts != "markers" }
 
 // ErrNoUpstream marks a config that names no upstream.
 var ErrNoUpstream = errors.New("no [[upstream]] table")
@@ -195,7 +196,7 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
 	case cmp.Or(u.LicenceChanges, "note") != "note" && !u.StopsAtNewLicence():
 		return at.Key("licence_changes").Errorf(`licence_changes is %s; use "note" or "stop"`, quote.Always(u.LicenceChanges))
-	case cmp.Or(u.Conflicts, "markers") != "markers" && !u.AssistsConflicts():
+	case !slices.Contains([]string{"", "assisted", "markers"}, u.Conflicts):
 		return at.Key("conflicts").Errorf(`conflicts is %s; use "markers" or "assisted"`, quote.Always(u.Conflicts))
 	case u.Baseline == ConfigFile:
 		return at.Key("baseline").Errorf("the config cannot be the baseline; name another file")

@@ -2,100 +2,99 @@ package drift
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// expectation is what an upstream file becomes.
-type expectation struct {
-	File
-	content  []byte // Nil if upstream has the blob.
-	badPatch string
+// Patched is the [Derivation] of a copy that our patch files change.
+//
+// A patch fits only some versions of a file. So a merge leaves the patches
+// out of both of upstream's sides, and takes what they do for edits of ours.
+type Patched struct {
+	Copied
+	files []*patch.File
 }
 
-func (in *Input) expect(path string, file File) (e expectation, err error) {
-	if !in.Scope.canTransform() || !in.Scope.patches.Touches(path) {
-		e.File, e.content, err = in.Unpatched(path, file)
-		return e, err
-	}
-	content, err := in.Upstream.Content(file)
+// BadPatchError names a patch file that does not apply to upstream's file.
+type BadPatchError struct{ Patch *patch.File }
+
+func (e BadPatchError) Error() string {
+	return "the patch " + e.Patch.String() + " does not apply to upstream's file"
+}
+
+// Expected implements [Derivation]. It fails with a [BadPatchError] if a patch does not apply.
+func (d *Patched) Expected(upstream Blob) (Blob, error) {
+	content, err := upstream.Bytes()
 	if err != nil {
-		return e, fmt.Errorf("patching upstream's %s: %w", quote.Path(path), err)
+		return Blob{}, fmt.Errorf("patching upstream's %s: %w", quote.Path(upstream.Path), err)
 	}
-	switch patched, failed := in.Scope.patches.Apply(path, patch.Version{Mode: file.Mode, Content: content}); {
-	case failed != nil:
-		e.File, e.badPatch = in.unattainable(file), failed.Path
-	case patched.Exists():
-		edit := in.Upstream.Put(path, patched.Mode, patched.Content)
-		e.File, e.content = edit.File, edit.Content
+	patched, failed := d.scope.patches.Apply(upstream.Path, patch.Version{Mode: upstream.Mode, Content: content})
+	if failed != nil {
+		return Blob{}, BadPatchError{failed}
 	}
-	return e, nil
+	return upstream.With(patched.Mode, patched.Content), nil
 }
 
-// unattainable stands for a file that cannot be worked out. No blob has the id of an object of another kind, so no copy passes for its mirror.
-func (in *Input) unattainable(file File) File {
-	return File{Blob: in.Upstream.Format.Sum("untransformed", object.Raw(&file.Blob)), Mode: cmp.Or(file.Mode, object.Regular)}
-}
+// Patches implements [Derivation].
+func (d *Patched) Patches() []*patch.File { return d.files }
 
-// patchedContent returns the bytes of a path's Expected.
-func (in *Input) patchedContent(p *Path) ([]byte, error) {
-	if !in.Scope.canTransform() || !in.Scope.patches.Touches(p.Name) {
-		return in.ExpectedContent(p.Name, p.Upstream)
-	}
-	e, err := in.expect(p.Name, p.Upstream)
-	return e.content, err
-}
+func (*Patched) reads(*Path) (theirs, ours bool) { return true, true }
 
-// hasPatches is a premise of every row of a patched file: the patches apply, and our copy has what they change.
-// Whatever else the row excuses, it must not hide that the copy and the patches disagree.
-func (in *Input) hasPatches(p *Path, kind baseline.Kind) (bool, error) {
+// admits demands that the patches apply, and that our copy has what they change.
+// Whatever else a row excuses, it must not hide that the copy and the patches disagree.
+func (d *Patched) admits(in *Input, p *Path, kind baseline.Kind) (bool, error) {
+	hasNothingToCompare := p.BadPatch != "" || !p.Expected.Exists()
 	switch {
-	case in.Scope == nil, !in.Scope.patches.Touches(p.Name), p.Expected == p.Downstream:
+	case kind == baseline.Generated:
+		return false, nil
+	case p.Expected == p.Downstream:
 		return true, nil
 	case kind == baseline.Deferred:
-		return in.mayHavePatches(p)
-	case p.BadPatch != "", !p.Expected.Exists():
+		// The patches are for the version before the change that waits, which a check does not read.
+		// So they tell only where they fit upstream's file too, and our copy plainly lacks some of them.
+		if hasNothingToCompare || !p.Downstream.Exists() {
+			return true, nil
+		}
+		state, err := d.stateIn(in, p)
+		return !state.LacksSome(), err
+	case hasNothingToCompare:
 		return false, nil
 	case !p.Downstream.Exists():
 		return kind == baseline.Omitted, nil
-	}
-	if p.Expected.Mode != p.Upstream.Mode && p.Expected.Mode != p.Downstream.Mode {
+	case p.Expected.Mode != p.Upstream.Mode && p.Expected.Mode != p.Downstream.Mode:
 		return false, nil
 	}
-	state, err := in.stateOfPatches(p)
+	state, err := d.stateIn(in, p)
 	return state == evidence.Present, err
 }
 
-// mayHavePatches serves a deferred row. Its patches are for the version before the change that waits, which a
-// check does not read. So they tell only where they fit upstream's file too, and our copy plainly lacks some of them.
-func (in *Input) mayHavePatches(p *Path) (bool, error) {
-	if p.BadPatch != "" || !p.Expected.Exists() || !p.Downstream.Exists() {
-		return true, nil
-	}
-	state, err := in.stateOfPatches(p)
-	return state == evidence.Present || state == evidence.Unclear, err
-}
-
-func (in *Input) stateOfPatches(p *Path) (evidence.State, error) {
-	before, beforeErr := in.ExpectedContent(p.Name, p.Upstream)
-	after, afterErr := in.patchedContent(p)
-	ours, oursErr := in.ourContent(p)
-	switch err := cmp.Or(beforeErr, afterErr, oursErr); {
-	case err != nil:
+// stateIn says how much of the patches' change our copy has.
+func (d *Patched) stateIn(in *Input, p *Path) (evidence.State, error) {
+	before, err := in.Theirs(p.Name, p.Upstream)
+	if err != nil {
 		return evidence.Unclear, err
-	case bytes.Equal(after, ours):
-		return evidence.Present, nil
-	case merge.IsBinary(after), merge.IsBinary(ours):
-		return evidence.Unclear, nil
 	}
-	answer, err := evidence.Of(before, after, ours)
+	after, err := in.Expected(p.Name, p.Upstream)
+	if err != nil {
+		return evidence.Unclear, err
+	}
+	ours, err := in.ourContent(p)
+	if err != nil {
+		return evidence.Unclear, err
+	}
+	if bytes.Equal(after.Content, ours) {
+		return evidence.Present, nil
+	}
+	texts, err := object.Texts(before, after, after.With(after.Mode, ours))
+	if texts == nil {
+		return evidence.Unclear, err
+	}
+	answer, err := evidence.Of(texts[0], texts[1], texts[2])
 	if err != nil {
 		return evidence.Unclear, nil //nolint:nilerr // What is too large to compare proves nothing.
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
@@ -12,13 +14,10 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Patches is the patch files that a scope has read. It is opaque.
-type Patches = patch.Handle
-
 var errNoPatches = errors.New("the scope has a patches transform; compare the one that its WithPatches returns")
 
-// Patches returns what [Scope.WithPatches] has read, for the other packages of this module.
-func (s *Scope) Patches() Patches { return patch.Wrap(s.patches) }
+// Patches returns the patch files that [Scope.WithPatches] has read. It is nil if the config names none.
+func (s *Scope) Patches() *patch.Series { return s.patches }
 
 // WithPatches returns the scope once it has read its patch files from a downstream snapshot. One with
 // a patches transform cannot be compared before. With the zero Snapshot, it has no patch at all.
@@ -28,6 +27,8 @@ func (s *Scope) WithPatches(downstream Snapshot) (*Scope, error) {
 	}
 	next := s.clone()
 	next.patches = &patch.Series{Tree: downstream, Stages: map[string][]patch.Stage{}}
+	next.derivations = maps.Clone(s.derivations)
+	maps.DeleteFunc(next.derivations, func(_ string, d Derivation) bool { return d.Patches() != nil })
 	if downstream.Format == 0 {
 		return next, nil
 	}
@@ -151,7 +152,113 @@ func (r *patchReader) finish() (err error) {
 	var edits []Edit
 	for _, path := range r.patches.Paths() {
 		edits = append(edits, names.Put(path, object.Regular, nil))
+		if r.derivations[path] == nil {
+			r.derivations[path] = &Patched{Copied{r.Scope}, r.patches.Of(path)}
+		}
 	}
 	r.patches.Names, err = names.With(edits...)
 	return err
+}
+
+// root is where the paths of a patch start.
+type root int
+
+const (
+	ourRoot root = iota
+	upstreamRoot
+	copyRoot // The map's to.
+)
+
+// reading is one way to take the paths of a patch.
+type reading struct {
+	root  root
+	strip int // As for patch -p.
+}
+
+// target is one of our paths that a section changes.
+type target struct {
+	m    *compiledMap
+	name string
+}
+
+// readingOf returns the reading under which a patch names the most files that we hold. Of equals, it is the most usual.
+func (r *patchReader) readingOf(file *patch.File) (best reading, found bool) {
+	mostHeld := 0
+	for _, strip := range file.Strips() {
+		for _, start := range []root{ourRoot, upstreamRoot, copyRoot} {
+			how := reading{start, strip}
+			inScope, held := r.fit(file, how)
+			isPlausible := strip < 2 || file.Strip != nil // Cut far enough, any path would fit.
+			isFirst := inScope > 0 && !found && isPlausible
+			winsTie := held > 0 && held == mostHeld && strip < best.strip && file.KeepsItsFolder()
+			if isFirst || held > mostHeld || winsTie {
+				best, found, mostHeld = how, true, held
+			}
+		}
+	}
+	return best, found
+}
+
+// underStrip words the -p that a series gives a patch, if it does.
+func underStrip(file *patch.File) string {
+	if file.Strip == nil {
+		return ""
+	}
+	return fmt.Sprintf(" under its -p%d", *file.Strip)
+}
+
+func (r *patchReader) fit(file *patch.File, how reading) (inScope, held int) {
+	for _, section := range slices.Concat(file.Sections, file.Spent) {
+		for _, name := range slices.Compact([]string{cmp.Or(section.From, section.Name), section.Name}) {
+			for _, to := range r.targets(section, name, how) {
+				inScope++
+				if section.IsWitnessedBy(r.patches.Tree, to.name) {
+					held++
+				}
+			}
+		}
+	}
+	return inScope, held
+}
+
+// targets returns our paths in scope for a name in a section. One upstream file can have several copies.
+func (r *patchReader) targets(section *patch.Section, spelled string, how reading) (all []target) {
+	path := section.Stripped(spelled, how.strip)
+	taken := map[string]bool{}
+	for _, m := range r.ownMaps {
+		name, fits := how.ourName(m, path)
+		if fits && !taken[name] && m.matches(name) {
+			all, taken[name] = append(all, target{m, name}), true
+		}
+	}
+	return all
+}
+
+// ourName returns where a path of a patch lies in one map.
+func (how reading) ourName(m *compiledMap, path string) (string, bool) {
+	switch {
+	case !object.ValidPath(path), m.generator != nil:
+		return "", false
+	case how.root == upstreamRoot:
+		name, _ := m.placeOf(path)
+		return name, name != ""
+	case how.root == copyRoot:
+		return object.Join(m.To, path), true
+	}
+	return path, object.Within(path, m.To)
+}
+
+// speller returns how a section would name another file of the same map.
+func (how reading) speller(section *patch.Section, m *compiledMap) func(name, source string) string {
+	prefix := strings.TrimSuffix(section.Name, section.Stripped(section.Name, how.strip))
+	return func(name, source string) string {
+		switch how.root {
+		case upstreamRoot:
+			name = source
+		case copyRoot:
+			name, _ = object.Below(name, m.To)
+		case ourRoot:
+		}
+		return prefix + name
+	}
 }

@@ -29,19 +29,19 @@ func (in *Input) PremiseHolds(p *Path, kind baseline.Kind, keeps string) (holds 
 	case baseline.Deferred, baseline.Unreviewed:
 		holds = true
 	case baseline.Generated:
-		holds = p.Generated && p.Downstream.Exists()
+		holds = p.Downstream.Exists()
 	case baseline.Header:
 		holds, err = in.looksAlike(p, lookalike.HeaderOnly)
 	case baseline.Whitespace:
 		holds, err = in.looksAlike(p, whitespaceOnly)
 	}
 	if err == nil && holds {
-		holds, err = in.hasPatches(p, kind)
+		holds, err = in.Scope.DerivationOf(p.Name).admits(in, p, kind)
 	}
 	if err != nil || !holds {
 		return false, err
 	}
-	return in.keeps(p, keeps)
+	return in.Keeps(p, keeps)
 }
 
 // likeness is a test of the two texts of a path.
@@ -59,9 +59,13 @@ func (in *Input) looksAlike(p *Path, alike likeness) (bool, error) {
 	if !haveOneRegularMode(p) {
 		return false, nil
 	}
-	theirs, err := in.patchedContent(p)
-	if err != nil {
+	expected, err := in.Expected(p.Name, p.Upstream)
+	if err != nil || expected.IsUnknown() {
 		return false, err
+	}
+	theirs, err := expected.Bytes()
+	if err != nil {
+		return false, fmt.Errorf("upstream's %s: %w", quote.Path(p.Name), err)
 	}
 	ours, err := in.ourContent(p)
 	if err != nil {
@@ -70,7 +74,8 @@ func (in *Input) looksAlike(p *Path, alike likeness) (bool, error) {
 	return alike(p.Name, theirs, ours), nil
 }
 
-func (in *Input) keeps(p *Path, text string) (bool, error) {
+// Keeps reports whether our copy contains a text that its row keeps.
+func (in *Input) Keeps(p *Path, text string) (bool, error) {
 	if text == "" {
 		return true, nil
 	}

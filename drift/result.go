@@ -2,37 +2,8 @@ package drift
 
 import (
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/patch"
 )
-
-// Input is all that a comparison depends on.
-type Input struct {
-	Scope      *Scope // From [ParseConfig].
-	Upstream   Snapshot
-	Downstream Snapshot
-	Baseline   *baseline.Baseline
-	Rivals     map[string]Rival // The overlapping upstreams, by name; see [Scope.Rivals].
-	Today      string           // As YYYY-MM-DD, for deferrals.
-	Commit     baseline.ID      // The upstream commit that Upstream is.
-	Ref        string           // The name that led to Commit, for messages.
-	Archive    baseline.Archive // The release that Upstream is, if it is an archive. Commit is then its SHA-256.
-	// Unmerged holds the paths of Downstream that git's index has as conflicts. The gate fails them, whatever they hold.
-	Unmerged []string
-
-	// RunFormatter runs a [Formatter] on the content of a downstream path. Only the plans of a sync and a pick call it, and it may be nil.
-	RunFormatter func(formatter *Formatter, path string, content []byte) ([]byte, error)
-
-	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
-	All  bool   // List the plain mirrors in the result too.
-	// AllowEmpty accepts a map that matches nothing, in a comparison that leads to no verdict.
-	AllowEmpty bool
-}
-
-// Rival is an overlapping upstream: another one in the same config, with a map at or
-// within the place of one of ours. What it holds and lists decides who owns a file there.
-type Rival struct {
-	Upstream Snapshot
-	Baseline *baseline.Baseline
-}
 
 // Result is what a comparison found.
 type Result struct {
@@ -61,15 +32,15 @@ type Path struct {
 	Name       string
 	Source     string // Its path in the upstream; "" if it is outside the scope.
 	Upstream   File
-	Expected   File // Upstream, after transforms. If that is too large to work out, no file has this Blob.
+	Expected   File // Upstream, after transforms. It is unknown if that is too large to work out.
 	Downstream File
 	Row        *baseline.Row // Nil if it has none.
 	Finding    Kind          // "" if there is none.
 	Severity   Severity
 	TooLarge   bool // What could have cleared the finding lies in a file that is past the size limit.
-	// Generated marks the output of a [Generator]. Its Upstream is the id of the inputs, and its Source is no path.
-	Generated bool
-	// BadPatch is a patch file that does not apply to Upstream. No file then has the Blob of Expected.
+	// Derivation is nil outside the scope. For a generated file, Source is no path.
+	Derivation Derivation
+	// BadPatch is a patch file that does not apply to Upstream. Expected is then unknown.
 	BadPatch string
 }
 
@@ -140,6 +111,28 @@ func (p *Path) Recorded() baseline.Row {
 	return *p.Row
 }
 
+// Record returns what the path's row means.
+func (p *Path) Record() baseline.Record {
+	if p.Row == nil {
+		return baseline.NoRecord(p.Name)
+	}
+	return p.Row.Record()
+}
+
+// HasOriginal reports whether the path is in scope, and one upstream file stands behind it.
+func (p *Path) HasOriginal() bool { return p.Derivation != nil && p.Derivation.HasOriginal() }
+
+// Patches returns the patch files that change the path.
+func (p *Path) Patches() []*patch.File {
+	if p.Derivation == nil {
+		return nil
+	}
+	return p.Derivation.Patches()
+}
+
+// IsVerbatim reports whether our copy holds nothing of ours but what the transforms of its text do.
+func (p *Path) IsVerbatim() bool { return p.State() == Same && p.Patches() == nil }
+
 // Behind reports whether upstream's file is not the one that the baseline accounts for.
 func (p *Path) Behind() bool { return p.InScope() && p.Upstream != p.Recorded().Upstream }
 
@@ -156,4 +149,9 @@ func (c *Counts) add(state State) {
 		c.DownstreamOnly++
 	case Absent:
 	}
+}
+
+// DiffersOnlyInMode reports whether our copy has the expected content, under another mode.
+func (p *Path) DiffersOnlyInMode() bool {
+	return p.State() == Differs && p.Expected.Blob == p.Downstream.Blob
 }

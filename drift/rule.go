@@ -29,15 +29,18 @@ func (in *Input) judge(p *Path) (err error) {
 // transformAndJudge is judge for a path that needs content. A file past the size
 // limit proves nothing, so its path is red unless the row needs no such proof.
 func (in *Input) transformAndJudge(p *Path) error {
-	expected, err := in.expect(p.Name, p.Upstream)
+	expected, err := p.Derivation.Expected(in.Upstream.BlobOf(p.Name, p.Upstream))
 	untransformed := errors.Is(err, object.ErrTooLarge)
+	bad, isBadPatch := errors.AsType[BadPatchError](err)
 	switch {
 	case untransformed:
-		p.Expected = in.unattainable(p.Upstream)
+		p.Expected = object.Unknown(p.Upstream.Mode)
+	case isBadPatch:
+		p.Expected, p.BadPatch = object.Unknown(p.Upstream.Mode), bad.Patch.Path
 	case err != nil:
 		return err
 	default:
-		p.Expected, p.BadPatch = expected.File, expected.badPatch
+		p.Expected = expected.File
 	}
 	err = in.judge(p)
 	if errors.Is(err, object.ErrTooLarge) {
@@ -66,7 +69,7 @@ func (in *Input) recordRule(p *Path, row *baseline.Row) (Kind, Severity, error) 
 	case p.Expected == p.Downstream && row.Kind != baseline.Mirror:
 		return StaleRow, Error, nil
 	case p.Expected == p.Downstream && outdated(p, row):
-		if kept, err := in.keeps(p, row.Keeps); err != nil || !kept {
+		if kept, err := in.Keeps(p, row.Keeps); err != nil || !kept {
 			return PremiseFailed, Error, err
 		}
 		return OutdatedRow, Warning, nil
@@ -93,7 +96,7 @@ func (in *Input) recordRule(p *Path, row *baseline.Row) (Kind, Severity, error) 
 
 // allowRule lets the downstream move freely, as long as it keeps what it promised to.
 func (in *Input) allowRule(p *Path, row *baseline.Row) (Kind, Severity, error) {
-	if kept, err := in.keeps(p, row.Keeps); err != nil || !kept {
+	if kept, err := in.Keeps(p, row.Keeps); err != nil || !kept {
 		return PremiseFailed, Error, err
 	}
 	switch {
@@ -107,11 +110,11 @@ func (in *Input) allowRule(p *Path, row *baseline.Row) (Kind, Severity, error) {
 		return "", "", nil
 	case p.Upstream != row.Upstream:
 		return move(row.Upstream, p.Upstream, UpstreamAdded, UpstreamChanged, UpstreamDeleted), Error, nil
-	case p.Generated && p.Downstream != row.Downstream:
-		// The next run of the generator would undo the edit.
+	case !p.Derivation.HasOriginal() && p.Downstream != row.Downstream:
+		// No merge could keep the edit when upstream moves.
 		return move(row.Downstream, p.Downstream, DownstreamAdded, DownstreamChanged, DownstreamDeleted), Error, nil
 	}
-	if holds, err := in.hasPatches(p, row.Kind); err != nil || !holds {
+	if holds, err := p.Derivation.admits(in, p, row.Kind); err != nil || !holds {
 		return PremiseFailed, Error, err
 	}
 	if row.Kind == baseline.Unreviewed {
@@ -160,10 +163,10 @@ func (in *Input) Expired(row *baseline.Row) bool {
 
 // needsContent reports which sides of a path judge will read.
 func (in *Input) needsContent(p *Path) (theirs, ours bool) {
-	transformed := in.Scope.transforms(p.Name, p.Upstream)
+	transformed, ours := p.Derivation.reads(p)
 	switch row := p.Row; {
-	case in.Scope.patches.Touches(p.Name):
-		return true, true
+	case ours:
+		return transformed, true
 	case row == nil:
 		return transformed, false
 	case in.Scope.AllowsEdits():

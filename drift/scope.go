@@ -26,15 +26,15 @@ type Scope struct {
 	hasPatchSteps bool
 	stepPaths     glob.Table // The positions in steps, by their paths.
 
-	outputs    map[string]*Generator
-	formatters []formatter
-	coverage   coverage
-	patches    *patch.Series // Nil until WithPatches.
-	patchFiles map[string]bool
+	derivations map[string]Derivation // Of the paths that are not just copied.
+	formatters  []formatter
+	coverage    coverage
+	patches     *patch.Series // Nil until WithPatches.
+	patchFiles  map[string]bool
 }
 
 func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, error)) (*Scope, error) {
-	scope := &Scope{Upstream: *upstream, outputs: map[string]*Generator{}}
+	scope := &Scope{Upstream: *upstream, derivations: map[string]Derivation{}}
 	if err := addGlobs(&scope.frozen, scope.Frozen, at, "frozen"); err != nil {
 		return nil, err
 	}
@@ -93,7 +93,8 @@ func (s *Scope) isReserved(path string) bool {
 	return found || s.patchFiles[path]
 }
 
-var errNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
+// ErrNoScope marks an input whose scope is missing, or was not made by [ParseConfig].
+var ErrNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
 
 // isOriginal is false for a nil or a literal scope, and for a copy, whose maps are another's.
 func (s *Scope) isOriginal() bool { return s != nil && len(s.ownMaps) > 0 && s.ownMaps[0].scope == s }
@@ -179,4 +180,25 @@ func (s *Scope) IsFrozen(path string) bool { return s.frozen.Covers(path) }
 
 func (s *Scope) reaches(folder string) bool {
 	return s.index.ways[folder] || s.hasMap(folder, func(m *compiledMap) bool { return m.reaches(folder) })
+}
+
+// Copies returns the downstream folders and files in which the upstream's copies lie.
+func (s *Scope) Copies() (places []string) {
+	for _, m := range s.ownMaps {
+		places = append(places, m.To)
+	}
+	return places
+}
+
+// Originals returns the upstream folders and files from which the copies come.
+func (s *Scope) Originals() (places []string) {
+	for _, m := range s.Maps {
+		places = append(places, m.From)
+	}
+	for _, generator := range s.Generators {
+		for _, pattern := range generator.Inputs {
+			places = append(places, glob.Root(pattern))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(places)))
 }

@@ -42,3 +42,6 @@ type Store = object.Store
 
 // Tree is a folder as a [Store] returns it. It is opaque: read it through a [Snapshot].
 type Tree = object.Tree
+
+// Blob is one version of a file, whose bytes are read only if they are needed.
+type Blob = object.Blob

@@ -25,7 +25,7 @@ type stream struct {
 // same subtree, it then finds it already read.
 func (in *Input) streams() ([]*stream, error) {
 	if !in.Scope.isOriginal() {
-		return nil, errNoScope
+		return nil, ErrNoScope
 	}
 	if !in.Scope.canTransform() {
 		return nil, errNoPatches

@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/transform"
 )
@@ -151,53 +149,4 @@ func (s *Scope) Transform(path string, content []byte) []byte {
 		content = s.steps[i].Apply(content)
 	}
 	return content
-}
-
-// Expect returns what an upstream file becomes at a downstream path. The
-// content is nil unless the transforms made a blob that upstream does not hold.
-// A text that is past the size limit gives an error. If a patch does not apply, no file has the returned blob.
-func (in *Input) Expect(path string, file File) (expected File, content []byte, err error) {
-	found, err := in.expect(path, file)
-	return found.File, found.content, err
-}
-
-// Unpatched is [Input.Expect] without the patches. They fit only some versions of a file, so a merge takes them for edits of ours.
-func (in *Input) Unpatched(path string, file File) (expected File, content []byte, err error) {
-	if !in.Scope.canTransform() {
-		return File{}, nil, errNoScope
-	}
-	if !in.Scope.transforms(path, file) {
-		return file, nil, nil
-	}
-	content, err = in.Upstream.Content(file)
-	if errors.Is(err, object.ErrTooLarge) {
-		if start, peekErr := object.Beginning(in.Upstream, file, 8000); peekErr == nil && merge.IsBinary(start) {
-			return file, nil, nil
-		}
-		err = fmt.Errorf("%w; leave it out of the transforms' paths", err)
-	}
-	if err != nil {
-		return File{}, nil, fmt.Errorf("transforming upstream's %s: %w", quote.Path(path), err)
-	}
-	transformed := in.Scope.Transform(path, content)
-	if bytes.Equal(transformed, content) {
-		return file, nil, nil
-	}
-	edit := in.Upstream.Put(path, file.Mode, transformed)
-	return edit.File, edit.Content, nil
-}
-
-// ExpectedContent returns the bytes of an upstream file as we expect them at a downstream path, but for the patches.
-func (in *Input) ExpectedContent(path string, file File) ([]byte, error) {
-	if !in.Scope.canTransform() {
-		return nil, errNoScope
-	}
-	content, err := in.Upstream.Content(file)
-	if err != nil {
-		return nil, fmt.Errorf("upstream's %s: %w", quote.Path(path), err)
-	}
-	if file.IsRegular() {
-		content = in.Scope.Transform(path, content)
-	}
-	return content, nil
 }

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -24,7 +26,7 @@ func TestAdopt(t *testing.T) {
 		l["row"] = noRow
 		in := oneFile(l).input(t)
 		in.Baseline = nil
-		plan, err := mirror.Adopt(in)
+		plan, err := adopt(in)
 		after := carryOut(t, in, plan, err)
 		want(t, "row", after.row(subject), l["new row"])
 		want(t, "pin", after.Input.Baseline.Pin(), newCommit)
@@ -38,7 +40,7 @@ func TestAdoptOfNothingLeavesTheImportToASync(t *testing.T) {
 	var err error
 	in.Downstream, err = in.Downstream.With(object.Edit{Path: "lib/" + anchor})
 	must(t, err)
-	plan, err := mirror.Adopt(in)
+	plan, err := adopt(in)
 	after := carryOut(t, in, plan, err)
 	want(t, "upstream's file", after.row(subject), noRow)
 	want(t, "our own", after.row("own.c"), "unreviewed -/mine")
@@ -84,11 +86,16 @@ func TestUpgrade(t *testing.T) {
 		l["row"] = noRow
 		in := oneFile(l).input(t)
 		in.Baseline = twoColumns(t, l["old row"], l["reason"])
-		plan, err := mirror.Upgrade(in)
+		plan, err := repin.Upgrade(in)
 		after := carryOut(t, in, plan, err)
 		want(t, "row", after.row(subject), l["new row"])
 		want(t, "pin", after.Input.Baseline.Pin(), newCommit)
 		want(t, "the remark stays", strings.Contains(string(after.Input.Baseline.Bytes()), "# Our own remark.\n"), true)
 		want(t, "gate", after.gate(), l["gate"])
 	})
+}
+
+func adopt(in drift.Input) (mirror.Plan, error) {
+	in.Baseline = nil
+	return repin.Plan(in, nil)
 }

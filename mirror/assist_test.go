@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-func TestAssistGivesSidesAndMovesNoRow(t *testing.T) {
+func TestAConflictHasSidesAndMovesNoRow(t *testing.T) {
 	eachLine(t, `
 		row                      | policy | upstream   | ours       | base | proposal | gate
 		patch base/near          | both   | fix        | near       | base | fix+near | red
@@ -20,7 +20,7 @@ func TestAssistGivesSidesAndMovesNoRow(t *testing.T) {
 		in := s.input(t)
 		plan, err := mirror.Sync(in, s.move(t), mirror.Choices{})
 		must(t, err)
-		after := carryOut(t, in, plan, plan.Assist("diff3"))
+		after := carryOut(t, in, plan, nil)
 		step := after.stepAt(subject)
 		want(t, "step", after.step(subject), "conflict!")
 		want(t, "gate", after.gate(), l["gate"])

@@ -8,9 +8,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 // Choices settle paths without a merge. Each is a file, or a folder, which
@@ -39,8 +38,8 @@ func (c *Choices) validate() error {
 	return nil
 }
 
-// sideAt returns the choice that names exactly this file or folder.
-func (c *Choices) sideAt(path string) side {
+// at returns the choice that names exactly this file or folder.
+func (c *Choices) at(path string) side {
 	switch {
 	case slices.Contains(c.Ours, path):
 		return ourSide
@@ -50,86 +49,76 @@ func (c *Choices) sideAt(path string) side {
 	return noSide
 }
 
-// choiceFor returns the side that overrules an entry's step.
-func (c *Choices) choiceFor(e *entry, step Step) side {
-	if named := c.choiceByName(e); named != noSide || step.Action != Conflict {
+// sideFor returns the side that overrules a file's step.
+func (c *Choices) sideFor(f *file, step Step) side {
+	if named := c.byName(f); named != noSide || step.Action != Conflict {
 		return named
 	}
-	return cmp.Or(c.choiceAround(e.Name), c.choiceAround(e.from.Name))
+	return cmp.Or(c.around(f.Name), c.around(f.from.Name))
 }
 
-// choiceByName returns the side that was chosen for a file by either of its names, if there is anything to choose.
-func (c *Choices) choiceByName(e *entry) side {
-	chosen := cmp.Or(c.sideAt(e.Name), c.sideAt(e.from.Name))
+// byName returns the side that was chosen for a file by either of its names, if there is anything to choose.
+func (c *Choices) byName(f *file) side {
+	chosen := cmp.Or(c.at(f.Name), c.at(f.from.Name))
 	switch {
-	case e.due, e.row.Upstream != e.Upstream, e.isStuck():
+	case f.due, f.record.Base != f.Upstream, f.hasNoTarget:
 		return chosen
-	case chosen == theirSide && e.Expected != e.Downstream:
+	case chosen == theirSide && f.Expected != f.Downstream:
 		return chosen
 	}
 	return noSide
 }
 
-// choiceAround returns the side of the innermost folder that has one.
-func (c *Choices) choiceAround(path string) side {
+// around returns the side of the innermost folder that has one.
+func (c *Choices) around(path string) side {
 	for path != "" {
 		path = object.Parent(path)
-		if chosen := c.sideAt(path); chosen != noSide {
+		if chosen := c.at(path); chosen != noSide {
 			return chosen
 		}
 	}
 	return noSide
 }
 
-// choose takes one side whole.
-func (s syncer) choose(e *entry, chosen side) (Step, error) {
-	if e.patched != nil {
-		return s.choosePatched(e, chosen)
-	}
-	return s.chooseWhole(e, chosen)
-}
-
-func (s syncer) chooseWhole(e *entry, chosen side) (Step, error) {
-	if chosen == ourSide && e.copied() != e.Expected {
-		return s.keepOurs(e)
-	}
-	e.row.Keeps = ""
-	step, err := s.take(e)
-	step.Detail = "upstream's, as chosen"
+// takeTheirs gives our divergence up, with the text that its row keeps.
+func (p *planner) takeTheirs(f *file, why cause.Cause) (Step, error) {
+	f.record.Keeps = ""
+	step, err := p.take(f)
+	step.Causes = []cause.Cause{why}
 	return step, err
 }
 
-func (s syncer) keepOurs(e *entry) (Step, error) {
-	if unresolved, err := hasNewMarkers(&s.Input, e.Path, e.copied()); err != nil || unresolved {
-		return e.open(Conflict, "our committed copy holds conflict markers", advice.Resolve(e.Name)), err
+// keepOurs moves the merge base past upstream's change, and shows what our copy lacks of it.
+func (p *planner) keepOurs(f *file, reason string) (Step, error) {
+	if marked, err := p.HasNewMarkers(f.Path, f.copied()); err != nil || marked {
+		return f.open(Conflict, cause.CommittedMarkers), err
 	}
-	row := baseline.Row{Path: e.Name, Upstream: e.Upstream, Downstream: e.copied(), Reason: s.reasonForOurs(e)}
-	if row.Kind = widestKind(row); row.Downstream.Exists() {
-		row.Keeps = e.row.Keeps
+	record := baseline.Record{Base: f.Upstream, Ours: f.copied(), Reasons: baseline.ParseReasons(strings.TrimSpace(reason))}
+	if len(record.Reasons) == 0 || slices.Equal(record.Reasons, f.record.Reasons) {
+		// A review accepts a dropped change only with a new reason.
+		record.Reasons = withoutPicks(f.record.Why(), f.picked).With(baseline.KeptOursReason(p.Scope.Name, p.Commit))
 	}
-	if e.row.Kind == baseline.Unreviewed && reasons.OnlyAboutUpstream(row.Reason) {
-		row.Kind = baseline.Unreviewed // Nobody has explained how it differed before.
+	record.Kind = widestKind(record)
+	if f.record.Kind == baseline.Unreviewed && record.Reasons.ExplainNoEdit() {
+		record.Kind = baseline.Unreviewed // Nobody has explained how it differed before.
 	}
-	step := e.step(UpdateRow, "ours, as chosen"+replaced(e.row, row))
+	if record.Ours.Exists() {
+		record.Keeps = f.record.Keeps
+	}
+	step := f.step(UpdateRow, cause.ChoseOurs)
+	step.because(replacedReasons(f.record, record)...)
+	step.setRecord(record)
 	// Writing our own copy again clears the markers of an earlier sync.
-	mayHoldMarkers := row.Downstream.IsRegular() && !s.Scope.IsFrozen(e.Name)
-	step.Writes, step.File = mayHoldMarkers || e.renamed(), row.Downstream
-	step.setRow(row)
+	mayHoldMarkers := record.Ours.IsRegular() && !p.Scope.IsFrozen(f.Name)
+	step.Writes, step.File = mayHoldMarkers || f.renamed(), record.Ours
+
 	var err error
-	step.Missing, err = lacks(&s.Input, e.from.Name, e.row.Upstream, e.Path, row.Downstream)
-	if len(e.picked) > 0 {
+	step.Missing, err = Lacking(&p.Input, f.from.Name, f.record.Base, f.Path, record.Ours)
+	if len(f.picked) > 0 {
 		// Where the change cannot be read, the step says so already.
-		if change, _ := s.incoming(e); change.undone != nil {
+		if change, changeErr := p.incoming(f); changeErr == nil && change.undone != nil {
 			step.Missing.Hunks = append(step.Missing.Hunks, change.undone.reversal.Hunks...)
 		}
 	}
 	return step, err
-}
-
-// reasonForOurs is always a new reason, because a review accepts a dropped change only with one.
-func (s syncer) reasonForOurs(e *entry) string {
-	if given := strings.TrimSpace(s.Reason); given != "" && given != e.row.Reason {
-		return given
-	}
-	return reasons.Add(withoutPicks(reasonsOf(e.row), e.picked), reasons.KeptOurs(s.Scope.Name, s.Commit))
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -37,7 +36,7 @@ func knowing(in drift.Input, commits ...mirror.Commit) drift.Input {
 func (s scene) pick(t *testing.T, commits ...mirror.Commit) aftermath {
 	t.Helper()
 	in := knowing(s.atPin(t), commits...)
-	plan, err := mirror.Pick(in, commits, "")
+	plan, err := mirror.Pick(in, mirror.Move{}, commits, "")
 	return carryOut(t, in, plan, err)
 }
 
@@ -45,7 +44,7 @@ func (s scene) pick(t *testing.T, commits ...mirror.Commit) aftermath {
 func (a aftermath) reasonWords(path string) string {
 	row, _ := a.Input.Baseline.Row("lib/" + path)
 	text := cmp.Or(row.Deferral.WasReason, row.Reason)
-	return cmp.Or(strings.NewReplacer(usualReason, "ours", reasons.Picked(theCommit, "Mend it"), "picked", reasons.Declined(theCommit, "No."), "declined", " | ", " ").Replace(text), "none")
+	return cmp.Or(strings.NewReplacer(usualReason, "ours", baseline.PickReason(theCommit, "Mend it").String(), "picked", baseline.DeclineReason(theCommit, "No.").String(), "declined", " | ", " ").Replace(text), "none")
 }
 
 func TestPick(t *testing.T) {
@@ -118,7 +117,7 @@ func TestSeveralPicksAreOnePlan(t *testing.T) {
 }
 
 func TestPickNeedsThePin(t *testing.T) {
-	_, err := mirror.Pick(asRecorded("record", files{subject: "mirror base"}).input(t), []mirror.Commit{changeIn(t, line{"commit": "base>fix"})}, "")
+	_, err := mirror.Pick(asRecorded("record", files{subject: "mirror base"}).input(t), mirror.Move{}, []mirror.Commit{changeIn(t, line{"commit": "base>fix"})}, "")
 	wantError(t, err, "onto the pin")
 }
 
@@ -153,7 +152,7 @@ func TestAPickThatOurCopyHasLostComesWithTheSync(t *testing.T) {
 	s, commit := oneFile(line{"row": "patch base/patch", "upstream": "fix", "ours": "patch"}), changeIn(t, line{"commit": "base>fix"})
 	in := knowing(s.input(t), commit)
 	row, _ := in.Baseline.Row("lib/" + subject)
-	row.Reason = reasons.Add(row.Reason, reasons.Picked(theCommit, "Mend it"))
+	row.Reason = row.Record().Reasons.With(baseline.PickReason(theCommit, "Mend it")).String()
 	in.Baseline = in.Baseline.With([]baseline.Row{row}, nil)
 	plan, err := mirror.Sync(in, mirror.Move{Pinned: s.move(t).Pinned, Picked: []mirror.Commit{commit}}, mirror.Choices{})
 	want(t, "file", carryOut(t, in, plan, err).file(subject), "fix+patch")

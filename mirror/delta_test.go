@@ -7,11 +7,12 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // lines writes a delta as its changed lines: "-line05 +fixed". A note shows as "note", and a whole file as "+all" or "-all".
-func lines(d mirror.Delta) string {
+func lines(d threeway.Delta) string {
 	var words []string
 	for line := range strings.Lines(strings.Join(d.Hunks, "\n")) {
 		if strings.ContainsAny(line[:1], "+-") {
@@ -56,9 +57,9 @@ func TestLocalPatchAndIncoming(t *testing.T) {
 		s := oneFile(l)
 		s.gone = []string{l["gone"]}
 		in := s.input(t)
-		patch, err := mirror.LocalPatch(&in, subjectOf(t, in))
+		patch, err := inspect.LocalPatch(&in, subjectOf(t, in))
 		must(t, err)
-		incoming, err := mirror.Incoming(&in, subjectOf(t, in))
+		incoming, err := inspect.Incoming(&in, subjectOf(t, in))
 		must(t, err)
 		want(t, "local patch", lines(patch), l["local patch"])
 		want(t, "incoming", lines(incoming), l["incoming"])
@@ -70,7 +71,7 @@ func TestATransformIsNoLocalPatch(t *testing.T) {
 	s := oneFile(line{"row": "patch base/patch+renamed", "upstream": "base", "ours": "patch+renamed"})
 	s.transforms = renaming
 	in := s.input(t)
-	patch, err := mirror.LocalPatch(&in, subjectOf(t, in))
+	patch, err := inspect.LocalPatch(&in, subjectOf(t, in))
 	must(t, err)
 	want(t, "local patch", lines(patch), "-line20 +our_alloc")
 }
@@ -80,7 +81,7 @@ func TestNothingIsIncomingThatTwoColumnsCannotSay(t *testing.T) {
 	for _, row := range []string{"mirror base", noRow} {
 		in := oneFile(line{"row": row, "upstream": "exec", "ours": "exec"}).input(t)
 		in.Baseline = in.Baseline.WithHead(baseline.ID{}, "")
-		incoming, err := mirror.Incoming(&in, subjectOf(t, in))
+		incoming, err := inspect.Incoming(&in, subjectOf(t, in))
 		must(t, err)
 		want(t, row, lines(incoming), "none")
 	}
@@ -126,7 +127,7 @@ func TestContribute(t *testing.T) {
 		s := oneFile(l)
 		s.transforms = transforms[l["transform"]]
 		in := s.input(t)
-		c, err := mirror.Contribute(&in, subjectOf(t, in))
+		c, err := inspect.Contribute(&in, subjectOf(t, in))
 		if l["after"] == "refused" {
 			wantError(t, err, "cannot undo")
 			return

@@ -8,18 +8,19 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
-	"github.com/driftgate/driftgate/internal/report/advice"
-	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/report/cause"
 )
+
+// This file finds originals that upstream has moved to where no copy of ours would follow.
 
 // beyondTheRows returns the further files that a gone one may have become: those
 // that only_existing leaves out, and those where no copy of ours would follow.
-func (r *renamer) beyondTheRows(gone []*entry) (successors []successor, err error) {
+func (r *renamer) beyondTheRows(gone []*file) (successors []successor, err error) {
 	if r.takesEverything() {
 		return nil, nil
 	}
-	for _, e := range gone {
-		if err := r.rememberVersionWith(e); err != nil {
+	for _, f := range gone {
+		if err := r.rememberVersionWith(f); err != nil {
 			return nil, err
 		}
 	}
@@ -27,7 +28,7 @@ func (r *renamer) beyondTheRows(gone []*entry) (successors []successor, err erro
 	for i := range r.result.Unlisted {
 		unlisted[r.result.Unlisted[i].Source] = &r.result.Unlisted[i]
 	}
-	arrivals, err := unheldArrivals(&r.Input, r.earlier)
+	arrivals, err := UnheldArrivals(&r.Input, r.earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -71,31 +72,31 @@ func (r *renamer) takesEverything() bool {
 	isWhole := func(m drift.Map) bool {
 		return m.From == "" && !m.OnlyExisting && len(m.Include)+len(m.IncludeFrom)+len(m.Exclude) == 0
 	}
-	omits := func(p drift.Path) bool { return isOmission(undeferred(p.Recorded())) }
+	omits := func(p drift.Path) bool { return p.Record().IsOmission() }
 	return slices.ContainsFunc(r.Scope.Maps, isWhole) && !slices.ContainsFunc(r.result.Paths, omits)
 }
 
 // rememberVersionWith finds a version of upstream that still had a gone file.
-func (r *renamer) rememberVersionWith(e *entry) error {
-	if pick := r.pickThatMade(e); pick != nil {
+func (r *renamer) rememberVersionWith(f *file) error {
+	if pick := r.pickThatMade(f); pick != nil {
 		r.remember(pick.After)
 		return nil
 	}
 	for _, known := range slices.Concat(r.earlier, []drift.Snapshot{r.Pinned}) {
-		file, err := known.File(e.Source)
+		then, err := known.File(f.Source)
 		if err != nil {
 			return err
 		}
-		if file.Exists() {
+		if then.Exists() {
 			r.remember(known)
 			return nil
 		}
 	}
-	if r.BeforeDeletion == nil {
+	if r.History == nil {
 		r.remember(drift.Snapshot{})
 		return nil
 	}
-	before, err := r.BeforeDeletion(e.Source)
+	before, err := r.History.BeforeDeletion(f.Source)
 	r.remember(before)
 	return err
 }
@@ -106,9 +107,9 @@ func (r *renamer) remember(version drift.Snapshot) {
 	}
 }
 
-// unheldArrivals returns the files that have come to upstream since any earlier version, and of which we get no copy.
+// UnheldArrivals returns the files that have come to upstream since any earlier version, and of which we get no copy.
 // Each has a Name only if it has replaced a file that we omit.
-func unheldArrivals(in *drift.Input, earlier []drift.Snapshot) (arrivals []rename.End, err error) {
+func UnheldArrivals(in *drift.Input, earlier []drift.Snapshot) (arrivals []rename.End, err error) {
 	seen := map[string]bool{}
 	for _, before := range earlier {
 		changes, err := object.Differences(before, in.Upstream)
@@ -119,7 +120,7 @@ func unheldArrivals(in *drift.Input, earlier []drift.Snapshot) (arrivals []renam
 			if !change.After.Exists() || seen[change.Path] {
 				continue
 			}
-			omittedAs, copied := copyOf(in, change.Path)
+			omittedAs, copied := in.CopyOf(change.Path)
 			isNews := omittedAs != "" || !change.Before.Exists()
 			if isNews && !copied {
 				seen[change.Path] = true
@@ -130,75 +131,55 @@ func unheldArrivals(in *drift.Input, earlier []drift.Snapshot) (arrivals []renam
 	return arrivals, nil
 }
 
-// copyOf says whether an upstream path has or gets a copy, and otherwise under which name we omit it, if we do.
-func copyOf(in *drift.Input, source string) (omittedAs string, copied bool) {
-	for _, name := range in.Scope.Places(source) {
-		row, listed := in.Baseline.Row(name)
-		switch {
-		case listed && isOmission(undeferred(row)):
-			omittedAs = name
-		case listed, in.Scope.Admits(name, source):
-			return "", true
-		default:
-			if file, err := in.Downstream.File(name); err == nil && file.Exists() {
-				return "", true
-			}
-		}
-	}
-	return omittedAs, false
-}
-
 // askAboutDeparture keeps our copy of a file that upstream has moved to where no copy would follow.
-func (r *renamer) askAboutDeparture(e *entry, to rename.End) {
+func (r *renamer) askAboutDeparture(f *file, to rename.End) {
 	switch {
-	case !e.due, !e.Downstream.Exists():
+	case !f.due, !f.Downstream.Exists():
 	case to.Name != "":
-		e.ask(Conflict, "upstream moved it to "+quote.Path(to.Source)+", which we omit", advice.TakeOrDelete(to.Name, e.Name))
+		f.ask(Conflict, cause.MovedOntoOmitted{Source: to.Source, Omitted: to.Name})
 	default:
-		e.departedTo = to.Source
-		from, at := r.mapToFollow(e, to.Source)
-		e.ask(Conflict, departure(to.Source), advice.FollowOrDelete(from, at, e.Name))
+		f.departedTo = to.Source
+		from, at := r.mapToFollow(f, to.Source)
+		f.ask(Conflict, cause.MovedOutOfMaps{Source: to.Source, From: from, To: at})
 	}
 }
 
 // holdOmissions keeps the rows of omitted files that left the maps beside a copy whose departure is open.
 // Without them, the map that follows the copy would bring those files in.
-func (a *advance) holdOmissions(entries []*entry, steps []Step) error {
+func (p *planner) holdOmissions(files []*file, steps []Step) error {
 	moves := map[string]string{}
-	for i, e := range entries {
-		if e.departedTo != "" && steps[i].Open {
-			oldFolder, newFolder := rename.Roots(e.Source, e.departedTo)
+	for i, f := range files {
+		if f.departedTo != "" && steps[i].Open {
+			oldFolder, newFolder := rename.Roots(f.Source, f.departedTo)
 			moves[oldFolder] = newFolder
 		}
 	}
 	for _, oldFolder := range slices.Sorted(maps.Keys(moves)) {
-		for i, e := range entries {
-			below, isBelow := object.Below(e.Source, oldFolder)
-			if !isBelow || !e.isOmitted() || e.Upstream.Exists() {
+		for i, f := range files {
+			below, isBelow := object.Below(f.Source, oldFolder)
+			if !isBelow || !f.isOmitted() || f.Upstream.Exists() {
 				continue
 			}
 			source := object.Join(moves[oldFolder], below)
-			if file, err := a.Upstream.File(source); err != nil {
+			moved, err := p.Upstream.File(source)
+			if err != nil {
 				return err
-			} else if file.Exists() {
-				steps[i] = e.open(Leave, departure(source), "settle the copies that moved with it; its row waits, so that a new map omits it too")
+			}
+			if moved.Exists() {
+				steps[i] = f.open(Leave, cause.OmissionMoved{Source: source})
 			}
 		}
 	}
 	return nil
 }
 
-func departure(source string) string {
-	return "upstream moved it to " + quote.Path(source) + ", outside the maps"
-}
-
 // mapToFollow returns the map that keeps our copy where it is: of a folder if upstream has moved all of that, or else of the file.
-func (r *renamer) mapToFollow(e *entry, newSource string) (from, to string) {
-	oldFolder, newFolder := rename.Roots(e.Source, newSource)
-	below, _ := object.Below(e.Source, oldFolder)
-	ourFolder, isMapped := strings.CutSuffix("/"+e.Name, "/"+below)
+func (r *renamer) mapToFollow(f *file, newSource string) (from, to string) {
+	oldFolder, newFolder := rename.Roots(f.Source, newSource)
+	below, _ := object.Below(f.Source, oldFolder)
+	ourFolder, isMapped := strings.CutSuffix("/"+f.Name, "/"+below)
 	if left, err := r.Upstream.Entry(oldFolder); err != nil || left.Exists() || !isMapped {
-		return newSource, e.Name
+		return newSource, f.Name
 	}
 	return newFolder, strings.TrimPrefix(ourFolder, "/")
 }

@@ -57,7 +57,7 @@ func TestAGeneratorRunsOverNoWorkOfOurs(t *testing.T) {
 		plan, err := mirror.Sync(in, move, choices)
 		waiting := carryOut(t, in, plan, err)
 		want(t, "step", waiting.step(subject), l["step"])
-		if detail := waiting.stepAt(subject).Detail; !strings.Contains(detail, l["says"]) {
+		if detail := waiting.stepAt(subject).Detail(); !strings.Contains(detail, l["says"]) {
 			t.Errorf("the step says %q", detail)
 		}
 		wanted := l["ours"]
@@ -65,18 +65,18 @@ func TestAGeneratorRunsOverNoWorkOfOurs(t *testing.T) {
 			want(t, "gate before the run", waiting.gate(), "red")
 			wanted = "fix"
 		}
-		after := generated(t, in, plan)
+		plan, err = mirror.Sync(in, generated(move), choices)
+		after := carryOut(t, in, plan, err)
 		want(t, "file", after.file(subject), wanted)
 		want(t, "gate", after.gate(), l["gate"])
 	})
 }
 
-// generated carries a plan out, with the version "fix" as what the generator makes.
-func generated(t *testing.T, in drift.Input, plan mirror.Plan) aftermath {
-	t.Helper()
+// generated gives a move the version "fix" as what the generator makes.
+func generated(move mirror.Move) mirror.Move {
 	made := versionOf("fix")
-	plan.SetOutputs(map[string]mirror.Version{"lib/" + subject: {File: made.File, Content: made.content}})
-	return carryOut(t, in, plan, nil)
+	move.Outputs = map[string]mirror.Output{"lib/" + subject: {Blob: drift.Blob{File: made.File, Content: made.content}}}
+	return move
 }
 
 func TestAPickGeneratesAndNamesItsCommit(t *testing.T) {
@@ -84,9 +84,8 @@ func TestAPickGeneratesAndNamesItsCommit(t *testing.T) {
 	_, in := generatedFile(t, line{"kind": "generated", "input": "base", "ours": "base"})
 	in.Commit = oldCommit
 	fix := mirror.Commit{ID: newCommit, Subject: "Fix", Before: in.Upstream, After: snapshot(t, "src", files{generatorInput: "fix"}, nil)}
-	plan, err := mirror.Pick(in, []mirror.Commit{fix}, "")
-	must(t, err)
-	after := generated(t, in, plan)
+	plan, err := mirror.Pick(in, generated(mirror.Move{}), []mirror.Commit{fix}, "")
+	after := carryOut(t, in, plan, err)
 	want(t, "file", after.file(subject), "fix")
 	want(t, "gate", after.gate(), "green")
 
@@ -94,7 +93,7 @@ func TestAPickGeneratesAndNamesItsCommit(t *testing.T) {
 	s, later := generatedFile(t, line{"kind": "generated", "input": "fix2", "ours": "fix"})
 	later.Baseline = after.Input.Baseline
 	plan, err = mirror.Sync(later, s.move(t), mirror.Choices{})
-	if step := carryOut(t, later, plan, err).stepAt(subject); step.Action != mirror.Leave || !strings.Contains(step.Detail, "it has the picked") {
+	if step := carryOut(t, later, plan, err).stepAt(subject); step.Action != mirror.Leave || !strings.Contains(step.Detail(), "it has the picked") {
 		t.Errorf("got %+v", step)
 	}
 }
@@ -134,8 +133,10 @@ func TestAMergeGoesThroughTheFormatter(t *testing.T) {
 		in := s.input(t)
 		row, _ := in.Baseline.Row("lib/" + subject)
 		row.Downstream = versionOf(ours).File
-		in.Baseline, in.RunFormatter = in.Baseline.With([]baseline.Row{row}, nil), run
-		plan, err := mirror.Sync(in, s.move(t), mirror.Choices{})
+		in.Baseline = in.Baseline.With([]baseline.Row{row}, nil)
+		move := s.move(t)
+		move.Format = run
+		plan, err := mirror.Sync(in, move, mirror.Choices{})
 		return in, plan, err
 	}
 	for ours, merged := range map[string]string{upper("patch"): upper("fix+patch"), "patch": "fix+patch"} {

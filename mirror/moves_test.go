@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -21,12 +22,12 @@ func TestAFileThatLeavesTheMapsStays(t *testing.T) {
 		after := s.sync(t, mirror.Choices{})
 		want(t, "step", after.step(subject), l["step"])
 		want(t, "file", after.file(subject), l["file"])
-		want(t, "advice in "+after.stepAt(subject).Next, strings.Contains(after.stepAt(subject).Next, l["next"]), true)
+		want(t, "advice in "+after.stepAt(subject).Next(), strings.Contains(after.stepAt(subject).Next(), l["next"]), true)
 
 		deleted := s.sync(t, choice("theirs", "lib/a.c"))
 		base := asRecorded("record", s.rows)
 		base.mapping = s.mapping
-		audit, err := mirror.Review(deleted.Input, new(base.atPin(t)))
+		audit, err := review.Compare(deleted.Input, new(base.atPin(t)))
 		must(t, err)
 		want(t, "weakenings", len(audit.Weakenings) > 0, l["step"] != "delete")
 	})

@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -12,41 +11,11 @@ import (
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
-	"github.com/driftgate/driftgate/internal/report/advice"
-	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/report/cause"
 )
 
-// ourRename is a copy that we seem to hold under another name than the maps give it.
-type ourRename struct {
-	old, new rename.End
-	orphaned bool // Upstream has deleted the original.
-}
-
-func (o ourRename) String() string {
-	if o.orphaned {
-		return fmt.Sprintf("upstream no longer has %s, which we seem to have renamed to %s", quote.Path(o.old.Name), quote.Path(o.new.Name))
-	}
-	return fmt.Sprintf("we seem to have renamed %s to %s, where no fix of upstream's can reach it", quote.Path(o.old.Name), quote.Path(o.new.Name))
-}
-
-func (o ourRename) advice(in *drift.Input) string {
-	if o.orphaned {
-		return advice.DeleteOrAdopt(o.new.Name)
-	}
-	return o.mapAnd(in.Scope, advice.RefreshAt(in.Scope.Name, pinAsRef(in)))
-}
-
-func (o ourRename) mapAnd(scope *drift.Scope, then string) string {
-	return advice.MapOurRename(o.old.Source, excludeFor(scope, o.old), o.new.Name, then)
-}
-
-// pinAsRef is what keeps a command at the pin, or "" where there is none.
-func pinAsRef(in *drift.Input) string {
-	if in.Scope.SameRepository {
-		return ""
-	}
-	return cmp.Or(in.Baseline.Archive().Version, object.Short(in.Baseline.Pin()))
-}
+// This file finds copies that we hold under another name than the maps give them. As a file left out
+// and a file of our own, such a copy would never get a fix, so no plan writes it down unasked.
 
 // excludeFor spells a file as its map's exclude must, below from.
 func excludeFor(scope *drift.Scope, end rename.End) string {
@@ -60,8 +29,8 @@ func excludeFor(scope *drift.Scope, end rename.End) string {
 
 // findOurRenames pairs the missing copies with files of our own. News holds the paths that are about
 // to be written down as one or the other, and each pair is returned under those of its names.
-func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (map[string]ourRename, error) {
-	found := map[string]ourRename{}
+func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (map[string]cause.RenamedByUs, error) {
+	found := map[string]cause.RenamedByUs{}
 	if len(news) == 0 {
 		return found, nil
 	}
@@ -80,38 +49,42 @@ func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (ma
 	}
 	newlyMissing, newlyOwn := onlyNews(missing), onlyNews(own)
 	outside, err := outsideTheScope(in, slices.DeleteFunc(slices.Clone(newlyMissing), func(end rename.End) bool {
-		row, _ := in.Baseline.Row(end.Name)
-		return !row.Downstream.Exists() // A file that we never held has not moved anywhere.
+		return !in.Baseline.Record(end.Name).Ours.Exists() // A file that we never held has not moved anywhere.
 	}))
 	if err != nil {
 		return nil, err
 	}
-	err = cmp.Or(pairOurs(in, rename.Plausible(newlyOwn, missing), newlyOwn, found), pairOurs(in, newlyMissing, slices.Concat(own, outside), found))
-	err = cmp.Or(err, pairOrphans(in, all, found))
-	maps.DeleteFunc(found, func(name string, _ ourRename) bool { return !news[name] })
+	if err := pairOurs(in, rename.Plausible(newlyOwn, missing), newlyOwn, found); err != nil {
+		return nil, err
+	}
+	if err := pairOurs(in, newlyMissing, slices.Concat(own, outside), found); err != nil {
+		return nil, err
+	}
+	err = pairOrphans(in, all, found)
+	maps.DeleteFunc(found, func(name string, _ cause.RenamedByUs) bool { return !news[name] })
 	return found, err
 }
 
 // pairOrphans finds the renamed copies of files that upstream has deleted. One that is recorded as ours is none.
-func pairOrphans(in *drift.Input, all []drift.Path, found map[string]ourRename) error {
+func pairOrphans(in *drift.Input, all []drift.Path, found map[string]cause.RenamedByUs) error {
 	var gone, own []rename.End
 	for i := range all {
 		p := &all[i]
 		if _, paired := found[p.Name]; paired || !isUnexplainedAndOneSided(p) {
 			continue
 		}
-		switch row := undeferred(p.Recorded()); p.State() {
+		switch record := p.Record(); p.State() {
 		case drift.Absent:
-			gone = append(gone, rename.End{Name: p.Name, Source: p.Source, File: cmp.Or(row.Downstream, row.Upstream)})
+			gone = append(gone, rename.End{Name: p.Name, Source: p.Source, File: cmp.Or(record.Ours, record.Base)})
 		case drift.DownstreamOnly:
 			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
 		default:
 		}
 	}
-	orphans := map[string]ourRename{}
+	orphans := map[string]cause.RenamedByUs{}
 	err := pairOurs(in, gone, own, orphans)
 	for name, pair := range orphans {
-		pair.orphaned = true
+		pair.IsOrphan = true
 		found[name] = pair
 	}
 	return err
@@ -131,24 +104,23 @@ func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
 }
 
 // askAboutOurRenames keeps a change from being passed over because its file seems deleted.
-func (a *advance) askAboutOurRenames(entries []*entry) error {
+func (p *planner) askAboutOurRenames(files []*file) error {
 	news := map[string]bool{}
-	for _, e := range entries {
-		if e.due && !e.renamed() && e.State() != drift.DownstreamOnly && isUnexplainedAndOneSided(e.Path) {
-			news[e.Name] = true
+	for _, f := range files {
+		if f.due && !f.renamed() && f.State() != drift.DownstreamOnly && isUnexplainedAndOneSided(f.Path) {
+			news[f.Name] = true
 		}
 	}
-	renames, err := findOurRenames(&a.Input, a.result.Paths, news)
-	for _, e := range entries {
-		switch renamed, found := renames[e.Name]; {
-		case found && e.successor != nil:
+	renames, err := findOurRenames(&p.Input, p.result.Paths, news)
+	for _, f := range files {
+		switch renamed, found := renames[f.Name]; {
+		case found && f.successor != nil:
 			// Upstream's new file waits too, or it would come without our edits, and take their place.
-			detail := fmt.Sprintf("upstream renamed %s to %s, and we seem to have renamed it to %s", quote.Path(e.Name), quote.Path(e.successor.Name), quote.Path(renamed.new.Name))
-			next := advice.TakeTheirName(renamed.new.Name, e.successor.Name)
-			e.ask(Leave, detail, next)
-			e.successor.ask(Leave, detail, next)
+			why := cause.RenamedByBoth{Old: f.Name, Ours: renamed.New, Theirs: f.successor.Name}
+			f.ask(Leave, why)
+			f.successor.ask(Leave, why)
 		case found:
-			e.ask(Leave, renamed.String(), renamed.advice(&a.Input))
+			f.ask(Leave, renamed)
 		}
 	}
 	return err
@@ -165,7 +137,7 @@ func (p *picker) leaveOurRenames(all []drift.Path, steps []Step) error {
 	renames, err := findOurRenames(&p.Input, all, news)
 	for i, f := range p.files {
 		if renamed, found := renames[f.Name]; found {
-			steps[i] = f.open(Leave, renamed.String(), renamed.advice(&p.Input))
+			steps[i] = f.open(Leave, renamed)
 		}
 	}
 	return err
@@ -173,22 +145,22 @@ func (p *picker) leaveOurRenames(all []drift.Path, steps []Step) error {
 
 // isUnexplainedAndOneSided reports whether only one side holds a file, or did until upstream deleted it, and nobody has said why.
 func isUnexplainedAndOneSided(p *drift.Path) bool {
-	row := undeferred(p.Recorded())
-	mayHaveBeenHeld := row.Downstream.Exists() || row.Kind == baseline.Unreviewed
+	record := p.Record()
+	mayHaveBeenHeld := record.Ours.Exists() || record.Kind == baseline.Unreviewed
 	switch p.State() {
 	case drift.DownstreamOnly:
-		return isVacant(row) || row.Kind == baseline.Unreviewed
+		return record.IsVacant() || record.Kind == baseline.Unreviewed
 	case drift.UpstreamOnly:
 		return mayHaveBeenHeld
 	case drift.Absent:
-		return p.InScope() && row.Upstream.Exists() && mayHaveBeenHeld
+		return p.InScope() && record.Base.Exists() && mayHaveBeenHeld
 	default:
 		return false
 	}
 }
 
 // lastHeld returns the copy that we had of a missing file, or else upstream's.
-func lastHeld(p *drift.Path) drift.File { return cmp.Or(p.Recorded().Downstream, p.Upstream) }
+func lastHeld(p *drift.Path) drift.File { return cmp.Or(p.Record().Ours, p.Upstream) }
 
 // outsideTheScope returns our files that no map fits, and that have the content or the name of a missing copy.
 func outsideTheScope(in *drift.Input, missing []rename.End) (ends []rename.End, err error) {
@@ -210,14 +182,37 @@ func outsideTheScope(in *drift.Input, missing []rename.End) (ends []rename.End, 
 	return ends, walker.Err()
 }
 
-func pairOurs(in *drift.Input, missing, own []rename.End, found map[string]ourRename) error {
+func pairOurs(in *drift.Input, missing, own []rename.End, found map[string]cause.RenamedByUs) error {
 	pairs, err := rename.Similar(in.Downstream, missing, own)
+	if err != nil {
+		return err
+	}
 	for i, j := range pairs {
-		hasBody, bodyErr := rename.HasBody(in.Downstream, own[j])
-		if err = cmp.Or(err, bodyErr); hasBody {
-			pair := ourRename{old: missing[i], new: own[j]}
-			found[pair.old.Name], found[pair.new.Name] = pair, pair
+		hasBody, err := rename.HasBody(in.Downstream, own[j])
+		if err != nil {
+			return err
+		}
+		if old := missing[i]; hasBody {
+			pair := cause.RenamedByUs{Old: old.Name, New: own[j].Name, Source: old.Source, Exclude: excludeFor(in.Scope, old), Upstream: in.Scope.Name, Pin: in.Baseline.PinAsRef()}
+			found[pair.Old], found[pair.New] = pair, pair
 		}
 	}
-	return err
+	return nil
+}
+
+// RenamedCopies pairs the files that a comparison misses with files of our own, for a first baseline. Each pair stands under both of its names.
+func RenamedCopies(in *drift.Input, result *drift.Result) (map[string]cause.RenamedByUs, error) {
+	var missing, own []rename.End
+	for _, p := range slices.Concat(result.Paths, result.Unlisted) {
+		switch {
+		case !p.HasOriginal(), p.Patches() != nil:
+		case p.Upstream.Exists() && !p.Downstream.Exists():
+			missing = append(missing, rename.End{Name: p.Name, Source: p.Source, File: p.Upstream})
+		case p.State() == drift.DownstreamOnly:
+			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
+		}
+	}
+	missing = rename.Plausible(own, missing)
+	found := map[string]cause.RenamedByUs{}
+	return found, pairOurs(in, missing, rename.Plausible(missing, own), found)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -87,8 +88,8 @@ func TestASyncRebasesThePatches(t *testing.T) {
 		after := carryOut(t, in, plan, err)
 		after.follows(l)
 		after.hasPatches(l)
-		if step := after.stepAt(subject); step.Open && !strings.Contains(step.Detail, "patches/1.patch") {
-			t.Errorf("the conflict does not name its patch: %s", step.Detail)
+		if step := after.stepAt(subject); step.Open && !strings.Contains(step.Detail(), "patches/1.patch") {
+			t.Errorf("the conflict does not name its patch: %s", step.Detail())
 		}
 	})
 }
@@ -131,7 +132,7 @@ func TestAReviewTellsOfEachChangeToThePatches(t *testing.T) {
 			return withPatches(t, patchedFile(t, line{"row": "mirror base/" + ours, "upstream": "base", "ours": ours, "patches": versions}).atPin(t))
 		}
 		base := side(l["before"])
-		audit, err := mirror.Review(side(l["after"]), &base)
+		audit, err := review.Compare(side(l["after"]), &base)
 		must(t, err)
 		wantNote(t, audit.Weakenings, l["weakening"], "")
 	})

@@ -9,107 +9,187 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Pick plans how single upstream commits come into the downstream, in the given order. The
 // input's upstream must be the pin, which stays. Each file's row gains a reason that names the
 // commit, with the given text or else the commit's subject. It stops after a commit that needs a person.
-func Pick(in drift.Input, commits []Commit, reason string) (plan Plan, err error) {
+func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan, err error) {
+	if in.Baseline == nil || in.Commit != in.Baseline.Pin() {
+		return Plan{}, errors.New("a commit is picked onto the pin, and no other commit")
+	}
 	in.All, in.Only, in.AllowEmpty = true, "", true
 	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
+	reason = strings.TrimSpace(reason)
 	var next Plan
 	var paths []drift.Path
+	var otherTerms []string
 	for i := range commits {
-		if paths, err = comparedAfter(in, next.Steps, paths); err != nil {
+		c := &commits[i]
+		paths, err = comparedAfter(in, next.Steps, paths)
+		if err != nil {
 			return Plan{}, err
 		}
-		next, err = pickOne(in, paths, &commits[i], cmp.Or(strings.TrimSpace(reason), commits[i].Subject))
+		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID)}, commit: c, why: cmp.Or(reason, c.Subject)}
+		next, err = p.pick(paths)
 		if err != nil {
 			return Plan{}, err
 		}
 		plan = plan.then(next)
-		noteOtherTerms(&plan, &in, &commits[i])
+		for _, sentence := range termsSincePin(&in, c) {
+			if !slices.Contains(otherTerms, sentence) {
+				otherTerms = append(otherTerms, sentence)
+				plan.Notes = append(plan.Notes, "What is picked was written under other terms than the pin's. "+sentence)
+			}
+		}
 		if len(next.Open()) > 0 {
 			if left := len(commits) - i - 1; left > 0 {
-				plan.Notes = append(plan.Notes, fmt.Sprintf("The pick stops at %s, with %s to go.", object.Short(commits[i].ID), quote.Count(left, "commit")))
+				plan.Notes = append(plan.Notes, fmt.Sprintf("The pick stops at %s, with %s to go.", object.Short(c.ID), quote.Count(left, "commit")))
 			}
-			return plan, nil
+			notes, err := p.prerequisites(next.Open(), commits)
+			plan.Notes = append(plan.Notes, notes...)
+			return plan, err
 		}
-		if in, err = next.applied(in); err != nil {
+		in, err = next.applied(in)
+		if err != nil {
 			return Plan{}, err
 		}
 	}
-	steps, err := generateWithPicks(in, commits, strings.TrimSpace(reason))
-	return plan.then(Plan{Steps: steps}), err
+	last := planner{Input: in, Move: move}
+	steps, err := last.generateWithPicks(commits, reason)
+	return plan.then(NewPlan(in.Baseline, steps)), err
+}
+
+// termsSincePin tells of a commit that upstream made after it had left the pin's licence, also if we declined that step.
+func termsSincePin(in *drift.Input, c *Commit) []string {
+	if c.InPin || c.Before.Format == 0 {
+		return nil
+	}
+	sentences, _ := licence.CompareFiles(in, licence.Span{Before: in.Upstream, After: c.Before}) // A note is not worth a failed pick.
+	return sentences
+}
+
+// comparedAfter turns all the paths of a comparison into those of a plan's outcome. It
+// compares only what the steps touch, or a long range of picks would read every file for each commit.
+// Without paths, it compares all.
+func comparedAfter(outcome drift.Input, steps []Step, paths []drift.Path) ([]drift.Path, error) {
+	var touched []string
+	for i := range steps {
+		for _, edit := range steps[i].Edits() {
+			touched = append(touched, edit.Path)
+		}
+		for _, record := range steps[i].Records {
+			touched = append(touched, record.Path)
+		}
+	}
+	slices.Sort(touched)
+	touched = slices.Compact(touched)
+	const few = 8 // Each comparison of one path goes through all the names of its folders.
+	if paths == nil || len(touched) > few {
+		result, err := drift.Compare(outcome)
+		return result.Paths, err
+	}
+	for _, outcome.Only = range touched {
+		result, err := drift.Compare(outcome)
+		if err != nil {
+			return nil, err
+		}
+		start, found := slices.BinarySearchFunc(paths, outcome.Only, func(p drift.Path, name string) int { return strings.Compare(p.Name, name) })
+		end := start
+		if found {
+			end++
+		}
+		paths = slices.Replace(paths, start, end, result.Paths...)
+	}
+	return paths, nil
 }
 
 // picker carries one commit.
 type picker struct {
-	drift.Input
+	planner
 	commit *Commit
 	why    string
-	files  []picked
+	files  []pickedFile
 	notes  []string
 }
 
-// picked is one of our files, and what the commit does to it.
-type picked struct {
-	*entry
-	fileChange
+// pickedFile is one of our files, and what the commit does to it.
+type pickedFile struct {
+	*file
+	change commitChange
 }
 
-func pickOne(in drift.Input, paths []drift.Path, commit *Commit, why string) (Plan, error) {
-	if in.Commit != in.Baseline.Pin() {
-		return Plan{}, errors.New("a commit is picked onto the pin, and no other commit")
-	}
-	p := picker{Input: borrowing(in), commit: commit, why: why}
+func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	if err := p.findFiles(paths); err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(p.files))
-	err := parallel.Each(len(steps), func(i int) (err error) {
-		if steps[i], err = p.pickFile(p.files[i]); isUnreadable(err) {
-			steps[i], err = p.byHand(p.files[i].entry, err.Error(), "carry it by hand"), nil
+	err := parallel.Each(len(steps), func(i int) error {
+		step, err := p.pickFile(p.files[i].file, p.files[i].change)
+		if threeway.IsUnreadable(err) {
+			step, err = p.files[i].open(Conflict, cause.Unreadable{Err: err}), nil
 		}
+		step.PickReason = baseline.Reasons{p.reason()}
+		steps[i] = step
 		return err
 	})
-	if err == nil {
-		err = cmp.Or(p.leaveOurRenames(paths, steps), leaveObstructed(p.Downstream, steps))
+	if err != nil {
+		return Plan{}, err
+	}
+	if err := p.leaveOurRenames(paths, steps); err != nil {
+		return Plan{}, err
+	}
+	if err := leaveObstructed(p.Downstream, steps); err != nil {
+		return Plan{}, err
 	}
 	for i := range steps {
-		steps[i].Commit = commit.ID
+		steps[i].Commit = p.commit.ID
 	}
-	plan := newPlan(in.Baseline, steps)
+	plan := NewPlan(p.Baseline, steps)
 	plan.Notes = p.notes
-	if slices.ContainsFunc(steps, func(step Step) bool { return step.Writes }) {
-		err = cmp.Or(err, noteRelicensing(&plan, &p.Input, commit.Before, commit.After, nil))
+	if len(plan.Open()) == 0 {
+		endDeclines(&plan, p.Baseline, func(note baseline.Declined) bool { return note.Commit == p.commit.ID })
 	}
-	declined := in.Baseline.Declined()
-	if kept := slices.DeleteFunc(slices.Clone(declined), func(d baseline.Declined) bool { return d.Commit == commit.ID }); len(kept) < len(declined) && len(plan.Open()) == 0 {
-		plan.Baseline = cmp.Or(plan.Baseline, in.Baseline).WithDeclined(kept)
+	if len(plan.Edits()) == 0 {
+		return plan, nil
 	}
+	found, err := licence.Compare(&p.Input, licence.Span{Before: p.commit.Before, After: p.commit.After}, nil)
+	plan.Relicensed, plan.Notes = found.Changes, append(plan.Notes, found.Notes...)
 	return plan, err
+}
+
+// endDeclines takes the notes of some declined commits out of a plan's baseline, since they are picked after all.
+func endDeclines(plan *Plan, before *baseline.Baseline, isPicked func(baseline.Declined) bool) {
+	rows := cmp.Or(plan.Baseline, before)
+	if notes := rows.Declined(); slices.ContainsFunc(notes, isPicked) {
+		plan.Baseline = rows.WithDeclined(slices.DeleteFunc(notes, isPicked))
+	}
 }
 
 // findFiles matches the commit's changes with our files, and with the new ones that the maps admit.
 func (p *picker) findFiles(paths []drift.Path) error {
-	var entries []*entry
+	var files []*file
 	for i := range paths {
-		if path := &paths[i]; path.InScope() && !path.Generated {
-			entries = append(entries, &entry{Path: path, from: path, row: undeferred(path.Recorded())})
+		if paths[i].HasOriginal() {
+			files = append(files, newFile(&paths[i]))
 		}
 	}
-	found, others, err := changesByEntry(p.Upstream, p.commit, entries)
+	found, others, err := matchChanges(p.Upstream, p.commit, files)
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
-		if change, touched := found[e]; touched && !isOmittedOnPurpose(e) {
-			if err := p.addHeld(e, change); err != nil {
+	for _, f := range files {
+		// A file that is absent only because of a picked or a declined commit can come back.
+		isAbsentForCommits := f.record.Kind == baseline.Omitted && f.record.Reasons.OnlyNameCommits()
+		isUnwanted := f.isOmitted() && !isAbsentForCommits
+		if change, touched := found[f]; touched && !isUnwanted {
+			if err := p.addHeld(f, change); err != nil {
 				return err
 			}
 		}
@@ -119,50 +199,48 @@ func (p *picker) findFiles(paths []drift.Path) error {
 	}
 	var wanted []drift.File
 	for _, f := range p.files {
-		wanted = append(wanted, f.fileChange.from.File, f.to.File)
+		wanted = append(wanted, f.change.from.File, f.change.to.File)
 	}
 	return object.Prefetch(p.Upstream, wanted)
 }
 
-// isOmittedOnPurpose is false for a file that is absent only because of a picked or a declined commit.
-func isOmittedOnPurpose(e *entry) bool {
-	onlyForCommits := e.row.Kind == baseline.Omitted && reasons.Own(e.row.Reason) == "" && e.row.Reason != ""
-	return e.isOmitted() && !onlyForCommits
-}
-
 // addHeld follows a rename only where nothing of ours would have to come along.
 // Any other file keeps its name, so that its row keeps its merge base.
-func (p *picker) addHeld(e *entry, change fileChange) error {
-	if change.from.Source == change.to.Source || e.Source != change.from.Source {
-		p.files = append(p.files, picked{e, change})
+func (p *picker) addHeld(f *file, change commitChange) error {
+	if change.from.Source == change.to.Source || f.Source != change.from.Source {
+		p.files = append(p.files, pickedFile{f, change})
 		return nil
 	}
-	before, err := theirs(&p.Input, e.Name, change.from.File)
+	before, err := p.Theirs(f.Name, change.from.File)
 	if err != nil {
 		return err
 	}
-	name, free, err := p.newName(e, change.to.Source)
-	if free && before.File == e.Downstream && e.row.Keeps == "" && reasons.Own(reasonsOf(e.row)) == "" {
-		deletion, addition := change, change
-		deletion.to.File, addition.from.File = drift.File{}, drift.File{}
-		renamed := vacantEntry(name, change.to.Source)
-		if !e.row.Upstream.Exists() {
-			// The row of a file that picks have made goes, so the new one must name them.
-			renamed.row.Kind, renamed.row.Reason = baseline.Local, reasonsOf(e.row)
-		}
-		p.files = append(p.files, picked{e, deletion}, picked{renamed, addition})
+	name, isFree, err := p.newName(f, change.to.Source)
+	if err != nil {
+		return err
+	}
+	holdsNothingOfOurs := before.File == f.Downstream && f.record.Keeps == "" && len(f.record.Why().Own()) == 0
+	if !isFree || !holdsNothingOfOurs {
+		p.files = append(p.files, pickedFile{f, change})
+		p.notes = append(p.notes, fmt.Sprintf("%s renames %s to %s. Our %s keeps its name until a sync.",
+			object.Short(p.commit.ID), quote.Path(change.from.Source), quote.Path(change.to.Source), quote.Path(f.Name)))
 		return nil
 	}
-	p.files = append(p.files, picked{e, change})
-	p.notes = append(p.notes, fmt.Sprintf("%s renames %s to %s. Our %s keeps its name until a sync.",
-		object.Short(p.commit.ID), quote.Path(change.from.Source), quote.Path(change.to.Source), quote.Path(e.Name)))
-	return err
+	deletion, addition := change, change
+	deletion.to.File, addition.from.File = drift.File{}, drift.File{}
+	renamed := newFile(&drift.Path{Name: name, Source: change.to.Source})
+	if !f.record.Base.Exists() {
+		// The row of a file that picks have made goes, so the new one must name them.
+		renamed.record.Kind, renamed.record.Reasons = baseline.Local, f.record.Why()
+	}
+	p.files = append(p.files, pickedFile{f, deletion}, pickedFile{renamed, addition})
+	return nil
 }
 
 // newName returns where the map of one of our files puts another upstream path, and whether nothing is there yet.
-func (p *picker) newName(e *entry, source string) (name string, free bool, err error) {
+func (p *picker) newName(f *file, source string) (name string, isFree bool, err error) {
 	for _, name := range p.Scope.Places(source) {
-		if sharesMap(p.Scope, e.Path, source, name) {
+		if sharesMap(p.Scope, f.Path, source, name) {
 			_, listed := p.Baseline.Row(name)
 			held, err := p.Downstream.Entry(name)
 			return name, !listed && !held.Exists(), err
@@ -172,7 +250,7 @@ func (p *picker) newName(e *entry, source string) (name string, free bool, err e
 }
 
 // addNew takes a change to a file that the pin does not have.
-func (p *picker) addNew(change fileChange) {
+func (p *picker) addNew(change commitChange) {
 	for _, name := range p.Scope.Places(change.to.Source) {
 		switch {
 		case !change.to.File.Exists():
@@ -180,14 +258,111 @@ func (p *picker) addNew(change fileChange) {
 			if len(p.Scope.Places(change.from.Source)) == 0 {
 				change.from.File = drift.File{} // It has moved into the maps, and is new to us.
 			}
-			p.files = append(p.files, picked{vacantEntry(name, change.to.Source), change})
+			p.files = append(p.files, pickedFile{newFile(&drift.Path{Name: name, Source: change.to.Source}), change})
 		case !change.from.File.Exists():
 			p.notes = append(p.notes, fmt.Sprintf("%s adds %s, which only_existing leaves out.", object.Short(p.commit.ID), quote.Path(change.to.Source)))
 		}
 	}
 }
 
-func vacantEntry(name, source string) *entry {
-	path := &drift.Path{Name: name, Source: source}
-	return &entry{Path: path, from: path, row: path.Recorded()}
+// pickFile carries the commit's change into one file.
+func (p *picker) pickFile(f *file, picked commitChange) (Step, error) {
+	whole, err := picked.at(&p.Input, f.Name)
+	if err != nil {
+		return Step{}, err
+	}
+	change := &incoming{Change: whole}
+	if err := p.format(f, change); err != nil {
+		return Step{}, err
+	}
+	has, err := change.IsIn(p.Ours(f.Name, f.Downstream))
+	if err != nil {
+		return Step{}, err
+	}
+	if has {
+		return p.alreadyHas(f, change)
+	}
+	if whole.Before.Exists() && !f.Downstream.Exists() && f.record.IsVacant() {
+		return f.open(Conflict, cause.AddedByEarlierCommit), nil
+	}
+	if p.isBehindRow(f) && !whole.Before.Exists() && !f.Downstream.Exists() {
+		// The row went on while we lacked the file, so the later commits are still to come.
+		f.record.Base = picked.to.File
+	}
+	step, err := p.carry(f, change, func(covered drift.Blob) (baseline.Record, error) { return p.recordWith(f, covered.File) })
+	if err != nil {
+		return Step{}, err
+	}
+	if step.Action == Conflict && f.record.Why().HasPick(p.commit.ID) && !f.edited() {
+		return f.step(UpdateRow, cause.PickResolvedByHand), nil
+	}
+	return p.vet(f, picked.to.File, step)
+}
+
+// alreadyHas names the commit in the row of a file that got its change in another way.
+func (p *picker) alreadyHas(f *file, change *incoming) (Step, error) {
+	step := f.step(UpdateRow, cause.PickedAlready)
+	if change.Before.File == change.After.File || p.isBehindRow(f) {
+		return step, nil
+	}
+	covered, known, err := p.coveredBy(f, change, p.Ours(f.Name, f.Downstream))
+	if err != nil || !known {
+		return step, err
+	}
+	record, err := p.recordWith(f, covered.File)
+	step.setRecord(record)
+	return step, err
+}
+
+func (p *picker) reason() baseline.Reason { return baseline.PickReason(p.commit.ID, p.why) }
+
+// isBehindRow reports whether the row accounts for the commit already, so that no later sync will bring it.
+func (p *picker) isBehindRow(f *file) bool { return p.commit.InPin && f.record.Base == f.Upstream }
+
+// recordWith returns the record that covers a copy with the commit. Its merge base stays, and so does a deferral.
+func (p *picker) recordWith(f *file, covered drift.File) (baseline.Record, error) {
+	id, record := p.commit.ID, f.record
+	record.Ours = covered
+	record.Reasons = record.Why().Without(func(reason baseline.Reason) bool { return reason.IsDeclineOf(id) })
+	base, err := p.MergeBase(f.Name, record.Base)
+	switch {
+	case covered == f.Expected && record.Base != f.Upstream:
+		return mirrorRecord(f.Path, f.record), nil // That was all that the row was behind.
+	case covered == base.File:
+		record.Kind, record.Reasons = baseline.Mirror, nil
+		return record, err
+	case record.Why().HasPick(id):
+	case !p.isBehindRow(f):
+		record.Reasons = record.Reasons.With(p.reason())
+	case !f.record.Why().HasDecline(id), len(record.Reasons) == 0:
+		record.Reasons = record.Reasons.With(baseline.ParseReasons("Restored " + object.Short(id) + ", which the pin is past: " + p.why)...)
+	}
+	return widened(record), err
+}
+
+// prerequisites names, for each conflict, the earlier commits that our copy lacks and that touch the same lines.
+func (p *picker) prerequisites(open []Step, picks []Commit) (notes []string, err error) {
+	for _, step := range open {
+		if step.Action != Conflict || p.History == nil {
+			continue
+		}
+		needed, err := p.History.Prerequisites(step.Path, p.commit, picks)
+		if err != nil {
+			return nil, err
+		}
+		if len(needed) == 0 {
+			continue
+		}
+		const most = 10
+		var names []string
+		if left := len(needed) - most; left > 0 {
+			names, needed = append(names, quote.Count(left, "older commit")), needed[left:]
+		}
+		for i := range needed {
+			names = append(names, needed[i].String())
+		}
+		notes = append(notes, fmt.Sprintf("In %s, %s builds on what our copy lacks: %s. To pick that along, undo this pick with driftgate sync --abort, and name it too.",
+			quote.Path(step.Path), object.Short(p.commit.ID), strings.Join(names, ", ")))
+	}
+	return notes, nil
 }

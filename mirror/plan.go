@@ -1,18 +1,23 @@
-// Package mirror plans the upkeep of copies, as values: [Adopt], [Upgrade],
-// [Record], [Refresh], [Sync] and [Pick] each return a [Plan], and [Review] an [Audit].
+// Package mirror plans the upkeep of copies, as values: [Sync], [Pick], [Refresh]
+// and [Record] each return a finished [Plan]. Start with [Sync].
 //
-// All of them work from the rule of package drift, so they cannot disagree with
-// the gate. This package touches no disk, network or clock, and gives no verdict.
+// All of them work from the rule of package drift, so they cannot disagree with the gate.
+// This package touches no disk, network or clock, and gives no verdict. What it needs
+// beyond two snapshots and a baseline, such as upstream's history, comes in through a [Move].
 package mirror
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Action is what a plan does with one path.
@@ -28,9 +33,9 @@ const (
 	Rename     Action = "rename"
 	Merge      Action = "merge"
 	Conflict   Action = "conflict"
-	Generate   Action = "generate" // A generator must run. The step is open until [Plan.SetOutputs].
+	Generate   Action = "generate" // A generator must run. The step is open unless [Move.Outputs] has its file.
 	UpdateRow  Action = "row"      // Only the baseline changes.
-	Leave      Action = "left"     // Nothing changes, for the reason in Detail.
+	Leave      Action = "left"     // Nothing changes.
 )
 
 // Step is the part of a plan that concerns one path.
@@ -38,53 +43,49 @@ type Step struct {
 	Path   string
 	From   string // The earlier path, if upstream renamed the file.
 	Action Action
-	Detail string      // Why, in a few words.
-	Commit baseline.ID // In a pick: the last commit that concerns the path.
+	Causes []cause.Cause // Why. [Step.Detail] and [Step.Next] word them.
 
-	Open    bool   // A person has yet to decide; the path is red until then.
-	Next    string // What they can do.
-	Missing Delta  // What upstream changed and our copy lacks, where that matters.
+	Open    bool           // A person has yet to decide; the path is red until then.
+	Missing threeway.Delta // What upstream changed and our copy lacks, where that matters.
+
+	Commit     baseline.ID      // In a pick: the last commit that concerns the path.
+	PickReason baseline.Reasons // In a pick: what the row is to say of that commit.
 
 	Writes  bool       // File replaces what is at Path, and From is removed.
 	File    drift.File // Absent for a deletion.
 	Content []byte     // File's bytes, if neither repository has them.
+	// Records take the place of those that the baseline has for their paths.
+	Records []baseline.Record
+
+	Sides     *threeway.Sides  // Of the conflict that is open, or that a chosen side settles.
+	Proposals []merge.Proposal // What File has in place of markers.
+	Proposed  bool             // No markers are left, so a person may accept File as it is.
+
 	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
 	Disposable drift.File
 	// Recorded is the copy that the new row names, if File has edits beyond it. No commit will hold it, so it must be stored.
-	Recorded Version
+	Recorded drift.Blob
 
-	// The rest is set by [Plan.Assist].
-	Sides     *Sides     // Of the conflict that is open, or that a chosen side settles.
-	Proposals []Proposal // What File has in place of markers.
-	Proposed  bool       // No markers are left, so a person may accept File as it is.
-
-	conflict *conflict
-	set      []baseline.Row
-	remove   []string
-	occupied bool // We hold a file at Path already.
-
+	occupied  bool          // We hold a file at Path already.
 	overruled []baseline.ID // Declined commits that our copy has all the same.
-
-	output   *output
-	rewrites patch.Rewrites // What the patch files must say once the row has moved.
-	decided  bool           // A person's choice is behind those, and not upstream's change.
+	patches   patchChanges
 }
 
-// Plan is a change to the downstream that has not been made yet.
-type Plan struct {
-	Steps      []Step             // In the order of their paths.
-	Notes      []string           // What a person should know, as sentences.
-	Relicensed []string           // Each way in which upstream's licence becomes another one, as a sentence.
-	Baseline   *baseline.Baseline // The new baseline, or nil if the file stays as it is.
+// Subject returns what words the step's causes.
+func (s *Step) Subject() cause.Subject {
+	return cause.Subject{Path: s.Path, Pick: s.PickReason.String()}
 }
 
-// Edits returns the plan's changes to files.
-func (p *Plan) Edits() []object.Edit {
-	var edits []object.Edit
-	for i := range p.Steps {
-		edits = append(edits, p.Steps[i].Edits()...)
-	}
-	return edits
+// Detail says why, in a few words.
+func (s *Step) Detail() string {
+	what, _ := s.Subject().Words(s.Causes...)
+	return what
+}
+
+// Next says what a person can do, or is "".
+func (s *Step) Next() string {
+	_, next := s.Subject().Words(s.Causes...)
+	return next
 }
 
 // Edits returns the step's changes to files.
@@ -99,51 +100,37 @@ func (s *Step) Edits() []object.Edit {
 	return edits
 }
 
-// Outcome returns the input as it will be once the plan is carried out, for the gate to judge.
-func (p *Plan) Outcome(in drift.Input) (drift.Input, error) {
-	in, err := p.applied(in)
-	if err != nil {
-		return in, err
+func (s *Step) because(causes ...cause.Cause) { s.Causes = append(s.Causes, causes...) }
+
+func (s *Step) write(file drift.Blob) { s.Writes, s.File, s.Content = true, file.File, file.Content }
+
+// setRecord gives the step's path a record, and takes away that of its earlier name.
+func (s *Step) setRecord(record baseline.Record) {
+	record.Path = s.Path
+	s.Records = []baseline.Record{record}
+	if s.From != "" {
+		s.Records = append(s.Records, baseline.NoRecord(s.From))
 	}
-	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
-	in.Scope, err = p.scopeAfter(in.Scope)
-	return in, err
 }
 
-// applied is Outcome for a plan that changes no patch file, and a downstream that can already read upstream's blobs.
-func (p *Plan) applied(in drift.Input) (_ drift.Input, err error) {
-	if p.Baseline != nil {
-		in.Baseline = p.Baseline
-	}
-	in.Downstream, err = in.Downstream.With(p.Edits()...)
-	return in, err
+// Plan is a change to the downstream that has not been made yet.
+type Plan struct {
+	Steps      []Step             // In the order of their paths.
+	Notes      []string           // What a person should know, as sentences.
+	Relicensed []string           // Each way in which upstream's licence becomes another one, as a sentence.
+	Baseline   *baseline.Baseline // The new baseline, or nil if the file stays as it is.
 }
 
-// Open returns the steps that wait for a person.
-func (p *Plan) Open() []Step {
-	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return !s.Open })
-}
-
-// newPlan gathers the steps, and the rows that they change.
-func newPlan(rows *baseline.Baseline, steps []Step) Plan {
-	sortSteps(steps)
-	var set []baseline.Row
-	var remove []string
-	for _, step := range steps {
-		for _, row := range step.set {
-			if old, ok := rows.Row(row.Path); !ok || old != row {
-				set = append(set, row)
-			}
-		}
-		for _, path := range step.remove {
-			if _, ok := rows.Row(path); ok {
-				remove = append(remove, path)
-			}
-		}
+// NewPlan gathers some steps, and the baseline that their records make of an earlier one.
+func NewPlan(rows *baseline.Baseline, steps []Step) Plan {
+	plan := Plan{Steps: slices.Clone(steps)}
+	sortSteps(plan.Steps)
+	var records []baseline.Record
+	for i := range plan.Steps {
+		records = append(records, plan.Steps[i].Records...)
 	}
-	plan := Plan{Steps: steps}
-	if len(set)+len(remove) > 0 {
-		plan.Baseline = rows.With(set, remove)
+	if next, changed := rows.WithRecords(records...); changed {
+		plan.Baseline = next
 	}
 	return plan
 }
@@ -152,16 +139,92 @@ func sortSteps(steps []Step) {
 	slices.SortStableFunc(steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// setRow makes a step record a row. Two absent files need none.
-func (s *Step) setRow(row baseline.Row) {
-	if s.From != "" {
-		s.remove = append(s.remove, s.From)
+// Edits returns the plan's changes to files.
+func (p *Plan) Edits() []object.Edit {
+	var edits []object.Edit
+	for i := range p.Steps {
+		edits = append(edits, p.Steps[i].Edits()...)
 	}
-	if isVacant(row) {
-		s.remove = append(s.remove, row.Path)
-	} else {
-		s.set = append(s.set, row)
-	}
+	return edits
 }
 
-func (s *Step) write(v version) { s.Writes, s.File, s.Content = true, v.File, v.made }
+// Open returns the steps that wait for a person.
+func (p *Plan) Open() []Step {
+	var open []Step
+	for i := range p.Steps {
+		if p.Steps[i].Open {
+			open = append(open, p.Steps[i])
+		}
+	}
+	return open
+}
+
+// Outcome returns the input as it will be once the plan is carried out, for the gate to judge.
+func (p *Plan) Outcome(in drift.Input) (drift.Input, error) {
+	in, err := p.applied(in)
+	if err != nil {
+		return in, err
+	}
+	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
+	in.Scope, err = p.ScopeAfter(in.Scope)
+	return in, err
+}
+
+// applied is Outcome for a plan that changes no patch file, and a downstream that can already read upstream's blobs.
+func (p *Plan) applied(in drift.Input) (_ drift.Input, err error) {
+	in.Baseline = cmp.Or(p.Baseline, in.Baseline)
+	in.Downstream, err = in.Downstream.With(p.Edits()...)
+	return in, err
+}
+
+// then returns one plan that does what p does, and then what next does. Next was made for p's outcome.
+func (p *Plan) then(next Plan) Plan {
+	next.Notes = slices.Concat(p.Notes, next.Notes)
+	next.Relicensed = slices.Concat(p.Relicensed, next.Relicensed)
+	next.Baseline = cmp.Or(next.Baseline, p.Baseline)
+	if len(p.Steps) == 0 {
+		return next
+	}
+	steps, made := map[string]Step{}, map[object.ID][]byte{}
+	for _, step := range p.Steps {
+		steps[step.Path] = step
+		if step.Content != nil {
+			made[step.File.Blob] = step.Content
+		}
+	}
+	for _, step := range next.Steps {
+		if step.Writes && step.Content == nil {
+			step.Content = made[step.File.Blob]
+		}
+		supersede(steps, step)
+	}
+	next.Steps = slices.Collect(maps.Values(steps))
+	sortSteps(next.Steps)
+	for i := range next.Steps {
+		if step := &next.Steps[i]; step.Writes && steps[step.From].Writes {
+			step.From = "" // Another file has taken the old name, and must stay.
+		}
+	}
+	return next
+}
+
+// supersede puts a later step in place of the earlier one for its file, and keeps what that one wrote.
+func supersede(steps map[string]Step, step Step) {
+	earlier, found := steps[step.Path]
+	if step.Writes && step.From != "" {
+		earlier, found = steps[step.From]
+		delete(steps, step.From)
+	}
+	if found && earlier.Writes {
+		step.From = cmp.Or(earlier.From, step.From)
+		if !step.Writes {
+			step.Writes, step.File, step.Content = true, earlier.File, earlier.Content
+		}
+		// The first step names the two, unless the second needs a person or deletes the file.
+		firstSaysMore := step.Action == UpdateRow || earlier.Action == Add
+		if firstSaysMore && !step.Open && step.File.Exists() {
+			step.Action = earlier.Action
+		}
+	}
+	steps[step.Path] = step
+}

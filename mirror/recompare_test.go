@@ -37,8 +37,8 @@ func TestComparingWhatStepsTouchAgreesWithComparingAll(t *testing.T) {
 	for paths, round := whole.Paths, 0; round < 300; round++ {
 		file := randomFile()
 		step := Step{Path: file.Path, File: file.File, Content: file.Content, Writes: r.IntN(4) > 0, From: []string{"", randomFile().Path}[r.IntN(2)]}
-		step.setRow(baseline.Row{Path: file.Path, Kind: baseline.Mirror, Upstream: []drift.File{{}, file.File}[r.IntN(2)]})
-		plan := newPlan(in.Baseline, []Step{step})
+		step.setRecord(baseline.Record{Kind: baseline.Mirror, Base: []drift.File{{}, file.File}[r.IntN(2)]})
+		plan := NewPlan(in.Baseline, []Step{step})
 		in, err = plan.applied(in)
 		succeed(err)
 		paths, err = comparedAfter(in, plan.Steps, paths)

@@ -124,7 +124,7 @@ func TestRecordWarnsOfAReasonThatReviewWillNotAccept(t *testing.T) {
 	for words, warned := range map[string]bool{"same-reason": true, "reason": false} {
 		plan, err := mirror.Record(in, request(words, "lib/"+subject))
 		must(t, err)
-		want(t, words, strings.Contains(plan.Steps[0].Next, "unexplained"), warned)
+		want(t, words, strings.Contains(plan.Steps[0].Next(), "unexplained"), warned)
 	}
 }
 

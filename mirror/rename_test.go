@@ -119,9 +119,6 @@ func TestOnlyExistingFollowsARename(t *testing.T) {
 
 	// Once a refresh has moved the pin past the rename, only history tells what was there before.
 	in, before := s.input(t), s.move(t).Pinned
-	plan, err := mirror.Sync(in, mirror.Move{Pinned: in.Upstream, BeforeDeletion: func(source string) (drift.Snapshot, error) {
-		want(t, "the deleted file", source, "src/old.c")
-		return before, nil
-	}}, mirror.Choices{})
+	plan, err := mirror.Sync(in, mirror.Move{Pinned: in.Upstream, History: history{beforeDeletion: map[string]drift.Snapshot{"src/old.c": before}}}, mirror.Choices{})
 	carryOut(t, in, plan, err).followsRename(line{"step": "rename", "file": "fix", "new row": "mirror fix", "gate": "green"})
 }

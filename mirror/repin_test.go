@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/repin"
 )
 
 func TestRepin(t *testing.T) {
@@ -41,7 +41,7 @@ func TestRepin(t *testing.T) {
 			bases["lib/"+subject] = versionOf(l["base"]).File
 			in.Upstream = snapshot(t, "src", files{subject: l["upstream"]}, []string{l["base"]})
 		}
-		plan, err := mirror.Repin(in, bases)
+		plan, err := repin.Plan(in, bases)
 		after := carryOut(t, in, plan, err)
 		after.follows(l)
 		want(t, "pin", after.Input.Baseline.Pin(), newCommit)

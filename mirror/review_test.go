@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/task/review"
 )
 
 // asRecorded is a scene in which both sides are as the rows say.
@@ -32,10 +32,10 @@ func headOf(t *testing.T, s scene, base drift.Input) drift.Input {
 	return in
 }
 
-func review(t *testing.T, before, after scene) mirror.Audit {
+func reviewOf(t *testing.T, before, after scene) review.Audit {
 	t.Helper()
 	base := before.atPin(t)
-	audit, err := mirror.Review(headOf(t, after, base), &base)
+	audit, err := review.Compare(headOf(t, after, base), &base)
 	must(t, err)
 	want(t, "old pin", audit.OldPin, oldCommit)
 	want(t, "new pin", audit.NewPin, newCommit)
@@ -44,7 +44,7 @@ func review(t *testing.T, before, after scene) mirror.Audit {
 }
 
 // outcomes lists each change, with its earlier path if it has one.
-func outcomes(audit mirror.Audit) string {
+func outcomes(audit review.Audit) string {
 	var list []string
 	for _, change := range audit.Changes {
 		list = append(list, strings.TrimSpace(string(change.Outcome)+" "+change.From))
@@ -53,7 +53,7 @@ func outcomes(audit mirror.Audit) string {
 }
 
 // listed names the lists of an audit that hold something.
-func listed(audit mirror.Audit) string {
+func listed(audit review.Audit) string {
 	var names []string
 	for i, length := range []int{len(audit.Added), len(audit.GivenUp), len(audit.Unreviewed), len(audit.Inherited)} {
 		for range length {
@@ -88,7 +88,7 @@ func TestReviewOutcomes(t *testing.T) {
 		deferred fix/patch from=base was=patch | both   | deferred fix/patch from=fix was=patch | fix      | patch     | unexplained | -line05 +fixed
 		deferred fix/patch from=base was=patch | both   | patch fix/fix+patch                   | fix      | fix+patch | merged      | none
 	`, func(t *testing.T, l line) {
-		audit := review(t, asRecorded(l["policy"], files{subject: l["base row"]}), oneFile(l))
+		audit := reviewOf(t, asRecorded(l["policy"], files{subject: l["base row"]}), oneFile(l))
 		want(t, "outcome", outcomes(audit), l["outcome"])
 		for _, change := range audit.Changes {
 			want(t, "path", change.Path, "lib/"+subject)
@@ -115,7 +115,7 @@ func TestReviewListsTheDivergences(t *testing.T) {
 		unreviewed base/patch                  | record | unreviewed base/patch+edit  | unreviewed
 		unreviewed base/patch                  | allow  | unreviewed base/patch+edit  | none
 	`, func(t *testing.T, l line) {
-		audit := review(t, asRecorded(l["policy"], files{subject: l["base row"]}), asRecorded(l["policy"], files{subject: l["row"]}))
+		audit := reviewOf(t, asRecorded(l["policy"], files{subject: l["base row"]}), asRecorded(l["policy"], files{subject: l["row"]}))
 		want(t, "listed", listed(audit), l["listed"])
 	})
 }
@@ -131,14 +131,14 @@ func TestReviewInheritsOnlyTheVerySameFinding(t *testing.T) {
 	`, func(t *testing.T, l line) {
 		l["row"] = "mirror base"
 		before := oneFile(line{"row": l["row"], "upstream": l["upstream before"], "ours": l["ours before"]})
-		want(t, "listed", listed(review(t, before, oneFile(l))), l["listed"])
+		want(t, "listed", listed(reviewOf(t, before, oneFile(l))), l["listed"])
 	})
 }
 
 func TestReviewWithoutTheOldPinInheritsNothingThatIsBehind(t *testing.T) {
 	s := oneFile(line{"row": "mirror base", "upstream": "fix", "ours": "base"})
 	base := s.input(t) // With head's upstream and commit.
-	audit, err := mirror.Review(headOf(t, s, base), &base)
+	audit, err := review.Compare(headOf(t, s, base), &base)
 	must(t, err)
 	want(t, "outcome", outcomes(audit), "behind")
 	want(t, "listed", listed(audit), "none")
@@ -153,7 +153,7 @@ func TestReviewFollowsARename(t *testing.T) {
 		unreviewed base/patch | unreviewed base/patch      | merged lib/old.c, mirrored      | none
 		unreviewed base/patch | unreviewed base/patch+edit | merged lib/old.c, mirrored      | unreviewed
 	`, func(t *testing.T, l line) {
-		audit := review(t, asRecorded("", files{"old.c": l["old row"]}), asRecorded("", files{"new.c": l["new row"]}))
+		audit := reviewOf(t, asRecorded("", files{"old.c": l["old row"]}), asRecorded("", files{"new.c": l["new row"]}))
 		want(t, "outcomes", outcomes(audit), l["outcomes"])
 		want(t, "listed", listed(audit), l["listed"])
 	})
@@ -161,7 +161,7 @@ func TestReviewFollowsARename(t *testing.T) {
 
 func TestReviewOfAnAdoption(t *testing.T) {
 	s := asRecorded("", files{subject: "unreviewed fix/fix+patch"})
-	audit, err := mirror.Review(s.atPin(t), nil)
+	audit, err := review.Compare(s.atPin(t), nil)
 	must(t, err)
 	want(t, "adoption", audit.Adoption, true)
 	want(t, "listed", listed(audit), "unreviewed")
@@ -169,7 +169,7 @@ func TestReviewOfAnAdoption(t *testing.T) {
 
 	base := asRecorded("", files{subject: "patch base/patch"}).atPin(t)
 	base.Baseline = twoColumns(t, "base", "")
-	audit, err = mirror.Review(headOf(t, s, base), &base)
+	audit, err = review.Compare(headOf(t, s, base), &base)
 	must(t, err)
 	want(t, "adoption of two columns", audit.Adoption, true)
 	want(t, "its outcome", outcomes(audit), "merged")

@@ -181,13 +181,13 @@ func (s scene) refresh(t *testing.T) aftermath {
 	return carryOut(t, in, plan, err)
 }
 
-func (a aftermath) stepAt(path string) mirror.Step {
+func (a aftermath) stepAt(path string) *mirror.Step {
 	for _, step := range a.Steps {
 		if step.Path == place("lib", path) {
-			return step
+			return &step
 		}
 	}
-	return mirror.Step{}
+	return &mirror.Step{}
 }
 
 // step is a path's action, with a "!" if it waits for a person.
@@ -198,7 +198,7 @@ func (a aftermath) step(path string) string {
 		return "none"
 	case !step.Open:
 		return string(step.Action)
-	case step.Detail == "", step.Next == "":
+	case step.Detail() == "", step.Next() == "":
 		a.t.Errorf("an open step must say why, and what to do: %+v", step)
 	}
 	return string(step.Action) + "!"
@@ -242,4 +242,23 @@ func wantError(t *testing.T, err error, text string) {
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Errorf("got the error %v, want one with %q", err, text)
 	}
+}
+
+// history gives a plan fixed answers about upstream's past.
+type history struct {
+	beforeDeletion map[string]drift.Snapshot
+	atPick         drift.File
+	passed, undone []mirror.Lost
+	needed         []mirror.Commit
+	err            error
+}
+
+func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
+	return h.beforeDeletion[source], nil
+}
+func (h history) OriginalAt(_, _ string) (drift.File, error)                  { return h.atPick, nil }
+func (h history) PassedOver([]drift.Path, drift.Input) ([]mirror.Lost, error) { return h.passed, h.err }
+func (h history) Undone([]mirror.Edit) ([]mirror.Lost, error)                 { return h.undone, h.err }
+func (h history) Prerequisites(string, *mirror.Commit, []mirror.Commit) ([]mirror.Commit, error) {
+	return h.needed, h.err
 }

@@ -43,7 +43,7 @@ func TestSyncOfAMirror(t *testing.T) {
 		mirror base   | allow  | fix        | exec        | merge     | fix+exec   | mirror fix        | green
 		mirror base   | allow  | exec       | edit        | merge     | edit+exec  | mirror exec       | green
 		mirror base   | both   | fix        | clash       | conflict! | markers    | same              | red
-		mirror base   | both   | fix        | near        | conflict! | markers    | same              | red
+		mirror base   | both   | fix        | near        | conflict! | fix+near   | same              | red
 		mirror base   | both   | fix        | marked      | conflict! | same       | same              | red
 		mirror base   | both   | fix        | -           | conflict! | same       | same              | red
 		mirror base   | both   | -          | edit        | conflict! | same       | same              | red

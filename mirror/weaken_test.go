@@ -47,7 +47,7 @@ func TestWeakeningsOfTheConfig(t *testing.T) {
 		map       | include = ['a*']           | include = ['a*', 'b*']               | none
 		map       | include = ['a*']           |                                      | none
 	`, func(t *testing.T, l line) {
-		wantNote(t, review(t, with(l["in"], l["before"]), with(l["in"], l["after"])).Weakenings, l["weakening"], "")
+		wantNote(t, reviewOf(t, with(l["in"], l["before"]), with(l["in"], l["after"])).Weakenings, l["weakening"], "")
 	})
 }
 
@@ -64,7 +64,7 @@ func TestWeakeningsOfARow(t *testing.T) {
 		deferred fix/base from=base expired | a.c       | deferred fix/base from=base | extended
 		deferred fix/base from=base         | a.c       | deferred fix/base from=base | none
 	`, func(t *testing.T, l line) {
-		audit := review(t, asRecorded("", files{subject: l["before"]}), asRecorded("", files{l["path"]: l["after"]}))
+		audit := reviewOf(t, asRecorded("", files{subject: l["before"]}), asRecorded("", files{l["path"]: l["after"]}))
 		wantNote(t, audit.Weakenings, l["weakening"], "lib/a.c")
 	})
 }
@@ -74,5 +74,5 @@ func TestAPathThatLeavesTheScopeIsAWeakening(t *testing.T) {
 	before := asRecorded("", files{subject: "mirror base"})
 	after := scene{upstream: before.upstream}
 	before.mapping, after.mapping = "only_existing = true", "only_existing = true"
-	wantNote(t, review(t, before, after).Weakenings, "left the scope", "lib/a.c")
+	wantNote(t, reviewOf(t, before, after).Weakenings, "left the scope", "lib/a.c")
 }

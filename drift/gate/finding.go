@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -30,15 +29,16 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		Path: p.Name, Kind: p.Finding, Severity: p.Severity, State: p.State(),
 		UpstreamBlob: p.Upstream.Blob.String(), DownstreamBlob: p.Downstream.Blob.String(), Message: explain(p),
 	}
+	_, isGenerated := p.Derivation.(*drift.Generator)
 	switch {
 	case !p.InScope():
 		f.Cause = OutsideScope
 	case p.TooLarge:
 		f.Cause, f.Message = TooLarge, explainTooLarge(p)
-	case p.Generated:
+	case isGenerated:
 		f.Cause, f.Message = Generated, explainGenerated(p)
-	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && patch.In(in.Scope) != nil:
-		explainPatches(in, p, &f)
+	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:
+		explainPatches(p, &f)
 	}
 	return f
 }
@@ -54,9 +54,9 @@ func explainGenerated(p *drift.Path) string {
 	}
 }
 
-func explainPatches(in *drift.Input, p *drift.Path, f *Finding) {
+func explainPatches(p *drift.Path, f *Finding) {
 	var names []string
-	for _, file := range patch.In(in.Scope).Of(p.Name) {
+	for _, file := range p.Patches() {
 		names = append(names, file.Path)
 	}
 	switch {
@@ -119,7 +119,7 @@ func explain(p *drift.Path) string {
 		}
 		return fmt.Sprintf("its row says %s, which is not true of our copy", row.Kind)
 	case drift.Expired:
-		if row.Deferral.Base == row.Upstream {
+		if p.Record().Base == row.Upstream {
 			return "it waits for a person: " + row.Reason // No change of upstream's is deferred.
 		}
 		return "upstream's change was deferred until " + row.Deferral.Until

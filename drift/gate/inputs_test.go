@@ -8,6 +8,8 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/repin"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -64,13 +66,13 @@ func TestAFlawedInputIsAnError(t *testing.T) {
 		"Run": func(in drift.Input) error {
 			return errorOf(controls.Run(drift.Compare, in, drift.Result{Paths: []drift.Path{path}}))
 		},
-		"Adopt":   func(in drift.Input) error { in.Baseline = nil; return errorOf(mirror.Adopt(in)) },
-		"Upgrade": func(in drift.Input) error { return errorOf(mirror.Upgrade(in)) },
+		"Adopt":   func(in drift.Input) error { in.Baseline = nil; return errorOf(repin.Plan(in, nil)) },
+		"Upgrade": func(in drift.Input) error { return errorOf(repin.Upgrade(in)) },
 		"Record":  func(in drift.Input) error { return errorOf(mirror.Record(in, mirror.Request{})) },
 		"Refresh": func(in drift.Input) error { return errorOf(mirror.Refresh(in, mirror.Move{})) },
 		"Sync":    func(in drift.Input) error { return errorOf(mirror.Sync(in, mirror.Move{}, mirror.Choices{})) },
-		"Repin":   func(in drift.Input) error { return errorOf(mirror.Repin(in, nil)) },
-		"Review":  func(in drift.Input) error { return errorOf(mirror.Review(in, &sound)) },
+		"Repin":   func(in drift.Input) error { return errorOf(repin.Plan(in, nil)) },
+		"Review":  func(in drift.Input) error { return errorOf(review.Compare(in, &sound)) },
 	}
 	for flaw, spoil := range flaws {
 		for entry, call := range entries {
@@ -92,17 +94,14 @@ func TestAFlawedInputNeverPanics(t *testing.T) {
 	sound, path := soundInput(t)
 	entries := map[string]func(*drift.Input) error{
 		"Preload":         func(in *drift.Input) error { return drift.Preload(*in) },
-		"Expect":          func(in *drift.Input) error { _, _, err := in.Expect(path.Name, path.Upstream); return err },
+		"Expected":        func(in *drift.Input) error { return errorOf(in.Expected(path.Name, path.Upstream)) },
 		"ExpectedContent": func(in *drift.Input) error { return errorOf(in.ExpectedContent(path.Name, path.Upstream)) },
 		"PremiseHolds":    func(in *drift.Input) error { return errorOf(in.PremiseHolds(&path, baseline.Patch, "ours")) },
 		"Classify":        func(in *drift.Input) error { return errorOf(in.Classify([]drift.Path{path, {}}, baseline.Header)) },
-		"Prefetch":        func(in *drift.Input) error { return mirror.Prefetch(in, []drift.Path{path, {}}) },
-		"Incoming":        func(in *drift.Input) error { return errorOf(mirror.Incoming(in, &path)) },
-		"LocalPatch":      func(in *drift.Input) error { return errorOf(mirror.LocalPatch(in, &path)) },
-		"Contribute":      func(in *drift.Input) error { return errorOf(mirror.Contribute(in, &path)) },
-		"Pick":            func(in *drift.Input) error { return errorOf(mirror.Pick(*in, []mirror.Commit{{}}, "")) },
+		"Prefetch":        func(in *drift.Input) error { return in.PrefetchMerges([]drift.Path{path, {}}) },
+		"Pick":            func(in *drift.Input) error { return errorOf(mirror.Pick(*in, mirror.Move{}, []mirror.Commit{{}}, "")) },
 		"Outcome":         func(in *drift.Input) error { return errorOf(new(mirror.Plan).Outcome(*in)) },
-		"Review's base":   func(in *drift.Input) error { return errorOf(mirror.Review(sound, in)) },
+		"Review's base":   func(in *drift.Input) error { return errorOf(review.Compare(sound, in)) },
 		"Sync's pin": func(in *drift.Input) error {
 			return errorOf(mirror.Sync(sound, mirror.Move{Pinned: in.Upstream}, mirror.Choices{}))
 		},

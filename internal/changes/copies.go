@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -103,7 +102,7 @@ func wantedAmong(vacant []copyOf) []copyOf {
 
 func (c copyOf) isOmitted() bool {
 	row, hasRow := c.side.Baseline.Row(c.path)
-	onlyForCommits := reasons.OnlyNamesCommits(row.Reason) // A pick can bring that file back.
+	onlyForCommits := row.Record().Reasons.OnlyNameCommits() // A pick can bring that file back.
 	return hasRow && row.Kind == baseline.Omitted && !onlyForCommits
 }
 

@@ -71,7 +71,7 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 	if !c.file.IsRegular() || merge.IsBinary(ours) {
 		return nil, errNoLines
 	}
-	expected, _, err := c.side.Expect(c.path, c.newest)
+	expected, err := c.side.Expected(c.path, c.newest)
 	if err != nil {
 		return nil, err
 	}

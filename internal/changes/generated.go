@@ -8,8 +8,6 @@ import (
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -46,7 +44,7 @@ func addOutputs(side *workspace.Side, files []*lineage, ids []object.ID, parts m
 
 func outputsOf(side *workspace.Side, sources []string) (outputs []string) {
 	for _, source := range sources {
-		outputs = append(outputs, reach.Outputs(side.Scope, source)...)
+		outputs = append(outputs, side.Scope.OutputsOf(source)...)
 	}
 	slices.Sort(outputs)
 	return slices.Compact(outputs)
@@ -73,7 +71,7 @@ func tallyOfOutput(row baseline.Row, commit object.ID, isAhead, isCurrent bool) 
 		return evidence.Fact(evidence.Unclear, "nothing shows which inputs it was generated from")
 	case !isAhead:
 		return evidence.Fact(evidence.Present, "its row says that it was generated from inputs with this change")
-	case slices.Contains(reasons.Picks(row.Reason), object.Short(commit)):
+	case row.Record().Why().HasPick(commit):
 		return evidence.Fact(evidence.Present, "its row says that it was generated with this commit picked")
 	}
 	return evidence.Fact(evidence.Absent, "it was generated from inputs without this change")

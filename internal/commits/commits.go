@@ -10,7 +10,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
-	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -22,9 +21,6 @@ type Commit struct {
 	IsMerge bool
 	InRange bool // A range named it, and not the person.
 }
-
-// String returns the commit's short id and its subject.
-func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Always(c.Subject) }
 
 // Load reads commits, in the order given.
 func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {

@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -57,21 +56,13 @@ func loadReached(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 // PicksIn returns the abbreviated ids that a baseline's reasons call picked, each once.
 func PicksIn(rows *baseline.Baseline) (ids []string) {
 	for row := range rows.Rows("") {
-		for _, id := range PicksOf(row) {
+		for _, id := range row.Record().Why().Picks() {
 			if !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}
 	}
 	return ids
-}
-
-// PicksOf returns the abbreviated ids that one row calls picked.
-func PicksOf(row *baseline.Row) []string {
-	if row.Kind == baseline.Mirror {
-		return nil
-	}
-	return slices.Concat(reasons.Picks(row.Reason), reasons.Picks(row.Deferral.WasReason))
 }
 
 // ResolvePicks returns the full ids, and those that the upstream does not have.

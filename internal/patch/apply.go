@@ -137,3 +137,9 @@ func (h hunk) find(lines []string, first, expected int) int {
 	}
 	return -1
 }
+
+// VersionOf reads a file for a patch.
+func VersionOf(file object.Blob) (Version, error) {
+	content, err := file.Bytes()
+	return Version{Mode: file.Mode, Content: content}, err
+}

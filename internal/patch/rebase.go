@@ -1,12 +1,11 @@
 package patch
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Rebasing a series, one path at a time. A path goes from upstream's file to our copy through stages,
@@ -190,40 +189,9 @@ func (r *rebase) rewrites() Rewrites {
 	return rewrites
 }
 
-// merge3 brings the change from base to changed into another version.
+// merge3 brings the change from base to changed into another version, as a sync would.
 func merge3(base, changed, other Version) (merged Version, clean bool) {
-	switch {
-	case other.Equal(base):
-		return changed, true
-	case other.Equal(changed), base.Equal(changed):
-		return other, true
-	case !base.Exists(), !changed.Exists(), !other.Exists():
-		return merged, false
-	}
-	merged.Mode = other.Mode
-	if other.Mode == base.Mode {
-		merged.Mode = changed.Mode
-	}
-	switch {
-	case bytes.Equal(base.Content, changed.Content):
-		merged.Content = other.Content
-		return merged, true
-	case bytes.Equal(base.Content, other.Content):
-		merged.Content = changed.Content
-		return merged, true
-	case !base.isText(), !changed.isText(), !other.isText():
-		return merged, false
-	}
-	content, conflicts, err := merge.Merge(base.Content, other.Content, changed.Content, merge.Labels{})
-	if err != nil || conflicts > 0 {
-		return merged, false
-	}
-	merged.Content = content
-	return merged, !isDoubtful(base.Content, changed.Content, other.Content, content)
-}
-
-// isDoubtful reports a clean merge that doubles a line or revives one, which a sync marks as a conflict too.
-func isDoubtful(base, changed, other, merged []byte) bool {
-	doubts, err := evidence.DoubtsOf(base, changed, other, merged)
-	return err != nil || doubts.Any()
+	blob := func(v Version) object.Blob { return object.Blob{}.With(v.Mode, v.Content) }
+	result, err := threeway.Change{Before: blob(base), After: blob(changed)}.Merge(blob(other), threeway.Options{})
+	return Version{Mode: result.Mode, Content: result.Content}, err == nil && result.IsClean()
 }

@@ -18,15 +18,6 @@ type Series struct {
 	Stages map[string][]Stage // By our path. Only a patched path has any.
 }
 
-// Handle is a Series as the public API shows it: with nothing that a later release would have to keep.
-type Handle struct{ series *Series }
-
-// Wrap returns the handle of a series.
-func Wrap(series *Series) Handle { return Handle{series} }
-
-// In returns the patches that a scope has read, or nil.
-func In(scope interface{ Patches() Handle }) *Series { return scope.Patches().series }
-
 // Stage is one thing that happens to a patched file on its way from upstream: a section of a patch, or else a transform.
 type Stage struct {
 	Section *Section

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -124,7 +123,7 @@ func (p *Printer) ownership(a *adopt.Adopted) {
 func (p *Printer) onlyModes(rows *baseline.Baseline) {
 	var paths []string
 	for row := range rows.Rows("") {
-		if row.Kind == baseline.Unreviewed && strings.HasPrefix(row.Reason, reasons.OnlyMode) {
+		if row.Kind == baseline.Unreviewed && len(row.Record().Reasons.About(baseline.AboutMode)) > 0 {
 			paths = append(paths, row.Path)
 		}
 	}
@@ -141,10 +140,10 @@ func (p *Printer) remarks(a *adopt.Adopted) {
 			p.Linef("The same goes for %s, which driftgate check lists.", quote.Count(len(a.Steps)-most, "more file"))
 			return
 		}
-		if step.Next == "" {
-			p.Linef("%s: %s.", quote.Path(step.Path), step.Detail)
+		if step.Next() == "" {
+			p.Linef("%s: %s.", quote.Path(step.Path), step.Detail())
 		} else {
-			p.Linef("%s: %s; %s", quote.Path(step.Path), step.Detail, step.Next)
+			p.Linef("%s: %s; %s", quote.Path(step.Path), step.Detail(), step.Next())
 		}
 	}
 }

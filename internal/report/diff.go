@@ -5,7 +5,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Diffs prints the change to each path, under its row's kind and reason.
@@ -15,7 +15,7 @@ func (p *Printer) Diffs(diffs []inspect.FileDiff) {
 	}
 }
 
-func (p *Printer) diff(path *drift.Path, d mirror.Delta, patches []string) {
+func (p *Printer) diff(path *drift.Path, d threeway.Delta, patches []string) {
 	switch row := path.Recorded(); {
 	case row.Reason != "":
 		p.Linef("# %s (%s): %s", quote.LogPath(path.Name), row.Kind, row.Reason)
@@ -33,6 +33,6 @@ func (p *Printer) diff(path *drift.Path, d mirror.Delta, patches []string) {
 	if len(d.Hunks) > 0 {
 		p.Linef("--- %s", quote.LogPath("a/"+path.Name))
 		p.Linef("+++ %s", quote.LogPath("b/"+path.Name))
-		p.delta("", mirror.Delta{Hunks: d.Hunks})
+		p.delta("", threeway.Delta{Hunks: d.Hunks})
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // trouble is a set of findings that the same commands deal with. They are shown in this order.
@@ -73,9 +73,9 @@ func troubleOf(f gate.Finding) trouble {
 		return expired
 	case drift.OutdatedRow:
 		return outdated
-	case mirror.UnexplainedRow:
+	case review.UnexplainedRow:
 		return unexplained
-	case mirror.FrozenChanged:
+	case review.FrozenChanged:
 		return frozen
 	}
 	return unknown
@@ -91,7 +91,8 @@ func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --i
 
 // advice returns a trouble's title, and what to do about it for one path.
 func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step) {
-	record := advice.Record(path)
+	commands := cause.CommandsFor(path)
+	record := commands.Record
 	withReason := record + ` --reason "..."`
 	switch t {
 	case unexplained:
@@ -105,22 +106,22 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case tooLargeToCarry:
 		title, steps = "Upstream's file is too large to transform", []Step{
 			{"Leave it out of the transforms' paths, then", "driftgate sync"},
-			{"Or keep our copy", advice.KeepOurs(path) + ` --reason "..."`}}
+			{"Or keep our copy", commands.KeepOurs + ` --reason "..."`}}
 	case weMoved:
 		title, steps = "We moved", []Step{{"Undo the edit, or say why it stays", withReason}}
 	case outputEdited:
 		title, steps = "A generated file was changed", []Step{
-			{"Generate it again", advice.TakeTheirs(path)}, {"Or, if its generator made it", record + " --kind generated"}, {"Or say why the edit stays", withReason}}
+			{"Generate it again", commands.TakeTheirs}, {"Or, if its generator made it", record + " --kind generated"}, {"Or say why the edit stays", withReason}}
 	case patchesDisagree:
 		title, steps = "Our copy and its patches disagree", []Step{{"Apply the patches as they are now", "driftgate sync"},
-			{"If that leaves it, give up what else our copy has", advice.TakeTheirs(path)}, {"Or rewrite them from our copy", advice.GiveUp(path)}}
+			{"If that leaves it, give up what else our copy has", commands.TakeTheirs}, {"Or rewrite them from our copy", commands.GiveUp}}
 	case unowned:
 		title, steps = "No upstream owns it", []Step{
 			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is a copy", "driftgate init --upstream URL --to " + quote.LogArgument(cmp.Or(object.Parent(path), "."))}}
 	case noReason:
 		title, steps = "No reason is recorded", []Step{{"Say why it differs", withReason}}
 	case overwritten:
-		title, steps = "A recorded divergence is gone", []Step{{"Restore the patch, or give it up", advice.GiveUp(path)}}
+		title, steps = "A recorded divergence is gone", []Step{{"Restore the patch, or give it up", commands.GiveUp}}
 	case outOfScope:
 		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}, {"If you have moved the copy and its map, let the rows follow", "driftgate refresh"}}
 	case falsePremise:

@@ -14,8 +14,8 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }
@@ -80,9 +80,9 @@ func reviewed(t *testing.T) *Run {
 func filled(n int, text func() string) *Run {
 	id := object.SHA1.Sum("blob", nil)
 	u := gate.Upstream{Name: "core", URL: text(), Ref: text(), Commit: id.String(), Baseline: text(), Counts: drift.Counts{Paths: 2 * n}}
-	audit := &review.Audit{Audit: mirror.Audit{Adoption: true, OldPin: id, NewPin: id}}
-	kinds := []drift.Kind{drift.UpstreamChanged, drift.DownstreamAdded, drift.StaleRow, drift.PremiseFailed, drift.Expired, mirror.UnexplainedRow, mirror.FrozenChanged}
-	outcomes := []mirror.Outcome{mirror.Recorded, mirror.Mirrored, mirror.HandMerged, mirror.Merged, mirror.Behind, mirror.Unexplained}
+	audit := &review.Audit{Adoption: true, OldPin: id, NewPin: id}
+	kinds := []drift.Kind{drift.UpstreamChanged, drift.DownstreamAdded, drift.StaleRow, drift.PremiseFailed, drift.Expired, review.UnexplainedRow, review.FrozenChanged}
+	outcomes := []review.Outcome{review.Recorded, review.Mirrored, review.HandMerged, review.Merged, review.Behind, review.Unexplained}
 	for i := range n {
 		for _, severity := range []drift.Severity{drift.Error, drift.Warning} {
 			u.Findings = append(u.Findings, gate.Finding{Path: text(), Kind: kinds[i%len(kinds)], Severity: severity, State: drift.Differs, UpstreamBlob: id.String(), DownstreamBlob: "-", Message: text()})
@@ -90,8 +90,8 @@ func filled(n int, text func() string) *Run {
 		for _, result := range []controls.Result{controls.Red, controls.Broken, controls.NotApplicable} {
 			u.Controls = append(u.Controls, controls.Control{Name: "watch", Path: text(), Result: result, Detail: text()})
 		}
-		missing := mirror.Delta{Note: text(), Hunks: []string{fmt.Sprintf("@@ -1,2 +1,2 @@\n %s\n-%s\n+%s\n", text(), text(), text())}}
-		audit.Changes = append(audit.Changes, mirror.Change{Path: text(), From: text(), Outcome: outcomes[i%len(outcomes)], Reason: text(), Missing: missing})
+		missing := threeway.Delta{Note: text(), Hunks: []string{fmt.Sprintf("@@ -1,2 +1,2 @@\n %s\n-%s\n+%s\n", text(), text(), text())}}
+		audit.Changes = append(audit.Changes, review.Change{Path: text(), From: text(), Outcome: outcomes[i%len(outcomes)], Reason: text(), Missing: missing})
 		audit.Commits = append(audit.Commits, git.LogEntry{ID: id, Author: text(), Subject: text()})
 		for _, rows := range []*[]baseline.Row{&audit.Added, &audit.GivenUp} {
 			*rows = append(*rows, baseline.Row{Path: text(), Kind: baseline.Patch, Reason: text()})

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // docs/driftgate.schema.json describes these types.
@@ -80,7 +79,7 @@ type jsonAudit struct {
 
 type jsonChange struct {
 	Path    string         `json:"path"`
-	Outcome mirror.Outcome `json:"outcome"`
+	Outcome review.Outcome `json:"outcome"`
 	From    string         `json:"from,omitempty"`
 	Reason  string         `json:"reason,omitempty"`
 	Hunks   []string       `json:"missing_hunks"`
@@ -143,7 +142,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 	}
 	return &jsonAudit{
 		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
-		Changes: each(audit.Changes, func(c mirror.Change) jsonChange {
+		Changes: each(audit.Changes, func(c review.Change) jsonChange {
 			return jsonChange{quote.Exact(c.Path), c.Outcome, quote.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),
 		Commits: each(audit.Commits, func(c git.LogEntry) jsonCommit {

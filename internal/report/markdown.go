@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // markdownLimit is below the 65,536 characters that GitHub allows a comment.
@@ -68,7 +67,7 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 		listed("Reasons replaced", audit.Replaced, rowItem),
 		listed("The base has moved in these files: merge it, and review again", audit.BaseMoved, pathSpan),
 		folded("Upstream commits", audit.Commits, commitItem),
-		folded("Mirrored or provably merged", carried, func(c mirror.Change) string { return changedPath(c) + ": " + string(c.Outcome) }))
+		folded("Mirrored or provably merged", carried, func(c review.Change) string { return changedPath(c) + ": " + string(c.Outcome) }))
 	if audit.Adoption {
 		sections = append(sections, folded("Adopted without a reason", audit.Unreviewed, pathSpan))
 	}
@@ -145,20 +144,20 @@ func commitItem(c git.LogEntry) string {
 	return span(short(c.ID.String())) + " " + prose(c.Subject) + " — " + prose(c.Author)
 }
 
-func changedPath(c mirror.Change) string {
+func changedPath(c review.Change) string {
 	if c.From != "" {
 		return pathSpan(c.Path) + " (was " + pathSpan(c.From) + ")"
 	}
 	return pathSpan(c.Path)
 }
 
-func changeEntry(c mirror.Change) entry {
-	text := changedPath(c) + " is **" + string(c.Outcome) + "**: " + map[mirror.Outcome]string{
-		mirror.Regenerated: "its row says that it was generated from upstream's new inputs, which no review verifies.",
-		mirror.HandMerged:  "our copy changed, but may lack some of upstream's change.",
-		mirror.Recorded:    "upstream's change was not carried, on purpose.",
-		mirror.Behind:      "its row was not advanced.",
-		mirror.Unexplained: "its row advanced, but neither our copy nor the reason changed.",
+func changeEntry(c review.Change) entry {
+	text := changedPath(c) + " is **" + string(c.Outcome) + "**: " + map[review.Outcome]string{
+		review.Regenerated: "its row says that it was generated from upstream's new inputs, which no review verifies.",
+		review.HandMerged:  "our copy changed, but may lack some of upstream's change.",
+		review.Recorded:    "upstream's change was not carried, on purpose.",
+		review.Behind:      "its row was not advanced.",
+		review.Unexplained: "its row advanced, but neither our copy nor the reason changed.",
 	}[c.Outcome]
 	if c.Missing.Note != "" {
 		text += " Note: " + prose(c.Missing.Note)

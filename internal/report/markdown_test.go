@@ -10,7 +10,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/driftgate/driftgate/internal/testing/testenv"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 func asHTML(t *testing.T, markdown string) string {
@@ -69,7 +69,7 @@ func TestMarkdownFitsAndSaysWhatItCut(t *testing.T) {
 
 func TestALongDiffIsCutByItself(t *testing.T) {
 	run := filled(1, func() string { return "word" })
-	run.Audits["core"].Changes[0].Missing = mirror.Delta{Hunks: []string{"@@ -0,0 +1,99999 @@\n" + strings.Repeat("+line\n", 99_999)}}
+	run.Audits["core"].Changes[0].Missing = threeway.Delta{Hunks: []string{"@@ -0,0 +1,99999 @@\n" + strings.Repeat("+line\n", 99_999)}}
 	says(t, rendered(t, "markdown", run), "+line\n```\n\n_Cut: 99003 more lines of this diff._", "Divergences added")
 }
 
@@ -87,6 +87,6 @@ func TestCodeIsOneSpanEvenInATable(t *testing.T) {
 
 func TestAFenceInAHunkDoesNotEndItsBlock(t *testing.T) {
 	run := filled(1, func() string { return "word" })
-	run.Audits["core"].Changes[0].Missing = mirror.Delta{Hunks: []string{"@@ -1,4 +1,3 @@\n ```\n `````\n @octocat\n-x\n"}}
+	run.Audits["core"].Changes[0].Missing = threeway.Delta{Hunks: []string{"@@ -1,4 +1,3 @@\n ```\n `````\n @octocat\n-x\n"}}
 	checkMarkdown(t, rendered(t, "markdown", run))
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Backslashes do not stop a forge from acting on a mention or a reference. Only code does.
@@ -84,7 +84,7 @@ func isPlainWord(word string) bool {
 }
 
 // diffBlock returns hunks as a fenced block, and says so where they are too long.
-func diffBlock(d mirror.Delta) string {
+func diffBlock(d threeway.Delta) string {
 	var shown strings.Builder
 	left := 0
 	for _, hunk := range d.Hunks {

@@ -13,13 +13,13 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Mailbox writes local patches as a mailbox that git am applies in the upstream: one message for each reason,
 // with the changes that share it. The author is "Name <address>".
-func Mailbox(out io.Writer, changes []mirror.Contribution, author string, date time.Time) error {
+func Mailbox(out io.Writer, changes []inspect.Contribution, author string, date time.Time) error {
 	var messages []string
 	patches := map[string]*bytes.Buffer{}
 	for _, change := range changes {
@@ -72,7 +72,7 @@ func writeMailBody(out *bytes.Buffer, body []byte) {
 	out.WriteString("\n")
 }
 
-func writeMailPatch(out *bytes.Buffer, c mirror.Contribution) error {
+func writeMailPatch(out *bytes.Buffer, c inspect.Contribution) error {
 	if c.Before.Mode == object.Submodule || c.After.Mode == object.Submodule {
 		return fmt.Errorf("a submodule's commit %s cannot travel in a patch; export the other paths", object.Short(c.After.Blob))
 	}

@@ -48,8 +48,8 @@ func stepLine(step *mirror.Step) string {
 		line += quote.LogPath(step.From) + " -> "
 	}
 	line += quote.LogPath(step.Path)
-	if step.Detail != "" {
-		line += " (" + step.Detail + ")"
+	if step.Detail() != "" {
+		line += " (" + step.Detail() + ")"
 	}
 	return line
 }
@@ -58,8 +58,8 @@ func (p *Printer) step(step *mirror.Step) {
 	p.Linef("%s", stepLine(step))
 	p.missing(step)
 	p.proposals(step)
-	if step.Next != "" {
-		p.Linef("         next: %s", step.Next)
+	if step.Next() != "" {
+		p.Linef("         next: %s", step.Next())
 	}
 }
 

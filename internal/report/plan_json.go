@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -72,6 +73,6 @@ func writeSync(out io.Writer, result *sync.Result, done bool, failure error) err
 }
 
 func stepJSON(step mirror.Step) jsonStep {
-	proposals := each(step.Proposals, func(proposal mirror.Proposal) jsonProposal { return jsonProposal(proposal) })
-	return jsonStep{quote.Exact(step.Path), quote.Exact(step.From), step.Action, step.Detail, step.Open, step.Next, step.Proposed, proposals}
+	proposals := each(step.Proposals, func(proposal merge.Proposal) jsonProposal { return jsonProposal(proposal) })
+	return jsonStep{quote.Exact(step.Path), quote.Exact(step.From), step.Action, step.Detail(), step.Open, step.Next(), step.Proposed, proposals}
 }

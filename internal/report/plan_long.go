@@ -24,7 +24,7 @@ func isLong(plan *mirror.Plan) bool {
 	const fewSteps = 10 // Their hunks are what a person came for.
 	lines := 0
 	for i := range plan.Steps {
-		if lines++; plan.Steps[i].Next != "" {
+		if lines++; plan.Steps[i].Next() != "" {
 			lines++
 		}
 		lines += missingLines(&plan.Steps[i])
@@ -85,7 +85,7 @@ func (p *Printer) decisions(open []mirror.Step) {
 	groups := map[string][]mirror.Step{}
 	var order []string
 	for _, step := range open {
-		key := string(step.Action) + adviceFor(&step, "PATH")
+		key := string(step.Action) + adviceForEach(&step)
 		if groups[key] == nil {
 			order = append(order, key)
 		}
@@ -108,18 +108,17 @@ func (p *Printer) decisions(open []mirror.Step) {
 			p.Linef("         and %d more", len(steps)-len(shown))
 		}
 		if len(steps) == 1 {
-			p.Linef("         next: %s", steps[0].Next)
+			p.Linef("         next: %s", steps[0].Next())
 		} else {
-			p.Linef("         next, for each: %s", adviceFor(&steps[0], "PATH"))
+			p.Linef("         next, for each: %s", adviceForEach(&steps[0]))
 		}
 	}
 }
 
-// adviceFor returns a step's advice with another word where a command takes its path.
-func adviceFor(step *mirror.Step, word string) string {
-	next := step.Next
-	for _, before := range []string{"record ", "diff ", "--ours ", "--theirs "} {
-		next = strings.ReplaceAll(next, before+quote.LogArgument(step.Path), before+word)
-	}
+// adviceForEach returns a step's advice with PATH where a command takes its path.
+func adviceForEach(step *mirror.Step) string {
+	subject := step.Subject()
+	subject.Placeholder = "PATH"
+	_, next := subject.Words(step.Causes...)
 	return next
 }

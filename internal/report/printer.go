@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // style is the parameter of a terminal's colour sequence.
@@ -67,7 +67,7 @@ func (p *Printer) indented(indent string, pieces ...piece) {
 func (p *Printer) columns(cells ...string) { p.write(strings.Join(each(cells, quote.LogLine), "\t")) }
 
 // delta prints a note and hunks. Their lines keep their tabs.
-func (p *Printer) delta(indent string, d mirror.Delta) {
+func (p *Printer) delta(indent string, d threeway.Delta) {
 	if d.Note != "" {
 		p.indented(indent, paint(dim, "("+d.Note+")"))
 	}

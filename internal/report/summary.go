@@ -10,7 +10,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // The sentences that several formats share.
@@ -124,21 +123,21 @@ func outcomeSum(audit *review.Audit) string {
 	if len(audit.Changes) == 0 {
 		return "0 files changed upstream"
 	}
-	counts := map[mirror.Outcome]int{}
+	counts := map[review.Outcome]int{}
 	for _, change := range audit.Changes {
 		counts[change.Outcome]++
 	}
-	terms := counted([]mirror.Outcome{mirror.Mirrored, mirror.Merged, mirror.Regenerated, mirror.HandMerged, mirror.Recorded, mirror.Behind, mirror.Unexplained}, counts)
+	terms := counted([]review.Outcome{review.Mirrored, review.Merged, review.Regenerated, review.HandMerged, review.Recorded, review.Behind, review.Unexplained}, counts)
 	return quote.Count(len(audit.Changes), "file") + " changed upstream = " + strings.Join(terms, " + ")
 }
 
 // routine reports whether a change is proven to be in our copy.
-func routine(change mirror.Change) bool {
-	return change.Outcome == mirror.Mirrored || change.Outcome == mirror.Merged
+func routine(change review.Change) bool {
+	return change.Outcome == review.Mirrored || change.Outcome == review.Merged
 }
 
 // splitChanges returns the changes that need a look, the worst first, and the routine ones.
-func splitChanges(audit *review.Audit) (doubtful, carried []mirror.Change) {
+func splitChanges(audit *review.Audit) (doubtful, carried []review.Change) {
 	for _, change := range audit.Changes {
 		if routine(change) {
 			carried = append(carried, change)
@@ -146,8 +145,8 @@ func splitChanges(audit *review.Audit) (doubtful, carried []mirror.Change) {
 			doubtful = append(doubtful, change)
 		}
 	}
-	order := []mirror.Outcome{mirror.Unexplained, mirror.Behind, mirror.HandMerged, mirror.Regenerated, mirror.Recorded}
-	slices.SortStableFunc(doubtful, func(a, b mirror.Change) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
+	order := []review.Outcome{review.Unexplained, review.Behind, review.HandMerged, review.Regenerated, review.Recorded}
+	slices.SortStableFunc(doubtful, func(a, b review.Change) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
 	return doubtful, carried
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 const (
@@ -84,7 +83,7 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	}
 	p.line()
 	doubtful, carried := splitChanges(audit)
-	paragraph(p, green, "Carried", carried, longestList, func(change mirror.Change) []piece {
+	paragraph(p, green, "Carried", carried, longestList, func(change review.Change) []piece {
 		return []piece{unpainted(fmt.Sprintf("%-8s  %s", change.Outcome, quote.LogPath(change.Path)))}
 	})
 	for _, change := range doubtful {

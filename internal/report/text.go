@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 func writeText(out io.Writer, run *Run) error {
@@ -126,7 +125,7 @@ func (p *Printer) pathLines(label string, paths []string) {
 	}
 }
 
-func (p *Printer) changeDetail(indent string, change mirror.Change) {
+func (p *Printer) changeDetail(indent string, change review.Change) {
 	if change.From != "" {
 		p.indented(indent, unpainted("renamed from "+quote.LogPath(change.From)))
 	}

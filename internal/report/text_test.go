@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 func TestPipedLinesAreStable(t *testing.T) {
@@ -62,7 +62,7 @@ func TestEachGroupEndsWithItsCommand(t *testing.T) {
 
 func TestHunksAreColouredBySign(t *testing.T) {
 	var out strings.Builder
-	delta := mirror.Delta{Note: "a mode", Hunks: []string{"@@ -1 +1 @@\n-a\x1b[2J\n+b\n"}}
+	delta := threeway.Delta{Note: "a mode", Hunks: []string{"@@ -1 +1 @@\n-a\x1b[2J\n+b\n"}}
 	must(t, Print(&out, true, func(p *Printer) { p.delta("", delta) }))
 	says(t, out.String(), "(a mode)", "\x1b[31m-a\\033[2J\x1b[0m\n\x1b[32m+b\x1b[0m\n")
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 type merger struct {
@@ -26,15 +24,17 @@ func (m *merger) row(base, ours, theirs baseline.Row) baseline.Row {
 		return m.withWords(row, base, ours, theirs)
 	}
 	// A deferral that only one branch can speak for ends, which leaves its row behind.
-	base, ours, theirs = deferral.Without(base), deferral.Without(ours), deferral.Without(theirs)
+	base, ours, theirs = undeferred(base), undeferred(ours), undeferred(theirs)
 	row, proved := m.state(base, ours, theirs)
 	if !proved {
 		m.result.Disputed = append(m.result.Disputed, base.Path)
 	}
-	ofState := reasons.OfCommits(row.Reason)
+	ofState := row.Record().Reasons.OfCommits()
 	row = m.withWords(row, base, ours, theirs)
 	if ours.Upstream != theirs.Upstream {
-		row.Reason = beforeTheSync(row.Reason, ofState)
+		// The row stays behind a branch's sync. Reasons that name commits steer the next merge, so it keeps its
+		// own, and takes no decline from that sync: it would seem past that commit, which would then come in.
+		row.Reason = row.Record().Reasons.NotAbout(baseline.AboutDecline).With(ofState...).String()
 	}
 	if row.Kind == baseline.Mirror && row.Reason != "" && isDivergence(ours, theirs) {
 		row.Kind = baseline.Patch // As a mirror's remark, the reason would go with the next record.
@@ -42,18 +42,12 @@ func (m *merger) row(base, ours, theirs baseline.Row) baseline.Row {
 	return row
 }
 
-// beforeTheSync is for a row that stays behind a branch's sync. Reasons that name commits steer the next merge, so
-// it keeps its own, and takes no decline from that sync: it would seem past that commit, which would then come in.
-func beforeTheSync(merged, ofState string) string {
-	return reasons.Add(reasons.Without(merged, func(reason string) bool { return reasons.OfDeclined(reason) != "" }), ofState)
-}
+func undeferred(row baseline.Row) baseline.Row { return row.Record().Undeferred().Row() }
 
 // declinesMore reports whether a branch's sync has left out a commit that the other's may have brought in.
 func declinesMore(base, row, other baseline.Row) bool {
-	isOnlyHere := func(reason string) bool {
-		return !slices.Contains(reasons.Split(other.Reason), reason) && !slices.Contains(reasons.Split(base.Reason), reason)
-	}
-	return row.Upstream != base.Upstream && slices.ContainsFunc(reasons.Split(reasons.OfDeclined(row.Reason)), isOnlyHere)
+	onlyHere := row.Record().Reasons.About(baseline.AboutDecline).NewSince(other.Record().Reasons).NewSince(base.Record().Reasons)
+	return row.Upstream != base.Upstream && len(onlyHere) > 0
 }
 
 func isDivergence(rows ...baseline.Row) bool {
@@ -138,16 +132,13 @@ func (m *merger) withWords(row, base, ours, theirs baseline.Row) baseline.Row {
 	case agreed:
 		row.Keeps = keeps
 	case ours.Keeps != "" && theirs.Keeps != "":
-		row.Reason = reasons.Add(row.Reason, "It must also contain "+quote.Always(theirs.Keeps)+".")
+		row.Reason = baseline.ParseReasons(row.Reason).With(baseline.ParseReasons("It must also contain " + quote.Always(theirs.Keeps) + ".")...).String()
 		m.result.Notes = append(m.result.Notes, fmt.Sprintf("A row keeps one text, and %s had one on each branch. It keeps %s, and its reason names %s.",
 			quote.Path(row.Path), quote.Always(ours.Keeps), quote.Always(theirs.Keeps)))
 	}
 	return row
 }
 
-func bothReasons(base, ours, theirs string) (text string) {
-	for _, reason := range union(reasons.Split(base), reasons.Split(ours), reasons.Split(theirs)) {
-		text = reasons.Add(text, reason)
-	}
-	return text
+func bothReasons(base, ours, theirs string) string {
+	return baseline.Reasons{}.With(union(baseline.ParseReasons(base), baseline.ParseReasons(ours), baseline.ParseReasons(theirs))...).String()
 }

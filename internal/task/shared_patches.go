@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -23,7 +22,7 @@ type patchEdit struct {
 
 // Add takes those of one upstream's plan.
 func (all *PatchEdits) Add(scope *drift.Scope, plan *mirror.Plan) {
-	own := patch.In(scope).OwnFiles()
+	own := scope.Patches().OwnFiles()
 	for i := range plan.Steps {
 		if step := &plan.Steps[i]; step.Writes && slices.Contains(own, step.Path) {
 			*all = append(*all, patchEdit{step.Edits()[0], scope})
@@ -54,7 +53,7 @@ func (all PatchEdits) RefuseTheft(scopes []*drift.Scope) error {
 				continue
 			}
 			// Patches that cannot be read give no copy, and that upstream's own verdict says so.
-			if read, err := other.WithPatches(patch.In(edit.by).Tree); err == nil && patch.In(read).IsChangedBy(edit.Edit) {
+			if read, err := other.WithPatches(edit.by.Patches().Tree); err == nil && read.Patches().IsChangedBy(edit.Edit) {
 				return fmt.Errorf("%s has to change a part of %s that %s applies too, so nothing was written; sync both to the same version at once, or give each its own copy of the patch",
 					edit.by.Name, quote.Path(edit.Path), other.Name)
 			}

@@ -6,10 +6,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 )
 
 // HasHistory reports whether the upstream has commits, and not only snapshots.
@@ -43,7 +41,7 @@ func (s *Side) Commits(from, to object.ID) ([]git.LogEntry, error) {
 		return nil, nil
 	}
 	commits, err := s.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
-	return MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), reach.Outputs(s.Scope, source)...) }), err
+	return MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), s.Scope.OutputsOf(source)...) }), err
 }
 
 // MapPaths replaces each path of each commit, and drops the commits that are left with none.
@@ -109,11 +107,11 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
 	var older []string
 	outputs := map[string]bool{}
 	for _, p := range waiting {
-		if outputs[p.Name] = p.Generated; p.Generated {
+		if outputs[p.Name] = p.InScope() && !p.HasOriginal(); outputs[p.Name] {
 			continue
 		}
 		places[p.Source] = append(places[p.Source], p.Name)
-		base := deferral.MergeBase(p.Recorded())
+		base := p.Record().Base
 		if pinned, err := atPin.File(p.Source); err != nil {
 			return nil, err
 		} else if pinned != base {
@@ -129,7 +127,7 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
 		commits = append(commits, earlier...)
 	}
 	return MapPaths(commits, func(source string) []string {
-		return append(slices.DeleteFunc(reach.Outputs(s.Scope, source), func(name string) bool { return !outputs[name] }), places[source]...)
+		return append(slices.DeleteFunc(s.Scope.OutputsOf(source), func(name string) bool { return !outputs[name] }), places[source]...)
 	}), err
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -219,7 +218,7 @@ func (s *Side) At(id object.ID) (drift.Input, error) {
 }
 
 // Folders returns the upstream paths that the maps and the generators' inputs start from.
-func (s *Side) Folders() []string { return reach.Originals(s.Scope) }
+func (s *Side) Folders() []string { return s.Scope.Originals() }
 
 // Baseline reads an upstream's baseline, and also returns its bytes.
 func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, content []byte, err error) {

@@ -43,10 +43,10 @@ func (w *Workspace) readPatches() error {
 // PatchFiles returns the selected upstreams' patch files, and those that Head has and the snapshot has not.
 func (w *Workspace) PatchFiles() (paths []string) {
 	for _, scope := range w.Scopes {
-		paths = append(paths, patch.In(scope).OwnFiles()...)
+		paths = append(paths, scope.Patches().OwnFiles()...)
 		// Patches that cannot be read there are being mended.
 		if committed, err := scope.WithPatches(w.Head.Snapshot); err == nil {
-			paths = append(paths, patch.In(committed).OwnFiles()...)
+			paths = append(paths, committed.Patches().OwnFiles()...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))

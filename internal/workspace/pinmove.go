@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/version"
 )
@@ -61,7 +60,7 @@ func (s *Side) IsOlderThan(other baseline.Archive) bool {
 
 // follows reports whether an upstream path is in scope. Under only_existing, a copy counts even without a row.
 func (s *Side) follows(source string) bool {
-	return len(s.CopiesOf(source))+len(reach.Outputs(s.Scope, source)) > 0 || slices.ContainsFunc(s.Scope.Places(source), func(name string) bool {
+	return len(s.CopiesOf(source))+len(s.Scope.OutputsOf(source)) > 0 || slices.ContainsFunc(s.Scope.Places(source), func(name string) bool {
 		ours, err := s.Downstream.File(name)
 		return err != nil || ours.Exists()
 	})

@@ -6,7 +6,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 )
 
 // readBesideCopies returns where a comparison reads more of the downstream: patches, originals, and what covers names.
@@ -14,7 +13,7 @@ func (w *Workspace) readBesideCopies() []string {
 	folders := patchFolders(w.Scopes)
 	for _, scope := range w.AllScopes {
 		if scope.SameRepository {
-			folders = append(folders, reach.Originals(scope)...)
+			folders = append(folders, scope.Originals()...)
 		}
 	}
 	covers, _ := w.Scopes[0].Coverage()
@@ -58,7 +57,7 @@ func (w *Workspace) UncommittedOriginals(scope *drift.Scope) (originals []object
 	}
 	differences, err := object.Differences(w.Head.Snapshot, changes.snapshot)
 	for _, d := range differences {
-		if len(scope.Places(d.Path)) > 0 || len(reach.Outputs(scope, d.Path)) > 0 {
+		if len(scope.Places(d.Path)) > 0 || len(scope.OutputsOf(d.Path)) > 0 {
 			originals = append(originals, object.Edit{Path: d.Path, File: d.After})
 		}
 	}

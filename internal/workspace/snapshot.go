@@ -13,7 +13,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -85,7 +84,7 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 	beside := w.readBesideCopies()
 	folders := append(w.OwnFiles(), beside...)
 	for _, scope := range w.Scopes {
-		folders = append(append(folders, scope.Baseline), reach.Copies(scope)...)
+		folders = append(append(folders, scope.Baseline), scope.Copies()...)
 	}
 	status, err := w.Repo.Status(folders)
 	if err != nil {
@@ -148,11 +147,11 @@ func (w *Workspace) DiskPath(path string) string {
 	return filepath.Join(w.Repo.Root, filepath.FromSlash(path))
 }
 
-// unmerged returns a scope's conflicts in the index, if its syncs put them there.
+// unmerged returns a scope's conflicts in the index.
 func (w *Workspace) unmerged(scope *drift.Scope) (paths []string) {
 	status, _ := w.Status() // Whoever reads the snapshot gets the error.
 	for _, change := range status.Changes {
-		if change.Unmerged && scope.AssistsConflicts() && change.Path != scope.Baseline && scope.Matches(change.Path) {
+		if change.Unmerged && change.Path != scope.Baseline && scope.Matches(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
-	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -19,7 +17,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 	warn := func(key string, patterns []string) {
 		for _, pattern := range patterns {
 			var set glob.Set
-			if set.Add(pattern) == nil && !slices.ContainsFunc(reach.Copies(scope), set.MayCoverBelow) {
+			if set.Add(pattern) == nil && !slices.ContainsFunc(scope.Copies(), set.MayCoverBelow) {
 				w.warn(scope, w.warning().Str("upstream", scope.Name).Str(key, quote.LogLine(pattern)),
 					"this glob can match no file in the scope; write it from the downstream's root")
 			}
@@ -29,7 +27,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 	for _, transform := range scope.Transforms {
 		warn("paths", transform.Paths)
 		warn("exclude", transform.Exclude)
-		if transform.Patches != "" && len(patch.In(scope).OwnFiles()) == 0 && w.isFirstWarning("patches of "+scope.Name) {
+		if transform.Patches != "" && len(scope.Patches().OwnFiles()) == 0 && w.isFirstWarning("patches of "+scope.Name) {
 			w.warn(scope, w.warning().Str("upstream", scope.Name).Str("patches", quote.LogLine(transform.Patches)),
 				"this glob matches no patch file that git would store; write it from the downstream's root")
 		}

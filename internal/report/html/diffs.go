@@ -7,8 +7,9 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // The bounds keep the page quick to write and to open, however far the two sides have grown apart.
@@ -46,7 +47,7 @@ func (l *listing) addDiffs(copies []*check.Judged) error {
 		batches[f.Upstream] = append(batches[f.Upstream], *f.compared)
 	}
 	for i, batch := range batches {
-		if err := mirror.Prefetch(&copies[i].Side.Input, batch); err != nil {
+		if err := copies[i].Side.Input.PrefetchMerges(batch); err != nil {
 			return err
 		}
 	}
@@ -68,7 +69,7 @@ func (l *listing) addDiffs(copies []*check.Judged) error {
 }
 
 func (f *file) addDiffs(in *drift.Input) error {
-	add := func(title string, compute func(*drift.Input, *drift.Path) (mirror.Delta, error)) error {
+	add := func(title string, compute func(*drift.Input, *drift.Path) (threeway.Delta, error)) error {
 		delta, err := compute(in, f.compared)
 		if err == nil && !delta.Empty() {
 			f.Diffs = append(f.Diffs, bounded(title, delta))
@@ -76,17 +77,17 @@ func (f *file) addDiffs(in *drift.Input) error {
 		return err
 	}
 	if hasIncoming(f.compared) {
-		if err := add("What upstream changed", mirror.Incoming); err != nil {
+		if err := add("What upstream changed", inspect.Incoming); err != nil {
 			return err
 		}
 	}
 	if f.hasPatch() {
-		return add("What we changed", mirror.LocalPatch)
+		return add("What we changed", inspect.LocalPatch)
 	}
 	return nil
 }
 
-func bounded(title string, delta mirror.Delta) diff {
+func bounded(title string, delta threeway.Delta) diff {
 	d := diff{Title: title, Note: quote.LogLine(delta.Note)}
 	var shown strings.Builder
 	for _, hunk := range delta.Hunks {

@@ -6,11 +6,9 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 // status is a file's colour. The script knows them in this order.
@@ -56,7 +54,7 @@ func listFiles(taken *inspect.Inventory) (*listing, error) {
 			findings[f.Path] = f
 		}
 		for j := range copies.Compared.Paths {
-			f := describe(&copies.Compared.Paths[j], patch.In(copies.Side.Scope).Reasons(copies.Compared.Paths[j].Name))
+			f := describe(&copies.Compared.Paths[j], copies.Side.Scope.Patches().Reasons(copies.Compared.Paths[j].Name))
 			if finding, found := findings[f.compared.Name]; found {
 				f.Message, f.Steps = quote.LogLine(finding.Message), report.Steps(&copies.Upstream, finding)
 			}
@@ -92,7 +90,7 @@ func describe(p *drift.Path, patches []string) *file {
 		if f.isPatched = true; p.Row != nil && row.Kind == baseline.Mirror {
 			f.Kind, f.Status = "patch file", min(f.Status, diverged)
 		}
-		f.Reason = quote.LogLine(reasons.Add(strings.Join(patches, " | "), row.Reason))
+		f.Reason = quote.LogLine(baseline.ParseReasons(strings.Join(patches, " | ")).With(baseline.ParseReasons(row.Reason)...).String())
 	}
 	return f
 }

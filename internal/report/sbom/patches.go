@@ -10,10 +10,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // patches returns one for each file that differs from the component's commit, recorded or not.
@@ -22,22 +22,22 @@ func patches(copies *check.Judged) (*[]cdx.Patch, error) {
 	var held []drift.Path
 	var places []int
 	for _, p := range copies.Compared.Paths {
-		issues := issuesOf(&p, patch.In(copies.Side.Scope).Reasons(p.Name))
+		issues := issuesOf(&p, copies.Side.Scope.Patches().Reasons(p.Name))
 		if len(issues) == 0 {
 			continue
 		}
 		all = append(all, cdx.Patch{Type: cdx.PatchTypeUnofficial, Resolves: &issues})
-		if p.Downstream.Exists() && !p.Generated {
+		if p.Downstream.Exists() && p.HasOriginal() {
 			// The diff must start at the commit that the document names, even where the row is behind it.
 			p.Row = &baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: p.Downstream, Kind: baseline.Patch}
 			held, places = append(held, p), append(places, len(all)-1)
 		}
 	}
-	if err := mirror.Prefetch(&copies.Side.Input, held); err != nil || len(all) == 0 {
+	if err := copies.Side.Input.PrefetchMerges(held); err != nil || len(all) == 0 {
 		return nil, err
 	}
 	for i := range held {
-		delta, err := mirror.LocalPatch(&copies.Side.Input, &held[i])
+		delta, err := inspect.LocalPatch(&copies.Side.Input, &held[i])
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +72,7 @@ func issue(p *drift.Path) cdx.Issue {
 	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: kind, Description: reason}
 }
 
-func unified(p *drift.Path, delta mirror.Delta) *cdx.AttachedText {
+func unified(p *drift.Path, delta threeway.Delta) *cdx.AttachedText {
 	var text string
 	if delta.Note != "" {
 		text = delta.Note + "\n" // A patch program passes over what stands above the header.

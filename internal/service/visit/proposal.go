@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/sync"
@@ -33,7 +32,7 @@ func propose(w *workspace.Workspace, judged *check.Judged) (p *proposal, err err
 		return nil, nil //nolint:nilnil // Nothing to propose.
 	}
 	p = &proposal{findings: judged.Findings}
-	p.Planned, err = sync.Plan(w, judged.Side, false, mirror.Choices{})
+	p.Planned, err = sync.Plan(w, judged.Side, false, mirror.Choices{}, mirror.Move{})
 	if errors.Is(err, sync.ErrRewind) {
 		return nil, fmt.Errorf("upstream's history was rewritten, so a person must run driftgate sync: %w", err)
 	} else if err != nil {
@@ -73,7 +72,7 @@ func contentDigest(in drift.Input) (string, error) {
 // basisDigest changes with the config, the baseline and the files that the plan
 // concerns. Any other commit on the default branch merges with the sync as it is.
 func basisDigest(w *workspace.Workspace, planned *sync.Planned) (string, error) {
-	paths := slices.Concat(w.OwnFiles(), patch.In(planned.Scope).OwnFiles(), []string{planned.Scope.Baseline})
+	paths := slices.Concat(w.OwnFiles(), planned.Scope.Patches().OwnFiles(), []string{planned.Scope.Baseline})
 	var parts []string
 	for i := range planned.Plan.Steps {
 		step := &planned.Plan.Steps[i]

@@ -110,7 +110,7 @@ func undecidedSection(branch string, count int, steps []mirror.Step, limit int) 
 	}
 	if len(steps) > 0 {
 		text += "| Path | What happened | What to do |\n|---|---|---|\n" + joinWithin(limit, steps, func(step mirror.Step) string {
-			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(quote.LogPath(step.Path)), step.Action, code(step.Detail), code(step.Next))
+			return fmt.Sprintf("| %s | %s: %s | %s |\n", code(quote.LogPath(step.Path)), step.Action, code(step.Detail()), code(step.Next()))
 		}) + "\n"
 	}
 	if len(proposed) > 0 {
@@ -127,7 +127,7 @@ func proposedRow(step mirror.Step) string {
 	for i, proposal := range step.Proposals {
 		lines[i] = strconv.Itoa(proposal.Line)
 	}
-	return fmt.Sprintf("| %s | %s | %s |\n", code(quote.LogPath(step.Path)), quote.Clip(strings.Join(lines, ", "), longestText), code(step.Next))
+	return fmt.Sprintf("| %s | %s | %s |\n", code(quote.LogPath(step.Path)), quote.Clip(strings.Join(lines, ", "), longestText), code(step.Next()))
 }
 
 func code(text string) string { return report.Code(quote.Clip(text, longestText)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -17,7 +18,7 @@ import (
 func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	var plan mirror.Plan
 	for i := range 5000 {
-		plan.Steps = append(plan.Steps, mirror.Step{Path: fmt.Sprint("@team|", i), Action: mirror.Conflict, Open: true, Detail: "fixes #1", Next: "resolve it"})
+		plan.Steps = append(plan.Steps, mirror.Step{Path: fmt.Sprint("@team|", i), Action: mirror.Conflict, Open: true, Causes: []cause.Cause{cause.Obstructed{By: "fixes #1"}}})
 		plan.Notes = append(plan.Notes, "Tell @team.")
 	}
 	head := &syncCommit{trailers: trailers{content: "c0", undecided: len(plan.Steps)}}
@@ -30,7 +31,7 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	if got, want := readMarker(text.Body), (marker{commit: head.ID.String(), content: "c0"}); got != want || !text.Draft || len(text.Body) > limit {
 		t.Errorf("got marker %+v, draft %v and %d bytes", got, text.Draft, len(text.Body))
 	}
-	for _, part := range []string{"| `@team\\|0` | conflict: `fixes #1` | `resolve it` |", "- `Tell @team.`", "_Cut: ", "git push", "driftgate review"} {
+	for _, part := range []string{"| `@team\\|0` | conflict: `our fixes #1 is in its way` | `move that away, commit, and run the command again` |", "- `Tell @team.`", "_Cut: ", "git push", "driftgate review"} {
 		if !strings.Contains(text.Body, part) {
 			t.Errorf("the body lacks %q", part)
 		}

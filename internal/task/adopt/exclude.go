@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -43,7 +44,8 @@ func withoutRenamed(side *workspace.Side, found *origin.Origin) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	plan, err := mirror.Adopt(in)
+	in.Baseline = nil
+	plan, err := repin.Plan(in, nil)
 	return slices.DeleteFunc(slices.Clone(found.Unrelated), func(name string) bool {
 		return slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return step.Path == name })
 	}), err

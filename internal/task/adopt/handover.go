@@ -7,7 +7,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -93,7 +92,7 @@ func inherit(row baseline.Row, old *baseline.Row) baseline.Row {
 	if row.Kind != baseline.Unreviewed {
 		return row
 	}
-	row.Reason = reasons.Add(row.Reason, old.Reason)
+	row.Reason = baseline.ParseReasons(row.Reason).With(baseline.ParseReasons(old.Reason)...).String()
 	isStillLocal := old.Kind == baseline.Local && !row.Upstream.Exists()
 	isStillOmitted := old.Kind == baseline.Omitted && !row.Downstream.Exists()
 	if isStillLocal || isStillOmitted {

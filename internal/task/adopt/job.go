@@ -10,14 +10,13 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // job is one init. It gathers the baselines that change, so that they are written at once.
@@ -104,7 +103,7 @@ func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error
 	if err != nil {
 		return nil, nil, err
 	}
-	query.Files = slices.DeleteFunc(result.Paths, func(p drift.Path) bool { return !p.InScope() || p.Generated || !p.Downstream.Exists() })
+	query.Files = slices.DeleteFunc(result.Paths, func(p drift.Path) bool { return !p.HasOriginal() || !p.Downstream.Exists() })
 	query.Recorded = j.recordedBases(query.Files)
 	if err := leaveSideBranch(&query); err != nil {
 		return nil, nil, err
@@ -125,7 +124,7 @@ func (j *job) recordedBases(files []drift.Path) map[string]drift.File {
 		case row.Kind == baseline.Unreviewed && j.At != "":
 			// That base was a guess, and the user knows better.
 		default:
-			bases[p.Name] = deferral.MergeBase(row)
+			bases[p.Name] = row.Record().Base
 		}
 	}
 	return bases
@@ -150,13 +149,13 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if err != nil {
 		return adopted, err
 	}
-	plan, err := mirror.Repin(adopted.Input, bases)
+	plan, err := repin.Plan(adopted.Input, bases)
 	if err != nil {
 		return adopted, err
 	}
 	// An ignored copy comes into the snapshot only once a row lists it.
 	if adopted.Downstream, err = j.w.SnapshotFor(plan.Baseline); err == nil && adopted.Downstream.Root != side.Downstream.Root {
-		plan, err = mirror.Repin(adopted.Input, bases)
+		plan, err = repin.Plan(adopted.Input, bases)
 	}
 	if err != nil {
 		return adopted, err

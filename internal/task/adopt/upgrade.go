@@ -7,11 +7,11 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/apply"
+	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Upgrade converts the two-column baselines of the selected upstreams, and writes a config where there is none.
@@ -50,7 +50,7 @@ func Upgrade(checkout *task.Checkout, options workspace.Options) (result Result,
 		if !side.Baseline.TwoColumn() {
 			continue
 		}
-		plan, err := mirror.Upgrade(side.Input)
+		plan, err := repin.Upgrade(side.Input)
 		if err != nil {
 			return Result{}, err
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -32,7 +31,7 @@ func (a *Acceptance) vet(today string) error {
 	if a.Reason == "" {
 		return errors.New("--accept needs --reason, which says why the advisory can stand")
 	}
-	return deferral.CheckUntil(a.Until, today)
+	return baseline.CheckUntil(a.Until, today)
 }
 
 // Accept writes an acceptance into the baseline of each selected upstream that the advisory fails.

@@ -10,8 +10,6 @@ import (
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -55,14 +53,14 @@ func readCopy(side *workspace.Side, h *history) (*copied, error) {
 		}
 		c.held[p.Name] = p
 		// A patch file can undo a fix as any edit can.
-		isPlain := p.Downstream.Blob == p.Expected.Blob && !patch.In(side.Scope).Touches(p.Name)
-		if p.Generated {
+		isPlain := p.Downstream.Blob == p.Expected.Blob && p.Patches() == nil
+		if p.InScope() && !p.HasOriginal() {
 			isPlain = p.Finding == "" && p.Recorded().Kind == baseline.Generated && p.Recorded().Reason == ""
 		}
 		if !isPlain {
 			c.edited[p.Source] = true
 		}
-		if !p.Generated && p.Expected.Blob != p.Upstream.Blob {
+		if p.HasOriginal() && p.Expected.Blob != p.Upstream.Blob {
 			c.rewritten[p.Source] = true
 		}
 	}
@@ -112,7 +110,7 @@ func (c *copied) mayTouchEdits(commit object.ID) (bool, error) {
 		return false, err
 	}
 	for _, source := range sources {
-		if !c.arePlain(reach.Outputs(c.side.Scope, source)) {
+		if !c.arePlain(c.side.Scope.OutputsOf(source)) {
 			return true, nil
 		}
 		// A path that the pin lacks may be the old name of any file.
@@ -165,7 +163,7 @@ func (c *copied) isJudged(commit object.ID) bool { return c.judged[commit] != ni
 
 // copiesOf returns the files that we hold of an upstream path.
 func (c *copied) copiesOf(source string) []string {
-	return slices.DeleteFunc(append(c.side.CopiesOf(source), reach.Outputs(c.side.Scope, source)...), func(path string) bool { return !c.holds(path) })
+	return slices.DeleteFunc(append(c.side.CopiesOf(source), c.side.Scope.OutputsOf(source)...), func(path string) bool { return !c.holds(path) })
 }
 
 // holdsCodeOf is false for a file that every release may change.

@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -84,11 +83,9 @@ func (o *outcome) treeFrom(downstream drift.Snapshot) (drift.Snapshot, error) {
 func (p *Planned) after(together *outcome) (in drift.Input, err error) {
 	in = p.Input
 	in.Baseline = cmp.Or(p.Plan.Baseline, in.Baseline)
-	if patch.In(in.Scope) != nil {
-		alone, err := p.Plan.Outcome(p.Input)
-		if in.Scope = alone.Scope; err != nil {
-			return in, err
-		}
+	in.Scope, err = p.Plan.ScopeAfter(in.Scope)
+	if err != nil {
+		return in, err
 	}
 	if in.Downstream, err = together.treeFrom(in.Downstream); err != nil {
 		return in, err

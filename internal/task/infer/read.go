@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/infer"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
@@ -27,7 +25,7 @@ func (c *copied) base() drift.File {
 	if c.Row == nil {
 		return c.Upstream
 	}
-	return deferral.MergeBase(*c.Row)
+	return c.Row.Record().Base
 }
 
 func (c *copied) isMirror() bool { return c.State() == drift.Same }
@@ -126,9 +124,9 @@ func (s *Subject) readText(c *copied) (file *infer.File, err error) {
 
 // expected returns the text that a new rule would start from. That has our patches, unless they do not fit this version.
 func (s *Subject) expected(c *copied) ([]byte, error) {
-	if patch.In(s.Scope).Touches(c.name) {
-		if _, patched, err := s.Expect(c.name, c.base()); patched != nil || err != nil {
-			return patched, err
+	if s.Scope.Patches().Touches(c.name) {
+		if patched, err := s.Expected(c.name, c.base()); patched.Content != nil || err != nil {
+			return patched.Content, err
 		}
 	}
 	return s.ExpectedContent(c.name, c.base())

@@ -7,8 +7,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/reasons"
-	"github.com/driftgate/driftgate/mirror"
+	"github.com/driftgate/driftgate/internal/repin"
 )
 
 // Reason is one that no longer excuses anything.
@@ -38,7 +37,7 @@ func (p *Proposal) renew(in drift.Input) (*baseline.Baseline, []Reason, error) {
 	}
 	in.Baseline = in.Baseline.With(r.set, r.remove).WithHead(in.Baseline.Pin(), in.Scope.Digest())
 	// A redo knows which reasons are a person's, and keeps those as remarks.
-	redone, err := mirror.Repin(in, nil)
+	redone, err := repin.Plan(in, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,16 +69,16 @@ func (r *renewal) carry(c *copied) error {
 	if !hasRow {
 		return nil
 	}
-	expected, _, err := r.Expect(c.name, row.Upstream)
+	expected, err := r.Expected(c.name, row.Upstream)
 	if object.IsUnreadable(err) {
-		expected, err = drift.File{}, nil // No new rule covers it.
+		expected, err = drift.Blob{}, nil // No new rule covers it.
 	}
 	isRecorded := row.Downstream == c.ours || r.Scope.AllowsEdits()
 	isDue := row.Upstream != c.Upstream || row.Kind == baseline.Deferred
-	isNewlyEqual := c.ours.Exists() && expected == c.ours && !c.isMirror()
+	isNewlyEqual := c.ours.Exists() && expected.File == c.ours && !c.isMirror()
 	switch {
-	case row.Kind == baseline.Mirror && !c.isMirror():
-		row.Downstream = cmp.Or(expected, row.Downstream)
+	case row.Kind == baseline.Mirror && !c.isMirror() && !expected.IsUnknown():
+		row.Downstream = cmp.Or(expected.File, row.Downstream)
 	case isNewlyEqual && isRecorded && !isDue:
 		row.Downstream, r.explained = c.ours, append(r.explained, c.name)
 	}
@@ -104,7 +103,7 @@ func (r *renewal) move(c *copied) (row baseline.Row, hasRow bool) {
 	neverHeld := !row.Downstream.Exists() && row.Kind != baseline.Deferred
 	if neverHeld && c.ours.Exists() {
 		// Nothing says which of upstream's changes reached this copy. As a mirror, it is red unless it has them all.
-		row.Kind, row.Downstream, row.Reason = baseline.Mirror, row.Upstream, reasons.Add(row.Reason, own.Reason)
+		row.Kind, row.Downstream, row.Reason = baseline.Mirror, row.Upstream, baseline.ParseReasons(row.Reason).With(baseline.ParseReasons(own.Reason)...).String()
 		if row.Reason != "" {
 			r.reasons = append(r.reasons, Reason{Path: c.name, Text: row.Reason})
 		}

@@ -2,15 +2,14 @@ package inspect
 
 import (
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // FileDiff is the change to one path.
 type FileDiff struct {
 	drift.Path
-	mirror.Delta
+	threeway.Delta
 	Patches []string // The patch files that change it, each with its subject.
 }
 
@@ -21,15 +20,15 @@ func Diff(w *workspace.Workspace, typed []string, incoming bool) (diffs []FileDi
 	if err != nil {
 		return nil, err
 	}
-	deltaOf := orDisagreement(mirror.LocalPatch)
+	deltaOf := orDisagreement(LocalPatch)
 	switch {
 	case incoming:
-		deltaOf = mirror.Incoming
+		deltaOf = Incoming
 	case len(selected.Named) == 0:
 		deltaOf = orDisagreement(briefPatch)
 	}
 	for i, side := range selected.Sides {
-		if err := mirror.Prefetch(&side.Input, selected.Paths[i]); err != nil {
+		if err := side.Input.PrefetchMerges(selected.Paths[i]); err != nil {
 			return diffs, err
 		}
 		for _, p := range selected.Paths[i] {
@@ -38,7 +37,7 @@ func Diff(w *workspace.Workspace, typed []string, incoming bool) (diffs []FileDi
 				return diffs, err
 			}
 			if !delta.Empty() {
-				diffs = append(diffs, FileDiff{p, delta, patch.In(side.Scope).Reasons(p.Name)})
+				diffs = append(diffs, FileDiff{p, delta, side.Scope.Patches().Reasons(p.Name)})
 			}
 		}
 	}
@@ -46,10 +45,10 @@ func Diff(w *workspace.Workspace, typed []string, incoming bool) (diffs []FileDi
 }
 
 // briefPatch leaves out the lines of a file that only one side holds, which would be all of it.
-func briefPatch(in *drift.Input, p *drift.Path) (mirror.Delta, error) {
-	delta, err := mirror.LocalPatch(in, p)
+func briefPatch(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
+	delta, err := LocalPatch(in, p)
 	isOneSided := !p.Recorded().Upstream.Exists() || !p.Downstream.Exists()
-	if isOneSided && !patch.In(in.Scope).Touches(p.Name) {
+	if isOneSided && p.Patches() == nil {
 		delta.Hunks = nil
 	}
 	return delta, err

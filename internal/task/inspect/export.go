@@ -8,10 +8,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // ErrSeveralUpstreams marks patches that cannot share a mailbox.
@@ -19,7 +17,7 @@ var ErrSeveralUpstreams = errors.New("there are patches for several upstreams, a
 
 // Offer is our local patches, as upstream would make them.
 type Offer struct {
-	Changes []mirror.Contribution
+	Changes []Contribution
 	Author  string // As "Name <address>".
 	Date    time.Time
 	// Withheld lists the files in which an edit of ours is left out, because it would also revert a declined commit.
@@ -56,9 +54,9 @@ func Export(w *workspace.Workspace, typed []string) (offer Offer, err error) {
 }
 
 // isOffered reports whether a path is exported. What is no patch to code must be named.
-func isOffered(p *drift.Path, named []string, isPatched bool) bool {
+func isOffered(p *drift.Path, named []string) bool {
 	switch row := p.Recorded(); {
-	case !p.InScope(), p.Generated, p.State() == drift.Same && !isPatched:
+	case !p.HasOriginal(), p.IsVerbatim():
 		return false
 	case slices.Contains(named, p.Name):
 		return true
@@ -69,19 +67,19 @@ func isOffered(p *drift.Path, named []string, isPatched bool) bool {
 	}
 }
 
-func contributions(in *drift.Input, paths []drift.Path, named []string) (changes []mirror.Contribution, err error) {
-	paths = slices.DeleteFunc(paths, func(p drift.Path) bool { return !isOffered(&p, named, patch.In(in.Scope).Touches(p.Name)) })
-	if err := mirror.Prefetch(in, paths); err != nil {
+func contributions(in *drift.Input, paths []drift.Path, named []string) (changes []Contribution, err error) {
+	paths = slices.DeleteFunc(paths, func(p drift.Path) bool { return !isOffered(&p, named) })
+	if err := in.PrefetchMerges(paths); err != nil {
 		return nil, err
 	}
 	var refusals []error
 	for i := range paths {
-		change, err := mirror.Contribute(in, &paths[i])
+		change, err := Contribute(in, &paths[i])
 		if err != nil {
 			refusals = append(refusals, err)
 			continue
 		}
-		twin := slices.IndexFunc(changes, func(other mirror.Contribution) bool { return other.Source == change.Source })
+		twin := slices.IndexFunc(changes, func(other Contribution) bool { return other.Source == change.Source })
 		switch {
 		case change.Before == change.After: // Only the transforms made it differ.
 		case twin >= 0 && changes[twin].After == change.After: // Another copy has offered the same.

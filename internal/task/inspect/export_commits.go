@@ -14,9 +14,7 @@ import (
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // notOurs holds the lines by which a copy differs because of a picked or a declined commit. They are no patch of ours.
@@ -29,7 +27,7 @@ type notOurs struct {
 type lineSet struct{ added, removed map[string]bool }
 
 // withoutCommits takes out of each contribution what only repeats a picked commit, or would revert a declined one.
-func (o *Offer) withoutCommits(side *workspace.Side, changes []mirror.Contribution) ([]mirror.Contribution, error) {
+func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]Contribution, error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
@@ -45,7 +43,7 @@ func (o *Offer) withoutCommits(side *workspace.Side, changes []mirror.Contributi
 	if err != nil {
 		return nil, err
 	}
-	var kept []mirror.Contribution
+	var kept []Contribution
 	for _, change := range changes {
 		foreign, err := linesNotOurs(side, &change, noted)
 		if err != nil {
@@ -54,18 +52,18 @@ func (o *Offer) withoutCommits(side *workspace.Side, changes []mirror.Contributi
 		if err := o.strip(&change, &foreign, side.Upstream.Format); err != nil {
 			return nil, fmt.Errorf("%s: %w", quote.Path(change.Source), err)
 		}
-		if change.Reason = reasons.Own(change.Reason); change.Before != change.After {
+		if change.Reason = baseline.ParseReasons(change.Reason).Own().String(); change.Before != change.After {
 			kept = append(kept, change)
 		}
 	}
 	return kept, nil
 }
 
-func linesNotOurs(side *workspace.Side, change *mirror.Contribution, noted []commits.Commit) (n notOurs, err error) {
+func linesNotOurs(side *workspace.Side, change *Contribution, noted []commits.Commit) (n notOurs, err error) {
 	n.picked, n.reversed = lineSet{map[string]bool{}, map[string]bool{}}, lineSet{map[string]bool{}, map[string]bool{}}
 	for i := range noted {
 		c := &noted[i]
-		isPicked := slices.ContainsFunc(reasons.Split(change.Reason), func(reason string) bool { return reasons.IsPickOf(reason, c.ID) })
+		isPicked := baseline.ParseReasons(change.Reason).HasPick(c.ID)
 		isDeclined := c.InPin && slices.ContainsFunc(side.Baseline.Declined(), func(d baseline.Declined) bool { return d.Commit == c.ID })
 		if !isPicked && !isDeclined {
 			continue
@@ -149,7 +147,7 @@ func (s lineSet) match(removed, added []byte) (all, telling bool) {
 	return all, telling
 }
 
-func (o *Offer) strip(change *mirror.Contribution, foreign *notOurs, format object.Format) (err error) {
+func (o *Offer) strip(change *Contribution, foreign *notOurs, format object.Format) (err error) {
 	bothExist := change.Before.Exists() && change.After.Exists()
 	switch {
 	case foreign.isBinary && merge.IsBinary(change.New), foreign.mode && !bothExist:

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -33,47 +33,33 @@ func (s *settling) open(side *workspace.Side) map[string]*underway.Conflict {
 	return nil
 }
 
-// resolved returns the named paths that are conflicts, each with the reason that its row is to gain.
-// A plain record of a sync's markers is like any other.
-func (s *settling) resolved(side *workspace.Side, request *mirror.Request) map[string]string {
-	open, resolved := s.open(side), map[string]string{}
-	isGuided := s.stages || side.Scope.AssistsConflicts()
+// resolved returns the named paths that are conflicts.
+func (s *settling) resolved(side *workspace.Side, request *mirror.Request) map[string]mirror.Resolution {
+	open, resolved := s.open(side), map[string]mirror.Resolution{}
+	standIn := baseline.Reasons{baseline.ResolvedReason(side.Scope.Name, side.Baseline.Pin())}
 	for _, path := range request.Paths {
-		conflict := open[path]
-		switch {
-		case conflict != nil && conflict.Reason != "":
-			resolved[path] = cmp.Or(request.Resolved[path], conflict.Reason)
-		case conflict != nil && conflict.ProposesOurs():
-			resolved[path] = reasons.Resolved(side.Scope.Name, side.Baseline.Pin()) // No edit will show that a person has decided.
-		case conflict != nil && isGuided, slices.Contains(side.Unmerged, path):
-			resolved[path] = cmp.Or(request.Resolved[path], reasonWhereEditsAreFree(side, request, path))
+		if open[path] == nil && !slices.Contains(side.Unmerged, path) {
+			continue
 		}
+		conflict, row := cmp.Or(open[path], &underway.Conflict{}), side.Baseline.Record(path)
+		resolution := mirror.Resolution{Reasons: request.Resolved[path].Reasons, Proposal: conflict.Proposal.File()}
+		hasNoReason := len(row.AllReasons()) == 0 && request.Reason+request.AddReason == ""
+		switch {
+		case conflict.Reason == "" && conflict.ProposesOurs():
+			resolution.Reasons = standIn // No edit will show that a person has decided.
+		case resolution.Reasons != nil:
+		case conflict.Reason != "":
+			resolution.Reasons = baseline.ParseReasons(conflict.Reason)
+		case side.Scope.AllowsEdits() && hasNoReason:
+			resolution.Reasons = standIn // The row has needed none so far, and may need one for what its resolution leaves out.
+		}
+		resolved[path] = resolution
 	}
 	return resolved
 }
 
-// reasonWhereEditsAreFree serves a row that has needed no reason so far, and may need one for what its resolution leaves out.
-func reasonWhereEditsAreFree(side *workspace.Side, request *mirror.Request, path string) string {
-	if row, _ := side.Baseline.Row(path); !side.Scope.AllowsEdits() || row.Reason+request.Reason+request.AddReason != "" {
-		return ""
-	}
-	return reasons.Resolved(side.Scope.Name, side.Baseline.Pin())
-}
-
-// acceptProposals takes a recorded proposal for a person's word that it has upstream's change, in our own words.
-func (s *settling) acceptProposals(side *workspace.Side, plan *mirror.Plan) {
-	open := s.open(side)
-	for i := range plan.Steps {
-		step := &plan.Steps[i]
-		row, _ := cmp.Or(plan.Baseline, side.Baseline).Row(step.Path)
-		if conflict := open[step.Path]; conflict != nil && row.Downstream.Exists() && row.Downstream == conflict.Proposal.File() {
-			step.Missing = mirror.Delta{}
-		}
-	}
-}
-
 // add settles each conflict whose new row covers the file on disk.
-func (s *settling) add(w *workspace.Workspace, side *workspace.Side, plan *mirror.Plan, resolved map[string]string) error {
+func (s *settling) add(w *workspace.Workspace, side *workspace.Side, plan *mirror.Plan, resolved map[string]mirror.Resolution) error {
 	open := s.open(side)
 	if len(resolved) == 0 && !slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return open[step.Path] != nil }) {
 		return nil
@@ -87,7 +73,7 @@ func (s *settling) add(w *workspace.Workspace, side *workspace.Side, plan *mirro
 		if err != nil {
 			return err
 		}
-		if row, _ := cmp.Or(plan.Baseline, side.Baseline).Row(path); row.Downstream == file && side.Scope.AssistsConflicts() {
+		if row, _ := cmp.Or(plan.Baseline, side.Baseline).Row(path); row.Downstream == file {
 			s.staged = append(s.staged, object.Edit{Path: path, File: file})
 		}
 	}

@@ -2,12 +2,10 @@
 package record
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
-	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -47,20 +45,9 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	var patchEdits task.PatchEdits
 	for _, side := range sides {
 		ofSide := request.Request
-		ofSide.Resolved = conflicts.resolved(side, &request.Request)
+		ofSide.Resolved, ofSide.History = conflicts.resolved(side, &request.Request), HistoryOf(side)
 		plan, err := mirror.Record(side.Input, ofSide)
 		if err != nil {
-			return result, err
-		}
-		if err := followMaps(side, &plan); err != nil {
-			return result, err
-		}
-		conflicts.acceptProposals(side, &plan)
-		// In this order, since only a row that advances has anything missing so far.
-		if err := commits.NotePassedOver(side, &plan); err != nil {
-			return result, err
-		}
-		if err := showLosses(side, &plan, request.Paths); err != nil {
 			return result, err
 		}
 		patchEdits.Add(side.Scope, &plan)
@@ -81,16 +68,6 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	notes, err := conflicts.write(checkout, w, sides[0].Downstream, files)
 	result.Notes = append(result.Notes, notes...)
 	return result, err
-}
-
-// followMaps gives the side the rows that the plan started from, where those have followed a map.
-func followMaps(side *workspace.Side, plan *mirror.Plan) error {
-	if len(plan.Notes) == 0 {
-		return nil // A plan tells of every such move.
-	}
-	followed, err := mirror.Record(side.Input, mirror.Request{})
-	side.Baseline = cmp.Or(followed.Baseline, side.Baseline)
-	return err
 }
 
 // resolve turns the request's paths into downstream paths, and returns the sides that it is for.

@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -58,7 +57,7 @@ func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 // make it new, because a new upstream is an adoption and may have unreviewed rows.
 func (b *base) matchUpstreams() error {
 	overlap := func(x, y *drift.Scope) bool {
-		return slices.ContainsFunc(reach.Copies(x), object.NewPlaces(reach.Copies(y)).Overlap)
+		return slices.ContainsFunc(x.Copies(), object.NewPlaces(y.Copies()).Overlap)
 	}
 	// Flags may have replaced a URL in the workspace's own scopes.
 	written, err := b.head.At(b.head.Head.ID)

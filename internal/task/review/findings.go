@@ -6,7 +6,6 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 const newUnreviewed = "this change excuses it with an unreviewed row, and only an adoption may"
@@ -35,15 +34,15 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 		}
 	}
 	for _, change := range audit.Changes {
-		if change.Outcome == mirror.Unexplained {
-			added = append(added, gate.Finding{Path: change.Path, Kind: mirror.UnexplainedRow, Message: "its row advanced, but neither our copy nor the reason changed"})
+		if change.Outcome == Unexplained {
+			added = append(added, gate.Finding{Path: change.Path, Kind: UnexplainedRow, Message: "its row advanced, but neither our copy nor the reason changed"})
 		}
 	}
 	for _, path := range audit.smuggled(head) {
 		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked or declined commit, and it has another edit too"})
 	}
 	for _, path := range audit.Frozen {
-		added = append(added, gate.Finding{Path: path, Kind: mirror.FrozenChanged, Message: "the base's config has it frozen"})
+		added = append(added, gate.Finding{Path: path, Kind: FrozenChanged, Message: "the base's config has it frozen"})
 	}
 	for _, f := range added {
 		p, err := lookUp(head, f.Path)

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -23,7 +22,7 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 	}
 	audit.BaseMoved = slices.DeleteFunc(moved, func(path string) bool {
 		isOriginal := side.Scope.SameRepository && len(side.Scope.Places(path)) > 0
-		isOwn := path == drift.ConfigFile || path == side.Scope.Baseline || slices.Contains(patch.In(side.Scope).OwnFiles(), path)
+		isOwn := path == drift.ConfigFile || path == side.Scope.Baseline || slices.Contains(side.Scope.Patches().OwnFiles(), path)
 		return !isOwn && !isOriginal && !side.Scope.Matches(path)
 	})
 	urlChange, urlChanged := b.urlChanges[side.Scope.Name]

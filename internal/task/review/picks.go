@@ -8,8 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/text/reasons"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -25,8 +24,8 @@ type Pick struct {
 type Doubt struct {
 	Path   string
 	Detail string
-	Delta  mirror.Delta // From what the picks make, to what we hold.
-	isMore bool         // The picks merge cleanly, and our copy has changed in another way.
+	Delta  threeway.Delta // From what the picks make, to what we hold.
+	isMore bool           // The picks merge cleanly, and our copy has changed in another way.
 }
 
 // replay picks the change's commits into the base once more.
@@ -99,9 +98,9 @@ func syncedTo(side *workspace.Side, base drift.Input) (drift.Input, error) {
 
 // withRowsNaming adds the files that claim a pick, whether or not the commit concerns them.
 func withRowsNaming(rows *baseline.Baseline, commit object.ID, paths []string) []string {
-	for row := range rows.Rows("") {
-		if slices.Contains(commits.PicksOf(row), object.Short(commit)) && !slices.Contains(paths, row.Path) {
-			paths = append(paths, row.Path)
+	for record := range rows.Records() {
+		if record.Why().HasPick(commit) && !slices.Contains(paths, record.Path) {
+			paths = append(paths, record.Path)
 		}
 	}
 	return paths
@@ -111,9 +110,9 @@ func withRowsNaming(rows *baseline.Baseline, commit object.ID, paths []string) [
 func newPicks(now, before *baseline.Baseline) (ids []string) {
 	known := commits.PicksIn(before)
 	for row := range now.Rows("") {
-		for _, id := range commits.PicksOf(row) {
-			old, listed := before.Row(row.Path)
-			hadIt := slices.Contains(commits.PicksOf(&old), id)
+		for _, id := range row.Record().Why().Picks() {
+			_, listed := before.Row(row.Path)
+			hadIt := slices.Contains(before.Record(row.Path).Why().Picks(), id)
 			cameWithRename := !listed && row.Upstream.Exists() && slices.Contains(known, id)
 			if !hadIt && !cameWithRename && !slices.Contains(ids, id) {
 				ids = append(ids, id)
@@ -125,7 +124,7 @@ func newPicks(now, before *baseline.Baseline) (ids []string) {
 
 // pick returns the paths that a commit concerns.
 func (r *replay) pick(commit mirror.Commit) (paths []string, err error) {
-	plan, err := mirror.Pick(r.Input, []mirror.Commit{commit}, "")
+	plan, err := mirror.Pick(r.Input, mirror.Move{}, []mirror.Commit{commit}, "")
 	if err != nil {
 		return nil, err
 	}
@@ -147,33 +146,25 @@ func (r *replay) doubts(paths []string) (doubts []Doubt, err error) {
 		switch err := cmp.Or(expectedErr, heldErr, oldErr); {
 		case err != nil:
 			return nil, err
-		case r.byHand[path] && held != old && r.Scope.GeneratorOf(path) != nil:
-			doubts = append(doubts, Doubt{Path: path, Detail: "the commit changes its inputs, and no review runs the generator", Delta: r.delta(old, held)})
+		case r.byHand[path] && held != old && !r.Scope.DerivationOf(path).HasOriginal():
+			doubts = append(doubts, Doubt{Path: path, Detail: "the commit changes its inputs, and no review runs the generator", Delta: r.delta(path, old, held)})
 		case r.byHand[path] && held != old:
-			doubts = append(doubts, Doubt{Path: path, Detail: "the commit does not merge cleanly, so this edit was made by hand", Delta: r.delta(old, held)})
+			doubts = append(doubts, Doubt{Path: path, Detail: "the commit does not merge cleanly, so this edit was made by hand", Delta: r.delta(path, old, held)})
 		case r.byHand[path], held == old && held != expected:
 			doubts = append(doubts, Doubt{Path: path, Detail: "the commit changes this file too, and our copy has not changed"})
 		case held != expected:
-			doubts = append(doubts, Doubt{Path: path, Detail: "our copy differs from the picked one", Delta: r.delta(expected, held), isMore: true})
+			doubts = append(doubts, Doubt{Path: path, Detail: "our copy differs from the picked one", Delta: r.delta(path, expected, held), isMore: true})
 		}
 	}
 	return doubts, nil
 }
 
-func (r *replay) delta(from, to drift.File) (d mirror.Delta) {
-	old, oldErr := r.Downstream.Content(from)
-	now, nowErr := r.head.Content(to)
-	if from.Blob == to.Blob || merge.IsBinary(old) || merge.IsBinary(now) {
-		return mirror.Delta{Note: "its mode or its binary content differs"}
+func (r *replay) delta(path string, from, to drift.File) threeway.Delta {
+	delta, err := threeway.Change{Before: r.Ours(path, from), After: r.head.BlobOf(path, to)}.Diff()
+	if err != nil {
+		return threeway.Delta{Note: err.Error()}
 	}
-	hunks, err := merge.Diff(old, now)
-	if err = cmp.Or(oldErr, nowErr, err); err != nil {
-		return mirror.Delta{Note: err.Error()}
-	}
-	for _, hunk := range hunks {
-		d.Hunks = append(d.Hunks, hunk.Text)
-	}
-	return d
+	return delta
 }
 
 // editedUnderCommits returns the files that have changed while their rows go on naming only the same upstream commits.
@@ -183,7 +174,7 @@ func editedUnderCommits(head drift.Input, before *drift.Input) (paths []string) 
 	}
 	for row := range head.Baseline.Rows("") {
 		old, _ := before.Baseline.Row(row.Path)
-		onlyCommits := row.Kind == baseline.Patch && reasons.OnlyNamesCommits(row.Reason)
+		onlyCommits := row.Kind == baseline.Patch && row.Record().Reasons.OnlyNameCommits()
 		if onlyCommits && row.Reason == old.Reason && row.Upstream == old.Upstream && row.Downstream != old.Downstream {
 			paths = append(paths, row.Path)
 		}
@@ -199,8 +190,8 @@ func (a *Audit) smuggled(head drift.Input) (paths []string) {
 	}
 	for _, pick := range a.Picks {
 		for _, doubt := range pick.Doubts {
-			row, _ := head.Baseline.Row(doubt.Path)
-			onlyPicks := len(reasons.Picks(row.Reason)) > 0 && reasons.Own(row.Reason) == ""
+			reasons := head.Baseline.Record(doubt.Path).Why()
+			onlyPicks := len(reasons.Picks()) > 0 && reasons.OnlyNameCommits()
 			if doubt.isMore && onlyPicks && !slices.Contains(paths, doubt.Path) {
 				paths = append(paths, doubt.Path)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Run reviews a workspace's commit against its merge base with another. The
@@ -41,10 +40,12 @@ func (b *base) review(judged *check.Judged) (*Audit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the base %s: %w", object.Short(b.commit.ID), err)
 	}
-	audit := &Audit{editedUnderCommits: editedUnderCommits(side.Input, before)}
-	if audit.Audit, err = mirror.Review(side.Input, before); err != nil {
+	compared, err := Compare(side.Input, before)
+	if err != nil {
 		return nil, err
 	}
+	audit := &compared
+	audit.editedUnderCommits = editedUnderCommits(side.Input, before)
 	if !side.HasHistory() {
 		audit.Declined = nil // Its notes name no commits, and the rows tell of what is passed over.
 	}

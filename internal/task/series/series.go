@@ -17,12 +17,11 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 // Request says which differences to write down, and where. Its paths are as the user typed them; none stands for all.
@@ -62,7 +61,7 @@ func Write(checkout *task.Checkout, request Request) (result Result, err error) 
 		return result, err
 	}
 	var files []apply.File
-	earlier := patch.In(side.Scope)
+	earlier := side.Scope.Patches()
 	for i, reason := range reasons {
 		name := object.Join(result.Folder, fmt.Sprintf("%04d-%s.patch", lastNumber(earlier)+i+1, slug(reason)))
 		if _, err := w.ReadFile(name); err == nil {
@@ -90,9 +89,9 @@ func differing(w *workspace.Workspace, typed []string) (*workspace.Side, []drift
 	side, named := selected.Sides[0], selected.Named
 	paths := slices.DeleteFunc(selected.Paths[0], func(p drift.Path) bool {
 		isWanted := p.State() == drift.Differs || slices.Contains(named, p.Name)
-		return !p.InScope() || p.Generated || p.Expected == p.Downstream || !isWanted
+		return !p.HasOriginal() || p.Expected == p.Downstream || !isWanted
 	})
-	if err := mirror.Prefetch(&side.Input, paths); err != nil {
+	if err := side.Input.PrefetchMerges(paths); err != nil {
 		return nil, nil, err
 	}
 	return side, paths, refuseLosses(side, paths, named)
@@ -121,8 +120,9 @@ func refuseLosses(side *workspace.Side, paths []drift.Path, named []string) erro
 		return err
 	}
 	for _, step := range steps {
-		if unrecorded[step.Path] {
-			return fmt.Errorf("%s: %s; restore it from git, or name it to export that too", quote.Path(step.Path), strings.TrimPrefix(step.Detail, "passed over: "))
+		if passed, isPassedOver := step.Causes[0].(cause.PassedOver); isPassedOver && unrecorded[step.Path] {
+			why, _ := step.Subject().Words(passed.Cause)
+			return fmt.Errorf("%s: %s; restore it from git, or name it to export that too", quote.Path(step.Path), why)
 		}
 	}
 	return nil
@@ -147,7 +147,7 @@ func changesByReason(side *workspace.Side, paths []drift.Path) (reasons []string
 		p, row := &paths[i], paths[i].Recorded()
 		switch {
 		case slices.Contains(side.Unmerged, p.Name):
-			return nil, nil, errors.New(advice.SettleFirst(p.Name))
+			return nil, nil, cause.SettleFirst(p.Name)
 		case p.Behind(), row.Kind == baseline.Deferred:
 			return nil, nil, fmt.Errorf("%s lacks a change of upstream's, which its patch would undo; sync first, or name the other paths", quote.Path(p.Name))
 		case p.BadPatch != "":
@@ -167,15 +167,19 @@ func changesByReason(side *workspace.Side, paths []drift.Path) (reasons []string
 }
 
 func writeChange(out *bytes.Buffer, in *drift.Input, p *drift.Path) error {
-	expected, before, err := in.Expect(p.Name, p.Upstream)
-	if err == nil && before == nil {
-		before, err = in.Upstream.Content(expected)
-	}
-	after, ourErr := in.Downstream.Content(p.Downstream)
-	if err := cmp.Or(err, ourErr); err != nil {
+	expected, err := in.Expected(p.Name, p.Upstream)
+	if err != nil {
 		return err
 	}
-	return patch.WriteGit(out, in.Downstream.Format, p.Name, p.Name, patch.Version{Mode: expected.Mode, Content: before}, patch.Version{Mode: p.Downstream.Mode, Content: after})
+	before, err := patch.VersionOf(expected)
+	if err != nil {
+		return err
+	}
+	after, err := patch.VersionOf(in.Ours(p.Name, p.Downstream))
+	if err != nil {
+		return err
+	}
+	return patch.WriteGit(out, in.Downstream.Format, p.Name, p.Name, before, after)
 }
 
 func slug(reason string) string {

@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -85,7 +84,7 @@ func (r *run) noteWhatIsLeftOut() {
 // isCopy reports whether a path is in a scope, and is none of driftgate's own files.
 func (r *run) isCopy(path string) bool {
 	isOwn := slices.Contains(r.w.OwnFiles(), path) || slices.ContainsFunc(r.w.AllScopes, func(scope *drift.Scope) bool {
-		return scope.Baseline == path || slices.Contains(patch.In(scope).OwnFiles(), path)
+		return scope.Baseline == path || slices.Contains(scope.Patches().OwnFiles(), path)
 	})
 	return !isOwn && slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.Scope.Matches(path) })
 }

@@ -1,37 +1,13 @@
 package sync
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
-
-// assisted makes a planner's conflicts what the config asks for.
-func assisted(w *workspace.Workspace, scope *drift.Scope, plain planner) planner {
-	return func(in drift.Input) (mirror.Plan, error) {
-		plan, err := plain(in)
-		mayHaveConflict := slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict || step.Disposable.Exists() })
-		switch {
-		case err != nil:
-			return plan, err
-		case scope.AssistsConflicts():
-			style := ""
-			if mayHaveConflict {
-				style, err = w.Repo.ConflictStyle()
-			}
-			return plan, cmp.Or(err, plan.Assist(style))
-		case slices.ContainsFunc(plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict && step.Writes }):
-			plan.Notes = append(plan.Notes, `With conflicts = "assisted" in `+drift.ConfigFile+", git's own tools work on conflicts, and the mechanical ones get a proposal.")
-		}
-		return plan, nil
-	}
-}
 
 // changesOf returns what a plan does to the working tree and the index.
 func changesOf(plan *mirror.Plan) (changes []apply.Change) {
@@ -44,7 +20,7 @@ func changesOf(plan *mirror.Plan) (changes []apply.Change) {
 func changesOfStep(step *mirror.Step) (changes []apply.Change) {
 	edits := step.Edits()
 	if step.Sides != nil && !step.Writes {
-		edits = []object.Edit{sideAt(step.Path, step.Sides.Ours)} // The file stays, and the index changes.
+		edits = []object.Edit{step.Sides.Ours.Edit(step.Path)} // The file stays, and the index changes.
 	}
 	for _, edit := range edits {
 		change := apply.Change{Edit: edit, Conflicted: step.Action == mirror.Conflict && edit.File.Exists()}
@@ -53,7 +29,7 @@ func changesOfStep(step *mirror.Step) (changes []apply.Change) {
 		}
 		if sides := step.Sides; sides != nil && edit.Path == step.Path {
 			change.Conflicted = step.Open
-			change.Sides = &apply.Sides{sideAt(step.Path, sides.Base), sideAt(step.Path, sides.Ours), sideAt(step.Path, sides.Theirs)}
+			change.Sides = &apply.Sides{sides.Base.Edit(step.Path), sides.Ours.Edit(step.Path), sides.Theirs.Edit(step.Path)}
 			if !step.Open {
 				change.Disposable = append(change.Disposable, sides.Ours.File, sides.Theirs.File)
 			}
@@ -61,10 +37,6 @@ func changesOfStep(step *mirror.Step) (changes []apply.Change) {
 		changes = append(changes, change)
 	}
 	return changes
-}
-
-func sideAt(path string, side mirror.Version) object.Edit {
-	return object.Edit{Path: path, File: side.File, Content: side.Content}
 }
 
 // unmergedAfter returns the paths that the index has as conflicts once the plan is carried out.

@@ -10,12 +10,11 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/report/advice"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -85,19 +84,19 @@ func (c *continuation) record(s *underway.Sync) error {
 	if s.Interrupted(look.Baseline) {
 		return errors.New("the last sync or pick was interrupted before it wrote the baseline; run that command again, or undo it with driftgate sync --abort")
 	}
-	request := record.Request{Workspace: c.optionsFor(s), Stage: true, Request: mirror.Request{AddReason: c.Choices.Reason, Resolved: map[string]string{}}}
+	request := record.Request{Workspace: c.optionsFor(s), Stage: true, Request: mirror.Request{AddReason: c.Choices.Reason, Resolved: map[string]mirror.Resolution{}}}
 	open := s.Open(rows)
 	for _, path := range slices.Sorted(maps.Keys(open)) {
 		state := look.Copies[path]
 		isOurs := state.OnDisk == open[path].Ours.File()
 		switch {
 		case state.Unmerged, !isOurs && state.Staged != state.OnDisk:
-			c.waiting[s.Name] = append(c.waiting[s.Name], mirror.Step{Path: path, Action: mirror.Conflict, Detail: "no resolution is staged", Open: true, Next: advice.Settle(path)})
+			c.waiting[s.Name] = append(c.waiting[s.Name], mirror.Step{Path: path, Action: mirror.Conflict, Open: true, Causes: []cause.Cause{cause.NoStagedResolution}})
 			continue
 		case isOurs && !state.Resolved:
 			continue // Nothing shows that a person has chosen it, so the plan asks again.
 		case isOurs && open[path].Reason+c.Choices.Reason == "" && !open[path].ProposesOurs():
-			request.Resolved[path] = reasons.KeptOurs(s.Name, rows.Pin())
+			request.Resolved[path] = mirror.Resolution{Reasons: baseline.Reasons{baseline.KeptOursReason(s.Name, rows.Pin())}}
 		}
 		request.Paths = append(request.Paths, filepath.Join(c.checkout.Repo.Root, filepath.FromSlash(path)))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -56,14 +57,20 @@ func (r *run) awaitsGenerators() bool {
 	return r.before == nil && !r.DryRun && has(isGenerate) && !has(func(step mirror.Step) bool { return step.Action == mirror.Conflict })
 }
 
-// takeOutputs holds a first round's commit back, or gives a second round what the generators have made.
-func (r *run) takeOutputs() {
+// holdCommitForGenerators leaves the commit to the second round.
+func (r *run) holdCommitForGenerators() {
 	if r.awaitsGenerators() {
 		r.commitsLater, r.Request.Commit = r.Request.Commit, false
 	}
-	for i := 0; r.before != nil && i < len(r.Upstreams); i++ {
-		r.Upstreams[i].Plan.SetOutputs(r.before.outputs)
+}
+
+// tools gives a plan the formatter and, in a second round, what the generators have made.
+func (r *run) tools() mirror.Move {
+	move := mirror.Move{Format: r.format}
+	if r.before != nil {
+		move.Outputs = r.before.outputs
 	}
+	return move
 }
 
 // dueGenerators returns those that an upstream's plan asks for.
@@ -100,7 +107,7 @@ func (r *run) guardOutputs() error {
 
 // generateAll sets outputs, unless a generator fails. The files on disk stay as they were.
 func (r *run) generateAll(ctx context.Context) error {
-	outputs := map[string]mirror.Version{}
+	outputs := map[string]mirror.Output{}
 	for _, u := range r.Upstreams {
 		for _, generator := range u.dueGenerators() {
 			made, failure, err := r.generate(ctx, u, generator)
@@ -122,12 +129,12 @@ func (r *run) generateAll(ctx context.Context) error {
 func (u *Upstream) failGenerator(generator *drift.Generator, why string) {
 	for i := range u.Plan.Steps {
 		if step := &u.Plan.Steps[i]; u.Scope.GeneratorOf(step.Path) == generator {
-			step.Action, step.Detail, step.Next = mirror.Leave, why, "mend that, and run the command again"
+			step.Action, step.Causes = mirror.Leave, []cause.Cause{cause.GeneratorFailed{Err: errors.New(why)}}
 		}
 	}
 }
 
-func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Generator) (made map[string]mirror.Version, failure string, err error) {
+func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Generator) (made map[string]mirror.Output, failure string, err error) {
 	folder, err := git.TempFolder("driftgate-upstream-")
 	if err != nil {
 		return nil, "", err
@@ -157,19 +164,19 @@ func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Genera
 }
 
 // readOutputs returns the files as git would store them.
-func (r *run) readOutputs(u *Upstream, paths []string) (map[string]mirror.Version, error) {
+func (r *run) readOutputs(u *Upstream, paths []string) (map[string]mirror.Output, error) {
 	changes := make([]git.Change, len(paths))
 	for i, path := range paths {
 		row, _ := u.Baseline.Row(path)
 		changes[i] = git.Change{Path: path, Index: row.Downstream, Unstaged: true}
 	}
 	edits, err := r.w.Repo.AsAdded(changes)
-	made := map[string]mirror.Version{}
+	made := map[string]mirror.Output{}
 	for _, edit := range edits {
 		if !edit.File.IsRegular() {
 			return nil, fmt.Errorf("%s %w as a regular file", quote.Path(edit.Path), fs.ErrNotExist)
 		}
-		made[edit.Path] = mirror.Version{File: edit.File}
+		made[edit.Path] = mirror.Output{Blob: drift.Blob{File: edit.File}}
 	}
 	return made, cmp.Or(err, r.w.Repo.StoreBlobs(r.w.Repo, edits))
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -59,8 +59,7 @@ func (r *run) picksFor(u *Upstream, generator *drift.Generator) ([]mirror.Commit
 	if len(r.picks) == 0 {
 		return nil, nil
 	}
-	row, _ := u.Baseline.Row(generator.Outputs[0])
-	ids, unknown, err := commits.ResolvePicks(u.Side, commits.PicksOf(&row))
+	ids, unknown, err := commits.ResolvePicks(u.Side, u.Baseline.Record(generator.Outputs[0]).Why().Picks())
 	if err == nil && len(unknown) > 0 {
 		err = fmt.Errorf("upstream no longer has the picked %s", quote.List(unknown))
 	}
@@ -107,34 +106,19 @@ func withCommit(tree drift.Snapshot, generator *drift.Generator, commit *mirror.
 	tree.Store = object.Either(tree.Store, commit.After.Store)
 	var edits []object.Edit
 	for _, d := range slices.DeleteFunc(differences, func(d object.Difference) bool { return !generator.Reads(d.Path) }) {
-		edit, clean, err := mergeInput(tree, d)
-		if err != nil || !clean {
+		held, err := tree.BlobAt(d.Path)
+		if err != nil {
+			return tree, "", err
+		}
+		change := threeway.Change{Before: tree.BlobOf(d.Path, d.Before), After: tree.BlobOf(d.Path, d.After)}
+		merged, err := change.Merge(held, threeway.Options{})
+		if err != nil || !merged.IsClean() {
 			return tree, object.Short(commit.ID) + " does not merge into its input " + quote.Path(d.Path) + ", so pick the earlier commits too", err
 		}
-		edits = append(edits, edit)
+		edits = append(edits, merged.Edit(d.Path))
 	}
 	tree, err = tree.With(edits...)
 	return tree, "", err
-}
-
-func mergeInput(tree drift.Snapshot, d object.Difference) (edit object.Edit, clean bool, err error) {
-	held, err := tree.File(d.Path)
-	switch {
-	case err != nil:
-		return edit, false, err
-	case held == d.Before, held == d.After:
-		return object.Edit{Path: d.Path, File: d.After}, true, nil
-	case !held.IsRegular(), !d.Before.IsRegular(), !d.After.IsRegular():
-		return edit, false, nil
-	}
-	base, baseErr := tree.Content(d.Before)
-	ours, oursErr := tree.Content(held)
-	theirs, theirsErr := tree.Content(d.After)
-	if err := cmp.Or(baseErr, oursErr, theirsErr); err != nil || merge.IsBinary(theirs) {
-		return edit, false, err
-	}
-	merged, conflicts, err := merge.Merge(base, ours, theirs, merge.Labels{})
-	return tree.Put(d.Path, d.After.Mode, merged), conflicts == 0, err
 }
 
 func writeInput(root *os.Root, tree drift.Snapshot, input object.Edit) error {

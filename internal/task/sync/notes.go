@@ -8,8 +8,6 @@ import (
 	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/reach"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -54,7 +52,7 @@ func (n *noting) note() error {
 		n.sync = &underway.Sync{Name: scope.Name, Baseline: scope.Baseline, Committed: before.Committed, Staged: before.Staged, Copies: map[string]*underway.Copy{}}
 		n.run.notes.Syncs = append(n.run.notes.Syncs, n.sync)
 	}
-	places := slices.Concat(n.sync.Folders, reach.Copies(scope), patch.In(scope).OwnFiles())
+	places := slices.Concat(n.sync.Folders, scope.Copies(), scope.Patches().OwnFiles())
 	n.sync.Folders = slices.Compact(slices.Sorted(slices.Values(places)))
 	n.sync.Command = n.run.command
 	n.sync.Command.Commit, n.sync.Command.Ref, n.sync.Command.Location = n.run.Request.Commit || n.run.commitsLater, n.u.Ref, locationOf(&n.run.Workspace)
@@ -94,7 +92,7 @@ func (n *noting) step(step *mirror.Step) error {
 	if err != nil {
 		return err
 	}
-	c.Conflict = &underway.Conflict{Ours: c.OnDisk, Row: underway.RowText(cmp.Or(n.u.Plan.Baseline, n.u.Baseline), step.Path), Reason: n.run.pickReasons[step.Commit]}
+	c.Conflict = &underway.Conflict{Ours: c.OnDisk, Row: underway.RowText(cmp.Or(n.u.Plan.Baseline, n.u.Baseline), step.Path), Reason: step.PickReason.String()}
 	if err := n.notePatches(step.Path); err != nil {
 		return err
 	}
@@ -112,7 +110,7 @@ func (n *noting) step(step *mirror.Step) error {
 
 // notePatches remembers the patch files as they are, since the record of a resolution will rewrite some.
 func (n *noting) notePatches(conflict string) error {
-	series := patch.In(n.u.Scope)
+	series := n.u.Scope.Patches()
 	if !series.Touches(conflict) {
 		return nil
 	}

@@ -1,20 +1,20 @@
 package sync
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/task/underway"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -93,10 +93,9 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted, uncommitted []commits.Commit, earlier *run) (*run, error) {
 	r := &run{checkout: checkout, before: earlier, picks: commits.Plain(wanted), Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, AcceptLicence: request.AcceptLicence, Messages: request.Messages}}
 	r.message = func() (git.Message, error) { return picksMessage(wanted), nil }
-	r.continues, r.command, r.pickReasons = request.continues, underway.Command{Reason: request.Reason, AsOne: len(wanted) > 1}, map[object.ID]string{}
+	r.continues, r.command = request.continues, underway.Command{Reason: request.Reason, AsOne: len(wanted) > 1}
 	for _, c := range uncommitted {
 		r.command.Picks = append(r.command.Picks, c.ID.String())
-		r.pickReasons[c.ID] = reasons.Picked(c.ID, cmp.Or(strings.TrimSpace(request.Reason), c.Subject))
 	}
 	if err := r.open(ctx); err != nil {
 		return r, err
@@ -105,13 +104,11 @@ func pickRound(ctx context.Context, checkout *task.Checkout, request *PickReques
 	if err != nil {
 		return r, err
 	}
-	side.RunFormatter = r.format
+	move := r.tools()
+	move.History, move.ConflictStyle = record.HistoryOf(side), sync.OnceValues(r.w.Repo.ConflictStyle)
 	plan, err := planFromStart(r.w, side, func(in drift.Input) (mirror.Plan, error) {
-		return mirror.Pick(in, commits.Plain(wanted), request.Reason)
+		return mirror.Pick(in, move, commits.Plain(wanted), request.Reason)
 	})
-	if err == nil {
-		err = noteDependencies(side, wanted, &plan)
-	}
 	if err != nil {
 		return r, err
 	}
@@ -165,7 +162,7 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []
 
 // concernsMovedFile reports whether a commit changes a file of ours that upstream has moved out of the maps.
 func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
-	plan, err := mirror.Pick(side.Input, []mirror.Commit{c.Commit}, "")
+	plan, err := mirror.Pick(side.Input, mirror.Move{}, []mirror.Commit{c.Commit}, "")
 	return err == nil && len(plan.Steps) > 0
 }
 

@@ -42,8 +42,7 @@ func pickedBefore(w *workspace.Workspace, side *workspace.Side, named []commits.
 	done := map[object.ID]bool{}
 	for i, c := range judged {
 		done[c.ID] = !slices.ContainsFunc(c.Files, func(f changes.File) bool {
-			row, _ := rows.Row(f.Path)
-			return f.State != changes.Carried && !slices.Contains(commits.PicksOf(&row), object.Short(c.ID)) && !onlyRenames(&named[i], f.Source)
+			return f.State != changes.Carried && !rows.Record(f.Path).Why().HasPick(c.ID) && !onlyRenames(&named[i], f.Source)
 		})
 	}
 	return done, err
@@ -93,7 +92,7 @@ func yieldsToOthersWork(w *workspace.Workspace, side *workspace.Side, picks []co
 	for row := range side.Baseline.Rows("") {
 		old, _ := rows.Row(row.Path)
 		isSynced := rows.Pin() != side.Baseline.Pin() && old.Upstream != row.Upstream && old.Downstream != row.Downstream
-		if !isSynced && !slices.ContainsFunc(commits.PicksOf(row), isOtherPick) {
+		if !isSynced && !slices.ContainsFunc(row.Record().Why().Picks(), isOtherPick) {
 			continue
 		}
 		waitsToo := slices.Contains(commits.PicksIn(side.Baseline), id) && !slices.Contains(committed, id)

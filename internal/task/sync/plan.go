@@ -3,6 +3,7 @@ package sync
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
@@ -21,21 +22,16 @@ type Planned struct {
 	Plan mirror.Plan
 }
 
-// Plan plans a sync to the side's commit.
-func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices) (Planned, error) {
+// Plan plans a sync to the side's commit. Of tools, it takes the formatter and the generators' outputs.
+func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices, tools mirror.Move) (Planned, error) {
 	move, notes, err := planMove(side, allowRewind)
 	if err != nil {
 		return Planned{}, err
 	}
-	move.Earlier = earlierTransforms(w, side)
+	move.Format, move.Outputs = tools.Format, tools.Outputs
+	move.Earlier, move.ConflictStyle = earlierTransforms(w, side), sync.OnceValues(w.Repo.ConflictStyle)
 	plan, err := planFromStart(w, side, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
-	if err != nil {
-		return Planned{}, err
-	}
 	plan.Notes = append(notes, plan.Notes...)
-	if err = commits.NotePassedOver(side, &plan); err == nil {
-		err = record.ShowLossesOfChoices(side, &plan, choices.Ours)
-	}
 	return Planned{side, plan}, err
 }
 
@@ -44,6 +40,7 @@ func planMove(side *workspace.Side, allowRewind bool) (move mirror.Move, notes [
 	if move, notes, err = movePin(side, allowRewind); err == nil {
 		move.Picked, move.Declined, err = commits.Noted(side)
 	}
+	move.History = record.HistoryOf(side)
 	return move, notes, err
 }
 

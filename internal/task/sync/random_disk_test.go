@@ -93,11 +93,11 @@ func (d *diskRig) sync(choices mirror.Choices) (mirror.Plan, bool) {
 }
 
 // review works in a fresh clone, which has none of the blobs that were never committed.
-func (d *diskRig) review() (mirror.Audit, bool) {
+func (d *diskRig) review() (review.Audit, bool) {
 	clone := d.down.Clone()
 	w := must(workspace.Open(d.Context(), workspace.Options{Dir: clone.Dir, Rev: "HEAD", Pinned: true, History: true}))(d.T)
 	defer w.Close()
 	result := must(review.Run(w, "HEAD^"))(d.T)
 	live := must(gate.Check(d.Context(), gate.Options{Dir: clone.Dir}))(d.T)
-	return result.Audits["core"].Audit, result.Verdict == gate.Pass && live.Verdict == gate.Pass
+	return *result.Audits["core"], result.Verdict == gate.Pass && live.Verdict == gate.Pass
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/repin"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -73,7 +75,11 @@ func (m *memoryRig) atPin() drift.Input {
 	return in
 }
 
-func (m *memoryRig) adopt() { m.save(must(mirror.Adopt(m.work))(m.T)) }
+func (m *memoryRig) adopt() {
+	in := m.work
+	in.Baseline = nil
+	m.save(must(repin.Plan(in, nil))(m.T))
+}
 
 func (m *memoryRig) commit() {
 	m.base, m.committed, m.start = m.committed, m.atPin(), m.work.Downstream
@@ -118,7 +124,7 @@ func (m *memoryRig) isGreen(in drift.Input) bool {
 	return true
 }
 
-func (m *memoryRig) review() (mirror.Audit, bool) {
-	audit := must(mirror.Review(m.committed, &m.base))(m.T)
+func (m *memoryRig) review() (review.Audit, bool) {
+	audit := must(review.Compare(m.committed, &m.base))(m.T)
 	return audit, m.isGreen(m.committed) && len(audit.Unreviewed) == 0
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -23,7 +24,7 @@ type rig interface {
 	record(request mirror.Request) (open []mirror.Step)
 	sync(choices mirror.Choices) (plan mirror.Plan, green bool)
 	// review audits the last commit, and reports whether that passes.
-	review() (audit mirror.Audit, green bool)
+	review() (audit review.Audit, green bool)
 }
 
 func TestRandomHistoriesInMemory(t *testing.T) {
@@ -107,7 +108,7 @@ func (g *game) editDownstream() {
 func (g *game) recordEdits() {
 	for _, step := range g.record(mirror.Request{Paths: []string{""}, Reason: "Ours."}) {
 		request := mirror.Request{Paths: []string{step.Path}, Reason: "Ours."}
-		if strings.Contains(step.Next, "--kind mirror") {
+		if strings.Contains(step.Next(), "--kind mirror") {
 			request.Kind = baseline.Mirror
 		}
 		g.record(request)
@@ -206,7 +207,7 @@ func (g *game) wantReview(before tree, clean bool) {
 	var reviewed, changed []string
 	for _, change := range audit.Changes {
 		reviewed = append(reviewed, change.Path[len("lib/"):])
-		if o := change.Outcome; o == mirror.Unexplained || o == mirror.Behind || o == mirror.HandMerged && clean {
+		if o := change.Outcome; o == review.Unexplained || o == review.Behind || o == review.HandMerged && clean {
 			g.Fatalf("the review finds %+v", change)
 		}
 	}
@@ -224,11 +225,11 @@ func (g *game) wantReview(before tree, clean bool) {
 
 func describe(steps []mirror.Step) (text string) {
 	for _, step := range steps {
-		text += fmt.Sprintf("[%s %q from %q: %s]", step.Action, step.Path, step.From, step.Detail)
+		text += fmt.Sprintf("[%s %q from %q: %s]", step.Action, step.Path, step.From, step.Detail())
 	}
 	return text
 }
 
 func isBlockedRename(step mirror.Step) bool {
-	return step.From != "" && strings.Contains(step.Detail, "in its way")
+	return step.From != "" && strings.Contains(step.Detail(), "in its way")
 }

@@ -38,7 +38,6 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 		return move, nil, err
 	default:
 		move.Pinned = atPin.Snapshot
-		move.BeforeDeletion = func(source string) (drift.Snapshot, error) { return beforeDeletion(side, pin, source) }
 		judged, err := side.JudgePinMove(atPin)
 		if err != nil || judged.Forwards {
 			return move, nil, err
@@ -89,18 +88,6 @@ func moveWithoutHistory(side *workspace.Side, allowRewind bool) (move mirror.Mov
 		notes = append(notes, "The pinned version cannot be had any more, so a patched file may lack its merge base, and the licences are not compared.")
 	}
 	return move, notes, nil
-}
-
-func beforeDeletion(side *workspace.Side, pin object.ID, source string) (drift.Snapshot, error) {
-	deletions, err := side.Log(git.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
-	if len(deletions) == 0 {
-		return drift.Snapshot{}, err
-	}
-	parent, err := side.Source.Resolve(deletions[0].ID.String() + "^")
-	if errors.Is(err, git.ErrNoRevision) {
-		err = nil
-	}
-	return parent.Snapshot, err
 }
 
 func describeRewind(side *workspace.Side, pin object.ID, droppedFile string) (string, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -74,11 +73,12 @@ func (u *Upstream) hasOnlyStagedReason(staged, committed []byte) bool {
 		return stagedErr != nil
 	}
 	for row := range stagedRows.Rows("") {
-		if reasons.Own(row.Reason) == "" {
+		own := row.Record().AllReasons().Own()
+		if len(own) == 0 {
 			continue
 		}
 		onDisk, _ := u.Baseline.Row(row.Path)
-		if old, _ := committedRows.Row(row.Path); onDisk == old && reasons.Own(row.Reason) != reasons.Own(old.Reason) && old.Upstream == row.Upstream {
+		if old, _ := committedRows.Row(row.Path); onDisk == old && !slices.Equal(own, old.Record().AllReasons().Own()) && old.Upstream == row.Upstream {
 			return true
 		}
 	}

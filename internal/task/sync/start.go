@@ -23,7 +23,6 @@ type planner func(drift.Input) (mirror.Plan, error)
 // file on disk, which may hold what an earlier sync merged. HEAD's copy then serves only if
 // the plan from it gives that very file, as it does after an interruption.
 func planFromStart(w *workspace.Workspace, side *workspace.Side, plan planner) (mirror.Plan, error) {
-	plan = assisted(w, side.Scope, plan)
 	in := side.Input
 	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
 	start, err := startingPoint(w, side)

@@ -46,15 +46,14 @@ type run struct {
 	status   git.Status
 	message  func() (git.Message, error)
 
-	notes       *underway.Notes
-	command     underway.Command // For the notes.
-	picks       []mirror.Commit
-	pickReasons map[object.ID]string
+	notes   *underway.Notes
+	command underway.Command // For the notes.
+	picks   []mirror.Commit
 
 	format       func(*drift.Formatter, string, []byte) ([]byte, error)
-	before       *run                      // The round that this one finishes, once its generators have run.
-	outputs      map[string]mirror.Version // What they made.
-	commitsLater bool                      // The commit waits for that second round.
+	before       *run                     // The round that this one finishes, once its generators have run.
+	outputs      map[string]mirror.Output // What they made.
+	commitsLater bool                     // The commit waits for that second round.
 
 	changes     []apply.Change // What the plans write.
 	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
@@ -82,7 +81,7 @@ func Run(ctx context.Context, checkout *task.Checkout, request Request) (*Result
 
 // execute takes the upstreams' plans, whoever made them, as far as the request goes.
 func (r *run) execute(ctx context.Context) error {
-	r.takeOutputs()
+	r.holdCommitForGenerators()
 	if err := r.begin(); err != nil {
 		return err
 	}
@@ -135,9 +134,8 @@ func (r *run) plan() error {
 		if err := r.refuseUncommittedOriginals(side); err != nil {
 			return err
 		}
-		side.RunFormatter = r.format
 		u := &Upstream{}
-		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices); err != nil {
+		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices, r.tools()); err != nil {
 			return r.w.About(side.Scope, err)
 		}
 		r.Upstreams = append(r.Upstreams, u)
@@ -284,7 +282,7 @@ func (r *run) storeRecorded() error {
 	for _, u := range r.Upstreams {
 		for i := range u.Plan.Steps {
 			if step := &u.Plan.Steps[i]; step.Recorded.File.Exists() {
-				copies = append(copies, sideAt(step.Path, step.Recorded))
+				copies = append(copies, step.Recorded.Edit(step.Path))
 			}
 		}
 	}

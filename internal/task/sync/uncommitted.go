@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/deferral"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/patch"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -41,9 +39,9 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status git.St
 		u.paths = append(u.paths, row.Path)
 		u.isSync = u.isSync || changesPicks(before, *row) || movesMergeBase(before, *row)
 		// Changed patches give a mirror, and a generator an output, another copy of the same upstream file.
-		isPatchedMirror := row.Kind == baseline.Mirror && patch.In(side.Scope) != nil
+		isPatchedMirror := row.Kind == baseline.Mirror && side.Scope.Patches() != nil
 		isDerived := isPatchedMirror || row.Kind == baseline.Generated
-		advanced := before.Upstream != row.Upstream || before.Deferral.Base != row.Deferral.Base || isDerived
+		advanced := before.Upstream != row.Upstream || before.Record().Base != row.Record().Base || isDerived
 		if advanced && !u.isSync {
 			file, err := w.Head.File(row.Path)
 			if err != nil {
@@ -61,13 +59,12 @@ func findUncommitted(w *workspace.Workspace, side *workspace.Side, status git.St
 
 // movesMergeBase is true also where our copy stays as it is, since our side of a conflict was chosen.
 func movesMergeBase(before, row baseline.Row) bool {
-	return before.Upstream.Exists() && deferral.MergeBase(before) != deferral.MergeBase(row)
+	return before.Upstream.Exists() && before.Record().Base != row.Record().Base
 }
 
 // changesPicks reports whether a row has gained or lost a reason that names an upstream commit.
 func changesPicks(before, row baseline.Row) bool {
-	return reasons.OfCommits(before.Reason) != reasons.OfCommits(row.Reason) ||
-		reasons.OfCommits(before.Deferral.WasReason) != reasons.OfCommits(row.Deferral.WasReason)
+	return !slices.Equal(before.Record().AllReasons().OfCommits(), row.Record().AllReasons().OfCommits())
 }
 
 func (u *uncommitted) addDroppedRows(side *workspace.Side, old *baseline.Baseline) {

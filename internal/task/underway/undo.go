@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/text/reasons"
 )
 
 // change is what one round did to the baseline.
@@ -109,9 +108,9 @@ func (s *Sync) undoRound(content []byte, round Round) (*baseline.Baseline, error
 func (s *Sync) withLaterReason(old, now baseline.Row, synced *baseline.Baseline) baseline.Row {
 	written, _ := synced.Row(old.Path)
 	wasConflict := s.Copies[old.Path] != nil && s.Copies[old.Path].Conflict != nil
-	own := reasons.Own(now.Reason)
-	if !wasConflict && old.Kind == now.Kind && own != "" && own != reasons.Own(written.Reason) {
-		old.Reason = reasons.Add(own, reasons.OfCommits(old.Reason))
+	own := baseline.ParseReasons(now.Reason).Own()
+	if !wasConflict && old.Kind == now.Kind && len(own) > 0 && !slices.Equal(own, baseline.ParseReasons(written.Reason).Own()) {
+		old.Reason = own.With(baseline.ParseReasons(old.Reason).OfCommits()...).String()
 	}
 	return old
 }

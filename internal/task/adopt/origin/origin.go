@@ -125,7 +125,7 @@ func withoutHistory(query Query) (*Origin, error) {
 	result, err := drift.Compare(in)
 	found.Shared, found.Equal = result.Counts.Same+result.Counts.Differs, result.Counts.Same
 	for _, p := range result.Paths {
-		if p.Generated && p.Downstream.Exists() {
+		if p.InScope() && !p.HasOriginal() && p.Downstream.Exists() {
 			found.Shared--
 		}
 	}

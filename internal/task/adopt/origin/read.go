@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/patch"
 )
 
 // Reading is what costs, so only the versions near each copy are read.
@@ -44,8 +43,8 @@ func (s *search) compare(r reading) error {
 	ours := text{path: r.Name, content: content}
 	for _, version := range r.versions {
 		theirs, err := s.Side.ExpectedContent(r.Name, version)
-		if err == nil && patch.In(s.Side.Scope).Touches(r.Name) {
-			if patched, _, _ := s.Side.Expect(r.Name, version); patched.Blob == r.Downstream.Blob {
+		if err == nil && r.Patches() != nil {
+			if patched, _ := s.Side.Expected(r.Name, version); patched.Blob == r.Downstream.Blob {
 				theirs = content
 			}
 		}

@@ -1,0 +1,140 @@
+package drift
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Input is all that a comparison depends on.
+type Input struct {
+	Scope      *Scope // From [ParseConfig].
+	Upstream   Snapshot
+	Downstream Snapshot
+	Baseline   *baseline.Baseline
+	Rivals     map[string]Rival // The overlapping upstreams, by name; see [Scope.Rivals].
+	Today      string           // As YYYY-MM-DD, for deferrals.
+	Commit     baseline.ID      // The upstream commit that Upstream is.
+	Ref        string           // The name that led to Commit, for messages.
+	Archive    baseline.Archive // The release that Upstream is, if it is an archive. Commit is then its SHA-256.
+	// Unmerged holds the paths of Downstream that git's index has as conflicts. The gate fails them, whatever they hold.
+	Unmerged []string
+
+	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
+	All  bool   // List the plain mirrors in the result too.
+	// AllowEmpty accepts a map that matches nothing, in a comparison that leads to no verdict.
+	AllowEmpty bool
+}
+
+// Rival is an overlapping upstream: another one in the same config, with a map at or
+// within the place of one of ours. What it holds and lists decides who owns a file there.
+type Rival struct {
+	Upstream Snapshot
+	Baseline *baseline.Baseline
+}
+
+// Expected returns what an upstream file becomes at a downstream path. A text that is
+// past the size limit gives an error. If a patch does not apply, the file is unknown.
+func (in *Input) Expected(path string, file File) (Blob, error) {
+	expected, err := in.Scope.DerivationOf(path).Expected(in.Upstream.BlobOf(path, file))
+	if _, isBadPatch := errors.AsType[BadPatchError](err); isBadPatch {
+		return Blob{File: object.Unknown(file.Mode), Path: path}, nil
+	}
+	return expected, err
+}
+
+// Theirs returns an upstream file as one side of a merge at a downstream path.
+func (in *Input) Theirs(path string, file File) (Blob, error) {
+	return in.Scope.DerivationOf(path).MergeSide(in.Upstream.BlobOf(path, file))
+}
+
+// MergeBase is [Input.Theirs] for a file that only a row names, and that upstream may have lost.
+func (in *Input) MergeBase(path string, file File) (Blob, error) {
+	base, err := in.Theirs(path, file)
+	return base.Old(), object.AsGone(err)
+}
+
+// Ours returns a version of our copy.
+func (in *Input) Ours(path string, file File) Blob { return in.Downstream.BlobOf(path, file) }
+
+// Pooled returns the input with each side able to read the other's blobs. That saves fetches, and finds merge bases that upstream has lost.
+func (in Input) Pooled() Input {
+	theirs, ours := in.Upstream.Store, in.Downstream.Store
+	in.Upstream.Store, in.Downstream.Store = object.Either(theirs, ours), object.Either(ours, theirs)
+	return in
+}
+
+// ExpectedContent returns the bytes of an upstream file as we expect them at a downstream path, but for the patches.
+func (in *Input) ExpectedContent(path string, file File) ([]byte, error) {
+	if !in.Scope.canTransform() {
+		return nil, ErrNoScope
+	}
+	content, err := in.Upstream.Content(file)
+	if err != nil {
+		return nil, fmt.Errorf("upstream's %s: %w", quote.Path(path), err)
+	}
+	if file.IsRegular() {
+		content = in.Scope.Transform(path, content)
+	}
+	return content, nil
+}
+
+// CopyOf says whether an upstream path has or will get a copy, and otherwise under which name we omit it, if we do.
+func (in *Input) CopyOf(source string) (omittedAs string, copied bool) {
+	for _, name := range in.Scope.Places(source) {
+		row, listed := in.Baseline.Row(name)
+		switch {
+		case listed && row.Record().IsOmission():
+			omittedAs = name
+		case listed, in.Scope.Admits(name, source):
+			return "", true
+		default:
+			if file, err := in.Downstream.File(name); err == nil && file.Exists() {
+				return "", true
+			}
+		}
+	}
+	return omittedAs, false
+}
+
+// IsDue reports whether a path is behind, or its deferral has run out.
+func (in *Input) IsDue(p *Path) bool { return p.Behind() || in.Expired(p.Row) }
+
+// Pin returns some rows with the input's upstream as their pin, and a digest of the transforms.
+func (in *Input) Pin(rows *baseline.Baseline, digest string) *baseline.Baseline {
+	return rows.WithHead(in.Commit, digest).WithArchive(in.Archive)
+}
+
+// HasNewMarkers reports whether a version of our copy holds conflict markers that upstream's file does not itself have.
+func (in *Input) HasNewMarkers(p *Path, copied File) (bool, error) {
+	content, err := in.Ours(p.Name, copied).Text()
+	if errors.Is(err, object.ErrBinary) || errors.Is(err, object.ErrTooLarge) {
+		return false, nil // No merge wrote it.
+	}
+	if err != nil || merge.Markers(content) == 0 {
+		return false, err
+	}
+	upstream, err := in.ExpectedContent(p.Name, p.Upstream)
+	return merge.Markers(content) > merge.Markers(upstream), err
+}
+
+// PrefetchMerges readies, in one batch, the content that diffs and merges of some paths will read.
+func (in *Input) PrefetchMerges(paths []Path) error {
+	var now, then, held []File
+	for i := range paths {
+		p := &paths[i]
+		if base := p.Record().Base; p.State() != Same || base != p.Upstream {
+			now, then, held = append(now, p.Upstream), append(then, base), append(held, p.Downstream)
+		}
+	}
+	pooled := in.Pooled()
+	if err := object.Prefetch(pooled.Upstream, now); err != nil {
+		return err
+	}
+	_ = object.Prefetch(pooled.Upstream, then) // A base that is gone is reported for its own path.
+	return object.Prefetch(pooled.Downstream, held)
+}

@@ -1,0 +1,429 @@
+package cause
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
+)
+
+// Subject is the file that some causes are about.
+type Subject struct {
+	Path string
+	// Pick is set in a pick: the reason that a person who finishes it by hand must add.
+	Pick string
+	// Placeholder stands for Path in commands, so that one line of advice can serve many files.
+	Placeholder string
+}
+
+// Words returns what happened to the subject, and what a person can do next. Either may be "".
+// The advice is that of the first cause which has any. Each path in it is safe to paste into a shell.
+func (s Subject) Words(causes ...Cause) (what, next string) {
+	var parts []string
+	for _, c := range causes {
+		part, advice := s.words(c)
+		if part != "" {
+			parts = append(parts, part)
+		}
+		next = cmp.Or(next, advice)
+	}
+	return strings.Join(parts, "; "), next
+}
+
+// RefusalError stops a whole request, for a cause at one path.
+type RefusalError struct {
+	Path  string
+	Cause Cause
+}
+
+func (e *RefusalError) Error() string {
+	what, next := Subject{Path: e.Path}.Words(e.Cause)
+	return quote.Path(e.Path) + ": " + what + "; " + next
+}
+
+func (s Subject) plain(c Plain) (what, next string) {
+	switch c {
+	case Unchanged:
+		return "upstream has not changed it", ""
+	case EqualsUpstream:
+		return "our copy equals upstream's", ""
+	case GoneFromBoth:
+		return "neither side has it any more", ""
+	case NotHeld:
+		return "upstream changed it, and we do not hold it", ""
+	case ContainsChange:
+		return "our copy contains upstream's change", ""
+	case MirrorAgain:
+		return "upstream has our change now, so it is a mirror again", ""
+	case MirrorOfPatches:
+		return "the patches give our copy now, so it is a mirror", ""
+	case WithOurChanges:
+		return "with our changes", ""
+	case TransformsChanged:
+		return "the transforms changed", ""
+	case PatchesChanged:
+		return "the patches changed", ""
+	case ChoseOurs:
+		return "ours, as chosen", ""
+	case ChoseTheirs:
+		return "upstream's, as chosen", ""
+	case ChoseTheirsWithPatches:
+		return "upstream's with our patches, as chosen", ""
+	case PickedAlready:
+		return "our copy has it already", ""
+	case PickResolvedByHand:
+		return "it was resolved by hand", ""
+	case Generated:
+		return "from upstream's inputs", ""
+
+	case Frozen:
+		return "it is frozen", s.carryByHand("")
+	case Submodule:
+		return "it is a submodule, which a sync cannot fill", s.carryByHand("with git submodule, ")
+	case LFSPointer:
+		return "it is a Git LFS pointer, whose content would not come along", s.carryByHand("with git lfs, ")
+	case NeedsFormatter:
+		return "it can be merged only after our formatter has run", "driftgate sync in a checkout, which runs the formatter"
+	case NeedsGenerator:
+		return "from upstream's inputs", s.generate()
+	case OldMarkers:
+		return "our copy still holds conflict markers", s.unlessPick(s.resolve())
+	case CommittedMarkers:
+		return "our committed copy holds conflict markers", s.resolve()
+	case Unmerged:
+		return "its conflict is not settled", s.settle()
+	case UnrecordedEdits:
+		if s.Pick != "" {
+			return "our copy has edits that are not recorded", "look at them, then " + s.accept()
+		}
+		return "our copy has edits that are not recorded", s.accept()
+	case LooksOmitted:
+		return "it looks like the file that we omit, but that is a guess", "omit it too with " + s.ours(s.Path) + ", or add it with " + s.theirs(s.Path)
+	case RenamedWithBadPatches:
+		return "upstream renamed it, and its patches do not apply to the merge base", s.chooseSide(s.Path)
+	case PatchesMustMove:
+		return "its patches do not fit upstream's new file as they are", "driftgate sync, which rebases them"
+	case NotCarried:
+		return "upstream's change is not in our copy", s.syncOrPassOver()
+	case RenameNotFollowed:
+		return "upstream renamed it, and we have not", "driftgate sync"
+	case HasOtherEdits:
+		return "our copy has upstream's change, and other edits too", s.accept() + ` --reason "why it differs"`
+	case AddedByEarlierCommit:
+		return "an earlier commit adds the file that this one changes", "pick that one first, or add the file, then " + s.accept()
+
+	case Forgotten:
+		return "forgotten", ""
+	case RecordedWithPatches:
+		return "mirror, with its patches", ""
+	case SameReason:
+		return "", "this is the reason that it had, so review will call upstream's change unexplained; record one that says why this change is not wanted"
+	case ForgetInScope:
+		return "it is in the scope, so it needs a row", "exclude it in driftgate.toml first"
+	case OutsideScope:
+		return "its row is outside the scope", "drop it with " + s.accept() + " --forget"
+	case UnmergedInBulk:
+		return "its conflict is not settled, and none is accepted in bulk", s.settle()
+	case GiveUpInBulk:
+		return "its divergence is gone, and none is given up in bulk", restoreOr(s.giveUp(s.Path))
+	case ChangeInBulk:
+		return "upstream's change is not carried, and none is let go in bulk", s.syncOrPassOver()
+	case PatchesInBulk:
+		return "its patches would have to change, and none is rewritten in bulk", s.syncOrPassOver()
+	case OutputInBulk:
+		return "it is generated, and only its name vouches for it", s.generate()
+	case DeferredWithEdit:
+		return "deferred, but our copy has changed since its row was written, and a deferral does not excuse that", s.restoreOrName()
+	case NoStagedResolution:
+		return "no resolution is staged", s.settle()
+	case NoDivergence:
+		return "our copy equals upstream's, so there is no divergence to record", "edit the file first"
+	case HasMarkers:
+		return "it holds conflict markers", "resolve the conflict first"
+	case CopyUnchanged:
+		return "upstream changed it and our copy has not changed", "carry the change with driftgate sync, or say with --reason why it is not wanted"
+	case OutputUnchanged:
+		return "its inputs changed and it has not", "run driftgate sync, or if its generator gives the same bytes, add --kind generated"
+	case OutputNeedsReason:
+		return "it is generated, and an edit of it needs a reason", `add --reason "why it differs", or --kind generated if its generator made it`
+	case NothingToDefer:
+		return "the pin has no upstream change to defer", "if upstream has moved, run driftgate refresh first"
+	case DeferralNeedsEnd:
+		return "a deferral needs an end that has not passed", "add --until YYYY-MM-DD"
+	case SpaceHasMeaning:
+		return "the space that differs has a meaning there", "record it as a patch, or mend the file"
+	case PatchesDisagree:
+		return "our copy and its patches disagree", "apply them with " + s.theirs(s.Path) + ", or rewrite them from our copy with " + s.giveUp(s.Path)
+	case OverwrittenByUpstream:
+		return "our copy is one of upstream's files, and has lost the patch that its row records", s.restoreOrName()
+	case LostPatch:
+		return "our copy has lost the patch that its row records", s.restoreOrName()
+	case LostPartOfPatch:
+		return "our copy has lost part of the patch that its row records", s.restoreOrName()
+	case LostUpstreamChange:
+		return "our copy has lost an upstream change that its row claims", s.restoreOrName()
+	case MayHaveLostUpstreamChange:
+		return "it may have lost an upstream change", s.restoreOrName()
+
+	case OmittedAndGone:
+		return "upstream lacks it at the new pin; its row stays, for the reason", "driftgate sync"
+	case EditNotRecorded:
+		return "we changed it, and that is not recorded", s.accept()
+	case DeletionNotRecorded:
+		return "we deleted it, and that is not recorded", s.accept()
+	case NoLongerMirror:
+		return "it was a mirror, and differs from its new base", ""
+	}
+	panic(fmt.Sprintf("cause %d has no wording", c))
+}
+
+func (s Subject) words(cause Cause) (what, next string) {
+	switch c := cause.(type) {
+	case Plain:
+		return s.plain(c)
+	case PassedOver:
+		what, next = s.words(c.Cause)
+		return "passed over: " + what, next
+	case Overruled:
+		what, _ = s.words(c.Cause)
+		return what, ""
+
+	case Conflicts:
+		return s.conflicts(c)
+	case Refused:
+		return refusal(c), s.unlessPick(s.chooseSide(s.Path))
+	case Unreadable:
+		if s.Pick != "" || errors.Is(c.Err, object.ErrGone) {
+			return c.Err.Error(), s.unlessPick("fetch more history, or bring the file up to date by hand and run " + s.accept())
+		}
+		return "it cannot be merged: " + c.Err.Error(), s.chooseSide(s.Path)
+	case Overwritten:
+		next = restoreOr(s.theirs(s.Path))
+		if c.RowPath != "" {
+			next = restoreOr(s.giveUp(c.RowPath))
+		}
+		if c.Kind == baseline.Mirror {
+			return "our copy has lost " + quote.Always(c.Keeps) + ", which its row keeps", next
+		}
+		return "our " + string(c.Kind) + " divergence was overwritten, and upstream does not have it", next
+	case FormatterDrops:
+		what = "the end of the file"
+		if c.Word != "" {
+			what = "the word " + quote.Always(c.Word)
+		} else if c.Line != "" {
+			what = "the line " + quote.Always(c.Line)
+		}
+		return "our formatter drops " + what + ", so it was not used", ""
+	case Obstructed:
+		return "our " + quote.Path(c.By) + " is in its way", "move that away, commit, and run the command again"
+	case ModeChanged:
+		return fmt.Sprintf("%s becomes %s", c.From, c.To), ""
+	case Deferred:
+		return "deferred until " + c.Until, ""
+	case HeldBack:
+		return "the transforms changed, and our patched copy could not be given that change",
+			"make that change by hand (driftgate diff " + s.argument(c.Path) + " shows what is left), then " + s.record(c.Path)
+
+	case WithoutDeclined:
+		return "without " + declined(c.Commits...), ""
+	case HasDeclined:
+		return "it has " + declined(c.Commits...), ""
+	case BuildsOnDeclined:
+		if c.IsMarked {
+			return "later commits build on " + declined(c.Commit), s.resolve() + ` --reason "why it differs"`
+		}
+		return "later commits build on " + declined(c.Commit), s.chooseSide(s.Path)
+	case PickUndone:
+		return "upstream has undone the picked " + object.Short(c.Commit) + ", and our copy differs too much there to follow",
+			"undo it by hand, run " + s.accept() + ", commit and sync again; or " + s.chooseSide(s.Path)
+
+	case MovedOutOfMaps:
+		return "upstream moved it to " + quote.Path(c.Source) + ", outside the maps",
+			"follow it with " + mapTable(c.From, c.To) + " in driftgate.toml, or delete our copy with " + s.theirs(s.Path)
+	case MovedOntoOmitted:
+		return "upstream moved it to " + quote.Path(c.Source) + ", which we omit",
+			"take the new file with " + s.theirs(c.Omitted) + ", carry our edits there, and delete the old one with " + s.theirs(s.Path)
+	case OmissionMoved:
+		return "upstream moved it to " + quote.Path(c.Source) + ", outside the maps", "settle the copies that moved with it; its row waits, so that a new map omits it too"
+	case RenamedIntoOtherMap:
+		next = fmt.Sprintf("in driftgate.toml, give the map of %s from = %s, add %s to the exclude of the other, and sync again",
+			quote.Path(c.Held), quote.Always(c.Source), quote.Always(c.Exclude))
+		if c.Held != s.Path {
+			return "we hold it as " + quote.Path(c.Held), next
+		}
+		return "upstream renamed it to " + quote.Path(c.Source) + ", which another map takes", next
+	case HalfDeferred:
+		return "upstream renamed it, and only one of its names is deferred",
+			"defer it whole, with driftgate refresh and then " + s.record(c.Path) + ` --until DATE --reason "why"; or take one side with ` + s.chooseSide(c.Path)
+	case RenamedByBoth:
+		return fmt.Sprintf("upstream renamed %s to %s, and we seem to have renamed it to %s", quote.Path(c.Old), quote.Path(c.Theirs), quote.Path(c.Ours)),
+			"git mv " + quote.LogArgument(c.Ours) + " " + quote.LogArgument(c.Theirs) + ", commit and sync again; or keep it as our own with " +
+				s.record(c.Ours) + ` --kind local --reason "why it stays"`
+	case RenamedByUs:
+		return s.renamedByUs(c)
+	case RenamedByUpstream:
+		what = "upstream seems to have renamed it to " + quote.Path(c.Source)
+		if c.IsRecorded {
+			what = "the row stays behind, since " + what
+		}
+		return what, "driftgate sync follows that; to keep the file as our own, which no fix will reach, run " + s.accept() + ` --kind local --reason "why"`
+
+	case PatchConflicts:
+		what = "the patch " + c.Patch + " conflicts with upstream's change"
+		if c.CopyTakesIt {
+			return what + ", although our copy takes it", "look at our copy, then " + s.accept() + ", which rewrites the patch from it"
+		}
+		return what, ""
+	case PatchNotRewritten:
+		if c.InRecord {
+			return c.Err.Error(), "rewrite the patch by hand so that it gives our copy, and run this again"
+		}
+		return c.Err.Error(), "rewrite the patch by hand, and sync again"
+	case PatchRewritten:
+		return patchRewritten(c), ""
+	case GeneratorWaits:
+		return "its generator was not run, because " + obstacle(c), "generate it by hand and run " + s.record(s.Path) + ", or give that up with " + s.theirs(s.Path)
+	case GeneratorFailed:
+		return c.Err.Error(), "mend that, and run the command again"
+
+	case Recorded:
+		if c.StillDeferred {
+			return string(c.Kind) + ", and still deferred", ""
+		}
+		return string(c.Kind), ""
+	case ReplacesReasons:
+		return "this replaces the reason " + quote.Always(c.Lost.String()), ""
+	case DivergenceGone:
+		what = "our copy equals upstream's, so its " + string(c.Kind) + " divergence is gone"
+		if c.InRecord {
+			return what, "if you mean to take upstream's file, run " + s.giveUp(s.Path) + ", and otherwise restore ours from git"
+		}
+		return what, restoreOr(s.giveUp(s.Path))
+	case NeedsReason:
+		return "a " + string(c.Kind) + " row needs a reason", `add --reason "why it differs"`
+	case FalsePremise:
+		return s.falsePremise(c)
+	case PremiseUnchecked:
+		return "its premise cannot be checked: " + c.Err.Error(), "give --kind patch, and no text to keep"
+	case DeferralDropped:
+		return "its deferral is dropped, since it was for another change; the reason was " + quote.Always(c.Reasons.String()), ""
+	case KindChanged:
+		return "it was " + string(c.From) + ", and is " + string(c.To) + " against its new base", ""
+	}
+	panic(fmt.Sprintf("cause %T has no wording", cause))
+}
+
+func (s Subject) conflicts(c Conflicts) (what, next string) {
+	proposals := quote.Count(c.Proposals, "proposal")
+	switch what = quote.Count(c.Marked, "conflict") + ", marked in the file"; {
+	case c.Marked == 0 && c.IsUpstreams:
+		return proposals + ", written in the file", "check the proposal, then " + s.giveUp(s.Path)
+	case c.Marked == 0:
+		return proposals + ", written in the file", "check the proposal, then " + s.accept()
+	case c.Proposals > 0:
+		what += ", and " + proposals
+	case c.Doubt != 0:
+		what += ": " + map[threeway.Doubt]string{
+			threeway.DeletedLineSurvives: "upstream deleted a line that we have moved",
+			threeway.MovedLineReturns:    "upstream moved a line that we have moved or deleted",
+			threeway.NewLinesDouble:      "our copy has upstream's new lines already, in another place",
+		}[c.Doubt]
+	}
+	return what, s.resolve()
+}
+
+func refusal(c Refused) string {
+	return map[threeway.Refusal]string{
+		threeway.BothAdded:     "upstream added a file where we have our own",
+		threeway.TheyDeleted:   "upstream deleted it, and we have changed it",
+		threeway.WeDeleted:     "upstream changed it, and we have deleted it",
+		threeway.NotRegular:    "both sides changed it, and it is not a plain file on both",
+		threeway.Binary:        "both sides changed it, and it is binary",
+		threeway.LosesKeptText: "the merged file would not contain " + quote.Always(c.Keeps) + ", which its row keeps",
+	}[c.Refusal]
+}
+
+func obstacle(c GeneratorWaits) string {
+	return map[Obstacle]string{
+		OutputFrozen:       "it is frozen",
+		OutputDeferred:     "it is deferred",
+		OutputEdited:       "we have edited it",
+		OutputHasPatch:     "its row records an edit of ours",
+		OutputBehindPin:    "it is behind the pin",
+		InputWaits:         "our copy of its input " + quote.Path(c.Path) + " waits for upstream's change",
+		InputPassedOver:    "upstream's input " + quote.Path(c.Path) + " has a change that our copy of it passes over",
+		InputsHaveDeclined: "its inputs have the declined " + c.Commit,
+		InputsLackPick:     "it has the picked " + c.Commit + ", which upstream's inputs lack here",
+	}[c.Obstacle]
+}
+
+func patchRewritten(c PatchRewritten) string {
+	switch {
+	case c.IsSeries:
+		return "without the deleted patches"
+	case c.FromCopy && c.IsDeleted:
+		return "nothing is left of this patch"
+	case c.FromCopy:
+		return "this patch now gives our copy"
+	case c.IsDeleted:
+		return "upstream has taken this patch"
+	case c.FilesTaken > 0:
+		return "this patch is rebased, and upstream has taken its change to " + quote.Count(c.FilesTaken, "file")
+	}
+	return "this patch is rebased"
+}
+
+func (s Subject) renamedByUs(c RenamedByUs) (what, next string) {
+	if c.IsOrphan {
+		return fmt.Sprintf("upstream no longer has %s, which we seem to have renamed to %s", quote.Path(c.Old), quote.Path(c.New)),
+			"delete " + quote.Path(c.New) + ", or keep it with " + s.record(c.New) + ` --kind local --reason "why it stays"`
+	}
+	leave := "remove its present map"
+	if c.Exclude != "" {
+		leave = "add " + quote.Always(c.Exclude) + " to the exclude of its present map"
+	}
+	renew := "run driftgate refresh" + flag("name", c.Upstream) + flag("ref", c.Pin)
+	if c.FirstBaseline != "" { // Only a new search can tell whether the copy is older than the pin.
+		renew = "delete " + quote.Path(c.FirstBaseline) + " and run driftgate init" + flag("name", c.Upstream) + flag("at", c.Pin)
+	}
+	return fmt.Sprintf("we seem to have renamed %s to %s, where no fix of upstream's can reach it", quote.Path(c.Old), quote.Path(c.New)),
+		fmt.Sprintf("add %s to driftgate.toml, %s, then %s; if they are unrelated, record each with --kind omitted or --kind local", mapTable(c.Source, c.New), leave, renew)
+}
+
+func (s Subject) falsePremise(c FalsePremise) (what, next string) {
+	what = "the premise of " + string(c.Kind) + " is false: it says that " + map[baseline.Kind]string{
+		baseline.Mirror:     "our copy equals upstream's",
+		baseline.Patch:      "both sides hold the file",
+		baseline.Header:     "only the comments above the code differ",
+		baseline.Whitespace: "only line endings and trailing space differ",
+		baseline.Omitted:    "we do not hold the file",
+		baseline.Local:      "upstream does not hold the file",
+		baseline.Deferred:   "a change is waiting",
+		baseline.Generated:  "a generate table names the file, and we hold it",
+	}[c.Kind]
+	if c.Keeps != "" {
+		what += " and our copy contains " + quote.Always(c.Keeps)
+	}
+	switch {
+	case c.OnlyByText:
+		return what, "restore that text, or delete keeps= from its row"
+	case c.Kind == baseline.Mirror:
+		return what, "take upstream's file with " + s.theirs(s.Path)
+	case c.IsOldKind && c.Keeps == "":
+		return what, `add --reason "why it differs now", or mend the file`
+	}
+	return what, "give " + s.accept() + " the --kind or --keeps that is true, or mend the file"
+}
+
+func declined(commits ...object.ID) string {
+	ids := make([]string, len(commits))
+	for i, id := range commits {
+		ids[i] = object.Short(id)
+	}
+	return "the declined " + strings.Join(ids, ", ")
+}

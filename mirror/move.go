@@ -1,0 +1,82 @@
+package mirror
+
+import (
+	"errors"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
+)
+
+// Move is all that a plan needs beyond its input. The pin goes to the input's upstream commit.
+// Every field may be left out; the plan then says less, or leaves more to a person.
+type Move struct {
+	Pinned drift.Snapshot // Upstream at the old pin; the zero Snapshot if that is gone.
+	Rewind bool           // Rewrite the pin even if no row changes.
+	// Picked and Declined hold the commits that the baseline calls so,
+	// and that the new commit has in its history. Declined has the oldest first.
+	Picked, Declined []Commit
+	// Earlier has the transforms that the rows were written under, if those were others and are known.
+	Earlier *drift.Scope
+	History History
+
+	// Format runs a formatter on the content of a downstream path.
+	Format func(formatter *drift.Formatter, path string, content []byte) ([]byte, error)
+	// Outputs holds what the generators have made, by downstream path.
+	Outputs map[string]Output
+	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file is merged.
+	ConflictStyle func() (string, error)
+}
+
+// Output is a file that a generator has made, or the reason why it has not.
+type Output struct {
+	drift.Blob
+	Failure error
+}
+
+// Commit is one upstream commit that is no merge.
+type Commit struct {
+	ID            baseline.ID
+	Subject       string
+	Before, After drift.Snapshot // Upstream at its parent, and at itself.
+	InPin         bool           // The baseline's pin has it in its history.
+	// Copies holds our paths, by upstream's path in the commit, as history links them through renames. It may be nil.
+	Copies map[string][]string
+}
+
+// String returns the commit's short id and its subject.
+func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Always(c.Subject) }
+
+// History answers a plan's questions about upstream's past, up to the input's commit.
+type History interface {
+	// BeforeDeletion returns upstream as it was just before it deleted a file that the pin no longer has, or the zero Snapshot.
+	BeforeDeletion(source string) (drift.Snapshot, error)
+	// OriginalAt returns the original of one of our paths at a picked commit. It is absent if upstream has no such commit.
+	OriginalAt(pick, path string) (drift.File, error)
+	// PassedOver returns the changes since some paths' merge bases that the copies in a plan's outcome lack, oldest first.
+	// It fails with [ErrUnlisted] if a merge base is no longer in the history.
+	PassedOver(paths []drift.Path, outcome drift.Input) ([]Lost, error)
+	// Undone returns the changes that the old copies of some edits had, and the new ones do not.
+	Undone(edits []Edit) ([]Lost, error)
+	// Prerequisites returns the earlier commits that our copy of a file lacks, and that one of some picks builds on. Oldest first.
+	Prerequisites(path string, pick *Commit, picks []Commit) ([]Commit, error)
+}
+
+// ErrUnlisted marks commits that a [History] cannot list.
+var ErrUnlisted = errors.New("cannot be listed")
+
+// Edit is a copy that gets a new record because we have changed it.
+type Edit struct {
+	Source   string
+	Old, New baseline.Record
+}
+
+// Lost is what one upstream commit did to one file, and our copy lacks.
+type Lost struct {
+	Path   string      // Ours.
+	Commit baseline.ID // Zero where releases stand in for commits.
+	Source string      // Upstream's path in that commit.
+	Delta  threeway.Delta
+}

@@ -1,0 +1,85 @@
+package mirror
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/threeway"
+)
+
+// carryNewTransforms gives each edited copy what a change of the transforms does to its merge base, which stays.
+// The sync then starts from that outcome. Untouched mirrors need no merge: it writes them anew.
+func (p *planner) carryNewTransforms() error {
+	if !p.transformsChanged() {
+		return nil
+	}
+	var files []*file
+	var paths []drift.Path
+	for i := range p.result.Paths {
+		f := newFile(&p.result.Paths[i])
+		isText := f.InScope() && f.Downstream.IsRegular() && f.record.Base.IsRegular()
+		isWrittenAnew := p.isUntouchedMirror(f) && !f.isDeferred()
+		if isText && !isWrittenAnew && !f.isEqual() && !f.record.IsHeldBack() {
+			files, paths = append(files, f), append(paths, *f.Path)
+		}
+	}
+	if err := p.PrefetchMerges(paths); err != nil {
+		return err
+	}
+	steps := make([]Step, len(files))
+	err := parallel.Each(len(files), func(i int) error {
+		f := files[i]
+		step, err := p.transformAnew(f)
+		if step.Open || threeway.IsUnreadable(err) {
+			step, err = f.open(Leave, cause.HeldBack{Path: f.Name}), nil
+			step.setRecord(f.record.HeldBack())
+		}
+		steps[i] = step
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return p.prepare(NewPlan(p.Baseline, slices.DeleteFunc(steps, func(step Step) bool { return step.Path == "" })))
+}
+
+// transformAnew returns the zero Step if the change does not concern the copy.
+func (p *planner) transformAnew(f *file) (step Step, err error) {
+	change := &incoming{}
+	switch {
+	case p.Earlier != nil:
+		earlier := p.Input
+		earlier.Scope = p.Earlier
+		change.Before, err = earlier.MergeBase(f.Name, f.record.Base)
+	case p.Baseline.Transforms() == "":
+		change.Before = p.Upstream.BlobOf(f.Name, f.record.Base).Old()
+	default:
+		return f.open(Leave), nil // Nobody knows what the old transforms did.
+	}
+	if err != nil {
+		return step, err
+	}
+	change.After, err = p.MergeBase(f.Name, f.record.Base)
+	if err != nil {
+		return step, err
+	}
+	if has, err := change.IsIn(p.Ours(f.Name, f.Downstream)); err != nil || has {
+		return step, err
+	}
+	step, err = p.carry(f, change, func(covered drift.Blob) (baseline.Record, error) {
+		record := f.record
+		record.Ours = covered.File
+		if record.Kind == baseline.Mirror {
+			record.Ours = change.After.File
+		}
+		return record, nil
+	})
+	if err != nil || step.Open {
+		return step, err
+	}
+	step.Action, step.Causes = Merge, []cause.Cause{cause.TransformsChanged}
+	return p.vet(f, f.Upstream, step)
+}
