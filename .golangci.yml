@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/deferral/**", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/object/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/reach/**", "**/internal/rename/**", "**/internal/report/advice/**", "**/internal/text/**", "**/internal/transform/**", "**/internal/licence/**", "**/internal/version/**", "!$test"]
+          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/object/**", "**/internal/threeway/**", "**/internal/repin/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/rename/**", "**/internal/report/cause/**", "**/internal/text/**", "**/internal/transform/**", "**/internal/licence/**", "**/internal/version/**", "!$test"]
           deny:
             - { pkg: os, desc: "this package touches no disk" }
             - { pkg: syscall, desc: "this package touches no disk" }
@@ -75,8 +75,8 @@ linters:
             - { pkg: github.com/driftgate/driftgate/internal/task, desc: "tasks call this package, and not the other way" }
         output:
           list-mode: lax
-          # Plans fill exported fields with its sentences.
-          allow: [github.com/driftgate/driftgate/internal/report/advice]
+          # Plans hold its values.
+          allow: [github.com/driftgate/driftgate/internal/report/cause]
           files: ["!**/cmd/**", "!**/internal/report/**", "!**/internal/service/**", "!**/internal/testing/**", "!$test"]
           deny:
             - { pkg: github.com/driftgate/driftgate/internal/report, desc: "return a value; the command or the service writes the output" }
