@@ -143,7 +143,7 @@ func (c Change) read(copied object.Blob) (*texts, error) {
 // Git calls a merge clean whenever the two sides' edits do not touch. That can still double a line or
 // revive one, where either side has moved code, so such lines get markers too. And proposals stand only
 // where the file would pass that same test, and keep its text: otherwise all its conflicts get markers.
-func (t *texts) merge(options Options) (merge.Result, Doubt, error) {
+func (t *texts) merge(options Options) (merge.Merged, Doubt, error) {
 	result, err := merge.With(t.before, t.copied, t.after, options.Options)
 	switch {
 	case err != nil:
@@ -169,7 +169,7 @@ func (t *texts) merge(options Options) (merge.Result, Doubt, error) {
 }
 
 // markDoubts makes a conflict of what a clean merge has got wrong.
-func (t *texts) markDoubts(content []byte, labels merge.Labels) (result merge.Result, doubt Doubt, err error) {
+func (t *texts) markDoubts(content []byte, labels merge.Labels) (result merge.Merged, doubt Doubt, err error) {
 	doubts, err := evidence.DoubtsOf(t.before, t.after, t.copied, content)
 	switch {
 	case err != nil:

@@ -36,8 +36,8 @@ type Options struct {
 	Propose bool // Write a likely resolution in place of markers, where there is one.
 }
 
-// Result is a merged text, and how much of it a person has to look at.
-type Result struct {
+// Merged is a merged text, and how much of it a person has to look at.
+type Merged struct {
 	Content   []byte
 	Conflicts int
 	Proposals []Proposal
@@ -58,10 +58,10 @@ func Merge(base, ours, theirs []byte, labels Labels) (merged []byte, conflicts i
 }
 
 // With is [Merge] with options.
-func With(base, ours, theirs []byte, options Options) (Result, error) {
+func With(base, ours, theirs []byte, options Options) (Merged, error) {
 	t, err := compareThreeWay(base, ours, theirs)
 	if err != nil {
-		return Result{}, err
+		return Merged{}, err
 	}
 	return t.merge(options), nil
 }
@@ -83,7 +83,7 @@ const (
 	proposal
 )
 
-func (t threeWay) merge(options Options) (result Result) {
+func (t threeWay) merge(options Options) (result Merged) {
 	merged := make([]byte, 0, max(len(t.ours.content), len(t.theirs.content)))
 	written, counted, line := 0, 0, 1
 	for _, o := range t.outcomes(options) {
