@@ -3,6 +3,7 @@ package baseline
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -27,21 +28,37 @@ type Deferral struct {
 	Upstream File
 	Until    string // The last green day, as YYYY-MM-DD.
 	Reasons  Reasons
-	// HeldBack marks a copy that could not be given a change of the transforms. It is red until a person records it.
-	HeldBack bool
+	Hold     Hold // If set, nothing of upstream's is put off: the row waits for a person.
 }
 
-// A held-back row is spelled as a deferral of nothing that has long run out, which both policies judge alike.
+// Hold is a doubt about a copy that only a person can settle. Its row is red, under either
+// policy, and no sync writes the file until one record of its name says that it is right.
+type Hold string
+
+// The holds. Each is also the reason that the file shows.
 const (
-	heldBackReason = "The transforms changed, and our copy may lack that."
-	heldBackUntil  = "2000-01-01"
+	HoldTransforms Hold = "The transforms changed, and our copy may lack that."
+	HoldOrigin     Hold = "Our copy may lack a change that upstream made before the pin."
+	HoldOutput     Hold = "Its generator does not make this file from the inputs that its row names."
+	HoldReverted   Hold = "Our copy has a commit that upstream has reverted."
+	HoldDeclined   Hold = "Our copy has a commit that we have declined."
 )
+
+// A hold is spelled as a deferral of nothing that has long run out, so it needs no cell of its own.
+const holdUntil = "2000-01-01"
+
+func parseHold(reason string) Hold {
+	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldReverted, HoldDeclined}, hold) {
+		return hold
+	}
+	return ""
+}
 
 // Record decodes the row.
 func (r *Row) Record() Record {
 	record := Record{Path: r.Path, Base: r.Upstream, Ours: r.Downstream, Kind: r.Kind, Reasons: ParseReasons(r.Reason), Keeps: r.Keeps}
 	if r.Kind == Deferred {
-		record.Deferred = &Deferral{Upstream: r.Upstream, Until: r.Deferral.Until, Reasons: record.Reasons, HeldBack: r.Reason == heldBackReason}
+		record.Deferred = &Deferral{Upstream: r.Upstream, Until: r.Deferral.Until, Reasons: record.Reasons, Hold: parseHold(r.Reason)}
 		record.Base, record.Kind, record.Reasons = r.Deferral.Base, r.Deferral.Was, ParseReasons(r.Deferral.WasReason)
 	}
 	return record
@@ -134,12 +151,17 @@ func (r Record) IsOmission() bool {
 	return saysSo && !r.Ours.Exists()
 }
 
-// IsHeldBack reports whether the copy waits for a person to give it a change of the transforms.
-func (r Record) IsHeldBack() bool { return r.Deferred != nil && r.Deferred.HeldBack }
+// Hold returns why the row waits for a person, or "".
+func (r Record) Hold() Hold {
+	if r.Deferred == nil {
+		return ""
+	}
+	return r.Deferred.Hold
+}
 
-// HeldBack returns the record of a copy that could not be given a change of the transforms.
-func (r Record) HeldBack() Record {
-	r.Deferred = &Deferral{Upstream: r.Base, Until: heldBackUntil, Reasons: ParseReasons(heldBackReason), HeldBack: true}
+// Held returns the record of a copy that waits for a person.
+func (r Record) Held(hold Hold) Record {
+	r.Deferred = &Deferral{Upstream: r.Base, Until: holdUntil, Reasons: ParseReasons(string(hold)), Hold: hold}
 	return r
 }
 

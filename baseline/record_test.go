@@ -17,12 +17,12 @@ func TestARecordEncodesToTheRowThatItCameFrom(t *testing.T) {
 	deferred := patch
 	deferred.Upstream, deferred.Kind, deferred.Reason = file("new"), baseline.Deferred, "Later."
 	deferred.Deferral = baseline.DeferralCells{Until: "2030-01-01", Base: patch.Upstream, Was: patch.Kind, WasReason: patch.Reason}
-	for _, row := range []baseline.Row{patch, deferred, patch.Record().HeldBack().Row()} {
+	for _, row := range []baseline.Row{patch, deferred, patch.Record().Held(baseline.HoldOrigin).Row()} {
 		record := row.Record()
 		if record.Row() != row || record.Undeferred().Row() != patch || record.Upstream() != row.Upstream {
 			t.Errorf("%+v became %+v", row, record)
 		}
-		if want := row.Deferral.Until == "2000-01-01"; record.IsHeldBack() != want {
+		if want := row.Deferral.Until == "2000-01-01"; (record.Hold() == baseline.HoldOrigin) != want {
 			t.Errorf("%+v: held back is not %v", row, want)
 		}
 	}

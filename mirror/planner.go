@@ -90,8 +90,8 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	}
 	return files, parallel.Each(len(files), func(i int) error {
 		f := files[i]
-		if f.record.IsHeldBack() && !f.isEqual() {
-			f.ask(Leave, cause.HeldBack{Path: f.from.Name})
+		if hold := f.record.Hold(); hold != "" && !f.isEqual() {
+			f.ask(Leave, cause.Held{Hold: hold, Path: f.from.Name})
 		}
 		err := f.derivation.prepare(p, f)
 		switch {

@@ -241,7 +241,7 @@ func (r *recorder) record(path *drift.Path) (Step, error) {
 		return r.passOver(path, cause.UnmergedInBulk)
 	case path.Expected == path.Downstream:
 		return r.recordMirror(path)
-	case path.Record().IsHeldBack():
+	case path.Record().Hold() != "" && path.HasOriginal():
 		return r.release(path)
 	case r.defers(path):
 		return r.recordDeferral(path)
@@ -293,10 +293,10 @@ func (r *recorder) describesDivergence(path *drift.Path) bool {
 	return r.givesReason() && path.Finding == ""
 }
 
-// release takes a person's word that a file has what the new transforms ask for. It lets no upstream change go.
+// release takes a person's word that a held file is right as it is. It lets no upstream change go.
 func (r *recorder) release(path *drift.Path) (Step, error) {
 	if !r.named[path.Name] {
-		return r.passOver(path, cause.HeldBack{Path: path.Name})
+		return r.passOver(path, cause.Held{Hold: path.Record().Hold(), Path: path.Name})
 	}
 	next, err := r.editedRecord(path)
 	if err != nil {
@@ -312,7 +312,7 @@ func (r *recorder) defers(path *drift.Path) bool {
 	switch {
 	case r.Kind != "":
 		return r.Kind == baseline.Deferred
-	case old.Deferred == nil:
+	case old.Deferred == nil, old.Hold() != "":
 		return false
 	}
 	return !r.IsDue(path) || path.Downstream == old.Ours

@@ -22,7 +22,7 @@ func (p *planner) carryNewTransforms() error {
 		f := newFile(&p.result.Paths[i])
 		isText := f.InScope() && f.Downstream.IsRegular() && f.record.Base.IsRegular()
 		isWrittenAnew := p.isUntouchedMirror(f) && !f.isDeferred()
-		if isText && !isWrittenAnew && !f.isEqual() && !f.record.IsHeldBack() {
+		if isText && !isWrittenAnew && !f.isEqual() && f.record.Hold() == "" {
 			files, paths = append(files, f), append(paths, *f.Path)
 		}
 	}
@@ -34,8 +34,8 @@ func (p *planner) carryNewTransforms() error {
 		f := files[i]
 		step, err := p.transformAnew(f)
 		if step.Open || threeway.IsUnreadable(err) {
-			step, err = f.open(Leave, cause.HeldBack{Path: f.Name}), nil
-			step.setRecord(f.record.HeldBack())
+			step, err = f.open(Leave, cause.Held{Hold: baseline.HoldTransforms, Path: f.Name}), nil
+			step.setRecord(f.record.Held(baseline.HoldTransforms))
 		}
 		steps[i] = step
 		return err

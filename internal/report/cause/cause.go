@@ -129,8 +129,11 @@ type (
 	ModeChanged struct{ From, To object.Mode }
 	// Deferred is a change that waits.
 	Deferred struct{ Until string }
-	// HeldBack is a copy that could not be given a change of the transforms.
-	HeldBack struct{ Path string }
+	// Held is a row that waits for a person.
+	Held struct {
+		baseline.Hold
+		Path string
+	}
 )
 
 // Causes that name upstream's commits.
@@ -260,7 +263,7 @@ func (FormatterDrops) isCause()      {}
 func (Obstructed) isCause()          {}
 func (ModeChanged) isCause()         {}
 func (Deferred) isCause()            {}
-func (HeldBack) isCause()            {}
+func (Held) isCause()                {}
 func (WithoutDeclined) isCause()     {}
 func (HasDeclined) isCause()         {}
 func (BuildsOnDeclined) isCause()    {}

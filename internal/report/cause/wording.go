@@ -225,9 +225,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return fmt.Sprintf("%s becomes %s", c.From, c.To), ""
 	case Deferred:
 		return "deferred until " + c.Until, ""
-	case HeldBack:
-		return "the transforms changed, and our patched copy could not be given that change",
-			"make that change by hand (driftgate diff " + s.argument(c.Path) + " shows what is left), then " + s.record(c.Path)
+	case Held:
+		return s.held(c)
 
 	case WithoutDeclined:
 		return "without " + declined(c.Commits...), ""
@@ -335,6 +334,22 @@ func (s Subject) conflicts(c Conflicts) (what, next string) {
 		}[c.Doubt]
 	}
 	return what, s.resolve()
+}
+
+func (s Subject) held(c Held) (what, next string) {
+	look, accept := "driftgate diff "+s.argument(c.Path), s.record(c.Path)
+	switch c.Hold {
+	case baseline.HoldTransforms:
+		return "the transforms changed, and our patched copy could not be given that change", "make that change by hand (" + look + " shows what is left), then " + accept
+	case baseline.HoldOrigin:
+		return "it may lack a change that upstream made before the pin", "look at " + look + ", add what is missing, then " + accept + ` --reason "why it differs"`
+	case baseline.HoldOutput:
+		return "its generator does not make this file, so it has an edit or is out of date", "generate it anew with " + s.theirs(c.Path) + ", or keep it with " + accept + ` --reason "why it differs"`
+	case baseline.HoldReverted:
+		return "it has a commit that upstream has reverted", "take that out, or keep it as our own patch; then " + accept + ` --reason "why it differs"`
+	default:
+		return "it has a commit that we have declined", "take that out and run " + accept + `, or run driftgate decline COMMIT --forget first`
+	}
 }
 
 func refusal(c Refused) string {
