@@ -67,7 +67,7 @@ linters:
             - { pkg: github.com/driftgate/driftgate/internal/git, desc: "snapshots are passed in" }
             - { pkg: github.com/driftgate/driftgate/internal/source, desc: "snapshots are passed in" }
             - { pkg: github.com/driftgate/driftgate/internal/workspace, desc: "snapshots are passed in" }
-            - { pkg: github.com/driftgate/driftgate/internal/apply, desc: "a plan is a value; a task carries it out" }
+            - { pkg: github.com/driftgate/driftgate/internal/worktree, desc: "a plan is a value; a task carries it out" }
             - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "only the gate gives a verdict" }
         below-tasks:
           files: ["!**/cmd/**", "!**/internal/task/**", "!**/internal/report/**", "!**/internal/service/**", "!**/internal/testing/**", "!$test"]
@@ -81,11 +81,11 @@ linters:
           deny:
             - { pkg: github.com/driftgate/driftgate/internal/report, desc: "return a value; the command or the service writes the output" }
             - { pkg: github.com/driftgate/driftgate/internal/service, desc: "only the command starts the service" }
-        apply:
-          files: ["**/internal/apply/**", "!$test"]
+        worktree:
+          files: ["**/internal/worktree/**", "!$test"]
           deny:
-            - { pkg: github.com/driftgate/driftgate/mirror, desc: "apply is only the file transaction" }
-            - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "apply is only the file transaction" }
+            - { pkg: github.com/driftgate/driftgate/mirror, desc: "worktree writes what it is given, and plans nothing" }
+            - { pkg: github.com/driftgate/driftgate/drift/gate, desc: "worktree writes what it is given, and plans nothing" }
         go-git:
           files: ["!**/internal/git/**"]
           deny:

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -63,12 +63,12 @@ func (all PatchEdits) RefuseTheft(scopes []*drift.Scope) error {
 }
 
 // Once leaves one change for a file that several plans rewrite alike.
-func (all PatchEdits) Once(changes []apply.Change) []apply.Change {
+func (all PatchEdits) Once(changes []worktree.Change) []worktree.Change {
 	isWritten := map[string]bool{}
 	for _, edit := range all {
 		isWritten[edit.Path] = false
 	}
-	return slices.DeleteFunc(changes, func(change apply.Change) bool {
+	return slices.DeleteFunc(changes, func(change worktree.Change) bool {
 		isRepeat, isPatch := isWritten[change.Path]
 		if isPatch {
 			isWritten[change.Path] = true

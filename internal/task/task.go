@@ -8,15 +8,15 @@ package task
 import (
 	"context"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // Checkout is a working tree that no other driftgate writes to until Close.
 type Checkout struct {
-	*apply.Writer
+	*worktree.Writer
 
 	ctx    context.Context //nolint:containedctx // A Checkout lives for one command.
 	trees  *git.TreeCache
@@ -27,7 +27,7 @@ type Checkout struct {
 // Lock opens the working tree that holds dir. For a dry run it waits for nobody, and cannot write.
 func Lock(ctx context.Context, dir string, dryRun bool) (*Checkout, error) {
 	trees := &git.TreeCache{}
-	writer, err := apply.Open(ctx, dir, trees, dryRun)
+	writer, err := worktree.Open(ctx, dir, trees, dryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +55,9 @@ func (c *Checkout) Close() {
 }
 
 // BaselineFile returns the file that a plan writes for a side, if it writes one.
-func BaselineFile(side *workspace.Side, plan *mirror.Plan) []apply.File {
+func BaselineFile(side *workspace.Side, plan *mirror.Plan) []worktree.File {
 	if plan.Baseline == nil {
 		return nil
 	}
-	return []apply.File{{Path: side.Scope.Baseline, Content: plan.Baseline.Bytes(), Was: side.Saved}}
+	return []worktree.File{{Path: side.Scope.Baseline, Content: plan.Baseline.Bytes(), Was: side.Saved}}
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // addition is an upstream that is to join the config.
@@ -92,13 +92,13 @@ func (a *addition) locate(request *Request, root string) (err error) {
 	return nil
 }
 
-func (a *addition) config() (apply.File, error) {
+func (a *addition) config() (worktree.File, error) {
 	content, err := withUpstream(a.saved, &a.Upstream)
-	return apply.File{Path: drift.ConfigFile, Content: content, Was: a.saved}, err
+	return worktree.File{Path: drift.ConfigFile, Content: content, Was: a.saved}, err
 }
 
 // options selects the upstream in a config that is not written yet.
-func (a *addition) options(options workspace.Options, config apply.File) workspace.Options {
+func (a *addition) options(options workspace.Options, config worktree.File) workspace.Options {
 	options.Config, options.Name, options.Ref = config.Content, a.Name, ""
 	if a.Archive != "" {
 		options.Upstream = "" // It would stand for the archive.
@@ -160,7 +160,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 	return Result{
 		Upstreams: []Adopted{adopted},
 		// The config comes first, so that after an interruption a plain init completes the job.
-		Files:        append([]apply.File{config}, d.pending.files()...),
+		Files:        append([]worktree.File{config}, d.pending.files()...),
 		LoginLeftOut: git.Redact(request.Upstream) != request.Upstream || git.Redact(request.Archive) != request.Archive,
 		w:            d.w,
 	}, err

@@ -10,13 +10,13 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -66,7 +66,7 @@ type Adopted struct {
 // Result is what was written.
 type Result struct {
 	Upstreams []Adopted
-	Files     []apply.File
+	Files     []worktree.File
 	// LoginLeftOut is set if the URL that was typed has a login, which the config does not keep.
 	LoginLeftOut bool
 

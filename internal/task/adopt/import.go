@@ -10,12 +10,12 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/vendoring"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // BaselineFolder holds the baselines that [Import] writes.
@@ -40,7 +40,7 @@ type Imported struct {
 // ImportResult is every entry, and the files that were written or would be.
 type ImportResult struct {
 	Entries []Imported
-	Files   []apply.File
+	Files   []worktree.File
 	Shallow bool // Git subtree's records may lie beyond the clone's history.
 }
 
@@ -77,7 +77,7 @@ func Import(checkout *task.Checkout, request ImportRequest) (result ImportResult
 		result.Entries = append(result.Entries, imported)
 	}
 	if result.Shallow = im.w.Repo.IsShallow(); len(im.pending) > 0 {
-		result.Files = append([]apply.File{{Path: drift.ConfigFile, Content: im.config, Was: saved}}, im.pending.files()...)
+		result.Files = append([]worktree.File{{Path: drift.ConfigFile, Content: im.config, Was: saved}}, im.pending.files()...)
 	}
 	if request.DryRun {
 		return result, nil

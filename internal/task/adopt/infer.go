@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/infer"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // withInferred adopts again, under the config that a first adoption's differences suggest.
@@ -46,17 +46,17 @@ func withInferred(checkout *task.Checkout, request Request, first Result) (Resul
 		a.Inferred, a.Contested, a.GuessedPatterns = was.Inferred, was.Contested, was.GuessedPatterns
 		a.Unrelated = slices.DeleteFunc(was.Unrelated, a.Scope.Matches)
 	}
-	second.Files, second.LoginLeftOut = append([]apply.File{config}, second.Files...), first.LoginLeftOut
+	second.Files, second.LoginLeftOut = append([]worktree.File{config}, second.Files...), first.LoginLeftOut
 	return second, nil
 }
 
 // config returns the one that the result writes, or else the one that it was planned under.
-func (r *Result) config() (apply.File, error) {
+func (r *Result) config() (worktree.File, error) {
 	if r.Files[0].Path == drift.ConfigFile {
 		return r.Files[0], nil
 	}
 	saved, err := r.w.ReadFile(drift.ConfigFile)
-	return apply.File{Path: drift.ConfigFile, Content: saved, Was: saved}, err
+	return worktree.File{Path: drift.ConfigFile, Content: saved, Was: saved}, err
 }
 
 // noteWhereInferHelps is for a first init. Its steps are the copies that we seem to have renamed.

@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/repin"
@@ -17,6 +16,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // job is one init. It gathers the baselines that change, so that they are written at once.
@@ -52,9 +52,9 @@ func (j *job) keep(next pending) {
 	}
 }
 
-func (all pendings) files() (files []apply.File) {
+func (all pendings) files() (files []worktree.File) {
 	for _, p := range all {
-		files = append(files, apply.File{Path: p.scope.Baseline, Content: p.rows.Bytes(), Was: p.saved})
+		files = append(files, worktree.File{Path: p.scope.Baseline, Content: p.rows.Bytes(), Was: p.saved})
 	}
 	return files
 }

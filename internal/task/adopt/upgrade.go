@@ -6,12 +6,12 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Upgrade converts the two-column baselines of the selected upstreams, and writes a config where there is none.
@@ -31,7 +31,7 @@ func Upgrade(checkout *task.Checkout, options workspace.Options) (result Result,
 		if err != nil {
 			return Result{}, err
 		}
-		options, result.Files = added.options(options, config), []apply.File{config}
+		options, result.Files = added.options(options, config), []worktree.File{config}
 	case err != nil:
 		return Result{}, err
 	case options.Baseline != "":
@@ -60,7 +60,7 @@ func Upgrade(checkout *task.Checkout, options workspace.Options) (result Result,
 			return Result{}, adopted.Gate.Err
 		}
 		result.Upstreams = append(result.Upstreams, adopted)
-		result.Files = append(result.Files, apply.File{Path: scope.Baseline, Content: plan.Baseline.Bytes(), Was: side.Saved})
+		result.Files = append(result.Files, worktree.File{Path: scope.Baseline, Content: plan.Baseline.Bytes(), Was: side.Saved})
 	}
 	return result, checkout.Write(result.Files...)
 }

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -53,7 +53,7 @@ func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Option
 	if err := refuseIfNeedless(&result, acceptance.ID); err != nil {
 		return Result{}, err
 	}
-	var files []apply.File
+	var files []worktree.File
 	for i, s := range subjects {
 		u := &result.Upstreams[i]
 		u.Advisories = slices.DeleteFunc(u.Advisories, func(a Advisory) bool { return !a.State.Fails() && a.State != Accepted })

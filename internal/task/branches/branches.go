@@ -13,7 +13,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rowmerge"
@@ -21,6 +20,7 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Merged is one baseline that was merged.
@@ -31,7 +31,7 @@ type Merged struct {
 
 // Resolve merges each baseline that git has left in conflict, and writes it. [Stage] then tells git.
 func Resolve(checkout *task.Checkout, w *workspace.Workspace) (all []Merged, err error) {
-	var files []apply.File
+	var files []worktree.File
 	for _, scope := range w.AllScopes {
 		onDisk, err := w.ReadFile(scope.Baseline)
 		if err != nil {
@@ -51,7 +51,7 @@ func Resolve(checkout *task.Checkout, w *workspace.Workspace) (all []Merged, err
 		}
 		// A person may have begun to resolve it by hand.
 		result.Content = rowmerge.KeepComments(result.Content, onDisk, sides.Base, sides.Ours, sides.Theirs)
-		all, files = append(all, Merged{scope.Baseline, result}), append(files, apply.File{Path: scope.Baseline, Content: result.Content, Was: onDisk})
+		all, files = append(all, Merged{scope.Baseline, result}), append(files, worktree.File{Path: scope.Baseline, Content: result.Content, Was: onDisk})
 	}
 	return all, checkout.Write(files...)
 }

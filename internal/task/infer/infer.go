@@ -7,10 +7,10 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Upstream is the proposal for one upstream, and what it does to the rows.
@@ -23,7 +23,7 @@ type Upstream struct {
 // Result is what was found, and the files that were written.
 type Result struct {
 	Upstreams []Upstream
-	Written   []apply.File
+	Written   []worktree.File
 }
 
 // Run infers config for each selected upstream. With write, it changes the config and the baselines, and never a copy.
@@ -47,7 +47,7 @@ func Run(checkout *task.Checkout, options workspace.Options, write bool) (result
 	}
 	if write && len(j.baselines) > 0 {
 		// The config comes first. Stopped after it, this is a config that was edited by hand, which a sync completes.
-		result.Written = append([]apply.File{{Path: drift.ConfigFile, Content: j.options.Config, Was: saved}}, j.baselines...)
+		result.Written = append([]worktree.File{{Path: drift.ConfigFile, Content: j.options.Config, Was: saved}}, j.baselines...)
 	}
 	return result, checkout.Write(result.Written...)
 }
@@ -56,7 +56,7 @@ func Run(checkout *task.Checkout, options workspace.Options, write bool) (result
 type job struct {
 	checkout  *task.Checkout
 	options   workspace.Options // With the config so far.
-	baselines []apply.File
+	baselines []worktree.File
 }
 
 // state is an upstream under one config and one baseline.
@@ -128,6 +128,6 @@ func (j *job) try(before *state, proposal *Proposal) (u Upstream, flipped []stri
 	}
 	u.Gate, _ = gate.Judge(after.Input)
 	j.options.Config = config
-	j.baselines = append(j.baselines, apply.File{Path: before.Scope.Baseline, Content: after.Baseline.Bytes(), Was: before.saved})
+	j.baselines = append(j.baselines, worktree.File{Path: before.Scope.Baseline, Content: after.Baseline.Bytes(), Was: before.saved})
 	return u, nil, u.Gate.Err
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -21,8 +21,8 @@ type settling struct {
 	staged []object.Edit
 	kept   []object.Edit // Staged baselines that must stay as they are.
 
-	patches  []apply.Change // The patch files that are rewritten from a copy.
-	replaced []object.Edit  // The same, as they were.
+	patches  []worktree.Change // The patch files that are rewritten from a copy.
+	replaced []object.Edit     // The same, as they were.
 }
 
 // open returns the conflicts that wait for their rows.
@@ -98,7 +98,7 @@ func (s *settling) addPatches(side *workspace.Side, plan *mirror.Plan) error {
 		if !step.Writes {
 			continue
 		}
-		change := apply.Change{Edit: step.Edits()[0], Disposable: []object.File{step.Disposable}}
+		change := worktree.Change{Edit: step.Edits()[0], Disposable: []object.File{step.Disposable}}
 		s.replaced = append(s.replaced, object.Edit{Path: step.Path, File: step.Disposable})
 		if sync != nil && sync.Copies[step.Path] != nil {
 			c := sync.Copies[step.Path]
@@ -113,22 +113,22 @@ func (s *settling) addPatches(side *workspace.Side, plan *mirror.Plan) error {
 }
 
 // beginPatches returns a transaction that writes the patch files, and the store of their blobs.
-func (s *settling) beginPatches(checkout *task.Checkout, w *workspace.Workspace, worktree object.Snapshot) (*apply.Transaction, object.Store, error) {
+func (s *settling) beginPatches(checkout *task.Checkout, w *workspace.Workspace, onDisk object.Snapshot) (*worktree.Transaction, object.Store, error) {
 	transaction, err := checkout.Begin(w.Head, s.patches)
 	if err != nil || len(s.patches) == 0 {
-		return transaction, worktree.Store, err
+		return transaction, onDisk.Store, err
 	}
 	var edits []object.Edit
 	for _, change := range s.patches {
 		edits = append(edits, change.Edit)
 	}
 	status, statusErr := w.Status()
-	after, err := worktree.With(edits...)
+	after, err := onDisk.With(edits...)
 	if err = cmp.Or(statusErr, err); err == nil {
-		err = transaction.Guard(status, worktree)
+		err = transaction.Guard(status, onDisk)
 	}
 	if err == nil {
-		err = w.Repo.StoreBlobs(worktree.Store, s.replaced)
+		err = w.Repo.StoreBlobs(onDisk.Store, s.replaced)
 	}
 	return transaction, after.Store, err
 }
@@ -144,15 +144,15 @@ func holdsOwnWork(w *workspace.Workspace, change git.Change, sync *underway.Sync
 }
 
 // write stages the baselines with the resolutions, so that a plain git commit has both.
-func (s *settling) write(checkout *task.Checkout, w *workspace.Workspace, worktree object.Snapshot, files []apply.File) (notes []string, err error) {
+func (s *settling) write(checkout *task.Checkout, w *workspace.Workspace, onDisk object.Snapshot, files []worktree.File) (notes []string, err error) {
 	if len(s.staged)+len(s.patches) == 0 && !s.stages {
 		return nil, checkout.Write(files...)
 	}
-	transaction, source, err := s.beginPatches(checkout, w, worktree)
+	transaction, source, err := s.beginPatches(checkout, w, onDisk)
 	if err != nil {
 		return nil, err
 	}
-	if err := transaction.Write(apply.Batch{Source: source, Baselines: files, Index: slices.Concat(s.staged, s.kept)}); err != nil {
+	if err := transaction.Write(worktree.Batch{Source: source, Baselines: files, Index: slices.Concat(s.staged, s.kept)}); err != nil {
 		return nil, err
 	}
 	if _, err := checkout.Rerere(nil); err != nil {

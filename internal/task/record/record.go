@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -41,7 +41,7 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if conflicts.notes, err = underway.Load(checkout.Writer); err != nil {
 		return result, err
 	}
-	var files []apply.File
+	var files []worktree.File
 	var patchEdits task.PatchEdits
 	for _, side := range sides {
 		ofSide := request.Request

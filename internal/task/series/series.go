@@ -14,7 +14,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -22,6 +21,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Request says which differences to write down, and where. Its paths are as the user typed them; none stands for all.
@@ -60,14 +60,14 @@ func Write(checkout *task.Checkout, request Request) (result Result, err error) 
 	if err != nil {
 		return result, err
 	}
-	var files []apply.File
+	var files []worktree.File
 	earlier := side.Scope.Patches()
 	for i, reason := range reasons {
 		name := object.Join(result.Folder, fmt.Sprintf("%04d-%s.patch", lastNumber(earlier)+i+1, slug(reason)))
 		if _, err := w.ReadFile(name); err == nil {
 			return result, fmt.Errorf("%s exists already; name another folder", quote.Path(name))
 		}
-		files = append(files, apply.File{Path: name, Content: fmt.Appendf(nil, "Subject: %s\n\n---\n%s", quote.Line(reason), changes[reason])})
+		files = append(files, worktree.File{Path: name, Content: fmt.Appendf(nil, "Subject: %s\n\n---\n%s", quote.Line(reason), changes[reason])})
 		result.Files = append(result.Files, name)
 	}
 	result.Upstream = side.Scope.Name

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Aborted is what [Abort] has undone.
@@ -51,10 +51,10 @@ func Abort(checkout *task.Checkout, name string) (result Aborted, err error) {
 type undo struct {
 	sync        *underway.Sync
 	look        underway.Look
-	changes     []apply.Change
+	changes     []worktree.Change
 	discarded   []object.Edit
-	batch       apply.Batch
-	transaction *apply.Transaction
+	batch       worktree.Batch
+	transaction *worktree.Transaction
 }
 
 func planUndo(checkout *task.Checkout, s *underway.Sync, earlier []*undo) (u *undo, err error) {
@@ -66,9 +66,9 @@ func planUndo(checkout *task.Checkout, s *underway.Sync, earlier []*undo) (u *un
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was undone", err)
 	}
-	u.batch = apply.Batch{Source: u.look.Worktree.Store, ForgetResolved: true, Index: []object.Edit{{Path: s.Baseline, File: s.Staged.File()}}}
+	u.batch = worktree.Batch{Source: u.look.Worktree.Store, ForgetResolved: true, Index: []object.Edit{{Path: s.Baseline, File: s.Staged.File()}}}
 	if !bytes.Equal(rows, u.look.Baseline) {
-		u.batch.Baselines = []apply.File{{Path: s.Baseline, Content: rows, Was: u.look.Baseline}}
+		u.batch.Baselines = []worktree.File{{Path: s.Baseline, Content: rows, Was: u.look.Baseline}}
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.Copies)) {
 		// Upstreams that share a patch file may both have rewritten it.
@@ -83,7 +83,7 @@ func planUndo(checkout *task.Checkout, s *underway.Sync, earlier []*undo) (u *un
 		return nil, err
 	}
 	err = u.transaction.Guard(u.look.Status, u.look.Worktree)
-	if edited, isEdited := errors.AsType[apply.InTheWayError](err); isEdited {
+	if edited, isEdited := errors.AsType[worktree.InTheWayError](err); isEdited {
 		return nil, fmt.Errorf("an abort would lose what was changed after the sync, so nothing was undone: %s; "+
 			"save those edits elsewhere, take them back (git restore PATH gives the synced file), and abort again", quote.List(edited.Paths))
 	}
@@ -98,7 +98,7 @@ func (u *undo) restore(path string) {
 	if isAsBefore && !mayBeIgnored {
 		return
 	}
-	change := apply.Change{Edit: object.Edit{Path: path, File: c.OnDisk.File()}, Disposable: []object.File{c.Staged.File()}}
+	change := worktree.Change{Edit: object.Edit{Path: path, File: c.OnDisk.File()}, Disposable: []object.File{c.Staged.File()}}
 	for _, written := range c.Written {
 		change.Disposable = append(change.Disposable, written.File())
 	}
@@ -109,8 +109,8 @@ func (u *undo) restore(path string) {
 }
 
 // discard lets a change replace whatever a person has made of a conflict.
-func (u *undo) discard(change *apply.Change, conflict *underway.Conflict, now underway.State) {
-	change.Sides = &apply.Sides{}
+func (u *undo) discard(change *worktree.Change, conflict *underway.Conflict, now underway.State) {
+	change.Sides = &worktree.Sides{}
 	for i, stage := range conflict.Stages {
 		change.Sides[i].File = stage.File()
 		change.Disposable = append(change.Disposable, stage.File())

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // commandFor prepares one of the config's commands, at the downstream's root and without a shell.
@@ -50,7 +50,7 @@ func (r *run) staleArtifact(paths []string, before []fs.FileInfo) string {
 			return "it left no file " + quote.Path(path)
 		case after.Size() == 0:
 			return "it left " + quote.Path(path) + " empty"
-		case apply.Untouched(before[i], after):
+		case worktree.Untouched(before[i], after):
 			return "it did not write " + quote.Path(path) + ", which is from an earlier run"
 		}
 	}

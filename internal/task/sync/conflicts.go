@@ -3,33 +3,33 @@ package sync
 import (
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // changesOf returns what a plan does to the working tree and the index.
-func changesOf(plan *mirror.Plan) (changes []apply.Change) {
+func changesOf(plan *mirror.Plan) (changes []worktree.Change) {
 	for i := range plan.Steps {
 		changes = append(changes, changesOfStep(&plan.Steps[i])...)
 	}
 	return changes
 }
 
-func changesOfStep(step *mirror.Step) (changes []apply.Change) {
+func changesOfStep(step *mirror.Step) (changes []worktree.Change) {
 	edits := step.Edits()
 	if step.Sides != nil && !step.Writes {
 		edits = []object.Edit{step.Sides.Ours.Edit(step.Path)} // The file stays, and the index changes.
 	}
 	for _, edit := range edits {
-		change := apply.Change{Edit: edit, Conflicted: step.Action == mirror.Conflict && edit.File.Exists()}
+		change := worktree.Change{Edit: edit, Conflicted: step.Action == mirror.Conflict && edit.File.Exists()}
 		if step.Disposable.Exists() {
 			change.Disposable = []object.File{step.Disposable}
 		}
 		if sides := step.Sides; sides != nil && edit.Path == step.Path {
 			change.Conflicted = step.Open
-			change.Sides = &apply.Sides{sides.Base.Edit(step.Path), sides.Ours.Edit(step.Path), sides.Theirs.Edit(step.Path)}
+			change.Sides = &worktree.Sides{sides.Base.Edit(step.Path), sides.Ours.Edit(step.Path), sides.Theirs.Edit(step.Path)}
 			if !step.Open {
 				change.Disposable = append(change.Disposable, sides.Ours.File, sides.Theirs.File)
 			}

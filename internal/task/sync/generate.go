@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -85,11 +85,11 @@ func (u *Upstream) dueGenerators() (due []*drift.Generator) {
 
 // guardOutputs refuses to run a generator over content that git does not have.
 func (r *run) guardOutputs() error {
-	var changes []apply.Change
+	var changes []worktree.Change
 	for _, u := range r.Upstreams {
 		for _, step := range u.Plan.Steps {
 			if row, _ := u.Baseline.Row(step.Path); isGenerate(step) && step.Open {
-				change := apply.Change{Disposable: []drift.File{row.Downstream}}
+				change := worktree.Change{Disposable: []drift.File{row.Downstream}}
 				change.Path, change.File = step.Path, row.Downstream
 				changes = append(changes, change)
 			}

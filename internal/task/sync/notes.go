@@ -5,23 +5,23 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // note writes down what --continue and --abort need, before any file changes.
-func (r *run) note(baselines []apply.File) error {
+func (r *run) note(baselines []worktree.File) error {
 	status := make(map[string]git.Change, len(r.status.Changes))
 	for _, change := range r.status.Changes {
 		status[change.Path] = change
 	}
 	for _, u := range r.Upstreams {
 		n := noting{run: r, u: u, status: status, round: underway.Round{Before: u.Saved, After: u.Saved}}
-		if i := slices.IndexFunc(baselines, func(file apply.File) bool { return file.Path == u.Scope.Baseline }); i >= 0 {
+		if i := slices.IndexFunc(baselines, func(file worktree.File) bool { return file.Path == u.Scope.Baseline }); i >= 0 {
 			n.round.After = baselines[i].Content
 		} else if !u.writesFiles() {
 			continue
@@ -153,7 +153,7 @@ func (r *run) forget() error {
 }
 
 // buildOnEarlierRounds lets a pick that goes on write over its own files and their recorded resolutions, from which it was planned.
-func (r *run) buildOnEarlierRounds(u *Upstream, changes []apply.Change) {
+func (r *run) buildOnEarlierRounds(u *Upstream, changes []worktree.Change) {
 	sync := r.notes.Of(u.Scope.Name)
 	for i := 0; sync != nil && i < len(changes); i++ {
 		c := sync.Copies[changes[i].Path]

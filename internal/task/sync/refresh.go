@@ -4,11 +4,11 @@ import (
 	"errors"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/branches"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -54,7 +54,7 @@ func refresh(checkout *task.Checkout, w *workspace.Workspace, allowRewind, accep
 	}
 	result := &Result{}
 	var plans []check.Planned
-	var files []apply.File
+	var files []worktree.File
 	for _, side := range sides {
 		u := &Upstream{Planned: Planned{Side: side}}
 		if u.Plan, err = planRefresh(side, allowRewind); err != nil {

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // look is the state of the working tree at one moment, as far as the gate reads it.
@@ -82,7 +82,7 @@ func (r *run) writtenAgain(before, after look) (paths []string) {
 		if _, isCommitted := committed[path]; isCommitted || now == nil {
 			continue
 		}
-		if !apply.Untouched(before.onDisk[path], now) {
+		if !worktree.Untouched(before.onDisk[path], now) {
 			paths = append(paths, path)
 		}
 	}

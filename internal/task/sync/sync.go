@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
@@ -21,6 +20,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -55,10 +55,10 @@ type run struct {
 	outputs      map[string]mirror.Output // What they made.
 	commitsLater bool                     // The commit waits for that second round.
 
-	changes     []apply.Change // What the plans write.
-	earlier     []object.Edit  // Uncommitted files that belong in the commit, and that the plans do not write.
-	own         []object.Edit  // The same for the config, its lists and the baselines.
-	transaction *apply.Transaction
+	changes     []worktree.Change // What the plans write.
+	earlier     []object.Edit     // Uncommitted files that belong in the commit, and that the plans do not write.
+	own         []object.Edit     // The same for the config, its lists and the baselines.
+	transaction *worktree.Transaction
 	planned     drift.Snapshot // The tree that the gate judged.
 }
 
@@ -244,7 +244,7 @@ func (r *run) carryOut(ctx context.Context) error {
 	message := sync.OnceValues(r.message)
 	var background sync.WaitGroup
 	defer background.Wait()
-	batch := apply.Batch{Source: r.planned.Store, CommitFollows: r.commits(), OnPublish: func() {
+	batch := worktree.Batch{Source: r.planned.Store, CommitFollows: r.commits(), OnPublish: func() {
 		// The file system takes renames one at a time, which leaves a core for the history.
 		if r.commits() {
 			background.Go(func() { _, _ = message() })

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // VerifyResult is how a verify command ended.
@@ -35,7 +35,7 @@ func (v Verification) failed() bool { return v.Result != Passed && v.Result != S
 
 func (r *run) verifyAll(ctx context.Context) error {
 	due := slices.DeleteFunc(slices.Clone(r.Upstreams), func(u *Upstream) bool { return !u.hasWork() || len(u.Scope.Verify) == 0 })
-	if slices.ContainsFunc(r.changes, func(change apply.Change) bool { return change.Conflicted }) {
+	if slices.ContainsFunc(r.changes, func(change worktree.Change) bool { return change.Conflicted }) {
 		for _, u := range due {
 			r.Notes = append(r.Notes, fmt.Sprintf("The verify commands of %s were not run, because of the conflicts. Sync again once they are recorded.", u.Scope.Name))
 		}

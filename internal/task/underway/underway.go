@@ -11,14 +11,14 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Notes holds what is under way, for each upstream.
 type Notes struct {
 	Syncs  []*Sync
-	writer *apply.Writer
+	writer *worktree.Writer
 	saved  bool
 }
 
@@ -91,7 +91,7 @@ func RowText(rows *baseline.Baseline, path string) string {
 }
 
 // Load reads the notes, and drops those of a sync that has been committed or undone.
-func Load(writer *apply.Writer) (*Notes, error) {
+func Load(writer *worktree.Writer) (*Notes, error) {
 	content, err := writer.Notes()
 	notes := &Notes{writer: writer, saved: content != nil}
 	if err != nil || content == nil {

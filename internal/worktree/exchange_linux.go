@@ -1,4 +1,4 @@
-package apply
+package worktree
 
 import "golang.org/x/sys/unix"
 

@@ -1,4 +1,4 @@
-// Package apply changes files in a working tree, so that no edit is lost. Start with [Open].
+// Package worktree changes files in a working tree, so that no edit is lost. Start with [Open].
 // [Writer.Write] replaces driftgate's own files, and a [Transaction] changes the copies with them.
 //
 // A sync can be killed at any moment. It stays safe because of three rules:
@@ -9,7 +9,7 @@
 //  3. Whatever remains after the baseline, to verify and to commit, is read from
 //     how the baseline differs from HEAD's. No journal is needed:
 //     the notes of [Writer.WriteNotes] serve only sync --continue and --abort.
-package apply
+package worktree
 
 import (
 	"cmp"

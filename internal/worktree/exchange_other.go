@@ -1,6 +1,6 @@
 //go:build !linux
 
-package apply
+package worktree
 
 // exchange leaves the move to a plain rename.
 func exchange(string, string) bool { return false }

@@ -1,16 +1,16 @@
 //go:build unix
 
-package apply_test
+package worktree_test
 
 import (
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/apply"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // Whole syncs, also ones that fail or are killed, are tested in internal/task/sync.
@@ -32,11 +32,11 @@ func wantRefusal(t *testing.T, err error, says string) {
 }
 
 // checkout returns a repository with one committed file, and its writer.
-func checkout(t *testing.T, readOnly bool) (*gittest.Repo, *apply.Writer) {
+func checkout(t *testing.T, readOnly bool) (*gittest.Repo, *worktree.Writer) {
 	t.Helper()
 	repo := gittest.New(t)
 	repo.Commit(gittest.Files{"a": "old\n"})
-	writer, err := apply.Open(t.Context(), repo.Dir, &git.TreeCache{}, readOnly)
+	writer, err := worktree.Open(t.Context(), repo.Dir, &git.TreeCache{}, readOnly)
 	must(t, err)
 	t.Cleanup(writer.Close)
 	return repo, writer
@@ -46,14 +46,14 @@ func TestAFileIsReplacedOnlyIfItIsAsItWasRead(t *testing.T) {
 	t.Parallel()
 	repo, writer := checkout(t, false)
 	repo.Write(gittest.Files{"empty": ""})
-	wantRefusal(t, writer.Write(apply.File{Path: "a", Content: []byte("new\n"), Was: []byte("older\n")}), "a changed while")
-	wantRefusal(t, writer.Write(apply.File{Path: "empty", Content: []byte("new\n")}), "empty changed while")
+	wantRefusal(t, writer.Write(worktree.File{Path: "a", Content: []byte("new\n"), Was: []byte("older\n")}), "a changed while")
+	wantRefusal(t, writer.Write(worktree.File{Path: "empty", Content: []byte("new\n")}), "empty changed while")
 	if repo.Read("a") != "old\n" {
 		t.Errorf("a refused write left %q", repo.Read("a"))
 	}
 
 	must(t, os.Chmod(repo.Path("a"), 0o640))
-	must(t, writer.Write(apply.File{Path: "a", Content: []byte("new\n"), Was: []byte("old\n")}, apply.File{Path: "deep/er/b", Content: []byte("b\n")}))
+	must(t, writer.Write(worktree.File{Path: "a", Content: []byte("new\n"), Was: []byte("old\n")}, worktree.File{Path: "deep/er/b", Content: []byte("b\n")}))
 	info, err := os.Stat(repo.Path("a"))
 	must(t, err)
 	if repo.Read("a") != "new\n" || repo.Read("deep/er/b") != "b\n" || info.Mode().Perm() != 0o640 {
@@ -66,7 +66,7 @@ func TestABaselineIsNotWrittenThroughASymlink(t *testing.T) {
 	repo, writer := checkout(t, false)
 	outside := t.TempDir()
 	must(t, os.Symlink(outside, repo.Path("link")))
-	wantRefusal(t, writer.Write(apply.File{Path: "link/sub/b.tsv", Content: []byte("new\n")}), "nothing is written through one")
+	wantRefusal(t, writer.Write(worktree.File{Path: "link/sub/b.tsv", Content: []byte("new\n")}), "nothing is written through one")
 	if entries, err := os.ReadDir(outside); err != nil || len(entries) > 0 {
 		t.Errorf("the folder outside holds %v (%v)", entries, err)
 	}
@@ -75,7 +75,7 @@ func TestABaselineIsNotWrittenThroughASymlink(t *testing.T) {
 func TestAReadOnlyWriterWritesNothing(t *testing.T) {
 	t.Parallel()
 	_, writer := checkout(t, true)
-	wantRefusal(t, writer.Write(apply.File{Path: "b", Content: []byte("new\n")}), "read-only")
+	wantRefusal(t, writer.Write(worktree.File{Path: "b", Content: []byte("new\n")}), "read-only")
 }
 
 func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
@@ -83,10 +83,10 @@ func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
 	repo, writer := checkout(t, false)
 	head, err := writer.Repo.Head()
 	must(t, err)
-	change := apply.Change{Edit: head.Put("a", object.Regular, []byte("new\n")), Disposable: []object.File{head.Put("a", object.Regular, []byte("markers\n")).File}}
+	change := worktree.Change{Edit: head.Put("a", object.Regular, []byte("new\n")), Disposable: []object.File{head.Put("a", object.Regular, []byte("markers\n")).File}}
 	guard := func(onDisk string) error {
 		repo.Write(gittest.Files{"a": onDisk})
-		transaction, err := writer.Begin(head, []apply.Change{change})
+		transaction, err := writer.Begin(head, []worktree.Change{change})
 		must(t, err)
 		// An empty status is what git gives for a file that is marked assume-unchanged.
 		return transaction.Guard(git.Status{}, head.Snapshot)
