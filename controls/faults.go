@@ -98,7 +98,7 @@ func editUpstream(v *victim) (drift.Kind, error) {
 }
 
 func deleteUpstream(v *victim) (drift.Kind, error) {
-	return drift.UpstreamDeleted, v.editUpstream(object.Edit{Path: v.Source})
+	return drift.UpstreamDeleted, v.removeOriginal()
 }
 
 func flipUpstreamMode(v *victim) (drift.Kind, error) {

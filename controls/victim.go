@@ -25,6 +25,16 @@ func (v *victim) editUpstream(edit object.Edit) (err error) {
 	return err
 }
 
+// removeOriginal also removes those of the maps further out, which would take its place.
+func (v *victim) removeOriginal() error {
+	for _, source := range append(v.in.Scope.SourcesOf(v.Name), v.Source) {
+		if err := v.editUpstream(object.Edit{Path: source}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (v *victim) editDownstream(edit object.Edit) (err error) {
 	v.in.Downstream, err = v.in.Downstream.With(edit)
 	return err
@@ -157,7 +167,7 @@ func (b *bench) vacant() (*victim, error) {
 			return nil, err
 		}
 		v.in.Baseline = v.in.Baseline.With(nil, []string{v.Name})
-		return v, errors.Join(v.editUpstream(object.Edit{Path: v.Source}), v.editDownstream(object.Edit{Path: v.Name}))
+		return v, errors.Join(v.removeOriginal(), v.editDownstream(object.Edit{Path: v.Name}))
 	}
 	if ruledOut {
 		return nil, &unplanted{NotApplicable, "only_existing keeps upstream's new files out of the scope"}

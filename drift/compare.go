@@ -81,31 +81,25 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 		return nil
 	}
 	var room [4]cover // Keeps the usual case off the heap.
-	covers, leftOutBy := c.covers(room[:0], name, row != nil)
+	covers, leftOutBy := c.covers(room[:0], name, row)
 	c.noteSeen(covers)
-	owner, err := ownerAmong(covers, name)
+	best, err := ownerAmong(covers, name)
 	if err != nil {
 		return err
 	}
-	if row == nil && !c.eitherSideHolds(owner) && !c.Scope.patches.Touches(name) {
+	owner := best.activeMap
+	if row == nil && best.rank != holdsFile && !c.downstream.here && !c.Scope.patches.Touches(name) {
 		owner = nil // Only the tree of a map that does not cover it brought it up.
 	}
 	switch {
 	case owner != nil && owner.scope == c.Scope:
 		return c.visitInScope(name, row, owner)
 	case row != nil:
-		c.addRowOutsideScope(name, row)
+		c.addRowOutsideScope(name, row, best)
 	case owner == nil && leftOutBy != nil && object.ValidPath(name):
 		c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: leftOutBy.upstream.File, Derivation: c.Scope.DerivationOf(name)}, leftOutBy))
 	}
 	return nil
-}
-
-func (c *comparison) eitherSideHolds(owner *activeMap) bool {
-	if owner == nil {
-		return false
-	}
-	return owner.upstream.here || c.downstream.here
 }
 
 // noteSeen remembers what each map has covered, for refuseEmpty.
@@ -116,9 +110,11 @@ func (c *comparison) noteSeen(covers []cover) {
 	}
 }
 
-func (c *comparison) addRowOutsideScope(name string, row *baseline.Row) {
+func (c *comparison) addRowOutsideScope(name string, row *baseline.Row, owner cover) {
 	p := Path{Name: name, Row: row, Finding: StaleRow, Severity: Error}
-	if c.Baseline.TwoColumn() {
+	// A row that only calls a file ours hides nothing once another upstream answers for that file.
+	isSuperseded := owner.rank >= hadOriginal && rankOf(row) == hasRow && row.Keeps == ""
+	if c.Baseline.TwoColumn() || isSuperseded {
 		p.Severity = Warning
 	}
 	c.Counts.add(Absent)
@@ -130,7 +126,7 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 		return fmt.Errorf("%s is a path that git refuses to check out; add it to exclude in %s", quote.Path(name), ConfigFile)
 	}
 	p := Path{Name: name, Row: row, Derivation: c.Scope.DerivationOf(name)}
-	if owner.upstream.here {
+	if owner.upstream.here && !owner.isFollowedLink(name, owner.upstream.File) {
 		p.Upstream, p.Expected = owner.upstream.File, owner.upstream.File
 	}
 	if c.downstream.here {
@@ -172,6 +168,9 @@ func detached(p Path, owner *activeMap) Path {
 
 // tally counts a judged path, and keeps it if it is a sample.
 func (c *comparison) tally(p *Path, owner *activeMap) {
+	if p.Finding == StaleRow && p.Downstream == p.Row.Downstream && owner.predatesLink(p.Row) {
+		p.Finding, p.Severity = OutdatedRow, Warning // No divergence has gone: the copy has been the target all along.
+	}
 	c.Counts.add(p.State())
 	if owner.wantsSample(&p.Upstream) && c.isPlainMirror(p) {
 		owner.latestSample = p.Upstream
@@ -234,7 +233,7 @@ func (c *comparison) refuseEmpty() error {
 	if c.Only != "" || c.AllowEmpty {
 		return nil
 	}
-	own := slices.DeleteFunc(slices.Clone(c.maps), func(m activeMap) bool { return m.scope != c.Scope })
+	own := slices.DeleteFunc(slices.Clone(c.maps), func(m activeMap) bool { return m.scope != c.Scope || m.link != nil })
 	for _, m := range own {
 		if c.isEmpty(m, own) {
 			return m.place.Errorf("%s matches no file and no row of the upstream; check from, to and the globs, or remove the map", m.compiledMap)

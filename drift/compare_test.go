@@ -52,7 +52,7 @@ func TestNoControlBreaksOnASoundSetUp(t *testing.T) {
 		in := w.input(t, 0)
 		paths, disputed := w.findings(w.projects[0])
 		maps.DeleteFunc(paths, func(name, _ string) bool {
-			return !slices.ContainsFunc(w.bids(name), func(b bid) bool { return b.project == w.projects[0] }) || strings.HasSuffix(paths[name], "stale-row")
+			return !slices.ContainsFunc(w.bids(w.projects[0], name), func(b bid) bool { return b.project == w.projects[0] }) || strings.HasSuffix(paths[name], "stale-row")
 		})
 		in.Scope.Watch = slices.Sorted(maps.Keys(paths))
 		result, err := drift.Compare(in)

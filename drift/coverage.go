@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
@@ -17,10 +18,11 @@ type coverage struct {
 	covers, ours     []string
 	covered, excused glob.Set
 	scopes           []*Scope
+	place            tomlfile.Place
 }
 
 func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c coverage, err error) {
-	c = coverage{covers: config.Covers, ours: config.Ours, scopes: slices.Clone(scopes)}
+	c = coverage{covers: config.Covers, ours: config.Ours, scopes: slices.Clone(scopes), place: top.Key("covers")}
 	if len(c.ours) > 0 && len(c.covers) == 0 {
 		return c, top.Key("ours").Errorf("ours names our own files among those of covers; add covers, or delete it")
 	}
@@ -102,4 +104,61 @@ func (c *coverage) withoutListedPatches(paths []string, downstream Snapshot) []s
 		}
 	}
 	return paths
+}
+
+// CheckGlobs fails where frozen or covers names a place that has gone, as after a folder has moved.
+// The files would go on without their guard, and the gate would not know.
+func (in *Input) CheckGlobs() error {
+	for _, pattern := range in.Scope.Frozen {
+		isInUse, err := in.freezesSomething(pattern)
+		if err != nil {
+			return err
+		}
+		if !isInUse {
+			return in.Scope.place.Key("frozen").Errorf("frozen has %s, which matches no file; if that has moved, write its new path from the downstream's root, or else remove it", quote.Always(pattern))
+		}
+	}
+	return in.Scope.coverage.refuseLeftBehind(in.Downstream)
+}
+
+// freezesSomething reports whether a glob covers a file of ours or of upstream's, or has a wildcard in a folder of copies.
+func (in *Input) freezesSomething(pattern string) (bool, error) {
+	var set glob.Set
+	if err := set.Add(pattern); err != nil {
+		return false, err
+	}
+	root := glob.Root(pattern)
+	if ours, err := in.Downstream.Entry(root); err != nil {
+		return false, err
+	} else if ours.Exists() && slices.ContainsFunc(in.Scope.Copies(), set.MayCoverBelow) {
+		return true, nil
+	}
+	if files, err := set.Files(in.Downstream); err != nil || len(files) > 0 {
+		return true, err
+	}
+	whole := *in
+	whole.All, whole.AllowEmpty = true, true
+	result, err := Compare(whole)
+	return slices.ContainsFunc(slices.Concat(result.Paths, result.Unlisted), func(p Path) bool { return p.InScope() && set.Covers(p.Name) }), err
+}
+
+// refuseLeftBehind lets covers name a folder that is yet to come, unless there are copies outside of it: then they have moved from there.
+func (c *coverage) refuseLeftBehind(downstream Snapshot) error {
+	for _, pattern := range c.covers {
+		entry, err := downstream.Entry(glob.Root(pattern))
+		if err != nil {
+			return err
+		}
+		if entry.Exists() {
+			continue
+		}
+		for _, scope := range c.scopes {
+			for _, m := range scope.Maps {
+				if m.To != "" && !c.covered.Covers(m.To) && !c.covered.MayCoverBelow(m.To) {
+					return c.place.Errorf("covers has %s, where git holds no file, and leaves out the copies in %s; if the folder has moved, write its new path, or else add the copies", quote.Always(pattern), quote.Path(m.To))
+				}
+			}
+		}
+	}
+	return nil
 }

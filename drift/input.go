@@ -30,8 +30,8 @@ type Input struct {
 	AllowEmpty bool
 }
 
-// Rival is an overlapping upstream: another one in the same config, with a map at or
-// within the place of one of ours. What it holds and lists decides who owns a file there.
+// Rival is an overlapping upstream: another one in the same config, with a map at, within
+// or around the place of one of ours. What it holds and lists decides who owns a file there.
 type Rival struct {
 	Upstream Snapshot
 	Baseline *baseline.Baseline
@@ -90,7 +90,7 @@ func (in *Input) CopyOf(source string) (omittedAs string, copied bool) {
 		switch {
 		case listed && row.Record().IsOmission():
 			omittedAs = name
-		case listed, in.Scope.Admits(name, source):
+		case listed, in.Admits(name, source):
 			return "", true
 		default:
 			if file, err := in.Downstream.File(name); err == nil && file.Exists() {

@@ -24,6 +24,7 @@ type compiledMap struct {
 	includesAll      bool
 	renaming         *glob.Renaming // Nil if names stay.
 	generator        *Generator     // Set if the map stands for one of its outputs.
+	link             *followedLink  // Set if the map stands for a symlink in another.
 }
 
 func (m *compiledMap) compile(read func(string) ([]byte, error)) (err error) {
@@ -123,6 +124,9 @@ func (m *compiledMap) reaches(folder string) bool {
 }
 
 func (m *compiledMap) mayTakeBelow(rest string) bool {
+	if m.link != nil {
+		return m.link.within.mayTakeBelow(object.Join(m.link.rest, rest))
+	}
 	included := m.includesAll || m.include.MayCoverBelow(rest)
 	return included && !m.exclude.Matches(rest)
 }

@@ -1,6 +1,10 @@
 package drift
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -14,14 +18,15 @@ type cover struct {
 type rank int
 
 const (
-	onlyCovers rank = iota
-	hasRow
+	onlyCovers  rank = iota
+	hasRow           // The row names no file of upstream's.
+	hadOriginal      // The row names one.
 	holdsFile
 )
 
 // covers appends the maps that cover a path, innermost first. It also returns
 // one of our own that holds the path, and would cover it but for only_existing.
-func (c *comparison) covers(found []cover, name string, inOurBaseline bool) (covers []cover, leftOutBy *activeMap) {
+func (c *comparison) covers(found []cover, name string, row *baseline.Row) (covers []cover, leftOutBy *activeMap) {
 	if c.Scope.isReserved(name) {
 		return found, nil
 	}
@@ -29,52 +34,132 @@ func (c *comparison) covers(found []cover, name string, inOurBaseline bool) (cov
 		if !m.matches(name) {
 			continue
 		}
-		listed := inOurBaseline
+		listed, holds := rankOf(row), m.upstream.here && !m.isFollowedLink(name, m.upstream.File)
 		if m.scope != c.Scope {
-			listed = c.Rivals[m.scope.Name].lists(name)
-		} else if !m.upstream.here && c.Scope.patches.Touches(name) {
-			listed = true // A patch makes it.
+			listed = c.Rivals[m.scope.Name].rankAt(name)
+		} else if !holds && c.Scope.patches.Touches(name) {
+			listed = max(listed, hasRow) // A patch makes it.
 		}
 		switch {
-		case !m.upstream.here && !listed && m.excludesOurName(name):
-		case m.OnlyExisting && !listed && !c.downstream.here:
-			if m.upstream.here && m.scope == c.Scope {
+		case !holds && listed == onlyCovers && m.excludesOurName(name):
+		case m.OnlyExisting && listed == onlyCovers && !c.downstream.here:
+			if holds && m.scope == c.Scope {
 				leftOutBy = m
 			}
-		case m.upstream.here:
+		case holds:
 			found = append(found, cover{m, holdsFile})
-		case listed:
-			found = append(found, cover{m, hasRow})
 		default:
-			found = append(found, cover{m, onlyCovers})
+			found = append(found, cover{m, listed})
 		}
 	}
 	return found, leftOutBy
 }
 
-func (r Rival) lists(name string) bool {
-	if r.Baseline == nil {
-		return false
+func rankOf(row *baseline.Row) rank {
+	switch {
+	case row == nil:
+		return onlyCovers
+	case row.Upstream.Exists(), row.Deferral.Base.Exists():
+		return hadOriginal
 	}
-	_, listed := r.Baseline.Row(name)
-	return listed
+	return hasRow
 }
 
-// ownerAmong follows the manual's "Who owns a file". It returns nil if no map covers the path.
-func ownerAmong(covers []cover, name string) (*activeMap, error) {
-	if len(covers) == 0 {
-		return nil, nil //nolint:nilnil // A path outside every map is no error.
+func (r Rival) rankAt(name string) rank {
+	if r.Baseline == nil {
+		return onlyCovers
 	}
-	owner := covers[0]
-	for _, other := range covers[1:] {
+	row, listed := r.Baseline.Row(name)
+	if !listed {
+		return onlyCovers
+	}
+	return rankOf(&row)
+}
+
+// ownerAmong follows the manual's "Who owns a file". It returns the zero cover if no map covers the path.
+func ownerAmong(covers []cover, name string) (owner cover, err error) {
+	if len(covers) == 1 {
+		return covers[0], nil
+	}
+	// An upstream's maps share their rows, so a row speaks for none of them where another holds the file.
+	hasOriginal := func(c cover) bool {
+		holdsInstead := func(other cover) bool { return other.scope == c.scope && other.rank == holdsFile }
+		return c.rank == holdsFile || c.rank == hadOriginal && !slices.ContainsFunc(covers, holdsInstead)
+	}
+	needsOriginal := slices.ContainsFunc(covers, hasOriginal)
+	for _, other := range covers {
 		switch {
+		case needsOriginal && !hasOriginal(other):
+		case owner.activeMap == nil:
+			owner = other
 		case other.To != owner.To:
 			// The innermost wins.
+		case owner.link != nil && owner.rank == holdsFile:
+			// The link stands in for the file of the map that has it.
 		case other.rank == holdsFile && owner.rank == holdsFile && !other.sameSource(owner.compiledMap):
-			return nil, other.place.Errorf("%s has two owners: %s and %s both hold it; exclude it from one", quote.Path(name), owner.compiledMap, other.compiledMap)
+			return cover{}, other.place.Errorf("%s has two owners: %s and %s both hold it; exclude it from one", quote.Path(name), owner.compiledMap, other.compiledMap)
 		case other.rank > owner.rank:
 			owner = other
 		}
 	}
-	return owner.activeMap, nil
+	return owner, nil
+}
+
+// Admits reports whether a file that upstream adds at source comes into scope at a downstream
+// path that is vacant, whatever the other maps hold. See also [Input.Admits].
+func (s *Scope) Admits(path, source string) bool {
+	var innermost *compiledMap
+	for m := range s.index.all.around(path) {
+		if m.OnlyExisting || !m.matches(path) {
+			continue
+		}
+		innermost = cmp.Or(innermost, m)
+		if name, takes := m.placeOf(source); takes && name == path && m.To == innermost.To && m.scope == s {
+			return true
+		}
+	}
+	return false
+}
+
+// Admits is [Scope.Admits], but also for a path below a map further in that has no original for it.
+func (in *Input) Admits(path, source string) bool {
+	var taken *compiledMap
+	for m := range in.Scope.index.all.around(path) {
+		if !m.matches(path) {
+			continue
+		}
+		if taken != nil && taken.To != m.To {
+			return false
+		}
+		if name, takes := m.placeOf(source); takes && name == path && m.scope == in.Scope && !m.OnlyExisting {
+			return true
+		}
+		if in.hasOriginal(m, path) {
+			taken = m
+		}
+	}
+	return false
+}
+
+// hasOriginal reports whether a map that matches a path has, or had, an upstream file for it.
+func (in *Input) hasOriginal(m *compiledMap, path string) bool {
+	if m.generator != nil {
+		return true
+	}
+	rival := in.Rivals[m.scope.Name]
+	if m.scope == in.Scope {
+		rival = Rival{Upstream: in.Upstream}
+	}
+	original, err := rival.Upstream.File(m.source(path))
+	return err == nil && original.Exists() || rival.rankAt(path) == hadOriginal
+}
+
+// SourcesOf returns the upstream paths that the scope's maps would put at a downstream path, innermost first.
+func (s *Scope) SourcesOf(path string) (sources []string) {
+	for m := range s.index.own.around(path) {
+		if m.generator == nil && m.matches(path) && !slices.Contains(sources, m.source(path)) {
+			sources = append(sources, m.source(path))
+		}
+	}
+	return sources
 }

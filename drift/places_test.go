@@ -42,17 +42,17 @@ func agreeOn(t *testing.T, s *Scope, path string) {
 			around = append(around, m)
 		}
 	}
-	var matches, reaches, hasMapAt bool
+	var matches, reaches bool
 	var names []string
 	for _, m := range s.ownMaps {
-		matches, reaches, hasMapAt = matches || m.matches(path), reaches || m.reaches(path), hasMapAt || m.To == path
+		matches, reaches = matches || m.matches(path), reaches || m.reaches(path)
 		if name, takes := m.placeOf(path); takes && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	for what, agrees := range map[string]bool{
 		"around": slices.Equal(slices.Collect(s.index.all.around(path)), around), "Places": slices.Equal(s.Places(path), names),
-		"Matches": s.Matches(path) == matches, "reaches": s.reaches(path) == reaches, "hasMapAt": s.hasMapAt(path) == hasMapAt,
+		"Matches": s.Matches(path) == matches, "reaches": s.reaches(path) == reaches,
 	} {
 		if !agrees {
 			t.Fatalf("%s differs on %q, with the maps %v", what, path, s.ownMaps)
@@ -60,11 +60,11 @@ func agreeOn(t *testing.T, s *Scope, path string) {
 	}
 }
 
-// linkedPlainly returns the maps at or within those of one scope, innermost first.
+// linkedPlainly returns the maps at, within or around those of one scope, innermost first.
 func linkedPlainly(s *Scope, scopes []*Scope) (linked []*compiledMap) {
 	for _, other := range scopes {
 		for _, m := range other.ownMaps {
-			if slices.ContainsFunc(s.ownMaps, func(own *compiledMap) bool { return object.Within(m.To, own.To) }) {
+			if slices.ContainsFunc(s.ownMaps, func(own *compiledMap) bool { return object.Within(m.To, own.To) || object.Within(own.To, m.To) }) {
 				linked = append(linked, m)
 			}
 		}

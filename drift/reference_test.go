@@ -35,12 +35,24 @@ type bid struct {
 	*project
 	to, source string
 	listed     bool
+	unread     bool // It lies further out than the maps of the upstream that is judged, which reads only its rows.
 }
 
-func (b bid) holds() bool { return b.files[b.source].mode != 0 }
+func (b bid) holds() bool { return !b.unread && b.files[b.source].mode != 0 }
 
-// bids returns the maps that cover a path and have the innermost to.
-func (w *world) bids(name string) (bids []bid) {
+// reaches reports whether one of a project's maps lies at a place, or around it.
+func (p *project) reaches(place string) bool {
+	return slices.ContainsFunc(p.maps, func(m drift.Map) bool { return object.Within(place, m.To) })
+}
+
+// hasOriginal reports whether a map holds a path or, unless another of its upstream's does, has a row that names an original.
+func (b bid) hasOriginal(name string, all []bid) bool {
+	named := b.rows[name].Upstream.Exists() || b.rows[name].Deferral.Base.Exists()
+	return b.holds() || named && !slices.ContainsFunc(all, func(other bid) bool { return other.project == b.project && other.holds() })
+}
+
+// bids returns the maps that cover a path, have an original if any has, and then have the innermost to.
+func (w *world) bids(judged *project, name string) (bids []bid) {
 	for _, p := range w.projects {
 		for _, m := range p.maps {
 			rest, below := object.Below(name, m.To)
@@ -51,9 +63,12 @@ func (w *world) bids(name string) (bids []bid) {
 			_, listed := p.rows[name]
 			if below && name != drift.ConfigFile && (m.Include == nil || covered(m.Include, rest)) && !covered(m.Exclude, rest) &&
 				(!m.OnlyExisting || listed || w.ours[name].mode != 0) {
-				bids = append(bids, bid{p, m.To, source, listed})
+				bids = append(bids, bid{p, m.To, source, listed, !judged.reaches(m.To)})
 			}
 		}
+	}
+	if originals := slices.DeleteFunc(slices.Clone(bids), func(b bid) bool { return !b.hasOriginal(name, bids) }); len(originals) > 0 {
+		bids = originals
 	}
 	return slices.DeleteFunc(slices.Clone(bids), func(b bid) bool {
 		return slices.ContainsFunc(bids, func(other bid) bool { return len(other.to) > len(b.to) })
@@ -85,7 +100,7 @@ func (w *world) allPaths() (paths []string) {
 func (w *world) findings(p *project) (findings map[string]string, disputed bool) {
 	findings = map[string]string{}
 	for _, name := range w.allPaths() {
-		bids := w.bids(name)
+		bids := w.bids(p, name)
 		holders := slices.DeleteFunc(slices.Clone(bids), func(b bid) bool { return !b.holds() })
 		disputed = disputed || len(slices.Compact(slices.Clone(holders))) > 1
 		ranked := slices.Concat(holders, slices.DeleteFunc(slices.Clone(bids), func(b bid) bool { return !b.listed }), bids)
@@ -99,6 +114,8 @@ func (w *world) findings(p *project) (findings map[string]string, disputed bool)
 			if theirs.mode != 0 || w.ours[name].mode != 0 || listed {
 				findings[name] = p.rule(situation{name, theirs, p.expected(name, theirs), w.ours[name], row, listed})
 			}
+		case listed && len(ranked) > 0 && ranked[0].hasOriginal(name, bids) && !row.Upstream.Exists() && !row.Deferral.Base.Exists() && row.Keeps == "":
+			findings[name] = "warning stale-row"
 		case listed && p.twoColumn:
 			findings[name] = "warning stale-row"
 		case listed:

@@ -23,6 +23,9 @@ func (m *compiledMap) placeOf(source string) (name string, takes bool) {
 
 // takes applies the globs, which speak of upstream's names, to a path below from.
 func (m *compiledMap) takes(rest string) bool {
+	if m.link != nil {
+		return m.link.isFile || m.link.within.takes(object.Join(m.link.rest, rest))
+	}
 	included := m.includesAll || m.include.Covers(rest)
 	return included && !m.exclude.Covers(rest)
 }

@@ -17,10 +17,12 @@ type Scope struct {
 	Upstream
 
 	ownMaps  []*compiledMap
-	allMaps  []*compiledMap // Its own and those that can take a path from them, innermost first.
+	allMaps  []*compiledMap  // Its own and those that can take a path from them, innermost first.
+	links    map[string]bool // The places of the maps that follow a symlink.
 	index    mapIndex
 	reserved []string // The config and the baselines, in order. The scopes share it.
 	frozen   glob.Set
+	place    tomlfile.Place
 
 	steps         []step
 	hasPatchSteps bool
@@ -34,7 +36,7 @@ type Scope struct {
 }
 
 func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, error)) (*Scope, error) {
-	scope := &Scope{Upstream: *upstream, derivations: map[string]Derivation{}}
+	scope := &Scope{Upstream: *upstream, place: at, derivations: map[string]Derivation{}}
 	if err := addGlobs(&scope.frozen, scope.Frozen, at, "frozen"); err != nil {
 		return nil, err
 	}
@@ -103,18 +105,28 @@ func (s *Scope) isOriginal() bool { return s != nil && len(s.ownMaps) > 0 && s.o
 func link(scopes []*Scope) {
 	reserved := []string{ConfigFile}
 	var all []*compiledMap
-	var owners places[*Scope]
+	var placed places[*compiledMap]
 	for _, scope := range scopes {
 		reserved = append(reserved, scope.Baseline)
 		all = append(all, scope.ownMaps...)
 		for _, m := range scope.ownMaps {
-			owners.add(m.To, scope)
+			placed.add(m.To, m)
 		}
 	}
 	slices.Sort(reserved)
-	slices.SortStableFunc(all, func(a, b *compiledMap) int { return len(b.To) - len(a.To) })
+	sortInnermostFirst(all)
+	// Two maps concern each other's scopes if one lies at or within the other.
+	concerns := map[*compiledMap][]*Scope{}
+	for _, inner := range all {
+		for outer := range placed.around(inner.To) {
+			concerns[inner] = append(concerns[inner], outer.scope)
+			if outer.To != inner.To {
+				concerns[outer] = append(concerns[outer], inner.scope)
+			}
+		}
+	}
 	for _, m := range all {
-		for scope := range owners.around(m.To) {
+		for _, scope := range concerns[m] {
 			if n := len(scope.allMaps); n == 0 || scope.allMaps[n-1] != m {
 				scope.allMaps = append(scope.allMaps, m)
 			}
@@ -124,6 +136,10 @@ func link(scopes []*Scope) {
 		scope.reserved = reserved
 		scope.indexMaps()
 	}
+}
+
+func sortInnermostFirst(maps []*compiledMap) {
+	slices.SortStableFunc(maps, func(a, b *compiledMap) int { return len(b.To) - len(a.To) })
 }
 
 // UseBaseline names another downstream file as the baseline, which takes it out of the scope.
@@ -139,11 +155,9 @@ func (s *Scope) Rivals() (baselines, trees []string) {
 		if m.scope == s {
 			continue
 		}
-		if s.hasMapAt(m.To) {
+		baselines = append(baselines, m.scope.Name)
+		if s.needsTreeOf(m) {
 			trees = append(trees, m.scope.Name)
-		}
-		if s.hasMapAt(m.To) || m.OnlyExisting {
-			baselines = append(baselines, m.scope.Name)
 		}
 	}
 	slices.Sort(baselines)
@@ -151,28 +165,16 @@ func (s *Scope) Rivals() (baselines, trees []string) {
 	return slices.Compact(baselines), slices.Compact(trees)
 }
 
-func (s *Scope) hasMapAt(to string) bool { return s.index.own.at[to] != nil }
+// needsTreeOf reports whether a map lies at or within one of the scope's own, and can take a file from it by holding it.
+// A map further out takes one only by a row.
+func (s *Scope) needsTreeOf(m *compiledMap) bool {
+	return s.hasMap(m.To, func(own *compiledMap) bool { return own.To == m.To || own.matches(m.To) || own.reaches(m.To) })
+}
 
 // Matches reports whether one of this upstream's maps fits a downstream path.
 // Another upstream may still own it, and only_existing may leave it out.
 func (s *Scope) Matches(path string) bool {
 	return s.hasMap(path, func(m *compiledMap) bool { return m.matches(path) })
-}
-
-// Admits reports whether a file that upstream adds at source comes into scope
-// at a downstream path that is vacant.
-func (s *Scope) Admits(path, source string) bool {
-	var innermost *compiledMap
-	for m := range s.index.all.around(path) {
-		if m.OnlyExisting || !m.matches(path) {
-			continue
-		}
-		innermost = cmp.Or(innermost, m)
-		if name, takes := m.placeOf(source); takes && name == path && m.To == innermost.To && m.scope == s {
-			return true
-		}
-	}
-	return false
 }
 
 // IsFrozen reports whether a sync must not write a downstream path.
@@ -192,8 +194,10 @@ func (s *Scope) Copies() (places []string) {
 
 // Originals returns the upstream folders and files from which the copies come.
 func (s *Scope) Originals() (places []string) {
-	for _, m := range s.Maps {
-		places = append(places, m.From)
+	for _, m := range s.ownMaps {
+		if m.generator == nil {
+			places = append(places, m.From)
+		}
 	}
 	for _, generator := range s.Generators {
 		for _, pattern := range generator.Inputs {

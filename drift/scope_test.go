@@ -63,6 +63,7 @@ func TestAMapThatComparesNothingIsRefused(t *testing.T) {
 			false, holding("a/1"), holding("a/1"), nil, "that another upstream does not own"},
 	} {
 		in := mirrored(t, c.config, c.theirs, c.ours, c.rows...)
+		in.Rivals = map[string]drift.Rival{"inner": {Upstream: holding("1").snapshot(t)}}
 		if c.twoColumn {
 			in.Baseline = new(baseline.Baseline)
 		}

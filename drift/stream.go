@@ -35,8 +35,7 @@ func (in *Input) streams() ([]*stream, error) {
 	}
 	var streams []*stream
 	for _, m := range in.comparedMaps() {
-		// A map that lies further in than all of ours wins whatever its upstream holds.
-		if !in.Scope.hasMapAt(m.To) {
+		if !in.Scope.needsTreeOf(m) {
 			continue
 		}
 		s, err := in.streamOf(m)

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -222,6 +223,35 @@ func leaveObstructed(downstream drift.Snapshot, steps []Step) error {
 				heldRename = heldRename || step.From != ""
 				*step = Step{Path: step.Path, From: step.From, Action: Conflict, Open: true, Causes: []cause.Cause{cause.Obstructed{By: obstacle}}}
 			}
+		}
+	}
+	return nil
+}
+
+// leaveDangling holds back each symlink that would lead nowhere in place of a file that can be read now, unless a person names it.
+func leaveDangling(downstream drift.Snapshot, steps []Step, named []string) error {
+	replacesByLink := func(step Step) bool { return step.Writes && step.File.Mode == object.Symlink }
+	if !slices.ContainsFunc(steps, replacesByLink) {
+		return nil
+	}
+	outcome, err := downstream.With((&Plan{Steps: steps}).Edits()...)
+	if err != nil {
+		return err
+	}
+	for i, step := range steps {
+		if !replacesByLink(step) || slices.Contains(named, step.Path) {
+			continue
+		}
+		_, before, err := object.Resolve(downstream, cmp.Or(step.From, step.Path))
+		if err != nil {
+			return err
+		}
+		_, after, err := object.Resolve(outcome, step.Path)
+		if err != nil {
+			return err
+		}
+		if before.Exists() && !after.Exists() {
+			steps[i] = Step{Path: step.Path, From: step.From, Action: Leave, Open: true, Causes: []cause.Cause{cause.DanglingLink}}
 		}
 	}
 	return nil

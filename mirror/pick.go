@@ -254,7 +254,7 @@ func (p *picker) addNew(change commitChange) {
 	for _, name := range p.Scope.Places(change.to.Source) {
 		switch {
 		case !change.to.File.Exists():
-		case p.Scope.Admits(name, change.to.Source):
+		case p.Admits(name, change.to.Source):
 			if len(p.Scope.Places(change.from.Source)) == 0 {
 				change.from.File = drift.File{} // It has moved into the maps, and is new to us.
 			}

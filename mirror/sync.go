@@ -42,6 +42,9 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err := leaveObstructed(p.Downstream, steps); err != nil {
 		return Plan{}, err
 	}
+	if err := leaveDangling(p.Downstream, steps, choices.Theirs); err != nil {
+		return Plan{}, err
+	}
 	patchSteps, err := stepsForPatches(p.Scope, steps)
 	if err != nil {
 		return Plan{}, err

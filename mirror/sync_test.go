@@ -26,7 +26,7 @@ func TestSyncOfAMirror(t *testing.T) {
 		mirror base   | both   | -          | base        | delete    | -          | none              | green
 		mirror base   | both   | exec       | base        | mode      | exec       | mirror exec       | green
 		mirror base   | both   | fix+exec   | base        | copy      | fix+exec   | mirror fix+exec   | green
-		mirror base   | both   | link       | base        | type      | link       | mirror link       | green
+		mirror base   | both   | link       | base        | left!     | same       | same              | red
 		mirror link   | both   | base       | link        | type      | base       | mirror base       | green
 		mirror link   | both   | fix+link   | link        | copy      | fix+link   | mirror fix+link   | green
 		mirror binary | both   | fix+binary | binary      | copy      | fix+binary | mirror fix+binary | green

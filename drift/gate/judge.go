@@ -29,6 +29,9 @@ func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstre
 	u.Ref, u.Commit = in.Ref, in.Commit.String()
 	u.TwoColumn = in.Baseline != nil && in.Baseline.TwoColumn()
 	result, err := compare(in)
+	if err == nil {
+		err = in.CheckGlobs()
+	}
 	var findings []Finding
 	if err == nil {
 		var counting errgroup.Group

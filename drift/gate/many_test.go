@@ -79,7 +79,7 @@ func TestUpstreamsAreAskedSideBySideAndReportedInOrder(t *testing.T) {
 		names, want = append(names, name), append(want, verdict)
 		files[name+"/a"] = ours
 		files[name+".tsv"] = fmt.Sprintf("# driftgate-baseline: 1\n# upstream-commit: %s\n%s/a\t%s\n", pin, name, blob)
-		files["driftgate.toml"] += fmt.Sprintf("[[upstream]]\nname = %q\nurl = '%s/%s'\nbaseline = '%[1]s.tsv'\nfrozen = ['idle']\n[[upstream.map]]\nto = %[1]q\n", name, server.URL, repository)
+		files["driftgate.toml"] += fmt.Sprintf("[[upstream]]\nname = %q\nurl = '%s/%s'\nbaseline = '%[1]s.tsv'\n[[upstream.map]]\nto = %[1]q\n[[upstream.format]]\npaths = ['idle']\nrun = ['cat']\n", name, server.URL, repository)
 	}
 	down.Commit(files)
 

@@ -59,7 +59,7 @@ func MapPaths(commits []git.LogEntry, replace func(path string) []string) []git.
 // CopiesOf returns the downstream paths in scope that stand for an upstream path.
 func (s *Side) CopiesOf(source string) (names []string) {
 	for _, name := range s.Scope.Places(source) {
-		if _, listed := s.Baseline.Row(name); listed || s.Scope.Admits(name, source) || s.holdsWithoutRow(name) {
+		if _, listed := s.Baseline.Row(name); listed || s.Admits(name, source) || s.holdsWithoutRow(name) {
 			names = append(names, name)
 		}
 	}

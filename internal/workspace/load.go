@@ -103,9 +103,11 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 	}
 	side.Downstream, err = w.snapshotFor(scope, side.Baseline)
 	side.Unmerged = w.unmerged(scope)
-	if err == nil {
-		w.warnOfIdleCovers(scope, side.Downstream)
+	if err != nil {
+		return nil, err
 	}
+	w.warnOfIdleCovers(scope, side.Downstream)
+	side.Scope, err = side.FollowingLinks()
 	return side, err
 }
 
@@ -122,7 +124,7 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 	if err != nil {
 		return side, err
 	}
-	side.Input, err = side.On(commit)
+	side.Input, err = side.preload(commit)
 	side.Ref = name
 	return side, err
 }
@@ -202,6 +204,15 @@ func NeedPin(scope *drift.Scope, rows *baseline.Baseline) error {
 
 // On returns the side's input with another upstream commit.
 func (s *Side) On(commit git.Commit) (drift.Input, error) {
+	in, err := s.preload(commit)
+	if err != nil {
+		return in, err
+	}
+	in.Scope, err = in.FollowingLinks()
+	return in, err
+}
+
+func (s *Side) preload(commit git.Commit) (drift.Input, error) {
 	in := s.Input
 	in.Upstream, in.Commit, in.Ref = commit.Snapshot, commit.ID, object.Short(commit.ID)
 	in.Archive = source.Release(s.Source, commit.ID)

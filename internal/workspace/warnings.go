@@ -23,7 +23,6 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 			}
 		}
 	}
-	warn("frozen", scope.Frozen)
 	for _, transform := range scope.Transforms {
 		warn("paths", transform.Paths)
 		warn("exclude", transform.Exclude)
@@ -37,7 +36,7 @@ func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 	}
 }
 
-// warnOfIdleCovers tells of a folder that is mistyped or has moved, which would leave the real one unwatched.
+// warnOfIdleCovers tells of a folder that may be mistyped.
 func (w *Workspace) warnOfIdleCovers(scope *drift.Scope, files drift.Snapshot) {
 	covers, _ := scope.Coverage()
 	for _, pattern := range covers {

@@ -41,6 +41,7 @@ const (
 	Frozen Plain = iota + 100
 	Submodule
 	LFSPointer
+	DanglingLink
 	NeedsFormatter
 	NeedsGenerator
 	OldMarkers

@@ -83,6 +83,8 @@ func (s Subject) plain(c Plain) (what, next string) {
 
 	case Frozen:
 		return "it is frozen", s.carryByHand("")
+	case DanglingLink:
+		return "upstream has a symlink there, which would lead nowhere here", "map its target too, or take the link with " + s.theirs(s.Path)
 	case Submodule:
 		return "it is a submodule, which a sync cannot fill", s.carryByHand("with git submodule, ")
 	case LFSPointer:

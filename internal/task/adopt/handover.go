@@ -6,7 +6,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -18,8 +17,18 @@ type Handover struct {
 
 // takeOver moves to a new baseline the rows that it would leave stale in the others.
 func (j *job) takeOver(adopted *Adopted) error {
+	overlapping, _ := adopted.Scope.Rivals()
+	if len(overlapping) == 0 {
+		return nil
+	}
+	in := adopted.Input
+	in.All, in.AllowEmpty = true, true
+	result, err := drift.Compare(in)
+	if err != nil {
+		return err
+	}
 	for _, other := range j.w.AllScopes {
-		if other == adopted.Scope || !enclosesAny(other, adopted.Scope) {
+		if !slices.Contains(overlapping, other.Name) {
 			continue
 		}
 		giver, err := j.baselineOf(other)
@@ -28,7 +37,7 @@ func (j *job) takeOver(adopted *Adopted) error {
 		} else if err != nil {
 			return err
 		}
-		paths, inherited := rowsLost(&giver, adopted)
+		paths, inherited := rowsLost(giver.rows, result.Paths)
 		if len(paths) == 0 {
 			continue
 		}
@@ -52,33 +61,16 @@ func (j *job) baselineOf(scope *drift.Scope) (pending, error) {
 	return pending{scope, rows, saved}, err
 }
 
-// enclosesAny reports whether a map of the inner scope lies at or in a folder of the outer one.
-func enclosesAny(outer, inner *drift.Scope) bool {
-	return slices.ContainsFunc(inner.Maps, func(m drift.Map) bool { return depthAt(outer, m.To) >= 0 })
-}
-
-// depthAt returns the length of a scope's innermost folder around a path, or -1.
-func depthAt(scope *drift.Scope, path string) int {
-	depth := -1
-	for _, m := range scope.Maps {
-		if object.Within(path, m.To) {
-			depth = max(depth, len(m.To))
+// rowsLost returns the paths of a baseline that have a new owner, and that one's rows with what they inherit.
+func rowsLost(giver *baseline.Baseline, taken []drift.Path) (paths []string, inherited []baseline.Row) {
+	for _, p := range taken {
+		old, listed := giver.Row(p.Name)
+		if !listed || !p.InScope() {
+			continue
 		}
-	}
-	return depth
-}
-
-// rowsLost returns the paths that a baseline no longer owns, and the new owner's rows with what they inherit.
-func rowsLost(giver *pending, taker *Adopted) (paths []string, inherited []baseline.Row) {
-	takesVacantPaths := !slices.ContainsFunc(taker.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting })
-	for old := range giver.rows.Rows("") {
-		row, isTaken := taker.Baseline.Row(old.Path)
-		isNested := taker.Scope.Matches(old.Path) && depthAt(taker.Scope, old.Path) > depthAt(giver.scope, old.Path)
-		switch {
-		case isTaken:
-			paths, inherited = append(paths, old.Path), append(inherited, inherit(row, old))
-		case isNested && takesVacantPaths:
-			paths = append(paths, old.Path)
+		paths = append(paths, p.Name)
+		if p.Row != nil {
+			inherited = append(inherited, inherit(*p.Row, &old))
 		}
 	}
 	return paths, inherited

@@ -159,7 +159,11 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	} else if !errors.Is(err, git.ErrNoRevision) {
 		return nil, err
 	}
-	return &in, drift.Preload(in)
+	if err := drift.Preload(in); err != nil {
+		return nil, err
+	}
+	in.Scope, err = in.FollowingLinks()
+	return &in, err
 }
 
 func fetchAdvice(repo *git.Repo, revision string) string {
