@@ -37,7 +37,7 @@ type Upstream struct {
 	TagPattern      Patterns    `toml:"tag_pattern"` // How the tags spell their versions, as in "R_{version}".
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
-	LicenceChanges  string      `toml:"licence_changes"`  // "stop"; "note" or "" for the default.
+	LicenceChanges  string      `toml:"licence_changes"`  // "note"; "stop" or "" for the default.
 	Conflicts       string      `toml:"conflicts"`        // "markers"; "assisted" or "" for the default.
 	Watch           []string    `toml:"watch"`
 	Frozen          []string    `toml:"frozen"`
@@ -107,7 +107,7 @@ type Verify struct {
 func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
 
 // StopsAtNewLicence reports whether another licence upstream needs a person's word before anything is written.
-func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges == "stop" }
+func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges != "note" }
 
 // ProposesResolutions reports whether a conflict gets a likely resolution in place of its markers, where there is one.
 func (u *Upstream) ProposesResolutions() bool { return u.Conflicts != "markers" }
@@ -194,7 +194,7 @@ func (u *Upstream) checkValues(at tomlfile.Place) error {
 		return at.Key("tags").Errorf("ref and tags both say what to follow; keep one")
 	case u.DownstreamEdits != "record" && !u.AllowsEdits():
 		return at.Key("downstream_edits").Errorf(`downstream_edits is %s; use "record" or "allow"`, quote.Always(u.DownstreamEdits))
-	case cmp.Or(u.LicenceChanges, "note") != "note" && !u.StopsAtNewLicence():
+	case !slices.Contains([]string{"", "stop", "note"}, u.LicenceChanges):
 		return at.Key("licence_changes").Errorf(`licence_changes is %s; use "note" or "stop"`, quote.Always(u.LicenceChanges))
 	case !slices.Contains([]string{"", "assisted", "markers"}, u.Conflicts):
 		return at.Key("conflicts").Errorf(`conflicts is %s; use "markers" or "assisted"`, quote.Always(u.Conflicts))

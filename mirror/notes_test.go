@@ -21,7 +21,6 @@ func TestNotesOnFilesInScope(t *testing.T) {
 	eachLine(t, `
 		path        | row                   | upstream | ours       | note
 		a.c         | mirror base           | fix      | base       | none
-		a.c         | mirror base           | spdx     | base       | from none to "BUSL-1.1"
 		a.c         | patch spdx/patch+spdx | base     | patch+spdx | from "BUSL-1.1" to none
 		a.c         | mirror spdx           | fix+spdx | spdx       | none
 		a.c         | omitted base/-        | fix      | -          | omitted
@@ -80,15 +79,21 @@ func TestWhatCountsAsAnotherLicence(t *testing.T) {
 		before, after files
 		counts        bool
 	}{
-		"another year":           {files{"../LICENSE": "=Copyright 2020 A\nUse it.\n"}, files{"../LICENSE": "=Copyright 2021 B\nUse it.\n"}, false},
-		"another name":           {files{"../COPYING": "=Use it.\n"}, files{"../LICENSE": "=Use it.\n"}, false},
-		"a notice":               {files{"../NOTICE": "=One.\n"}, files{"../NOTICE": "=Two.\n"}, false},
-		"other terms":            {files{"../LICENSE": "=Use it.\n"}, files{"../LICENSE": "=Pay for it.\n"}, true},
-		"beside our files":       {files{"sub/LICENSE": "=Use it.\n"}, files{"sub/LICENSE": "=Pay for it.\n"}, true},
-		"another SPDX line":      {files{subject: tag + "MIT\n"}, files{subject: tag + "BUSL-1.1\n"}, true},
-		"a first SPDX line":      {files{subject: "base"}, files{subject: tag + "MIT\n"}, false},
-		"a new file of the same": {files{subject: tag + "MIT\n"}, files{"n.c": tag + "MIT\nint n;\n"}, false},
-		"a new file of another":  {files{subject: tag + "MIT\n"}, files{"n.c": tag + "GPL-3.0\nint n;\n"}, true},
+		"another year":              {files{"../LICENSE": "=Copyright 2020 A\nUse it.\n"}, files{"../LICENSE": "=Copyright 2021 B\nUse it.\n"}, false},
+		"another name":              {files{"../COPYING": "=Use it.\n"}, files{"../LICENSE": "=Use it.\n"}, false},
+		"a notice":                  {files{"../NOTICE": "=One.\n"}, files{"../NOTICE": "=Two.\n"}, false},
+		"other terms":               {files{"../LICENSE": "=Use it.\n"}, files{"../LICENSE": "=Pay for it.\n"}, true},
+		"beside our files":          {files{"sub/LICENSE": "=Use it.\n"}, files{"sub/LICENSE": "=Pay for it.\n"}, true},
+		"another SPDX line":         {files{subject: tag + "MIT\n"}, files{subject: tag + "BUSL-1.1\n"}, true},
+		"a first SPDX line":         {files{subject: "base"}, files{subject: tag + "MIT\n"}, false},
+		"a first, restrictive line": {files{subject: "base"}, files{subject: "spdx"}, true},
+		"a new file under the GPL":  {files{}, files{"n.c": "=/* You can redistribute it under the\n * terms of the GNU General Public License. */\n"}, true},
+		"a mention of the GPL":      {files{}, files{"n.c": "=/* Avoids readline, which is GPL. */\n"}, false},
+		"a new folder":              {files{}, files{"new/COPYING": "=Pay for it.\n", "new/n.c": "base"}, true},
+		"a new folder of the same":  {files{"../LICENSE": "=Use it.\n"}, files{"../LICENSE": "=Use it.\n", "new/COPYING": "=Use it.\n", "new/n.c": "base"}, false},
+		"a new file with a choice":  {files{}, files{"n.c": tag + "GPL-2.0-only OR MIT\n"}, false},
+		"a new file of the same":    {files{subject: tag + "MIT\n"}, files{"n.c": tag + "MIT\nint n;\n"}, false},
+		"a new file of another":     {files{subject: tag + "MIT\n"}, files{"n.c": tag + "GPL-3.0\nint n;\n"}, true},
 	} {
 		s := scene{rows: files{"sub/x.c": "mirror edit"}, pinned: c.before, upstream: c.after, ours: files{"sub/x.c": "edit"}}
 		s.pinned["sub/x.c"], s.upstream["sub/x.c"] = "edit", "edit"

@@ -9,7 +9,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -29,7 +28,10 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 	reason = strings.TrimSpace(reason)
 	var next Plan
 	var paths []drift.Path
-	var otherTerms []string
+	move, err = move.withNoted()
+	if err != nil {
+		return Plan{}, err
+	}
 	for i := range commits {
 		c := &commits[i]
 		paths, err = comparedAfter(in, next.Steps, paths)
@@ -42,12 +44,7 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 			return Plan{}, err
 		}
 		plan = plan.then(next)
-		for _, sentence := range termsSincePin(&in, c) {
-			if !slices.Contains(otherTerms, sentence) {
-				otherTerms = append(otherTerms, sentence)
-				plan.Notes = append(plan.Notes, "What is picked was written under other terms than the pin's. "+sentence)
-			}
-		}
+		move.Picked = append(slices.Clip(move.Picked), *c)
 		if len(next.Open()) > 0 {
 			if left := len(commits) - i - 1; left > 0 {
 				plan.Notes = append(plan.Notes, fmt.Sprintf("The pick stops at %s, with %s to go.", object.Short(c.ID), quote.Count(left, "commit")))
@@ -64,15 +61,6 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 	last := planner{Input: in, Move: move}
 	steps, err := last.generateWithPicks(commits, reason)
 	return plan.then(NewPlan(in.Baseline, steps)), err
-}
-
-// termsSincePin tells of a commit that upstream made after it had left the pin's licence, also if we declined that step.
-func termsSincePin(in *drift.Input, c *Commit) []string {
-	if c.InPin || c.Before.Format == 0 {
-		return nil
-	}
-	sentences, _ := licence.CompareFiles(in, licence.Span{Before: in.Upstream, After: c.Before}) // A note is not worth a failed pick.
-	return sentences
 }
 
 // comparedAfter turns all the paths of a comparison into those of a plan's outcome. It
@@ -156,10 +144,7 @@ func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	if len(plan.Open()) == 0 {
 		endDeclines(&plan, p.Baseline, func(note baseline.Declined) bool { return note.Commit == p.commit.ID })
 	}
-	if len(plan.Edits()) == 0 {
-		return plan, nil
-	}
-	found, err := licence.Compare(&p.Input, licence.Span{Before: p.commit.Before, After: p.commit.After}, nil)
+	found, err := p.pickedTerms(steps)
 	plan.Relicensed, plan.Notes = found.Changes, append(plan.Notes, found.Notes...)
 	return plan, err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -125,19 +124,13 @@ func (p *planner) steps(files []*file, decide func(*file) (Step, error)) ([]Step
 	return steps, p.holdOmissions(files, steps)
 }
 
-// plan moves the pin along with the rows, and says whether upstream's licence changes on the way.
+// plan moves the pin along with the rows, and says whether other terms come in.
 func (p *planner) plan(steps []Step, digest string, notes []string) (Plan, error) {
 	plan := p.prepared.then(NewPlan(p.Baseline, steps))
 	if plan.Baseline != nil || p.pinMustMove() {
 		plan.Baseline = p.Pin(cmp.Or(plan.Baseline, p.Baseline), digest)
 	}
-	var leftOut []licence.Span
-	for _, c := range p.Declined {
-		if !slices.ContainsFunc(steps, func(step Step) bool { return slices.Contains(step.overruled, c.ID) }) {
-			leftOut = append(leftOut, licence.Span{Before: c.Before, After: c.After})
-		}
-	}
-	found, err := licence.Compare(&p.Input, licence.Span{Before: p.Pinned, After: p.Upstream}, leftOut)
+	found, err := p.syncedTerms(steps)
 	plan.Relicensed, plan.Notes = found.Changes, slices.Concat(plan.Notes, notes, found.Notes)
 	if len(plan.Relicensed) > 0 && p.Scope.StopsAtNewLicence() && plan.Baseline == nil {
 		// The pin moves past a new licence in any case, so that it stops only one sync.

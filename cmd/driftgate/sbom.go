@@ -6,7 +6,6 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report/sbom"
-	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -25,7 +24,7 @@ func (s *session) sbomCommand() *cli.Command {
 			options := s.workspaceOptions(c)
 			options.Pinned = options.Pinned || options.Ref == ""
 			return reading(c, options, func(w *workspace.Workspace) error {
-				taken, err := inspect.TakeInventory(w)
+				taken, err := sbom.TakeInventory(w)
 				if err != nil {
 					return err
 				}

@@ -1,8 +1,10 @@
-// Package licence tells what a licence text or a file's SPDX line says.
+// Package licence holds the terms of what comes in against the terms of what we hold. Start with [Holding].
+//
+// It goes by upstream's own bytes, because a transform may put the old licence's header on every file.
+// No acceptance is stored: once code is in, its terms are among those that we hold.
 package licence
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -76,12 +78,6 @@ func Terms(text string) string {
 	return strings.Join(words, " ")
 }
 
-// IsWhole reports whether some [Terms] are a licence in themselves, and no mere pointer to one.
-func IsWhole(terms string) bool {
-	isKnown := terms != "" && !strings.Contains(terms, " ")
-	return isKnown || strings.Contains(terms, "warrant")
-}
-
 // namesHolder tells a copyright line from a sentence of the terms that wraps before the word.
 func namesHolder(line string, words []string) bool {
 	if len(words) == 0 || !slices.Contains([]string{"copyright", "c"}, words[0]) {
@@ -108,19 +104,4 @@ func Title(text string) string {
 		return string(title)
 	}
 	return ""
-}
-
-// Declared returns the expression of the first SPDX line in the start of a file, or "".
-func Declared(head []byte) string {
-	_, rest, _ := bytes.Cut(head, []byte("SPDX-License-"+"Identifier:"))
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	return strings.Join(strings.Fields(strings.Trim(string(line), " \t\r*/->")), " ")
-}
-
-// IsPermissive reports whether an SPDX expression, or the [Terms] of a text, ask for little more than credit.
-func IsPermissive(terms string) bool {
-	const zlibGrant = "permission is granted to anyone to use this software for any purpose including commercial applications"
-	known := []string{"0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "CC0-1.0", "ISC", "LLVM-exception", "MIT", "Unlicense", "Zlib", "AND", "OR", "WITH"}
-	isOther := func(word string) bool { return !slices.Contains(known, strings.Trim(word, "()")) }
-	return strings.Contains(terms, zlibGrant) || !slices.ContainsFunc(strings.Fields(terms), isOther)
 }

@@ -67,7 +67,13 @@ func TestTheLicenceIsTheNearestDeclared(t *testing.T) {
 		{gittest.Files{"COPYING": "SPDX-License-Identifier: Homemade-1.0\n"}, "name Homemade-1.0"},
 	} {
 		up, down := gittest.Pair(t)
-		up.Commit(c.upstream)
+		rows := strings.Replace(down.Read("drift-baseline.tsv"), up.Git("rev-parse", "HEAD"), "PIN", 1)
+		before := strings.Fields(up.Git("rev-parse", "HEAD:src/a.c", "HEAD:src/b.c", "HEAD:src/p.c"))
+		rows = strings.Replace(rows, "PIN", up.Commit(c.upstream), 1)
+		for i, after := range strings.Fields(up.Git("rev-parse", "HEAD:src/a.c", "HEAD:src/b.c", "HEAD:src/p.c")) {
+			rows = strings.Replace(rows, before[i], after, 1)
+		}
+		down.Commit(gittest.Files{"drift-baseline.tsv": rows})
 		_, core := described(t, workspace.Options{Dir: down.Dir})
 		var got []string
 		for _, choice := range *cmp.Or(core.Licenses, &cdx.Licenses{}) {

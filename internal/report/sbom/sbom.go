@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
@@ -18,6 +19,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // Write writes the document. The same files give the same bytes. Without an audit, it lists no vulnerabilities.
@@ -43,6 +45,34 @@ func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Result, versi
 		_, err = out.Write(quote.JSON(document))
 	}
 	return err
+}
+
+// TakeInventory lists what the document describes. Files that git does not track are no part of the project, and may be private.
+func TakeInventory(w *workspace.Workspace) (*inspect.Inventory, error) {
+	taken, err := inspect.TakeInventory(w)
+	if err != nil {
+		return nil, err
+	}
+	status, err := w.Status()
+	if err != nil {
+		return nil, err
+	}
+	inIndex := map[string]bool{} // For the paths that differ from HEAD.
+	for _, change := range status.Changes {
+		inIndex[change.Path] = change.Index.Exists() || change.Unmerged
+	}
+	isUntracked := func(p drift.Path) bool {
+		isTracked, isChanged := inIndex[p.Name]
+		if !isChanged && len(status.Ignored) > 0 {
+			committed, _ := w.Head.File(p.Name) // The comparison has read it.
+			return p.Downstream.Exists() && !committed.Exists()
+		}
+		return p.Downstream.Exists() && isChanged && !isTracked
+	}
+	for _, copies := range taken.Judged {
+		copies.Compared.Paths = slices.DeleteFunc(copies.Compared.Paths, isUntracked)
+	}
+	return taken, nil
 }
 
 func reference(upstream string) string { return "upstream:" + upstream }
@@ -75,10 +105,15 @@ func component(copies *check.Judged, location string) (c cdx.Component, err erro
 }
 
 func properties(copies *check.Judged) *[]cdx.Property {
-	counts := copies.Counts
+	files := 0
+	for i := range copies.Compared.Paths {
+		if copies.Compared.Paths[i].Downstream.Exists() {
+			files++
+		}
+	}
 	list := []cdx.Property{
 		{Name: "driftgate:verdict", Value: string(copies.Verdict)},
-		{Name: "driftgate:files", Value: strconv.Itoa(counts.Same + counts.Differs + counts.DownstreamOnly)},
+		{Name: "driftgate:files", Value: strconv.Itoa(files)},
 	}
 	for _, m := range copies.Side.Scope.Maps {
 		list = append(list, cdx.Property{Name: "driftgate:map", Value: quote.LogPath(cmp.Or(m.From, ".")) + " -> " + quote.LogPath(cmp.Or(m.To, "."))})

@@ -13,7 +13,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -34,7 +33,7 @@ func written(t *testing.T, options workspace.Options) (string, gate.Verdict, err
 	must(t, err)
 	defer w.Close()
 	var out strings.Builder
-	taken, err := inspect.TakeInventory(w)
+	taken, err := TakeInventory(w)
 	if err != nil {
 		return "", gate.NotRun, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
@@ -44,7 +45,7 @@ type Audit struct {
 	Adoption       bool // The base has no version 1 baseline for this upstream.
 	OldPin, NewPin baseline.ID
 	Changes        []Change
-	Relicensed     []string            // As in a plan, between the two pins.
+	Relicensed     []string            // As in a plan, for all that the change brings in.
 	Weakenings     []string            // Each way in which the gate now sees less, as a sentence.
 	Added          []baseline.Row      // Divergences that are new, or have a new kind or reason.
 	GivenUp        []baseline.Row      // Divergences that the base had.
@@ -60,6 +61,7 @@ type Audit struct {
 	BaseMoved []string // Files in scope that the base branch has changed since the merge base.
 
 	editedUnderCommits []string
+	arrivals           []licence.Arrival
 }
 
 // Result is the verdict on HEAD, with an audit for each upstream that could be judged.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -54,13 +53,7 @@ func Compare(head drift.Input, base *drift.Input) (Audit, error) {
 	if err := r.compareRows(now, then); err != nil {
 		return Audit{}, err
 	}
-	if r.atOldPin {
-		found, err := licence.Compare(&r.head, licence.Span{Before: base.Upstream, After: head.Upstream}, nil)
-		if err != nil {
-			return Audit{}, err
-		}
-		r.Relicensed = found.Changes
-	}
+	r.arrivals = r.arrivalsIn(now)
 	r.Weakenings, err = r.weakenings(then)
 	return r.Audit, err
 }

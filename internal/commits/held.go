@@ -1,0 +1,50 @@
+package commits
+
+import (
+	"errors"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/licence"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// AllNoted is [Noted], but also with the commits that the side's commit lacks.
+func AllNoted(side *workspace.Side) (picked, declined []mirror.Commit, err error) {
+	if !side.HasHistory() {
+		return nil, nil, nil
+	}
+	ids, _, err := ResolvePicks(side, PicksIn(side.Baseline))
+	if err != nil {
+		return nil, nil, err
+	}
+	picks, err := Load(side, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	ids, err = KnownDeclined(side, func(note baseline.Declined) bool { return note.Source == "" })
+	if err != nil || len(ids) == 0 {
+		return Plain(picks), nil, err
+	}
+	ids, err = InOrder(side, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	declines, err := Load(side, ids)
+	return Plain(picks), Plain(declines), err
+}
+
+// Holding returns what a side holds of its upstream, whichever commit it is compared with.
+func Holding(side *workspace.Side) (_ licence.Holding, err error) {
+	move := mirror.Move{Pinned: side.Upstream}
+	if !side.Baseline.TwoColumn() && side.Commit != side.Baseline.Pin() {
+		atPin, err := workspace.PinOf(side.Source, side.Baseline)
+		if err != nil && !errors.Is(err, git.ErrNoRevision) {
+			return licence.Holding{}, err
+		}
+		move.Pinned = atPin.Snapshot
+	}
+	move.Picked, move.Declined, err = AllNoted(side)
+	return move.Holding(side.Input), err
+}

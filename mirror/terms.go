@@ -1,0 +1,81 @@
+package mirror
+
+import (
+	"cmp"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/licence"
+)
+
+// notedHistory is a [History] that can read the commits which the baseline calls picked and declined, wherever they lie.
+type notedHistory interface {
+	Noted() (picked, declined []Commit, err error)
+}
+
+// withNoted returns the move of a pick. Its upstream is the pin, which has none of the earlier picks.
+func (m Move) withNoted() (_ Move, err error) {
+	if history, knows := m.History.(notedHistory); knows {
+		m.Picked, m.Declined, err = history.Noted()
+	}
+	return m, err
+}
+
+// Holding returns what an input holds of its upstream, given the pin and the noted commits.
+func (m Move) Holding(in drift.Input) licence.Holding {
+	spans := func(commits []Commit) (all []licence.Commit) {
+		for _, c := range commits {
+			all = append(all, licence.Commit{Before: c.Before, After: c.After})
+		}
+		return all
+	}
+	return licence.Holding{Input: in, Pinned: m.Pinned, Picked: spans(m.Picked), Declined: spans(m.Declined)}
+}
+
+// bringsCode reports whether a step puts upstream's content into a copy, or says that the copy has it.
+func (s *Step) bringsCode() bool {
+	if s.Writes {
+		return s.File.Exists()
+	}
+	return s.occupied && s.Action != Leave
+}
+
+// syncedTerms holds what the steps of a sync or a refresh bring against the terms that we hold.
+func (p *planner) syncedTerms(steps []Step) (licence.Findings, error) {
+	byPath := map[string]*Step{}
+	for i := range steps {
+		byPath[steps[i].Path] = &steps[i]
+	}
+	var arrivals []licence.Arrival
+	for i := range p.result.Paths {
+		path := &p.result.Paths[i]
+		step := byPath[path.Name]
+		if step == nil || !step.bringsCode() || !path.HasOriginal() || !path.Upstream.Exists() {
+			continue
+		}
+		a := licence.Arrival{Path: path.Name, Source: path.Source, File: path.Upstream}
+		a.Whole = len(step.overruled) > 0 || step.File == path.Expected
+		record := p.Baseline.Record(cmp.Or(step.From, step.Path))
+		if record.Ours.Exists() {
+			a.Held = record.Base
+		}
+		givesUpDecline := a.Whole && record.Kind != baseline.Mirror
+		if a.Held.Blob != a.File.Blob || step.From != "" || givesUpDecline {
+			arrivals = append(arrivals, a)
+		}
+	}
+	return p.Holding(p.Input).Sync(p.Upstream, arrivals)
+}
+
+// pickedTerms does the same for one commit, whose steps are those of the picker's files.
+func (p *picker) pickedTerms(steps []Step) (licence.Findings, error) {
+	var arrivals []licence.Arrival
+	for i, f := range p.files {
+		if to := f.change.to; to.File.Exists() && steps[i].bringsCode() {
+			arrivals = append(arrivals, licence.Arrival{Path: f.Name, Source: to.Source, Held: f.record.Base, File: to.File})
+		}
+	}
+	move := p.Move
+	move.Pinned = p.Upstream
+	return move.Holding(p.Input).Pick(licence.Commit{Before: p.commit.Before, After: p.commit.After}, p.commit.InPin, arrivals)
+}
