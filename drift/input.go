@@ -101,6 +101,12 @@ func (in *Input) CopyOf(source string) (omittedAs string, copied bool) {
 	return omittedAs, false
 }
 
+// IsOwnCopy reports whether an upstream path is one of the copies themselves, as where both are in one repository.
+func (in *Input) IsOwnCopy(source string) bool {
+	_, listed := in.Baseline.Row(source)
+	return listed && in.Scope.SameRepository
+}
+
 // IsDue reports whether a path is behind, or its deferral has run out.
 func (in *Input) IsDue(p *Path) bool { return p.Behind() || in.Expired(p.Row) }
 

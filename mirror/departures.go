@@ -117,7 +117,7 @@ func UnheldArrivals(in *drift.Input, earlier []drift.Snapshot) (arrivals []renam
 			return nil, err
 		}
 		for _, change := range changes {
-			if !change.After.Exists() || seen[change.Path] {
+			if !change.After.Exists() || seen[change.Path] || in.IsOwnCopy(change.Path) {
 				continue
 			}
 			omittedAs, copied := in.CopyOf(change.Path)

@@ -136,6 +136,9 @@ func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	if err := leaveObstructed(p.Downstream, steps); err != nil {
 		return Plan{}, err
 	}
+	if err := leaveDangling(p.Downstream, steps, nil); err != nil {
+		return Plan{}, err
+	}
 	for i := range steps {
 		steps[i].Commit = p.commit.ID
 	}

@@ -337,7 +337,7 @@ func (r *recorder) recordDeferral(path *drift.Path) (Step, error) {
 	next, earlier := old, cmp.Or(old.Deferred, &baseline.Deferral{})
 	next.Deferred = &baseline.Deferral{Upstream: path.Upstream, Until: cmp.Or(r.Until, earlier.Until), Reasons: r.reasonsAfter(earlier.Reasons)}
 	next.Keeps = cmp.Or(r.Request.Keeps, old.Keeps)
-	if r.Scope.AllowsEdits() && old.Kind != baseline.Mirror {
+	if r.Scope.AllowsEdits() && old.Kind != baseline.Mirror && path.HasOriginal() {
 		next.Ours = path.Downstream
 	}
 	switch row := next.Row(); {
@@ -355,7 +355,7 @@ func (r *recorder) recordDeferral(path *drift.Path) (Step, error) {
 		return Step{}, refuse(path, cause.NeedsReason{Kind: baseline.Deferred})
 	}
 	step := Step{Path: path.Name, Action: UpdateRow, Causes: []cause.Cause{cause.Recorded{Kind: baseline.Deferred}}}
-	if next.Ours != path.Downstream && !r.Scope.AllowsEdits() {
+	if next.Ours != path.Downstream && !(r.Scope.AllowsEdits() && path.HasOriginal()) {
 		step.Open, step.Causes = true, []cause.Cause{cause.DeferredWithEdit}
 	}
 	step.setRecord(next)

@@ -35,6 +35,8 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Cause = OutsideScope
 	case p.TooLarge:
 		f.Cause, f.Message = TooLarge, explainTooLarge(p)
+	case p.Finding == drift.Expired && p.Record().Hold() != "":
+		f.Cause = Held
 	case isGenerated:
 		f.Cause, f.Message = Generated, explainGenerated(p)
 	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:

@@ -79,8 +79,9 @@ const (
 )
 
 // Rules infers the transforms that bring upstream's texts closer to ours.
-func Rules(files []File) Inference {
-	s := &search{texts: make([]*text, len(files))}
+// One that rewrites code must explain differences in leastFiles files.
+func Rules(files []File, leastFiles int) Inference {
+	s := &search{texts: make([]*text, len(files)), leastFiles: leastFiles}
 	for i, file := range files {
 		s.texts[i] = &text{File: file, original: file.Theirs, stale: true}
 	}
@@ -107,10 +108,11 @@ func Rules(files []File) Inference {
 
 // search is the files, as the rules so far have left them.
 type search struct {
-	texts  []*text
-	root   string // The folder that holds them all.
-	enough int    // The fewest differences that a rewrite within lines explains.
-	rules  []*accepted
+	texts      []*text
+	root       string // The folder that holds them all.
+	enough     int    // The fewest differences that a rewrite within lines explains.
+	leastFiles int    // The fewest files in which it does.
+	rules      []*accepted
 }
 
 func (s *search) hasEvidence() bool { return slices.ContainsFunc(s.texts, (*text).isEvidence) }
@@ -158,7 +160,8 @@ func (s *search) accept(rule Rule, try probe) {
 		}
 		kept.explains[e.text] = e.explained
 	}
-	if kept.lines() < several {
+	rewritesCode := rule.Kind == Literal || rule.Kind == Words
+	if kept.lines() < several || rewritesCode && filesExplained(effects) < s.leastFiles {
 		return
 	}
 	each(files, func(_ int, t *text) {

@@ -106,7 +106,7 @@ func TestRules(t *testing.T) {
 			`header "# A\n# B\n" in [**/*.sh]`, 0,
 		},
 	} {
-		if got := Rules(c.files); describe(got.Rules) != c.want || got.After.Lines != c.left {
+		if got := Rules(c.files, 1); describe(got.Rules) != c.want || got.After.Lines != c.left {
 			t.Errorf("%s: got %s, leaving %d lines\nwant %s, leaving %d", name, describe(got.Rules), got.After.Lines, c.want, c.left)
 		}
 	}
@@ -130,7 +130,7 @@ func TestNoRuleSpoilsAnEqualLine(t *testing.T) {
 			}
 			files = append(files, f)
 		}
-		got := Rules(files)
+		got := Rules(files, 1)
 		found += len(got.Rules)
 		for i, f := range files {
 			theirs, ours, expected := splitLines(f.Theirs), splitLines(f.Ours), splitLines(got.Expected[i])
@@ -204,7 +204,7 @@ func TestAWiderLiteralTakesThePlaceOfNarrowerOnes(t *testing.T) {
 		vendored("a.py", lines(4, "from net.errors import E#")+"# See net.Pool.\n"),
 		vendored("b.py", "from net.pool import P\nfrom net.auth import A\nfrom net import N\nnet.warn()\n"),
 		same("c.py", lines(4, "net = connect(#)")),
-	})
+	}, 1)
 	if got, want := describe(found.Rules), `"from net">"from our.net"`; got != want || found.After.Lines != 0 {
 		t.Fatalf("got %s, which leaves %d lines; want %s", got, found.After.Lines, want)
 	}

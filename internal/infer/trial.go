@@ -76,6 +76,16 @@ func total(effects []effect) (explained, broken int) {
 	return explained, broken
 }
 
+func filesExplained(effects []effect) int {
+	files := map[*text]bool{}
+	for _, e := range effects {
+		if e.explained > 0 {
+			files[e.text] = true
+		}
+	}
+	return len(files)
+}
+
 // The share of a text's changes, in percent, that its rule must explain.
 const (
 	mostOccurrences = 75

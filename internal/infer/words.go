@@ -26,14 +26,18 @@ func (s *search) findWords(percent int) {
 	changes := s.nominatedWords()
 	holders := s.holdersOf(changes)
 	var names []renamed
-	families := map[change]int{}
+	families, effects := map[change]int{}, map[change][]effect{}
 	for _, c := range changes {
 		if name, holds := s.tryWord(c, holders[c.old], percent); holds {
 			names = append(names, name)
 			families[c.family()]++
+			effects[c.family()] = append(effects[c.family()], name.effects...)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name renamed) bool { return name.explained < s.enough && families[name.family()] < several })
+	names = slices.DeleteFunc(names, func(name renamed) bool {
+		isRare := name.explained < s.enough && families[name.family()] < several
+		return isRare || filesExplained(effects[name.family()]) < s.leastFiles
+	})
 	for _, rule := range tables(names) {
 		s.accept(rule, byLine(""))
 	}

@@ -19,6 +19,7 @@ const (
 	unexplained trouble = iota
 	frozen
 	unmerged
+	held
 	upstreamMoved
 	tooLargeToCarry
 	weMoved
@@ -40,6 +41,8 @@ func troubleOf(f gate.Finding) trouble {
 	switch f.Cause {
 	case gate.Unmerged:
 		return unmerged
+	case gate.Held:
+		return held
 	case gate.Patches:
 		return patchesDisagree
 	default:
@@ -101,6 +104,9 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + quote.LogArgument(path)}}
 	case unmerged:
 		title, steps = "A conflict is not settled", []Step{{"Resolve it, or check its proposal, then", record}, {"Or undo the sync", "driftgate sync --abort"}}
+	case held:
+		title, steps = "Only a person can tell whether it is right", []Step{
+			{"Look at it with driftgate diff. If it is right, or once you have mended it", record}, {"Or take upstream's", commands.TakeTheirs}}
 	case upstreamMoved:
 		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:

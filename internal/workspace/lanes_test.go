@@ -20,7 +20,7 @@ func TestUpstreamsThatShareASourceShareALane(t *testing.T) {
 		{"url = 'https://h/a'", "shared"}, // It joins the lanes of 0 and 3.
 		{"url = 'https://h/b'\narchive = 'https://h/b.zip'", "5"},
 		{"same_repository = true", "6"},
-		{"url = 'https://h/d'", "shared/inner"},
+		{"url = 'https://h/d'", "shared/inner"}, // Those around it read its tree.
 	} {
 		fmt.Fprintf(&config, "[[upstream]]\nname = 'u%d'\nbaseline = 'b%[1]d'\n%s\n[[upstream.map]]\nto = %q\n", i, u.keys, u.to)
 	}
@@ -29,7 +29,7 @@ func TestUpstreamsThatShareASourceShareALane(t *testing.T) {
 		t.Fatal(err)
 	}
 	w := &Workspace{Scopes: scopes, AllScopes: scopes}
-	if got := fmt.Sprint(w.lanes()); got != "[[0 3 4] [1 5] [2 6] [7]]" {
+	if got := fmt.Sprint(w.lanes()); got != "[[0 3 4 7] [1 5] [2 6]]" {
 		t.Errorf("got %s", got)
 	}
 	w.options.Connect = func(string) (source.Source, error) { return nil, ErrNoConfig }

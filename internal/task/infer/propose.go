@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/infer"
@@ -21,6 +22,15 @@ type Subject struct {
 	Adopting bool
 
 	spared []string // The files that no rule may cover.
+}
+
+// leastFiles says in how many files a rule must show. An archive has no history that
+// could tell a rule in one file from a fix that this file has missed.
+func (s *Subject) leastFiles() int {
+	if s.Archive != (baseline.Archive{}) {
+		return 2
+	}
+	return 1
 }
 
 // Proposal is the config to add to one upstream.
@@ -72,7 +82,7 @@ func (p *Proposal) study(subject *Subject) error {
 		}
 		return nil
 	})
-	p.Inference = infer.Rules(files)
+	p.Inference = infer.Rules(files, subject.leastFiles())
 	for i, c := range texts {
 		if subject.hasUnrecordedEdit(c) {
 			p.Unrecorded = append(p.Unrecorded, c.name)
