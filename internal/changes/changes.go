@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -42,20 +42,29 @@ type Finding struct {
 	Undone bool
 }
 
-// Commit is an upstream commit with its state. Its Paths are ours.
+// Commit is an upstream commit with its state. A merge is judged against its first parent.
 type Commit struct {
-	git.LogEntry
+	history.Commit
 	Finding         // By the content, the baseline's notes and our own history.
 	Content Finding // By the content alone.
 	// Files are those that count: the ones we hold, and new ones that the maps would bring in.
 	// A commit with none touches nothing of ours, and is Carried.
-	Files   []File
-	IsMerge bool // It is judged against its first parent.
+	Files []File
+}
+
+// OurPaths returns the paths of the commit's Files, each once.
+func (c *Commit) OurPaths() []string {
+	var paths []string
+	for _, f := range c.Files {
+		paths = append(paths, f.Path)
+	}
+	return slices.Compact(paths)
 }
 
 // File is a commit's change to one of our files, judged by the content alone.
 type File struct {
 	Source string // The upstream path, as the commit names it.
+	Newest string // The last path that upstream gave the file.
 	Path   string // Ours.
 	Finding
 }
@@ -64,7 +73,7 @@ type File struct {
 type Options struct {
 	Progress io.Writer // Gets a meter, if set.
 	// Ours, if set, is searched from Head for commits that name an upstream one.
-	Ours *git.Repo
+	Ours history.History
 	Head object.ID
 }
 
@@ -76,11 +85,11 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	h, err := readHistory(side, ids)
+	t, err := readTimeline(side, ids)
 	if err != nil {
 		return nil, err
 	}
-	files, err := h.followFiles()
+	files, err := t.originals()
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +102,7 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	}
 	commits := make([]Commit, len(ids))
 	for i, id := range ids {
-		commits[i] = sumUp(h.byID[id], parts[id])
+		commits[i] = sumUp(t.places[id].commit, parts[id])
 	}
 	if err := addOurHistory(commits, parts, options); err != nil {
 		return nil, err
@@ -108,7 +117,7 @@ func Between(side *workspace.Side, from, to object.ID, options Options) ([]Commi
 	if err != nil {
 		return nil, err
 	}
-	if isTracked, err := side.IsAncestor(to, side.Commit); err != nil {
+	if isTracked, err := side.Source.IsAncestor(to, side.Commit); err != nil {
 		return nil, err
 	} else if !isTracked {
 		other := *side
@@ -127,9 +136,9 @@ func List(side *workspace.Side, from, to object.ID) (ids []object.ID, err error)
 	if from == to {
 		return nil, nil
 	}
-	entries, err := side.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true})
+	entries, err := side.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), Changes: true})
 	for _, entry := range entries {
-		if len(entry.Paths) > 0 {
+		if len(entry.Changes) > 0 {
 			ids = append(ids, entry.ID)
 		}
 	}

@@ -6,18 +6,17 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // sumUp judges a commit by the content of its files.
-func sumUp(r *revision, parts []part) Commit {
-	c := Commit{LogEntry: r.LogEntry, IsMerge: len(r.Parents) > 1}
+func sumUp(commit *history.Commit, parts []part) Commit {
+	c := Commit{Commit: *commit}
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.path, b.path) })
 	for _, p := range parts {
-		c.Files = append(c.Files, File{p.source, p.path, findingOf(p.tally)})
-		c.Paths = append(c.Paths, p.path)
+		c.Files = append(c.Files, File{p.source, p.newest, p.path, findingOf(p.tally)})
 	}
-	c.Paths = slices.Compact(c.Paths)
 	if len(parts) == 0 {
 		c.Content = Finding{State: Carried, Evidence: "it changes no file that we hold"}
 	} else {
@@ -28,7 +27,7 @@ func sumUp(r *revision, parts []part) Commit {
 		}
 		c.Content.Evidence = describe(c.Files, c.Content.State)
 	}
-	if c.IsMerge {
+	if c.IsMerge() {
 		c.Content.Evidence = "a merge, judged against its first parent: " + c.Content.Evidence
 	}
 	c.Finding = c.Content

@@ -13,7 +13,7 @@ import (
 
 // copyOf is the place where we hold an upstream file, or should.
 type copyOf struct {
-	*lineage
+	*original
 	side   *workspace.Side
 	path   string
 	source string      // The one of the file's names that leads to path.
@@ -23,15 +23,15 @@ type copyOf struct {
 
 // part is what one of our files says about one commit.
 type part struct {
-	source, path string
-	tally        evidence.Tally
+	source, newest, path string // As in a [File].
+	tally                evidence.Tally
 }
 
 // judgeFiles returns the parts of each commit.
-func judgeFiles(side *workspace.Side, files []*lineage, progress io.Writer) (map[object.ID][]part, error) {
+func judgeFiles(side *workspace.Side, files []*original, progress io.Writer) (map[object.ID][]part, error) {
 	var copies []copyOf
-	for _, l := range files {
-		found, err := findCopies(side, l)
+	for _, o := range files {
+		found, err := findCopies(side, o)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func judgeFiles(side *workspace.Side, files []*lineage, progress io.Writer) (map
 	parts := make(map[object.ID][]part)
 	for i, c := range copies {
 		for n, s := range c.steps {
-			parts[s.ID] = append(parts[s.ID], part{s.Path, c.path, tallies[i][n]})
+			parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tallies[i][n]})
 		}
 	}
 	return parts, nil
@@ -62,16 +62,16 @@ func judgeFiles(side *workspace.Side, files []*lineage, progress io.Writer) (map
 
 // findCopies returns our copies of a file, under the newest of its names that
 // has any. If we hold none, it returns the places that count all the same.
-func findCopies(side *workspace.Side, l *lineage) ([]copyOf, error) {
-	newest, err := side.Upstream.File(l.newestName())
+func findCopies(side *workspace.Side, o *original) ([]copyOf, error) {
+	newest, err := side.Upstream.File(o.newestName())
 	if err != nil {
 		return nil, err
 	}
 	var vacant []copyOf
-	for _, source := range slices.Backward(l.names) {
+	for _, source := range slices.Backward(o.names) {
 		var held []copyOf
 		for _, path := range side.CopiesOf(source) {
-			c := copyOf{lineage: l, side: side, path: path, source: source, newest: newest}
+			c := copyOf{original: o, side: side, path: path, source: source, newest: newest}
 			if c.file, err = side.Downstream.File(path); err != nil {
 				return nil, err
 			}
@@ -107,8 +107,8 @@ func (c copyOf) isOmitted() bool {
 }
 
 // isOnlyOnABranch reports a file that a branch adds which the tracked one has not merged.
-func (l *lineage) isOnlyOnABranch() bool {
-	return len(l.versions) == 0 && l.steps[0].entered == 0 && !l.steps[0].Before.Exists()
+func (o *original) isOnlyOnABranch() bool {
+	return len(o.versions) == 0 && o.steps[0].entered == 0 && !o.steps[0].Before.Exists()
 }
 
 // prefetch spares a partial clone a round trip for each blob.

@@ -79,16 +79,16 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 		// Between its markers, a conflict holds all of upstream's lines.
 		return c.eachStep(func(step) evidence.Tally { return evidence.Fact(evidence.Unclear, "holds conflict markers") }), err
 	}
-	history := evidence.History{Read: c.read, Pin: c.pinned}
+	past := evidence.History{Read: c.read, Pin: c.pinned}
 	for _, v := range c.versions {
-		history.Versions = append(history.Versions, textOf(v.File))
+		past.Versions = append(past.Versions, textOf(v.File))
 	}
 	steps := make([]evidence.Step, len(c.steps))
 	for n, s := range c.steps {
 		steps[n] = evidence.Step{Before: textOf(s.Before), After: textOf(s.After), Passed: s.inPin || expected.Blob == c.file.Blob}
 		steps[n].Earlier, steps[n].Later = c.divide(s)
 	}
-	tallies, err := evidence.Trace(ours, history, steps)
+	tallies, err := evidence.Trace(ours, past, steps)
 	for n := 0; n < len(tallies) && err == nil; n++ {
 		if s := c.steps[n]; !s.After.IsRegular() {
 			tallies[n] = c.judgeWhole(s)
@@ -158,7 +158,7 @@ func (c copyOf) isVersion(versions []version) bool {
 
 func (c copyOf) judgeName(s step) evidence.Tally {
 	switch {
-	case s.from == "":
+	case s.RenamedFrom == "":
 		return evidence.Tally{}
 	case slices.Index(c.names, c.source) < slices.Index(c.names, s.Path):
 		return evidence.Fact(evidence.Absent, "still has the name from before the move to "+quote.Path(s.Path))

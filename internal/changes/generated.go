@@ -6,18 +6,18 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // addOutputs gives each commit that changes a generator's input a part for each output.
 // No line of an input need stand in an output, so only the rows can speak.
-func addOutputs(side *workspace.Side, files []*lineage, ids []object.ID, parts map[object.ID][]part) error {
+func addOutputs(side *workspace.Side, files []*original, ids []object.ID, parts map[object.ID][]part) error {
 	if len(side.Scope.Generators) == 0 {
 		return nil
 	}
-	ahead, err := side.Log(git.LogQuery{From: ids, Not: []object.ID{side.Baseline.Pin()}})
+	ahead, err := side.Log(history.Query{From: ids, Not: []object.ID{side.Baseline.Pin()}})
 	if err != nil {
 		return err
 	}
@@ -29,12 +29,12 @@ func addOutputs(side *workspace.Side, files []*lineage, ids []object.ID, parts m
 	if err != nil {
 		return err
 	}
-	for _, l := range files {
-		for _, s := range l.steps {
-			for _, output := range outputsOf(side, l.names) {
+	for _, o := range files {
+		for _, s := range o.steps {
+			for _, output := range outputsOf(side, o.names) {
 				row, _ := side.Baseline.Row(output)
 				if row.Kind != baseline.Omitted {
-					parts[s.ID] = append(parts[s.ID], part{s.Path, output, tallyOfOutput(row, s.ID, isAhead[s.ID], isCurrent[output])})
+					parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, o.newestName(), output, tallyOfOutput(row, s.commit.ID, isAhead[s.commit.ID], isCurrent[output])})
 				}
 			}
 		}

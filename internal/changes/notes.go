@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -64,14 +65,14 @@ func addOurHistory(commits []Commit, parts map[object.ID][]part, options Options
 		return nil
 	}
 	oldest := slices.MinFunc(commits, func(a, b Commit) int { return a.Date.Compare(b.Date) })
-	messages, err := options.Ours.Messages(options.Head, namesACommit, oldest.Date)
+	naming, err := options.Ours.Log(history.Query{From: []object.ID{options.Head}, Grep: namesACommit, Since: oldest.Date, Messages: true})
 	if err != nil {
 		return err
 	}
 	namedBy := make(map[string]string)
-	for ours, message := range messages {
-		for _, match := range namedCommit.FindAllStringSubmatch(message, -1) {
-			namedBy[match[1]] = max(namedBy[match[1]], object.Short(ours))
+	for _, ours := range naming {
+		for _, match := range namedCommit.FindAllStringSubmatch(ours.Message, -1) {
+			namedBy[match[1]] = max(namedBy[match[1]], object.Short(ours.ID))
 		}
 	}
 	for i := range commits {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -27,16 +27,15 @@ func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	history, err := side.Source.History()
-	if err != nil {
+	if err := side.Source.NeedCommits(); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
-		if err := history.Reach(id); err != nil {
+		if err := side.Source.Reach(id); err != nil {
 			return nil, err
 		}
 	}
-	descriptions, err := history.Describe(ids)
+	descriptions, err := side.Log(history.Query{From: ids, Walk: history.NoWalk, Messages: true})
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +45,7 @@ func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	}
 	all := make([]Commit, len(descriptions))
 	for i, d := range descriptions {
-		if all[i], err = read(side, history, d); err != nil {
+		if all[i], err = read(side, d); err != nil {
 			return nil, err
 		}
 		all[i].InPin = !slices.Contains(ahead, d.ID)
@@ -54,28 +53,21 @@ func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	return all, nil
 }
 
-func read(side *workspace.Side, history source.History, d git.Description) (Commit, error) {
-	after, err := side.Source.Commit(d.ID)
-	if err != nil {
-		return Commit{}, err
+func read(side *workspace.Side, listed *history.Commit) (Commit, error) {
+	if len(listed.Parents) == 0 && side.Source.IsShallow() {
+		return Commit{}, fmt.Errorf("%s is where a shallow clone ends, so its change is unknown; run git fetch --unshallow in %s", object.Short(listed.ID), side.Source)
 	}
-	c := Commit{Commit: mirror.Commit{ID: d.ID, Subject: d.Subject, After: after.Snapshot}, Message: d.Message, IsMerge: len(d.Parents) > 1}
-	if len(d.Parents) > 0 {
-		before, err := side.Source.Commit(d.Parents[0])
-		c.Before = before.Snapshot
-		return c, err
-	}
-	if history.IsShallow() {
-		return c, fmt.Errorf("%s is where a shallow clone ends, so its change is unknown; run git fetch --unshallow in %s", object.Short(d.ID), side.Source)
-	}
-	c.Before = after.Snapshot
-	c.Before.Root = object.ID{}
-	return c, nil
+	before, err := history.Before(side.Source, listed)
+	return Commit{
+		Commit:  mirror.Commit{ID: listed.ID, Subject: listed.Subject, Before: before, After: listed.Snapshot},
+		Message: git.Message{Text: listed.Message, Author: git.Author{Name: listed.Author, Email: listed.Email, Date: listed.AuthorDate}},
+		IsMerge: listed.IsMerge(),
+	}, err
 }
 
 // notIn returns those of the commits that another does not have in its history, oldest first. One that is gone has none.
 func notIn(side *workspace.Side, tip object.ID, ids []object.ID) (others []object.ID, err error) {
-	query := git.LogQuery{From: ids, Ordered: true}
+	query := history.Query{From: ids, Order: history.Topological}
 	if _, err := side.Source.Commit(tip); err == nil {
 		query.Not = []object.ID{tip}
 	}

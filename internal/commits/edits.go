@@ -3,6 +3,7 @@ package commits
 import (
 	"slices"
 
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -19,15 +20,11 @@ func (c *Commit) Edits() ([]Edit, error) {
 
 // Renames returns what a commit renames, by the new path, and its parent. One without a parent renames nothing.
 func Renames(side *workspace.Side, id object.ID) (renames map[string]Edit, parent object.ID, err error) {
-	history, err := side.Source.History()
-	if err != nil {
-		return nil, parent, err
-	}
-	described, err := history.Describe([]object.ID{id})
+	described, err := side.Log(history.Query{From: []object.ID{id}, Walk: history.NoWalk})
 	if err != nil || len(described[0].Parents) == 0 {
 		return nil, parent, err
 	}
-	c, err := read(side, history, described[0])
+	c, err := read(side, described[0])
 	if err != nil {
 		return nil, parent, err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -47,7 +47,7 @@ func Named(sides []*workspace.Side, revisions []string) (*workspace.Side, []Comm
 }
 
 func resolve(side *workspace.Side, revisions []string) (ids []object.ID, inRange map[object.ID]bool, err error) {
-	if _, err := side.Source.History(); err != nil {
+	if err := side.Source.NeedCommits(); err != nil {
 		return nil, nil, err
 	}
 	inRange = map[object.ID]bool{}
@@ -75,9 +75,9 @@ func list(side *workspace.Side, revision string) (ids []object.ID, isRange bool,
 	if err != nil || from.IsZero() {
 		return []object.ID{to}, false, err
 	}
-	entries, err := side.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), ListPaths: true, Ordered: true})
+	entries, err := side.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), Changes: true, Order: history.Topological})
 	for _, entry := range slices.Backward(entries) {
-		if len(entry.Paths) > 0 {
+		if len(entry.Changes) > 0 {
 			ids = append(ids, entry.ID)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -71,7 +72,7 @@ func (c *passed) isCarriedIn(source string) bool {
 
 // listPassed lists the commits since the rows' merge bases, newest first, also those under a file's earlier names.
 // Ours gains those names.
-func listPassed(side *workspace.Side, dropping []drift.Path, ours map[string]string) ([]git.LogEntry, error) {
+func listPassed(side *workspace.Side, dropping []drift.Path, ours map[string]string) ([]*history.Commit, error) {
 	dropping = slices.Clone(dropping)
 	for i := range dropping {
 		dropping[i].Name = dropping[i].Source // So that the listing names upstream's paths.
@@ -82,7 +83,7 @@ func listPassed(side *workspace.Side, dropping []drift.Path, ours map[string]str
 	}
 	oldest := map[string]object.ID{}
 	for _, entry := range entries {
-		for _, source := range entry.Paths {
+		for _, source := range entry.Paths() {
 			oldest[source] = entry.ID
 		}
 	}
@@ -97,7 +98,7 @@ func listPassed(side *workspace.Side, dropping []drift.Path, ours map[string]str
 }
 
 // listBeforeRename goes on where the oldest commit that was listed for a path only gave it its name.
-func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, ours map[string]string) ([]git.LogEntry, error) {
+func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, ours map[string]string) ([]*history.Commit, error) {
 	base := p.Record().Base
 	if oldest.IsZero() || !base.Exists() {
 		return nil, nil
@@ -121,11 +122,7 @@ func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, ours
 }
 
 func judgePassed(side *workspace.Side, outcome drift.Input, dropping []drift.Path, ours map[string]string) ([]passed, error) {
-	history, err := side.Source.History()
-	if err != nil {
-		return nil, err
-	}
-	if err := history.Reach(side.Commit); err != nil {
+	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
 	}
 	entries, err := listPassed(side, dropping, ours)
@@ -138,7 +135,7 @@ func judgePassed(side *workspace.Side, outcome drift.Input, dropping []drift.Pat
 		if sources[entry.ID] == nil {
 			ids = append(ids, entry.ID)
 		}
-		sources[entry.ID] = append(sources[entry.ID], entry.Paths...)
+		sources[entry.ID] = append(sources[entry.ID], entry.Paths()...)
 	}
 	after := *side
 	after.Input = outcome

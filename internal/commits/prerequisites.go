@@ -27,7 +27,7 @@ func Prerequisites(side *workspace.Side, path string, stuck *mirror.Commit, want
 		}
 		sources[c.ID] = c.Files[i].Source
 		isWanted := slices.ContainsFunc(wanted, func(w mirror.Commit) bool { return w.ID == c.ID })
-		if c.Files[i].State != changes.Carried && !c.IsMerge && !isWanted {
+		if c.Files[i].State != changes.Carried && !c.IsMerge() && !isWanted {
 			open = append(open, c.ID)
 		}
 	}

@@ -13,6 +13,18 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// Author is who wrote a commit, and when.
+type Author struct {
+	Name, Email string
+	Date        string // As git reads it.
+}
+
+// Message is what a new commit says. The zero Author stands for the user.
+type Message struct {
+	Text   string
+	Author Author
+}
+
 // NewCommit is a commit that is made without a working tree, an index or the user's settings.
 type NewCommit struct {
 	Tree, Parent object.ID

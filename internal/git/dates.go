@@ -8,19 +8,13 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// Dated is a commit and its committer's date.
-type Dated struct {
-	ID   object.ID
-	Date time.Time
-}
-
-// DateTags returns the commits of some tags. It leaves out those that cannot be read.
-func (r *Repo) DateTags(names []string) map[string]Dated {
+// DateTags returns the commits of some tags, with their dates. It leaves out those that cannot be read.
+func (r *Repo) DateTags(names []string) map[string]Commit {
 	return r.dateEach(names, func(name string) string { return "refs/tags/" + name })
 }
 
 // DateTags is [Repo.DateTags], and fetches the commits in one batch.
-func (rm *Remote) DateTags(names []string) map[string]Dated {
+func (rm *Remote) DateTags(names []string) map[string]Commit {
 	refs, _ := rm.Refs() // Without them, no tag can be read.
 	var ids []object.ID
 	for _, name := range names {
@@ -34,15 +28,16 @@ func (rm *Remote) DateTags(names []string) map[string]Dated {
 	return rm.cache.dateEach(names, func(name string) string { return refs["refs/tags/"+name].String() })
 }
 
-func (r *Repo) dateEach(names []string, revision func(name string) string) map[string]Dated {
-	dated := map[string]Dated{}
+func (r *Repo) dateEach(names []string, revision func(name string) string) map[string]Commit {
+	dated := map[string]Commit{}
 	for _, name := range names {
 		commit, err := r.Resolve(revision(name))
 		if err != nil {
 			continue
 		}
 		if text, err := r.CommitText(commit.ID); err == nil {
-			dated[name] = Dated{commit.ID, committerDate(text)}
+			commit.Date = committerDate(text)
+			dated[name] = commit
 		}
 	}
 	return dated

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/driftgate/driftgate/internal/object"
 )
 
 func TestRedact(t *testing.T) {
@@ -55,7 +57,7 @@ func FuzzListings(f *testing.F) {
 	id := strings.Repeat("a", 40)
 	f.Add("# branch\x001 .M N... 100644 100644 100644 " + id + " " + id + " a b\x00? c\x00! d/\x00u UU N... 100644 100644 100644 100644 " + id + " " + id + " " + id + " e\x00")
 	f.Add(":100644 100755 " + id + " " + id + " M\x00a\x00")
-	f.Add("\x00" + id + "\x00" + id + "\x001\x00Name\x00mail\x00Subject\x00\na\x00")
+	f.Add(id + " " + id + " 1 \x00Name\x00mail\x00Subject\x00\x00\x00\n:100644 100755 " + id + " " + id + " M\x00a\x00")
 	f.Add("1 . a b c d e f g\x00")
 	f.Fuzz(func(t *testing.T, out string) {
 		records := fields(out)
@@ -71,8 +73,8 @@ func FuzzListings(f *testing.F) {
 		if changes, err := parseRawDiff(out); err == nil && 2*len(changes) != len(records) {
 			t.Errorf("%d changes from %d records", len(changes), len(records))
 		}
-		for _, entry := range parseLog(records) {
-			if entry.ID.IsZero() || slices.Contains(entry.Paths, "") {
+		for _, entry := range parseLog(out, object.Snapshot{}) {
+			if entry.ID.IsZero() || slices.Contains(entry.Paths(), "") {
 				t.Errorf("logged %+v", entry)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -235,3 +236,29 @@ func (rm *Remote) Commit(id object.ID) (Commit, error) {
 
 // Cache returns the repository that holds what was fetched. It is nil until a commit has been fetched.
 func (rm *Remote) Cache() *Repo { return rm.cache }
+
+// Reach fetches the history of a commit, if only tips were fetched so far.
+func (rm *Remote) Reach(id object.ID) error {
+	rm.deepen()
+	_, err := rm.Commit(id)
+	return err
+}
+
+// The rest of [history.History] looks the cache up for each question, because a fetch of history can replace it.
+
+// Log lists commits that have been fetched.
+func (rm *Remote) Log(query history.Query) ([]*history.Commit, error) { return rm.cache.Log(query) }
+
+// IsAncestor is [Repo.IsAncestor] for commits that have been fetched.
+func (rm *Remote) IsAncestor(ancestor, descendant object.ID) (bool, error) {
+	return rm.cache.IsAncestor(ancestor, descendant)
+}
+
+// MergeBase is [Repo.MergeBase] for commits that have been fetched.
+func (rm *Remote) MergeBase(a, b object.ID) (object.ID, error) { return rm.cache.MergeBase(a, b) }
+
+// IsShallow reports whether the cache lacks part of the history.
+func (rm *Remote) IsShallow() bool { return rm.cache.IsShallow() }
+
+// MayHold is [Repo.MayHold] for the cache.
+func (rm *Remote) MayHold(blob object.ID) bool { return rm.cache.MayHold(blob) }

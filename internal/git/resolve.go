@@ -7,6 +7,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	gitobject "github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -14,11 +15,8 @@ import (
 // ErrNoRevision marks a name that stands for no commit.
 var ErrNoRevision = errors.New("no such commit, branch or tag")
 
-// Commit is a commit and its files.
-type Commit struct {
-	ID object.ID
-	object.Snapshot
-}
+// Commit is the one commit type of the program.
+type Commit = history.Commit
 
 // Resolve returns the commit that a ref, an id or any other revision names.
 func (r *Repo) Resolve(revision string) (Commit, error) {
@@ -64,7 +62,7 @@ func (r *Repo) Commit(id object.ID) (Commit, error) {
 	if errors.Is(err, object.ErrMissing) {
 		err = fmt.Errorf("%w as %s in %s; fetch it there (git fetch --unshallow, in a shallow clone)", ErrNoRevision, id, r)
 	}
-	return Commit{commit, object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
+	return Commit{ID: commit, Snapshot: object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
 }
 
 func (r *Repo) peel(id object.ID) (commit, tree object.ID, err error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
@@ -92,7 +92,7 @@ func filled(n int, text func() string) *Run {
 		}
 		missing := threeway.Delta{Note: text(), Hunks: []string{fmt.Sprintf("@@ -1,2 +1,2 @@\n %s\n-%s\n+%s\n", text(), text(), text())}}
 		audit.Changes = append(audit.Changes, review.Change{Path: text(), From: text(), Outcome: outcomes[i%len(outcomes)], Reason: text(), Missing: missing})
-		audit.Commits = append(audit.Commits, git.LogEntry{ID: id, Author: text(), Subject: text()})
+		audit.Commits = append(audit.Commits, &history.Commit{ID: id, Author: text(), Subject: text()})
 		for _, rows := range []*[]baseline.Row{&audit.Added, &audit.GivenUp} {
 			*rows = append(*rows, baseline.Row{Path: text(), Kind: baseline.Patch, Reason: text()})
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -145,7 +145,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Changes: each(audit.Changes, func(c review.Change) jsonChange {
 			return jsonChange{quote.Exact(c.Path), c.Outcome, quote.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),
-		Commits: each(audit.Commits, func(c git.LogEntry) jsonCommit {
+		Commits: each(audit.Commits, func(c *history.Commit) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}
 		}),
 		Licence:    each(audit.Relicensed, legible),

@@ -67,8 +67,8 @@ func (p *Printer) logCommit(c *changes.Commit) {
 		title = c.Subject
 	}
 	p.line(unpainted(object.Short(c.ID)+" "), paint(stateStyles[c.State], fmt.Sprintf("%-8s", c.State)), unpainted(" "+title))
-	if len(c.Paths) > 0 {
-		p.Linef("    in %s", quote.List(c.Paths))
+	if len(c.Files) > 0 {
+		p.Linef("    in %s", quote.List(c.OurPaths()))
 	}
 	p.indented("    ", paint(dim, "why: "+c.Evidence))
 }
@@ -124,7 +124,7 @@ func LogJSON(out io.Writer, all []inspect.Listing) error {
 		log := jsonLog{position(l.Side), []jsonLogCommit{}, changes.Count(l.Judged)}
 		for _, c := range l.Listed {
 			files := each(c.Files, func(f changes.File) jsonLogFile { return jsonLogFile{quote.Exact(f.Path), f.State, f.Evidence} })
-			log.Commits = append(log.Commits, jsonLogCommit{c.ID.String(), c.Date, c.Author, c.Subject, each(c.Paths, quote.Exact), c.State, c.Evidence, files})
+			log.Commits = append(log.Commits, jsonLogCommit{c.ID.String(), c.Date, c.Author, c.Subject, each(c.OurPaths(), quote.Exact), c.State, c.Evidence, files})
 		}
 		document.Upstreams = append(document.Upstreams, log)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -140,7 +140,7 @@ func rowItem(row baseline.Row) string {
 	return text
 }
 
-func commitItem(c git.LogEntry) string {
+func commitItem(c *history.Commit) string {
 	return span(short(c.ID.String())) + " " + prose(c.Subject) + " — " + prose(c.Author)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/adopt"
@@ -28,11 +28,11 @@ func (p *Printer) origin(a *adopt.Adopted) {
 	case found == nil, found.Method == origin.NoMatch:
 		p.Linef("%s is pinned to %s.", name, object.Short(a.Commit))
 	case found.Method == origin.Given:
-		p.Linef("%s is pinned to %s.", name, describeCommit(found.LogEntry))
+		p.Linef("%s is pinned to %s.", name, describeCommit(&found.Commit))
 	case found.Method == origin.MergeBase:
-		p.Linef("%s was forked at %s, the merge base of the two histories.", name, describeCommit(found.LogEntry))
+		p.Linef("%s was forked at %s, the merge base of the two histories.", name, describeCommit(&found.Commit))
 	default:
-		p.Linef("%s was copied from %s.", name, describeCommit(found.LogEntry))
+		p.Linef("%s was copied from %s.", name, describeCommit(&found.Commit))
 	}
 	if !a.OldPin.IsZero() && !a.Scope.SameRepository {
 		p.Linef("The pin was %s.", object.Short(a.OldPin))
@@ -117,6 +117,6 @@ func (p *Printer) doubts(found *origin.Origin) {
 	}
 }
 
-func describeCommit(commit git.LogEntry) string {
+func describeCommit(commit *history.Commit) string {
 	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject)
 }

@@ -13,17 +13,18 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/archive"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-func (a *Archives) shelved(id object.ID) (git.Commit, bool) {
-	snapshot, found := a.shelf.Get(id)
-	snapshot.Store = releaseStore{a.shelf, a}
-	return git.Commit{ID: id, Snapshot: snapshot}, found
+func (a *Archives) cached(id object.ID) (history.Commit, bool) {
+	snapshot, found := a.cache.Get(id)
+	snapshot.Store = releaseStore{a.cache, a}
+	return history.Commit{ID: id, Snapshot: snapshot}, found
 }
 
-// fetch puts what is at a release's location now on the shelf, and returns its SHA-256.
+// fetch puts what is at a release's location now into the cache, and returns its SHA-256.
 func (a *Archives) fetch(release baseline.Archive) (id object.ID, err error) {
 	location := Location(a.template, release)
 	if id, done := a.fetched[location]; done {
@@ -38,11 +39,11 @@ func (a *Archives) fetch(release baseline.Archive) (id object.ID, err error) {
 
 func (a *Archives) fetchFrom(location string) (object.ID, error) {
 	// The note holds the hash and the ETag of the last download. Losing it costs only another.
-	notePath := filepath.Join(a.shelf.GitDir, fmt.Sprintf("etag-%x", sha256.Sum256([]byte(location))))
+	notePath := filepath.Join(a.cache.GitDir, fmt.Sprintf("etag-%x", sha256.Sum256([]byte(location))))
 	note, _ := os.ReadFile(notePath)
 	hash, etag, _ := strings.Cut(string(note), " ")
 	last, _ := object.ParseID(hash)
-	if _, isShelved := a.shelf.Get(last); !isShelved {
+	if _, isCached := a.cache.Get(last); !isCached {
 		etag = ""
 	}
 	file, err := a.fetcher.Get(a.ctx, location, etag)
@@ -52,8 +53,8 @@ func (a *Archives) fetchFrom(location string) (object.ID, error) {
 		return object.ID{}, err
 	}
 	defer file.Close()
-	if _, isShelved := a.shelf.Get(file.SHA256); !isShelved {
-		if _, err := a.shelf.Put(file.SHA256, entriesOf(file)); err != nil {
+	if _, isCached := a.cache.Get(file.SHA256); !isCached {
+		if _, err := a.cache.Put(file.SHA256, entriesOf(file)); err != nil {
 			return object.ID{}, err
 		}
 	}
@@ -62,10 +63,10 @@ func (a *Archives) fetchFrom(location string) (object.ID, error) {
 }
 
 func entriesOf(file *archive.File) git.Filler {
-	return func(store func(io.Reader, int64) (int, error)) (files []git.ShelvedFile, err error) {
+	return func(store func(io.Reader, int64) (int, error)) (files []git.ArchiveFile, err error) {
 		entries, err := archive.Read(file, file.Size, store)
 		for _, entry := range entries {
-			files = append(files, git.ShelvedFile{Path: entry.Path, Mode: entry.Mode, Blob: entry.Content})
+			files = append(files, git.ArchiveFile{Path: entry.Path, Mode: entry.Mode, Blob: entry.Content})
 		}
 		return files, err
 	}
@@ -102,7 +103,8 @@ func (s releaseStore) Fetch(ids []object.ID) error {
 			}
 		}
 	}
-	if search(a.known); a.Earlier != nil && !isDone() {
+	search(a.known)
+	if a.Earlier != nil && !isDone() {
 		search(a.Earlier())
 	}
 	// A copy that init found to be older has its base in a release that no baseline names.

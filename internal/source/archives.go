@@ -14,16 +14,18 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/archive"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/version"
 )
 
-// ErrOtherBytes marks an archive that is not the one which a baseline knows under its version.
-var ErrOtherBytes = errors.New("has other bytes than when it was pinned")
+// errOtherBytes marks an archive that is not the one which a baseline knows under its version.
+var errOtherBytes = errors.New("has other bytes than when it was pinned")
 
 // Archives is an upstream whose versions are tar or zip files. The id of a version is the SHA-256 of its file.
 type Archives struct {
+	withoutGraph
 	// Repository opens the repository that has the tags. It is nil if there is none.
 	Repository func() (Source, error)
 	// Earlier lists the releases that the baseline was once pinned to, the last first. It may be nil.
@@ -33,44 +35,51 @@ type Archives struct {
 	template string
 	series   version.Series
 	fetcher  archive.Fetcher
-	shelf    *git.Shelf
+	cache    *git.ArchiveCache
 
-	mutex    sync.Mutex
-	known    []baseline.Archive        // The last learned first.
-	fetched  map[string]object.ID      // By location, so that each is asked for once.
-	searched map[baseline.Archive]bool // The releases that were loaded for the sake of their blobs.
+	mutex        sync.Mutex
+	known        []baseline.Archive                      // The last learned first.
+	fetched      map[string]object.ID                    // By location, so that each is asked for once.
+	searched     map[baseline.Archive]bool               // The releases that were loaded for the sake of their blobs.
+	listed       map[object.ID]bool                      // The releases that Log has returned.
+	predecessors map[baseline.Archive][]baseline.Archive // Of each release, those that its tags lead to.
 }
 
 // OpenArchives opens an upstream that has an archive. Its blobs get ids in the given format.
 func OpenArchives(ctx context.Context, scope *drift.Scope, format object.Format, options Options) (*Archives, error) {
-	shelf, err := git.OpenShelf(ctx, git.Redact(scope.Archive), format, options.Access, options.Trees)
+	cache, err := git.OpenArchiveCache(ctx, git.Redact(scope.Archive), format, options.Access, options.Trees)
 	if err != nil {
 		return nil, err
 	}
 	return &Archives{
-		ctx: ctx, template: scope.Archive, series: seriesOf(scope), shelf: shelf, fetched: map[string]object.ID{}, searched: map[baseline.Archive]bool{},
-		fetcher: archive.Fetcher{Root: options.Root, Scratch: shelf.GitDir, Admit: options.AdmitArchive},
+		ctx: ctx, template: scope.Archive, series: seriesOf(scope), cache: cache,
+		fetched: map[string]object.ID{}, searched: map[baseline.Archive]bool{},
+		listed: map[object.ID]bool{}, predecessors: map[baseline.Archive][]baseline.Archive{},
+		fetcher: archive.Fetcher{Root: options.Root, Scratch: cache.GitDir, Admit: options.AdmitArchive},
 	}, nil
 }
 
-// Learn tells a source the version behind a baseline's pin, which a cold cache needs.
-func Learn(source Source, rows *baseline.Baseline) {
-	if a, isArchive := source.(*Archives); isArchive && rows.Archive() != (baseline.Archive{}) {
-		a.mutex.Lock()
-		defer a.mutex.Unlock()
-		a.known = append(a.known, rows.Archive())
-	}
-}
-
-// Release returns the archive behind an id, or the zero Archive if the source has commits.
-func Release(source Source, id object.ID) baseline.Archive {
-	a, isArchive := source.(*Archives)
-	if !isArchive {
-		return baseline.Archive{}
+// Learn tells the source the version behind a baseline's pin, which a cold cache needs.
+func (a *Archives) Learn(release baseline.Archive) {
+	if release == (baseline.Archive{}) {
+		return
 	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if i := slices.IndexFunc(a.known, func(known baseline.Archive) bool { return known.SHA256 == id }); i >= 0 {
+	a.known = append(a.known, release)
+}
+
+// Pinned returns the archive that a baseline names.
+func (a *Archives) Pinned(pin object.ID, release baseline.Archive) (history.Commit, error) {
+	a.Learn(release)
+	return a.Commit(pin)
+}
+
+// Release returns the archive behind an id that was learned or resolved.
+func (a *Archives) Release(id object.ID) baseline.Archive {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if i := indexOf(a.known, id); i >= 0 {
 		return a.known[i]
 	}
 	return baseline.Archive{}
@@ -82,21 +91,21 @@ func Location(template string, release baseline.Archive) string {
 }
 
 // Resolve takes a version, a tag or a SHA-256. It always asks what is there now.
-func (a *Archives) Resolve(revision string) (git.Commit, error) {
+func (a *Archives) Resolve(revision string) (history.Commit, error) {
 	if id, _ := object.ParseID(revision); object.FormatOf(id) == object.SHA256 {
 		return a.Commit(id)
 	}
 	release, err := a.releaseNamed(revision)
 	if err != nil {
-		return git.Commit{}, err
+		return history.Commit{}, err
 	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if release.SHA256, err = a.fetch(release); err != nil {
-		return git.Commit{}, err
+		return history.Commit{}, err
 	}
 	a.known = slices.Insert(a.known, 0, release)
-	commit, _ := a.shelved(release.SHA256)
+	commit, _ := a.cached(release.SHA256)
 	return commit, nil
 }
 
@@ -123,19 +132,22 @@ func (a *Archives) releaseNamed(revision string) (baseline.Archive, error) {
 	return baseline.Archive{Version: revision}, err
 }
 
-// Commit returns a release that was learned or resolved. One behind a URL comes from the cache if it is there.
-func (a *Archives) Commit(id object.ID) (git.Commit, error) {
-	release := Release(a, id)
-	if release.SHA256.IsZero() {
-		return git.Commit{}, fmt.Errorf("%w: %s is no archive that the baseline names; run driftgate init --redo", git.ErrNoRevision, object.Short(id))
-	}
+// Commit returns a release that was learned, resolved or listed. One behind a URL comes from the cache if it is there.
+func (a *Archives) Commit(id object.ID) (history.Commit, error) {
+	release := a.Release(id)
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
+	if release.SHA256.IsZero() {
+		if commit, isCached := a.cached(id); isCached && a.listed[id] {
+			return commit, nil
+		}
+		return history.Commit{}, fmt.Errorf("%w: %s is no archive that the baseline names; run driftgate init --redo", git.ErrNoRevision, object.Short(id))
+	}
 	return a.load(release)
 }
 
-func (a *Archives) load(release baseline.Archive) (git.Commit, error) {
-	commit, isCached := a.shelved(release.SHA256)
+func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
+	commit, isCached := a.cached(release.SHA256)
 	if isCached && archive.IsRemote(a.template) {
 		return commit, nil
 	}
@@ -147,9 +159,9 @@ func (a *Archives) load(release baseline.Archive) (git.Commit, error) {
 	case err != nil:
 		return commit, err
 	case found == release.SHA256:
-		commit, _ = a.shelved(found)
+		commit, _ = a.cached(found)
 	case !isCached || Location(a.template, release) != a.template:
-		return git.Commit{}, a.otherBytes(release, found)
+		return history.Commit{}, a.otherBytes(release, found)
 	}
 	return commit, nil
 }
@@ -172,7 +184,7 @@ func (a *Archives) RefuseMislabelled(pinned, now baseline.Archive) error {
 // otherBytes returns the error for a release whose file now has another hash.
 func (a *Archives) otherBytes(release baseline.Archive, found object.ID) error {
 	return otherBytesError{fmt.Errorf("version %s, %s, %w: its SHA-256 is %s, and not %s; find out why, and if the new file is meant, run driftgate sync --allow-rewind",
-		quote.Path(release.Version), quote.Path(git.Redact(Location(a.template, release))), ErrOtherBytes, found, release.SHA256)}
+		quote.Path(release.Version), quote.Path(git.Redact(Location(a.template, release))), errOtherBytes, found, release.SHA256)}
 }
 
 // otherBytesError is also an ErrNoRevision, since the pinned archive is gone.
@@ -193,7 +205,7 @@ func (a *Archives) Tags() ([]string, error) {
 }
 
 // DateTags dates the repository's tags.
-func (a *Archives) DateTags(names []string) map[string]git.Dated {
+func (a *Archives) DateTags(names []string) map[string]history.Commit {
 	if a.Repository == nil {
 		return nil
 	}
@@ -204,15 +216,17 @@ func (a *Archives) DateTags(names []string) map[string]git.Dated {
 	return repository.DateTags(names)
 }
 
-// Branch returns "", since archives have none.
-func (a *Archives) Branch() (string, error) { return "", nil }
-
-// History returns an [ErrNoHistory]. A repository's commits would not be the archive's, which often has other files.
-func (a *Archives) History() (History, error) {
-	return nil, fmt.Errorf("an archive %w; driftgate diff --incoming shows what a new version changes", ErrNoHistory)
+// JudgeMove goes by the versions of the two archives.
+func (a *Archives) JudgeMove(move Move) (MoveVerdict, error) {
+	verdict, err := judgeByVersions(a, move)
+	// A location without a version in it serves one archive after another.
+	if errors.Is(verdict.Gone, errOtherBytes) && Location(a.template, move.FromRelease) != a.template {
+		verdict.Tampered = true
+	}
+	return verdict, err
 }
 
 // Close releases the cache.
-func (a *Archives) Close() { a.shelf.Close() }
+func (a *Archives) Close() { a.cache.Close() }
 
 func (a *Archives) String() string { return quote.Path(git.Redact(a.template)) }

@@ -6,54 +6,42 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 // HasHistory reports whether the upstream has commits, and not only snapshots.
-func (s *Side) HasHistory() bool {
-	_, err := s.Source.History()
-	return err == nil
-}
+func (s *Side) HasHistory() bool { return s.Source.NeedCommits() == nil }
 
 // Log lists commits of the side's upstream.
-func (s *Side) Log(query git.LogQuery) ([]git.LogEntry, error) {
-	history, err := s.Source.History()
-	if err != nil {
-		return nil, err
-	}
-	return history.Log(query)
+func (s *Side) Log(query history.Query) ([]*history.Commit, error) { return s.Source.Log(query) }
+
+// JudgeMove says what the pin would lose by going from another version to the side's own.
+func (s *Side) JudgeMove(from object.ID, release baseline.Archive) (source.MoveVerdict, error) {
+	to := history.Commit{ID: s.Commit, Snapshot: s.Upstream}
+	return s.Source.JudgeMove(source.Move{From: from, FromRelease: release, To: to, Folders: s.Folders(), InScope: s.follows})
 }
 
-// IsAncestor reports whether an upstream commit is, or is in the history of, another.
-func (s *Side) IsAncestor(ancestor, descendant object.ID) (bool, error) {
-	history, err := s.Source.History()
-	if err != nil {
-		return false, err
+// follows reports whether an upstream path is in scope. Under only_existing, a copy counts even without a row.
+func (s *Side) follows(path string) bool {
+	if len(s.CopiesOf(path))+len(s.Scope.OutputsOf(path)) > 0 {
+		return true
 	}
-	return history.IsAncestor(ancestor, descendant)
+	return slices.ContainsFunc(s.Scope.Places(path), func(name string) bool {
+		ours, err := s.Downstream.File(name)
+		return err != nil || ours.Exists()
+	})
 }
 
 // Commits lists upstream's commits after from, up to to, that touch our files, newest first.
-// The Paths of each are our paths.
-func (s *Side) Commits(from, to object.ID) ([]git.LogEntry, error) {
-	if from == to || !s.HasHistory() {
+// Their changes are under our paths.
+func (s *Side) Commits(from, to object.ID) ([]*history.Commit, error) {
+	if from == to {
 		return nil, nil
 	}
-	commits, err := s.Log(git.LogQuery{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), ListPaths: true})
-	return MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), s.Scope.OutputsOf(source)...) }), err
-}
-
-// MapPaths replaces each path of each commit, and drops the commits that are left with none.
-func MapPaths(commits []git.LogEntry, replace func(path string) []string) []git.LogEntry {
-	for i := range commits {
-		var replaced []string
-		for _, path := range commits[i].Paths {
-			replaced = append(replaced, replace(path)...)
-		}
-		commits[i].Paths = replaced
-	}
-	return slices.DeleteFunc(commits, func(commit git.LogEntry) bool { return len(commit.Paths) == 0 })
+	commits, err := s.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), Changes: true})
+	return history.MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), s.Scope.OutputsOf(source)...) }), err
 }
 
 // CopiesOf returns the downstream paths in scope that stand for an upstream path.
@@ -95,7 +83,7 @@ func isWaiting(p *drift.Path) bool {
 
 // NotCarried lists the commits behind the waiting paths, newest first. For a
 // row that the pin has left behind, they go back to the row's own blob.
-func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
+func (s *Side) NotCarried(waiting []drift.Path) ([]*history.Commit, error) {
 	if len(waiting) == 0 || !s.HasHistory() {
 		return nil, nil
 	}
@@ -107,7 +95,8 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
 	var older []string
 	outputs := map[string]bool{}
 	for _, p := range waiting {
-		if outputs[p.Name] = p.InScope() && !p.HasOriginal(); outputs[p.Name] {
+		if p.InScope() && !p.HasOriginal() {
+			outputs[p.Name] = true
 			continue
 		}
 		places[p.Source] = append(places[p.Source], p.Name)
@@ -118,34 +107,33 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]git.LogEntry, error) {
 			bases[p.Source], older = base, append(older, p.Source)
 		}
 	}
-	commits, err := s.Log(git.LogQuery{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), ListPaths: true})
-	if err == nil && len(older) > 0 {
-		var earlier []git.LogEntry
-		if earlier, err = s.Log(git.LogQuery{From: []object.ID{atPin.ID}, Paths: older, ListPaths: true}); err == nil {
-			err = keepAfterBases(atPin.Snapshot, earlier, bases)
+	commits, err := s.Log(history.Query{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), Changes: true})
+	if err != nil {
+		return nil, err
+	}
+	if len(older) > 0 {
+		earlier, err := s.Log(history.Query{From: []object.ID{atPin.ID}, Paths: older, Changes: true})
+		if err != nil {
+			return nil, err
 		}
+		keepAfterBases(earlier, bases)
 		commits = append(commits, earlier...)
 	}
-	return MapPaths(commits, func(source string) []string {
+	return history.MapPaths(commits, func(source string) []string {
 		return append(slices.DeleteFunc(s.Scope.OutputsOf(source), func(name string) bool { return !outputs[name] }), places[source]...)
-	}), err
+	}), nil
 }
 
 // keepAfterBases strikes each path from the commit that made its base, and from all older ones.
-func keepAfterBases(tree drift.Snapshot, commits []git.LogEntry, bases map[string]drift.File) (err error) {
-	for i := range commits {
-		tree.Root = commits[i].Tree
-		commits[i].Paths = slices.DeleteFunc(commits[i].Paths, func(source string) bool {
-			base, open := bases[source]
-			if open && err == nil {
-				var file drift.File
-				if file, err = tree.File(source); file == base {
-					delete(bases, source)
-					return true
-				}
+func keepAfterBases(commits []*history.Commit, bases map[string]drift.File) {
+	for _, commit := range commits {
+		commit.Changes = slices.DeleteFunc(commit.Changes, func(change history.Change) bool {
+			base, isOpen := bases[change.Path]
+			if isOpen && change.After == base {
+				delete(bases, change.Path)
+				return true
 			}
-			return !open
+			return !isOpen
 		})
 	}
-	return err
 }

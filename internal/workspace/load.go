@@ -143,9 +143,9 @@ func (w *Workspace) targetArchive(src *source.Archives, scope *drift.Scope, rows
 	if err != nil {
 		return git.Commit{}, "", err
 	}
-	source.Learn(src, pinned)
+	src.Learn(pinned.Archive())
 	commit, name, err := w.targetCommit(src, scope, rows)
-	old, now := pinned.Archive(), source.Release(src, commit.ID)
+	old, now := pinned.Archive(), src.Release(commit.ID)
 	if err == nil && !w.options.AcceptOtherBytes {
 		err = src.RefuseMislabelled(old, now)
 	}
@@ -176,12 +176,7 @@ func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows fun
 
 // PinOf returns the version that a baseline is pinned to. Its error is a [git.ErrNoRevision] if that is gone.
 func PinOf(src source.Source, rows *baseline.Baseline) (git.Commit, error) {
-	_, hasArchives := src.(*source.Archives)
-	if version := rows.Archive().Version; version != "" && !hasArchives {
-		return git.Commit{}, fmt.Errorf("%w: it is the archive %s, and the config names none now; run driftgate init --redo", git.ErrNoRevision, quote.Path(version))
-	}
-	source.Learn(src, rows)
-	return src.Commit(rows.Pin())
+	return src.Pinned(rows.Pin(), rows.Archive())
 }
 
 // tracked is [source.Tracked], with a warning where that may not be what the user means to follow.
@@ -215,7 +210,7 @@ func (s *Side) On(commit git.Commit) (drift.Input, error) {
 func (s *Side) preload(commit git.Commit) (drift.Input, error) {
 	in := s.Input
 	in.Upstream, in.Commit, in.Ref = commit.Snapshot, commit.ID, object.Short(commit.ID)
-	in.Archive = source.Release(s.Source, commit.ID)
+	in.Archive = s.Source.Release(commit.ID)
 	return in, drift.Preload(in)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 )
@@ -18,7 +18,7 @@ func (w *Workspace) Source(scope *drift.Scope) (source.Source, error) {
 	switch {
 	case scope.SameRepository:
 		changes, err := w.changes()
-		return source.Itself(changes.snapshot), err
+		return source.Itself(changes.snapshot, w.Repo, w.Head), err
 	case scope.Archive != "":
 		return w.archives(scope)
 	case scope.URL == "":
@@ -49,9 +49,9 @@ func (w *Workspace) archives(scope *drift.Scope) (source.Source, error) {
 // earlierArchives looks in the baseline's history for the releases from which a deferred or unmerged row may be.
 func (w *Workspace) earlierArchives(scope *drift.Scope) (releases []baseline.Archive) {
 	const mostCommits, mostReleases = 200, 8
-	commits, _ := w.Repo.Log(git.LogQuery{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, FullHistory: true, Limit: mostCommits})
+	commits, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, Walk: history.FullHistory, Limit: mostCommits})
 	for i := 0; i < len(commits) && len(releases) < mostReleases; i++ {
-		content, _ := w.ReadFrom(object.Snapshot{Store: w.Repo, Format: w.Repo.Format, Root: commits[i].Tree}, scope.Baseline)
+		content, _ := w.ReadFrom(commits[i].Snapshot, scope.Baseline)
 		rows, err := baseline.Parse(scope.Baseline, content)
 		if err == nil && rows.Archive().Version != "" && !slices.Contains(releases, rows.Archive()) {
 			releases = append(releases, rows.Archive())

@@ -188,7 +188,7 @@ func (b *syncBranch) holdsProposal(p *proposal) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	return p.IsAncestor(tip.pin, p.Commit)
+	return p.Source.IsAncestor(tip.pin, p.Commit)
 }
 
 func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error) {

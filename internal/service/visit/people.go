@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/service/board"
 )
@@ -104,7 +105,7 @@ func (b *syncBranch) tipIsMerged() (bool, error) {
 // squashedSince finds a squash that the forge knows nothing of: a commit of the default
 // branch, no older than the tip, that has every file that the branch touched as the tip has it.
 func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
-	own, err := b.git().Log(git.LogQuery{From: []object.ID{b.found.ID}, Not: []object.ID{b.main.ID}, ListPaths: true})
+	own, err := b.git().Log(history.Query{From: []object.ID{b.found.ID}, Not: []object.ID{b.main.ID}, Changes: true})
 	if err != nil {
 		return false, err
 	}
@@ -117,20 +118,18 @@ func (b *syncBranch) squashedSince(base object.ID) (bool, error) {
 		return false, err
 	}
 	for _, commit := range own {
-		changed = append(changed, commit.Paths...) // Undoing a change is work too.
+		changed = append(changed, commit.Paths()...) // Undoing a change is work too.
 	}
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
-	commits, err := b.git().Log(git.LogQuery{
+	commits, err := b.git().Log(history.Query{
 		From: []object.ID{b.main.ID}, Not: []object.ID{base}, Paths: changed, Since: own[0].Date, Limit: squashSearchLimit,
 	})
 	if err != nil {
 		return false, err
 	}
 	for _, commit := range commits {
-		then := b.main.Snapshot
-		then.Root = commit.Tree
-		differing, err := object.Changed(then, b.found.Snapshot, nil)
+		differing, err := object.Changed(commit.Snapshot, b.found.Snapshot, nil)
 		if err != nil {
 			return false, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
@@ -222,7 +223,7 @@ func pinOf(j *check.Judged, last board.Pin) board.Pin {
 		return last
 	}
 	pin := board.Pin{Commit: id.String()}
-	if commits, err := j.Side.Log(git.LogQuery{From: []object.ID{id}, Limit: 1}); err == nil && len(commits) == 1 {
+	if commits, err := j.Side.Log(history.Query{From: []object.ID{id}, Limit: 1}); err == nil && len(commits) == 1 {
 		pin.Date = commits[0].Date.UTC()
 	}
 	return pin

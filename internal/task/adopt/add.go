@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
@@ -190,7 +191,7 @@ func (d *draft) guessPatterns() ([]string, error) {
 	}
 	if added.Archive != "" {
 		// Without history there is no origin to look near, so the newest tags decide.
-		added.TagPattern, err = source.GuessPatterns(src, versionRange, "", func() (git.Dated, error) { return git.Dated{Date: d.w.Now()}, nil })
+		added.TagPattern, err = source.GuessPatterns(src, versionRange, "", func() (history.Commit, error) { return history.Commit{Date: d.w.Now()}, nil })
 		return added.TagPattern, cmp.Or(err, d.open())
 	}
 	added.Tags = "" // Until there is a pattern, the origin is sought from the default branch.
@@ -201,15 +202,15 @@ func (d *draft) guessPatterns() ([]string, error) {
 	return added.TagPattern, d.open()
 }
 
-func (d *draft) origin() (git.Dated, error) {
+func (d *draft) origin() (history.Commit, error) {
 	if err := d.open(); err != nil {
-		return git.Dated{}, err
+		return history.Commit{}, err
 	}
 	_, found, err := d.search(d.scope())
 	if err != nil {
-		return git.Dated{}, err
+		return history.Commit{}, err
 	}
-	return git.Dated{ID: found.ID, Date: found.Date}, nil
+	return found.Commit, nil
 }
 
 func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {

@@ -16,7 +16,7 @@ import (
 // What only that branch has is then a patch of ours. As part of a base, the next sync would take it out unasked.
 func leaveSideBranch(query *origin.Query) error {
 	side := query.Side
-	if query.Pin.IsZero() || len(query.Recorded) == 0 || !side.HasHistory() {
+	if query.Pin.IsZero() || len(query.Recorded) == 0 {
 		return nil
 	}
 	old, err := workspace.PinOf(side.Source, side.Baseline)
@@ -43,15 +43,11 @@ func leaveSideBranch(query *origin.Query) error {
 
 // forkAfter returns the commit at which a branch leaves the tracked ref, or none if that does not contain since.
 func forkAfter(side *workspace.Side, branch, since object.ID) (none git.Commit, err error) {
-	history, err := side.Source.History()
-	if err != nil {
-		return none, err
-	}
-	fork, err := history.MergeBase(branch, side.Commit)
+	fork, err := side.Source.MergeBase(branch, side.Commit)
 	if err != nil || fork.IsZero() {
 		return none, err
 	}
-	if contains, err := history.IsAncestor(since, fork); err != nil || !contains {
+	if contains, err := side.Source.IsAncestor(since, fork); err != nil || !contains {
 		return none, err
 	}
 	return side.Source.Commit(fork)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -97,9 +98,13 @@ func (im *importer) read() (entries []vendoring.Entry, err error) {
 	if im.files, err = im.w.SnapshotFor(&baseline.Baseline{}); err != nil {
 		return nil, err
 	}
-	messages, err := im.w.Repo.MessagesWith(vendoring.SubtreeTrailer, im.w.Head.ID)
+	subtrees, err := im.w.Repo.Log(history.Query{From: []object.ID{im.w.Head.ID}, Grep: "^[[:space:]]*" + vendoring.SubtreeTrailer, Order: history.ChildrenFirst, Messages: true})
 	if err != nil {
 		return nil, err
+	}
+	var messages []string
+	for _, commit := range subtrees {
+		messages = append(messages, commit.Message)
 	}
 	if entries, err = vendoring.Read(im.files, messages); err == nil && len(entries) == 0 {
 		err = errors.New("there is no record of git subtree, git-subrepo, Braid, vendir or dfetch here (a shallow clone hides git subtree's); add a copy with driftgate init --upstream URL --to FOLDER")

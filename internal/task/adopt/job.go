@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
@@ -204,11 +204,11 @@ func outputsOfUnknownOrigin(side *workspace.Side, found *origin.Origin) (outputs
 			outputs = append(outputs, generator.Outputs...) // Nothing shows that the inputs have stayed the same.
 			continue
 		}
-		commits, err := side.Log(git.LogQuery{From: []object.ID{found.ID}, Paths: side.Folders(), ListPaths: true})
+		commits, err := side.Log(history.Query{From: []object.ID{found.ID}, Paths: side.Folders(), Changes: true})
 		if err != nil {
 			return nil, err
 		}
-		commits = slices.DeleteFunc(commits, func(c git.LogEntry) bool { return !slices.ContainsFunc(c.Paths, generator.Reads) })
+		commits = slices.DeleteFunc(commits, func(c *history.Commit) bool { return !slices.ContainsFunc(c.Paths(), generator.Reads) })
 		if len(commits) > 1 {
 			outputs = append(outputs, generator.Outputs...)
 		}

@@ -14,7 +14,7 @@ import (
 
 // isNotesIn reports whether a commit's change to an upstream file only tells of a release, and has no part in a fix.
 // The name cannot settle that for version.py, which may hold a number or a parser.
-func (h *history) isNotesIn(commit object.ID, source string) bool {
+func (h *graph) isNotesIn(commit object.ID, source string) bool {
 	if !isVersionCode(source) {
 		return isNotes(source)
 	}
@@ -26,12 +26,12 @@ func (h *history) isNotesIn(commit object.ID, source string) bool {
 }
 
 // isAsideIn reports a change that comes along with a fix: to notes, documents and tests.
-func (h *history) isAsideIn(commit object.ID, source string) bool {
+func (h *graph) isAsideIn(commit object.ID, source string) bool {
 	return isDocumentOrTest(source) || h.isNotesIn(commit, source)
 }
 
 // onlyRenumbers is false for a file that cannot be compared, so that the audit asks for its change.
-func (h *history) onlyRenumbers(commit object.ID, source string) bool {
+func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
 	read := func(snapshot object.Snapshot) ([]byte, error) {
 		file, err := snapshot.File(source)
 		if err != nil || !file.IsRegular() {

@@ -13,7 +13,7 @@ import (
 // files returns what the content says of a wanted commit, for those of our files that bear on a flaw.
 // A backport may leave out the notes, the documents and the tests.
 func (c *copied) files(commit object.ID) []changes.File {
-	for _, isBeside := range []func(object.ID, string) bool{c.history.isAsideIn, c.history.isNotesIn} {
+	for _, isBeside := range []func(object.ID, string) bool{c.graph.isAsideIn, c.graph.isNotesIn} {
 		files := slices.DeleteFunc(slices.Clone(c.judged[commit].Files), func(f changes.File) bool { return !c.holds(f.Path) || isBeside(commit, f.Source) })
 		if len(files) > 0 {
 			return files
@@ -68,7 +68,7 @@ func (c *copied) areOlder(paths []string, commit object.ID) bool {
 	isUntouched := func(path string) bool {
 		return c.arePlain(append([]string{path}, c.heirs[edit{commit, path}].paths...))
 	}
-	return all(paths, isUntouched) && !c.isBehindPin(commit) && c.history.contains(commit, c.atPin.Commit)
+	return all(paths, isUntouched) && !c.isBehindPin(commit) && c.graph.contains(commit, c.atPin.Commit)
 }
 
 // weigh lets a file count as carried only on strong evidence.
@@ -83,7 +83,7 @@ func (c *copied) weigh(commit object.ID, f changes.File) (changes.State, string)
 	case c.whole[edit{commit, f.Path}]:
 		return changes.Carried, "our copy has every line that it adds, and none that it removes"
 	case isReplaced && c.hasHeir(heir):
-		return changes.Carried, "upstream replaced it with " + c.history.name(heir.commit) + ", which our copy has"
+		return changes.Carried, "upstream replaced it with " + c.graph.name(heir.commit) + ", which our copy has"
 	case wasRemoved && isPlain && !isBehindPin:
 		return changes.Open, f.Evidence
 	case !wasRemoved && isPlain && isBehindPin && f.State != changes.Open:

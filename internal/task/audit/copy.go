@@ -16,7 +16,7 @@ import (
 // copied is our copy of an upstream, and what its content says of upstream's commits.
 type copied struct {
 	side      *workspace.Side
-	history   *history
+	graph     *graph
 	atPin     drift.Input
 	held      map[string]drift.Path // By our path, as they compare with the pin.
 	edited    map[string]bool       // The upstream paths of those that are not upstream's own file at the pin.
@@ -32,7 +32,7 @@ type copied struct {
 	heirs map[edit]heir
 }
 
-func readCopy(side *workspace.Side, h *history) (*copied, error) {
+func readCopy(side *workspace.Side, h *graph) (*copied, error) {
 	atPin, err := side.At(side.Baseline.Pin())
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func readCopy(side *workspace.Side, h *history) (*copied, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &copied{side: side, history: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
+	c := &copied{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
 		rewritten: map[string]bool{}, undone: map[edit]bool{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, heirs: map[edit]heir{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {
@@ -83,7 +83,7 @@ func (c *copied) arePlain(paths []string) bool {
 }
 
 func (c *copied) isBehindPin(commit object.ID) bool {
-	return c.history.contains(c.atPin.Commit, commit)
+	return c.graph.contains(c.atPin.Commit, commit)
 }
 
 // inDoubt drops the commits that our copy has for certain: they lead to the pin, and neither we nor the transforms edited their files.
@@ -105,7 +105,7 @@ func (c *copied) mayTouchEdits(commit object.ID) (bool, error) {
 	if c.isPlain() && len(c.rewritten) == 0 {
 		return false, nil
 	}
-	sources, err := c.history.changedPaths(commit)
+	sources, err := c.graph.changedPaths(commit)
 	if err != nil {
 		return false, err
 	}
@@ -143,7 +143,7 @@ func (c *copied) look(progress io.Writer) error {
 }
 
 func (c *copied) noteUndone(commit object.ID) error {
-	parent, child := c.history.snapshots(commit)
+	parent, child := c.graph.snapshots(commit)
 	for _, f := range c.files(commit) {
 		if f.State == changes.Open {
 			continue
@@ -175,7 +175,7 @@ func (c *copied) holds(path string) bool { return c.held[path].Downstream.Exists
 
 // versions returns an upstream file before and after a commit, as they would read at one of our paths, and our file there.
 func (c *copied) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
-	parent, child := c.history.snapshots(commit)
+	parent, child := c.graph.snapshots(commit)
 	before, beforeErr := c.expected(parent, source, path)
 	after, afterErr := c.expected(child, source, path)
 	if file := c.held[path].Downstream; file.IsRegular() {

@@ -81,7 +81,7 @@ func gatherShared(ctx context.Context, subjects []*subject, options *Options, pr
 // readingKey holds all that decides which records concern the subject.
 func (s *subject) readingKey(options *Options) (string, error) {
 	key := fmt.Sprintf("%q %s", s.urls, s.Commit)
-	isBehindTip, err := s.IsAncestor(s.pin, s.Commit)
+	isBehindTip, err := s.Source.IsAncestor(s.pin, s.Commit)
 	if asksByPin := len(options.Databases) == 0; asksByPin || !isBehindTip {
 		key += " " + s.pin.String()
 	}

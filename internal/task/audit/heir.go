@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -31,11 +31,11 @@ func (c *copied) heirOf(fix object.ID, f changes.File) (heir, error) {
 	if err != nil {
 		return heir{}, err
 	}
-	later, err := c.side.Log(git.LogQuery{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}, Paths: []string{f.Source}})
+	later, err := c.side.Log(history.Query{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}, Paths: []string{f.Source}})
 	if err != nil {
 		return heir{}, err
 	}
-	later = slices.DeleteFunc(later, func(commit git.LogEntry) bool { return !c.history.contains(commit.ID, fix) })
+	later = slices.DeleteFunc(later, func(commit *history.Commit) bool { return !c.graph.contains(commit.ID, fix) })
 	for _, commit := range slices.Backward(later) {
 		_, then, _, err := c.versions(commit.ID, f.Source, f.Path)
 		if err != nil {
@@ -60,11 +60,11 @@ func (c *copied) heirOf(fix object.ID, f changes.File) (heir, error) {
 
 // newWork returns our files to which a commit adds lines that upstream lacked before a fix.
 func (c *copied) newWork(commit, fix object.ID) (paths []string, err error) {
-	sources, err := c.history.changedPaths(commit)
+	sources, err := c.graph.changedPaths(commit)
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range slices.DeleteFunc(sources, func(source string) bool { return c.history.isAsideIn(commit, source) }) {
+	for _, source := range slices.DeleteFunc(sources, func(source string) bool { return c.graph.isAsideIn(commit, source) }) {
 		for _, path := range c.copiesOf(source) {
 			before, after, _, err := c.versions(commit, source, path)
 			unfixed, _, _, unfixedErr := c.versions(fix, source, path)

@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-// history is an upstream's graph of commits, on every branch. It is held in
+// graph is an upstream's commits, on every branch. It is held in
 // memory, so that the commits of a whole database can be looked up without git.
-type history struct {
+type graph struct {
 	side    *workspace.Side
-	commits []git.LogEntry
+	commits []*history.Commit
 	index   map[object.ID]int
 	reached map[object.ID]commitSet
 	tags    map[string]object.ID
@@ -30,9 +31,9 @@ type commitSet []uint64
 
 func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64)) != 0 }
 
-func readHistory(side *workspace.Side) (*history, error) {
-	src, err := side.Source.History()
-	if err != nil {
+func readGraph(side *workspace.Side) (*graph, error) {
+	src := side.Source
+	if src.NeedCommits() != nil {
 		return nil, fmt.Errorf("an audit finds fixes by their commits, and this upstream %w; audit the other upstreams with --name", source.ErrNoHistory)
 	}
 	tips, err := src.Everything()
@@ -45,14 +46,14 @@ func readHistory(side *workspace.Side) (*history, error) {
 	if _, err := side.Source.Commit(side.Baseline.Pin()); err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
 	}
-	h := &history{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, renumbers: map[edit]bool{}}
-	if err := h.add(git.LogQuery{From: append(tips, side.Commit, side.Baseline.Pin())}); err != nil {
+	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, renumbers: map[edit]bool{}}
+	if err := h.add(history.Query{From: append(tips, side.Commit, side.Baseline.Pin())}); err != nil {
 		return nil, err
 	}
 	return h, h.readTags()
 }
 
-func (h *history) add(query git.LogQuery) error {
+func (h *graph) add(query history.Query) error {
 	commits, err := h.side.Log(query)
 	for _, commit := range commits {
 		if _, known := h.index[commit.ID]; !known {
@@ -62,7 +63,7 @@ func (h *history) add(query git.LogQuery) error {
 	return err
 }
 
-func (h *history) readTags() error {
+func (h *graph) readTags() error {
 	names, err := h.side.Source.Tags()
 	slices.Sort(names)
 	dated := h.side.Source.DateTags(names)
@@ -76,14 +77,14 @@ func (h *history) readTags() error {
 }
 
 // has reports whether a text is the full id of a commit on some branch or tag.
-func (h *history) has(text string) bool {
+func (h *graph) has(text string) bool {
 	id, _ := object.ParseID(strings.ToLower(text))
 	_, known := h.index[id]
 	return known
 }
 
 // find returns the commit with an id, which may be shortened. It is zero if the upstream has none, or several.
-func (h *history) find(text string) (object.ID, error) {
+func (h *graph) find(text string) (object.ID, error) {
 	text = strings.ToLower(text)
 	id, isWhole := object.ParseID(text)
 	switch {
@@ -101,10 +102,10 @@ func (h *history) find(text string) (object.ID, error) {
 	} else if err != nil {
 		return object.ID{}, err
 	}
-	return commit.ID, h.add(git.LogQuery{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
+	return commit.ID, h.add(history.Query{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
 }
 
-func (h *history) startingWith(prefix string) (only object.ID) {
+func (h *graph) startingWith(prefix string) (only object.ID) {
 	const shortest = 7
 	if len(prefix) < shortest {
 		return only
@@ -120,10 +121,10 @@ func (h *history) startingWith(prefix string) (only object.ID) {
 	return only
 }
 
-func (h *history) entry(id object.ID) *git.LogEntry { return &h.commits[h.index[id]] }
+func (h *graph) entry(id object.ID) *history.Commit { return h.commits[h.index[id]] }
 
 // reach returns some commits and all their ancestors. The zero ID, the start of history, has none.
-func (h *history) reach(tips ...object.ID) commitSet {
+func (h *graph) reach(tips ...object.ID) commitSet {
 	set := make(commitSet, len(h.commits)/64+1)
 	for pending := slices.Clone(tips); len(pending) > 0; {
 		i, known := h.index[pending[len(pending)-1]]
@@ -136,7 +137,7 @@ func (h *history) reach(tips ...object.ID) commitSet {
 }
 
 // contains reports whether a commit is, or descends from, another. All descend from the zero ID.
-func (h *history) contains(commit, ancestor object.ID) bool {
+func (h *graph) contains(commit, ancestor object.ID) bool {
 	if ancestor.IsZero() {
 		return true
 	}
@@ -149,7 +150,7 @@ func (h *history) contains(commit, ancestor object.ID) bool {
 
 // between lists the changes that lead to a commit and to none of the earlier ones, newest first.
 // Merges and first commits are left out: neither is a change of its own.
-func (h *history) between(earlier []object.ID, last object.ID) (commits []object.ID) {
+func (h *graph) between(earlier []object.ID, last object.ID) (commits []object.ID) {
 	wanted, unwanted := h.reach(last), h.reach(earlier...)
 	for i := range h.commits {
 		if wanted.has(i) && !unwanted.has(i) && len(h.commits[i].Parents) == 1 {
@@ -160,23 +161,23 @@ func (h *history) between(earlier []object.ID, last object.ID) (commits []object
 }
 
 // changedPaths lists the upstream paths in which a commit differs from its first parent.
-func (h *history) changedPaths(id object.ID) ([]string, error) {
+func (h *graph) changedPaths(id object.ID) ([]string, error) {
 	before, after := h.snapshots(id)
 	return object.Changed(before, after, nil)
 }
 
 // snapshots returns the files of a commit's first parent, and its own.
-func (h *history) snapshots(id object.ID) (before, after object.Snapshot) {
-	before, after = h.side.Upstream, h.side.Upstream
-	before.Root, after.Root = object.ID{}, h.entry(id).Tree
-	if parents := h.entry(id).Parents; len(parents) > 0 {
-		before.Root = h.entry(parents[0]).Tree
+func (h *graph) snapshots(id object.ID) (before, after object.Snapshot) {
+	commit := h.entry(id)
+	before = object.Snapshot{Store: commit.Store, Format: commit.Format}
+	if len(commit.Parents) > 0 {
+		before = h.entry(commit.Parents[0]).Snapshot
 	}
-	return before, after
+	return before, commit.Snapshot
 }
 
 // name is what people call a commit.
-func (h *history) name(id object.ID) string {
+func (h *graph) name(id object.ID) string {
 	if tags := h.tagsOf[id]; len(tags) > 0 {
 		return tags[0] + " (" + object.Short(id) + ")"
 	}

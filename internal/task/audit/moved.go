@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -64,7 +64,7 @@ func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err
 	if file, err := s.copy.atPin.Upstream.File(source); err != nil || file.Exists() || s.copy.isBehindPin(fix) {
 		return nil, err
 	}
-	earlier, err := s.Log(git.LogQuery{From: s.entry(fix).Parents, Not: []object.ID{s.pin}, Paths: []string{source}})
+	earlier, err := s.Log(history.Query{From: s.entry(fix).Parents, Not: []object.ID{s.pin}, Paths: []string{source}})
 	if err != nil {
 		return nil, err
 	}

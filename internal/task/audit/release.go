@@ -8,7 +8,7 @@ import (
 )
 
 // readsAsRelease reports a commit whose subject or files show that it only marks a version.
-func (h *history) readsAsRelease(id object.ID) (bool, error) {
+func (h *graph) readsAsRelease(id object.ID) (bool, error) {
 	if isReleaseSubject(strings.TrimSpace(h.entry(id).Subject)) {
 		return true, nil
 	}
@@ -17,7 +17,7 @@ func (h *history) readsAsRelease(id object.ID) (bool, error) {
 }
 
 // isRelease reports a commit that a record may name for its version, and not for its change.
-func (h *history) isRelease(id object.ID) (bool, error) {
+func (h *graph) isRelease(id object.ID) (bool, error) {
 	if len(h.tagsOf[id]) > 0 {
 		return true, nil
 	}
@@ -25,7 +25,7 @@ func (h *history) isRelease(id object.ID) (bool, error) {
 }
 
 // onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
-func (h *history) onlyBoundsAFix(id object.ID) (bool, error) {
+func (h *graph) onlyBoundsAFix(id object.ID) (bool, error) {
 	if isRelease, err := h.isRelease(id); err != nil || isRelease {
 		return true, err
 	}
@@ -34,7 +34,7 @@ func (h *history) onlyBoundsAFix(id object.ID) (bool, error) {
 }
 
 // releases lists the commits that have the tag of a finished version, newest first.
-func (h *history) releases() (commits []object.ID) {
+func (h *graph) releases() (commits []object.ID) {
 	isFinished := func(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
 	for id, tags := range h.tagsOf {
 		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinished) {
@@ -46,12 +46,12 @@ func (h *history) releases() (commits []object.ID) {
 }
 
 // before keeps those of some commits that a later one descends from.
-func (h *history) before(later object.ID, commits []object.ID) []object.ID {
+func (h *graph) before(later object.ID, commits []object.ID) []object.ID {
 	return slices.DeleteFunc(slices.Clone(commits), func(id object.ID) bool { return id == later || !h.contains(later, id) })
 }
 
 // tagged returns the commit of a version's tag, such as v1.2.3 or curl-1_2_3 for 1.2.3. It is zero unless just one fits.
-func (h *history) tagged(version string) (only object.ID) {
+func (h *graph) tagged(version string) (only object.ID) {
 	for _, name := range []string{version, "v" + version} {
 		if id, exists := h.tags[name]; exists {
 			return id

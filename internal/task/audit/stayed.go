@@ -14,7 +14,7 @@ import (
 // stayedIn returns a file of ours that has the code which a fix changes in a file that we lack, or "".
 // It seeks no commit that moved the code, so it serves wherever that went, and on either side of the pin.
 func (c *copied) stayedIn(fix object.ID, source string) (string, error) {
-	then, _ := c.history.snapshots(fix)
+	then, _ := c.graph.snapshots(fix)
 	if c.isBehindPin(fix) {
 		then = c.atPin.Upstream
 	}

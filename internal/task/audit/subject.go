@@ -17,7 +17,7 @@ import (
 // subject is one upstream under audit: its history, our copy, and the records that concern it.
 type subject struct {
 	*workspace.Side
-	*history
+	*graph
 	copy    *copied
 	pin     object.ID
 	now     time.Time
@@ -35,10 +35,10 @@ func open(w *workspace.Workspace, scope *drift.Scope, configuredURL string) (*su
 	}
 	s := &subject{Side: side, pin: side.Baseline.Pin(), now: w.Now(), records: map[string]*osv.Record{}}
 	s.urls = slices.DeleteFunc(slices.Compact([]string{configuredURL, scope.URL}), func(location string) bool { return !git.IsURL(location) })
-	if s.history, err = readHistory(side); err != nil {
+	if s.graph, err = readGraph(side); err != nil {
 		return nil, err
 	}
-	if s.copy, err = readCopy(side, s.history); err != nil {
+	if s.copy, err = readCopy(side, s.graph); err != nil {
 		return nil, err
 	}
 	return s, nil

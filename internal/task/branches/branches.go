@@ -73,11 +73,10 @@ func precedesIn(w *workspace.Workspace, scope *drift.Scope) func(a, b baseline.I
 		if err != nil {
 			return false
 		}
-		history, err := source.History()
-		if err != nil || history.Reach(a) != nil || history.Reach(b) != nil {
+		if source.Reach(a) != nil || source.Reach(b) != nil {
 			return false
 		}
-		precedes, err := history.IsAncestor(a, b)
+		precedes, err := source.IsAncestor(a, b)
 		return precedes && err == nil
 	}
 }

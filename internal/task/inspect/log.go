@@ -78,7 +78,7 @@ func logNamed(w *workspace.Workspace, request LogRequest) ([]Listing, error) {
 func resolveInEach(sides []*workspace.Side, revision string, ids [][]object.ID) error {
 	var unknown []error
 	for i, side := range sides {
-		if _, err := side.Source.History(); err != nil {
+		if err := side.Source.NeedCommits(); err != nil {
 			unknown = append(unknown, err)
 			continue
 		}

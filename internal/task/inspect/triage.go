@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -25,7 +26,7 @@ func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, 
 	if t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline); t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
-	if _, t.NoHistory = side.Source.History(); t.NoHistory != nil {
+	if t.NoHistory = side.Source.NeedCommits(); t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
 	if t, err = judgeSincePin(side, waiting, optionsFor(w, progress)); errors.Is(err, git.ErrNoRevision) {
@@ -82,8 +83,8 @@ func declinedCommits(side *workspace.Side) (ids []object.ID, lost []changes.Comm
 		switch _, err := side.Source.Commit(note.Commit); {
 		case errors.Is(err, git.ErrNoRevision):
 			lost = append(lost, changes.Commit{
-				LogEntry: git.LogEntry{ID: note.Commit, Subject: "(upstream no longer has this commit)"},
-				Finding:  changes.Finding{State: changes.Declined, Evidence: note.Reason},
+				Commit:  history.Commit{ID: note.Commit, Subject: "(upstream no longer has this commit)"},
+				Finding: changes.Finding{State: changes.Declined, Evidence: note.Reason},
 			})
 		case err != nil:
 			return nil, nil, err

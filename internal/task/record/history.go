@@ -9,12 +9,10 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -54,104 +52,35 @@ func findLosses(side *workspace.Side, edits []*edit) error {
 	return parallel.Each(len(edits), func(i int) error { return edits[i].findLost(&in, versions[edits[i].source]) })
 }
 
-// upstreamChange is what one commit did to one file. That of a release has no commit.
-type upstreamChange struct {
-	commit object.ID
-	git.FileChange
-}
-
-// walk gathers the latest edits of files along the pin's first parents, through their renames.
-type walk struct {
-	side     *workspace.Side
-	history  source.History
-	most     int                         // Edits for each file.
-	renames  int                         // Commits that may still be searched for renames.
-	versions map[string][]upstreamChange // By upstream's path at the pin.
-}
-
-func latestChanges(side *workspace.Side, edits []*edit) (map[string][]upstreamChange, error) {
-	history, err := side.Source.History()
-	if errors.Is(err, source.ErrNoHistory) {
-		return changesOfReleases(side, edits)
-	} else if err != nil {
+// latestChanges returns the latest edits of each file along the pin's first parents, by upstream's path at the pin.
+func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Change, error) {
+	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
 	}
-	if err := history.Reach(side.Commit); err != nil {
-		return nil, err
-	}
-	w := walk{side, history, min(max(commitBudget/len(edits), fewestCommits), mostCommits), mostRenames, map[string][]upstreamChange{}}
-	names := map[string]string{}
+	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases}
 	for _, e := range edits {
-		names[e.source] = e.source
+		query.Paths = append(query.Paths, e.source)
 	}
-	return w.versions, w.from(side.Commit, names)
+	slices.Sort(query.Paths)
+	query.Paths = slices.Compact(query.Paths)
+	most := min(max(commitBudget/len(edits), fewestCommits), mostCommits)
+	pasts, err := history.Files(side.Source, query, history.Bounds{Renames: mostRenames, Changes: most})
+	for path, past := range pasts {
+		pasts[path] = slices.DeleteFunc(past, func(change history.Change) bool { return !change.Before.IsRegular() || !change.After.IsRegular() })
+	}
+	maps.DeleteFunc(pasts, func(_ string, past []history.Change) bool { return len(past) == 0 })
+	return pasts, err
 }
 
-// changesOfReleases lets earlier archives stand in for a history.
-func changesOfReleases(side *workspace.Side, edits []*edit) (map[string][]upstreamChange, error) {
-	releases, versions := source.Predecessors(side.Source, side.Commit), map[string][]upstreamChange{}
-	for _, e := range edits {
-		after := e.row.Upstream
-		for _, release := range releases {
-			before, err := release.File(e.source)
-			if err != nil {
-				return nil, err
-			}
-			if before.IsRegular() && after.IsRegular() && before != after {
-				versions[e.source] = append(versions[e.source], upstreamChange{FileChange: git.FileChange{Path: e.source, Before: before, After: after}})
-				after = before
-			}
-		}
+// commitOf returns the zero ID for a release's change, which nobody can decline.
+func commitOf(change history.Change) object.ID {
+	if change.Commit.StandIn {
+		return object.ID{}
 	}
-	return versions, nil
+	return change.Commit.ID
 }
 
-// from walks back from a commit. Names holds each file's path at the pin, by its path there.
-func (w *walk) from(tip object.ID, names map[string]string) error {
-	steps, err := w.history.Line(tip, slices.Sorted(maps.Keys(names)))
-	if err != nil {
-		return err
-	}
-	for _, step := range slices.Backward(steps) {
-		added := map[string]string{}
-		for _, change := range step.Changes {
-			name, wanted := names[change.Path]
-			switch {
-			case !wanted, len(w.versions[name]) >= w.most:
-			case change.Before.IsRegular() && change.After.IsRegular():
-				w.versions[name] = append(w.versions[name], upstreamChange{step.ID, change})
-			case !change.Before.Exists():
-				added[change.Path] = name
-			}
-		}
-		if err := w.beyond(step, added); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// beyond goes on with those of a commit's new files that it has only renamed.
-func (w *walk) beyond(step git.Step, added map[string]string) error {
-	if len(added) == 0 || step.Parent.IsZero() || w.renames == 0 {
-		return nil
-	}
-	w.renames--
-	renames, parent, err := commits.Renames(w.side, step.ID)
-	earlier := map[string]string{}
-	for path, name := range added {
-		if r, renamed := renames[path]; renamed && r.From.File.IsRegular() && r.To.File.IsRegular() {
-			earlier[r.From.Source] = name
-			w.versions[name] = append(w.versions[name], upstreamChange{step.ID, git.FileChange{Path: path, Before: r.From.File, After: r.To.File}})
-		}
-	}
-	if err != nil || len(earlier) == 0 {
-		return err
-	}
-	return w.from(parent, earlier)
-}
-
-func (e *edit) findLost(in *drift.Input, changes []upstreamChange) error {
+func (e *edit) findLost(in *drift.Input, changes []history.Change) error {
 	recorded, err := in.Downstream.Content(e.old.Downstream)
 	if errors.Is(err, object.ErrMissing) || !e.old.Downstream.Exists() {
 		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
@@ -187,7 +116,7 @@ func (e *edit) carried(in *drift.Input) ([]byte, error) {
 }
 
 // noteLoss keeps a change whose lines, or whose mode, the edit takes back.
-func (e *edit) noteLoss(change upstreamChange, hunks []merge.Hunk, losesLines bool) {
+func (e *edit) noteLoss(change history.Change, hunks []merge.Hunk, losesLines bool) {
 	before, after := change.Before.Mode, change.After.Mode
 	losesMode := before != after && e.old.Downstream.Mode == after && e.row.Downstream.Mode == before
 	if losesMode {

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -26,7 +27,7 @@ func (h sideHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
 	if _, err := h.side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {
 		return drift.Snapshot{}, nil
 	}
-	deletions, err := h.side.Log(git.LogQuery{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
+	deletions, err := h.side.Log(history.Query{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
 	if len(deletions) == 0 {
 		return drift.Snapshot{}, err
 	}
@@ -53,7 +54,7 @@ func (h sideHistory) Prerequisites(path string, pick *mirror.Commit, picks []mir
 type edit struct {
 	source   string
 	old, row baseline.Row
-	lost     []upstreamChange
+	lost     []history.Change
 	missing  threeway.Delta
 }
 
@@ -67,7 +68,7 @@ func (h sideHistory) Undone(all []mirror.Edit) (lost []mirror.Lost, err error) {
 	}
 	for _, e := range edits {
 		for _, change := range e.lost {
-			lost = append(lost, mirror.Lost{Path: e.row.Path, Commit: change.commit, Source: change.Path, Delta: e.missing})
+			lost = append(lost, mirror.Lost{Path: e.row.Path, Commit: commitOf(change), Source: change.Path, Delta: e.missing})
 			e.missing = threeway.Delta{} // It is that of all its commits.
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
@@ -56,7 +56,7 @@ type Audit struct {
 	Inherited      []string            // Paths whose finding the base already had.
 
 	// The rest is what history adds.
-	Commits   []git.LogEntry // Upstream's, between the two pins, that touch our files; newest first.
+	Commits   []*history.Commit // Upstream's, between the two pins, that touch our files; newest first.
 	Picks     []Pick
 	BaseMoved []string // Files in scope that the base branch has changed since the merge base.
 

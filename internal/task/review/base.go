@@ -152,7 +152,7 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	}
 	src := side.Source
 	if in.Scope.SameRepository {
-		src = source.Itself(b.commit.Snapshot)
+		src = source.Itself(b.commit.Snapshot, b.workspace.Repo, b.commit)
 	}
 	if atPin, err := workspace.PinOf(src, in.Baseline); err == nil {
 		in.Upstream, in.Commit, in.Archive = atPin.Snapshot, atPin.ID, in.Baseline.Archive()

@@ -1,13 +1,10 @@
 package review
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -49,27 +46,31 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 	if audit.OldPin.IsZero() || hadNoPin {
 		return "", nil
 	}
-	if old := source.Release(side.Source, audit.OldPin); side.IsOlderThan(old) {
-		return fmt.Sprintf("The pin went backwards, from version %s to %s.", quote.Path(old.Version), quote.Path(side.Archive.Version)), nil
-	}
 	from, to := object.Short(audit.OldPin), object.Short(audit.NewPin)
-	oldPin, err := side.Source.Commit(audit.OldPin)
-	if errors.Is(err, git.ErrNoRevision) || object.FormatOf(audit.OldPin) != object.FormatOf(audit.NewPin) {
-		return fmt.Sprintf("The old pin %s is not in the upstream, so the pin may have gone backwards, and only the rows tell what changed.", from), nil
-	} else if err != nil {
-		return "", err
+	goneMessage := fmt.Sprintf("The old pin %s is not in the upstream, so the pin may have gone backwards, and only the rows tell what changed.", from)
+	if object.FormatOf(audit.OldPin) != object.FormatOf(audit.NewPin) {
+		return goneMessage, nil
 	}
 	// A file that the move deleted has no row any more, so the base says what we held.
 	before := *side
 	before.Downstream = b.commit.Snapshot
-	move, err := before.JudgePinMove(oldPin)
-	if err != nil {
+	release := side.Source.Release(audit.OldPin)
+	verdict, err := before.JudgeMove(audit.OldPin, release)
+	switch {
+	case err != nil:
+		return "", err
+	case verdict.Kind == source.LowerVersion:
+		return fmt.Sprintf("The pin went backwards, from version %s to %s.", quote.Path(release.Version), quote.Path(side.Archive.Version)), nil
+	case verdict.Gone != nil:
+		return goneMessage, nil
+	}
+	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil {
 		return "", err
 	}
-	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil || move.Safe {
-		return "", err
+	if verdict.Kind == source.DropsChanges {
+		return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil
 	}
-	return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil
+	return "", nil
 }
 
 func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
@@ -78,19 +79,11 @@ func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
 		// The verdict is about the pin, so a ref that is gone is shown and does not stop it.
 		return fmt.Sprintf("The pin %s is not reachable from the tracked ref, which cannot be read: %s.", object.Short(audit.NewPin), quote.Line(err.Error())), nil
 	}
-	if !side.HasHistory() {
-		return pinOnTrackedVersion(side, source.Release(side.Source, tip.ID)), nil
-	}
-	if reachable, err := side.IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
+	if reachable, err := side.Source.IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
 		return "", err
 	}
-	return fmt.Sprintf("The pin %s is not reachable from the tracked ref %s, so upstream may never have accepted it.", object.Short(audit.NewPin), quote.Always(name)), nil
-}
-
-// pinOnTrackedVersion lets a pinned archive be an earlier one than the config asks for, but no other.
-func pinOnTrackedVersion(side *workspace.Side, tracked baseline.Archive) string {
-	if pinned := side.Baseline.Archive(); pinned.SHA256 == tracked.SHA256 || side.IsOlderThan(tracked) {
-		return ""
+	if tracked := side.Source.Release(tip.ID); tracked.Version != "" {
+		return fmt.Sprintf("The pinned archive %s is not the one that the config leads to, %s.", quote.Path(side.Baseline.Archive().Version), quote.Path(tracked.Version)), nil
 	}
-	return fmt.Sprintf("The pinned archive %s is not the one that the config leads to, %s.", quote.Path(side.Baseline.Archive().Version), quote.Path(tracked.Version))
+	return fmt.Sprintf("The pin %s is not reachable from the tracked ref %s, so upstream may never have accepted it.", object.Short(audit.NewPin), quote.Always(name)), nil
 }

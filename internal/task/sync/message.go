@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -19,7 +20,7 @@ import (
 type carried struct {
 	Input    *drift.Input
 	From, To object.ID // The pins before and after. From is zero for a first import.
-	Commits  []git.LogEntry
+	Commits  []*history.Commit
 }
 
 // carriedSince lists the commits that the sync brings in since an earlier pin.
@@ -43,8 +44,8 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 		left[step.Path] = step.Open || step.Action == mirror.Leave
 	}
 	earlier, err := p.behindPin(since, left)
-	commits = slices.DeleteFunc(append(commits, earlier...), func(c git.LogEntry) bool { return isDeclined(p.Baseline, c.ID) })
-	brought.Commits = workspace.MapPaths(commits, func(name string) []string {
+	commits = slices.DeleteFunc(append(commits, earlier...), func(c *history.Commit) bool { return isDeclined(p.Baseline, c.ID) })
+	brought.Commits = history.MapPaths(commits, func(name string) []string {
 		if left[name] {
 			return nil
 		}
@@ -59,7 +60,7 @@ func isDeclined(rows *baseline.Baseline, commit object.ID) bool {
 }
 
 // behindPin lists the commits for the rows that an earlier pin had left behind or deferred.
-func (p *Planned) behindPin(pin object.ID, left map[string]bool) (commits []git.LogEntry, err error) {
+func (p *Planned) behindPin(pin object.ID, left map[string]bool) (commits []*history.Commit, err error) {
 	if pin != p.Baseline.Pin() {
 		return nil, nil
 	}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -56,13 +56,13 @@ func onlyRenames(c *commits.Commit, source string) bool {
 
 // upToLastPick drops the commits that follow the last one which a row, or a message of ours, calls picked.
 func upToLastPick(w *workspace.Workspace, rows *baseline.Baseline, named []commits.Commit) ([]commits.Commit, error) {
-	messages, err := w.Repo.Messages(w.Head.ID, `^\(cherry picked from commit `, time.Time{})
+	ours, err := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Grep: `^\(cherry picked from commit `, Messages: true})
 	if err != nil {
 		return nil, err
 	}
 	trailers := map[string]bool{}
-	for _, message := range messages {
-		for line := range strings.Lines(message) {
+	for _, commit := range ours {
+		for line := range strings.Lines(commit.Message) {
 			trailers[strings.TrimSpace(line)] = true
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/record"
@@ -52,7 +52,7 @@ func earlierTransforms(w *workspace.Workspace, side *workspace.Side) *drift.Scop
 		return nil
 	}
 	const most = 200
-	versions, _ := w.Repo.Log(git.LogQuery{From: []object.ID{w.Head.ID}, Paths: []string{drift.ConfigFile}, FullHistory: true, Limit: most})
+	versions, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: []string{drift.ConfigFile}, Walk: history.FullHistory, Limit: most})
 	for _, version := range versions {
 		earlier, err := w.At(version.ID)
 		if err != nil {

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -22,76 +21,57 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	if err := workspace.NeedPin(side.Scope, side.Baseline); err != nil {
 		return move, nil, err
 	}
-	history, err := side.Source.History()
-	if errors.Is(err, source.ErrNoHistory) {
-		return moveWithoutHistory(side, allowRewind)
-	} else if err != nil {
+	pin, release := side.Baseline.Pin(), side.Baseline.Archive()
+	verdict, err := side.JudgeMove(pin, release)
+	if err != nil {
 		return move, nil, err
 	}
-	pin := side.Baseline.Pin()
-	move.Rewind = allowRewind
+	move = mirror.Move{Pinned: verdict.From.Snapshot, Rewind: allowRewind}
+	switch {
+	case verdict.Kind == source.CommitGone, verdict.Kind == source.DropsChanges:
+		notes, err = rewind(side, verdict, allowRewind)
+	case verdict.Kind == source.Harmless:
+		notes = []string{fmt.Sprintf("The pin %s is not an ancestor of %s, but moving it drops nothing in scope.", object.Short(pin), object.Short(side.Commit))}
+	case verdict.Tampered && !allowRewind:
+		err = verdict.Gone
+	case verdict.Kind == source.OtherKind && !allowRewind:
+		err = fmt.Errorf("the pin is of another kind of upstream, so nothing shows that %s contains it; %w to move it anyway", side.Ref, ErrRewind)
+	case verdict.Kind == source.LowerVersion && !allowRewind:
+		err = fmt.Errorf("version %s is lower than the pinned %s; choose a later one, or %w to go back", quote.Path(side.Archive.Version), quote.Path(release.Version), ErrRewind)
+	case verdict.Gone != nil:
+		notes = []string{"The pinned version cannot be had any more, so a patched file may lack its merge base, and the licences are not compared."}
+	}
+	return move, notes, err
+}
+
+// rewind says what a move may drop: in a note if that is allowed, and otherwise in the refusal.
+func rewind(side *workspace.Side, verdict source.MoveVerdict, isAllowed bool) (notes []string, err error) {
 	var problem string
-	switch atPin, err := workspace.PinOf(side.Source, side.Baseline); {
-	case errors.Is(err, git.ErrNoRevision):
-		problem = fmt.Sprintf("the pin is gone, so nothing shows that %s contains it (%s)", object.Short(side.Commit), err)
-	case err != nil:
-		return move, nil, err
-	default:
-		move.Pinned = atPin.Snapshot
-		judged, err := side.JudgePinMove(atPin)
-		if err != nil || judged.Forwards {
-			return move, nil, err
-		}
-		if judged.Safe {
-			return move, []string{fmt.Sprintf("The pin %s is not an ancestor of %s, but moving it drops nothing in scope.", object.Short(pin), object.Short(side.Commit))}, nil
-		}
-		if problem, err = describeRewind(side, pin, judged.Dropped); err != nil {
-			return move, nil, err
-		}
+	if verdict.Gone != nil {
+		problem = fmt.Sprintf("the pin is gone, so nothing shows that %s contains it (%s)", object.Short(side.Commit), verdict.Gone)
+	} else if problem, err = describeRewind(side, side.Baseline.Pin(), verdict.Dropped); err != nil {
+		return nil, err
 	}
-	if history.IsShallow() {
+	if side.Source.IsShallow() {
 		problem += " (the upstream is a shallow clone; git fetch --unshallow there may show otherwise)"
 	}
-	if allowRewind {
-		return move, []string{"As --allow-rewind permits, " + problem + "."}, nil
+	if isAllowed {
+		return []string{"As --allow-rewind permits, " + problem + "."}, nil
 	}
-	return move, nil, fmt.Errorf("%s; %schoose a --ref that contains the pin, or %w to move it anyway", problem, howToKeep(side, history), ErrRewind)
+	return nil, fmt.Errorf("%s; %schoose a --ref that contains the pin, or %w to move it anyway", problem, howToKeep(side), ErrRewind)
 }
 
 // howToKeep is for a pin on a branch that upstream may never merge, which no --ref could then contain.
-func howToKeep(side *workspace.Side, history source.History) string {
-	fork, err := history.MergeBase(side.Baseline.Pin(), side.Commit)
+func howToKeep(side *workspace.Side) string {
+	fork, err := side.Source.MergeBase(side.Baseline.Pin(), side.Commit)
 	if err != nil || fork.IsZero() || fork == side.Commit {
 		return ""
 	}
 	return fmt.Sprintf("to keep that as our own patch, run driftgate init --redo --name %s --at %s first; otherwise ", quote.LogArgument(side.Scope.Name), object.Short(fork))
 }
 
-// moveWithoutHistory goes by the versions of two archives.
-func moveWithoutHistory(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []string, err error) {
-	old := side.Baseline.Archive()
-	atPin, err := workspace.PinOf(side.Source, side.Baseline)
-	move.Pinned, move.Rewind = atPin.Snapshot, allowRewind
-	isGone := errors.Is(err, git.ErrNoRevision)
-	isOtherKind := (old.Version == "") != (side.Archive.Version == "")
-	// A location without a version in it serves one archive after another.
-	isTampered := errors.Is(err, source.ErrOtherBytes) && source.Location(side.Scope.Archive, old) != side.Scope.Archive
-	switch {
-	case err != nil && !isGone, isTampered && !allowRewind:
-		return move, nil, err
-	case isOtherKind && !allowRewind:
-		return move, nil, fmt.Errorf("the pin is of another kind of upstream, so nothing shows that %s contains it; %w to move it anyway", side.Ref, ErrRewind)
-	case side.IsOlderThan(old) && !allowRewind:
-		return move, nil, fmt.Errorf("version %s is lower than the pinned %s; choose a later one, or %w to go back", quote.Path(side.Archive.Version), quote.Path(old.Version), ErrRewind)
-	case isGone:
-		move.Pinned = drift.Snapshot{}
-		notes = append(notes, "The pinned version cannot be had any more, so a patched file may lack its merge base, and the licences are not compared.")
-	}
-	return move, notes, nil
-}
-
 func describeRewind(side *workspace.Side, pin object.ID, droppedFile string) (string, error) {
-	dropped, err := side.Log(git.LogQuery{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
+	dropped, err := side.Log(history.Query{From: []object.ID{pin}, Not: []object.ID{side.Commit}})
 	if err != nil {
 		return "", err
 	}

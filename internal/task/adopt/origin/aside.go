@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -22,12 +22,17 @@ func (s *search) findAside(l *line, pin int) (object.ID, error) {
 	if err != nil {
 		return object.ID{}, err
 	}
-	steps, err := s.history.Graph(append(tips, s.Side.Commit), s.sources(s.copies))
-	if err == nil && isRewritten {
-		err = s.readAside(unmatched, steps)
-	}
+	steps, err := s.history.Log(history.Query{
+		From: append(tips, s.Side.Commit), Paths: s.sources(s.copies), Walk: history.EveryCommit, Order: history.Topological, Changes: true,
+	})
 	if err != nil {
 		return object.ID{}, err
+	}
+	slices.Reverse(steps)
+	if isRewritten {
+		if err := s.readAside(unmatched, steps); err != nil {
+			return object.ID{}, err
+		}
 	}
 	matches := s.countMatches(steps)
 	var best object.ID
@@ -83,8 +88,8 @@ func (s *search) isRewritten(l *line) bool {
 }
 
 // readAside follows the changes that branch off near each copy, for as long as they come nearer to it.
-func (s *search) readAside(tracks []*track, steps []git.Step) error {
-	changes := map[string][]git.FileChange{}
+func (s *search) readAside(tracks []*track, steps []*history.Commit) error {
+	changes := map[string][]history.Change{}
 	for _, step := range steps {
 		for _, change := range step.Changes {
 			changes[change.Path] = append(changes[change.Path], change)
@@ -112,11 +117,11 @@ func (s *search) readAside(tracks []*track, steps []git.Step) error {
 // trail leads from the line towards a version on another branch.
 type trail struct {
 	*copied
-	changes   []git.FileChange // Of all branches, parents first.
+	changes   []history.Change // Of all branches, parents first.
 	promising map[drift.File]bool
 }
 
-func newTrail(t *track, nearest int, changes []git.FileChange) trail {
+func newTrail(t *track, nearest int, changes []history.Change) trail {
 	promising := map[drift.File]bool{}
 	for _, v := range t.versions[max(1, nearest-reach) : nearest+1] {
 		promising[v.File] = true
@@ -142,14 +147,14 @@ func (t trail) next() (unread []drift.File) {
 }
 
 // countMatches returns how many of our files each commit matches.
-func (s *search) countMatches(steps []git.Step) map[object.ID]int {
+func (s *search) countMatches(steps []*history.Commit) map[object.ID]int {
 	bySource := map[string][]*copied{}
 	for _, c := range s.copies {
 		bySource[c.Source] = append(bySource[c.Source], c)
 	}
 	matches := make(map[object.ID]int, len(steps))
 	for _, step := range steps {
-		count := matches[step.Parent]
+		count := matches[step.FirstParent()]
 		for _, change := range step.Changes {
 			for _, c := range bySource[change.Path] {
 				count += c.matchCount(change.After) - c.matchCount(change.Before)

@@ -2,7 +2,6 @@ package origin
 
 import (
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -72,22 +71,9 @@ func (s *search) assess(l *line, pin int, found *Origin) error {
 	return nil
 }
 
-func (s *search) listTies(l *line, ties []int, found *Origin) error {
+func (s *search) listTies(l *line, ties []int, found *Origin) {
 	found.MoreTies = max(0, len(ties)-mostTies)
 	for _, commit := range ties[:len(ties)-found.MoreTies] {
-		tie, err := s.describe(l.commits[commit].ID)
-		if err != nil {
-			return err
-		}
-		found.Ties = append(found.Ties, tie)
+		found.Ties = append(found.Ties, l.commits[commit])
 	}
-	return nil
-}
-
-func (s *search) describe(id object.ID) (git.LogEntry, error) {
-	entries, err := s.history.Log(git.LogQuery{From: []object.ID{id}, Limit: 1})
-	if len(entries) == 0 {
-		return git.LogEntry{ID: id}, err
-	}
-	return entries[0], err
 }

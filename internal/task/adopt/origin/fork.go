@@ -3,7 +3,7 @@ package origin
 import (
 	"fmt"
 
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -69,7 +69,7 @@ func (s *search) fromMergeBase(base object.ID) (*Origin, error) {
 }
 
 func (s *search) atMergeBase(base object.ID) (*Origin, error) {
-	own, err := s.Downstream.Log(git.LogQuery{From: []object.ID{s.Head}, Not: []object.ID{base}, FirstParent: true})
+	own, err := s.Downstream.Log(history.Query{From: []object.ID{s.Head}, Not: []object.ID{base}, Walk: history.FirstParents})
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package origin
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -30,8 +32,8 @@ func (c *copied) fitOf(version drift.File) (found fit, known bool) {
 
 // line is the first-parent history of a commit, as far as it changes the originals of our files.
 type line struct {
-	commits          []git.Step // Oldest first.
-	tracks           []*track   // One for each of our files.
+	commits          []*history.Commit // Oldest first.
+	tracks           []*track          // One for each of our files.
 	hasFollowedMoves bool
 }
 
@@ -46,20 +48,31 @@ type version struct {
 	drift.File
 	since int // The index of the commit that made it.
 	// beforeMove is the commit that made it under an earlier name, if there is one. Then since is the move.
-	beforeMove *git.Step
+	beforeMove *history.Commit
 }
 
 func (s *search) lineOf(tip object.ID, copies []*copied) (*line, error) {
-	steps, err := s.stepsTo(tip, s.sources(copies))
-	if err != nil {
-		return nil, err
-	}
+	commits, err := s.firstParents(tip, s.sources(copies))
+	return newLine(commits, copies), err
+}
+
+// firstParents lists what led to a version, oldest first, at least as far as it changes some paths.
+func (s *search) firstParents(tip object.ID, paths []string) ([]*history.Commit, error) {
+	commits, err := s.history.Log(history.Query{
+		From: []object.ID{tip}, Paths: paths, Walk: history.FirstParents, Changes: true,
+		StandIns: history.TaggedReleases | history.OwnCommits,
+	})
+	slices.Reverse(commits)
+	return commits, err
+}
+
+func newLine(commits []*history.Commit, copies []*copied) *line {
 	l, bySource := &line{}, map[string][]*track{}
 	for _, c := range copies {
 		t := &track{copied: c, line: l, versions: []version{{}}}
 		l.tracks, bySource[c.Source] = append(l.tracks, t), append(bySource[c.Source], t)
 	}
-	for _, step := range steps {
+	for _, step := range commits {
 		concernsUs := false
 		for _, change := range step.Changes {
 			for _, t := range bySource[change.Path] {
@@ -70,7 +83,7 @@ func (s *search) lineOf(tip object.ID, copies []*copied) (*line, error) {
 			l.commits = append(l.commits, step)
 		}
 	}
-	return l, nil
+	return l
 }
 
 // sources returns the upstream paths whose history matters.

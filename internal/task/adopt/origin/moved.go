@@ -1,12 +1,11 @@
 package origin
 
 import (
-	"errors"
 	"maps"
 	"path"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -33,11 +32,11 @@ func (s *search) followMoves(l *line) error {
 	return nil
 }
 
-func (s *search) followMove(arrival git.Step, tracks []*track) error {
-	if arrival.Parent.IsZero() {
+func (s *search) followMove(arrival *history.Commit, tracks []*track) error {
+	if len(arrival.Parents) == 0 {
 		return nil
 	}
-	_, deleted, err := s.changesOf(arrival)
+	_, deleted, err := s.addedAndDeleted(arrival)
 	if err != nil {
 		return err
 	}
@@ -47,56 +46,48 @@ func (s *search) followMove(arrival git.Step, tracks []*track) error {
 			byOldPath[old] = append(byOldPath[old], t)
 		}
 	}
-	if len(byOldPath) == 0 {
-		return nil
-	}
-	steps, err := s.history.Line(arrival.Parent, slices.Sorted(maps.Keys(byOldPath)))
-	for _, step := range slices.Backward(steps) {
-		for _, change := range step.Changes {
-			for _, t := range byOldPath[change.Path] {
-				// No commit of the line has these versions, so they can be bases, but do not move the pin.
-				if change.After != t.versions[1].File {
-					t.versions = slices.Insert(t.versions, 1, version{File: change.After, since: t.versions[1].since})
-				}
-				t.versions[1].beforeMove = &step
-			}
+	query := history.Query{From: arrival.Parents[:1], Paths: slices.Sorted(maps.Keys(byOldPath)), Walk: history.FirstParents}
+	pasts, err := history.Files(s.history, query, history.Bounds{})
+	for old, past := range pasts {
+		for _, t := range byOldPath[old] {
+			t.prepend(past)
 		}
 	}
 	return err
 }
 
-// changesOf lists the files that a commit added and deleted, anywhere in the repository.
-func (s *search) changesOf(step git.Step) (added, deleted []git.FileChange, err error) {
-	before, err := s.Side.Source.Commit(step.Parent)
+// prepend gives a track the versions from before its move, which come newest first.
+// No commit of the line has them, so they can be bases, but do not move the pin.
+func (t *track) prepend(past []history.Change) {
+	for _, change := range past {
+		if change.After != t.versions[1].File {
+			t.versions = slices.Insert(t.versions, 1, version{File: change.After, since: t.versions[1].since})
+		}
+		t.versions[1].beforeMove = change.Commit
+	}
+}
+
+// addedAndDeleted lists the files that a commit added and deleted, anywhere in the repository.
+func (s *search) addedAndDeleted(commit *history.Commit) (added, deleted []history.Change, err error) {
+	before, err := history.Before(s.history, commit)
 	if err != nil {
 		return nil, nil, err
 	}
-	after, err := s.Side.Source.Commit(step.ID)
-	if err != nil {
-		return nil, nil, err
-	}
-	paths, err := object.Changed(before.Snapshot, after.Snapshot, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range paths {
-		old, oldErr := before.File(name)
-		now, nowErr := after.File(name)
-		switch change := (git.FileChange{Path: name, Before: old, After: now}); {
-		case oldErr != nil, nowErr != nil:
-			return nil, nil, errors.Join(oldErr, nowErr)
-		case !old.Exists():
+	changes, err := history.DiffByPath(before, commit.Snapshot, nil)
+	for _, change := range changes {
+		switch {
+		case !change.Before.Exists():
 			added = append(added, change)
-		case !now.Exists():
+		case !change.After.Exists():
 			deleted = append(deleted, change)
 		}
 	}
-	return added, deleted, nil
+	return added, deleted, err
 }
 
 // earlierPath returns the deleted file with the content of a new one, or else the only one with its name, or "".
 // A wrong guess is harmless: its versions will be unrelated to the copy.
-func earlierPath(source string, blob object.ID, deleted []git.FileChange) string {
+func earlierPath(source string, blob object.ID, deleted []history.Change) string {
 	var namesakes []string
 	for _, change := range deleted {
 		if change.Before.Blob == blob {

@@ -7,14 +7,13 @@ package origin
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -43,11 +42,11 @@ const (
 
 // Origin is the commit that a copy most likely came from, and how well it fits.
 type Origin struct {
-	git.LogEntry
+	history.Commit
 	Method     Method
 	SideBranch bool
-	Shallow    bool           // Older commits may fit better, but are cut off.
-	Ties       []git.LogEntry // The next few newer commits that fit as well, oldest first.
+	Shallow    bool              // Older commits may fit better, but are cut off.
+	Ties       []*history.Commit // The next few newer commits that fit as well, oldest first.
 	MoreTies   int
 
 	// Of the files that both the commit and the downstream hold, some are Equal after
@@ -67,40 +66,27 @@ type Origin struct {
 }
 
 func newOrigin(id object.ID, method Method) *Origin {
-	return &Origin{LogEntry: git.LogEntry{ID: id}, Method: method, Bases: map[string]drift.File{}}
+	return &Origin{Commit: history.Commit{ID: id}, Method: method, Bases: map[string]drift.File{}}
 }
 
 const mostTies = 10
 
 type search struct {
 	Query
-	history  source.History
-	releases []git.Step // An archive's, in place of a history.
-	copies   []*copied
+	history history.History
+	copies  []*copied
 	// onceHeldPin is set while a commit is assessed that the downstream's own first-parent line has.
 	onceHeldPin bool
 }
 
 // Find looks through the history of the side's commit, or of the given pin.
 func Find(query Query) (*Origin, error) {
-	s := &search{Query: query}
+	s := &search{Query: query, history: query.Side.Source}
 	for _, p := range query.Files {
 		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}, map[[2]drift.File]evidence.State{}})
 	}
-	var err error
-	if s.history, err = query.Side.Source.History(); errors.Is(err, source.ErrNoHistory) {
-		found, err := withoutHistory(query)
-		if err == nil && query.Side.Scope.SameRepository {
-			err = s.findStale(found)
-		} else if err == nil {
-			err = s.findInReleases(found)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return found, s.keepRecorded(found)
-	} else if err != nil {
-		return nil, err
+	if query.Side.Source.NeedCommits() != nil {
+		return s.atNamedVersion()
 	}
 	found, err := s.find()
 	if err != nil {
@@ -110,8 +96,24 @@ func Find(query Query) (*Origin, error) {
 		return nil, err
 	}
 	found.Shallow = s.history.IsShallow()
-	found.LogEntry, err = s.describe(found.ID)
-	return found, err
+	described, err := s.history.Log(history.Query{From: []object.ID{found.ID}, Walk: history.NoWalk})
+	if err != nil {
+		return nil, err
+	}
+	found.Commit = *described[0]
+	return found, nil
+}
+
+// atNamedVersion is Find for an upstream without commits, among which a pin could be sought.
+func (s *search) atNamedVersion() (*Origin, error) {
+	found, err := withoutHistory(s.Query)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.findInStandIns(found); err != nil {
+		return nil, err
+	}
+	return found, s.keepRecorded(found)
 }
 
 // withoutHistory takes the version that the user or the config has named, and counts how well it fits.
@@ -196,7 +198,8 @@ func (s *search) bestOn(l *line) (found *Origin, pin int, err error) {
 	if err := s.findReverted(l, best[0], possible, found); err != nil {
 		return nil, 0, err
 	}
-	return found, best[0], s.listTies(l, best[1:], found)
+	s.listTies(l, best[1:], found)
+	return found, best[0], nil
 }
 
 func (s *search) onSideBranch(commit object.ID) (*Origin, error) {

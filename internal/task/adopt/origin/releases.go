@@ -1,47 +1,31 @@
 package origin
 
-import (
-	"github.com/driftgate/driftgate/internal/git"
-	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/source"
-)
-
-// findInReleases notes the copies that are older than an archive. The releases before it stand in for a history.
-func (s *search) findInReleases(found *Origin) error {
+// findInStandIns notes the copies that are older than the one version that was named. Earlier releases,
+// or for originals in the same repository our own commits, stand in for upstream's history.
+func (s *search) findInStandIns(found *Origin) error {
 	differing, err := s.differingFrom(found.ID)
 	if err != nil || len(differing) == 0 {
 		return err
 	}
-	pin, err := s.Side.At(found.ID)
+	commits, err := s.firstParents(found.ID, s.sources(differing))
 	if err != nil {
 		return err
 	}
-	before := object.Snapshot{Format: pin.Upstream.Format}
-	for _, release := range append(source.ReleasedBefore(s.Side.Source, found.ID), source.Released{Archive: pin.Archive, Snapshot: pin.Upstream}) {
-		differences, err := object.Differences(before, release.Snapshot)
-		if err != nil {
-			return err
+	for _, commit := range commits {
+		if commit.Release != "" {
+			found.Compared = append(found.Compared, commit.Release)
 		}
-		step := git.Step{ID: release.SHA256}
-		for _, difference := range differences {
-			step.Changes = append(step.Changes, git.FileChange(difference))
-		}
-		s.releases, found.Compared, before = append(s.releases, step), append(found.Compared, release.Version), release.Snapshot
 	}
-	if len(s.releases) == 1 {
+	l := newLine(commits, differing)
+	if len(commits) < 2 || len(l.commits) == 0 {
 		return nil
 	}
-	l, err := s.lineOf(found.ID, differing)
-	if err != nil || len(l.commits) == 0 {
+	l.hasFollowedMoves = true // A stand-in's move is not followed.
+	if err := s.findOlder(l, l.end(), found); err != nil {
 		return err
 	}
-	return s.findOlder(l, l.end(), found)
-}
-
-// stepsTo lists what led to a version, at least as far as it changes some paths.
-func (s *search) stepsTo(tip object.ID, paths []string) ([]git.Step, error) {
-	if s.releases != nil {
-		return s.releases, nil
+	if len(found.Compared) == 0 {
+		found.Doubtful = nil // With the original in the same tree, a person needs no hint to compare the two.
 	}
-	return s.history.Line(tip, paths)
+	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -12,17 +12,17 @@ import (
 type lacked struct {
 	onLine     map[object.ID]bool
 	moves      map[object.ID]bool // Those of them that moved such a copy's original to its present place.
-	beforeMove map[object.ID]git.Step
+	beforeMove map[object.ID]*history.Commit
 }
 
 func newLacked() lacked {
-	return lacked{map[object.ID]bool{}, map[object.ID]bool{}, map[object.ID]git.Step{}}
+	return lacked{map[object.ID]bool{}, map[object.ID]bool{}, map[object.ID]*history.Commit{}}
 }
 
-func (l lacked) add(commit object.ID, beforeMove *git.Step) {
+func (l lacked) add(commit object.ID, beforeMove *history.Commit) {
 	l.onLine[commit] = true
 	if beforeMove != nil {
-		l.moves[commit], l.beforeMove[beforeMove.ID] = true, *beforeMove
+		l.moves[commit], l.beforeMove[beforeMove.ID] = true, beforeMove
 	}
 }
 
@@ -33,7 +33,7 @@ func (s *search) addedByLacking(pin object.ID, lacking lacked) (added []string, 
 	if len(lacking.onLine) == 0 || !takesNewFiles {
 		return nil, nil
 	}
-	steps, err := s.stepsTo(pin, s.Side.Folders())
+	steps, err := s.firstParents(pin, s.Side.Folders())
 	if err != nil {
 		return nil, err
 	}
@@ -56,13 +56,13 @@ func (s *search) addedByLacking(pin object.ID, lacking lacked) (added []string, 
 
 // onlyMovedIn returns the files that a move brought into the maps, and that were there to be copied before it.
 // If we lack one, we left it out or renamed it.
-func (s *search) onlyMovedIn(move git.Step, lacking lacked) (map[string]bool, error) {
+func (s *search) onlyMovedIn(move *history.Commit, lacking lacked) (map[string]bool, error) {
 	isOld, isNew := map[string]bool{}, map[string]bool{}
 	if !lacking.moves[move.ID] {
 		return isOld, nil
 	}
 	for _, step := range lacking.beforeMove {
-		added, _, err := s.changesOf(step)
+		added, _, err := s.addedAndDeleted(step)
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func (s *search) onlyMovedIn(move git.Step, lacking lacked) (map[string]bool, er
 			isNew[change.Path] = true
 		}
 	}
-	_, deleted, err := s.changesOf(move)
+	_, deleted, err := s.addedAndDeleted(move)
 	for _, change := range move.Changes {
 		old := earlierPath(change.Path, change.After.Blob, deleted)
 		isOld[change.Path] = old != "" && !isNew[old] && len(s.Side.Scope.Places(old)) == 0

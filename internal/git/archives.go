@@ -2,7 +2,6 @@ package git
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +12,11 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Shelf is a cache of trees that come from no repository, each under a name.
-type Shelf struct{ *Repo }
+// ArchiveCache is a repository that holds the files of archives, each archive as a tree under a name.
+type ArchiveCache struct{ *Repo }
 
-// OpenShelf opens the shelf for a location, which holds no password.
-func OpenShelf(ctx context.Context, location string, format object.Format, access Access, trees *TreeCache) (*Shelf, error) {
+// OpenArchiveCache opens the cache for a location, which holds no password.
+func OpenArchiveCache(ctx context.Context, location string, format object.Format, access Access, trees *TreeCache) (*ArchiveCache, error) {
 	stem, err := access.stemFor(format.String() + " " + location)
 	if err != nil {
 		return nil, err
@@ -39,14 +38,15 @@ func OpenShelf(ctx context.Context, location string, format object.Format, acces
 		return nil, err
 	}
 	repo.label, repo.isCache = location, true
-	return &Shelf{repo}, nil
+	return &ArchiveCache{repo}, nil
 }
 
-func shelfRef(name object.ID) string { return "refs/shelf/" + name.String() }
+// archiveRef keeps the name that existing caches have.
+func archiveRef(name object.ID) string { return "refs/shelf/" + name.String() }
 
 // Get returns the tree that was put under a name, if it can still be read.
-func (s *Shelf) Get(name object.ID) (object.Snapshot, bool) {
-	id, err := s.ref(shelfRef(name))
+func (s *ArchiveCache) Get(name object.ID) (object.Snapshot, bool) {
+	id, err := s.ref(archiveRef(name))
 	if err != nil || id.IsZero() {
 		return object.Snapshot{}, false
 	}
@@ -54,21 +54,21 @@ func (s *Shelf) Get(name object.ID) (object.Snapshot, bool) {
 	return commit.Snapshot, err == nil
 }
 
-// ShelvedFile is a file of a tree that is put on a shelf.
-type ShelvedFile struct {
+// ArchiveFile is a file of a tree that is put into an [ArchiveCache].
+type ArchiveFile struct {
 	Path string
 	Mode object.Mode
 	Blob int // What storing its content returned.
 }
 
 // Filler stores the content of a tree's files, one after another, and then returns them.
-type Filler func(store func(content io.Reader, size int64) (int, error)) ([]ShelvedFile, error)
+type Filler func(store func(content io.Reader, size int64) (int, error)) ([]ArchiveFile, error)
 
 // Put stores a tree under a name, whole or not at all. The content passes as a stream.
-func (s *Shelf) Put(name object.ID, fill Filler) (object.Snapshot, error) {
+func (s *ArchiveCache) Put(name object.ID, fill Filler) (object.Snapshot, error) {
 	err := lockedCache(s.ctx, s.GitDir, s.label, func() error {
-		_ = os.Remove(s.GitDir + "/" + shelfRef(name)) // It may name a commit that is lost. If it stays, git says so.
-		return s.fastImport(func(out *bufio.Writer) error { return feedTree(out, shelfRef(name), fill) })
+		_ = os.Remove(s.GitDir + "/" + archiveRef(name)) // It may name a commit that is lost. If it stays, git says so.
+		return s.fastImport(func(out *bufio.Writer) error { return feedTree(out, archiveRef(name), fill) })
 	})
 	if err != nil {
 		return object.Snapshot{}, err
@@ -91,10 +91,9 @@ func feedTree(out *bufio.Writer, ref string, fill Filler) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "commit %s\ncommitter driftgate <> 0 +0000\ndata 0\n", ref)
+	fmt.Fprintf(out, "commit %s\ncommitter driftgate <> 0 +0000\ndata 0\n", ref)
 	for _, file := range files {
-		_, writeErr := fmt.Fprintf(out, "M %s :%d %s\n", file.Mode, file.Blob, quote.Always(file.Path))
-		err = cmp.Or(err, writeErr)
+		fmt.Fprintf(out, "M %s :%d %s\n", file.Mode, file.Blob, quote.Always(file.Path))
 	}
-	return err
+	return out.Flush() // It reports any write that failed.
 }

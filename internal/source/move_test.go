@@ -3,7 +3,7 @@ package source_test
 import (
 	"testing"
 
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
@@ -63,27 +63,35 @@ func TestWhatAMoveToAnotherBranchDrops(t *testing.T) {
 			for _, commit := range test.taken {
 				commit(up)
 			}
-			fork := openFork(t, up)
-			if dropped, err := fork.FirstDropped([]string{"a"}); err != nil || (dropped == "") != test.kept {
-				t.Errorf("dropped %q (%v), want kept=%t", dropped, err, test.kept)
+			kind, dropped := source.DropsChanges, "a"
+			if test.kept {
+				kind, dropped = source.Harmless, ""
+			}
+			if got := judgeMove(t, up); got.Kind != kind || got.Dropped != dropped {
+				t.Errorf("kind %d, dropped %q; want kept=%t", got.Kind, got.Dropped, test.kept)
 			}
 		})
 	}
 }
 
-func openFork(t *testing.T, up *gittest.Repo) source.Fork {
+// judgeMove moves a pin from the branch main to the branch taken.
+func judgeMove(t *testing.T, up *gittest.Repo) source.MoveVerdict {
 	t.Helper()
-	repo, err := git.Open(t.Context(), up.Dir, nil)
+	src, err := source.Open(t.Context(), up.Dir, source.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(repo.Close)
-	resolve := func(name string) git.Commit {
-		commit, err := repo.Resolve(name)
+	t.Cleanup(src.Close)
+	resolve := func(name string) history.Commit {
+		commit, err := src.Resolve(name)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return commit
 	}
-	return source.Fork{History: repo, Base: resolve("base"), Left: resolve("main"), Taken: resolve("taken")}
+	verdict, err := src.JudgeMove(source.Move{From: resolve("main").ID, To: resolve("taken"), InScope: func(path string) bool { return path == "a" }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdict
 }
