@@ -17,6 +17,7 @@ const (
 	AboutEdit     Topic = iota // Why we changed the file.
 	AboutPick                  // Our copy has an upstream commit ahead of its merge base.
 	AboutDecline               // Our copy lacks an upstream commit on purpose.
+	AboutOverrule              // A person took upstream's file, although it has a declined commit.
 	AboutConflict              // A person settled a conflict, and gave no reason.
 	AboutContent               // Only the header or white space differed, when the row was written.
 	AboutMode                  // Only the mode differed, when the row was written.
@@ -42,7 +43,7 @@ const (
 	onlyWhitespace = "Only line endings or trailing space differ."
 )
 
-var commitMark = regexp.MustCompile(`^(Picked|Declined) ([0-9a-f]{12,64}):`)
+var commitMark = regexp.MustCompile(`^(Picked|Declined|Took the declined) ([0-9a-f]{12,64}):`)
 
 // ParseReasons decodes the reasons of a row's line.
 func ParseReasons(line string) Reasons {
@@ -61,8 +62,10 @@ func parseReason(text string) Reason {
 	switch match := commitMark.FindStringSubmatch(text); {
 	case match != nil && match[1] == "Picked":
 		reason.Topic, reason.Commit = AboutPick, match[2]
-	case match != nil:
+	case match != nil && match[1] == "Declined":
 		reason.Topic, reason.Commit = AboutDecline, match[2]
+	case match != nil:
+		reason.Topic, reason.Commit = AboutOverrule, match[2]
 	case strings.HasPrefix(text, keptOursMark), strings.HasPrefix(text, resolvedMark):
 		reason.Topic = AboutConflict
 	case strings.HasPrefix(text, modeMark):
@@ -78,6 +81,11 @@ func PickReason(commit ID, why string) Reason { return commitReason("Picked", co
 
 // DeclineReason is the reason of a copy that lacks a declined commit.
 func DeclineReason(commit ID, why string) Reason { return commitReason("Declined", commit, why) }
+
+// OverruleReason is the remark on a mirror that a person took with a declined commit.
+func OverruleReason(commit ID) Reason {
+	return commitReason("Took the declined", commit, "upstream's file was chosen.")
+}
 
 func commitReason(mark string, commit ID, why string) Reason {
 	why = strings.ReplaceAll(" "+why+" ", " |", " /") // A subject must not split into two reasons.
@@ -188,6 +196,11 @@ func (r Reasons) HasPick(commit ID) bool {
 // HasDecline reports whether a reason says that a commit was declined.
 func (r Reasons) HasDecline(commit ID) bool {
 	return slices.ContainsFunc(r, func(reason Reason) bool { return reason.IsDeclineOf(commit) })
+}
+
+// Decide reports whether a reason says what became of a declined commit in this file.
+func (r Reasons) Decide(declined ID) bool {
+	return slices.ContainsFunc(r.About(AboutDecline, AboutOverrule), func(reason Reason) bool { return reason.names(declined) })
 }
 
 // NewSince returns the reasons that some earlier ones did not have.

@@ -40,15 +40,15 @@ const (
 	HoldTransforms Hold = "The transforms changed, and our copy may lack that."
 	HoldOrigin     Hold = "Our copy may lack a change that upstream made before the pin."
 	HoldOutput     Hold = "Its generator does not make this file from the inputs that its row names."
+	HoldMoved      Hold = "Upstream has moved lines into this file that we had deleted from another."
 	HoldReverted   Hold = "Our copy has a commit that upstream has reverted."
-	HoldDeclined   Hold = "Our copy has a commit that we have declined."
 )
 
 // A hold is spelled as a deferral of nothing that has long run out, so it needs no cell of its own.
 const holdUntil = "2000-01-01"
 
 func parseHold(reason string) Hold {
-	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldReverted, HoldDeclined}, hold) {
+	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted}, hold) {
 		return hold
 	}
 	return ""

@@ -22,6 +22,7 @@ func Compare(in Input) (Result, error) {
 	if in.Baseline == nil {
 		return Result{}, errors.New("the input needs a baseline from baseline.Parse or baseline.New")
 	}
+	in.hasNewTransforms = !in.Baseline.TwoColumn() && in.Baseline.Transforms() != in.Scope.Digest()
 	c := comparison{Input: &in, downstream: streams[len(streams)-1]}
 	c.activate(streams)
 	if err := join(streams, in.Baseline, in.Only, c.visit); err != nil {

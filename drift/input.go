@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Input is all that a comparison depends on.
@@ -24,10 +25,17 @@ type Input struct {
 	// Unmerged holds the paths of Downstream that git's index has as conflicts. The gate fails them, whatever they hold.
 	Unmerged []string
 
+	// ScopeOfRows has the transforms that the rows were written under, if those were others and are known.
+	ScopeOfRows *Scope
+	// HasCommit reports whether an upstream commit has a picked one in its history. It may be nil, and must be safe for concurrent use.
+	HasCommit func(tip baseline.ID, abbreviated string) (bool, error)
+
 	Only string // If set, the comparison enters only the folders on the way to this path, and judges only it.
 	All  bool   // List the plain mirrors in the result too.
 	// AllowEmpty accepts a map that matches nothing, in a comparison that leads to no verdict.
 	AllowEmpty bool
+
+	hasNewTransforms bool // Set for the length of a comparison.
 }
 
 // Rival is an overlapping upstream: another one in the same config, with a map at, within
@@ -143,4 +151,41 @@ func (in *Input) PrefetchMerges(paths []Path) error {
 	}
 	_ = object.Prefetch(pooled.Upstream, then) // A base that is gone is reported for its own path.
 	return object.Prefetch(pooled.Downstream, held)
+}
+
+// DivergedBases returns the raw merge base of each copy that differs from it, under our path.
+func (in *Input) DivergedBases() (bases []Blob) {
+	var files []File
+	for row := range in.Baseline.Rows("") {
+		if row.Upstream == row.Downstream {
+			continue
+		}
+		if record := row.Record(); record.Base.IsRegular() && record.Ours.Exists() {
+			bases, files = append(bases, in.Upstream.BlobOf(record.Path, record.Base).Old()), append(files, record.Base)
+		}
+	}
+	_ = object.Prefetch(in.Upstream, files) // One that is gone says so when it is read.
+	return bases
+}
+
+// ChangeOfTransforms returns what today's transforms do to a merge base, where those of the rows did otherwise.
+// If those are not known, they count as none.
+func (in *Input) ChangeOfTransforms(path string, base File) (change threeway.Change, err error) {
+	change.Before = in.Upstream.BlobOf(path, base).Old()
+	if in.ScopeOfRows != nil {
+		earlier := *in
+		earlier.Scope = in.ScopeOfRows
+		change.Before, err = earlier.MergeBase(path, base)
+		if err != nil {
+			return change, err
+		}
+	}
+	change.After, err = in.MergeBase(path, base)
+	return change, err
+}
+
+// MayDeriveAnew reports whether the same upstream file may give another copy than when the rows were written.
+// No digest covers the patch files, so those may always have changed.
+func (in *Input) MayDeriveAnew() bool {
+	return in.Baseline.Transforms() != in.Scope.Digest() || in.Scope.patches != nil
 }

@@ -20,7 +20,7 @@ func onePath(t *testing.T, config, theirs, ours string, row baseline.Row) drift.
 	row.Upstream, row.Downstream, row.Reason = upstream.state(), downstream.state(), "Why."
 	return drift.Input{
 		Scope: scopes[0], Upstream: files{row.Path: upstream}.snapshot(t), Downstream: files{row.Path: downstream}.snapshot(t),
-		Baseline: baseline.New(object.SHA1.Sum("commit", nil)).With([]baseline.Row{row}, nil), Today: today, All: true,
+		Baseline: baseline.New(baseline.ID{}).WithHead(object.SHA1.Sum("commit", nil), scopes[0].Digest()).With([]baseline.Row{row}, nil), Today: today, All: true,
 	}
 }
 

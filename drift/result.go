@@ -40,9 +40,20 @@ type Path struct {
 	TooLarge   bool // What could have cleared the finding lies in a file that is past the size limit.
 	// Derivation is nil outside the scope. For a generated file, Source is no path.
 	Derivation Derivation
+	// Due says why the row is behind although upstream's file is still the one that it names, or is 0.
+	Due Due
 	// BadPatch is a patch file that does not apply to Upstream. Expected is then unknown.
 	BadPatch string
 }
+
+// Due is a change that a copy lacks, and that upstream's file does not show.
+type Due int
+
+// The changes of that sort.
+const (
+	NewTransforms Due = iota + 1 // The transforms or the patches give another file than when the row was written.
+	RevertedPick                 // Upstream has taken a commit that we picked, and undone it.
+)
 
 // Kind names a finding.
 type Kind string

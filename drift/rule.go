@@ -4,7 +4,9 @@ import (
 	"errors"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 var noRow = baseline.Row{Kind: baseline.Mirror}
@@ -23,7 +25,48 @@ func (in *Input) judge(p *Path) (err error) {
 	default:
 		p.Finding, p.Severity, err = in.recordRule(p, row)
 	}
+	if err != nil || p.Row == nil || p.Severity == Error || p.Expected == p.Downstream || in.Baseline.TwoColumn() {
+		return err
+	}
+	switch p.Due, err = in.due(p, row); p.Due {
+	case NewTransforms:
+		p.Finding, p.Severity = PremiseFailed, Error
+	case RevertedPick:
+		p.Finding, p.Severity = UpstreamChanged, Error
+	}
 	return err
+}
+
+// due holds a copy that differs, and that its row excuses, against what has changed beside the two files.
+func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
+	switch {
+	case row.Kind == baseline.Deferred, !p.Derivation.HasOriginal():
+		return 0, nil
+	case row.Kind == baseline.Mirror && row.Downstream == p.Downstream && in.MayDeriveAnew():
+		return NewTransforms, nil
+	case in.hasNewTransforms && p.Upstream.IsRegular() && p.Downstream.IsRegular():
+		change, err := in.ChangeOfTransforms(p.Name, p.Upstream)
+		state := evidence.Unclear
+		if err == nil {
+			state, err = change.StateIn(in.Ours(p.Name, p.Downstream))
+		}
+		if state.LacksSome() {
+			return NewTransforms, nil
+		}
+		if err != nil && !threeway.IsUnreadable(err) {
+			return 0, err
+		}
+	}
+	if in.HasCommit == nil || in.Commit == in.Baseline.Pin() {
+		return 0, nil
+	}
+	// Upstream's file is the one from before the pick. So if upstream has had that commit since, it has undone it.
+	for _, pick := range row.Record().Why().Picks() {
+		if has, err := in.HasCommit(in.Commit, pick); err != nil || has {
+			return RevertedPick, err
+		}
+	}
+	return 0, nil
 }
 
 // transformAndJudge is judge for a path that needs content. A file past the size
@@ -164,11 +207,14 @@ func (in *Input) Expired(row *baseline.Row) bool {
 // needsContent reports which sides of a path judge will read.
 func (in *Input) needsContent(p *Path) (theirs, ours bool) {
 	transformed, ours := p.Derivation.reads(p)
+	mayHaveOtherRules := transformed || in.ScopeOfRows != nil
 	switch row := p.Row; {
 	case ours:
 		return transformed, true
 	case row == nil:
 		return transformed, false
+	case in.hasNewTransforms && mayHaveOtherRules && p.Upstream == row.Upstream && p.Upstream != p.Downstream:
+		return true, true
 	case in.Scope.AllowsEdits():
 		return transformed, row.Keeps != "" // The only premise that this rule verifies.
 	case row.Keeps == "" && !comparesText(row.Kind):

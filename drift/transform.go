@@ -150,3 +150,11 @@ func (s *Scope) Transform(path string, content []byte) []byte {
 	}
 	return content
 }
+
+// RulesFor returns the transforms but the patches that are for a downstream path, in order.
+func (s *Scope) RulesFor(path string) (rules []transform.Rule) {
+	for _, i := range s.textStepsFor(path) {
+		rules = append(rules, transform.Rule{Step: s.steps[i].Step, Position: i})
+	}
+	return rules
+}

@@ -177,6 +177,9 @@ func (w *world) input(t *testing.T, index int) drift.Input {
 	}
 	p := w.projects[index]
 	in := drift.Input{Scope: scopes[index], Upstream: p.files.snapshot(t), Downstream: w.ours.snapshot(t), Baseline: p.baseline(), Today: today, Rivals: map[string]drift.Rival{}}
+	if !p.twoColumn {
+		in.Baseline = in.Baseline.WithHead(in.Baseline.Pin(), in.Scope.Digest())
+	}
 	// Only what Rivals asks for is given, as in a check of one upstream.
 	baselines, trees := in.Scope.Rivals()
 	for _, other := range w.projects {

@@ -80,6 +80,23 @@ func (c *Choices) around(path string) side {
 	return noSide
 }
 
+// choose returns the step that takes one side whole, in place of the one that was planned.
+func (p *planner) choose(f *file, overruled Step, chosen side, reason string) (Step, error) {
+	step, err := f.derivation.choose(p, f, chosen, reason)
+	if err != nil {
+		return step, err
+	}
+	f.chosen, step.Disposable = chosen, overruled.File
+	if !step.Open {
+		step.Sides = overruled.Sides
+	}
+	if f.state == undecided {
+		// A folder's choice may be the first that a person hears of it.
+		step.because(cause.Overruled{Cause: f.question.Causes[0]})
+	}
+	return p.vet(f, f.Upstream, step)
+}
+
 // takeTheirs gives our divergence up, with the text that its row keeps.
 func (p *planner) takeTheirs(f *file, why cause.Cause) (Step, error) {
 	f.record.Keeps = ""

@@ -163,11 +163,16 @@ func (p *planner) assignCommits(files []*file) error {
 		slices.SortStableFunc(f.picked, func(x, y commitChange) int { return position(x) - position(y) })
 	}
 	for i := range p.Declined {
-		if err := p.assignDeclined(&p.Declined[i], files); err != nil {
+		if err := p.assignDeclined(&p.Declined[i], true, files); err != nil {
 			return err
 		}
 	}
-	return nil
+	for i := range p.DeclinedElsewhere {
+		if err := p.assignDeclined(&p.DeclinedElsewhere[i], false, files); err != nil {
+			return err
+		}
+	}
+	return p.assignBackports(files)
 }
 
 // seenFrom returns a picked rename as the deletion and the addition that its two rows record.
@@ -182,60 +187,107 @@ func (c commitChange) seenFrom(f *file) commitChange {
 	return c
 }
 
-func (p *planner) assignDeclined(c *Commit, files []*file) error {
-	var lagging []*file
-	for _, f := range files {
-		atPin, err := p.Pinned.File(f.from.Source)
-		if err != nil {
-			return err
-		}
-		// A row that names a commit beyond the pin has been rewound, and comes to it again.
-		mayBePast := atPin == f.record.Base || f.record.Why().HasDecline(c.ID)
-		isPast := c.InPin && mayBePast
-		if !isPast && f.record.Base != f.Upstream {
-			lagging = append(lagging, f)
-		}
-	}
-	if len(lagging) == 0 {
+// assignDeclined gives a declined commit to the files whose incoming change has it. That goes by content, so it
+// holds for the same change under another id too. Only a commit that lies between the two pins counts unread.
+func (p *planner) assignDeclined(c *Commit, isReached bool, files []*file) error {
+	changing := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.record.Base == f.Upstream })
+	if len(changing) == 0 {
 		return nil
 	}
-	found, _, err := matchChanges(p.Upstream, c, lagging)
+	found, _, err := matchChanges(p.Upstream, c, changing)
 	if err != nil {
 		return err
 	}
-	for f, change := range found {
-		isAhead, err := p.isAheadOfBase(f, change)
+	for f, declined := range found {
+		if declined.from.File == declined.to.File {
+			continue // Our names follow upstream's, or no later fix would find the file.
+		}
+		comesIn := isReached && !c.InPin
+		if !comesIn {
+			comesIn, err = p.comesIn(f, declined, isReached)
+		}
 		if err != nil {
 			return err
 		}
-		if isAhead {
-			f.declined = append(f.declined, change)
+		if comesIn {
+			f.declined = append(f.declined, declined)
 		}
 	}
 	return nil
 }
 
-// isAheadOfBase reports whether a declined change is still to come for a file.
-func (p *planner) isAheadOfBase(f *file, declined commitChange) (bool, error) {
-	if declined.from.File == declined.to.File {
-		return false, nil // Our names follow upstream's, or no later fix would find the file.
-	}
-	if !declined.commit.InPin {
-		return true, nil
-	}
-	change, err := declined.at(&p.Input, f.Name)
-	var base drift.Blob
-	if err == nil {
-		base, err = p.MergeBase(f.Name, f.record.Base)
-	}
-	if threeway.IsUnreadable(err) {
-		return true, nil // The merge will say so.
-	}
+// comesIn reports whether a file's merge base lacks a declined change, and upstream's new file has it.
+func (p *planner) comesIn(f *file, declined commitChange, isReached bool) (bool, error) {
+	atPin, err := p.Pinned.File(f.from.Source)
 	if err != nil {
 		return false, err
 	}
-	state, err := change.StateIn(base)
-	return state != evidence.Present, err
+	// A row that the pin has left behind may have the commit still to come, although later ones have reworked it.
+	// One that names the commit has been rewound, or is past it.
+	lags := isReached && atPin != f.record.Base && !f.record.Why().HasDecline(declined.commit.ID)
+	var inBase, inNew evidence.State
+	change, err := declined.at(&p.Input, f.Name)
+	var whole threeway.Change
+	if err == nil {
+		whole, err = UpstreamChange(&p.Input, f.Name, f.record.Base, f.Path)
+	}
+	if err == nil {
+		inBase, err = change.StateIn(whole.Before)
+	}
+	if err == nil {
+		inNew, err = change.StateIn(whole.After)
+	}
+	if threeway.IsUnreadable(err) {
+		return lags, nil // The merge will say so.
+	}
+	if lags {
+		return inBase != evidence.Present, err
+	}
+	return inBase.LacksSome() && inNew == evidence.Present, err
+}
+
+// DeclinedButHeld returns an open step for each copy that has a declined commit which the pin is past, although its row
+// says nothing of that. A merge of our own branches does that, where one has declined the commit and the other has synced.
+func DeclinedButHeld(in *drift.Input, declined []Commit) (steps []Step, err error) {
+	for i := range declined {
+		c := &declined[i]
+		if !c.InPin {
+			continue
+		}
+		differences, err := object.DifferencesIn(c.Before, c.After, object.NewPlaces(in.Scope.Originals()).Overlap)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range differences {
+			for _, name := range in.Scope.Places(d.Path) {
+				record := in.Baseline.Record(name)
+				if record.Reasons.Decide(c.ID) || !record.Ours.Exists() || !d.After.Exists() || d.Before.Blob == d.After.Blob {
+					continue
+				}
+				has, err := holds(in, name, commitChange{c, rename.End{File: d.Before}, rename.End{File: d.After}})
+				if err != nil && !threeway.IsUnreadable(err) {
+					return nil, err
+				}
+				if has {
+					steps = append(steps, Step{Path: name, Action: Leave, Open: true, Causes: []cause.Cause{cause.HoldsDeclined{Commit: c.ID}}})
+				}
+			}
+		}
+	}
+	return steps, nil
+}
+
+func holds(in *drift.Input, path string, c commitChange) (bool, error) {
+	copied, err := in.Downstream.BlobAt(path)
+	if err != nil {
+		return false, err
+	}
+	change, err := c.at(in, path)
+	if err != nil {
+		return false, err
+	}
+	state, err := change.StateIn(copied)
+	return state == evidence.Present, err
 }
 
 // incoming returns upstream's change since the file's merge base, without what we have picked from it or declined.
@@ -369,7 +421,7 @@ func (p *planner) showDeclined(f *file, step *Step) error {
 	if step.Writes {
 		copied = step.File
 	}
-	if len(f.declined) == 0 || step.Open || copied != f.Expected {
+	if len(f.declined) == 0 || step.Open || len(step.Records) == 0 || copied != f.Expected {
 		return nil
 	}
 	for _, declined := range f.declined {
@@ -379,6 +431,11 @@ func (p *planner) showDeclined(f *file, step *Step) error {
 		}
 		if state != evidence.Absent {
 			step.overruled = append(step.overruled, declined.commit.ID)
+		}
+	}
+	for _, id := range step.overruled {
+		if record := &step.Records[0]; record.Kind == baseline.Mirror {
+			record.Reasons = record.Reasons.With(baseline.OverruleReason(id))
 		}
 	}
 	if len(step.overruled) > 0 {

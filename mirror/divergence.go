@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -170,12 +171,19 @@ func (r *recorder) kindOf(path *drift.Path, old baseline.Kind, reasons baseline.
 	return kinds[0], nil
 }
 
-// lostPatch says how an edited copy has lost what its row recorded, or is nil if it has not.
+// lostPatch says why an edit is not plainly new work on top of what its row recorded, or is nil if it is.
+// A bulk record accepts only such work. By name, any edit is recorded, and the cause is shown.
 func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	var none cause.Cause
 	old := path.Record()
+	onlyGainsMode := old.Base.Mode == object.Regular && old.Ours.Mode == object.Regular
+	losesMode := path.Downstream.Exists() && path.Downstream.Mode != old.Ours.Mode && !onlyGainsMode
 	switch {
-	case old.Kind == baseline.Mirror, !path.HasOriginal(), path.Downstream == old.Ours, !old.Base.Exists(), !old.Ours.Exists():
+	case !path.HasOriginal(), path.Downstream == old.Ours, !old.Base.Exists(), !old.Ours.Exists():
+		return none, nil
+	case losesMode && !r.named[path.Name]:
+		return cause.ModeInBulk, nil
+	case old.Kind == baseline.Mirror:
 		return none, nil
 	case old.Kind == baseline.Header, old.Kind == baseline.Whitespace:
 		if holds, _ := r.PremiseHolds(path, old.Kind, ""); holds {
@@ -184,7 +192,7 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	}
 	base, err := r.MergeBase(path.Name, old.Base)
 	if threeway.IsUnreadable(err) {
-		return none, nil
+		return cause.ReplacedPatch, nil
 	}
 	if err != nil {
 		return none, err
@@ -195,20 +203,46 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	if err != nil || state == evidence.Present {
 		return none, err
 	}
-	if r.upstreamOnly != nil && copied.Exists() && r.upstreamOnly.Has(copied.Blob) {
-		// A version of upstream's has replaced it. Its new lines can stand where ours stood, and look like a rewording.
-		return cause.OverwrittenByUpstream, nil
-	}
 	texts, _ := object.Texts(base, ourPatch.After, copied) // What cannot be read is no rewording.
 	switch {
-	case texts != nil && copied.Mode == old.Ours.Mode && evidence.Rewords(texts[0], texts[1], texts[2]):
+	case texts != nil && evidence.Rewords(texts[0], texts[1], texts[2]) && keepsMostWords(texts[0], texts[1], texts[2]):
 		return none, nil
 	case state == evidence.Absent:
 		return cause.LostPatch, nil
 	case state == evidence.Partly:
 		return cause.LostPartOfPatch, nil
 	}
-	return none, nil
+	return cause.ReplacedPatch, nil
+}
+
+// keepsMostWords tells a rewording of our patch from another line in its place: each line that the patch
+// added, and that is gone, has one that is new to both versions and has at least half of its words.
+func keepsMostWords(base, recorded, copied []byte) bool {
+	linesOf := func(text []byte) map[string]bool {
+		lines := map[string]bool{}
+		for line := range bytes.Lines(text) {
+			lines[string(bytes.TrimSpace(line))] = true
+		}
+		return lines
+	}
+	inBase, inRecorded, inCopy := linesOf(base), linesOf(recorded), linesOf(copied)
+	var rewordings [][]string
+	for line := range inCopy {
+		if !inBase[line] && !inRecorded[line] {
+			rewordings = append(rewordings, wordsOf([]byte(line)))
+		}
+	}
+	for line := range inRecorded {
+		words := wordsOf([]byte(line))
+		isRewording := func(other []string) bool {
+			lost := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(other, word) })
+			return 2*len(lost) <= len(words)
+		}
+		if !inBase[line] && !inCopy[line] && len(words) > 0 && !slices.ContainsFunc(rewordings, isRewording) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *recorder) refuseMarkers(path *drift.Path) error {

@@ -28,6 +28,7 @@ type file struct {
 	successor  *file  // What upstream has renamed it to, if our copy cannot follow.
 
 	state    state
+	chosen   side
 	question Step // In the state undecided: what a person is asked.
 }
 

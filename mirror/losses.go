@@ -88,11 +88,11 @@ func (l *lossFinder) showSincePick(step *Step, old, next baseline.Record) error 
 	if len(ended) == 0 || old.Upstream() == next.Upstream() || !next.Upstream().IsRegular() || !next.Ours.IsRegular() {
 		return nil
 	}
-	atPick, err := l.history.OriginalAt(ended[len(ended)-1], old.Path)
-	if err != nil || !atPick.IsRegular() {
+	pick, err := l.history.Picked(ended[len(ended)-1], old.Path)
+	if err != nil || !pick.After.IsRegular() {
 		return err
 	}
-	since, err := UpstreamChange(&l.Input, step.Path, atPick, &drift.Path{Name: step.Path, Upstream: next.Upstream()})
+	since, err := UpstreamChange(&l.Input, step.Path, pick.After, &drift.Path{Name: step.Path, Upstream: next.Upstream()})
 	if err != nil {
 		return err
 	}
@@ -128,14 +128,14 @@ func (l *lossFinder) noteUndone(plan *Plan, among, isNamed func(*Step) bool) {
 		if !among(step) {
 			continue
 		}
-		at, found := slices.BinarySearchFunc(l.compared.Paths, step.Path, func(p drift.Path, name string) int { return strings.Compare(p.Name, name) })
-		if !found || l.compared.Paths[at].State() != drift.Differs {
+		path := l.pathOf(step)
+		if path.State() != drift.Differs {
 			continue
 		}
 		old, next := l.Baseline.Record(step.Path), plan.Baseline.Record(step.Path)
 		// A file that we omitted and now hold claims to be upstream's.
 		if cmp.Or(old.Ours, old.Upstream()).IsRegular() && next.Ours.IsRegular() && old.Ours != next.Ours {
-			edits, steps[step.Path] = append(edits, Edit{l.compared.Paths[at].Source, old, next}), step
+			edits, steps[step.Path] = append(edits, Edit{path.Source, old, next}), step
 		}
 	}
 	if len(edits) == 0 {
@@ -151,26 +151,72 @@ func (l *lossFinder) noteUndone(plan *Plan, among, isNamed func(*Step) bool) {
 		}
 	}
 	var notes []baseline.Declined
-	var unchanged []baseline.Record
+	var unnamed []*Step
 	for _, change := range lost {
 		step := steps[change.Path]
 		step.Missing.Hunks = append(step.Missing.Hunks, change.Delta.Hunks...)
 		step.Missing.Note = cmp.Or(step.Missing.Note, change.Delta.Note)
 		switch old, next := l.records(plan, step); {
 		case !isNamed(step):
-			*step = Step{Path: step.Path, Action: Leave, Open: true, Missing: step.Missing, Causes: []cause.Cause{cause.PassedOver{Cause: why}}}
-			unchanged = append(unchanged, old)
+			unnamed = append(unnamed, step)
 		case !change.Commit.IsZero():
 			notes = append(notes, baseline.Declined{Commit: change.Commit, Source: change.Source, Reason: reasonToPassOver(old, next)})
 		}
 	}
 	addDeclined(plan, notes)
-	if len(unchanged) > 0 {
-		plan.Baseline, _ = plan.Baseline.WithRecords(unchanged...)
-		if bytes.Equal(plan.Baseline.Bytes(), l.Baseline.Bytes()) {
-			plan.Baseline = nil
+	l.passOver(plan, unnamed, why)
+}
+
+// passOverFormer keeps a bulk record from accepting an old file, as a checkout of an earlier commit brings it.
+func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
+	if l.history == nil || plan.Baseline == nil {
+		return nil
+	}
+	var edits []Edit
+	steps := map[string]*Step{}
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		path := l.pathOf(step)
+		old, next := l.records(plan, step)
+		if isEdit := next.Ours.Exists() && next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !named[step.Path] && path.HasOriginal() {
+			edits, steps[step.Path] = append(edits, Edit{path.Source, old, next}), step
 		}
 	}
+	if len(edits) == 0 {
+		return nil
+	}
+	paths, err := l.history.Former(edits)
+	var former []*Step
+	for _, path := range paths {
+		former = append(former, steps[path])
+	}
+	l.passOver(plan, former, cause.FormerFile)
+	return err
+}
+
+// passOver leaves some paths red, with the rows that they had.
+func (l *lossFinder) passOver(plan *Plan, steps []*Step, why cause.Cause) {
+	if len(steps) == 0 {
+		return
+	}
+	var unchanged []baseline.Record
+	for _, step := range steps {
+		*step = Step{Path: step.Path, Action: Leave, Open: true, Missing: step.Missing, Causes: []cause.Cause{cause.PassedOver{Cause: why}}}
+		unchanged = append(unchanged, l.Baseline.Record(step.Path))
+	}
+	plan.Baseline, _ = plan.Baseline.WithRecords(unchanged...)
+	if bytes.Equal(plan.Baseline.Bytes(), l.Baseline.Bytes()) {
+		plan.Baseline = nil
+	}
+}
+
+// pathOf returns how a step's path stood before the plan. A plain mirror is not listed, and gives the zero Path.
+func (l *lossFinder) pathOf(step *Step) *drift.Path {
+	at, found := slices.BinarySearchFunc(l.compared.Paths, step.Path, func(p drift.Path, name string) int { return strings.Compare(p.Name, name) })
+	if !found {
+		return &drift.Path{}
+	}
+	return &l.compared.Paths[at]
 }
 
 // addDeclined adds the notes that a plan's baseline does not have in some form, and says so.

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"errors"
+	"iter"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
@@ -18,8 +19,10 @@ type Move struct {
 	// Picked and Declined hold the commits that the baseline calls so,
 	// and that the new commit has in its history. Declined has the oldest first.
 	Picked, Declined []Commit
-	// Earlier has the transforms that the rows were written under, if those were others and are known.
-	Earlier *drift.Scope
+	// DeclinedElsewhere holds the other declined commits. The same change may come by another branch.
+	DeclinedElsewhere []Commit
+	// Earlier yields the upstream's config, with its patch files, as our own commits had it, newest first.
+	Earlier iter.Seq[*drift.Scope]
 	History History
 
 	// Format runs a formatter on the content of a downstream path.
@@ -53,8 +56,14 @@ func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Alway
 type History interface {
 	// BeforeDeletion returns upstream as it was just before it deleted a file that the pin no longer has, or the zero Snapshot.
 	BeforeDeletion(source string) (drift.Snapshot, error)
-	// OriginalAt returns the original of one of our paths at a picked commit. It is absent if upstream has no such commit.
-	OriginalAt(pick, path string) (drift.File, error)
+	// Picked returns what a commit, given by its abbreviated id, does to the original of one of our paths.
+	// Its ID is zero if upstream has no such commit.
+	Picked(commit, path string) (FileChange, error)
+	// Ahead returns what the commits since the pin do to some upstream files, oldest first.
+	// If the input is at the pin, they are those of the ref that the config follows.
+	Ahead(sources []string) ([]FileChange, error)
+	// Former returns the paths of those edits that bring back a file which upstream or one of our own commits once had.
+	Former(edits []Edit) ([]string, error)
 	// PassedOver returns the changes since some paths' merge bases that the copies in a plan's outcome lack, oldest first.
 	// It fails with [ErrUnlisted] if a merge base is no longer in the history.
 	PassedOver(paths []drift.Path, outcome drift.Input) ([]Lost, error)
@@ -62,6 +71,14 @@ type History interface {
 	Undone(edits []Edit) ([]Lost, error)
 	// Prerequisites returns the earlier commits that our copy of a file lacks, and that one of some picks builds on. Oldest first.
 	Prerequisites(path string, pick *Commit, picks []Commit) ([]Commit, error)
+}
+
+// FileChange is what one commit does to one upstream file. Either version may be absent.
+type FileChange struct {
+	ID            baseline.ID
+	Subject       string
+	Source        string
+	Before, After drift.File
 }
 
 // ErrUnlisted marks commits that a [History] cannot list.

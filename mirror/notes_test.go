@@ -67,7 +67,8 @@ func TestTheDigestWaitsForAMirrorThatWasNotRewritten(t *testing.T) {
 		upstream:    files{subject: "base", "b.c": "base"},
 		ours:        files{subject: "header", "b.c": "header"},
 	}
-	after := s.sync(t, mirror.Choices{})
+	want(t, "without the rule that made it", s.sync(t, mirror.Choices{}).step("b.c"), "conflict!")
+	after := s.sync(t, mirror.Choices{Theirs: []string{"lib/b.c"}})
 	want(t, "the other file", after.file("b.c"), "renamed")
 	want(t, "digest", after.Input.Baseline.Transforms(), "")
 	want(t, "gate", after.gate(), "red")

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +86,9 @@ func TestASyncRebasesThePatches(t *testing.T) {
 		s := patchedFile(t, l)
 		choices := map[string]mirror.Choices{"theirs": {Theirs: []string{"lib/" + subject}}, "ours": {Ours: []string{"lib/" + subject}, Reason: usualReason}}
 		in := withPatches(t, s.input(t))
-		plan, err := mirror.Sync(in, s.move(t), choices[l["choice"]])
+		committed, move := l.with("patches", "base/patch"), s.move(t)
+		move.Earlier = slices.Values([]*drift.Scope{withPatches(t, patchedFile(t, committed).input(t)).Scope})
+		plan, err := mirror.Sync(in, move, choices[l["choice"]])
 		after := carryOut(t, in, plan, err)
 		after.follows(l)
 		after.hasPatches(l)
@@ -136,4 +140,11 @@ func TestAReviewTellsOfEachChangeToThePatches(t *testing.T) {
 		must(t, err)
 		wantNote(t, audit.Weakenings, l["weakening"], "")
 	})
+}
+
+// with returns the line with another value in one column.
+func (l line) with(column, value string) line {
+	l = maps.Clone(l)
+	l[column] = value
+	return l
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -38,7 +39,7 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 		if err != nil {
 			return Plan{}, err
 		}
-		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID)}, commit: c, why: cmp.Or(reason, c.Subject)}
+		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID), isPick: true}, commit: c, why: cmp.Or(reason, c.Subject)}
 		next, err = p.pick(paths)
 		if err != nil {
 			return Plan{}, err
@@ -110,7 +111,7 @@ type picker struct {
 // pickedFile is one of our files, and what the commit does to it.
 type pickedFile struct {
 	*file
-	change commitChange
+	pick commitChange
 }
 
 func (p *picker) pick(paths []drift.Path) (Plan, error) {
@@ -119,16 +120,29 @@ func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	}
 	steps := make([]Step, len(p.files))
 	err := parallel.Each(len(steps), func(i int) error {
-		step, err := p.pickFile(p.files[i].file, p.files[i].change)
+		step, err := p.pickFile(p.files[i].file, p.files[i].pick)
 		if threeway.IsUnreadable(err) {
 			step, err = p.files[i].open(Conflict, cause.Unreadable{Err: err}), nil
 		}
-		step.PickReason = baseline.Reasons{p.reason()}
 		steps[i] = step
 		return err
 	})
 	if err != nil {
 		return Plan{}, err
+	}
+	files := make([]*file, len(p.files))
+	for i, f := range p.files {
+		files[i] = f.file
+	}
+	err = p.weigh(files, steps, &Choices{}, func(i int) balance.Change {
+		f := p.files[i]
+		return balance.Change{Before: p.Upstream.BlobOf(f.Name, f.pick.from.File), After: p.Upstream.BlobOf(f.Name, f.pick.to.File)}
+	})
+	if err != nil {
+		return Plan{}, err
+	}
+	for i := range steps {
+		steps[i].PickReason = baseline.Reasons{p.reason()}
 	}
 	if err := p.leaveOurRenames(paths, steps); err != nil {
 		return Plan{}, err
@@ -187,7 +201,7 @@ func (p *picker) findFiles(paths []drift.Path) error {
 	}
 	var wanted []drift.File
 	for _, f := range p.files {
-		wanted = append(wanted, f.change.from.File, f.change.to.File)
+		wanted = append(wanted, f.pick.from.File, f.pick.to.File)
 	}
 	return object.Prefetch(p.Upstream, wanted)
 }
@@ -263,6 +277,7 @@ func (p *picker) pickFile(f *file, picked commitChange) (Step, error) {
 	if err := p.format(f, change); err != nil {
 		return Step{}, err
 	}
+	f.change = change
 	has, err := change.IsIn(p.Ours(f.Name, f.Downstream))
 	if err != nil {
 		return Step{}, err

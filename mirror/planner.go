@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -19,6 +21,7 @@ type planner struct {
 	result   drift.Result
 	prepared Plan         // What Input already includes.
 	labels   merge.Labels // For conflict markers.
+	isPick   bool         // The merge bases stay.
 }
 
 // newPlanner compares, and lets the rows follow a map that has moved.
@@ -57,6 +60,14 @@ func (p *planner) prepare(plan Plan) error {
 
 func (p *planner) transformsChanged() bool { return p.Baseline.Transforms() != p.Scope.Digest() }
 
+// sinceBase returns upstream's raw change to each file since its merge base.
+func (p *planner) sinceBase(files []*file) func(i int) balance.Change {
+	return func(i int) balance.Change {
+		f := files[i]
+		return balance.Change{Before: p.Upstream.BlobOf(f.Name, f.record.Base).Old(), After: p.Upstream.BlobOf(f.Name, f.Upstream)}
+	}
+}
+
 // files lists the copies that have an original and may need a step. A rename is one file, and classify gives each its state.
 func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	var files []*file
@@ -89,7 +100,7 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	}
 	return files, parallel.Each(len(files), func(i int) error {
 		f := files[i]
-		if hold := f.record.Hold(); hold != "" && !f.isEqual() {
+		if hold := f.record.Hold(); hold != "" && hold != baseline.HoldReverted && !f.isEqual() {
 			f.ask(Leave, cause.Held{Hold: hold, Path: f.from.Name})
 		}
 		err := f.derivation.prepare(p, f)
@@ -115,6 +126,10 @@ func (p *planner) steps(files []*file, decide func(*file) (Step, error)) ([]Step
 		if threeway.IsUnreadable(err) {
 			step, err = files[i].unreadable(err), nil
 		}
+		if f := files[i]; step.Open && step.Sides == nil && len(f.picked) > 0 && f.record.Base == f.Upstream {
+			// Once the pin is past a reverted pick, the two files no longer show that this one is behind.
+			step.setRecord(f.record.Held(baseline.HoldReverted))
+		}
 		steps[i] = step
 		return err
 	})
@@ -126,6 +141,15 @@ func (p *planner) steps(files []*file, decide func(*file) (Step, error)) ([]Step
 
 // plan moves the pin along with the rows, and says whether other terms come in.
 func (p *planner) plan(steps []Step, digest string, notes []string) (Plan, error) {
+	held, err := DeclinedButHeld(&p.Input, p.Declined)
+	if err != nil {
+		return Plan{}, err
+	}
+	for _, step := range held {
+		if !slices.ContainsFunc(steps, func(other Step) bool { return other.Path == step.Path }) {
+			steps = append(steps, step)
+		}
+	}
 	plan := p.prepared.then(NewPlan(p.Baseline, steps))
 	if plan.Baseline != nil || p.pinMustMove() {
 		plan.Baseline = p.Pin(cmp.Or(plan.Baseline, p.Baseline), digest)

@@ -68,8 +68,7 @@ type recorder struct {
 	ourRenames map[string]cause.RenamedByUs
 	// theirRenames holds, by our path, the new name of each file that upstream seems to have renamed.
 	theirRenames map[string]string
-	upstreamOnly object.Store // Without what the input borrows from the downstream.
-	resolves     bool         // The path is the resolution of a conflict.
+	resolves     bool // The path is the resolution of a conflict.
 }
 
 // Record plans new or renewed divergences. The input's upstream must be the pin, so that no upstream change is accepted unseen.
@@ -87,7 +86,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if in.Commit != in.Baseline.Pin() {
 		return Plan{}, errors.New("a divergence is recorded against the pin, and no other commit")
 	}
-	r := recorder{Input: in.Pooled(), Request: request, named: map[string]bool{}, added: baseline.ParseReasons(request.AddReason), upstreamOnly: in.Upstream.Store}
+	r := recorder{Input: in.Pooled(), Request: request, named: map[string]bool{}, added: baseline.ParseReasons(request.AddReason)}
 	for _, path := range request.Paths {
 		r.named[path] = true
 	}
@@ -109,6 +108,9 @@ func Record(in drift.Input, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	losses.noteUndone(&plan, func(*Step) bool { return true }, func(step *Step) bool { return r.named[step.Path] })
+	if err := losses.passOverFormer(&plan, r.named); err != nil {
+		return Plan{}, err
+	}
 	return followed.then(plan), nil
 }
 
@@ -135,6 +137,16 @@ func (r *recorder) plan(result *drift.Result) (plan Plan, err error) {
 		return err
 	})
 	if err != nil {
+		return plan, err
+	}
+	for i := range paths {
+		if records := steps[i].Records; len(records) > 0 {
+			if err := r.resolving(&paths[i]).refuseFalsePicks(&paths[i], records[0]); err != nil {
+				return plan, err
+			}
+		}
+	}
+	if err := r.noteBackports(paths, steps); err != nil {
 		return plan, err
 	}
 	patchSteps, err := stepsForPatches(r.Scope, steps)

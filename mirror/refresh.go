@@ -25,6 +25,9 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := p.weigh(files, steps, &Choices{}, p.sinceBase(files)); err != nil {
+		return Plan{}, err
+	}
 	outputSteps, err := p.outputsDue()
 	if err != nil {
 		return Plan{}, err

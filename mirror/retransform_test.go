@@ -40,7 +40,7 @@ func TestATransformThatIsRemovedNeedsTheEarlierOnes(t *testing.T) {
 	plan, err = mirror.Record(held.Input, request("", "lib/a.c"))
 	want(t, "after a record by name", carryOut(t, held.Input, plan, err).row(subject), "patch base/patch+renamed")
 
-	move.Earlier = earlier
+	in.ScopeOfRows = earlier
 	plan, err = mirror.Sync(in, move, mirror.Choices{})
 	want(t, "with them", carryOut(t, in, plan, err).row(subject), "patch base/patch")
 }

@@ -247,7 +247,9 @@ func wantError(t *testing.T, err error, text string) {
 // history gives a plan fixed answers about upstream's past.
 type history struct {
 	beforeDeletion map[string]drift.Snapshot
-	atPick         drift.File
+	picked         mirror.FileChange
+	ahead          []mirror.FileChange
+	former         []string
 	passed, undone []mirror.Lost
 	needed         []mirror.Commit
 	err            error
@@ -256,7 +258,9 @@ type history struct {
 func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
 	return h.beforeDeletion[source], nil
 }
-func (h history) OriginalAt(_, _ string) (drift.File, error)                  { return h.atPick, nil }
+func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
+func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
+func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }
 func (h history) PassedOver([]drift.Path, drift.Input) ([]mirror.Lost, error) { return h.passed, h.err }
 func (h history) Undone([]mirror.Edit) ([]mirror.Lost, error)                 { return h.undone, h.err }
 func (h history) Prerequisites(string, *mirror.Commit, []mirror.Commit) ([]mirror.Commit, error) {

@@ -39,6 +39,9 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := p.weigh(files, steps, &choices, p.sinceBase(files)); err != nil {
+		return Plan{}, err
+	}
 	if err := leaveObstructed(p.Downstream, steps); err != nil {
 		return Plan{}, err
 	}
@@ -94,9 +97,7 @@ func (p *planner) isUntouchedMirror(f *file) bool {
 		return true
 	}
 	// Under other transforms or patches than the row's, its two blobs cannot be checked against each other.
-	// No digest covers the patches, so they may always have changed.
-	mayDeriveAnew := p.transformsChanged() || p.Scope.Patches() != nil
-	return mayDeriveAnew && !f.isDeferred()
+	return p.MayDeriveAnew() && !f.isDeferred()
 }
 
 // digestAfter keeps the old digest while a mirror waits for its rewrite, since only the digest tells it from an edit.
@@ -131,21 +132,8 @@ func (p *planner) syncFile(f *file, choices *Choices) (step Step, err error) {
 		return step, err
 	}
 	step = f.derivation.finish(f, step)
-
 	if chosen := choices.sideFor(f, step); chosen != noSide {
-		overruled := step
-		step, err = f.derivation.choose(p, f, chosen, choices.Reason)
-		if err != nil {
-			return step, err
-		}
-		step.Disposable = overruled.File
-		if !step.Open {
-			step.Sides = overruled.Sides
-		}
-		if f.state == undecided {
-			// A folder's choice may be the first that a person hears of it.
-			step.because(cause.Overruled{Cause: f.question.Causes[0]})
-		}
+		return p.choose(f, step, chosen, choices.Reason)
 	}
 	return p.vet(f, f.Upstream, step)
 }

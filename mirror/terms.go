@@ -71,7 +71,7 @@ func (p *planner) syncedTerms(steps []Step) (licence.Findings, error) {
 func (p *picker) pickedTerms(steps []Step) (licence.Findings, error) {
 	var arrivals []licence.Arrival
 	for i, f := range p.files {
-		if to := f.change.to; to.File.Exists() && steps[i].bringsCode() {
+		if to := f.pick.to; to.File.Exists() && steps[i].bringsCode() {
 			arrivals = append(arrivals, licence.Arrival{Path: f.Name, Source: to.Source, Held: f.record.Base, File: to.File})
 		}
 	}

@@ -48,21 +48,11 @@ func (p *planner) carryNewTransforms() error {
 
 // transformAnew returns the zero Step if the change does not concern the copy.
 func (p *planner) transformAnew(f *file) (step Step, err error) {
-	change := &incoming{}
-	switch {
-	case p.Earlier != nil:
-		earlier := p.Input
-		earlier.Scope = p.Earlier
-		change.Before, err = earlier.MergeBase(f.Name, f.record.Base)
-	case p.Baseline.Transforms() == "":
-		change.Before = p.Upstream.BlobOf(f.Name, f.record.Base).Old()
-	default:
+	if p.ScopeOfRows == nil && p.Baseline.Transforms() != "" {
 		return f.open(Leave), nil // Nobody knows what the old transforms did.
 	}
-	if err != nil {
-		return step, err
-	}
-	change.After, err = p.MergeBase(f.Name, f.record.Base)
+	change := &incoming{}
+	change.Change, err = p.ChangeOfTransforms(f.Name, f.record.Base)
 	if err != nil {
 		return step, err
 	}

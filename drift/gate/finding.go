@@ -37,6 +37,10 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Cause, f.Message = TooLarge, explainTooLarge(p)
 	case p.Finding == drift.Expired && p.Record().Hold() != "":
 		f.Cause = Held
+	case p.Due == drift.RevertedPick:
+		f.Message = "upstream has reverted a commit that we picked"
+	case p.Due == drift.NewTransforms:
+		f.Cause, f.Message = Patches, "our copy lacks a change of the transforms or the patches"
 	case isGenerated:
 		f.Cause, f.Message = Generated, explainGenerated(p)
 	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:

@@ -2,6 +2,7 @@ package commits
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -93,4 +94,29 @@ func KnownDeclined(side *workspace.Side, wanted func(baseline.Declined) bool) (i
 		}
 	}
 	return ids, nil
+}
+
+// DeclinedElsewhere returns the declined commits that are not among those which the side's commit has.
+// One that upstream has lost is an error, since nothing could keep its change out if that came again under another id.
+func DeclinedElsewhere(side *workspace.Side, reached []mirror.Commit) ([]mirror.Commit, error) {
+	if !side.HasHistory() || side.Commit == side.Baseline.Pin() {
+		return nil, nil
+	}
+	var ids []object.ID
+	for _, note := range side.Baseline.Declined() {
+		if note.Source != "" || slices.ContainsFunc(reached, func(c mirror.Commit) bool { return c.ID == note.Commit }) {
+			continue
+		}
+		_, err := side.Source.Commit(note.Commit)
+		if errors.Is(err, git.ErrNoRevision) {
+			return nil, fmt.Errorf("upstream no longer has the declined commit %s, so nothing would keep its change out; "+
+				"decline the commit that has taken its place, if driftgate log shows one, and then run driftgate decline %[1]s --forget", object.Short(note.Commit))
+		}
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, note.Commit)
+	}
+	all, err := Load(side, ids)
+	return Plain(all), err
 }

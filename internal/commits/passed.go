@@ -39,27 +39,6 @@ func PassedOver(side *workspace.Side, paths []drift.Path, outcome drift.Input) (
 	return lost, err
 }
 
-// OriginalAt answers the question of that name in [mirror.History].
-func OriginalAt(side *workspace.Side, pick, path string) (drift.File, error) {
-	if !side.HasHistory() {
-		return drift.File{}, nil
-	}
-	ids, _, err := ResolvePicks(side, []string{pick})
-	if err != nil || len(ids) == 0 {
-		return drift.File{}, err
-	}
-	then, err := side.At(ids[0])
-	if err != nil {
-		return drift.File{}, err
-	}
-	then.Only, then.All, then.AllowEmpty = path, true, true
-	result, err := drift.Compare(then)
-	if err != nil || len(result.Paths) != 1 {
-		return drift.File{}, err
-	}
-	return result.Paths[0].Upstream, nil
-}
-
 // passed is a commit that a row moves past, and those of the paths that it changes.
 type passed struct {
 	judged  changes.Commit

@@ -137,3 +137,9 @@ func (e lineEnding) undo(content []byte) ([]byte, bool) {
 }
 
 func (e lineEnding) String() string { return "eol " + string(e) }
+
+// Rule is a step in its place among an upstream's transforms.
+type Rule struct {
+	Step
+	Position int
+}

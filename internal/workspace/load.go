@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"sync"
 	"time"
 
@@ -22,6 +23,9 @@ type Side struct {
 	Source source.Source
 	// Saved is the baseline as it was read, so that a writer can tell whether someone has changed it since.
 	Saved []byte
+	// Earlier yields the upstream's config, with its patch files, as our own commits had it, newest first.
+	Earlier   iter.Seq[*drift.Scope]
+	Workspace *Workspace
 }
 
 // ErrNoBaseline marks a snapshot that lacks an upstream's baseline.
@@ -107,6 +111,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 		return nil, err
 	}
 	w.warnOfIdleCovers(scope, side.Downstream)
+	w.addPast(side)
 	side.Scope, err = side.FollowingLinks()
 	return side, err
 }

@@ -6,6 +6,7 @@ package cause
 
 import (
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
@@ -80,9 +81,11 @@ const (
 	DeferralNeedsEnd
 	SpaceHasMeaning
 	PatchesDisagree
-	OverwrittenByUpstream
 	LostPatch
 	LostPartOfPatch
+	ReplacedPatch
+	ModeInBulk
+	FormerFile
 	LostUpstreamChange
 	MayHaveLostUpstreamChange
 )
@@ -124,6 +127,8 @@ type (
 	}
 	// FormatterDrops is a formatter that was not used, since it loses a Word, a Line or else the end of the file.
 	FormatterDrops struct{ Word, Line string }
+	// Unbalanced is a write that would lose or miss something.
+	Unbalanced struct{ balance.Finding }
 	// Obstructed is a new file whose place is taken.
 	Obstructed struct{ By string }
 	// ModeChanged is a change of nothing but the mode.
@@ -143,6 +148,13 @@ type (
 	WithoutDeclined struct{ Commits []object.ID }
 	// HasDeclined is a copy that has declined commits all the same.
 	HasDeclined struct{ Commits []object.ID }
+	// HoldsDeclined is a copy that has got a declined commit in another way than by a person's choice.
+	HoldsDeclined struct{ Commit object.ID }
+	// LacksPick is a reason that calls a commit picked, which it is not.
+	LacksPick struct {
+		Commit    string
+		IsUnknown bool
+	}
 	// BuildsOnDeclined is a declined commit that cannot be left out cleanly.
 	BuildsOnDeclined struct {
 		Commit   object.ID
@@ -290,3 +302,8 @@ func (FalsePremise) isCause()        {}
 func (PremiseUnchecked) isCause()    {}
 func (DeferralDropped) isCause()     {}
 func (KindChanged) isCause()         {}
+
+func (Unbalanced) isCause() {}
+
+func (HoldsDeclined) isCause() {}
+func (LacksPick) isCause()     {}

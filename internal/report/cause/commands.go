@@ -53,6 +53,10 @@ func (s Subject) carryByHand(how string) string {
 	return s.unlessPick(how + "carry it by hand and run driftgate refresh, or " + s.passOver())
 }
 
+func (s Subject) takeThenEdit() string {
+	return s.unlessPick("let them in with " + s.accept() + " and another sync, then delete them again if they must go; or keep our file with " + s.ours(s.Path))
+}
+
 func (s Subject) settle() string {
 	return "resolve it, then git add " + s.argument(s.Path) + " and driftgate sync --continue; or " + s.accept()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -161,10 +162,14 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "the space that differs has a meaning there", "record it as a patch, or mend the file"
 	case PatchesDisagree:
 		return "our copy and its patches disagree", "apply them with " + s.theirs(s.Path) + ", or rewrite them from our copy with " + s.giveUp(s.Path)
-	case OverwrittenByUpstream:
-		return "our copy is one of upstream's files, and has lost the patch that its row records", s.restoreOrName()
 	case LostPatch:
 		return "our copy has lost the patch that its row records", s.restoreOrName()
+	case ReplacedPatch:
+		return "nothing shows that our copy still has the patch that its row records", s.restoreOrName()
+	case ModeInBulk:
+		return "it has lost its mode", s.restoreOrName()
+	case FormerFile:
+		return "it is a file that upstream or our baseline once had, so it may undo what came since", s.restoreOrName()
 	case LostPartOfPatch:
 		return "our copy has lost part of the patch that its row records", s.restoreOrName()
 	case LostUpstreamChange:
@@ -221,6 +226,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 			what = "the line " + quote.Always(c.Line)
 		}
 		return "our formatter drops " + what + ", so it was not used", ""
+	case Unbalanced:
+		return s.unbalanced(c.Finding)
 	case Obstructed:
 		return "our " + quote.Path(c.By) + " is in its way", "move that away, commit, and run the command again"
 	case ModeChanged:
@@ -234,6 +241,13 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return "without " + declined(c.Commits...), ""
 	case HasDeclined:
 		return "it has " + declined(c.Commits...), ""
+	case HoldsDeclined:
+		return "our copy has " + declined(c.Commit), "take its change out and run " + s.accept() + ` --reason "why"; or accept it with driftgate decline ` + object.Short(c.Commit) + " --forget"
+	case LacksPick:
+		if c.IsUnknown {
+			return "upstream has no commit " + c.Commit + " that changes it", "name the commit as driftgate log does, or word the reason in another way"
+		}
+		return "our copy lacks the commit " + c.Commit + ", so it is not picked", "put its change into the file, or undo the pick with driftgate sync --abort"
 	case BuildsOnDeclined:
 		if c.IsMarked {
 			return "later commits build on " + declined(c.Commit), s.resolve() + ` --reason "why it differs"`
@@ -347,11 +361,51 @@ func (s Subject) held(c Held) (what, next string) {
 		return "it may lack a change that upstream made before the pin", "look at " + look + ", add what is missing, then " + accept + ` --reason "why it differs"`
 	case baseline.HoldOutput:
 		return "its generator does not make this file, so it has an edit or is out of date", "generate it anew with " + s.theirs(c.Path) + ", or keep it with " + accept + ` --reason "why it differs"`
-	case baseline.HoldReverted:
-		return "it has a commit that upstream has reverted", "take that out, or keep it as our own patch; then " + accept + ` --reason "why it differs"`
+	case baseline.HoldMoved:
+		return "upstream has moved lines into it that we had deleted from another file", s.takeThenEdit()
 	default:
-		return "it has a commit that we have declined", "take that out and run " + accept + `, or run driftgate decline COMMIT --forget first`
+		return "it has a commit that upstream has reverted", "take that out, or keep it as our own patch; then " + accept + ` --reason "why it differs"`
 	}
+}
+
+func (s Subject) unbalanced(f balance.Finding) (what, next string) {
+	keepOrTake := s.unlessPick("or keep our file with " + s.ours(s.Path) + ", or take upstream's with --theirs")
+	mendRule := "mend the transform in driftgate.toml and run this again; " + keepOrTake
+	switch f.Kind {
+	case balance.Lost:
+		what, next = "what we added goes", "restore the patch file or the transform that made it, and run this again; "+keepOrTake
+		if len(f.Lines) == 0 {
+			return "our mode or our binary content goes", next
+		}
+	case balance.Restored:
+		what, next = "what we deleted comes back", "restore the patch file or the transform that did that, and run this again; "+keepOrTake
+	case balance.RuleStopped:
+		what, next = "a transform no longer matches, so our edit goes", mendRule
+	case balance.Moved:
+		what, next = "upstream has moved lines into it that we deleted from "+quote.Path(f.From), s.takeThenEdit()
+	case balance.Missed:
+		what, next = "upstream's new lines do not arrive", s.unlessPick("carry them by hand and run "+s.accept()+"; "+keepOrTake)
+		if len(f.Lines) == 0 {
+			return "upstream's new mode or binary content does not arrive", next
+		}
+	case balance.Survived:
+		what, next = "lines that upstream deleted stay", s.unlessPick("delete them by hand and run "+s.accept()+"; "+keepOrTake)
+	case balance.Undone:
+		what, next = "a transform undoes upstream's change", mendRule
+	case balance.RuleWoke:
+		what, next = "a transform that matched nothing before cuts upstream's new lines", mendRule
+	case balance.Swallowed:
+		what = "a transform deletes new lines of upstream's"
+	}
+	const most = 10
+	quoted := make([]string, min(len(f.Lines), most))
+	for i := range quoted {
+		quoted[i] = quote.Always(quote.Clip(f.Lines[i], 120))
+	}
+	if more := len(f.Lines) - most; more > 0 {
+		quoted = append(quoted, fmt.Sprintf("and %d more", more))
+	}
+	return what + ": " + strings.Join(quoted, ", "), next
 }
 
 func refusal(c Refused) string {

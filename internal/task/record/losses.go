@@ -38,8 +38,16 @@ func (h sideHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
 	return parent.Snapshot, err
 }
 
-func (h sideHistory) OriginalAt(pick, path string) (drift.File, error) {
-	return commits.OriginalAt(h.side, pick, path)
+func (h sideHistory) Picked(commit, path string) (mirror.FileChange, error) {
+	return commits.Picked(h.side, commit, path)
+}
+
+func (h sideHistory) Ahead(sources []string) ([]mirror.FileChange, error) {
+	return commits.Ahead(h.side, sources)
+}
+
+func (h sideHistory) Former(edits []mirror.Edit) ([]string, error) {
+	return commits.Former(h.side, edits)
 }
 
 func (h sideHistory) PassedOver(paths []drift.Path, outcome drift.Input) ([]mirror.Lost, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/threeway"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // Outcome says what became of one upstream change.
@@ -62,6 +63,7 @@ type Audit struct {
 
 	editedUnderCommits []string
 	arrivals           []licence.Arrival
+	heldDeclined       []mirror.Step
 }
 
 // Result is the verdict on HEAD, with an audit for each upstream that could be judged.

@@ -41,6 +41,9 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 	for _, path := range audit.smuggled(head) {
 		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked or declined commit, and it has another edit too"})
 	}
+	for _, step := range audit.heldDeclined {
+		added = append(added, gate.Finding{Path: step.Path, Kind: drift.PremiseFailed, Message: step.Detail()})
+	}
 	for _, path := range audit.Frozen {
 		added = append(added, gate.Finding{Path: path, Kind: FrozenChanged, Message: "the base's config has it frozen"})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -20,6 +21,7 @@ type reviewer struct {
 	head, base drift.Input
 	now, then  map[string]*drift.Path
 	atOldPin   bool // The base's upstream is its own pin, and not a stand-in.
+	unbalanced []balance.Finding
 	leftScope  []string
 	departed   []string          // A sentence for each copy that is deleted although upstream only moved its file.
 	newName    map[string]string // By the base's name, where upstream or a map has renamed a file.
@@ -142,10 +144,48 @@ func (r *reviewer) findChanges(now, then []drift.Path) error {
 		return err
 	}
 	r.Changes = make([]Change, len(changed))
-	return parallel.Each(len(changed), func(i int) (err error) {
+	err = parallel.Each(len(changed), func(i int) (err error) {
 		r.Changes[i], err = r.change(changed[i])
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return r.weigh(changed, now)
+}
+
+// weigh puts the change on the balance. A person may have had a hand in any copy but a mirror that stays one.
+func (r *reviewer) weigh(changed []pair, now []drift.Path) (err error) {
+	scope := balance.Scope{Rules: r.head.Scope.RulesFor}
+	if r.base.Scope.Digest() == r.head.Scope.Digest() {
+		base := r.head
+		base.Baseline = r.base.Baseline
+		scope.Transformed = base.DivergedBases
+	}
+	pairs := slices.Clone(changed)
+	for i := range now {
+		// Where upstream has not moved, only a lost patch file can take something out of a mirror unseen.
+		if c := (pair{&now[i], r.earlier(now[i].Name)}); c.now.Upstream == c.then.Upstream && c.then.Finding == drift.PremiseFailed {
+			pairs = append(pairs, c)
+		}
+	}
+	for _, c := range pairs {
+		old, record := c.then.Record(), c.now.Record()
+		if isOutput(c.now) || record.Deferred != nil || c.now.Behind() || r.Adoption {
+			continue
+		}
+		name := c.now.Name
+		staysMirror := old.Kind == baseline.Mirror && c.then.Downstream == old.Ours && c.now.Expected == c.now.Downstream
+		scope.Files = append(scope.Files, balance.File{
+			Path:     name,
+			Upstream: balance.Change{Before: r.head.Upstream.BlobOf(name, r.oldBase(c)).Old(), After: r.head.Upstream.BlobOf(name, c.now.Upstream)},
+			Ours:     balance.Change{Before: r.head.Ours(name, c.then.Downstream).Old(), After: r.head.Ours(name, c.now.Downstream)},
+			// Changes of the patches and the transforms have lines of their own.
+			ByHand: !staysMirror || scope.Transformed == nil || c.then.Patches() != nil || c.now.Patches() != nil,
+		})
+	}
+	r.unbalanced, err = balance.Check(scope)
+	return err
 }
 
 // findDeletions sorts the paths that are in scope no more: both sides deleted them, or the scope has shrunk.

@@ -199,3 +199,22 @@ func (a *Audit) smuggled(head drift.Input) (paths []string) {
 	}
 	return paths
 }
+
+// newlyHeldDeclined returns the copies that have a declined commit, unless the base had both the copy and the decline.
+func newlyHeldDeclined(side *workspace.Side, before *drift.Input) ([]mirror.Step, error) {
+	if before == nil || len(side.Baseline.Declined()) == 0 {
+		return nil, nil
+	}
+	sameDeclines := slices.Equal(side.Baseline.Declined(), before.Baseline.Declined())
+	if sameDeclines && side.Baseline.Pin() == before.Baseline.Pin() {
+		return nil, nil
+	}
+	_, declined, err := commits.Noted(side)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := mirror.DeclinedButHeld(&side.Input, declined)
+	return slices.DeleteFunc(steps, func(step mirror.Step) bool {
+		return sameDeclines && side.Baseline.Record(step.Path).Ours == before.Baseline.Record(step.Path).Ours
+	}), err
+}

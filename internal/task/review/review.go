@@ -55,6 +55,9 @@ func (b *base) review(judged *check.Judged) (*Audit, error) {
 	if audit.Relicensed, err = otherTerms(side, before, audit.arrivals); err != nil {
 		return nil, err
 	}
+	if audit.heldDeclined, err = newlyHeldDeclined(side, before); err != nil {
+		return nil, err
+	}
 	atTip, err := b.atTip(scope.Name)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -28,6 +29,10 @@ func (s *sentences) add(applies bool, sentence string) {
 func (r *reviewer) weakenings(then []drift.Path) ([]string, error) {
 	var found sentences
 	found.add(len(r.leftScope) > 0, fmt.Sprintf("%s left the scope: %s.", quote.Count(len(r.leftScope), "path"), quote.List(r.leftScope)))
+	for _, finding := range r.unbalanced {
+		what, _ := cause.Subject{Path: finding.Path}.Words(cause.Unbalanced{Finding: finding})
+		found.add(true, "In "+quote.Path(finding.Path)+", "+what+".")
+	}
 	for _, sentence := range r.departed {
 		found.add(true, "A copy was deleted although upstream only moved its file: "+sentence+", of which we hold none.")
 	}

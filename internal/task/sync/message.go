@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,11 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 		left[step.Path] = step.Open || step.Action == mirror.Leave
 	}
 	earlier, err := p.behindPin(since, left)
-	commits = slices.DeleteFunc(append(commits, earlier...), func(c *history.Commit) bool { return isDeclined(p.Baseline, c.ID) })
+	// A commit that a copy lacks any of is not claimed.
+	notes := cmp.Or(p.Plan.Baseline, p.Baseline).Declined()
+	commits = slices.DeleteFunc(append(commits, earlier...), func(c *history.Commit) bool {
+		return slices.ContainsFunc(notes, func(note baseline.Declined) bool { return note.Commit == c.ID })
+	})
 	brought.Commits = history.MapPaths(commits, func(name string) []string {
 		if left[name] {
 			return nil

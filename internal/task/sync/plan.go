@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/record"
@@ -29,7 +28,7 @@ func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choice
 		return Planned{}, err
 	}
 	move.Format, move.Outputs = tools.Format, tools.Outputs
-	move.Earlier, move.ConflictStyle = earlierTransforms(w, side), sync.OnceValues(w.Repo.ConflictStyle)
+	move.Earlier, move.ConflictStyle = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle)
 	plan, err := planFromStart(w, side, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
 	plan.Notes = append(notes, plan.Notes...)
 	return Planned{side, plan}, err
@@ -40,29 +39,11 @@ func planMove(side *workspace.Side, allowRewind bool) (move mirror.Move, notes [
 	if move, notes, err = movePin(side, allowRewind); err == nil {
 		move.Picked, move.Declined, err = commits.Noted(side)
 	}
+	if err == nil {
+		move.DeclinedElsewhere, err = commits.DeclinedElsewhere(side, move.Declined)
+	}
 	move.History = record.HistoryOf(side)
 	return move, notes, err
-}
-
-// earlierTransforms looks in the config's history for the transforms that the rows were written under.
-// It returns nil if there were none, if they are today's, or if they cannot be found.
-func earlierTransforms(w *workspace.Workspace, side *workspace.Side) *drift.Scope {
-	digest := side.Baseline.Transforms()
-	if digest == "" || digest == side.Scope.Digest() || w.Head.ID.IsZero() {
-		return nil
-	}
-	const most = 200
-	versions, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: []string{drift.ConfigFile}, Walk: history.FullHistory, Limit: most})
-	for _, version := range versions {
-		earlier, err := w.At(version.ID)
-		if err != nil {
-			continue
-		}
-		if i := slices.IndexFunc(earlier.AllScopes, func(scope *drift.Scope) bool { return scope.Digest() == digest }); i >= 0 {
-			return earlier.AllScopes[i]
-		}
-	}
-	return nil
 }
 
 // NeedsAcceptance reports whether the plan brings another licence, and the config wants a person's word on that.

@@ -1,0 +1,141 @@
+package commits
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
+	"github.com/driftgate/driftgate/internal/source"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// Picked answers the question of that name in [mirror.History].
+func Picked(side *workspace.Side, abbreviated, path string) (mirror.FileChange, error) {
+	if !side.HasHistory() {
+		return mirror.FileChange{}, nil
+	}
+	ids, _, err := ResolvePicks(side, []string{abbreviated})
+	if err != nil || len(ids) == 0 {
+		return mirror.FileChange{}, err
+	}
+	all, err := Load(side, ids)
+	if err != nil {
+		return mirror.FileChange{}, err
+	}
+	if _, err := Locate(side, all); err != nil {
+		return mirror.FileChange{}, err
+	}
+	c := &all[0]
+	changes, err := rename.Changes(c.Before, c.After)
+	for _, change := range changes {
+		for _, source := range []string{change.To.Source, change.From.Source} {
+			if slices.Contains(c.Copies[source], path) || slices.Contains(side.Scope.Places(source), path) {
+				return mirror.FileChange{ID: c.ID, Subject: c.Subject, Source: source, Before: change.From.File, After: change.To.File}, nil
+			}
+		}
+	}
+	return mirror.FileChange{}, err
+}
+
+// Ahead answers the question of that name in [mirror.History].
+func Ahead(side *workspace.Side, sources []string) (changes []mirror.FileChange, err error) {
+	if !side.HasHistory() {
+		return nil, nil
+	}
+	pin, tip := side.Baseline.Pin(), side.Commit
+	if tip == pin {
+		tracked, _, err := source.Tracked(side.Source, side.Scope)
+		if err != nil || tracked.ID == pin {
+			return nil, err
+		}
+		tip = tracked.ID
+	}
+	if _, err := side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {
+		return nil, nil
+	}
+	if err := side.Source.Reach(tip); err != nil {
+		return nil, err
+	}
+	commits, err := side.Log(history.Query{
+		From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory, Order: history.Topological, Changes: true,
+	})
+	for _, r := range slices.Backward(commits) {
+		for _, change := range r.Changes {
+			if len(r.Parents) == 1 {
+				changes = append(changes, mirror.FileChange{ID: r.ID, Subject: r.Subject, Source: change.Path, Before: change.Before, After: change.After})
+			}
+		}
+	}
+	return changes, err
+}
+
+// Former answers the question of that name in [mirror.History].
+func Former(side *workspace.Side, edits []mirror.Edit) (former []string, err error) {
+	var paths, sources []string
+	for _, edit := range edits {
+		paths, sources = append(paths, edit.New.Path), append(sources, edit.Source)
+	}
+	ours, err := ourVersions(side, paths)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := theirVersions(side, sources)
+	if err != nil {
+		return paths, nil //nolint:nilerr // Nothing shows that any of them is new work.
+	}
+	for _, edit := range edits {
+		versions := ours[edit.New.Path]
+		// What came after the recorded copy is the edit itself. If that was never committed, only the last version is.
+		end := max(0, len(versions)-1)
+		for i, version := range versions {
+			if version.Blob == edit.Old.Ours.Blob {
+				end = i
+			}
+		}
+		isCopy := func(version drift.File) bool { return version.Blob == edit.New.Ours.Blob }
+		wasUpstreams := !edit.New.Base.Exists() && edit.Old.IsVacant() && len(theirs[edit.Source]) > 0
+		isOldCopy := edit.Old.Ours.Blob != edit.New.Ours.Blob && slices.ContainsFunc(slices.Concat(versions[:end], theirs[edit.Source]), isCopy)
+		if wasUpstreams || isOldCopy {
+			former = append(former, edit.New.Path)
+		}
+	}
+	return former, nil
+}
+
+// ourVersions returns what our commits have had at some paths, oldest first.
+func ourVersions(side *workspace.Side, paths []string) (map[string][]drift.File, error) {
+	w := side.Workspace
+	if w.Head.ID.IsZero() {
+		return map[string][]drift.File{}, nil
+	}
+	return versionsIn(w.Repo, w.Head.ID, paths)
+}
+
+// theirVersions returns what upstream has had at some paths, oldest first.
+func theirVersions(side *workspace.Side, sources []string) (map[string][]drift.File, error) {
+	if side.Scope.SameRepository {
+		return ourVersions(side, sources)
+	}
+	if err := side.Source.Reach(side.Commit); err != nil {
+		return nil, err
+	}
+	return versionsIn(side.Source, side.Commit, sources)
+}
+
+func versionsIn(past history.History, tip object.ID, paths []string) (map[string][]drift.File, error) {
+	commits, err := past.Log(history.Query{
+		From: []object.ID{tip}, Paths: paths, Walk: history.FirstParents, Changes: true, StandIns: history.TaggedReleases | history.PinnedReleases,
+	})
+	versions := map[string][]drift.File{}
+	for _, commit := range slices.Backward(commits) {
+		for _, change := range commit.Changes {
+			versions[change.Path] = append(versions[change.Path], change.After)
+		}
+	}
+	return versions, err
+}

@@ -1,0 +1,132 @@
+package mirror
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/balance"
+	"github.com/driftgate/driftgate/internal/report/cause"
+)
+
+// This file puts the steps of a plan on the balance. It only states facts: package balance decides.
+
+// weigh opens each step whose write would lose something of ours, or miss something of upstream's.
+// Change returns upstream's raw change to a file. A file for which a person has chosen a side has no finding.
+func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change func(i int) balance.Change) error {
+	scope := balance.Scope{Rules: p.Scope.RulesFor}
+	if !p.transformsChanged() {
+		scope.Transformed = p.DivergedBases
+	}
+	index := map[string]int{}
+	for i, f := range files {
+		step := &steps[i]
+		takesPart := step.Writes || step.Action == Conflict || len(step.Records) > 0
+		if takesPart && f.chosen != theirSide {
+			index[f.Name] = i
+			scope.Files = append(scope.Files, p.onBalance(f, step, change(i)))
+		}
+	}
+	findings, err := balance.Check(scope)
+	if err != nil {
+		return err
+	}
+	causes := map[int][]cause.Cause{}
+	for _, finding := range findings {
+		i := index[finding.Path]
+		// No write is to blame where our copy is already upstream's, or stays as it is for another cause.
+		staysAsItIs := steps[i].Open && !steps[i].Writes
+		if finding.Kind != balance.Swallowed && files[i].state != equal && files[i].chosen == noSide && !staysAsItIs {
+			causes[i] = append(causes[i], cause.Unbalanced{Finding: finding})
+		}
+	}
+	for i, why := range causes {
+		steps[i], err = p.unbalanced(files[i], steps[i], why, choices)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balance.File {
+	ours := p.Ours(f.Name, f.copied())
+	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{Before: p.withoutWithdrawn(f, ours), After: ours}}
+	if step.Writes {
+		weighed.Ours.After.File, weighed.Ours.After.Content = step.File, step.Content
+	}
+	isFormatted := f.change != nil && f.change.isFormatted
+	weighed.ByHand = step.Open || !step.Writes || isFormatted || f.chosen == ourSide
+	if f.from.Patches() != nil {
+		if patched, err := f.derivation.target(p, f); err == nil && patched.Exists() && !patched.IsUnknown() {
+			weighed.Patched = &patched
+		}
+	}
+	raw := func(changes []commitChange) (all []balance.Change) {
+		for _, c := range changes {
+			all = append(all, balance.Change{Before: p.Upstream.BlobOf(f.Name, c.from.File), After: p.Upstream.BlobOf(f.Name, c.to.File)})
+		}
+		return all
+	}
+	weighed.Picked, weighed.Declined = raw(f.picked), raw(f.declined)
+	return weighed
+}
+
+// withoutWithdrawn returns a mirror as today's transforms and patches would have made it, if a commit of ours has those
+// that did make it. Whatever they differ in, we have taken back on purpose. Any other copy is returned as it is.
+func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) drift.Blob {
+	if p.Earlier == nil || !f.isAsMirrored() || !p.MayDeriveAnew() {
+		return ours
+	}
+	today, err := p.Expected(f.from.Name, f.record.Base)
+	if today.IsUnknown() {
+		today, err = p.Theirs(f.from.Name, f.record.Base)
+	}
+	if err != nil || today.File == ours.File {
+		return ours
+	}
+	for scope := range p.Earlier {
+		then := p.Input
+		then.Scope = scope
+		if made, err := then.Expected(f.from.Name, f.record.Base); err == nil && made.File == ours.File {
+			return today
+		}
+	}
+	return ours
+}
+
+// unbalanced returns what becomes of a step with findings.
+func (p *planner) unbalanced(f *file, planned Step, why []cause.Cause, choices *Choices) (Step, error) {
+	switch chosen := cmp.Or(choices.around(f.Name), choices.around(f.from.Name)); {
+	case chosen != noSide:
+		// A folder's choice accepts the plan as it is, since what merges cleanly is never given up in bulk.
+		var err error
+		if chosen == ourSide {
+			planned, err = p.choose(f, planned, chosen, choices.Reason)
+		}
+		for _, c := range why {
+			planned.because(cause.Overruled{Cause: c})
+		}
+		return planned, err
+	case planned.Open && planned.Writes:
+		planned.because(why...) // A person is to look at the file anyway.
+		return planned, nil
+	}
+	has := func(kinds ...balance.Kind) bool {
+		return slices.ContainsFunc(why, func(c cause.Cause) bool {
+			found, _ := c.(cause.Unbalanced)
+			return slices.Contains(kinds, found.Kind)
+		})
+	}
+	step := f.open(Conflict, why...)
+	switch {
+	case has(balance.Moved) && !p.isPick:
+		// The other file's row moves on, so no later sync could tell.
+		step.Records = []baseline.Record{f.record.Held(baseline.HoldMoved)}
+	case planned.Writes && planned.File != f.Expected && !f.renamed() && !has(balance.Lost, balance.Restored, balance.RuleStopped):
+		// Nothing of ours goes, and the gate stays red, so the merge is there to be mended and recorded.
+		step.Writes, step.File, step.Content = true, planned.File, planned.Content
+	}
+	return step, nil
+}
