@@ -462,3 +462,18 @@ func TestAFileNamedVersionCanBeCode(t *testing.T) {
 		})
 	}
 }
+
+func TestARenameBetweenAFixAndItsRevertReplacesNothing(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	fix := s.change("a", 5, "check_the_length(input);")
+	s.up.Git("mv", "src/a.c", "src/moved.c")
+	s.up.Commit(nil)
+	s.up.Commit(gittest.Files{"src/moved.c": gittest.Source("a", nil)})
+	s.down.Remove("lib/a.c")
+	s.down.Commit(gittest.Files{"lib/moved.c": s.up.Read("src/moved.c"),
+		"drift-baseline.tsv": "# driftgate-baseline: 1\n# upstream-commit: " + s.up.Git("rev-parse", "HEAD") +
+			"\nlib/b.c\t" + s.up.Blob("src/b.c") + "\nlib/moved.c\t" + s.up.Blob("src/moved.c") + "\n"})
+	s.advise("introduced=0", "fixed="+fix)
+	s.is(Unclear)
+}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
@@ -25,19 +24,24 @@ func (c *copied) hasHeir(h heir) bool {
 	})
 }
 
-// heirOf finds the first commit after which upstream's file lacks a fix.
+// heirOf finds the first commit after which upstream's file lacks a fix, under whatever name it has by then.
 func (c *copied) heirOf(fix object.ID, f changes.File) (heir, error) {
 	before, after, _, err := c.versions(fix, f.Source, f.Path)
 	if err != nil {
 		return heir{}, err
 	}
-	later, err := c.side.Log(history.Query{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}, Paths: []string{f.Source}})
+	const mostRenames = 10
+	sinceFix := history.Query{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}}
+	later, err := history.OneFile(c.side.Source, f.Newest, sinceFix, history.Bounds{Renames: mostRenames})
 	if err != nil {
 		return heir{}, err
 	}
-	later = slices.DeleteFunc(later, func(commit *history.Commit) bool { return !c.graph.contains(commit.ID, fix) })
-	for _, commit := range slices.Backward(later) {
-		_, then, _, err := c.versions(commit.ID, f.Source, f.Path)
+	for _, change := range slices.Backward(later) {
+		commit := change.Commit
+		if !c.graph.contains(commit.ID, fix) {
+			continue
+		}
+		then, err := c.expected(commit.Snapshot, change.Path, f.Path)
 		if err != nil {
 			return heir{}, err
 		}
@@ -67,9 +71,15 @@ func (c *copied) newWork(commit, fix object.ID) (paths []string, err error) {
 	for _, source := range slices.DeleteFunc(sources, func(source string) bool { return c.graph.isAsideIn(commit, source) }) {
 		for _, path := range c.copiesOf(source) {
 			before, after, _, err := c.versions(commit, source, path)
-			unfixed, _, _, unfixedErr := c.versions(fix, source, path)
-			answer, evidenceErr := evidence.Of(before, after, unfixed)
-			if err := errors.Join(err, unfixedErr, evidenceErr); err != nil {
+			if err != nil {
+				return nil, err
+			}
+			unfixed, _, _, err := c.versions(fix, c.sourceAt(fix, path, source), path)
+			if err != nil {
+				return nil, err
+			}
+			answer, err := evidence.Of(before, after, unfixed)
+			if err != nil {
 				return nil, err
 			}
 			if slices.ContainsFunc(answer.Lacking, addsLines) {
@@ -78,4 +88,14 @@ func (c *copied) newWork(commit, fix object.ID) (paths []string, err error) {
 		}
 	}
 	return paths, nil
+}
+
+// sourceAt returns the name that a judged commit has for the original of one of our files, or else its later name.
+func (c *copied) sourceAt(commit object.ID, path, later string) string {
+	for _, f := range c.judged[commit].Files {
+		if f.Path == path {
+			return f.Source
+		}
+	}
+	return later
 }
