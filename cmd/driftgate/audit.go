@@ -52,7 +52,7 @@ func (s *session) auditOptions(c *cli.Context) audit.Options {
 	return audit.Options{Databases: c.StringSlice("osv"), Dir: c.String("C"), API: api, Progress: s.progress()}
 }
 
-func (s *session) audit(c *cli.Context) (result audit.Result, err error) {
+func (s *session) audit(c *cli.Context) (result audit.Report, err error) {
 	err = reading(c, s.historyOptions(c), func(w *workspace.Workspace) error {
 		result = audit.Run(c.Context, w, s.auditOptions(c))
 		return nil
@@ -61,9 +61,9 @@ func (s *session) audit(c *cli.Context) (result audit.Result, err error) {
 }
 
 // auditForSBOM returns nil unless there is an --osv. A bill of materials never asks the API.
-func (s *session) auditForSBOM(c *cli.Context) (audited *audit.Result, err error) {
+func (s *session) auditForSBOM(c *cli.Context) (audited *audit.Report, err error) {
 	if c.IsSet("osv") {
-		audited = &audit.Result{}
+		audited = &audit.Report{}
 		*audited, err = s.audit(c)
 		err = cmp.Or(err, audited.Cause())
 	}
@@ -86,15 +86,15 @@ func (s *session) accept(c *cli.Context) error {
 		case err != nil:
 			return err
 		case s.format == "json":
-			return report.AcceptedJSON(s.stdout, &report.AuditRun{Result: result, Version: version()})
+			return report.AcceptedJSON(s.stdout, &report.AuditRun{Report: result, Version: version()})
 		}
 		return s.print(func(p *report.Printer) { p.Accepted(&result) })
 	})
 }
 
 // giveAudit writes an audit in every format that was asked for, and sets the exit code.
-func (s *session) giveAudit(result audit.Result) error {
-	run := report.AuditRun{Result: result, Version: version()}
+func (s *session) giveAudit(result audit.Report) error {
+	run := report.AuditRun{Report: result, Version: version()}
 	// Files come first: a report that cannot be written must not leave a PASS on the screen.
 	if err := writeOutputs(s, report.AuditNamed, &run); err != nil {
 		return err
@@ -121,6 +121,6 @@ func (s *session) printAudit(run report.AuditRun) error {
 
 // reportFailedAudit gives whoever asked for a document one that says NOT_RUN.
 func (s *session) reportFailedAudit(err error) {
-	run := report.AuditRun{Result: audit.Result{Err: err}, Version: version()}
+	run := report.AuditRun{Report: audit.Report{Err: err}, Version: version()}
 	_, _ = writeOutputs(s, report.AuditNamed, &run), s.printAudit(run) // The exit code is 2 either way.
 }

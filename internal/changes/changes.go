@@ -2,7 +2,10 @@
 // through the maps, transforms and renames to the files that we hold, and asks
 // package evidence. A state is evidence, and never proof.
 //
-// Start with [Judge].
+// Start with [Judge]. It lists upstream's commits once (timeline.go), and follows each file that the commits in
+// question change through its renames. It finds our copies of each such file (copies.go), and asks of each copy
+// about all those commits at once (file.go). A commit's state is the sum of its files, with what the baseline and
+// our own commit messages say of it (commit.go).
 package changes
 
 import (
@@ -36,7 +39,7 @@ func (s State) IsSettled() bool { return s == Carried || s == Declined }
 type Finding struct {
 	State    State
 	Evidence string // A sentence.
-	// Strong is for Carried: every telling line is there, or what upstream later made of it.
+	// Strong is for Carried: every distinctive line is there, or what upstream later made of it.
 	Strong bool
 	// Undone says that our copy lacks lines of the change which upstream later took back.
 	Undone bool
@@ -94,10 +97,10 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 		return nil, err
 	}
 	parts, err := judgeFiles(side, files, options.Progress)
-	if err == nil {
-		err = addOutputs(side, files, ids, parts)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := addOutputs(side, files, ids, parts); err != nil {
 		return nil, err
 	}
 	commits := make([]Commit, len(ids))

@@ -3,10 +3,15 @@ package changes
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -66,4 +71,83 @@ func describe(files []File, state State) string {
 		return in(first(Carried)) + "; " + in(wanting)
 	}
 	return in(first(state))
+}
+
+// addNotes makes a commit that is not carried declined, if the baseline gives a reason for all that is missing.
+func addNotes(commits []Commit, notes []baseline.Declined) {
+	reasons := make(map[object.ID]map[string]string)
+	for _, note := range notes {
+		if reasons[note.Commit] == nil {
+			reasons[note.Commit] = make(map[string]string)
+		}
+		reasons[note.Commit][note.Source] = note.Reason
+	}
+	for i := range commits {
+		c := &commits[i]
+		if why, isDeclined := c.declinedFor(reasons[c.ID]); isDeclined {
+			c.State, c.Evidence, c.Strong = Declined, why, false
+		}
+	}
+}
+
+// declinedFor takes the reasons by upstream path, with "" for the whole commit.
+func (c *Commit) declinedFor(reasons map[string]string) (why string, isDeclined bool) {
+	// A person's word outweighs a guess that we have it, and a commit of which we hold nothing.
+	if c.Strong || len(reasons) == 0 {
+		return "", false
+	}
+	if reason, isWhole := reasons[""]; isWhole {
+		return reason, true
+	}
+	var given []string
+	for _, f := range c.Files {
+		reason, isNoted := reasons[f.Source]
+		switch {
+		case !isNoted && f.State != Carried:
+			return "", false
+		case isNoted && !slices.Contains(given, reason):
+			given = append(given, reason)
+		}
+	}
+	if len(given) == 0 {
+		given = slices.Compact(slices.Sorted(maps.Values(reasons)))
+	}
+	return strings.Join(given, " "), true
+}
+
+// namesACommit finds the line of git cherry-pick -x, and a trailer that ends in a whole id.
+const namesACommit = `^(\(cherry picked from commit |[A-Za-z-]+: .*)[0-9a-f]{40}\)?$`
+
+var namedCommit = regexp.MustCompile(`(?m)^(?:\(cherry picked from commit |[A-Za-z-]+: (?:.*[^0-9a-f\n])?)([0-9a-f]{40,64})\)?$`)
+
+// addOurHistory says which commit of ours names an upstream one. A name decides
+// only where the content has nothing to lack: it never outweighs a missing line.
+func addOurHistory(commits []Commit, parts map[object.ID][]part, options Options) error {
+	if options.Ours == nil || options.Head.IsZero() {
+		return nil
+	}
+	oldest := slices.MinFunc(commits, func(a, b Commit) int { return a.Date.Compare(b.Date) })
+	naming, err := options.Ours.Log(history.Query{From: []object.ID{options.Head}, Grep: namesACommit, Since: oldest.Date, Messages: true})
+	if err != nil {
+		return err
+	}
+	namedBy := make(map[string]string)
+	for _, ours := range naming {
+		for _, match := range namedCommit.FindAllStringSubmatch(ours.Message, -1) {
+			namedBy[match[1]] = max(namedBy[match[1]], object.Short(ours.ID))
+		}
+	}
+	for i := range commits {
+		c := &commits[i]
+		switch ours := namedBy[c.ID.String()]; {
+		case ours == "":
+		case total(parts[c.ID]).IsVacuous():
+			c.State, c.Evidence = Carried, "our copy has none of the lines that it removes, and our commit "+ours+" names it"
+		case c.State == Carried:
+			c.Evidence += ", and our commit " + ours + " names it"
+		default:
+			c.Evidence += ", although our commit " + ours + " names it"
+		}
+	}
+	return nil
 }

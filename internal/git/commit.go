@@ -1,14 +1,18 @@
 package git
 
 import (
+	"bufio"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/driftgate/driftgate/internal/git/odb"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -124,4 +128,117 @@ func (r *Repo) spillTrees(folder string, snapshot object.Snapshot, id object.ID)
 		}
 	}
 	return append(files, id.String()), os.WriteFile(filepath.Join(folder, id.String()), encoded, 0o600)
+}
+
+// StoreBlobs copies the blobs of some files from another store into the
+// repository. They pass as a stream, so their size does not matter.
+func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
+	// The repository's own reader also sees scratch objects, which git does not.
+	durable := odb.Open(r.Format, filepath.Join(r.commonDir, "objects"))
+	defer durable.Close()
+	var missing []object.Edit
+	var ids []object.ID
+	seen := map[object.ID]bool{}
+	for _, edit := range files {
+		if id := edit.File.Blob; edit.File.Exists() && edit.File.Mode != object.Submodule && !seen[id] && !durable.Has(id) {
+			seen[id], missing, ids = true, append(missing, edit), append(ids, id)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	if err := source.Fetch(ids); err != nil {
+		return err
+	}
+	return r.fastImport(func(out *bufio.Writer) error { return feedBlobs(out, source, missing) })
+}
+
+// fastImport stores what feed writes in the language of git fast-import. After an error of feed's, no ref moves.
+func (r *Repo) fastImport(feed func(*bufio.Writer) error) error {
+	r.removeStaleKeepFiles()
+	reader, writer := io.Pipe()
+	fed := make(chan error, 1)
+	go func() {
+		out := bufio.NewWriterSize(writer, 1<<16)
+		err := feed(out)
+		if err == nil {
+			fmt.Fprintln(out, "done")
+			err = out.Flush()
+		}
+		fed <- errors.Join(err, writer.Close())
+	}()
+	// The pack stays a pack: to unpack it, git would hold each blob in memory.
+	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").
+		set("pack.compression", "1").set("fastimport.unpackLimit", "0").set("core.hooksPath", os.DevNull).set("core.ignoreCase", "false")
+	load.stdin = reader
+	err := load.run()
+	_ = reader.Close() // It unblocks the feeder if git has gone.
+	if feedErr := <-fed; feedErr != nil && !errors.Is(feedErr, io.ErrClosedPipe) {
+		return feedErr
+	}
+	r.objects.Rescan()
+	return err
+}
+
+// removeStaleKeepFiles clears up after a fast-import that was killed as it named its pack.
+// The same blobs make the same name again, and git refuses one that has a .keep file.
+func (r *Repo) removeStaleKeepFiles() {
+	folder := filepath.Join(r.commonDir, "objects", "pack")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		pack, isKeep := strings.CutSuffix(filepath.Join(folder, entry.Name()), ".keep")
+		if !isKeep || exists(pack+".idx") {
+			continue
+		}
+		if by, err := os.ReadFile(pack + ".keep"); err == nil && strings.HasPrefix("fast-import", string(by)) { //nolint:gocritic // The kill may have cut the word short.
+			_ = os.Remove(pack + ".keep") // If it stays, git names it.
+		}
+	}
+}
+
+func feedBlobs(out io.Writer, source object.Store, files []object.Edit) error {
+	for _, edit := range files {
+		content, size, err := source.Open(edit.File.Blob)
+		if err == nil {
+			fmt.Fprintf(out, "blob\ndata %d\n", size)
+			_, err = io.Copy(out, content)
+			err = errors.Join(err, content.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("copying %s: %w", quote.Path(edit.Path), err)
+		}
+	}
+	return nil
+}
+
+// Operation names the merge, rebase or the like that the repository is in the middle of, or returns "".
+func (r *Repo) Operation() string {
+	for file, name := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
+		if exists(filepath.Join(r.GitDir, file)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// Run runs git in a folder, for the demo, which builds repositories as a person would.
+func Run(ctx context.Context, dir string, args ...string) error {
+	return (&command{ctx: ctx, dir: dir, args: args}).run()
+}
+
+// Author returns the user's name and address, as git would put them in a commit.
+func (r *Repo) Author() (string, error) {
+	ident, err := r.git("var", "GIT_AUTHOR_IDENT").line()
+	return ident[:strings.LastIndexByte(ident, '>')+1], err
+}
+
+// RefLocks returns the lock files that a commit on the current branch takes.
+func (r *Repo) RefLocks() ([]string, error) {
+	branch, err := r.Branch()
+	locks := []string{filepath.Join(r.GitDir, "HEAD.lock"), filepath.Join(r.GitDir, "AUTO_MERGE.lock"), filepath.Join(r.commonDir, "packed-refs.lock"),
+		filepath.Join(r.commonDir, "reftable", "tables.list.lock"), filepath.Join(r.GitDir, "MERGE_RR.lock")}
+	if branch != "" {
+		locks = append(locks, filepath.Join(r.commonDir, branch+".lock"))
+	}
+	return locks, err
 }

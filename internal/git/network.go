@@ -2,10 +2,101 @@ package git
 
 import (
 	"fmt"
+	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
+
+// IsURL reports whether git would take a location for a URL rather than a path.
+func IsURL(location string) bool {
+	colon := strings.IndexByte(location, ':')
+	return colon > 1 && !strings.ContainsAny(location[:colon], `/\`) // A colon at 1 follows a drive letter.
+}
+
+// Host returns the name of a URL's server, without a user or a port.
+func Host(location string) string {
+	if !strings.Contains(location, "://") {
+		server, _, _ := strings.Cut(location, ":") // As in git@host:path.
+		location = "ssh://" + server
+	}
+	parsed, err := url.Parse(location)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Hostname())
+}
+
+// The greedy match takes in a password that holds an unescaped @ or /.
+var userinfo = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:(https?://)(?:[^\s/:@]*:\S*[^/\s]|[^\s/]*)@|([a-z+]+://[^\s/:@]*):[^\s/]*(@))`)
+})
+
+// Redact removes the passwords and tokens from every URL in text.
+func Redact(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, " ") {
+		// The text may be one URL, with a password that no pattern can delimit: it holds a space, or ends in a slash.
+		user, _, hasPassword := strings.Cut(rest[:max(0, strings.LastIndexByte(rest, '@'))], ":")
+		if _, err := url.Parse(text); err != nil && hasPassword && !strings.ContainsAny(user, "/[") {
+			text = scheme + "://" + user + ":hidden" + rest[strings.LastIndexByte(rest, '@'):]
+		}
+	}
+	return userinfo().ReplaceAllString(text, "$1$2$3")
+}
+
+// Login is a user name and a password or token for HTTP.
+type Login struct{ User, Password string }
+
+// splitURL checks that a URL can be nothing but a URL to git, and takes its login out.
+func splitURL(location string) (clean string, login *Login, err error) {
+	scheme, rest, hasScheme := strings.Cut(location, "://")
+	if !hasScheme {
+		scheme, rest = "ssh", location
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	isHTTP := scheme == "https" || scheme == "http"
+	namesHelper := !hasScheme && strings.Contains(host, "::") && !strings.Contains(host, "[") // As in ext::sh, and not in IPv6.
+	dashAfterUser := !isHTTP && strings.Contains(host, "@-")
+	switch {
+	case namesHelper, !slices.Contains([]string{"https", "http", "ssh", "git+ssh", "git", "file"}, scheme):
+		return "", nil, fmt.Errorf("%s uses a transport that driftgate does not; use https, http, ssh, git or file", quote.Always(Redact(location)))
+	case strings.HasPrefix(host, "-"), dashAfterUser, quote.Line(location) != location:
+		return "", nil, fmt.Errorf("%s is not a valid URL; its host must not start with \"-\"", quote.Always(Redact(location)))
+	case !isHTTP:
+		return Redact(location), nil, nil
+	}
+	parsed, err := url.Parse(location)
+	// A password such as 12/ab parses, as a port and a path.
+	misread := err == nil && parsed.User == nil && Redact(location) != location
+	if err != nil || misread {
+		// The parser's own message would repeat the password.
+		return "", nil, fmt.Errorf("%s is not a valid URL; percent-encode special characters, or leave the password to a git credential helper", quote.Always(Redact(location)))
+	}
+	if parsed.User != nil {
+		password, _ := parsed.User.Password()
+		login, parsed.User = &Login{parsed.User.Username(), password}, nil
+	}
+	return parsed.String(), login, nil
+}
+
+// credentialHelper answers from the environment, so the password is in no argument and no file.
+const credentialHelper = `!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$DRIFTGATE_GIT_USER" "$DRIFTGATE_GIT_PASSWORD"; }; f` //nolint:gosec // It names variables, and holds no secret.
+
+// forHost returns what makes git offer the login to the URL's host, and to no other.
+func (l *Login) forHost(location string) (settings []setting, env []string) {
+	scheme, rest, _ := strings.Cut(location, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	key := "credential." + scheme + "://" + host + ".helper"
+	// The empty value drops the user's own helpers, which would store the password.
+	return []setting{{key, ""}, {key, credentialHelper}}, []string{"DRIFTGATE_GIT_USER=" + l.User, "DRIFTGATE_GIT_PASSWORD=" + l.Password}
+}
 
 // remoteName is what git calls the server of a cache.
 //

@@ -3,7 +3,7 @@
 // Objects and plain refs are read in process. The git program does what only it
 // does right, in batches: the network, history, the index, the working tree and commits.
 //
-// Start with [Discover] or [Open] for a repository on disk, and [OpenRemote] for a URL.
+// Start with [Discover] or [Open] for a repository on disk, and [OpenRemote] for a URL. Both are a history.History.
 package git
 
 import (

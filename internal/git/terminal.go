@@ -1,11 +1,14 @@
 package git
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Terminal lets the gits that ask servers at the same time take turns at prompts and progress meters.
@@ -35,7 +38,7 @@ func (t *Terminal) run(c *command) (string, error) {
 		return c.output()
 	}
 	if !t.turn.TryLock() {
-		out, err := t.runAside(*c)
+		out, err := t.runWithoutTerminal(*c)
 		if !t.isNeededAfter(err) {
 			return out, err
 		}
@@ -50,7 +53,7 @@ func (t *Terminal) run(c *command) (string, error) {
 
 func (t *Terminal) canPrompt() bool { return t.exists || hasTerminal() }
 
-func (t *Terminal) runAside(c command) (string, error) {
+func (t *Terminal) runWithoutTerminal(c command) (string, error) {
 	c.progress = nil
 	if t.canPrompt() {
 		c.env, c.settings = slices.Clone(c.env), slices.Clone(c.settings)
@@ -62,4 +65,25 @@ func (t *Terminal) runAside(c command) (string, error) {
 
 func (t *Terminal) isNeededAfter(err error) bool {
 	return t.canPrompt() && gitSaid(err, "terminal prompts disabled", "transport 'ssh' not allowed")
+}
+
+// meters passes on git's progress meters, and not its list of our cache's refs.
+// The server writes some of them, so they are escaped.
+type meters struct {
+	out     io.Writer
+	pending []byte
+}
+
+func (m *meters) Write(chunk []byte) (int, error) {
+	m.pending = append(m.pending, chunk...)
+	for {
+		end := bytes.IndexAny(m.pending, "\r\n")
+		if end < 0 {
+			return len(chunk), nil
+		}
+		if line := m.pending[:end]; bytes.Contains(line, []byte("% (")) {
+			_, _ = io.WriteString(m.out, quote.Line(string(line))+string(m.pending[end])) // A fetch must not fail for its meter.
+		}
+		m.pending = m.pending[end+1:]
+	}
 }

@@ -23,7 +23,7 @@ func TestAGitThatNeedsAPasswordWaitsForTheTerminal(t *testing.T) {
 	terminal := &Terminal{exists: true}
 	for status, isNeeded := range map[int]bool{http.StatusUnauthorized: true, http.StatusNotFound: false} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
-		if _, err := terminal.runAside(listing(t, server.URL)); err == nil || terminal.isNeededAfter(err) != isNeeded {
+		if _, err := terminal.runWithoutTerminal(listing(t, server.URL)); err == nil || terminal.isNeededAfter(err) != isNeeded {
 			t.Errorf("after %d: %v", status, err)
 		}
 		server.Close()
@@ -35,7 +35,7 @@ func TestSSHStartsOnlyInItsTurn(t *testing.T) {
 	terminal, started := &Terminal{exists: true}, filepath.Join(t.TempDir(), "started")
 	c := listing(t, "ssh://host.invalid/x")
 	c.with("GIT_SSH_VARIANT=simple", "GIT_SSH_COMMAND=touch '"+started+"'; false")
-	_, err := terminal.runAside(c)
+	_, err := terminal.runWithoutTerminal(c)
 	if _, statErr := os.Stat(started); statErr == nil || !terminal.isNeededAfter(err) {
 		t.Fatalf("without the terminal: %v, %v", err, statErr)
 	}

@@ -17,7 +17,7 @@ import (
 
 // AuditRun is the result of the audit command.
 type AuditRun struct {
-	audit.Result
+	audit.Report
 	Version string
 	Colour  bool
 }
@@ -58,8 +58,8 @@ func (r *AuditRun) nextStep(u *audit.Upstream, a *audit.Advisory) Step {
 	switch {
 	case !a.State.Fails():
 		return Step{}
-	case r.MendCommand(u, a) != "":
-		return Step{"Get the fix", r.MendCommand(u, a)}
+	case r.FixCommand(u, a) != "":
+		return Step{"Get the fix", r.FixCommand(u, a)}
 	}
 	return r.acceptStep(u, a)
 }
@@ -152,7 +152,7 @@ func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, 
 }
 
 // Accepted prints the acceptances that were written.
-func (p *Printer) Accepted(result *audit.Result) {
+func (p *Printer) Accepted(result *audit.Report) {
 	for _, u := range result.Upstreams {
 		for _, a := range u.Advisories {
 			files := "any of our files changes"

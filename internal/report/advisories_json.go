@@ -68,7 +68,7 @@ func auditedUpstreams(run *AuditRun) []jsonAudited {
 		}
 		audited.Advisories = each(u.Advisories, func(a audit.Advisory) jsonAdvisory {
 			return jsonAdvisory{ID: a.ID, Aliases: append([]string{}, a.Aliases...), Summary: a.Summary, State: a.State, Evidence: a.Evidence,
-				Paths: each(a.Paths, quote.Exact), Command: textOrNull(run.MendCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until)}
+				Paths: each(a.Paths, quote.Exact), Command: textOrNull(run.FixCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until)}
 		})
 		return audited
 	})

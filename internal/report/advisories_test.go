@@ -23,14 +23,14 @@ func audited(text func() string) *AuditRun {
 			Finding: audit.Finding{State: state, Evidence: text(), Paths: []string{text()}}}
 		switch state {
 		case audit.Affected:
-			a.Mend.Ref = text()
+			a.Fix.Ref = text()
 		case audit.Accepted:
 			a.Unaccepted, a.Reason = audit.Affected, text()
 		default:
 		}
 		u.Advisories = append(u.Advisories, a)
 	}
-	return &AuditRun{Version: "1.0.0", Result: audit.Result{Snapshot: "the index", Time: time.Unix(1e9, 0), Upstreams: []audit.Upstream{u},
+	return &AuditRun{Version: "1.0.0", Report: audit.Report{Snapshot: "the index", Time: time.Unix(1e9, 0), Upstreams: []audit.Upstream{u},
 		Databases: []string{text()}, Warnings: []string{text()}}}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Inferred prints the config that explains the differences, and what writing it does.
-func (p *Printer) Inferred(result infer.Result) {
+func (p *Printer) Inferred(result infer.Inference) {
 	for i := range result.Upstreams {
 		u := &result.Upstreams[i]
 		if len(result.Upstreams) > 1 {

@@ -67,7 +67,7 @@ func vexStatement(run *AuditRun, u *audit.Upstream, a *audit.Advisory) vex.State
 }
 
 func vexAction(run *AuditRun, u *audit.Upstream, a *audit.Advisory) string {
-	switch command := run.MendCommand(u, a); {
+	switch command := run.FixCommand(u, a); {
 	case a.State == audit.Accepted:
 		return "Accepted: " + a.Reason
 	case command != "":

@@ -8,13 +8,13 @@ import (
 )
 
 // Status prints where each upstream's copies stand.
-func (p *Printer) Status(all []inspect.Standing) {
+func (p *Printer) Status(all []inspect.UpstreamStatus) {
 	for i := range all {
 		p.status(&all[i])
 	}
 }
 
-func (p *Printer) status(s *inspect.Standing) {
+func (p *Printer) status(s *inspect.UpstreamStatus) {
 	p.Linef("%s (%s)", s.Scope.Name, git.Redact(s.Scope.Location()))
 	switch pinned := s.Baseline.Archive(); {
 	case s.Scope.SameRepository:

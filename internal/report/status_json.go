@@ -53,7 +53,7 @@ type jsonDeferral struct {
 }
 
 // StatusJSON writes the status as one document.
-func StatusJSON(out io.Writer, all []inspect.Standing) error {
+func StatusJSON(out io.Writer, all []inspect.UpstreamStatus) error {
 	document := jsonList[jsonStatus]{Schema: 1}
 	for i := range all {
 		s := &all[i]

@@ -23,7 +23,7 @@ import (
 )
 
 // Write writes the document. The same files give the same bytes. Without an audit, it lists no vulnerabilities.
-func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Result, version string) (err error) {
+func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Report, version string) (err error) {
 	components := make([]cdx.Component, len(taken.Judged))
 	for i, copies := range taken.Judged {
 		if components[i], err = component(copies, cmp.Or(taken.URLs[copies.Name], copies.URL)); err != nil {

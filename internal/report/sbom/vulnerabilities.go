@@ -8,13 +8,13 @@ import (
 	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
-func vulnerabilities(audited *audit.Result) *[]cdx.Vulnerability {
+func vulnerabilities(audited *audit.Report) *[]cdx.Vulnerability {
 	all := []cdx.Vulnerability{}
 	for i := range audited.Upstreams {
 		u := &audited.Upstreams[i]
 		for j := range u.Advisories {
 			a := &u.Advisories[j]
-			all = append(all, vulnerability(u, a, audited.MendCommand(u, a)))
+			all = append(all, vulnerability(u, a, audited.FixCommand(u, a)))
 		}
 	}
 	return &all

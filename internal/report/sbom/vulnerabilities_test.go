@@ -29,7 +29,7 @@ func TestAnAuditBecomesVulnerabilities(t *testing.T) {
 		u.Advisories = append(u.Advisories, a)
 	}
 	var document strings.Builder
-	must(t, Write(&document, taken, &audit.Result{Upstreams: []audit.Upstream{u}}, "1.0.0"))
+	must(t, Write(&document, taken, &audit.Report{Upstreams: []audit.Upstream{u}}, "1.0.0"))
 	validate(t, document.String())
 	var bom cdx.BOM
 	must(t, json.Unmarshal([]byte(document.String()), &bom))

@@ -57,10 +57,10 @@ func failedAudit(d *downstream, cause error) board.Audit {
 }
 
 // auditCommit returns one upstream, or an error.
-func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edition string) audit.Result {
+func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edition string) audit.Report {
 	w, err := d.workspace(ctx, commit, workspace.Options{Name: name})
 	if err != nil {
-		return audit.Result{Err: err}
+		return audit.Report{Err: err}
 	}
 	// A slow source must leave the visit the time to gate its pull requests.
 	if deadline, isSet := ctx.Deadline(); isSet {
@@ -73,7 +73,7 @@ func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edi
 
 func isSafe(state audit.State) bool { return state == audit.Fixed || state == audit.NotAffected }
 
-func shownAudit(d *downstream, result *audit.Result) board.Audit {
+func shownAudit(d *downstream, result *audit.Report) board.Audit {
 	shown := board.Audit{Verdict: board.Verdict(result.Verdict())}
 	if err := result.Cause(); err != nil {
 		shown.Error = d.site.Describe(err)
@@ -171,7 +171,7 @@ type Advisories struct {
 	API       *osv.Client // Asked if there is no database.
 
 	editions shared[string]
-	readings shared[audit.Reading]
+	readings shared[audit.SharedRecords]
 }
 
 func (a *Advisories) forgetBefore(moment time.Time) {
@@ -215,7 +215,7 @@ func (a *Advisories) stamp() (string, error) {
 func (a *Advisories) options(ctx context.Context, edition string, asked time.Time) audit.Options {
 	return audit.Options{
 		Databases: a.Databases, Dir: a.Dir, API: a.API,
-		Share: func(key string, read func() (audit.Reading, error)) (audit.Reading, error) {
+		Share: func(key string, read func() (audit.SharedRecords, error)) (audit.SharedRecords, error) {
 			return a.readings.get(ctx, edition+key, asked, read)
 		},
 	}

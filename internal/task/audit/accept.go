@@ -36,25 +36,25 @@ func (a *Acceptance) vet(today string) error {
 
 // Accept writes an acceptance into the baseline of each selected upstream that the advisory fails.
 // It writes all of them or none. The result lists what was accepted.
-func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Options, options Options, acceptance Acceptance) (Result, error) {
+func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Options, options Options, acceptance Acceptance) (Report, error) {
 	where.History = true
 	w, err := checkout.Workspace(where)
 	if err != nil {
-		return Result{}, err
+		return Report{}, err
 	}
 	acceptance.Reason = strings.TrimSpace(acceptance.Reason)
 	if err := acceptance.vet(w.Now().UTC().Format(time.DateOnly)); err != nil {
-		return Result{}, err
+		return Report{}, err
 	}
-	result, subjects := run(ctx, w, options, func(record *osv.Record) bool { return record.IsCalled(acceptance.ID) })
+	result, upstreams := run(ctx, w, options, func(record *osv.Record) bool { return record.IsCalled(acceptance.ID) })
 	if err := result.Cause(); err != nil {
-		return Result{}, err
+		return Report{}, err
 	}
 	if err := refuseIfNeedless(&result, acceptance.ID); err != nil {
-		return Result{}, err
+		return Report{}, err
 	}
 	var files []worktree.File
-	for i, s := range subjects {
+	for i, s := range upstreams {
 		u := &result.Upstreams[i]
 		u.Advisories = slices.DeleteFunc(u.Advisories, func(a Advisory) bool { return !a.State.Fails() && a.State != Accepted })
 		if len(u.Advisories) > 0 {
@@ -64,7 +64,7 @@ func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Option
 	return result, checkout.Write(files...)
 }
 
-func refuseIfNeedless(result *Result, id string) error {
+func refuseIfNeedless(result *Report, id string) error {
 	switch {
 	case result.Count(Affected)+result.Count(Unclear)+result.Count(Accepted) > 0:
 		return nil
@@ -75,7 +75,7 @@ func refuseIfNeedless(result *Result, id string) error {
 }
 
 // withAccepted returns the baseline with a note for each of the advisories, which it marks as accepted.
-func (s *subject) withAccepted(advisories []Advisory, acceptance Acceptance) *baseline.Baseline {
+func (s *audited) withAccepted(advisories []Advisory, acceptance Acceptance) *baseline.Baseline {
 	notes := s.Baseline.Accepted()
 	for i := range advisories {
 		a := &advisories[i]
@@ -88,7 +88,7 @@ func (s *subject) withAccepted(advisories []Advisory, acceptance Acceptance) *ba
 }
 
 // fingerprint identifies the contents of some of our files. If it is not known which are concerned, all are.
-func (s *subject) fingerprint(paths []string) string {
+func (s *audited) fingerprint(paths []string) string {
 	if len(paths) == 0 {
 		paths = slices.Sorted(maps.Keys(s.copy.held))
 	}
@@ -100,7 +100,7 @@ func (s *subject) fingerprint(paths []string) string {
 }
 
 // applyAcceptance lets the baseline's note stand for a failing state, or says why it no longer does.
-func (s *subject) applyAcceptance(a *Advisory) {
+func (s *audited) applyAcceptance(a *Advisory) {
 	if !a.State.Fails() {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // answerAll returns the gravest answer, since a record affects us if any of its ranges does.
-func (s *subject) answerAll(questions []question) (Finding, error) {
+func (s *audited) answerAll(questions []question) (Finding, error) {
 	findings := make([]Finding, len(questions))
 	for i := range questions {
 		var err error
@@ -42,27 +42,27 @@ func pathsOfAll(findings []Finding) (paths []string) {
 
 func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
-// answer weighs whether we hold the flaw against whether we hold a remedy.
-func (s *subject) answer(q *question) (Finding, error) {
+// answer weighs whether we hold the bug against whether we hold a remedy.
+func (s *audited) answer(q *question) (Finding, error) {
 	found, err := s.bestRemedy(q)
 	if err != nil || q.start.IsZero() || found.State == NotAffected {
 		return found, err
 	}
-	flaw, err := s.holdsFlaw(q, found.Paths)
+	bug, err := s.holdsBug(q, found.Paths)
 	switch {
 	case err != nil:
 		return found, err
 	case found.State == Fixed && s.copy.isBehindPin(q.start):
-	case flaw.state == changes.Open:
-		return Finding{State: NotAffected, Evidence: flaw.why}, nil
-	case flaw.state == changes.Unclear && found.State.Fails():
-		found.State, found.Evidence = Unclear, flaw.why+"; "+found.Evidence
+	case bug.state == changes.Open:
+		return Finding{State: NotAffected, Evidence: bug.why}, nil
+	case bug.state == changes.Unclear && found.State.Fails():
+		found.State, found.Evidence = Unclear, bug.why+"; "+found.Evidence
 	}
 	return found, nil
 }
 
 // bestRemedy returns Fixed if any branch's remedy is there, and otherwise the gravest finding.
-func (s *subject) bestRemedy(q *question) (Finding, error) {
+func (s *audited) bestRemedy(q *question) (Finding, error) {
 	switch {
 	case len(q.remedies) > 0:
 	case q.doubt != "":
@@ -78,7 +78,7 @@ func (s *subject) bestRemedy(q *question) (Finding, error) {
 		}
 	}
 	// Of equally grave ones, the best advice is the one that stays on the tracked branch.
-	leavesBranch := func(f Finding) int { return len(f.Mend.Ref) }
+	leavesBranch := func(f Finding) int { return len(f.Fix.Ref) }
 	best := slices.MinFunc(findings, func(a, b Finding) int { return cmp.Or(gravestFirst(a, b), leavesBranch(a)-leavesBranch(b)) })
 	switch {
 	case best.State != NotAffected:
@@ -91,13 +91,13 @@ func (s *subject) bestRemedy(q *question) (Finding, error) {
 }
 
 // doubtOfLost withdraws a safe finding while recorded copies are gone without a word.
-func (s *subject) doubtOfLost(safe Finding) Finding {
+func (s *audited) doubtOfLost(safe Finding) Finding {
 	doubt := ", but we may hold " + quote.List(s.copy.lost) + " under another name; run driftgate check, and map or record that first"
 	return Finding{State: Unclear, Evidence: safe.Evidence + doubt}
 }
 
 // judgeRemedy returns the gravest finding of its parts, all of which are needed.
-func (s *subject) judgeRemedy(r *remedy) (Finding, error) {
+func (s *audited) judgeRemedy(r *remedy) (Finding, error) {
 	var parts []Finding
 	var lacking []object.ID
 	for _, fix := range r.fixes {
@@ -105,22 +105,24 @@ func (s *subject) judgeRemedy(r *remedy) (Finding, error) {
 		if err != nil {
 			return part, err
 		}
-		if parts = append(parts, part); part.State.Fails() && s.copy.wouldGain(fix) {
+		parts = append(parts, part)
+		if part.State.Fails() && s.copy.wouldGain(fix) {
 			lacking = append(lacking, fix)
 		}
 	}
-	mend := s.picking(lacking)
+	advice := s.picking(lacking)
 	if !r.release.IsZero() {
 		part, err := s.judgeRelease(r)
 		if err != nil {
 			return part, err
 		}
-		if parts = append(parts, part); part.State.Fails() {
-			mend = s.syncingTo(r.release)
+		parts = append(parts, part)
+		if part.State.Fails() {
+			advice = s.syncingTo(r.release)
 		}
 	}
 	found := slices.MinFunc(parts, gravestFirst)
-	found.Mend = mend
+	found.Fix = advice
 	for _, part := range parts {
 		found.Paths = sortedSet(slices.Concat(found.Paths, part.Paths))
 	}
@@ -128,7 +130,7 @@ func (s *subject) judgeRemedy(r *remedy) (Finding, error) {
 }
 
 // judgeFix says how our copy stands to one commit that is known to be a fix.
-func (s *subject) judgeFix(fix object.ID) (Finding, error) {
+func (s *audited) judgeFix(fix object.ID) (Finding, error) {
 	has, name := s.copy.has(fix), "the fix "+s.name(fix)
 	found := Finding{Paths: has.paths}
 	switch {
@@ -152,10 +154,10 @@ func (s *subject) judgeFix(fix object.ID) (Finding, error) {
 }
 
 // judgeRelease says how our copy stands to a fix that is one of the commits which lead to a release.
-func (s *subject) judgeRelease(r *remedy) (Finding, error) {
+func (s *audited) judgeRelease(r *remedy) (Finding, error) {
 	bound := "the record names no fix, only that " + s.name(r.release) + " has one"
 	var paths []string
-	var wanting, since []carriage
+	var wanting, since []coverage
 	for _, id := range r.candidates {
 		has := s.copy.has(id)
 		if len(has.paths) == 0 {
@@ -172,8 +174,8 @@ func (s *subject) judgeRelease(r *remedy) (Finding, error) {
 		return s.judgeWholeRelease(r, bound, len(since) > 0)
 	}
 	found := Finding{State: Unclear, Paths: sortedSet(paths)}
-	isOpen := func(c carriage) bool { return c.state == changes.Open }
-	hasNone := slices.ContainsFunc(since, isOpen) && !slices.ContainsFunc(since, carriage.hasSome)
+	isOpen := func(c coverage) bool { return c.state == changes.Open }
+	hasNone := slices.ContainsFunc(since, isOpen) && !slices.ContainsFunc(since, coverage.hasSome)
 	if hasNone {
 		found.State, found.Evidence = Affected, bound+", and we have none of the commits since the pin that could be it"
 	} else {
@@ -183,9 +185,9 @@ func (s *subject) judgeRelease(r *remedy) (Finding, error) {
 }
 
 // judgeWholeRelease is for a copy that lacks no candidate.
-func (s *subject) judgeWholeRelease(r *remedy, bound string, hasPorted bool) (found Finding, err error) {
+func (s *audited) judgeWholeRelease(r *remedy, bound string, hasBackported bool) (found Finding, err error) {
 	found = Finding{State: NotAffected, Evidence: bound + ", and none of the commits that could be it changes our files"}
-	if hasPorted || s.copy.isBehindPin(r.release) {
+	if hasBackported || s.copy.isBehindPin(r.release) {
 		found = Finding{State: Fixed, Evidence: bound + ", and we have every commit that could be it"}
 	}
 	for _, id := range r.candidates {
@@ -198,4 +200,64 @@ func (s *subject) judgeWholeRelease(r *remedy, bound string, hasPorted bool) (fo
 
 func all[Item any](items []Item, holds func(Item) bool) bool {
 	return !slices.ContainsFunc(items, func(item Item) bool { return !holds(item) })
+}
+
+// Fix is how a copy gets a fix. It is zero if there is no way, or no need.
+type Fix struct {
+	Pick []object.ID // These commits, oldest first.
+	Sync bool
+	Ref  string // What to sync to, if the tracked ref lacks the fix.
+}
+
+// FixCommand returns the command that gets an advisory's fix, or "". It is safe to paste into a shell.
+func (r *Report) FixCommand(u *Upstream, a *Advisory) string {
+	switch advice := a.Fix; {
+	case len(advice.Pick) > 0:
+		command := "driftgate pick"
+		for _, id := range advice.Pick {
+			command += " " + object.Short(id)
+		}
+		return command + r.NameFlag(u)
+	case advice.Ref != "":
+		return "driftgate sync --ref " + quote.LogArgument(advice.Ref) + r.NameFlag(u)
+	case advice.Sync:
+		return "driftgate sync" + r.NameFlag(u)
+	}
+	return ""
+}
+
+// NameFlag returns what a command needs after it to be about one upstream.
+func (r *Report) NameFlag(u *Upstream) string {
+	if !r.several {
+		return ""
+	}
+	return " --name " + quote.LogArgument(u.Name)
+}
+
+// picking fixes a copy with the commits that it lacks. A merge cannot be picked, so that takes a sync.
+func (s *audited) picking(lacking []object.ID) Fix {
+	if slices.ContainsFunc(lacking, func(id object.ID) bool { return len(s.entry(id).Parents) > 1 }) {
+		return s.syncingTo(lacking[len(lacking)-1])
+	}
+	return Fix{Pick: lacking}
+}
+
+// syncingTo fixes a copy by moving the pin past a commit. That brings nothing back which the pin already has.
+func (s *audited) syncingTo(commit object.ID) Fix {
+	switch {
+	case s.contains(s.pin, commit):
+		return Fix{}
+	case s.contains(s.Commit, commit):
+		return Fix{Sync: true}
+	case len(s.tagsOf[commit]) > 0:
+		return Fix{Sync: true, Ref: s.tagsOf[commit][0]}
+	}
+	return Fix{Sync: true, Ref: commit.String()}
+}
+
+// wouldGain reports whether picking a fix could bring our files any of it. It cannot reach code that upstream has moved, or get past a transform.
+func (c *ourCopy) wouldGain(fix object.ID) bool {
+	has := c.has(fix)
+	getsThrough := func(path string) bool { return !c.undone[edit{fix, path}] }
+	return has.state != changes.Carried && slices.ContainsFunc(has.paths, getsThrough)
 }

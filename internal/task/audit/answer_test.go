@@ -12,7 +12,7 @@ const (
 	check   = "int checked_length = clamp(length);"
 	second  = "int checked_offset = clamp(offset);"
 	feature = "int new_feature = parse(input);"
-	mended  = "int new_feature = parse_safely(input, limit);"
+	fixed   = "int new_feature = parse_safely(input, limit);"
 	ours    = "int our_allocator = 1;"
 
 	always  = "introduced=0"
@@ -88,9 +88,9 @@ func TestTheContentDecides(t *testing.T) {
 		"a backport has every new line among our own": func(s *scene) {
 			s.change("a", 20, "int doomed = overlay;")
 			s.pinHere()
-			fixed := gittest.Source("a", lines{5: check, 6: second, 7: mended, 20: "GONE"})
+			fixed := gittest.Source("a", lines{5: check, 6: second, 7: fixed, 20: "GONE"})
 			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"src/a.c": strings.Replace(fixed, "GONE\n", "", 1)}))
-			s.hold("a", lines{5: check, 6: second, 7: mended, 20: ours})
+			s.hold("a", lines{5: check, 6: second, 7: fixed, 20: ours})
 			s.is(Fixed, "every line that it adds")
 			s.hold("a", lines{5: check, 6: second, 7: ours, 20: ""})
 			s.is(Unclear)
@@ -199,21 +199,21 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 	t.Parallel()
 	for name, play := range map[string]func(*scene){
 		"we predate it, until we port it": func(s *scene) {
-			flaw := s.change("a", 15, feature)
-			fix := s.change("a", 15, mended)
-			s.advise("introduced="+flaw, "fixed="+fix)
+			bug := s.change("a", 15, feature)
+			fix := s.change("a", 15, fixed)
+			s.advise("introduced="+bug, "fixed="+fix)
 			s.is(NotAffected, "predates")
 			s.hold("a", lines{30: ours})
 			s.is(NotAffected, "predates")
 			s.hold("a", lines{15: feature})
 			s.is(Affected, picks(fix))
-			s.hold("a", lines{15: mended})
+			s.hold("a", lines{15: fixed})
 			s.is(Fixed)
 		},
 		"the pin has it, and we left it out": func(s *scene) {
-			flaw := s.change("a", 15, feature)
+			bug := s.change("a", 15, feature)
 			s.pinHere()
-			s.advise("introduced="+flaw, "fixed="+s.change("a", 15, mended))
+			s.advise("introduced="+bug, "fixed="+s.change("a", 15, fixed))
 			s.is(Affected)
 			s.hold("a", nil)
 			s.is(NotAffected, "we left out")
@@ -243,7 +243,7 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 			s.release("v1.0")
 			s.change("a", 15, feature)
 			s.pinHere()
-			s.advise("introduced="+s.release("v1.1"), "fixed="+s.change("a", 15, mended))
+			s.advise("introduced="+s.release("v1.1"), "fixed="+s.change("a", 15, fixed))
 			s.is(Unclear)
 		},
 		"bisection found only a bound of the start": func(s *scene) {
@@ -254,7 +254,7 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 		"our copy is newer than the pin, and the start is not in it": func(s *scene) {
 			s.change("a", 15, feature)
 			start := s.change("o", 15, feature)
-			s.advise("introduced="+start, "fixed="+s.change("a", 15, mended))
+			s.advise("introduced="+start, "fixed="+s.change("a", 15, fixed))
 			s.is(NotAffected)
 			s.hold("a", lines{15: feature})
 			s.is(Unclear, "we may have taken it over")
@@ -266,7 +266,7 @@ func TestWhereTheFlawCameIn(t *testing.T) {
 		"it came in twice": func(s *scene) {
 			first := s.change("a", 5, check)
 			again := s.change("b", 15, feature)
-			last := s.change("b", 15, mended)
+			last := s.change("b", 15, fixed)
 			s.advise(always, "fixed="+first, "introduced="+again, "fixed="+last)
 			s.hold("a", lines{5: check})
 			s.is(Fixed)
@@ -314,10 +314,10 @@ func TestWhatTheRecordSaysOfTheFix(t *testing.T) {
 			s.is(Affected)
 		},
 		"bisection ended on a stretch of commits": func(s *scene) {
-			flawed := s.change("b", 15, feature)
+			introducers := s.change("b", 15, feature)
 			s.change("a", 5, check)
 			last := s.change("o", 15, feature)
-			s.advise(always, "fixed="+flawed, "fixed="+last, "fixed_range="+flawed+":"+last)
+			s.advise(always, "fixed="+introducers, "fixed="+last, "fixed_range="+introducers+":"+last)
 			s.hold("b", lines{15: feature})
 			s.is(Affected)
 			s.hold("b", nil)

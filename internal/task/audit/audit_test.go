@@ -15,7 +15,7 @@ import (
 	"github.com/driftgate/driftgate/internal/osv"
 )
 
-func (s *scene) ends(result Result, want gate.Verdict, advisories int, cause string) {
+func (s *scene) ends(result Report, want gate.Verdict, advisories int, cause string) {
 	s.Helper()
 	if result.Verdict() != want || len(result.Upstreams[0].Advisories) != advisories || !strings.Contains(fmt.Sprint(result.Cause()), cause) {
 		s.Errorf("want %s with %d advisories and %q, got %s: %+v", want, advisories, cause, result.Verdict(), result)

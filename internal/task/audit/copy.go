@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"errors"
 	"io"
 	"slices"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-// copied is our copy of an upstream, and what its content says of upstream's commits.
-type copied struct {
+// ourCopy is our copy of an upstream, and what its content says of upstream's commits.
+type ourCopy struct {
 	side      *workspace.Side
 	graph     *graph
 	atPin     drift.Input
@@ -26,13 +25,13 @@ type copied struct {
 	wanted    []object.ID
 	judged    map[object.ID]*changes.Commit
 	undone    map[edit]bool // The transforms take some of it back.
-	// What a closer look at a fix has found.
-	whole map[edit]bool // It is all there, among lines of our own.
-	kept  map[edit]bool // Upstream took some of it back, and some of it stands.
-	heirs map[edit]heir
+	// What examining a fix has found.
+	whole        map[edit]bool // It is all there, among lines of our own.
+	kept         map[edit]bool // Upstream took some of it back, and some of it stands.
+	replacements map[edit]replacement
 }
 
-func readCopy(side *workspace.Side, h *graph) (*copied, error) {
+func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 	atPin, err := side.At(side.Baseline.Pin())
 	if err != nil {
 		return nil, err
@@ -42,8 +41,8 @@ func readCopy(side *workspace.Side, h *graph) (*copied, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &copied{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		rewritten: map[string]bool{}, undone: map[edit]bool{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, heirs: map[edit]heir{}}
+	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
+		rewritten: map[string]bool{}, undone: map[edit]bool{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {
 			c.lost = append(c.lost, p.Name)
@@ -72,22 +71,22 @@ func isLost(p *drift.Path) bool {
 }
 
 // isPlain reports whether every file that we hold is upstream's own at the pin.
-func (c *copied) isPlain() bool { return len(c.edited) == 0 }
+func (c *ourCopy) isPlain() bool { return len(c.edited) == 0 }
 
 // arePlain is isPlain for some of our files.
-func (c *copied) arePlain(paths []string) bool {
+func (c *ourCopy) arePlain(paths []string) bool {
 	return all(paths, func(path string) bool {
 		p, isHeld := c.held[path]
 		return isHeld && !c.edited[p.Source]
 	})
 }
 
-func (c *copied) isBehindPin(commit object.ID) bool {
+func (c *ourCopy) isBehindPin(commit object.ID) bool {
 	return c.graph.contains(c.atPin.Commit, commit)
 }
 
 // inDoubt drops the commits that our copy has for certain: they lead to the pin, and neither we nor the transforms edited their files.
-func (c *copied) inDoubt(commits []object.ID) (doubtful []object.ID, err error) {
+func (c *ourCopy) inDoubt(commits []object.ID) (doubtful []object.ID, err error) {
 	for _, id := range commits {
 		if c.isBehindPin(id) {
 			if touches, err := c.mayTouchEdits(id); err != nil {
@@ -101,7 +100,7 @@ func (c *copied) inDoubt(commits []object.ID) (doubtful []object.ID, err error) 
 	return doubtful, nil
 }
 
-func (c *copied) mayTouchEdits(commit object.ID) (bool, error) {
+func (c *ourCopy) mayTouchEdits(commit object.ID) (bool, error) {
 	if c.isPlain() && len(c.rewritten) == 0 {
 		return false, nil
 	}
@@ -121,7 +120,7 @@ func (c *copied) mayTouchEdits(commit object.ID) (bool, error) {
 	return false, nil
 }
 
-func (c *copied) want(commits ...object.ID) {
+func (c *ourCopy) want(commits ...object.ID) {
 	for _, id := range commits {
 		if _, isWanted := c.judged[id]; !isWanted {
 			c.wanted, c.judged[id] = append(c.wanted, id), nil
@@ -129,29 +128,38 @@ func (c *copied) want(commits ...object.ID) {
 	}
 }
 
-// look compares the copy with the commits that were wanted since the last look.
-func (c *copied) look(progress io.Writer) error {
+// judgeWanted compares the copy with the commits that were wanted since the last call.
+func (c *ourCopy) judgeWanted(progress io.Writer) error {
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress})
+	if err != nil {
+		return err
+	}
 	c.wanted = nil
 	for i := range commits {
 		c.judged[commits[i].ID] = &commits[i]
-		if err == nil {
-			err = c.noteUndone(commits[i].ID)
+		if err := c.noteUndone(commits[i].ID); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func (c *copied) noteUndone(commit object.ID) error {
+func (c *ourCopy) noteUndone(commit object.ID) error {
 	parent, child := c.graph.snapshots(commit)
 	for _, f := range c.files(commit) {
 		if f.State == changes.Open {
 			continue
 		}
-		before, beforeErr := parent.File(f.Source)
-		after, afterErr := child.File(f.Source)
+		before, err := parent.File(f.Source)
+		if err != nil {
+			return err
+		}
+		after, err := child.File(f.Source)
+		if err != nil {
+			return err
+		}
 		undone, err := changes.TransformsUndo(c.side, f.Path, before, after)
-		if err := errors.Join(beforeErr, afterErr, unlessTooLarge(err)); err != nil {
+		if unlessTooLarge(err) != nil {
 			return err
 		}
 		c.undone[edit{commit, f.Path}] = undone
@@ -159,33 +167,37 @@ func (c *copied) noteUndone(commit object.ID) error {
 	return nil
 }
 
-func (c *copied) isJudged(commit object.ID) bool { return c.judged[commit] != nil }
+func (c *ourCopy) isJudged(commit object.ID) bool { return c.judged[commit] != nil }
 
 // copiesOf returns the files that we hold of an upstream path.
-func (c *copied) copiesOf(source string) []string {
+func (c *ourCopy) copiesOf(source string) []string {
 	return slices.DeleteFunc(append(c.side.CopiesOf(source), c.side.Scope.OutputsOf(source)...), func(path string) bool { return !c.holds(path) })
 }
 
 // holdsCodeOf is false for a file that every release may change.
-func (c *copied) holdsCodeOf(source string) bool {
+func (c *ourCopy) holdsCodeOf(source string) bool {
 	return !isNotes(source) && !isVersionCode(source) && len(c.copiesOf(source)) > 0
 }
 
-func (c *copied) holds(path string) bool { return c.held[path].Downstream.Exists() }
+func (c *ourCopy) holds(path string) bool { return c.held[path].Downstream.Exists() }
 
 // versions returns an upstream file before and after a commit, as they would read at one of our paths, and our file there.
-func (c *copied) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
+func (c *ourCopy) versions(commit object.ID, source, path string) (before, after, ours []byte, err error) {
 	parent, child := c.graph.snapshots(commit)
-	before, beforeErr := c.expected(parent, source, path)
-	after, afterErr := c.expected(child, source, path)
+	if before, err = c.expected(parent, source, path); err != nil {
+		return nil, nil, nil, err
+	}
+	if after, err = c.expected(child, source, path); err != nil {
+		return nil, nil, nil, err
+	}
 	if file := c.held[path].Downstream; file.IsRegular() {
 		ours, err = c.side.Downstream.Content(file)
 	}
-	return before, after, ours, errors.Join(beforeErr, afterErr, err)
+	return before, after, ours, err
 }
 
 // expected returns an upstream file as it would read at one of our paths, or nil if it is no regular file.
-func (c *copied) expected(upstream object.Snapshot, source, path string) ([]byte, error) {
+func (c *ourCopy) expected(upstream object.Snapshot, source, path string) ([]byte, error) {
 	file, err := upstream.File(source)
 	if err != nil || !file.IsRegular() {
 		return nil, err
@@ -194,7 +206,7 @@ func (c *copied) expected(upstream object.Snapshot, source, path string) ([]byte
 }
 
 // compareDirectly asks whether our file has a commit's change, with no regard to upstream's other commits.
-func (c *copied) compareDirectly(commit object.ID, f changes.File) (evidence.Answer, error) {
+func (c *ourCopy) compareDirectly(commit object.ID, f changes.File) (evidence.Answer, error) {
 	before, after, ours, err := c.versions(commit, f.Source, f.Path)
 	if err != nil {
 		return evidence.Answer{}, err

@@ -3,19 +3,21 @@ package audit
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // unlessMoved withdraws a safe finding if the fix changes code that upstream moved out of one of our files, and our copy has not followed.
 // We then hold none of the fix's files, and still hold its code.
-func (s *subject) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
+func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 	if s.copy.isBehindPin(fix) && s.copy.isPlain() {
 		return safe, nil
 	}
@@ -25,7 +27,7 @@ func (s *subject) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 	}
 	for _, source := range sources {
 		isOurs := func(f changes.File) bool { return f.Source == source && s.copy.holds(f.Path) }
-		if s.isAsideIn(fix, source) || slices.ContainsFunc(s.copy.judged[fix].Files, isOurs) {
+		if s.isAncillaryIn(fix, source) || slices.ContainsFunc(s.copy.judged[fix].Files, isOurs) {
 			continue
 		}
 		doubt := "%s changes code that upstream moved to %s, and that we still hold in %s"
@@ -45,22 +47,22 @@ func (s *subject) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 	return safe, nil
 }
 
-// holderOf returns our file with the code that a fix changes in a file that we lack, or "". In a former home, a part of it is enough.
-func (s *subject) holderOf(fix object.ID, source string) (string, error) {
-	homes, err := s.formerHomes(fix, source)
+// holderOf returns our file with the code that a fix changes in a file that we lack, or "". In a file that once had it, a part of it is enough.
+func (s *audited) holderOf(fix object.ID, source string) (string, error) {
+	changed, err := s.formerFiles(fix, source)
 	if err != nil {
 		return "", err
 	}
-	for _, path := range homes {
+	for _, path := range changed {
 		if holds, err := s.copy.holdsPassage(fix, source, path); holds || err != nil {
 			return path, err
 		}
 	}
-	return s.copy.stayedIn(fix, source)
+	return s.copy.findMovedCode(fix, source)
 }
 
-// formerHomes returns our files that upstream changed in the commits which made a file that we lack, and that the pin lacks too.
-func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err error) {
+// formerFiles returns our files that upstream changed in the commits which made a file that we lack, and that the pin lacks too.
+func (s *audited) formerFiles(fix object.ID, source string) (paths []string, err error) {
 	if file, err := s.copy.atPin.Upstream.File(source); err != nil || file.Exists() || s.copy.isBehindPin(fix) {
 		return nil, err
 	}
@@ -81,7 +83,7 @@ func (s *subject) formerHomes(fix object.ID, source string) (paths []string, err
 }
 
 // holdsPassage reports whether one of our files has some of the lines around a commit's edits to another file.
-func (c *copied) holdsPassage(commit object.ID, source, path string) (bool, error) {
+func (c *ourCopy) holdsPassage(commit object.ID, source, path string) (bool, error) {
 	passages, ours, err := c.passages(commit, source, path)
 	for _, passage := range passages {
 		answer, err := evidence.Of(nil, passage, ours)
@@ -93,7 +95,7 @@ func (c *copied) holdsPassage(commit object.ID, source, path string) (bool, erro
 }
 
 // passages returns the lines around each of a commit's edits to a file, as they would read at one of our paths, and our file there.
-func (c *copied) passages(commit object.ID, source, path string) (passages [][]byte, ours []byte, err error) {
+func (c *ourCopy) passages(commit object.ID, source, path string) (passages [][]byte, ours []byte, err error) {
 	before, after, ours, err := c.versions(commit, source, path)
 	if err != nil {
 		return nil, nil, err
@@ -106,4 +108,96 @@ func (c *copied) passages(commit object.ID, source, path string) (passages [][]b
 		}
 	}
 	return passages, ours, err
+}
+
+// findMovedCode returns a file of ours that has the code which a fix changes in a file that we lack, or "".
+// It seeks no commit that moved the code, so it serves wherever that went, and on either side of the pin.
+func (c *ourCopy) findMovedCode(fix object.ID, source string) (string, error) {
+	then, _ := c.graph.snapshots(fix)
+	if c.isBehindPin(fix) {
+		then = c.atPin.Upstream
+	}
+	changed, err := object.Changed(c.atPin.Upstream, then, nil)
+	if err != nil {
+		return "", err
+	}
+	var paths []string
+	for _, source := range sortedSet(slices.AppendSeq(changed, maps.Keys(c.edited))) {
+		paths = append(paths, c.copiesOf(source)...)
+	}
+	if len(paths) == 0 {
+		return "", nil
+	}
+	// One path stands for all in the choice of transforms, since this reads both versions of the file.
+	texts, _, err := c.passages(fix, source, paths[0])
+	var passages []lineSet
+	for _, text := range texts {
+		passages = append(passages, distinctiveLines(text))
+	}
+	for _, path := range paths {
+		if holds, err := c.holdsAlone(passages, path, then); holds || unlessTooLarge(err) != nil {
+			return path, err
+		}
+	}
+	return "", unlessTooLarge(err)
+}
+
+// unlessTooLarge passes a huge file over. It serves the checks that only look for a reason to doubt.
+func unlessTooLarge(err error) error {
+	if evidence.IsTooLarge(err) {
+		return nil
+	}
+	return err
+}
+
+// holdsAlone reports whether our file has a passage that upstream's version of it lacks. One that both have is a twin, and has not moved.
+func (c *ourCopy) holdsAlone(passages []lineSet, path string, upstream object.Snapshot) (bool, error) {
+	held := c.held[path]
+	if !held.Downstream.IsRegular() {
+		return false, nil
+	}
+	if c.lines[path] == nil {
+		ours, err := c.side.Downstream.Content(held.Downstream)
+		if err != nil {
+			return false, err
+		}
+		c.lines[path] = distinctiveLines(lookalike.Body(path, ours)) // Unrelated files share their licence.
+	}
+	hasBeyond := func(theirs lineSet) bool {
+		return slices.ContainsFunc(passages, func(passage lineSet) bool { return c.lines[path].hasMostOf(passage, theirs) })
+	}
+	if !hasBeyond(nil) {
+		return false, nil
+	}
+	theirs, err := c.expected(upstream, held.Source, path)
+	return err == nil && hasBeyond(distinctiveLines(theirs)), err
+}
+
+// lineSet is the distinctive lines of a text, without the space around them.
+type lineSet map[string]bool
+
+func distinctiveLines(text []byte) lineSet {
+	const shortest = 8 // A brace or a "break;" is everywhere.
+	set := lineSet{}
+	if merge.IsBinary(text) {
+		return set
+	}
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimSpace(line); len(line) >= shortest {
+			set[string(line)] = true
+		}
+	}
+	return set
+}
+
+// hasMostOf reports whether several of a passage's lines, and more than half, are in the set and not in another.
+func (set lineSet) hasMostOf(passage, other lineSet) bool {
+	const several = 3
+	found := 0
+	for line := range passage {
+		if set[line] && !other[line] {
+			found++
+		}
+	}
+	return found >= several && 2*found > len(passage)
 }

@@ -102,7 +102,7 @@ func (s *scene) where() workspace.Options {
 	return workspace.Options{Dir: s.down.Dir, Upstream: s.up.Dir, History: true, Now: s.now}
 }
 
-func (s *scene) run(options Options) Result {
+func (s *scene) run(options Options) Report {
 	s.Helper()
 	w, err := workspace.Open(s.Context(), s.where())
 	must(s.T, err)
@@ -110,7 +110,7 @@ func (s *scene) run(options Options) Result {
 	return Run(s.Context(), w, options)
 }
 
-func (s *scene) audit() Result { return s.run(Options{Databases: []string{s.database}}) }
+func (s *scene) audit() Report { return s.run(Options{Databases: []string{s.database}}) }
 
 // is wants the only advisory to have a state, and its evidence or its command to hold some texts.
 func (s *scene) is(want State, says ...string) {
@@ -122,7 +122,7 @@ func (s *scene) is(want State, says ...string) {
 		s.Fatalf("want one advisory, got %+v", u)
 	}
 	a := &u.Advisories[0]
-	told := a.Evidence + " [" + result.MendCommand(u, a) + "]"
+	told := a.Evidence + " [" + result.FixCommand(u, a) + "]"
 	if a.State != want || !all(says, func(text string) bool { return strings.Contains(told, text) }) {
 		s.Errorf("want %s with %q, got %s: %s", want, says, a.State, told)
 	}

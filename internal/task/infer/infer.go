@@ -20,28 +20,28 @@ type Upstream struct {
 	Gate    gate.Upstream // At the pin, with the proposal applied. It is zero if that is empty.
 }
 
-// Result is what was found, and the files that were written.
-type Result struct {
+// Inference is what was found, and the files that were written.
+type Inference struct {
 	Upstreams []Upstream
 	Written   []worktree.File
 }
 
 // Run infers config for each selected upstream. With write, it changes the config and the baselines, and never a copy.
-func Run(checkout *task.Checkout, options workspace.Options, write bool) (result Result, err error) {
+func Run(checkout *task.Checkout, options workspace.Options, write bool) (result Inference, err error) {
 	w, err := checkout.Workspace(options)
 	if err != nil {
-		return Result{}, err
+		return Inference{}, err
 	}
 	saved, err := w.ReadFile(drift.ConfigFile)
 	if err != nil {
-		return Result{}, fmt.Errorf("%w; driftgate init --upstream URL --infer writes one", err)
+		return Inference{}, fmt.Errorf("%w; driftgate init --upstream URL --infer writes one", err)
 	}
 	options.Config, options.Parent = saved, w
 	j := &job{checkout: checkout, options: options}
 	for _, scope := range w.Scopes {
 		u, err := j.infer(scope.Name)
 		if err != nil {
-			return Result{}, w.About(scope, err)
+			return Inference{}, w.About(scope, err)
 		}
 		result.Upstreams = append(result.Upstreams, u)
 	}

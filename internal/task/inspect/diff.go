@@ -1,9 +1,14 @@
 package inspect
 
 import (
+	"errors"
+
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // FileDiff is the change to one path.
@@ -52,4 +57,91 @@ func briefPatch(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
 		delta.Hunks = nil
 	}
 	return delta, err
+}
+
+// deltaFunc gives the change that a diff shows for a path.
+type deltaFunc func(*drift.Input, *drift.Path) (threeway.Delta, error)
+
+// LocalPatch returns how our copy differs from the upstream file that it was last brought up to.
+func LocalPatch(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
+	switch record := p.Record(); {
+	case !p.InScope(), p.IsVerbatim():
+		return threeway.Delta{}, nil
+	case p.HasOriginal():
+	case record.Kind == baseline.Generated && record.Deferred == nil && p.Downstream == record.Ours:
+		return threeway.Delta{}, nil
+	default:
+		return threeway.Delta{Note: "it is generated, so upstream has no file to compare it with"}, nil
+	}
+	pooled := in.Pooled()
+	base, err := pooled.MergeBase(p.Name, lastCarried(in, p))
+	if err != nil {
+		return threeway.OrNote(threeway.Delta{}, err)
+	}
+	return threeway.OrNote(threeway.Change{Before: base, After: pooled.Ours(p.Name, p.Downstream)}.Diff())
+}
+
+// Incoming returns what upstream has changed in a file since it was last carried.
+func Incoming(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
+	from := lastCarried(in, p)
+	if from == p.Upstream || !p.InScope() {
+		return threeway.Delta{}, nil
+	}
+	if !p.HasOriginal() {
+		return threeway.Delta{Note: "the inputs of its generator changed: " + quote.List(in.Scope.GeneratorOf(p.Name).Inputs)}, nil
+	}
+	pooled := in.Pooled()
+	change, err := mirror.UpstreamChange(&pooled, p.Name, from, p)
+	if err != nil {
+		return threeway.OrNote(threeway.Delta{}, err)
+	}
+	return threeway.OrNote(change.Diff())
+}
+
+// lastCarried returns a path's merge base. Two columns hold no mode, and no row for a file that is equal.
+func lastCarried(in *drift.Input, p *drift.Path) drift.File {
+	base := p.Record().Base
+	switch {
+	case !in.Baseline.TwoColumn(), !p.Upstream.Exists():
+	case base.Exists():
+		base.Mode = p.Upstream.Mode
+	case p.State() == drift.Same:
+		base = p.Upstream
+	}
+	return base
+}
+
+// orDisagreement shows, for a patched file that is red, only how it differs from what the patches give.
+// In all of its difference from upstream, that is hard to find, and a lost patch does not show at all.
+func orDisagreement(whole deltaFunc) deltaFunc {
+	return func(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
+		if p.Patches() == nil || p.Severity != drift.Error {
+			return whole(in, p)
+		}
+		base := p.Upstream
+		if p.Row != nil {
+			base = p.Record().Base // The patches are for this version.
+		}
+		patched, err := p.Derivation.Expected(in.Upstream.BlobOf(p.Name, base))
+		if bad, isBad := errors.AsType[drift.BadPatchError](err); isBad {
+			delta, err := whole(in, p)
+			return noted(delta, bad.Error()), err
+		}
+		var delta threeway.Delta
+		if err == nil {
+			delta, err = threeway.Change{Before: patched, After: in.Ours(p.Name, p.Downstream)}.Diff()
+		}
+		if err != nil || delta.Empty() {
+			return whole(in, p) // That says what cannot be read.
+		}
+		return noted(delta, "our copy and its patches disagree; this leads from what they give to our copy"), nil
+	}
+}
+
+// noted puts a note ahead of those that a delta has.
+func noted(delta threeway.Delta, note string) threeway.Delta {
+	later := delta.Note
+	delta.Note = note
+	delta.AddNote(later)
+	return delta
 }

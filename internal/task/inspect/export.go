@@ -1,14 +1,24 @@
 package inspect
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
+	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -90,4 +100,217 @@ func contributions(in *drift.Input, paths []drift.Path, named []string) (changes
 		}
 	}
 	return changes, errors.Join(refusals...)
+}
+
+// Contribution is our change to a file, as upstream would make it.
+type Contribution struct {
+	Source        string // The path in the upstream.
+	Reason        string
+	Before, After drift.File
+	Old, New      []byte
+}
+
+// Contribute restates our local patch against upstream's own bytes, free of our transforms.
+// Before equals After where there is nothing to offer.
+func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
+	shared, record := in.Pooled(), p.Record()
+	c = Contribution{Source: p.Source, Reason: cmp.Or(record.Reasons.String(), subjectsOfPatches(p)), Before: record.Base, After: p.Downstream}
+	if c.Old, err = shared.Upstream.Content(c.Before); err == nil {
+		c.New, err = shared.Downstream.Content(c.After)
+	}
+	if err != nil {
+		return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
+	}
+	if slices.Contains(in.Unmerged, p.Name) || merge.Markers(c.New) > merge.Markers(c.Old) {
+		return c, cause.SettleFirst(p.Name)
+	}
+	if !c.After.IsRegular() || merge.IsBinary(c.New) {
+		return c, nil
+	}
+	c.New = in.Scope.Untransform(p.Name, c.New)
+	if c.Before.IsRegular() && !merge.IsBinary(c.Old) {
+		// What cannot be undone, such as a regex, shows as upstream's side of this merge.
+		base := in.Scope.Untransform(p.Name, in.Scope.Transform(p.Name, c.Old))
+		// Undoing eol is a guess, and upstream's own file knows better.
+		base, c.New = threeway.MatchEndings(base, c.New, c.Old)
+		var conflicts int
+		if c.New, conflicts, err = merge.Merge(base, c.New, c.Old, merge.Labels{}); err != nil {
+			return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
+		} else if conflicts > 0 {
+			return c, fmt.Errorf("%s: our patch touches lines that a transform rewrites and cannot undo; export the other paths, and port this one from driftgate diff", quote.Path(p.Name))
+		}
+	}
+	c.After.Blob = in.Upstream.Format.Sum("blob", c.New)
+	return c, nil
+}
+
+func subjectsOfPatches(p *drift.Path) string {
+	var subjects []string
+	for _, file := range p.Patches() {
+		subjects = append(subjects, cmp.Or(file.Subject, file.Path))
+	}
+	return strings.Join(subjects, "; ")
+}
+
+// notOurs holds the lines by which a copy differs because of a picked or a declined commit. They are no patch of ours.
+type notOurs struct {
+	picked, reversed lineSet
+	isBinary, mode   bool
+}
+
+// lineSet holds the lines that a patch would add, and those that it would remove.
+type lineSet struct{ added, removed map[string]bool }
+
+// withoutCommits takes out of each contribution what only repeats a picked commit, or would revert a declined one.
+func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]Contribution, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	picked, _, err := commits.ResolvePicks(side, commits.PicksIn(side.Baseline))
+	if err != nil {
+		return nil, err
+	}
+	declined, err := commits.KnownDeclined(side, func(baseline.Declined) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	noted, err := commits.Load(side, slices.Concat(picked, declined))
+	if err != nil {
+		return nil, err
+	}
+	var kept []Contribution
+	for _, change := range changes {
+		foreign, err := linesNotOurs(side, &change, noted)
+		if err != nil {
+			return nil, err
+		}
+		if err := o.strip(&change, &foreign, side.Upstream.Format); err != nil {
+			return nil, fmt.Errorf("%s: %w", quote.Path(change.Source), err)
+		}
+		if change.Reason = baseline.ParseReasons(change.Reason).Own().String(); change.Before != change.After {
+			kept = append(kept, change)
+		}
+	}
+	return kept, nil
+}
+
+func linesNotOurs(side *workspace.Side, change *Contribution, noted []commits.Commit) (n notOurs, err error) {
+	n.picked, n.reversed = lineSet{map[string]bool{}, map[string]bool{}}, lineSet{map[string]bool{}, map[string]bool{}}
+	for i := range noted {
+		c := &noted[i]
+		isPicked := baseline.ParseReasons(change.Reason).HasPick(c.ID)
+		isDeclined := c.InPin && slices.ContainsFunc(side.Baseline.Declined(), func(d baseline.Declined) bool { return d.Commit == c.ID })
+		if !isPicked && !isDeclined {
+			continue
+		}
+		edits, err := changesTo(change.Source, c)
+		if err != nil {
+			return n, err
+		}
+		for _, e := range edits {
+			if isPicked {
+				err = n.add(n.picked, c.After, e.From.File, e.To.File)
+			} else {
+				err = n.add(n.reversed, c.After, e.To.File, e.From.File)
+			}
+			if err != nil {
+				return n, err
+			}
+		}
+	}
+	return n, nil
+}
+
+// changesTo returns a commit's change to a file. If the file had another name then, any of its edits may be that one.
+func changesTo(source string, c *commits.Commit) ([]commits.Edit, error) {
+	before, err := c.Before.File(source)
+	if err != nil {
+		return nil, err
+	}
+	after, err := c.After.File(source)
+	if err != nil {
+		return nil, err
+	}
+	own := []commits.Edit{{From: rename.End{File: before}, To: rename.End{File: after}}}
+	switch {
+	case before.Exists() && before == after:
+		return nil, nil
+	case before.Exists() && after.Exists():
+		return own, nil
+	}
+	all, err := c.Edits()
+	if before == after {
+		return all, err
+	}
+	if i := slices.IndexFunc(all, func(e commits.Edit) bool { return e.From.Source == source || e.To.Source == source }); i >= 0 {
+		return all[i : i+1], err
+	}
+	return own, err
+}
+
+func (n *notOurs) add(set lineSet, files drift.Snapshot, from, to drift.File) error {
+	old, err := files.Content(from)
+	if err != nil {
+		return err
+	}
+	now, err := files.Content(to)
+	if err != nil {
+		return err
+	}
+	n.mode = n.mode || from.Mode != to.Mode
+	n.isBinary = n.isBinary || merge.IsBinary(old) || merge.IsBinary(now)
+	_, err = merge.Select(old, now, func(removed, added []byte) bool {
+		for line := range bytes.Lines(removed) {
+			set.removed[string(line)] = true
+		}
+		for line := range bytes.Lines(added) {
+			set.added[string(line)] = true
+		}
+		return true
+	})
+	return err
+}
+
+// match reports whether the set has all the lines of an edit, and whether it has any that is more than punctuation.
+func (s lineSet) match(removed, added []byte) (all, hasWords bool) {
+	all = true
+	for _, part := range []struct {
+		text  []byte
+		known map[string]bool
+	}{{removed, s.removed}, {added, s.added}} {
+		for line := range bytes.Lines(part.text) {
+			all = all && part.known[string(line)]
+			if part.known[string(line)] && bytes.ContainsFunc(line, unicode.IsLetter) {
+				hasWords = true
+			}
+		}
+	}
+	return all, hasWords
+}
+
+func (o *Offer) strip(change *Contribution, foreign *notOurs, format object.Format) (err error) {
+	bothExist := change.Before.Exists() && change.After.Exists()
+	switch {
+	case foreign.isBinary && merge.IsBinary(change.New), foreign.mode && !bothExist:
+		change.After = change.Before
+		return nil
+	case !change.Before.IsRegular(), !change.After.IsRegular(), merge.IsBinary(change.New):
+		return nil
+	case foreign.mode:
+		change.After.Mode = change.Before.Mode
+	}
+	overlaps := false
+	change.New, err = merge.Select(change.Old, change.New, func(removed, added []byte) bool {
+		isPick, _ := foreign.picked.match(removed, added)
+		isReversal, reverts := foreign.reversed.match(removed, added)
+		if reverts && !isReversal {
+			overlaps = true
+		}
+		return !isPick && !isReversal && !reverts
+	})
+	if overlaps {
+		o.Withheld = append(o.Withheld, change.Source)
+	}
+	change.After.Blob = format.Sum("blob", change.New)
+	return err
 }

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -81,29 +80,53 @@ func commitOf(change history.Change) object.ID {
 }
 
 func (e *edit) findLost(in *drift.Input, changes []history.Change) error {
+	undoing, err := e.undoing(in)
+	if errors.Is(err, object.ErrTooLarge) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		err := e.checkChange(in, undoing, change)
+		if err != nil && !errors.Is(err, object.ErrTooLarge) {
+			return err
+		}
+	}
+	return nil
+}
+
+// undoing compares the copy that was recorded with the one that is there now.
+func (e *edit) undoing(in *drift.Input) (*evidence.Undoing, error) {
 	recorded, err := in.Downstream.Content(e.old.Downstream)
 	if errors.Is(err, object.ErrMissing) || !e.old.Downstream.Exists() {
 		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
 	}
-	copied, copyErr := in.Downstream.Content(e.row.Downstream)
-	carried, carriedErr := e.carried(in)
-	if err = cmp.Or(err, copyErr, carriedErr); errors.Is(err, object.ErrTooLarge) {
-		return nil
-	} else if err != nil {
+	if err != nil {
+		return nil, err
+	}
+	copied, err := in.Downstream.Content(e.row.Downstream)
+	if err != nil {
+		return nil, err
+	}
+	carried, err := e.carried(in)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.NewUndoing(recorded, copied, carried), nil
+}
+
+func (e *edit) checkChange(in *drift.Input, undoing *evidence.Undoing, change history.Change) error {
+	before, err := in.ExpectedContent(e.row.Path, change.Before)
+	if err != nil {
 		return err
 	}
-	undoing := evidence.NewUndoing(recorded, copied, carried)
-	for _, change := range changes {
-		before, beforeErr := in.ExpectedContent(e.row.Path, change.Before)
-		after, afterErr := in.ExpectedContent(e.row.Path, change.After)
-		if err := cmp.Or(beforeErr, afterErr); errors.Is(err, object.ErrTooLarge) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		hunks, undone := undoing.Undoes(before, after)
-		e.noteLoss(change, hunks, undone && change.Before.Blob != change.After.Blob)
+	after, err := in.ExpectedContent(e.row.Path, change.After)
+	if err != nil {
+		return err
 	}
+	hunks, undone := undoing.Undoes(before, after)
+	e.noteLoss(change, hunks, undone && change.Before.Blob != change.After.Blob)
 	return nil
 }
 

@@ -2,7 +2,13 @@
 // the files that are older than it. Start with [Find].
 //
 // A pin that is too late hides fixes, and one that is too early only lists
-// changes that we have. So content decides, never dates, and doubt picks the older commit.
+// changes that we have. So content decides, never dates, and of equally good commits the oldest is taken.
+//
+// If the downstream shares commits with upstream, their merge base is the origin (fork.go). Otherwise each of our
+// files gets a track: the versions that its original has had on upstream's line of first parents (line.go).
+// A search reads a few of those, and narrows in on the one nearest to our copy (read.go, fit.go). The files then
+// vote for a commit (vote.go), which a commit on another branch can still beat (branches.go). Last, each file that
+// does not fit the winner gets a base of its own (bases.go, moved.go).
 package origin
 
 import (
@@ -165,11 +171,11 @@ func (s *search) find() (*Origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	aside, err := s.findAside(l, pin)
-	if err != nil || aside.IsZero() {
+	onBranch, err := s.findOnOtherBranch(l, pin)
+	if err != nil || onBranch.IsZero() {
 		return found, err
 	}
-	return s.onSideBranch(aside)
+	return s.onSideBranch(onBranch)
 }
 
 // locatedLine returns the tracked ref's line, with the nearest version of each copy read.
@@ -208,4 +214,107 @@ func (s *search) onSideBranch(commit object.ID) (*Origin, error) {
 		found.SideBranch = true
 	}
 	return found, err
+}
+
+// at assesses a commit that is already chosen. Only the files that differ from it need their history.
+func (s *search) at(id object.ID, method Method) (*Origin, error) {
+	differing, err := s.differingFrom(id)
+	if err != nil {
+		return nil, err
+	}
+	found := newOrigin(id, method)
+	found.Equal = len(s.copies) - len(differing)
+	found.Shared = found.Equal
+	if len(differing) == 0 {
+		return found, nil
+	}
+	l, err := s.lineOf(id, differing)
+	if err != nil {
+		return nil, err
+	}
+	return found, s.assess(l, l.end(), found)
+}
+
+func (s *search) differingFrom(id object.ID) (differing []*copied, err error) {
+	in, err := s.Side.At(id)
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]drift.File, len(s.copies))
+	var readings []reading
+	for i, c := range s.copies {
+		if versions[i], err = in.Upstream.File(c.Source); err != nil {
+			return nil, err
+		}
+		if _, known := c.fitOf(versions[i]); !known {
+			readings = append(readings, reading{c, versions[i : i+1]})
+		}
+	}
+	if err := s.read(readings); err != nil {
+		return nil, err
+	}
+	for i, c := range s.copies {
+		if found, _ := c.fitOf(versions[i]); found != equalFit(true) {
+			differing = append(differing, c)
+		}
+	}
+	return differing, nil
+}
+
+// assess notes how the files of a line stand to one of its commits.
+func (s *search) assess(l *line, pin int, found *Origin) error {
+	if err := s.findOlder(l, pin, found); err != nil {
+		return err
+	}
+	found.Unrelated = l.unrelated()
+	for _, t := range l.tracks {
+		if t.versions[t.at(pin)].Exists() {
+			found.Shared++
+		}
+		switch t.fitAt(t.at(pin)).likeness {
+		case equal:
+			found.Equal++
+		case alike:
+			found.Alike++
+		case patched, unrelated:
+		}
+	}
+	return nil
+}
+
+func (s *search) listTies(l *line, ties []int, found *Origin) {
+	found.MoreTies = max(0, len(ties)-mostTies)
+	for _, commit := range ties[:len(ties)-found.MoreTies] {
+		found.Ties = append(found.Ties, l.commits[commit])
+	}
+}
+
+// findInStandIns notes the copies that are older than the one version that was named. Earlier releases,
+// or for originals in the same repository our own commits, stand in for upstream's history.
+func (s *search) findInStandIns(found *Origin) error {
+	differing, err := s.differingFrom(found.ID)
+	if err != nil || len(differing) == 0 {
+		return err
+	}
+	commits, err := s.firstParents(found.ID, s.sources(differing))
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		if commit.Release != "" {
+			found.Compared = append(found.Compared, commit.Release)
+		}
+	}
+	l := newLine(commits, differing)
+	if len(commits) < 2 || len(l.commits) == 0 {
+		return nil
+	}
+	l.hasFollowedMoves = true // A stand-in's move is not followed.
+	if err := s.findOlder(l, l.end(), found); err != nil {
+		return err
+	}
+	if len(found.Compared) == 0 {
+		found.Doubtful = nil // With the original in the same tree, a person needs no hint to compare the two.
+	}
+	return nil
 }

@@ -6,17 +6,19 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
 // Reading is what costs, so only the versions near each copy are read.
 const (
 	// reach is how many versions are read on each side of the nearest.
 	reach = 4
-	// scouts is how many files are sought along the whole line. The others start where those lead.
-	scouts = 16
-	// probes is how many versions, evenly spread, a scout starts with.
+	// leadFiles is how many files are sought along the whole line. The others start where those lead.
+	leadFiles = 16
+	// probes is how many versions, evenly spread, such a file starts with.
 	probes = 8
 )
 
@@ -32,14 +34,26 @@ func (s *search) read(readings []reading) error {
 	for _, r := range readings {
 		theirs, ours = append(theirs, r.versions...), append(ours, r.Downstream)
 	}
-	if err := errors.Join(object.Prefetch(s.Side.Upstream, theirs), object.Prefetch(s.Side.Downstream, ours)); err != nil {
+	if err := object.Prefetch(s.Side.Upstream, theirs); err != nil {
+		return err
+	}
+	if err := object.Prefetch(s.Side.Downstream, ours); err != nil {
 		return err
 	}
 	return parallel.Each(len(readings), func(i int) error { return s.compare(readings[i]) })
 }
 
 func (s *search) compare(r reading) error {
-	content, ourErr := s.Side.Downstream.Content(r.Downstream)
+	content, err := s.Side.Downstream.Content(r.Downstream)
+	if object.IsUnreadable(err) {
+		for _, version := range r.versions {
+			r.fits[version] = fit{}
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	ours := text{path: r.Name, content: content}
 	for _, version := range r.versions {
 		theirs, err := s.Side.ExpectedContent(r.Name, version)
@@ -48,7 +62,7 @@ func (s *search) compare(r reading) error {
 				theirs = content
 			}
 		}
-		switch err = errors.Join(err, ourErr); {
+		switch {
 		case object.IsUnreadable(err):
 			r.fits[version] = fit{}
 		case err != nil:
@@ -95,11 +109,15 @@ func (t *track) unknown(indexes []int) (files []drift.File) {
 	return files
 }
 
-// locate finds the nearest version of each copy. Equal blobs cost nothing, and say where to look first.
+// locate finds the nearest version of each copy, without reading them all.
+//
+// Equal blobs cost nothing, and say where to look first. The few files with the most versions date a copy best,
+// so each of them is sampled evenly along the line, and then bisected on both sides of its nearest sample.
+// The commit that they point to is where the other files start their bisection.
 func (s *search) locate(l *line) error {
 	open := slices.DeleteFunc(slices.Clone(l.tracks), func(t *track) bool { return t.bestFit().likeness == equal })
 	slices.SortStableFunc(open, func(a, b *track) int { return len(b.versions) - len(a.versions) })
-	busiest, others := open[:min(scouts, len(open))], open[min(scouts, len(open)):]
+	busiest, others := open[:min(leadFiles, len(open))], open[min(leadFiles, len(open)):]
 	if err := s.readAt(busiest, l.likeliest()); err != nil {
 		return err
 	}
@@ -165,4 +183,91 @@ func between(first, last int) (indexes []int) {
 		indexes = append(indexes, i)
 	}
 	return indexes
+}
+
+// has reports whether the copy shows the change that made a version. Where the change comes
+// after the nearest version, that must lack it: else it only takes back what we never had.
+func (s *search) has(t *track, i, nearest int) (bool, error) {
+	if !t.comesNearer(i) {
+		return false, nil
+	}
+	state, err := s.ask(t, i-1, i)
+	if state != evidence.Present || i <= nearest {
+		return state == evidence.Present, err
+	}
+	state, err = s.askOf(t, i-1, i, s.contentOf(t, nearest))
+	return state != evidence.Present, err
+}
+
+// lacks reports whether the copy lacks the change that made a version, and a later version has not taken it back.
+func (s *search) lacks(t *track, i, later int) (bool, error) {
+	if !t.canAsk(i) || t.comesNearer(i) {
+		return false, nil
+	}
+	state, err := s.ask(t, i-1, i)
+	if state != evidence.Absent || i == later {
+		return state == evidence.Absent, err
+	}
+	state, err = s.askOf(t, i-1, i, s.contentOf(t, later))
+	return state != evidence.Absent, err
+}
+
+// ask says whether our copy has the change from one version to another.
+func (s *search) ask(t *track, before, after int) (evidence.State, error) {
+	change := [2]drift.File{t.versions[before].File, t.versions[after].File}
+	if state, known := t.answers[change]; known {
+		return state, nil
+	}
+	state, err := s.askOf(t, before, after, s.ourContent(t))
+	t.answers[change] = state
+	return state, err
+}
+
+// askOf is ask for any content.
+func (s *search) askOf(t *track, before, after int, subject content) (evidence.State, error) {
+	texts, err := textsOf(s.contentOf(t, before), s.contentOf(t, after), subject)
+	if texts == nil {
+		return evidence.Unclear, err
+	}
+	answer, err := evidence.Of(texts[0], texts[1], texts[2])
+	if errors.Is(err, merge.ErrTooLarge) {
+		return evidence.Unclear, nil
+	}
+	return answer.State, err
+}
+
+// conflicts reports whether the change from one version to another is known to conflict with our copy.
+func (s *search) conflicts(t *track, before, after int) bool {
+	texts, _ := textsOf(s.contentOf(t, before), s.ourContent(t), s.contentOf(t, after))
+	if texts == nil {
+		return false
+	}
+	_, count, _ := merge.Merge(texts[0], texts[1], texts[2], merge.Labels{})
+	return count > 0
+}
+
+// content reads a file when it is needed.
+type content func() ([]byte, error)
+
+func (s *search) contentOf(t *track, i int) content {
+	return func() ([]byte, error) { return s.Side.ExpectedContent(t.Name, t.versions[i].File) }
+}
+
+func (s *search) ourContent(t *track) content {
+	return func() ([]byte, error) { return s.Side.Downstream.Content(t.Downstream) }
+}
+
+// textsOf returns nil if one of the files is not a text that can be read, which is just no evidence.
+func textsOf(files ...content) (texts [][]byte, err error) {
+	for _, read := range files {
+		text, err := read()
+		switch {
+		case object.IsUnreadable(err), merge.IsBinary(text):
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
 }

@@ -94,6 +94,9 @@ func (s *search) newestBase(t *track, nearest int) (int, error) {
 
 // bestCommits charges each commit, for each file, the number of changes between
 // its version and a possible base. It returns the cheapest, oldest first.
+//
+// A file's charge changes only at the commits that change the file. So it notes those rises and falls,
+// and one running sum gives the cost of every commit.
 func (l *line) bestCommits(bases [][]int) (best []int) {
 	rises := make([]int, len(l.commits)) // By how much each commit costs more than the one before.
 	for i, t := range l.tracks {

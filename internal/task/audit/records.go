@@ -13,15 +13,15 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// gather gives each subject the records that concern it. The others are dropped as they are read.
-func gather(ctx context.Context, subjects []*subject, options *Options, progress *meter, result *Result) error {
+// gather gives each upstream the records that concern it. The others are dropped as they are read.
+func gather(ctx context.Context, upstreams []*audited, options *Options, progress *meter, result *Report) error {
 	visitor := osv.Visitor{
 		Unreadable: func(err error) { result.Unreadable = append(result.Unreadable, err) },
 		Record: func(record *osv.Record, place string) {
 			result.Records++
 			progress.show("Reading advisories: %d", result.Records)
 			concerns := false
-			for _, s := range subjects {
+			for _, s := range upstreams {
 				concerns = s.offer(record) || concerns
 			}
 			if defect := record.Defect(); defect != "" && !concerns {
@@ -40,7 +40,7 @@ func gather(ctx context.Context, subjects []*subject, options *Options, progress
 	if len(options.Databases) > 0 {
 		return nil
 	}
-	for _, s := range subjects {
+	for _, s := range upstreams {
 		progress.clear()
 		progress.show("Asking OSV about %s", quote.Path(s.Scope.Name))
 		if err := s.ask(ctx, options.API, visitor); err != nil {
@@ -50,24 +50,24 @@ func gather(ctx context.Context, subjects []*subject, options *Options, progress
 	return nil
 }
 
-// Reading is what the records' source says of one upstream. Nothing changes it once it is read.
-type Reading struct {
+// SharedRecords is what the records' source says of one upstream. Nothing changes it once it is read.
+type SharedRecords struct {
 	records    map[string]*osv.Record
 	read       int
 	unreadable []error
 }
 
-// gatherShared reads for each subject alone, so that the many holders of one upstream need one reading.
-func gatherShared(ctx context.Context, subjects []*subject, options *Options, progress *meter, result *Result) error {
-	for _, s := range subjects {
-		key, err := s.readingKey(options)
+// gatherShared reads for each upstream alone, so that the many holders of one upstream need one reading.
+func gatherShared(ctx context.Context, upstreams []*audited, options *Options, progress *meter, result *Report) error {
+	for _, s := range upstreams {
+		key, err := s.sharingKey(options)
 		if err != nil {
 			return err
 		}
-		reading, err := options.Share(key, func() (Reading, error) {
-			var alone Result
-			err := gather(ctx, []*subject{s}, options, progress, &alone)
-			return Reading{s.records, alone.Records, alone.Unreadable}, err
+		reading, err := options.Share(key, func() (SharedRecords, error) {
+			var alone Report
+			err := gather(ctx, []*audited{s}, options, progress, &alone)
+			return SharedRecords{s.records, alone.Records, alone.Unreadable}, err
 		})
 		if err != nil {
 			return err
@@ -78,8 +78,8 @@ func gatherShared(ctx context.Context, subjects []*subject, options *Options, pr
 	return nil
 }
 
-// readingKey holds all that decides which records concern the subject.
-func (s *subject) readingKey(options *Options) (string, error) {
+// sharingKey holds all that decides which records concern the upstream.
+func (s *audited) sharingKey(options *Options) (string, error) {
 	key := fmt.Sprintf("%q %s", s.urls, s.Commit)
 	isBehindTip, err := s.Source.IsAncestor(s.pin, s.Commit)
 	if asksByPin := len(options.Databases) == 0; asksByPin || !isBehindTip {
@@ -89,7 +89,7 @@ func (s *subject) readingKey(options *Options) (string, error) {
 }
 
 // ask gets the records about every version of the upstream, since a copy may lack a fix that its pin has.
-func (s *subject) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor) error {
+func (s *audited) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor) error {
 	for _, commit := range slices.Compact([]object.ID{s.pin, s.Commit}) {
 		if err := api.ByCommit(ctx, commit.String(), visitor); err != nil {
 			return err
@@ -107,7 +107,7 @@ func (s *subject) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor)
 }
 
 // repositoryNames adds the names that the records so far give the upstream, whose url may be a path or a mirror.
-func (s *subject) repositoryNames() []string {
+func (s *audited) repositoryNames() []string {
 	names := map[string]bool{}
 	for _, url := range s.urls {
 		if !strings.HasPrefix(url, "file:") {

@@ -3,7 +3,10 @@ package origin
 import (
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 )
 
@@ -26,7 +29,7 @@ func (s *search) findOlder(l *line, pin int, found *Origin) error {
 	if err != nil {
 		return err
 	}
-	lacking := newLacked()
+	lacking := newMissingCommits()
 	for i, t := range l.tracks {
 		if bases[i].index != t.at(pin) {
 			found.Bases[t.Name] = t.versions[bases[i].index].File
@@ -167,4 +170,143 @@ func (s *search) isUndone(t *track, i, nearest, last int) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// findReverted is the one place where the newer version is taken in doubt. If a copy may have a change from after
+// the pin which upstream has since taken back, then the pin's version would make that change our patch for ever.
+func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin) error {
+	newer := make([][]int, len(l.tracks))
+	var needed []drift.File
+	for i, t := range l.tracks {
+		pinned := t.versions[t.at(pin)].File
+		if _, isOlder := found.Bases[t.Name]; isOlder || !pinned.IsRegular() || t.fitAt(t.at(pin)).isMatch() {
+			continue
+		}
+		newer[i] = t.newerCandidates(t.at(pin), possible[i])
+		if len(newer[i]) > 0 {
+			needed = append(needed, pinned, t.versions[t.last()].File)
+		}
+	}
+	if err := object.Prefetch(s.Side.Upstream, needed); err != nil {
+		return err
+	}
+	bases := make([]int, len(l.tracks))
+	err := parallel.Each(len(l.tracks), func(i int) (err error) {
+		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i])
+		return err
+	})
+	for i, t := range l.tracks {
+		if bases[i] > 0 {
+			found.Bases[t.Name] = t.versions[bases[i]].File
+			found.Doubtful = slices.DeleteFunc(found.Doubtful, func(name string) bool { return name == t.Name })
+		}
+	}
+	return err
+}
+
+// newerCandidates returns the versions between the pin's and the tip's that a copy may stem from, in order.
+// The next one is always among them, because an edit of ours on its lines makes it look further than it is.
+func (t *track) newerCandidates(pinned int, possible []int) []int {
+	candidates := slices.Clone(possible)
+	if t.canAsk(pinned + 1) {
+		candidates = append(candidates, pinned+1)
+	}
+	slices.Sort(candidates)
+	return slices.DeleteFunc(slices.Compact(candidates), func(v int) bool { return v <= pinned || v == t.last() })
+}
+
+// newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
+func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) {
+	for _, v := range slices.Backward(newer) {
+		isNearer := t.fitAt(v).isNearerThan(t.fitAt(pinned))
+		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.last()))
+		if err != nil {
+			return 0, err
+		}
+		// A change that is partly there has mostly just been built upon.
+		isTakenBack := atTip == evidence.Absent
+		if t.fitAt(v).isMatch() {
+			isTakenBack = atTip.LacksSome()
+		}
+		if !isTakenBack {
+			continue
+		}
+		ours, err := s.ask(t, pinned, v)
+		if err != nil {
+			return 0, err
+		}
+		if !isNearer && !ours.HasSome() {
+			continue // An edit of ours beside the change makes that version further, and only the change's own lines outweigh that.
+		}
+		// Where a sync from the pin conflicts, a person sees both sides anyway.
+		if ours != evidence.Absent && !s.conflicts(t, pinned, t.last()) {
+			return v, nil
+		}
+	}
+	return 0, nil
+}
+
+// keepRecorded leaves a row its base where another would excuse a change that is waiting: upstream's
+// tip has the change from the one to the other, and nothing shows that the copy does.
+// Going back can do that too, if upstream has reverted something.
+func (s *search) keepRecorded(found *Origin) error {
+	if len(s.Recorded) == 0 {
+		return nil
+	}
+	pin, err := s.Side.Source.Commit(found.ID)
+	if err != nil {
+		return err
+	}
+	var moves []*track
+	var files []drift.File
+	for _, c := range s.copies {
+		recorded, hasRow := s.Recorded[c.Name]
+		next, isOlder := found.Bases[c.Name]
+		if !isOlder {
+			if next, err = pin.File(c.Source); err != nil {
+				return err
+			}
+		}
+		if nextFit, _ := c.fitOf(next); hasRow && recorded != next && nextFit.likeness != equal {
+			moves = append(moves, &track{copied: c, versions: []version{{File: recorded}, {File: next}, {File: c.Upstream}}})
+			files = append(files, recorded, next, c.Upstream)
+		}
+	}
+	if err := object.Prefetch(s.Side.Upstream, files); err != nil && !object.IsUnreadable(err) {
+		return err
+	}
+	excuses := make([]bool, len(moves))
+	err = parallel.Each(len(moves), func(i int) (err error) {
+		excuses[i], err = s.excusesChange(moves[i])
+		return err
+	})
+	for i, t := range moves {
+		if excuses[i] {
+			found.Bases[t.Name] = s.Recorded[t.Name]
+		}
+	}
+	return err
+}
+
+// excusesChange is given a track of three versions: the recorded base, the new one, and the tip's.
+func (s *search) excusesChange(t *track) (bool, error) {
+	const recorded, next, tip = 0, 1, 2
+	// A mirror's row shows that the copy once was its base, which outweighs a guess.
+	wasMirror := t.Row != nil && t.Row.Kind == baseline.Mirror && t.versions[recorded].IsRegular() && t.versions[next].IsRegular()
+	switch {
+	case wasMirror:
+		state, err := s.ask(t, recorded, next)
+		return state != evidence.Present, err
+	case t.versions[recorded] == t.versions[tip]:
+		return false, nil // Nothing is waiting.
+	case !t.versions[next].Exists():
+		return !t.versions[tip].Exists(), nil
+	case !t.versions[recorded].Exists():
+		return !t.isRelated(next), nil // A file that was taken for our own may turn out to be a copy.
+	}
+	if state, err := s.ask(t, recorded, next); err != nil || state == evidence.Present {
+		return false, err
+	}
+	state, err := s.askOf(t, recorded, next, s.contentOf(t, tip))
+	return state != evidence.Absent, err
 }

@@ -128,7 +128,8 @@ func (h *graph) reach(tips ...object.ID) commitSet {
 	set := make(commitSet, len(h.commits)/64+1)
 	for pending := slices.Clone(tips); len(pending) > 0; {
 		i, known := h.index[pending[len(pending)-1]]
-		if pending = pending[:len(pending)-1]; known && !set.has(i) {
+		pending = pending[:len(pending)-1]
+		if known && !set.has(i) {
 			set[i/64] |= 1 << (i % 64)
 			pending = append(pending, h.commits[i].Parents...)
 		}

@@ -8,9 +8,9 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// findAside returns the oldest commit of any branch or tag that matches strictly more files
+// findOnOtherBranch returns the oldest commit of any branch or tag that matches strictly more files
 // than any commit of the line, or the zero ID. On a mere tie, a side branch could hide changes.
-func (s *search) findAside(l *line, pin int) (object.ID, error) {
+func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 	unmatched := slices.DeleteFunc(slices.Clone(l.tracks), func(t *track) bool { return t.fitAt(t.at(pin)).isMatch() })
 	isRewritten := s.isRewritten(l)
 	mayBeHeld := slices.ContainsFunc(unmatched, func(t *track) bool { return s.history.MayHold(t.Downstream.Blob) })
@@ -30,7 +30,7 @@ func (s *search) findAside(l *line, pin int) (object.ID, error) {
 	}
 	slices.Reverse(steps)
 	if isRewritten {
-		if err := s.readAside(unmatched, steps); err != nil {
+		if err := s.readOtherBranches(unmatched, steps); err != nil {
 			return object.ID{}, err
 		}
 	}
@@ -70,10 +70,10 @@ func (s *search) isFurther(commit object.ID, l *line, pin int) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		aside, _ := t.fitOf(version)
-		if pinned := t.fitAt(t.at(pin)); pinned.isNearerThan(aside) {
+		onBranch, _ := t.fitOf(version)
+		if pinned := t.fitAt(t.at(pin)); pinned.isNearerThan(onBranch) {
 			balance++
-		} else if aside.isNearerThan(pinned) {
+		} else if onBranch.isNearerThan(pinned) {
 			balance--
 		}
 	}
@@ -87,8 +87,8 @@ func (s *search) isRewritten(l *line) bool {
 	return len(s.Side.Scope.Transforms) > 0 || anyAlike || !anyEqual
 }
 
-// readAside follows the changes that branch off near each copy, for as long as they come nearer to it.
-func (s *search) readAside(tracks []*track, steps []*history.Commit) error {
+// readOtherBranches follows the changes that branch off near each copy, for as long as they come nearer to it.
+func (s *search) readOtherBranches(tracks []*track, steps []*history.Commit) error {
 	changes := map[string][]history.Change{}
 	for _, step := range steps {
 		for _, change := range step.Changes {

@@ -1,0 +1,352 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// span is a record's range, with its events found in the upstream's history.
+type span struct {
+	starts         []object.ID // Where the bug came in. The zero ID is the start of history.
+	startsAreVague bool        // Bisection only bounded the bug.
+	ends           []end
+	// references are the fixes that the record links to.
+	references []object.ID
+	// linksAreWhole says that every link into the upstream's repository was found.
+	linksAreWhole bool
+	affected      []object.ID // The releases that the record lists as affected.
+	// lostEnd says which end of the range the upstream does not have, or is "".
+	lostEnd string
+}
+
+// end is a commit that has the fix.
+type end struct {
+	commit object.ID
+	isFix  bool      // Its own change is the fix. Otherwise it only bounds the fix.
+	after  object.ID // The last commit that is affected, if the record names that.
+}
+
+// spans returns the parts of a record that are about the upstream.
+func (s *audited) spans(record *osv.Record) ([]span, error) {
+	var linked span
+	if err := s.readLinks(&linked, record); err != nil {
+		return nil, err
+	}
+	ranges := s.rangesOf(record)
+	if len(ranges) == 0 {
+		linked.starts, linked.lostEnd = []object.ID{{}}, "the record names no commit or version of this upstream"
+		return []span{linked}, nil
+	}
+	spans := make([]span, len(ranges))
+	for i, r := range ranges {
+		spans[i] = linked
+		if err := s.readRange(&spans[i], r); err != nil {
+			return nil, err
+		}
+	}
+	return spans, nil
+}
+
+// rangesOf prefers commits. Versions count only if the package is the upstream itself, and not a distribution's build of it.
+func (s *audited) rangesOf(record *osv.Record) []osv.Range {
+	var commits, versions []osv.Range
+	for _, r := range record.Ranges {
+		switch {
+		case r.Git && s.isAbout(r):
+			commits = append(commits, r)
+		case r.Git:
+		case s.isAt(r.Repo), slices.ContainsFunc(record.Homes, s.isAt):
+			versions = append(versions, r)
+		}
+	}
+	if len(commits) > 0 {
+		return commits
+	}
+	return versions
+}
+
+// readLinks takes the FIX references, but for those that link to a release.
+func (s *audited) readLinks(into *span, record *osv.Record) error {
+	into.linksAreWhole = true
+	for _, link := range record.Fixes {
+		id, err := s.linked(link)
+		if err != nil {
+			return err
+		}
+		if id.IsZero() {
+			into.linksAreWhole = into.linksAreWhole && !s.isAt(link.Repo)
+			continue
+		}
+		isRelease, err := s.readsAsRelease(id)
+		if err != nil {
+			return err
+		}
+		if !isRelease && !slices.Contains(into.references, id) {
+			into.references = append(into.references, id)
+		}
+	}
+	return nil
+}
+
+// linked does not ask the upstream's server for the commits of other repositories.
+func (s *audited) linked(link osv.Link) (object.ID, error) {
+	if s.isAt(link.Repo) {
+		return s.find(link.Commit)
+	}
+	return s.startingWith(link.Commit), nil
+}
+
+func (s *audited) readRange(into *span, r osv.Range) error {
+	for _, version := range r.Versions {
+		if id, isTag := s.tags[version]; isTag {
+			into.affected = append(into.affected, id)
+		}
+	}
+	for _, event := range r.Events {
+		id, err := s.locate(event, r.Git)
+		if err == nil {
+			err = s.readEvent(into, event, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	into.startsAreVague = r.StartIsVague
+	// The events then list each commit that bisection could not rule out, and not fixes.
+	if bad, good := r.FixedBetween[0], r.FixedBetween[1]; s.has(bad) && s.has(good) {
+		into.ends = []end{{commit: s.startingWith(good), after: s.startingWith(bad)}}
+	}
+	if len(r.Events) == 0 {
+		into.lostEnd = "the record's range has no events"
+	}
+	if len(into.starts) == 0 {
+		into.starts = []object.ID{{}}
+	}
+	return nil
+}
+
+func (s *audited) locate(event osv.Event, isCommit bool) (id object.ID, err error) {
+	if event.IsOpenEnd() {
+		return id, nil
+	}
+	if isCommit {
+		id, err = s.find(event.At)
+	}
+	if id.IsZero() {
+		id = s.tagged(event.At)
+	}
+	return id, err
+}
+
+func (s *audited) readEvent(into *span, event osv.Event, id object.ID) error {
+	switch {
+	case event.Kind == osv.Introduced:
+		// A start that cannot be found rules nothing out.
+		into.starts = append(into.starts, id)
+	case event.IsOpenEnd():
+	case id.IsZero():
+		into.lostEnd = fmt.Sprintf("the record's %s is %s, which the upstream does not have", event.Kind, quote.Always(event.At))
+	case event.Kind == osv.Limit:
+		into.ends = append(into.ends, end{commit: id})
+	case event.Kind == osv.LastAffected:
+		next, err := s.changedAfter(id)
+		if !next.IsZero() {
+			into.ends = append(into.ends, end{commit: next, after: id})
+		}
+		return err
+	default:
+		isBound, err := s.onlyBoundsAFix(id)
+		into.ends = append(into.ends, end{commit: id, isFix: !isBound || slices.Contains(into.references, id)})
+		return err
+	}
+	return nil
+}
+
+// changedAfter returns the first release after a commit in which our files have changed, or else the tracked commit if they have there.
+// "Last affected" is often only the newest version when the record was written, so a later version alone is no fix.
+func (s *audited) changedAfter(last object.ID) (object.ID, error) {
+	_, then := s.snapshots(last)
+	for _, id := range slices.Backward(append([]object.ID{s.Commit}, s.releases()...)) {
+		if !s.contains(id, last) {
+			continue
+		}
+		_, later := s.snapshots(id)
+		sources, err := object.Changed(then, later, nil)
+		if err != nil || slices.ContainsFunc(sources, s.copy.holdsCodeOf) {
+			return id, err
+		}
+	}
+	return object.ID{}, nil
+}
+
+// question asks, for one place where a bug came in: do we hold the bug, and do we hold a remedy?
+// It is worked out from the upstream's graph alone.
+type question struct {
+	start       object.ID // The zero ID is the start of history.
+	kind        startKind
+	introducers []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
+	remedies    []remedy    // One for each branch that was fixed. Any of them is enough.
+	doubt       string      // Why no remedy could be found, though the record may mean one.
+}
+
+// startKind is how much a record's start says about where a bug came in.
+type startKind int
+
+const (
+	// firstSeen is a commit by which the bug was there, such as one that added a fuzzer. It vouches for nothing earlier.
+	firstSeen startKind = iota
+	// firstRelease vouches for the releases before it, and not for the commits between them.
+	firstRelease
+	// origin changes our files, and is taken for the bug itself.
+	origin
+)
+
+// remedy is what a copy must have to be rid of a bug.
+type remedy struct {
+	fixes []object.ID // All of these, oldest first.
+	// If only a release is known to have the fix, a copy needs every commit that could be the fix.
+	release    object.ID
+	candidates []object.ID
+}
+
+func fixesOf(questions []question) (fixes []object.ID) {
+	for _, q := range questions {
+		for _, r := range q.remedies {
+			fixes = append(fixes, r.fixes...)
+		}
+	}
+	return fixes
+}
+
+func (s *audited) questions(record *osv.Record) (questions []question, err error) {
+	spans, err := s.spans(record)
+	if err != nil {
+		return nil, err
+	}
+	for i := range spans {
+		for _, start := range spans[i].starts {
+			q := question{start: start, remedies: s.remedies(&spans[i], start), doubt: spans[i].lostEnd}
+			if err := s.findIntroducers(&q, spans[i].startsAreVague); err != nil {
+				return nil, err
+			}
+			if err := s.want(&q); err != nil {
+				return nil, err
+			}
+			questions = append(questions, q)
+		}
+	}
+	return questions, nil
+}
+
+func (s *audited) findIntroducers(q *question, isVague bool) error {
+	if q.start.IsZero() {
+		return nil
+	}
+	isRelease, err := s.isRelease(q.start)
+	if err != nil {
+		return err
+	}
+	sources, err := s.changedPaths(q.start)
+	switch {
+	case isVague:
+		q.kind = firstSeen
+	case isRelease:
+		q.kind = firstRelease
+	case slices.ContainsFunc(sources, s.copy.holdsCodeOf):
+		q.kind, q.introducers = origin, []object.ID{q.start}
+		return err
+	}
+	q.introducers = s.between([]object.ID{s.pin}, q.start)
+	return err
+}
+
+// want notes the commits that the content must be asked about.
+func (s *audited) want(q *question) error {
+	if q.kind == origin || !s.copy.isPlain() {
+		s.copy.want(q.introducers...)
+	}
+	for i := range q.remedies {
+		r := &q.remedies[i]
+		var err error
+		if r.candidates, err = s.copy.inDoubt(r.candidates); err != nil {
+			return err
+		}
+		s.copy.want(slices.Concat(r.fixes, r.candidates)...)
+	}
+	return nil
+}
+
+func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
+	// The bug's own commit is sometimes linked as a fix.
+	references := slices.DeleteFunc(slices.Clone(sp.references), func(id object.ID) bool { return s.contains(start, id) })
+	fixes, ends := slices.Clone(references), s.endsAfter(sp, start)
+	for _, e := range ends {
+		if e.isFix {
+			fixes = append(fixes, e.commit)
+		}
+	}
+	for _, e := range ends {
+		r := remedy{fixes: s.oldestFirst(slices.DeleteFunc(slices.Clone(fixes), func(fix object.ID) bool { return !s.goesWith(sp, e.commit, fix) }))}
+		earlier := s.affectedBefore(sp, start, e)
+		isNamed := sp.linksAreWhole && slices.ContainsFunc(r.fixes, func(fix object.ID) bool { return s.liesBetween(earlier, fix, e.commit) })
+		if !e.isFix && !isNamed {
+			r.release, r.candidates = e.commit, s.between(earlier, e.commit)
+		}
+		remedies = append(remedies, r)
+	}
+	// The links may be to the fix on the main branch, and the range to the releases of another.
+	usesLinks := slices.ContainsFunc(remedies, func(r remedy) bool { return len(r.fixes) > 0 })
+	if len(references) > 0 && sp.linksAreWhole && !usesLinks {
+		remedies = append(remedies, remedy{fixes: s.oldestFirst(references)})
+	}
+	return remedies
+}
+
+// endsAfter returns the ends that descend from a start. If none does, the start is on a branch of its own, and all but the earlier ones count.
+func (s *audited) endsAfter(sp *span, start object.ID) []end {
+	ends := slices.DeleteFunc(slices.Clone(sp.ends), func(e end) bool { return !s.contains(e.commit, start) })
+	if len(ends) > 0 {
+		return ends
+	}
+	return slices.DeleteFunc(slices.Clone(sp.ends), func(e end) bool { return s.contains(start, e.commit) })
+}
+
+// goesWith reports whether a fix is needed along with an end: it leads to it, or completes it before the bug comes in anew.
+func (s *audited) goesWith(sp *span, end, fix object.ID) bool {
+	if s.contains(end, fix) {
+		return true
+	}
+	isAnew := func(start object.ID) bool { return s.contains(start, end) && s.contains(fix, start) }
+	return s.contains(fix, end) && !slices.ContainsFunc(sp.starts, isAnew)
+}
+
+// affectedBefore returns commits that are known to lack the fix which an end has.
+func (s *audited) affectedBefore(sp *span, start object.ID, e end) []object.ID {
+	if !e.after.IsZero() {
+		return []object.ID{e.after}
+	}
+	earlier := s.before(e.commit, sp.affected)
+	if len(earlier) == 0 {
+		// That the previous release lacks the fix is only likely, so it excuses no commit after the pin.
+		earlier = slices.DeleteFunc(s.before(e.commit, s.releases()), func(id object.ID) bool { return !s.contains(s.pin, id) })
+	}
+	return append(earlier, s.before(e.commit, []object.ID{start})...)
+}
+
+func (s *audited) liesBetween(earlier []object.ID, commit, last object.ID) bool {
+	return s.contains(last, commit) && !s.reach(earlier...).has(s.index[commit])
+}
+
+// oldestFirst orders commits so that each comes after its ancestors, whatever their dates say.
+func (s *audited) oldestFirst(commits []object.ID) []object.ID {
+	depth := func(id object.ID) int { return len(s.before(id, commits)) }
+	sorted := slices.SortedFunc(slices.Values(commits), func(a, b object.ID) int {
+		return cmp.Or(depth(a)-depth(b), s.index[b]-s.index[a])
+	})
+	return slices.Compact(sorted)
+}

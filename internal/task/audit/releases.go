@@ -1,0 +1,178 @@
+package audit
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/merge"
+)
+
+// readsAsRelease reports a commit whose subject or files show that it only marks a version.
+func (h *graph) readsAsRelease(id object.ID) (bool, error) {
+	if isReleaseSubject(strings.TrimSpace(h.entry(id).Subject)) {
+		return true, nil
+	}
+	paths, err := h.changedPaths(id)
+	return all(paths, func(source string) bool { return h.isNotesIn(id, source) }), err
+}
+
+// isRelease reports a commit that a record may name for its version, and not for its change.
+func (h *graph) isRelease(id object.ID) (bool, error) {
+	if len(h.tagsOf[id]) > 0 {
+		return true, nil
+	}
+	return h.readsAsRelease(id)
+}
+
+// onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
+func (h *graph) onlyBoundsAFix(id object.ID) (bool, error) {
+	if isRelease, err := h.isRelease(id); err != nil || isRelease {
+		return true, err
+	}
+	paths, err := h.changedPaths(id)
+	return all(paths, func(source string) bool { return h.isAncillaryIn(id, source) }), err
+}
+
+// releases lists the commits that have the tag of a finished version, newest first.
+func (h *graph) releases() (commits []object.ID) {
+	isFinished := func(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
+	for id, tags := range h.tagsOf {
+		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinished) {
+			commits = append(commits, id)
+		}
+	}
+	slices.SortFunc(commits, func(a, b object.ID) int { return h.index[a] - h.index[b] })
+	return commits
+}
+
+// before keeps those of some commits that a later one descends from.
+func (h *graph) before(later object.ID, commits []object.ID) []object.ID {
+	return slices.DeleteFunc(slices.Clone(commits), func(id object.ID) bool { return id == later || !h.contains(later, id) })
+}
+
+// tagged returns the commit of a version's tag, such as v1.2.3 or curl-1_2_3 for 1.2.3. It is zero unless just one fits.
+func (h *graph) tagged(version string) (only object.ID) {
+	for _, name := range []string{version, "v" + version} {
+		if id, exists := h.tags[name]; exists {
+			return id
+		}
+	}
+	dotted := strings.NewReplacer("_", ".", "-", ".")
+	for name, id := range h.tags {
+		if start := strings.IndexAny(name, "0123456789"); start < 0 || dotted.Replace(name[start:]) != dotted.Replace(version) {
+			continue
+		}
+		if !only.IsZero() && only != id {
+			return object.ID{}
+		}
+		only = id
+	}
+	return only
+}
+
+// isNotesIn reports whether a commit's change to an upstream file only tells of a release, and has no part in a fix.
+// The name cannot settle that for version.py, which may hold a number or a parser.
+func (h *graph) isNotesIn(commit object.ID, source string) bool {
+	if !isVersionCode(source) {
+		return isNotes(source)
+	}
+	key := edit{commit, source}
+	if _, known := h.renumbers[key]; !known {
+		h.renumbers[key] = h.onlyRenumbers(commit, source)
+	}
+	return h.renumbers[key]
+}
+
+// isAncillaryIn reports a change that comes along with a fix: to notes, documents and tests.
+func (h *graph) isAncillaryIn(commit object.ID, source string) bool {
+	return isDocumentOrTest(source) || h.isNotesIn(commit, source)
+}
+
+// onlyRenumbers is false for a file that cannot be compared, so that the audit asks for its change.
+func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
+	read := func(snapshot object.Snapshot) ([]byte, error) {
+		file, err := snapshot.File(source)
+		if err != nil || !file.IsRegular() {
+			return nil, err
+		}
+		return snapshot.Content(file)
+	}
+	parent, child := h.snapshots(commit)
+	before, err := read(parent)
+	if err != nil {
+		return false
+	}
+	after, err := read(child)
+	if err != nil {
+		return false
+	}
+	hunks, err := merge.Diff(before, after)
+	return err == nil && all(hunks, func(hunk merge.Hunk) bool {
+		return slices.Equal(withoutVersions(hunk, "-"), withoutVersions(hunk, "+"))
+	})
+}
+
+var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bv?\d[\w.+-]*`) })
+
+// withoutVersions returns a hunk's lines of one sign, less the numbers of versions. A line without a letter is an entry in a list of those.
+func withoutVersions(hunk merge.Hunk, sign string) (rest []string) {
+	for line := range strings.Lines(hunk.Text) {
+		line, isChanged := strings.CutPrefix(line, sign)
+		if !isChanged || !strings.ContainsFunc(line, unicode.IsLetter) {
+			continue
+		}
+		if tellsOfVersion(line) {
+			line = versionNumber().ReplaceAllString(line, "")
+		}
+		rest = append(rest, line)
+	}
+	return rest
+}
+
+// pattern compiles on first use, so that no other command pays for it.
+func pattern(expression string) func(text string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expression) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}
+
+var (
+	isVersionTag    = pattern(`\d[._-]\d|^v\d`)
+	isPreReleaseTag = pattern(`(^|[^a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|work)([^a-z]|$)|\d[ab]\d+$`)
+
+	isOnlyAVersion   = pattern(`^(\S+ ){0,2}v?\d+([._]\d+)+\S*$`)
+	announcesVersion = pattern(`\b(releas\w*|version|bump\w*|prepar\w*)\b.*\d[._]\d|\d[._]\d.*\breleased?\b`)
+	announcesRelease = pattern(`^(\S+: )?(bump|update|increment|prepare|cut|new)\b.*\b(version|release)\.?$|^(\S+: )?(release|version bump)\.?$`)
+
+	announcesRevert = pattern(`\b(revert|back(ed|ing)? ?out|undo|roll ?back)`)
+	tellsOfVersion  = pattern(`version|vernum|release|major|minor|micro|patch|revision|build|date|copyright`)
+
+	isNotesName            = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
+	isVersionName          = pattern(`^\.?_*version_*(\.\w+)*$`)
+	isInAncillaryDirectory = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
+	isAncillaryName        = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
+)
+
+// isNotes reports a text that tells of releases, such as ChangeLog or VERSION.
+func isNotes(source string) bool { return isNotesName(path.Base(source)) && isPlainText(source) }
+
+// isVersionCode reports a source file such as version.h, which a release may change.
+func isVersionCode(source string) bool {
+	return isVersionName(path.Base(source)) && !isPlainText(source)
+}
+
+func isPlainText(source string) bool {
+	return slices.Contains([]string{"", ".md", ".rst", ".txt", ".adoc"}, path.Ext(source))
+}
+
+func isDocumentOrTest(source string) bool {
+	return isInAncillaryDirectory(source) || isAncillaryName(path.Base(source))
+}
+
+func isReleaseSubject(subject string) bool {
+	return isOnlyAVersion(subject) || announcesVersion(subject) || announcesRelease(subject)
+}
