@@ -1,9 +1,6 @@
 # Copy to .gitlab/driftgate.yml, and include it from .gitlab-ci.yml.
 
 .driftgate:
-  # Every project has this stage, and GitLab starts no pipeline for it alone. So these
-  # jobs only join pipelines that hold your own, and never take the place of one.
-  stage: .post
   needs: []
   image: golang:1.26
   variables:
@@ -20,6 +17,9 @@
 
 driftgate-review:
   extends: .driftgate
+  # Every project has this stage, and GitLab starts no pipeline for it alone. So the
+  # review only joins pipelines that hold your own jobs, and never takes the place of one.
+  stage: .post
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     # Without merge request pipelines, the branch's own is the one that gates the merge.
@@ -35,6 +35,8 @@ driftgate-review:
 
 driftgate-check:
   extends: .driftgate
+  # An ordinary stage, so that it runs although nothing else is scheduled. If your stages lack it, name one of them.
+  stage: test
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:

@@ -64,7 +64,7 @@ func (g *gitlabDriver) SetStatus(ctx context.Context, repo string, head Head, st
 		return err
 	}
 	if status.State == StatusSuccess {
-		if untested, err := g.isUntested(ctx, repo, at, status.Context); err != nil || untested {
+		if untested, err := g.isUntested(ctx, repo, head, at, status.Context); err != nil || untested {
 			return err // GitLab requires no status, so only a red one matters.
 		}
 	}
@@ -135,12 +135,17 @@ func (g *gitlabDriver) targetOf(ctx context.Context, repo string, head Head) (st
 	return statusTarget{request: request, commit: pipeline.SHA, pipeline: pipeline.ID}, nil
 }
 
-// jobsAt returns the jobs and the statuses of the pipeline that a status would join.
-func (g *gitlabDriver) jobsAt(ctx context.Context, repo string, at statusTarget) ([]*gitlab.CommitStatus, error) {
-	jobs, err := collect(gitlabPages(func(list gitlab.ListOptions) ([]*gitlab.CommitStatus, *gitlab.Response, error) {
-		return g.api.Commits.GetCommitStatuses(repo, at.commit,
-			&gitlab.GetCommitStatusesOptions{ListOptions: list, Ref: optional(at.branch)}, gitlab.WithContext(ctx))
+// jobsOf returns the jobs and the statuses of all of a revision's pipelines, on one branch or on any.
+func (g *gitlabDriver) jobsOf(ctx context.Context, repo, revision, branch string) ([]*gitlab.CommitStatus, error) {
+	return collect(gitlabPages(func(list gitlab.ListOptions) ([]*gitlab.CommitStatus, *gitlab.Response, error) {
+		return g.api.Commits.GetCommitStatuses(repo, revision,
+			&gitlab.GetCommitStatusesOptions{ListOptions: list, Ref: optional(branch)}, gitlab.WithContext(ctx))
 	}))
+}
+
+// jobsAt returns those of the pipeline that a status would join.
+func (g *gitlabDriver) jobsAt(ctx context.Context, repo string, at statusTarget) ([]*gitlab.CommitStatus, error) {
+	jobs, err := g.jobsOf(ctx, repo, at.commit, at.branch)
 	var newest int64
 	for _, job := range jobs {
 		newest = max(newest, job.PipelineID)
@@ -171,8 +176,11 @@ const gitlabCIFile = ".gitlab-ci.yml"
 
 // isUntested reports whether a success would meet "Pipelines must succeed" in place of the
 // project's own jobs. It would where none of them has run: a pipeline then takes the state of its statuses.
-func (g *gitlabDriver) isUntested(ctx context.Context, repo string, at statusTarget, statusContext string) (bool, error) {
-	if at.request == nil || at.inFork {
+func (g *gitlabDriver) isUntested(ctx context.Context, repo string, head Head, at statusTarget, statusContext string) (bool, error) {
+	if at.request == nil {
+		return head.Pull != 0, nil // Nothing shows what it would join.
+	}
+	if at.inFork {
 		return false, nil
 	}
 	shown := at.request.HeadPipeline
@@ -194,7 +202,40 @@ func (g *gitlabDriver) isUntested(ctx context.Context, repo string, at statusTar
 	case isProjectsOwn:
 		return true, nil
 	}
-	return g.hasJobs(ctx, repo, at.commit, at.request.TargetBranch)
+	if isSetUp, err := g.hasJobs(ctx, repo, at.commit, at.request.TargetBranch); err != nil || isSetUp {
+		return isSetUp, err
+	}
+	return g.hasRunJobs(ctx, repo, at.request.TargetBranch, statusContext)
+}
+
+// hasRunJobs reports whether anything but us has lately been part of a pipeline. Only that shows an outside CI
+// and, since GitLab tells the setting only to a Maintainer, Auto DevOps.
+func (g *gitlabDriver) hasRunJobs(ctx context.Context, repo, targetBranch, statusContext string) (bool, error) {
+	const latest = 5
+	pipelines, _, err := g.api.Pipelines.ListProjectPipelines(repo,
+		&gitlab.ListProjectPipelinesOptions{ListOptions: gitlab.ListOptions{PerPage: latest}}, gitlab.WithContext(ctx))
+	if err != nil && !refusedWith(err, http.StatusForbidden, "") { // As where CI/CD is turned off.
+		return false, err
+	}
+	revisions := []string{targetBranch}
+	for _, pipeline := range pipelines {
+		if pipeline.Source != string(gitlab.PipelineSourceExternal) {
+			return true, nil
+		}
+		if !slices.Contains(revisions, pipeline.SHA) {
+			revisions = append(revisions, pipeline.SHA)
+		}
+	}
+	for _, revision := range revisions {
+		jobs, err := g.jobsOf(ctx, repo, revision, "")
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return false, err
+		}
+		if slices.ContainsFunc(jobs, func(job *gitlab.CommitStatus) bool { return job.Name != statusContext }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // hasJobs reports whether the project is set up to run pipelines on any of the revisions.

@@ -73,3 +73,28 @@ func TestGitLabKeepsAVerdictOffTheMergedResultOfAnEarlierPush(t *testing.T) {
 	equal(t, m.IsBlocked("acme/app", 1), false)
 	equal(t, m.Status(t, "acme/app", head.Commit).Status, "failure")
 }
+
+// None of these projects has a .gitlab-ci.yml, so only what has run tells that a pipeline is to come.
+func TestGitLabSuccessWaitsForAPipelineThatIsToCome(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlier     func(*forgetest.Mock)
+		isMergeable bool
+	}{
+		"no CI":                        {func(*forgetest.Mock) {}, true},
+		"Auto DevOps":                  {func(m *forgetest.Mock) { m.RunPipeline("acme/app", 1, forgetest.BranchPipeline) }, false},
+		"an outside CI on the target":  {func(m *forgetest.Mock) { m.ReportFromOutside("acme/app", "main") }, false},
+		"an outside CI on each branch": {func(m *forgetest.Mock) { m.ReportFromOutside("acme/app", syncBranch) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, f := newMock(t, forgetest.StartGitLab)
+			contract{f, m}.openSync(t, "acme/app", forge.PullText{Title: "Sync"})
+			c.earlier(m.Mock)
+			head := forge.Head{Commit: m.Commit(t, "acme/app", "topic")}
+			pull, err := f.CreatePull(t.Context(), "acme/app", "topic", "main", forge.PullText{Title: "Topic"})
+			ok(t, err)
+			head.Pull = pull.Number
+			ok(t, f.SetStatus(t.Context(), "acme/app", head, forge.Status{Context: "gate", State: forge.StatusSuccess}))
+			equal(t, m.IsMergeable("acme/app", pull.Number), c.isMergeable)
+		})
+	}
+}

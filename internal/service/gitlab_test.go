@@ -79,11 +79,11 @@ func successStandsInForNoTests(s *scene) {
 		s.mock.RunPipeline(s.repo, i+1, kind)
 	}
 	untested := s.host.Commit(s, s.repo, "topic-2")
-	s.propose("without-ci", harmless())
+	s.propose("yet-to-run", harmless())
 	s.handled()
-	s.host.Commit(s, s.repo, "without-ci")
+	s.host.Commit(s, s.repo, "yet-to-run")
 	s.handled()
-	s.mergeable(false, false, false, true)
+	s.mergeable(false, false, false, false)
 	s.idle()
 
 	s.mock.RunPipeline(s.repo, 3, forgetest.BranchPipeline)
@@ -151,12 +151,12 @@ func successAfterAnErrorStandsInForNoTests(s *scene) {
 		s.mock.RunPipeline(s.repo, i+1, kind)
 	}
 	s.propose("not-yet", files{".gitlab-ci.yml": "unit: {script: make}\n"})
-	s.propose("without-ci", harmless())
+	s.propose("yet-to-run", harmless())
 	s.upstream.refuse("/up")
 	s.once()
 	s.upstream.stepIn(nil)
 	s.handled()
-	s.mergeable(false, true, false, true)
+	s.mergeable(false, true, false, false)
 }
 
 func successWaitsForTheFirstPipeline(s *scene) {

@@ -33,6 +33,7 @@ func StartGitLab(t testing.TB, rules Rules) *Mock {
 		"GET " + project + "/merge_requests/{n}":                m.inProject(m.getRequest),
 		"GET " + project + "/repository/commits/{sha}":          m.inProject(m.getCommit),
 		"GET " + project + "/repository/files/{path}":           m.inProject(m.getFile),
+		"GET " + project + "/pipelines":                         m.inProject(m.listPipelines),
 	}, m.around)
 	return m.Mock
 }

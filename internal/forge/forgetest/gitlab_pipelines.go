@@ -49,6 +49,15 @@ func (m *Mock) RunPipeline(name string, number int, kind Pipeline) {
 	pull.source.pipelines = append(pull.source.pipelines, pipeline)
 }
 
+// ReportFromOutside has an outside CI report a success for the tip of a branch, which starts a pipeline if there is none.
+func (m *Mock) ReportFromOutside(name, branch string) {
+	defer m.lock()()
+	repo := m.find(name)
+	commit := git(repo.dir, "rev-parse", branch)
+	pipeline, _ := gitlabMock{m}.pipelineFor(repo, commit, Fields{"ref": branch})
+	repo.statuses = append(repo.statuses, mockStatus{id: m.next(), pipeline: pipeline.id, commit: commit, context: "jenkins", state: "success", login: Other})
+}
+
 // Protect keeps the Bot, who is a Developer, from running pipelines on a branch.
 func (m *Mock) Protect(repo, branch string) {
 	defer m.lock()()
@@ -154,11 +163,24 @@ func (m gitlabMock) pipelineFor(repo *mockRepo, commit string, fields Fields) (p
 	return pipeline, ""
 }
 
-// listStatuses has the project's own jobs too.
+// listPipelines has the newest first.
+func (m gitlabMock) listPipelines(w http.ResponseWriter, r *http.Request, repo *mockRepo) (int, any) {
+	var items []object
+	for _, pipeline := range slices.Backward(repo.pipelines) {
+		items = append(items, pipeline.json())
+	}
+	return http.StatusOK, m.paged(w, r, items)
+}
+
+// listStatuses has the project's own jobs too. It takes a branch in place of a commit.
 func (m gitlabMock) listStatuses(w http.ResponseWriter, r *http.Request, repo *mockRepo) (int, any) {
+	commit := r.PathValue("sha")
+	if repo.has(commit) {
+		commit = git(repo.dir, "rev-parse", commit)
+	}
 	var items []object
 	for _, pipeline := range repo.pipelines {
-		if pipeline.commit != r.PathValue("sha") || cmp.Or(r.URL.Query().Get("ref"), pipeline.ref) != pipeline.ref {
+		if pipeline.commit != commit || cmp.Or(r.URL.Query().Get("ref"), pipeline.ref) != pipeline.ref {
 			continue
 		}
 		jobs := pipeline.joined()

@@ -45,7 +45,7 @@ func (e gitlabEvent) runs(job gitlabJob) bool {
 	return slices.ContainsFunc(job.Rules, e.meets)
 }
 
-// pipeline names the jobs that an event starts in a project whose only stage is "build".
+// pipeline names the jobs that an event starts in a project with GitLab's default stages.
 func (e gitlabEvent) pipeline(t *testing.T, jobs map[string]gitlabJob) string {
 	var names []string
 	isStarted := false
@@ -54,10 +54,10 @@ func (e gitlabEvent) pipeline(t *testing.T, jobs map[string]gitlabJob) string {
 		stage := cmp.Or(job.Stage, jobs[job.Extends].Stage, "test")
 		switch {
 		case strings.HasPrefix(name, "."):
-		case !slices.Contains([]string{".pre", "build", ".post"}, stage):
+		case !slices.Contains([]string{".pre", "build", "test", "deploy", ".post"}, stage):
 			t.Fatalf("%s: chosen stage %s does not exist", name, stage)
 		case e.runs(job):
-			names, isStarted = append(names, name), isStarted || stage == "build"
+			names, isStarted = append(names, name), isStarted || !strings.HasPrefix(stage, ".")
 		}
 	}
 	if !isStarted {
@@ -66,7 +66,7 @@ func (e gitlabEvent) pipeline(t *testing.T, jobs map[string]gitlabJob) string {
 	return strings.Join(names, " ")
 }
 
-func TestTheGitLabJobsOnlyJoinAProjectsOwnPipelines(t *testing.T) {
+func TestTheGitLabReviewOnlyJoinsAPipelineAndTheCheckStartsOne(t *testing.T) {
 	request := gitlabEvent{"CI_PIPELINE_SOURCE": "merge_request_event", "CI_DEFAULT_BRANCH": "main"}
 	push := gitlabEvent{"CI_PIPELINE_SOURCE": "push", "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BRANCH": "topic"}
 	schedule := gitlabEvent{"CI_PIPELINE_SOURCE": "schedule", "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BRANCH": "main"}
@@ -81,6 +81,7 @@ func TestTheGitLabJobsOnlyJoinAProjectsOwnPipelines(t *testing.T) {
 		{nil, schedule, "driftgate-check unit"},
 		{onRequests, request, "driftgate-review unit"},
 		{onRequests, push, ""},
+		{onRequests, schedule, "driftgate-check"},
 	} {
 		jobs := readYAML[map[string]gitlabJob](t, "docs/examples/gitlab-ci.yml")
 		jobs["unit"] = gitlabJob{Stage: "build", Rules: c.rules}
