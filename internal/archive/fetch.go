@@ -45,12 +45,12 @@ type File struct {
 	SHA256 object.ID
 	ETag   string
 
-	downloaded bool
+	needsRemoval bool
 }
 
 // Close removes a download.
 func (f *File) Close() {
-	if _ = f.File.Close(); f.downloaded { // It was only read.
+	if _ = f.File.Close(); f.needsRemoval { // It was only read.
 		_ = os.Remove(f.Name())
 	}
 }
@@ -120,7 +120,8 @@ func (f *Fetcher) download(ctx context.Context, location, etag string) (*File, e
 	if err != nil {
 		return nil, err
 	}
-	file := &File{File: scratch, downloaded: true}
+	// Where an open file can be removed, no interruption can leave it to fill the disk.
+	file := &File{File: scratch, needsRemoval: os.Remove(scratch.Name()) != nil}
 	if strong := response.Header.Get("ETag"); strings.HasPrefix(strong, `"`) {
 		file.ETag = strong
 	}

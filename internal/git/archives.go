@@ -67,6 +67,7 @@ type Filler func(store func(content io.Reader, size int64) (int, error)) ([]Arch
 // Put stores a tree under a name, whole or not at all. The content passes as a stream.
 func (s *ArchiveCache) Put(name object.ID, fill Filler) (object.Snapshot, error) {
 	err := lockedCache(s.ctx, s.GitDir, s.label, func() error {
+		clearUpAfterKill(s.GitDir)
 		_ = os.Remove(s.GitDir + "/" + archiveRef(name)) // It may name a commit that is lost. If it stays, git says so.
 		return s.fastImport(func(out *bufio.Writer) error { return feedTree(out, archiveRef(name), fill) })
 	})

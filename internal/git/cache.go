@@ -141,7 +141,7 @@ func (rm *Remote) openCache(format object.Format) error {
 	if rm.kind != wholeCache {
 		cache.promisor = remoteName
 	}
-	cache.label, rm.cache = rm.url, cache
+	cache.label, rm.cache = Redact(rm.url), cache
 	return nil
 }
 
@@ -268,10 +268,13 @@ func (rm *Remote) dropFalseRefs(ids []object.ID) error {
 	return nil
 }
 
-// removeStaleLocks clears up after a killed git. Under our lock, no other is at work here.
-func removeStaleLocks(cache string) {
-	removeMatching(cache, "*.lock")
-	removeMatching(filepath.Join(cache, "refs", "driftgate"), "*.lock")
+// clearUpAfterKill removes what a killed git leaves in a cache. Under our lock, no other is at work here.
+func clearUpAfterKill(cache string) {
+	// Git would resume a .temp file, which a static file server may not be able to do.
+	for _, pattern := range []string{"*.lock", "refs/*/*.lock", "objects/*/*.temp"} {
+		removeMatching(cache, pattern)
+	}
+	removeUnfinishedPacks(cache)
 }
 
 // removeUnfinishedPacks gives back the room that a failed fetch took, which may be all that the disk had.

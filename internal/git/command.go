@@ -32,6 +32,7 @@ type command struct {
 	stdin    io.Reader
 	progress io.Writer // Gets standard error too.
 	detached bool      // It cannot use the terminal, and its children end with it.
+	isOnline bool      // See [command.online].
 }
 
 func (r *Repo) git(args ...string) *command {
@@ -126,7 +127,9 @@ func (c *command) output() (string, error) {
 }
 
 func (c *command) execute() (string, error) {
-	cmd := exec.CommandContext(c.ctx, "git", c.args...)
+	ctx, stop := context.WithCancelCause(c.ctx)
+	defer stop(nil)
+	cmd := exec.CommandContext(ctx, "git", c.args...)
 	var stdout strings.Builder
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, c.environment(), c.stdin, &stdout, &stderr
@@ -136,13 +139,20 @@ func (c *command) execute() (string, error) {
 	// A daemon that git starts, such as an ssh master, may hold the pipes open.
 	cmd.WaitDelay = 5 * time.Second
 	supervise(cmd, c.detached)
+	if c.isOnline {
+		watchdog, err := watch(cmd, !c.detached && hasTerminal(), stop)
+		if err != nil {
+			return "", err
+		}
+		defer watchdog.close()
+	}
 	began := time.Now()
 	err := cmd.Run()
 	zerolog.Ctx(c.ctx).Debug().Str("command", quote.Line(Redact(strings.Join(c.args, " ")))).Dur("took", time.Since(began)).Msg("ran git")
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	case c.ctx.Err() != nil:
-		return "", fmt.Errorf("git %s was stopped: %w", c.args[0], context.Cause(c.ctx))
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("git %s was stopped: %w", c.args[0], context.Cause(ctx))
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("this needs the git program, which is not on PATH; install git (check --rev on local repositories works without it)")
 	case exited:

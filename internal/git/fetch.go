@@ -78,8 +78,8 @@ func (r *Repo) fetch(refspecs []string, flags ...string) *command {
 
 // transfer runs a fetch into a cache, whose lock the caller holds.
 func (rm *Remote) transfer(cache *Repo, fetch *command) error {
-	zerolog.Ctx(rm.probe.ctx).Debug().Str("url", rm.url).Msg("fetching")
-	removeStaleLocks(cache.GitDir)
+	zerolog.Ctx(rm.probe.ctx).Debug().Str("url", Redact(rm.url)).Msg("fetching")
+	clearUpAfterKill(cache.GitDir)
 	verbosity := "--quiet"
 	if rm.access.Progress != nil {
 		verbosity, fetch.progress = "--progress", &meters{out: rm.access.Progress}

@@ -1,13 +1,12 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -29,26 +28,6 @@ func Host(location string) string {
 		return ""
 	}
 	return strings.ToLower(parsed.Hostname())
-}
-
-// The greedy match takes in a password that holds an unescaped @ or /.
-var userinfo = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:(https?://)(?:[^\s/:@]*:\S*[^/\s]|[^\s/]*)@|([a-z+]+://[^\s/:@]*):[^\s/]*(@))`)
-})
-
-// Redact removes the passwords and tokens from every URL in text.
-func Redact(text string) string {
-	if !strings.Contains(text, "@") {
-		return text
-	}
-	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, " ") {
-		// The text may be one URL, with a password that no pattern can delimit: it holds a space, or ends in a slash.
-		user, _, hasPassword := strings.Cut(rest[:max(0, strings.LastIndexByte(rest, '@'))], ":")
-		if _, err := url.Parse(text); err != nil && hasPassword && !strings.ContainsAny(user, "/[") {
-			text = scheme + "://" + user + ":hidden" + rest[strings.LastIndexByte(rest, '@'):]
-		}
-	}
-	return userinfo().ReplaceAllString(text, "$1$2$3")
 }
 
 // Login is a user name and a password or token for HTTP.
@@ -74,7 +53,7 @@ func splitURL(location string) (clean string, login *Login, err error) {
 	}
 	parsed, err := url.Parse(location)
 	// A password such as 12/ab parses, as a port and a path.
-	misread := err == nil && parsed.User == nil && Redact(location) != location
+	misread := err == nil && parsed.User == nil && withoutLogins(location) != location
 	if err != nil || misread {
 		// The parser's own message would repeat the password.
 		return "", nil, fmt.Errorf("%s is not a valid URL; percent-encode special characters, or leave the password to a git credential helper", quote.Always(Redact(location)))
@@ -123,9 +102,13 @@ func (rm *Remote) cacheSettings() (settings []setting, env []string) {
 
 // online runs a command that talks to the server.
 func (rm *Remote) online(c *command) (string, error) {
+	if silence := rm.silence.Load(); silence != nil {
+		return "", *silence
+	}
+	c.online()
 	switch downstream := rm.access.Downstream; {
 	case rm.access.Unattended:
-		c.set("credential.helper", "").set("http.followRedirects", "false").set("http.lowSpeedLimit", "1").set("http.lowSpeedTime", "30").
+		c.set("credential.helper", "").set("http.followRedirects", "false").
 			with("GIT_ALLOW_PROTOCOL=http:https", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=")
 	case downstream != nil:
 		settings, err := rm.borrowed()
@@ -144,7 +127,14 @@ func (rm *Remote) online(c *command) (string, error) {
 		c.settings = append(c.settings, settings...)
 		c.with(env...)
 	}
-	return rm.access.Terminal.run(c)
+	out, err := rm.access.Terminal.run(c)
+	if gitSaid(err, "Operation too slow") {
+		err = fmt.Errorf("%w for %s", errSilent, patience)
+	}
+	if errors.Is(err, errSilent) {
+		rm.silence.Store(&err)
+	}
+	return out, err
 }
 
 // networkSettings returns the settings for reaching a server that hold in this

@@ -11,17 +11,25 @@ import (
 func TestRedact(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"https://me:pw@host/x":                  "https://host/x",
-		"https://token@host/x":                  "https://host/x",
-		"https://me:p@w/d@host/x":               "https://host/x",
-		"https://me:p w@host/x":                 "https://host/x",
-		"https://me:pw/@host/x":                 "https://host/x",
-		"https://me:pw@host/@scope/x":           "https://host/@scope/x",
-		"ssh://git:pw@host/x":                   "ssh://git@host/x",
-		"cannot reach 'https://me:pw@host/x/':": "cannot reach 'https://host/x/':",
-		"https://host:8080/@scope/x":            "https://host:8080/@scope/x",
-		"ssh://git@host:22/x":                   "ssh://git@host:22/x",
-		"git@host:x":                            "git@host:x",
+		"https://me:pw@host/x":                           "https://host/x",
+		"https://token@host/x":                           "https://host/x",
+		"https://me:p@w/d@host/x":                        "https://host/x",
+		"https://me:p w@host/x":                          "https://host/x",
+		"https://me:pw/@host/x":                          "https://host/x",
+		"https://me:pw@host/@scope/x":                    "https://host/@scope/x",
+		"ssh://git:pw@host/x":                            "ssh://git@host/x",
+		"cannot reach 'https://me:pw@host/x/':":          "cannot reach 'https://host/x/':",
+		"https://host:8080/@scope/x":                     "https://host:8080/@scope/x",
+		"ssh://git@host:22/x":                            "ssh://git@host:22/x",
+		"https://host/x?private_token=t":                 "https://host/x",
+		"https://host/x?sha=1&apiKey=k&ref=2#top":        "https://host/x?sha=1&ref=2#top",
+		"https://host/x?X-Amz-Signature=s.&X-Amz-Date=1": "https://host/x?X-Amz-Date=1",
+		"https://host/?p=x;sig=s;a=snapshot":             "https://host/?p=x;a=snapshot",
+		"https://host/x?keyword=a&author=b&monkey=c":     "https://host/x?keyword=a&author=b&monkey=c",
+		"https://me:pw@host/x?access%5Ftoken=a@b":        "https://host/x",
+		"at 'https://host/x?secret=s/': no":              "at 'https://host/x': no",
+		`url = "https://host/x?a=1&token=t" # ours`:      `url = "https://host/x?a=1" # ours`,
+		"git@host:x": "git@host:x",
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

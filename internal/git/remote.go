@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
@@ -25,7 +26,7 @@ type Access struct {
 	// Downstream, if set, lends its git config for reaching servers: insteadOf, proxies, credentials and headers.
 	Downstream *Repo
 	// Unattended is for a server: HTTP only, no redirects, no prompts, no credentials but SignIn's,
-	// nothing from Downstream, and no waiting on a server that is silent for 30 seconds.
+	// and nothing from Downstream.
 	Unattended bool
 }
 
@@ -34,7 +35,7 @@ type Access struct {
 // The cache answers only for ids, which cannot go stale. What a name points to
 // is asked of the server, once for each Remote.
 type Remote struct {
-	url      string // Without a login.
+	url      string // Without a login, but with all its query: only git may see it.
 	access   Access
 	borrowed func() ([]setting, error) // From access.Downstream.
 	probe    Repo                      // Runs git where there is no cache yet.
@@ -48,7 +49,8 @@ type Remote struct {
 	asking      sync.Mutex
 	asked       map[object.ID]bool
 	unfiltering sync.Mutex
-	unfiltered  *Remote // Set once the server has refused blobs by id.
+	unfiltered  *Remote               // Set once the server has refused blobs by id.
+	silence     atomic.Pointer[error] // Set once the server has been given up, so that no fallback waits for it again.
 
 	refs map[string]object.ID
 	head string
@@ -64,7 +66,7 @@ func OpenRemote(ctx context.Context, location string, access Access, history boo
 	if login != nil {
 		access.SignIn = func(context.Context) (Login, error) { return *login, nil }
 	}
-	stem, err := access.stemFor(clean)
+	stem, err := access.stemFor(Redact(clean))
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +75,8 @@ func OpenRemote(ctx context.Context, location string, access Access, history boo
 	return rm, nil
 }
 
-// String returns the URL without its login.
-func (rm *Remote) String() string { return quote.Path(rm.url) }
+// String returns the URL without its secrets.
+func (rm *Remote) String() string { return quote.Path(Redact(rm.url)) }
 
 // Close releases the cache.
 func (rm *Remote) Close() {

@@ -125,5 +125,5 @@ func (r *Repo) Fetch(ids []object.ID) error {
 	}
 	fetch := r.fetchObjects(missing)
 	fetch.args = append(fetch.args, "--", r.promisor)
-	return fetch.run()
+	return fetch.online().run()
 }

@@ -1,0 +1,90 @@
+package git
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Redact removes the secrets from every URL in text: a password, the user name of an HTTP URL,
+// which is often a token, and each part of a query whose key names a secret.
+// It alone decides what is secret. Whatever stores or shows a URL goes through it.
+func Redact(text string) string { return withoutLogins(withoutSecretQueries(text)) }
+
+// The greedy match takes in a password that holds an unescaped @ or /.
+var userinfo = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:(https?://)(?:[^\s/:@]*:\S*[^/\s]|[^\s/]*)@|([a-z+]+://[^\s/:@]*):[^\s/]*(@))`)
+})
+
+func withoutLogins(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, " ") {
+		// The text may be one URL, with a password that no pattern can delimit: it holds a space, or ends in a slash.
+		user, _, hasPassword := strings.Cut(rest[:max(0, strings.LastIndexByte(rest, '@'))], ":")
+		if _, err := url.Parse(text); err != nil && hasPassword && !strings.ContainsAny(user, "/[") {
+			text = scheme + "://" + user + ":hidden" + rest[strings.LastIndexByte(rest, '@'):]
+		}
+	}
+	return userinfo().ReplaceAllString(text, "$1$2$3")
+}
+
+// withQuery matches a URL up to the end of its query. Within a text, the punctuation after it is none of it.
+var withQuery = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`://[^\s"?]*\?[^\s"#]*[^\s"#'\\.,:;)>]`)
+})
+
+func withoutSecretQueries(text string) string {
+	if !strings.Contains(text, "?") {
+		return text
+	}
+	if scheme, _, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, " \"'=") && !strings.ContainsAny(text, " \n") {
+		address, fragment, hasFragment := strings.Cut(text, "#")
+		if hasFragment {
+			fragment = "#" + fragment
+		}
+		text = withoutSecretQuery(address) + fragment
+	}
+	return withQuery().ReplaceAllStringFunc(text, withoutSecretQuery)
+}
+
+// withoutSecretQuery keeps the bytes of the other parts, which a server may need just so. Gitweb separates them by semicolons.
+func withoutSecretQuery(address string) string {
+	kept, query, hasQuery := strings.Cut(address, "?")
+	if !hasQuery {
+		return address
+	}
+	separator := "?"
+	for query != "" {
+		part, next := query, ""
+		if end := strings.IndexAny(query, "&;"); end >= 0 {
+			part, next = query[:end], query[end:end+1]
+		}
+		query = query[len(part)+len(next):]
+		if key, _, hasValue := strings.Cut(part, "="); hasValue && namesSecret(key) {
+			continue
+		}
+		kept, separator = kept+separator+part, next
+	}
+	return kept
+}
+
+func namesSecret(key string) bool {
+	if decoded, err := url.QueryUnescape(key); err == nil {
+		key = decoded
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(key), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		has := func(part string) bool { return strings.Contains(word, part) }
+		switch {
+		case slices.Contains([]string{"monkey", "donkey", "turkey", "hockey", "hotkey"}, word):
+		case strings.HasSuffix(word, "key"), strings.HasSuffix(word, "keyid"),
+			slices.Contains([]string{"sig", "auth", "authorization", "pass", "pwd", "jwt", "hmac"}, word),
+			slices.ContainsFunc([]string{"token", "secret", "signature", "passw", "credential"}, has):
+			return true
+		}
+	}
+	return false
+}
