@@ -132,3 +132,12 @@ func (id ID) String() string {
 	}
 	return hex.EncodeToString(Raw(&id))
 }
+
+// GobEncode lets package gob save an id.
+func (id ID) GobEncode() ([]byte, error) { return []byte(Raw(&id)), nil }
+
+// GobDecode is the reverse of [ID.GobEncode].
+func (id *ID) GobDecode(raw []byte) error {
+	*id = FromBytes(raw)
+	return nil
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/task/sync"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -46,9 +47,16 @@ func (p *Printer) Aborted(result *sync.Aborted) {
 	for _, edit := range result.Discarded {
 		p.Linef("Your version of %s is discarded. For some weeks, git show %s still prints it.", quote.LogPath(edit.Path), edit.File.Blob)
 	}
+	for _, words := range result.Dropped {
+		p.Linef("%s", droppedWords(words))
+	}
 	if len(result.Upstreams) > 0 {
 		p.Linef("Undid the sync of %s: the baseline and %s are as they were.", strings.Join(result.Upstreams, ", "), quote.Count(len(result.Restored), "file"))
 	}
+}
+
+func droppedWords(words worktree.Words) string {
+	return fmt.Sprintf("The row of %s no longer says %s, which was of the synced file.", quote.LogPath(words.Path), quote.Always(words.Text))
 }
 
 // AbortedJSON writes an abort as the document of a sync, which has only notes.
@@ -56,6 +64,9 @@ func AbortedJSON(out io.Writer, result *sync.Aborted, failure error) error {
 	document := sync.Result{Written: len(result.Upstreams) > 0}
 	for _, edit := range result.Discarded {
 		document.Notes = append(document.Notes, fmt.Sprintf("Your version of %s is the blob %s.", quote.Path(edit.Path), edit.File.Blob))
+	}
+	for _, words := range result.Dropped {
+		document.Notes = append(document.Notes, droppedWords(words))
 	}
 	return writeSync(out, &document, true, failure)
 }

@@ -62,17 +62,19 @@ func (all PatchEdits) RefuseTheft(scopes []*drift.Scope) error {
 	return nil
 }
 
-// Once leaves one change for a file that several plans rewrite alike.
-func (all PatchEdits) Once(changes []worktree.Change) []worktree.Change {
-	isWritten := map[string]bool{}
-	for _, edit := range all {
-		isWritten[edit.Path] = false
+// Mark tells the transaction which of some changes are to patch files, and leaves one for a file that several plans rewrite alike.
+func (all PatchEdits) Mark(changes []worktree.Change) []worktree.Change {
+	if len(all) == 0 {
+		return changes
 	}
-	return slices.DeleteFunc(changes, func(change worktree.Change) bool {
-		isRepeat, isPatch := isWritten[change.Path]
-		if isPatch {
-			isWritten[change.Path] = true
+	var marked []worktree.Change
+	seen := map[string]bool{}
+	for _, change := range changes {
+		change.IsPatch = slices.ContainsFunc(all, func(edit patchEdit) bool { return edit.Path == change.Path })
+		if !change.IsPatch || !seen[change.Path] {
+			marked = append(marked, change)
 		}
-		return isRepeat
-	})
+		seen[change.Path] = true
+	}
+	return marked
 }

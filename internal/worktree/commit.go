@@ -14,13 +14,17 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Commit commits what Write wrote and some further files, which the batch's source has. The user's other staged work stays staged.
+// Commit commits what Write wrote and some further files, which the batch's source has. One of those may stand in for a baseline.
+// The user's other staged work stays staged.
 // It returns the commit and the tree that was meant, which differ if a hook has changed a file.
 func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made git.Commit, meant object.Snapshot, err error) {
 	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
 		return made, meant, err
 	}
-	edits := slices.Concat(editsOf(t.writes), t.stored, further)
+	baselines := slices.DeleteFunc(slices.Clone(t.stored), func(stored object.Edit) bool {
+		return slices.ContainsFunc(further, func(edit object.Edit) bool { return edit.Path == stored.Path })
+	})
+	edits := slices.Concat(editsOf(t.writes), baselines, further)
 	var group errgroup.Group
 	group.Go(func() error { return t.commit(edits, further, message, messages) })
 	group.Go(func() (err error) {

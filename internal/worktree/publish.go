@@ -20,6 +20,16 @@ func (t *Transaction) publish(index *git.Index) (err error) {
 			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so mend that and run it again", err)
 		}
 	}()
+	staged := t.stagedPaths(t.Baselines)
+	for i := range t.writes {
+		if w := &t.writes[i]; w.IsPatch {
+			staged[w.Path] = w.staged
+		}
+	}
+	return t.together(staged, func() error { return t.moveAll(index) })
+}
+
+func (t *Transaction) moveAll(index *git.Index) error {
 	if err := t.makeRoom(); err != nil {
 		return err
 	}
@@ -34,12 +44,7 @@ func (t *Transaction) publish(index *git.Index) (err error) {
 	if err := t.installIndex(index); err != nil {
 		return err
 	}
-	for _, file := range t.Baselines {
-		if err := t.install(file); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.install(t.Baselines)
 }
 
 // makeRoom removes the files that go, and makes the folders of those that come.
@@ -98,13 +103,13 @@ func (t *Transaction) remove(w *write) error {
 }
 
 // pruneAbove removes the empty folders above a path, and never looks behind a symlink.
-func (t *Transaction) pruneAbove(path string) {
+func (w *Writer) pruneAbove(path string) {
 	for folder := object.Parent(path); folder != ""; folder = object.Parent(folder) {
-		resolved, err := filepath.EvalSymlinks(t.diskPath(folder))
+		resolved, err := filepath.EvalSymlinks(w.diskPath(folder))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if info, err := os.Lstat(resolved); err != nil || resolved != t.diskPath(folder) || !info.IsDir() || os.Remove(resolved) != nil {
+		if info, err := os.Lstat(resolved); err != nil || resolved != w.diskPath(folder) || !info.IsDir() || os.Remove(resolved) != nil {
 			return
 		}
 	}

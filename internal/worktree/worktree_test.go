@@ -4,7 +4,9 @@ package worktree_test
 
 import (
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/git"
@@ -93,4 +95,51 @@ func TestOnlyTheContentThatIsNamedIsDisposable(t *testing.T) {
 	}
 	must(t, guard("markers\n"))
 	wantRefusal(t, guard("half resolved\n"), "would replace uncommitted")
+}
+
+func TestHalfOfAWriteIsRolledBackUnlessAPersonHasBuiltOnIt(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		then func(*gittest.Repo)
+		want string
+	}{
+		"left alone": {func(*gittest.Repo) {}, "old\n"},
+		"edited":     {func(repo *gittest.Repo) { repo.Write(gittest.Files{"a": "mine\n"}) }, "mine\n"},
+		"completed":  {func(repo *gittest.Repo) { repo.Write(gittest.Files{"b": "by hand\n"}) }, "new\n"},
+		"committed":  {func(repo *gittest.Repo) { repo.Commit(nil) }, "new\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo, writer := checkout(t, false)
+			isFull := false
+			writer.BeforeWrite = func(what string) error {
+				if isFull = isFull || what == "move b"; isFull {
+					return syscall.ENOSPC
+				}
+				return nil
+			}
+			wantRefusal(t, writer.Write(worktree.File{Path: "a", Content: []byte("new\n"), Was: []byte("old\n")}, worktree.File{Path: "b", Content: []byte("b\n")}), "writing b")
+			writer.Close()
+			c.then(repo)
+			next, err := worktree.Open(t.Context(), repo.Dir, &git.TreeCache{}, false)
+			must(t, err)
+			next.Close()
+			if got := repo.Read("a"); got != c.want {
+				t.Errorf("a holds %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestAScratchCopyLeavesOutWhatIsIgnoredAndHuge(t *testing.T) {
+	t.Parallel()
+	repo, writer := checkout(t, false)
+	repo.Write(gittest.Files{".gitignore": "build/\ntools/\n", "build/big": "", "tools/small": "tool\n"})
+	must(t, os.Truncate(repo.Path("build/big"), 1<<30))
+	scratch, err := writer.Scratch(t.Context(), nil, nil)
+	must(t, err)
+	copied := gittest.Repo{Dir: scratch.Root, T: t}
+	if _, err := os.Stat(copied.Path("build")); err == nil || !slices.Equal(scratch.LeftOut, []string{"build/"}) || copied.Read("tools/small") != "tool\n" {
+		t.Errorf("it left out %q", scratch.LeftOut)
+	}
 }

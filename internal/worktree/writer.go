@@ -1,21 +1,26 @@
-// Package worktree changes files in a working tree, so that no edit is lost. Start with [Open].
-// [Writer.Write] replaces driftgate's own files, and a [Transaction] changes the copies with them.
+// Package worktree is the one way to change a working tree, and knows what is not committed there. Start with [Open].
 //
-// A sync can be killed at any moment. It stays safe because of three rules:
+// [Writer.Write] replaces driftgate's own files, and a [Transaction] changes the copies and the index with them.
+// [Pending] says what earlier commands have left uncommitted, and [Writer.Abort] takes that back.
+//
+// A command can be killed at any moment, and running it again finishes the job, because of four rules:
 //
 //  1. Every file changes by one rename, so it is either as it was or as planned.
-//  2. The baseline changes last. Until then the next sync makes the same plan,
-//     and a file that already equals it is no obstacle.
-//  3. Whatever remains after the baseline, to verify and to commit, is read from
-//     how the baseline differs from HEAD's. No journal is needed:
-//     the notes of [Writer.WriteNotes] serve only sync --continue and --abort.
+//  2. The files that plans are made from (the config, patches and baselines) change together.
+//     If only some have, the next writer puts those back before it reads anything.
+//  3. The baselines change last. Until then the next sync makes the same plan,
+//     and a copy that already equals it is no obstacle.
+//  4. What remains after that, to verify and to commit, shows in how the baseline differs from HEAD's.
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -25,6 +30,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Writer is the one driftgate that may write to a working tree.
@@ -38,6 +44,7 @@ type Writer struct {
 	scratch  string // In the git folder, beside the index.
 	staging  string // On the working tree's file system, so that a rename can reach it.
 	sweeping sync.WaitGroup
+	journal  *journal // Nil until it is needed.
 }
 
 // Open opens the downstream that holds dir. Unless readOnly, it waits for any
@@ -78,7 +85,10 @@ func (w *Writer) acquire() error {
 	if err := w.removeStaleLocks(); err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(w.staging), os.RemoveAll(w.scratch))
+	if err := errors.Join(os.RemoveAll(w.staging), removeAll(w.scratch)); err != nil {
+		return err
+	}
+	return w.rollBack()
 }
 
 // Close lets the next writer in.
@@ -91,12 +101,52 @@ func (w *Writer) Close() {
 	w.Repo.Close()
 }
 
+var errReadOnly = errors.New("a read-only writer cannot write")
+
+// save replaces a file of ours in the git directory by one rename.
+func (w *Writer) save(path string, value any) error {
+	if w.lock == nil {
+		return errReadOnly
+	}
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(value); err != nil {
+		return err
+	}
+	next := filepath.Join(w.scratch, filepath.Base(path))
+	err := errors.Join(w.BeforeWrite("save "+filepath.Base(path)), os.MkdirAll(w.scratch, 0o700))
+	if err == nil {
+		err = os.WriteFile(next, content.Bytes(), 0o600)
+	}
+	if err == nil {
+		err = os.Rename(next, path)
+	}
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", quote.Path(path), err)
+	}
+	return nil
+}
+
+// load reads what save wrote. A file that a crash of the machine has cut short gives nothing, and must not stop a command.
+func load[Value any](path string, value *Value) (found bool, err error) {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	var decoded Value
+	if gob.NewDecoder(bytes.NewReader(content)).Decode(&decoded) == nil {
+		*value = decoded
+	}
+	return true, nil
+}
+
 const stagingFolders = 4
 
 // prepareStaging makes the folders in which files wait for their rename.
 func (w *Writer) prepareStaging() error {
 	if w.lock == nil {
-		return errors.New("a read-only writer cannot write")
+		return errReadOnly
 	}
 	w.sweeping.Wait()
 	err := errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(w.stagedPath(""), 0o700), os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
@@ -117,4 +167,77 @@ func (w *Writer) sweep() {
 // stagedPath returns where a file waits that git must see under its own path.
 func (w *Writer) stagedPath(path string) string {
 	return filepath.Join(w.staging, "tree", filepath.FromSlash(path))
+}
+
+// lockMark is the content of an index.lock that is ours, so that the next writer may remove it.
+const lockMark = "Held by driftgate. If it was killed, run driftgate sync again.\n"
+
+func (w *Writer) commitMarker() string { return filepath.Join(w.scratch, "committing") }
+
+// withIndexLocked keeps git's own commands off the index while work runs.
+func (w *Writer) withIndexLocked(work func() error) error {
+	lock, marked := w.Repo.IndexFile()+".lock", filepath.Join(w.scratch, "index.mark")
+	err := errors.Join(w.BeforeWrite("lock the index"), os.MkdirAll(w.scratch, 0o700))
+	if err == nil {
+		err = os.WriteFile(marked, []byte(lockMark), 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	// An editor's git status holds the lock for a moment.
+	for attempt := 0; ; attempt++ {
+		if err = takeLock(marked, lock); !errors.Is(err, fs.ErrExist) || attempt == 40 {
+			break
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("git is at work in %s; wait for it, or delete %s if it has crashed", w.Repo, quote.Path(lock))
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(work(), os.Remove(lock))
+}
+
+// takeLock prefers a hard link, which makes the lock and its mark appear in one step.
+func takeLock(marked, lock string) error {
+	if err := os.Link(marked, lock); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	file, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(lockMark)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(lock))
+	}
+	return nil
+}
+
+// removeStaleLocks removes the locks that a killed writer, or its git commit, left.
+func (w *Writer) removeStaleLocks() error {
+	indexLock := w.Repo.IndexFile() + ".lock"
+	if content, err := os.ReadFile(indexLock); err == nil && string(content) == lockMark {
+		if err := os.Remove(indexLock); err != nil {
+			return err
+		}
+	}
+	began, err := os.Stat(w.commitMarker())
+	if err != nil {
+		return nil //nolint:nilerr // No commit was under way.
+	}
+	locks, err := w.Repo.RefLocks()
+	for _, lock := range locks {
+		first, statErr := os.Stat(lock)
+		if statErr != nil || first.ModTime().Before(began.ModTime()) {
+			continue
+		}
+		// A git that is alive holds a ref's lock for milliseconds.
+		time.Sleep(time.Second - min(time.Since(first.ModTime()), time.Second))
+		if still, statErr := os.Stat(lock); statErr == nil && Untouched(first, still) {
+			err = errors.Join(err, os.Remove(lock))
+		}
+	}
+	return err
 }

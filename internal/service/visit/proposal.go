@@ -32,7 +32,7 @@ func propose(w *workspace.Workspace, judged *check.Judged) (p *proposal, err err
 		return nil, nil //nolint:nilnil // Nothing to propose.
 	}
 	p = &proposal{findings: judged.Findings}
-	p.Planned, err = sync.Plan(w, judged.Side, false, mirror.Choices{}, mirror.Move{})
+	p.Planned, err = sync.Plan(w, judged.Side, nil, false, mirror.Choices{}, mirror.Move{})
 	if errors.Is(err, sync.ErrRewind) {
 		return nil, fmt.Errorf("upstream's history was rewritten, so a person must run driftgate sync: %w", err)
 	} else if err != nil {

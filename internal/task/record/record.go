@@ -6,9 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -37,35 +35,31 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	conflicts := settling{stages: request.Stage}
-	if conflicts.notes, err = underway.Load(checkout.Writer); err != nil {
-		return result, err
-	}
-	var files []worktree.File
+	var all writes
 	var patchEdits task.PatchEdits
 	for _, side := range sides {
+		pending, err := checkout.Pending(w, side)
+		if err != nil {
+			return Result{}, err
+		}
 		ofSide := request.Request
-		ofSide.Resolved, ofSide.History = conflicts.resolved(side, &request.Request), HistoryOf(side)
+		ofSide.Resolved, ofSide.History = resolutions(side, pending, &request.Request), HistoryOf(side)
 		plan, err := mirror.Record(side.Input, ofSide)
 		if err != nil {
 			return result, err
 		}
 		patchEdits.Add(side.Scope, &plan)
-		if err := patchEdits.RefuseRivals(); err != nil {
-			return Result{}, err
-		}
-		if err := conflicts.add(w, side, &plan, ofSide.Resolved); err != nil {
-			return result, err
-		}
-		if err := conflicts.addPatches(side, &plan); err != nil {
+		if err := all.add(side, pending, &plan, ofSide.Resolved); err != nil {
 			return result, err
 		}
 		result.Steps, result.Notes = append(result.Steps, plan.Steps...), append(result.Notes, plan.Notes...)
-		files = append(files, task.BaselineFile(side, &plan)...)
 	}
-	conflicts.patches = patchEdits.Once(conflicts.patches)
-	result.Written = len(files)+len(conflicts.patches) > 0
-	notes, err := conflicts.write(checkout, w, sides[0].Downstream, files)
+	if err := patchEdits.RefuseRivals(); err != nil {
+		return Result{}, err
+	}
+	all.patches = patchEdits.Mark(all.patches)
+	result.Written = len(all.baselines)+len(all.patches) > 0
+	notes, err := all.write(checkout, w, sides[0].Downstream, request.Stage)
 	result.Notes = append(result.Notes, notes...)
 	return result, err
 }

@@ -9,15 +9,20 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
-func (r *run) syncMessage() (git.Message, error) {
+// message returns the message of the job's commit.
+func (j *job) message() (git.Message, error) {
+	if j.pick != nil {
+		return j.pick.message(), nil
+	}
 	var all []carried
-	for _, u := range r.Upstreams {
+	for _, u := range j.result.Upstreams {
 		if !u.hasWork() {
 			continue
 		}
-		brought, err := u.carriedSince(u.uncommitted.pin)
+		brought, err := u.carriedSince(u.pending.Committed.Pin())
 		if err != nil {
 			return git.Message{}, err
 		}
@@ -26,32 +31,35 @@ func (r *run) syncMessage() (git.Message, error) {
 	return git.Message{Text: message(all)}, nil
 }
 
-func (r *run) commit(message git.Message) error {
-	made, meant, err := r.transaction.Commit(slices.Concat(r.own, r.earlier), message, r.Messages)
+// commit commits the draft and nothing else that is staged.
+func (j *job) commit(d *draft, transaction *worktree.Transaction, message git.Message) error {
+	made, meant, err := transaction.Commit(slices.Concat(d.own, d.earlier), message, j.Messages)
 	if err != nil {
 		return err
 	}
-	r.Result.Commit = made.ID
-	if err := r.forget(); err != nil {
-		return err
+	j.result.Commit = made.ID
+	for _, u := range j.result.Upstreams {
+		if err := u.pending.Finish(made); err != nil {
+			return err
+		}
 	}
-	r.noteWhatIsLeftOut()
+	j.noteWhatIsLeftOut(d)
 	if made.Root == meant.Root {
 		return nil
 	}
-	r.Notes = append(r.Notes, "A hook changed the commit, so the gate judged it again.")
-	return r.judgeCommit(made.ID)
+	j.result.Notes = append(j.result.Notes, "A hook changed the commit, so the gate judged it again.")
+	return j.judgeCommit(made.ID)
 }
 
 // judgeCommit reads a commit afresh, since a hook can change the config and the baseline too.
-func (r *run) judgeCommit(id object.ID) error {
-	options := r.Workspace
+func (j *job) judgeCommit(id object.ID) error {
+	options := j.Workspace
 	options.Rev = id.String()
-	w, err := r.checkout.Workspace(options)
+	w, err := j.checkout.Workspace(options)
 	if err != nil {
 		return err
 	}
-	for _, u := range r.Upstreams {
+	for _, u := range j.result.Upstreams {
 		i := slices.IndexFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.Name == u.Scope.Name })
 		if i < 0 {
 			return fmt.Errorf("a hook took the upstream %s out of the commit's %s; look at it with git show", u.Scope.Name, drift.ConfigFile)
@@ -68,23 +76,15 @@ func (r *run) judgeCommit(id object.ID) error {
 }
 
 // noteWhatIsLeftOut warns that a check of the working tree can differ from the verdict on the commit.
-func (r *run) noteWhatIsLeftOut() {
-	committed := r.synced()
+func (j *job) noteWhatIsLeftOut(d *draft) {
+	committed := d.files()
 	var left []string
-	for _, change := range r.status.Changes {
-		if _, isCommitted := committed[change.Path]; !isCommitted && r.isCopy(change.Path) {
+	for _, change := range j.status().Changes {
+		if _, isCommitted := committed[change.Path]; !isCommitted && j.isCopy(change.Path) {
 			left = append(left, change.Path)
 		}
 	}
 	if len(left) > 0 {
-		r.Notes = append(r.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will judge them: "+quote.List(left)+".")
+		j.result.Notes = append(j.result.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will judge them: "+quote.List(left)+".")
 	}
-}
-
-// isCopy reports whether a path is in a scope, and is none of driftgate's own files.
-func (r *run) isCopy(path string) bool {
-	isOwn := slices.Contains(r.w.OwnFiles(), path) || slices.ContainsFunc(r.w.AllScopes, func(scope *drift.Scope) bool {
-		return scope.Baseline == path || slices.Contains(scope.Patches().OwnFiles(), path)
-	})
-	return !isOwn && slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.Scope.Matches(path) })
 }

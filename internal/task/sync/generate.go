@@ -1,182 +1,149 @@
 package sync
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
-	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
-	"github.com/driftgate/driftgate/internal/worktree"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// withGenerators makes two rounds where a generator is due, since it may read our copies. The first
-// writes those. The generators run, and the second writes their outputs like any other file, verifies and commits.
-func withGenerators(ctx context.Context, round func(earlier *run) (*run, error)) (*Result, error) {
-	first, err := round(nil)
-	if err != nil || !first.awaitsGenerators() || first.Stopped() {
-		return &first.Result, err
+// generate runs the generators that the plans ask for, on a scratch copy of the working tree that has the planned files.
+// It runs none if nothing is to be written, or if a conflict may be among what they read.
+func (j *job) generate() (map[string]mirror.Output, error) {
+	upstreams := j.result.Upstreams
+	has := func(action mirror.Action) bool {
+		return slices.ContainsFunc(upstreams, func(u *Upstream) bool { return u.has(action) })
 	}
-	if err := first.generateAll(ctx); err != nil || first.outputs == nil {
-		return &first.Result, err
+	outputs := map[string]mirror.Output{}
+	if j.DryRun || !has(mirror.Generate) || has(mirror.Conflict) || j.result.stopAtNewLicence(j.AcceptLicence) {
+		return outputs, nil
 	}
-	second, err := round(first)
-	if len(second.Upstreams) != len(first.Upstreams) {
-		return &first.Result, err
-	}
-	for i, u := range second.Upstreams {
-		done := first.Upstreams[i].Plan
-		isRepeated := func(step mirror.Step) bool {
-			return step.Action != mirror.Generate && slices.ContainsFunc(done.Steps, func(s mirror.Step) bool { return s.Path == step.Path })
+	var runs []task.Generation
+	var edits []object.Edit
+	var stores object.Store
+	for _, u := range upstreams {
+		edits = append(edits, u.Plan.Edits()...)
+		planned, err := u.Downstream.With(u.Plan.Edits()...)
+		if err != nil {
+			return nil, err
 		}
-		later := slices.DeleteFunc(u.Plan.Steps, isRepeated)
-		u.Plan.Steps = append(slices.DeleteFunc(done.Steps, isGenerate), later...)
-		u.Plan.Notes, u.Plan.Relicensed, u.Baseline = done.Notes, done.Relicensed, first.Upstreams[i].Baseline
+		stores = object.Either(object.Either(stores, planned.Store), u.Upstream.Store)
+		for _, generator := range u.dueGenerators() {
+			run, failure := task.Generation{Generator: generator, Upstream: u.Upstream}, ""
+			if j.pick != nil {
+				if run.Upstream, failure, err = pickedInputs(u, generator, commits.Plain(j.pick.commits)); err != nil {
+					return nil, err
+				}
+			}
+			if failure != "" {
+				maps.Copy(outputs, run.Failed(failure))
+				continue
+			}
+			runs = append(runs, run)
+		}
 	}
-	second.Written = second.Written || first.Written
-	return &second.Result, err
-}
-
-func isGenerate(step mirror.Step) bool { return step.Action == mirror.Generate }
-
-// awaitsGenerators reports whether this is a first round, after which generators are to run. An open conflict may be among what they read.
-func (r *run) awaitsGenerators() bool {
-	has := func(test func(mirror.Step) bool) bool {
-		return slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return slices.ContainsFunc(u.Plan.Steps, test) })
-	}
-	return r.before == nil && !r.DryRun && has(isGenerate) && !has(func(step mirror.Step) bool { return step.Action == mirror.Conflict })
-}
-
-// holdCommitForGenerators leaves the commit to the second round.
-func (r *run) holdCommitForGenerators() {
-	if r.awaitsGenerators() {
-		r.commitsLater, r.Request.Commit = r.Request.Commit, false
-	}
-}
-
-// tools gives a plan the formatter and, in a second round, what the generators have made.
-func (r *run) tools() mirror.Move {
-	move := mirror.Move{Format: r.format}
-	if r.before != nil {
-		move.Outputs = r.before.outputs
-	}
-	return move
+	made, err := j.checkout.Generate(runs, stores, edits, j.Messages)
+	maps.Copy(outputs, made)
+	return outputs, err
 }
 
 // dueGenerators returns those that an upstream's plan asks for.
 func (u *Upstream) dueGenerators() (due []*drift.Generator) {
-	for _, step := range u.Plan.Steps {
-		if generator := u.Scope.GeneratorOf(step.Path); isGenerate(step) && !slices.Contains(due, generator) {
+	for i := range u.Plan.Steps {
+		step := &u.Plan.Steps[i]
+		if generator := u.Scope.GeneratorOf(step.Path); step.Action == mirror.Generate && !slices.Contains(due, generator) {
 			due = append(due, generator)
 		}
 	}
 	return due
 }
 
-// guardOutputs refuses to run a generator over content that git does not have.
-func (r *run) guardOutputs() error {
-	var changes []worktree.Change
-	for _, u := range r.Upstreams {
-		for _, step := range u.Plan.Steps {
-			if row, _ := u.Baseline.Row(step.Path); isGenerate(step) && step.Open {
-				change := worktree.Change{Disposable: []drift.File{row.Downstream}}
-				change.Path, change.File = step.Path, row.Downstream
-				changes = append(changes, change)
-			}
-		}
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	probe, err := r.checkout.Begin(r.w.Head, changes)
+// pickedInputs returns upstream at the pin, with what some picks and the earlier ones do to a generator's inputs.
+// If those inputs cannot be had, failure says why.
+func pickedInputs(u *Upstream, generator *drift.Generator, picks []mirror.Commit) (tree drift.Snapshot, failure string, err error) {
+	tree = u.Upstream
+	all, err := withEarlierPicks(u, generator, picks)
 	if err != nil {
-		return err
+		return tree, "", err
 	}
-	return probe.Guard(r.status, r.Upstreams[0].Downstream)
-}
-
-// generateAll sets outputs, unless a generator fails. The files on disk stay as they were.
-func (r *run) generateAll(ctx context.Context) error {
-	outputs := map[string]mirror.Output{}
-	for _, u := range r.Upstreams {
-		for _, generator := range u.dueGenerators() {
-			made, failure, err := r.generate(ctx, u, generator)
-			command := quote.Always(strings.Join(generator.Run, " "))
-			if err != nil {
-				return fmt.Errorf("the generator %s could not run: %w; the other files are synced, and not committed", command, err)
-			}
-			if failure != "" {
-				u.failGenerator(generator, "the generator "+command+" failed: "+failure)
-				return nil
-			}
-			maps.Copy(outputs, made)
+	if failure, err := declinedInPin(u, generator, picks); err != nil || failure != "" {
+		return tree, failure, err
+	}
+	for i := range all {
+		if tree, failure, err = withCommit(tree, generator, &all[i]); err != nil || failure != "" {
+			return tree, failure, err
 		}
 	}
-	r.outputs = outputs
-	return nil
+	return tree, "", nil
 }
 
-func (u *Upstream) failGenerator(generator *drift.Generator, why string) {
-	for i := range u.Plan.Steps {
-		if step := &u.Plan.Steps[i]; u.Scope.GeneratorOf(step.Path) == generator {
-			step.Action, step.Causes = mirror.Leave, []cause.Cause{cause.GeneratorFailed{Err: errors.New(why)}}
-		}
+// withEarlierPicks returns some picks and those that a generator's outputs have already, oldest first.
+func withEarlierPicks(u *Upstream, generator *drift.Generator, picks []mirror.Commit) ([]mirror.Commit, error) {
+	ids, unknown, err := commits.ResolvePicks(u.Side, u.Baseline.Record(generator.Outputs[0]).Why().Picks())
+	if err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("upstream no longer has the picked %s", quote.List(unknown))
 	}
-}
-
-func (r *run) generate(ctx context.Context, u *Upstream, generator *drift.Generator) (made map[string]mirror.Output, failure string, err error) {
-	folder, err := git.TempFolder("driftgate-upstream-")
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	defer os.RemoveAll(folder)
-	if failure, err = r.layOutInputs(u, generator, folder); err != nil || failure != "" {
-		return nil, failure, err
+	for _, pick := range picks {
+		if !pick.InPin && !slices.Contains(ids, pick.ID) {
+			ids = append(ids, pick.ID)
+		}
 	}
-	restore, err := r.checkout.Borrow(generator.Outputs)
-	if err != nil {
-		return nil, "", err
+	if ids, err = commits.InOrder(u.Side, ids); err != nil {
+		return nil, err
 	}
-	defer func() { err = cmp.Or(err, restore()) }()
-
-	before := r.statBeforeRun(generator.Outputs)
-	runErr := r.commandFor(ctx, generator.Run, "DRIFTGATE_UPSTREAM="+folder).Run()
-	if _, ran := errors.AsType[*exec.ExitError](runErr); ran {
-		return nil, runErr.Error(), nil
-	} else if runErr != nil {
-		return nil, "", runErr
-	}
-	if stale := r.staleArtifact(generator.Outputs, before); stale != "" {
-		return nil, stale, nil
-	}
-	made, err = r.readOutputs(u, generator.Outputs)
-	return made, "", err
+	loaded, err := commits.Load(u.Side, ids)
+	return commits.Plain(loaded), err
 }
 
-// readOutputs returns the files as git would store them.
-func (r *run) readOutputs(u *Upstream, paths []string) (map[string]mirror.Output, error) {
-	changes := make([]git.Change, len(paths))
-	for i, path := range paths {
-		row, _ := u.Baseline.Row(path)
-		changes[i] = git.Change{Path: path, Index: row.Downstream, Unstaged: true}
+// declinedInPin names a declined commit that the pin's inputs have, and that a pick would bring along, or is "".
+func declinedInPin(u *Upstream, generator *drift.Generator, picks []mirror.Commit) (failure string, err error) {
+	_, declined, err := commits.Noted(u.Side)
+	if err != nil {
+		return "", err
 	}
-	edits, err := r.w.Repo.AsAdded(changes)
-	made := map[string]mirror.Output{}
-	for _, edit := range edits {
-		if !edit.File.IsRegular() {
-			return nil, fmt.Errorf("%s %w as a regular file", quote.Path(edit.Path), fs.ErrNotExist)
+	for _, c := range declined {
+		changed, err := object.Changed(c.Before, c.After, nil)
+		if err != nil {
+			return "", err
 		}
-		made[edit.Path] = mirror.Output{Blob: drift.Blob{File: edit.File}}
+		isWanted := slices.ContainsFunc(picks, func(pick mirror.Commit) bool { return pick.ID == c.ID })
+		if !isWanted && slices.ContainsFunc(changed, generator.Reads) {
+			return "its inputs have the declined " + object.Short(c.ID) + ", so generate by hand and record the output", nil
+		}
 	}
-	return made, cmp.Or(err, r.w.Repo.StoreBlobs(r.w.Repo, edits))
+	return "", nil
+}
+
+// withCommit merges a commit's changes to the inputs into a tree.
+func withCommit(tree drift.Snapshot, generator *drift.Generator, commit *mirror.Commit) (_ drift.Snapshot, failure string, err error) {
+	differences, err := object.Differences(commit.Before, commit.After)
+	if err != nil {
+		return tree, "", err
+	}
+	tree.Store = object.Either(tree.Store, commit.After.Store)
+	var edits []object.Edit
+	for _, d := range slices.DeleteFunc(differences, func(d object.Difference) bool { return !generator.Reads(d.Path) }) {
+		held, err := tree.BlobAt(d.Path)
+		if err != nil {
+			return tree, "", err
+		}
+		change := threeway.Change{Before: tree.BlobOf(d.Path, d.Before), After: tree.BlobOf(d.Path, d.After)}
+		merged, err := change.Merge(held, threeway.Options{})
+		if err != nil || !merged.IsClean() {
+			return tree, object.Short(commit.ID) + " does not merge into its input " + quote.Path(d.Path) + ", so pick the earlier commits too", err
+		}
+		edits = append(edits, merged.Edit(d.Path))
+	}
+	tree, err = tree.With(edits...)
+	return tree, "", err
 }

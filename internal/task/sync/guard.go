@@ -1,55 +1,79 @@
 package sync
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/task/underway"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // guard returns an error that names whatever the sync must not write over, or pass over.
-func (r *run) guard() error {
-	if err := r.transaction.Guard(r.status, r.Upstreams[0].Downstream); err != nil {
-		return r.blameEarlierSync(err)
-	}
-	if err := r.guardOutputs(); err != nil {
+func (j *job) guard(d *draft, transaction *worktree.Transaction) error {
+	upstreams := j.result.Upstreams
+	if err := transaction.Guard(j.status(), upstreams[0].Downstream); err != nil {
+		// The obstacles may be the files of an earlier sync, to another commit.
+		for _, u := range upstreams {
+			if pin := u.Baseline.Pin(); u.pending.IsSync && pin != u.Commit {
+				return fmt.Errorf("%w; an earlier sync is not committed yet, and driftgate sync --name %s --ref %s --commit finishes it", err, u.Scope.Name, pin)
+			}
+		}
 		return err
 	}
-	handled := map[string]bool{} // By any upstream, since their folders can be nested.
-	for _, u := range r.Upstreams {
-		for _, step := range u.Plan.Steps {
-			handled[step.Path] = handled[step.Path] || step.Open || step.Writes
+	handled := map[string]bool{} // By any upstream, since their directories can be nested.
+	for _, u := range upstreams {
+		for i := range u.Plan.Steps {
+			if step := &u.Plan.Steps[i]; step.Open || step.Writes {
+				handled[step.Path] = true
+			}
 		}
 	}
-	for _, u := range r.Upstreams {
-		if err := cmp.Or(r.refuseOldConflicts(u, handled), r.refuseHalfUndone(u)); err != nil {
+	for _, u := range upstreams {
+		if err := u.refuseOldConflicts(handled); err != nil {
+			return err
+		}
+		if err := u.refuseHalfUndone(); err != nil {
 			return err
 		}
 	}
-	return r.refuseToUnstage()
+	return j.refuseToUnstage(d)
+}
+
+// refuseUncommittedOriginals keeps a copy from being committed ahead of its original.
+func (j *job) refuseUncommittedOriginals(scope *drift.Scope) error {
+	originals, err := j.w.UncommittedOriginals(scope)
+	if err != nil || !j.Commit {
+		return err
+	}
+	for _, original := range originals {
+		// One that a sync has written is a copy too, and is committed with its row.
+		if !slices.ContainsFunc(j.w.Scopes, func(scope *drift.Scope) bool { return scope.Matches(original.Path) }) {
+			return fmt.Errorf("the original %s has changes that are not committed; commit them first, or sync without --commit and commit both together", quote.Path(original.Path))
+		}
+	}
+	return nil
 }
 
 // refuseOldConflicts stops at the markers of an earlier sync whose conflict upstream has since taken away.
 // No step would name the file, and where edits are allowed, the gate would not either.
-func (r *run) refuseOldConflicts(u *Upstream, handled map[string]bool) error {
-	edited, err := uncommittedCopies(r.w, u.Side)
+func (u *Upstream) refuseOldConflicts(handled map[string]bool) error {
+	edited, err := u.pending.Edited()
 	if err != nil {
 		return err
 	}
 	var marked []string
-	for _, c := range edited {
-		row, _ := u.Baseline.Row(c.path)
-		if handled[c.path] || !u.Scope.Matches(c.path) || row.Downstream == c.onDisk {
+	for _, file := range edited {
+		record := u.Baseline.Record(file.Path)
+		isNewOfOurs := !file.Before.Exists() && !record.Upstream().Exists() // Nothing was merged into it.
+		if handled[file.Path] || !u.Scope.Matches(file.Path) || record.Ours == file.After || isNewOfOurs {
 			continue
 		}
 		// A file may have markers by design, as a test's input does.
-		if n := markersIn(u.Downstream, c.onDisk); n > 0 && u.addsMarkers(n, c, &row) {
-			marked = append(marked, c.path)
+		if n := markersIn(u.Downstream, file.After); n > 0 && n > markersIn(u.Downstream, file.Before)+markersIn(u.Upstream, record.Upstream()) {
+			marked = append(marked, file.Path)
 		}
 	}
 	if len(marked) == 0 {
@@ -59,42 +83,6 @@ func (r *run) refuseOldConflicts(u *Upstream, handled map[string]bool) error {
 		"resolve them, or restore the file from git, and sync again", quote.List(marked))
 }
 
-// refuseHalfUndone stops where git has undone files of an earlier sync, and not their rows.
-// Where edits are allowed, the gate would pass them, and no later sync would bring those changes.
-func (r *run) refuseHalfUndone(u *Upstream) error {
-	earlier := r.notes.Of(u.Scope.Name)
-	if earlier == nil || !u.Scope.AllowsEdits() || len(earlier.Command.Picks) > 0 || earlier.Interrupted(u.Saved) {
-		return nil
-	}
-	var undone []string
-	for _, path := range u.uncommitted.paths {
-		c := earlier.Copies[path]
-		if c == nil || c.Conflict != nil || slices.Contains(c.Written, c.OnDisk) {
-			continue
-		}
-		onDisk, err := u.Downstream.File(path)
-		if err != nil {
-			return err
-		}
-		if row, _ := u.Baseline.Row(path); underway.Saved(onDisk) == c.OnDisk && onDisk != row.Downstream {
-			undone = append(undone, path)
-		}
-	}
-	if len(undone) == 0 {
-		return nil
-	}
-	return fmt.Errorf("the baseline has an earlier sync that these files have lost again, so this one wrote nothing: %s; "+
-		"run driftgate sync --abort and sync again, or keep each as it is with driftgate record PATH --reason \"why\"", quote.List(undone))
-}
-
-// addsMarkers reports whether a count of markers is more than HEAD's copy and upstream's file account for.
-func (u *Upstream) addsMarkers(count int, c editedCopy, row *baseline.Row) bool {
-	if !c.committed.Exists() && !row.Upstream.Exists() {
-		return false // A new file of ours, into which nothing was merged.
-	}
-	return count > markersIn(u.Downstream, c.committed)+markersIn(u.Upstream, row.Upstream)
-}
-
 // markersIn counts conflict markers. A file that cannot be read as text has none, since no merge wrote it.
 func markersIn(snapshot drift.Snapshot, file drift.File) int {
 	content, err := snapshot.Content(file)
@@ -102,4 +90,55 @@ func markersIn(snapshot drift.Snapshot, file drift.File) int {
 		return 0
 	}
 	return merge.Markers(content)
+}
+
+// refuseHalfUndone stops where git has undone files of an earlier sync, and not their rows.
+// Where edits are allowed, the gate would pass them, and no later sync would bring those changes.
+func (u *Upstream) refuseHalfUndone() error {
+	if !u.Scope.AllowsEdits() {
+		return nil
+	}
+	undone, err := u.pending.PutBack()
+	if err != nil || len(undone) == 0 {
+		return err
+	}
+	return fmt.Errorf("the baseline has an earlier sync that these files have lost again, so this one wrote nothing: %s; "+
+		"run driftgate sync --abort and sync again, or keep each as it is with driftgate record PATH --reason \"why\"", quote.List(undone))
+}
+
+// refuseToUnstage protects the versions that only the index has, of files that the plans do not write.
+// What an earlier sync staged can be made again, so it is no loss.
+func (j *job) refuseToUnstage(d *draft) error {
+	if d.isEmpty {
+		return nil
+	}
+	replacing := map[string]object.File{}
+	if j.Commit {
+		for _, edit := range slices.Concat(d.earlier, d.own) {
+			replacing[edit.Path] = edit.File
+		}
+	}
+	var lost []string
+	for _, change := range j.status().Changes {
+		if !change.Index.Exists() || change.Index == change.Head {
+			continue
+		}
+		file, replaced := replacing[change.Path]
+		wroteIt := func(u *Upstream) bool { return slices.Contains(u.pending.Written(change.Path), change.Index) }
+		var loses bool
+		if u := j.ownerOf(change.Path); u != nil {
+			replaced = replaced || u.Plan.Baseline != nil
+			loses = replaced && u.pending.HasOnlyStagedWords()
+		} else {
+			loses = replaced && file != change.Index && !slices.ContainsFunc(j.result.Upstreams, wroteIt)
+		}
+		if loses {
+			lost = append(lost, change.Path)
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the sync would replace a staged version that is in no file or commit, so it wrote nothing: %s; "+
+		"commit that version, or give it up with git add, and sync again", quote.List(lost))
 }

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/record"
-	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -51,6 +53,13 @@ func (r *PickResult) Done() bool {
 	return !slices.ContainsFunc(r.Rounds, func(round Round) bool { return !round.Done() })
 }
 
+// picking is the part of a pick that one job carries.
+type picking struct {
+	commits []commits.Commit
+	later   []commits.Commit // They wait for jobs of their own.
+	reason  string
+}
+
 // Pick carries single commits ahead of the pin, each time as [Run] does: it plans, judges, writes,
 // verifies and commits. It stops at the first that needs a person, and the same request goes on from there.
 func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*PickResult, error) {
@@ -68,66 +77,55 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 	if err != nil {
 		return result, err
 	}
-	wanted, err := result.sift(w, side, named)
-	if err != nil || len(wanted) == 0 {
+	pending, err := checkout.Pending(w, side)
+	if err != nil {
 		return result, err
 	}
-	request.Workspace.Name, request.Workspace.Parent = side.Scope.Name, w
+	wanted, err := result.sift(w, side, pending, named)
+	if err != nil {
+		return result, err
+	}
+	each := Request{
+		Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit,
+		AcceptLicence: request.AcceptLicence, Messages: request.Messages, continues: request.continues,
+	}
+	each.Workspace.Name, each.Workspace.Parent = side.Scope.Name, w
 	perRound := len(wanted)
 	if request.Commit && !request.DryRun && !request.asOne {
 		perRound = 1
 	}
-	for i := 0; i < len(wanted) && result.Done() && err == nil; i += perRound {
+	for i := 0; i < len(wanted); i += perRound {
 		if request.Progress != nil && perRound < len(wanted) {
 			fmt.Fprintf(request.Progress, "Picking commit %d of %d\r", i+1, len(wanted))
 		}
-		round := Round{Commits: wanted[i : i+perRound]}
-		round.Result, err = withGenerators(ctx, func(earlier *run) (*run, error) {
-			return pickRound(ctx, checkout, &request, round.Commits, wanted[i:], earlier)
-		})
-		result.Rounds = append(result.Rounds, round)
-	}
-	return result, err
-}
-
-func pickRound(ctx context.Context, checkout *task.Checkout, request *PickRequest, wanted, uncommitted []commits.Commit, earlier *run) (*run, error) {
-	r := &run{checkout: checkout, before: earlier, picks: commits.Plain(wanted), Request: Request{Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit, AcceptLicence: request.AcceptLicence, Messages: request.Messages}}
-	r.message = func() (git.Message, error) { return picksMessage(wanted), nil }
-	r.continues, r.command = request.continues, underway.Command{Reason: request.Reason, AsOne: len(wanted) > 1}
-	for _, c := range uncommitted {
-		r.command.Picks = append(r.command.Picks, c.ID.String())
-	}
-	if err := r.open(ctx); err != nil {
-		return r, err
-	}
-	side, err := r.w.Load(r.w.Scopes[0])
-	if err != nil {
-		return r, err
-	}
-	move := r.tools()
-	move.History, move.ConflictStyle = record.HistoryOf(side), sync.OnceValues(r.w.Repo.ConflictStyle)
-	plan, err := planFromStart(r.w, side, func(in drift.Input) (mirror.Plan, error) {
-		return mirror.Pick(in, move, commits.Plain(wanted), request.Reason)
-	})
-	if err != nil {
-		return r, err
-	}
-	if request.Commit && !request.DryRun {
-		if r.DryRun, err = yieldsToOthersWork(r.w, side, wanted, &plan); err != nil {
-			return r, err
+		pick := &picking{commits: wanted[i : i+perRound], later: wanted[i+perRound:], reason: request.Reason}
+		j := &job{Request: each, checkout: checkout, result: &Result{}, pick: pick}
+		err := j.run(ctx, j.planPick)
+		result.Rounds = append(result.Rounds, Round{pick.commits, j.result})
+		if err != nil || !j.result.Done() {
+			return result, err
 		}
 	}
-	r.Upstreams = []*Upstream{{Planned: Planned{side, plan}}}
-	return r, r.execute(ctx)
+	if request.DryRun {
+		return result, nil
+	}
+	return result, checkout.EndRange(side.Scope.Name)
+}
+
+// planPick is the planner of a pick.
+func (j *job) planPick(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
+	wanted := commits.Plain(j.pick.commits)
+	tools.History, tools.ConflictStyle = record.HistoryOf(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle)
+	return planFromStart(u.Input, u.pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Pick(in, tools, wanted, j.pick.reason) })
 }
 
 // sift returns the commits that there is something to pick of. Of those that a range names it passes some over, with a note.
-func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, named []commits.Commit) (wanted []commits.Commit, err error) {
+func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pending, named []commits.Commit) (wanted []commits.Commit, err error) {
 	judged, err := commits.Locate(side, named)
 	if err != nil {
 		return nil, err
 	}
-	done, err := pickedBefore(w, side, named)
+	done, err := pickedBefore(w, side, pending.Committed, named)
 	if err != nil {
 		return nil, err
 	}
@@ -166,31 +164,58 @@ func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
 	return err == nil && len(plan.Steps) > 0
 }
 
-// picksMessage gives several commits one message, which is the user's own.
-func picksMessage(picks []commits.Commit) git.Message {
-	if len(picks) == 1 {
-		return pickMessage(&picks[0])
+// pickedBefore returns those of a range's commits that HEAD has from an earlier pick.
+//
+// The rows cannot tell alone: a revert takes a reason away, and a commit may be only half picked.
+// So the content speaks too, as upstream had it at the last commit that a row or a message names.
+func pickedBefore(w *workspace.Workspace, side *workspace.Side, rows *baseline.Baseline, named []commits.Commit) (map[object.ID]bool, error) {
+	if !slices.ContainsFunc(named, func(c commits.Commit) bool { return c.InRange }) || w.Head.ID.IsZero() {
+		return map[object.ID]bool{}, nil
 	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "Pick %d upstream commits\n", len(picks))
-	for i := range picks {
-		fmt.Fprintf(&text, "\n* %s (%s)\n%s\n", defused(picks[i].Subject), defused(picks[i].Message.Author.Name), pickTrailer(picks[i].ID))
+	named, err := upToLastPick(w, rows, named)
+	if err != nil || len(named) == 0 {
+		return nil, err
 	}
-	return git.Message{Text: text.String()}
+	then := *side
+	if last := &named[len(named)-1]; !last.InPin {
+		if then.Input, err = side.At(last.ID); err != nil {
+			return nil, err
+		}
+	}
+	then.Downstream.Root = w.Head.Root
+	judged, err := changes.Judge(&then, commits.IDs(named), changes.Options{})
+	done := map[object.ID]bool{}
+	for i, c := range judged {
+		done[c.ID] = !slices.ContainsFunc(c.Files, func(f changes.File) bool {
+			return f.State != changes.Carried && !rows.Record(f.Path).Why().HasPick(c.ID) && !onlyRenames(&named[i], f.Source)
+		})
+	}
+	return done, err
 }
 
-// pickMessage keeps the author and the message, and names the commit as git cherry-pick -x does.
-func pickMessage(c *commits.Commit) git.Message {
-	var text strings.Builder
-	for line := range strings.Lines(strings.TrimSpace(c.Message.Text)) {
-		for part := range strings.SplitAfterSeq(strings.TrimRight(line, "\r\n"), "\t") {
-			words, hadTab := strings.CutSuffix(part, "\t")
-			if text.WriteString(defused(words)); hadTab {
-				text.WriteByte('\t')
-			}
-		}
-		text.WriteByte('\n')
+// onlyRenames reports whether a commit does no more to a file than to name it, which a patched copy does not follow.
+func onlyRenames(c *commits.Commit, source string) bool {
+	edits, _ := c.Edits() // The pick reports what cannot be read.
+	return slices.ContainsFunc(edits, func(e commits.Edit) bool { return e.To.Source == source && e.From.File == e.To.File })
+}
+
+// upToLastPick drops the commits that follow the last one which a row, or a message of ours, calls picked.
+func upToLastPick(w *workspace.Workspace, rows *baseline.Baseline, named []commits.Commit) ([]commits.Commit, error) {
+	ours, err := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Grep: `^\(cherry picked from commit `, Messages: true})
+	if err != nil {
+		return nil, err
 	}
-	fmt.Fprintf(&text, "\n%s\n", pickTrailer(c.ID))
-	return git.Message{Text: text.String(), Author: c.Message.Author}
+	trailers := map[string]bool{}
+	for _, commit := range ours {
+		for line := range strings.Lines(commit.Message) {
+			trailers[strings.TrimSpace(line)] = true
+		}
+	}
+	picks := commits.PicksIn(rows)
+	for i, c := range slices.Backward(named) {
+		if slices.Contains(picks, object.Short(c.ID)) || trailers[pickTrailer(c.ID)] {
+			return named[:i+1], nil
+		}
+	}
+	return nil, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/record"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -22,14 +23,15 @@ type Planned struct {
 }
 
 // Plan plans a sync to the side's commit. Of tools, it takes the formatter and the generators' outputs.
-func Plan(w *workspace.Workspace, side *workspace.Side, allowRewind bool, choices mirror.Choices, tools mirror.Move) (Planned, error) {
+// Pending is nil where the downstream is a commit.
+func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pending, allowRewind bool, choices mirror.Choices, tools mirror.Move) (Planned, error) {
 	move, notes, err := planMove(side, allowRewind)
 	if err != nil {
 		return Planned{}, err
 	}
 	move.Format, move.Outputs = tools.Format, tools.Outputs
 	move.Earlier, move.ConflictStyle = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle)
-	plan, err := planFromStart(w, side, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
+	plan, err := planFromStart(side.Input, pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
 	plan.Notes = append(notes, plan.Notes...)
 	return Planned{side, plan}, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/branches"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -17,7 +18,8 @@ type Upstream struct {
 	// Stopped says that its licence has become another one, and that nothing is written until a person accepts that.
 	Stopped bool
 
-	uncommitted uncommitted
+	pending  *worktree.Pending // Nil in a refresh.
+	finishes bool
 }
 
 // Result is what a sync planned, and how far it got.
@@ -50,7 +52,7 @@ func (r *Result) Stopped() bool {
 
 // Staged reports whether this sync, or an earlier one, is written and waits for its commit.
 func (r *Result) Staged() bool {
-	return r.Written || slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.uncommitted.isSync })
+	return r.Written || slices.ContainsFunc(r.Upstreams, (*Upstream).Finishes)
 }
 
 func (u *Upstream) needsPerson() bool {
@@ -59,7 +61,7 @@ func (u *Upstream) needsPerson() bool {
 
 // hasWork reports whether there is anything to verify or to commit.
 func (u *Upstream) hasWork() bool {
-	return u.Plan.Baseline != nil || u.writesFiles() || u.uncommitted.isSync
+	return u.Plan.Baseline != nil || u.writesFiles() || u.finishes
 }
 
 func (u *Upstream) writesFiles() bool {
@@ -67,4 +69,28 @@ func (u *Upstream) writesFiles() bool {
 }
 
 // Finishes reports whether an earlier command has written the sync, which is not committed yet.
-func (u *Upstream) Finishes() bool { return u.uncommitted.isSync }
+func (u *Upstream) Finishes() bool { return u.finishes }
+
+func (u *Upstream) has(action mirror.Action) bool {
+	return slices.ContainsFunc(u.Plan.Steps, func(step mirror.Step) bool { return step.Action == action })
+}
+
+// unmergedAfter returns the paths that the index has as conflicts once the plan is carried out.
+func (u *Upstream) unmergedAfter() []string {
+	paths := slices.Clone(u.Unmerged)
+	for i := range u.Plan.Steps {
+		step := &u.Plan.Steps[i]
+		if step.Sides != nil {
+			paths = slices.DeleteFunc(paths, func(path string) bool { return path == step.Path })
+		}
+		if step.Sides != nil && step.Open {
+			paths = append(paths, step.Path)
+		}
+	}
+	return paths
+}
+
+// HasUnmerged reports whether conflicts wait in git's index.
+func (r *Result) HasUnmerged() bool {
+	return slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return len(u.unmergedAfter()) > 0 })
+}

@@ -1,5 +1,6 @@
-// Package sync brings upstream's changes into the downstream. [Run] does so in a
-// working tree, [Pick] does so for single commits, and [Refresh] notes what a person has carried there by hand.
+// Package sync brings upstream's changes into the downstream. Start with [Run], which does so in a working tree.
+//
+// [Pick] does the same for single commits, and [Refresh] notes what a person has carried there by hand.
 // [Continue] finishes a sync or a pick that stopped at conflicts, and [Abort] undoes one.
 // The service, which has no working tree, calls [Plan] and [Planned.Tree].
 package sync
@@ -17,7 +18,6 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/task/underway"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
@@ -32,278 +32,230 @@ type Request struct {
 	AllowRewind   bool
 	AcceptLicence bool
 	Choices       mirror.Choices // With paths as the user typed them.
-	Messages      io.Writer      // Gets the output of verify commands and hooks.
+	Messages      io.Writer      // Gets the output of generators, verify commands and hooks.
 
 	continues bool // It goes on with what is under way.
 }
 
-// run is one sync in a working tree.
-type run struct {
+// job is one pass through the stages: a sync, or one commit's worth of a pick.
+type job struct {
 	Request
-	Result
 	checkout *task.Checkout
 	w        *workspace.Workspace
-	status   git.Status
-	message  func() (git.Message, error)
-
-	notes   *underway.Notes
-	command underway.Command // For the notes.
-	picks   []mirror.Commit
-
-	format       func(*drift.Formatter, string, []byte) ([]byte, error)
-	before       *run                     // The round that this one finishes, once its generators have run.
-	outputs      map[string]mirror.Output // What they made.
-	commitsLater bool                     // The commit waits for that second round.
-
-	changes     []worktree.Change // What the plans write.
-	earlier     []object.Edit     // Uncommitted files that belong in the commit, and that the plans do not write.
-	own         []object.Edit     // The same for the config, its lists and the baselines.
-	transaction *worktree.Transaction
-	planned     drift.Snapshot // The tree that the gate judged.
+	result   *Result
+	pick     *picking // Nil in a sync.
 }
 
-// Run plans, judges the planned tree, writes it, verifies it and commits it, in that order.
-// The result says how far it got also when there is an error.
+// planner plans for one upstream. Tools has the formatter, and the generators' outputs once they have run.
+type planner func(u *Upstream, tools mirror.Move) (mirror.Plan, error)
+
+// Run syncs a working tree. The result says how far it got also when there is an error.
 func Run(ctx context.Context, checkout *task.Checkout, request Request) (*Result, error) {
 	request.Workspace.AcceptOtherBytes = request.AllowRewind
-	return withGenerators(ctx, func(earlier *run) (*run, error) {
-		r := &run{Request: request, checkout: checkout, before: earlier}
-		r.message = r.syncMessage
-		if err := r.open(ctx); err != nil {
-			return r, err
-		}
-		if err := r.plan(); err != nil {
-			return r, err
-		}
-		return r, r.execute(ctx)
-	})
+	j := &job{Request: request, checkout: checkout, result: &Result{}}
+	return j.result, j.run(ctx, j.planSync)
 }
 
-// execute takes the upstreams' plans, whoever made them, as far as the request goes.
-func (r *run) execute(ctx context.Context) error {
-	r.holdCommitForGenerators()
-	if err := r.begin(); err != nil {
-		return err
-	}
-	if err := r.judgeAndGuard(); err != nil {
-		return err
-	}
-	if r.stopAtNewLicence(r.AcceptLicence) || r.DryRun || !r.hasWork() {
-		return nil
-	}
-	return r.carryOut(ctx)
-}
-
-func (r *run) hasWork() bool { return slices.ContainsFunc(r.Upstreams, (*Upstream).hasWork) }
-
-func (r *run) open(ctx context.Context) (err error) {
-	r.Workspace.History, r.format = true, r.formatter(ctx)
-	if r.before != nil {
-		r.Workspace.Parent, r.Workspace.Pinned, r.Workspace.Ref = r.before.w, true, ""
-	}
-	if r.w, err = r.checkout.Workspace(r.Workspace); err != nil {
-		return err
-	}
-	if r.Choices.Ours, err = r.w.Paths(r.Choices.Ours); err != nil {
-		return err
-	}
-	if r.Choices.Theirs, err = r.w.Paths(r.Choices.Theirs); err != nil {
-		return err
-	}
-	if operation := r.w.Repo.Operation(); operation != "" && r.Request.Commit {
-		return fmt.Errorf("a %s is in progress; finish or abort it before you use --commit", operation)
-	}
-	if r.notes = (&underway.Notes{}); !r.DryRun {
-		r.notes, err = underway.Load(r.checkout.Writer)
-	}
-	return err
-}
-
-func (r *run) plan() error {
-	sides, err := r.w.LoadAll()
+// run is a sync from start to end: plan, judge, guard, write, verify, commit.
+// Nothing in the working tree changes before write.
+func (j *job) run(ctx context.Context, plan planner) error {
+	upstreams, err := j.open()
 	if err != nil {
 		return err
 	}
-	for _, side := range sides {
-		if earlier := r.notes.Of(side.Scope.Name); earlier != nil && r.continues {
-			side.Ref = earlier.Command.Ref // The name that led to the pin.
-		}
-		if r.before != nil {
-			side.Ref = r.before.Upstreams[len(r.Upstreams)].Ref
-		}
-		if err := r.refuseUncommittedOriginals(side); err != nil {
-			return err
-		}
-		u := &Upstream{}
-		if u.Planned, err = Plan(r.w, side, r.AllowRewind, r.Choices, r.tools()); err != nil {
-			return r.w.About(side.Scope, err)
-		}
-		r.Upstreams = append(r.Upstreams, u)
-	}
-	for _, path := range slices.Concat(r.Choices.Ours, r.Choices.Theirs) {
-		if r.before == nil && !slices.ContainsFunc(r.Upstreams, func(u *Upstream) bool { return u.concerns(path) }) {
-			r.Upstreams = nil
-			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
-		}
-	}
-	return nil
-}
-
-// refuseUncommittedOriginals keeps a copy from being committed ahead of its original.
-func (r *run) refuseUncommittedOriginals(side *workspace.Side) error {
-	originals, err := r.w.UncommittedOriginals(side.Scope)
-	// One that a sync has written is a copy too, and is committed with its row.
-	originals = slices.DeleteFunc(originals, func(edit object.Edit) bool {
-		return slices.ContainsFunc(r.w.Scopes, func(scope *drift.Scope) bool { return scope.Matches(edit.Path) })
-	})
-	if err != nil || !r.Request.Commit || len(originals) == 0 {
+	if err := j.plan(upstreams, plan); err != nil {
 		return err
 	}
-	return fmt.Errorf("the original %s has changes that are not committed; commit them first, or sync without --commit and commit both together", quote.Path(originals[0].Path))
-}
-
-// reconcilePatches keeps one upstream's plan from spoiling another's patches.
-func (r *run) reconcilePatches() error {
-	var edits task.PatchEdits
-	for _, u := range r.Upstreams {
-		edits.Add(u.Scope, &u.Plan)
-	}
-	r.changes = edits.Once(r.changes)
-	return cmp.Or(edits.RefuseTheft(r.w.AllScopes), edits.RefuseRivals())
-}
-
-// begin gathers what the plans write, and what else belongs in their commit.
-func (r *run) begin() (err error) {
-	if r.status, err = r.w.Status(); err != nil {
+	d, err := j.draft()
+	if err != nil {
 		return err
 	}
-	for _, u := range r.Upstreams {
-		if u.uncommitted, err = findUncommitted(r.w, u.Side, r.status); err != nil {
-			return err
-		}
-		changes := changesOf(&u.Plan)
-		if r.continues && len(r.command.Picks) > 0 {
-			r.buildOnEarlierRounds(u, changes)
-		}
-		r.changes = append(r.changes, changes...)
-	}
-	if err := r.reconcilePatches(); err != nil {
+	transaction, err := j.checkout.Begin(j.w.Head, d.changes)
+	if err != nil {
 		return err
 	}
-	if r.earlier, err = r.earlierFiles(); err != nil {
-		return err
-	}
-	if r.Request.Commit && r.hasWork() {
-		if r.own, err = r.uncommittedOwnFiles(); err != nil {
-			return err
-		}
-	}
-	r.transaction, err = r.checkout.Begin(r.w.Head, r.changes)
-	return err
-}
 
-// judgeAndGuard asks the gate about the planned tree while the guard looks for work that would be lost.
-func (r *run) judgeAndGuard() error {
 	guarded := make(chan error, 1)
-	go func() { guarded <- r.guard() }()
-	err := r.judge()
-	return cmp.Or(err, <-guarded)
-}
-
-// judge looks at the working tree as it will be or, where a commit is wanted, at that commit.
-func (r *run) judge() error {
-	plans := make([]check.Planned, len(r.Upstreams))
-	for i, u := range r.Upstreams {
-		plans[i] = check.Planned{Input: u.Input, Plan: &u.Plan}
-		plans[i].Input.Unmerged = u.unmergedAfter()
-	}
-	var further []object.Edit
-	if r.Request.Commit {
-		further = r.earlier
-		for i := range plans {
-			plans[i].Input.Downstream.Root = r.w.Head.Root
-		}
-	}
-	verdicts, planned, err := check.Plans(plans, further...)
-	if err != nil {
+	go func() { guarded <- j.guard(d, transaction) }()
+	planned, err := j.judge(d)
+	if err := cmp.Or(err, <-guarded); err != nil {
 		return err
 	}
-	r.planned = planned
-	for i, u := range r.Upstreams {
-		u.Gate = verdicts[i]
-		if u.Gate.Err != nil {
-			return r.w.About(u.Scope, u.Gate.Err)
-		}
-	}
-	return nil
-}
-
-func (r *run) commits() bool { return r.Request.Commit && r.Done() }
-
-func (r *run) carryOut(ctx context.Context) error {
-	message := sync.OnceValues(r.message)
-	var background sync.WaitGroup
-	defer background.Wait()
-	batch := worktree.Batch{Source: r.planned.Store, CommitFollows: r.commits(), OnPublish: func() {
-		// The file system takes renames one at a time, which leaves a core for the history.
-		if r.commits() {
-			background.Go(func() { _, _ = message() })
-		}
-	}}
-	for _, u := range r.Upstreams {
-		batch.Baselines = append(batch.Baselines, task.BaselineFile(u.Side, &u.Plan)...)
-		batch.Copies = append(batch.Copies, u.Baseline)
-	}
-	if err := cmp.Or(r.storeRecorded(), r.note(batch.Baselines)); err != nil {
-		return err
-	}
-	if err := r.transaction.Write(batch); err != nil {
-		return err
-	}
-	r.Written = len(r.changes)+len(batch.Baselines) > 0
-	r.offerToRerere()
-
-	if r.awaitsGenerators() {
+	if j.result.stopAtNewLicence(j.AcceptLicence) || j.DryRun || d.isEmpty {
 		return nil
 	}
-	if err := r.verifyAll(ctx); err != nil || !r.commits() {
+
+	message := sync.OnceValues(j.message)
+	if err := j.write(d, transaction, planned, func() { _, _ = message() }); err != nil {
 		return err
+	}
+	if err := j.verify(ctx, d); err != nil {
+		return err
+	}
+	if !j.commits() {
+		return nil
 	}
 	text, err := message()
 	if err != nil {
 		return err
 	}
-	return r.commit(text)
+	return j.commit(d, transaction, text)
 }
 
-// storeRecorded keeps the copies that rows name and no file holds, so that record can see whether their patch is lost.
-func (r *run) storeRecorded() error {
-	var copies []object.Edit
-	for _, u := range r.Upstreams {
-		for i := range u.Plan.Steps {
-			if step := &u.Plan.Steps[i]; step.Recorded.File.Exists() {
-				copies = append(copies, step.Recorded.Edit(step.Path))
-			}
+// commits reports whether a commit is wanted, and nothing has stood in its way so far.
+func (j *job) commits() bool { return j.Commit && j.result.Done() }
+
+// status is how the index and the working tree differed from HEAD when the job began.
+func (j *job) status() git.Status { return j.result.Upstreams[0].pending.Status }
+
+// open reads the working tree, each upstream, and what is pending for it.
+func (j *job) open() (upstreams []*Upstream, err error) {
+	j.Workspace.History = true
+	if j.w, err = j.checkout.Workspace(j.Workspace); err != nil {
+		return nil, err
+	}
+	if j.Choices.Ours, err = j.w.Paths(j.Choices.Ours); err != nil {
+		return nil, err
+	}
+	if j.Choices.Theirs, err = j.w.Paths(j.Choices.Theirs); err != nil {
+		return nil, err
+	}
+	if operation := j.w.Repo.Operation(); operation != "" && j.Commit {
+		return nil, fmt.Errorf("a %s is in progress; finish or abort it before you use --commit", operation)
+	}
+	sides, err := j.w.LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	for _, side := range sides {
+		pending, err := j.checkout.Pending(j.w, side)
+		if err != nil {
+			return nil, err
+		}
+		upstreams = append(upstreams, &Upstream{Planned: Planned{Side: side}, pending: pending, finishes: pending.IsSync})
+	}
+	return upstreams, nil
+}
+
+// plan puts the upstreams and their plans into the result. If the plans ask for generators, it runs those and plans again.
+func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
+	tools := mirror.Move{Format: j.checkout.Formatter()}
+	for _, u := range upstreams {
+		if u.Plan, err = plan(u, tools); err != nil {
+			return err
+		}
+		j.result.Upstreams = append(j.result.Upstreams, u)
+	}
+	for _, path := range slices.Concat(j.Choices.Ours, j.Choices.Theirs) {
+		if !slices.ContainsFunc(upstreams, func(u *Upstream) bool { return u.concerns(path) }) {
+			j.result.Upstreams = nil
+			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
 		}
 	}
-	if len(copies) == 0 {
-		return nil
-	}
-	holding, err := r.planned.With(copies...)
-	if err != nil {
+	if tools.Outputs, err = j.generate(); err != nil || len(tools.Outputs) == 0 {
 		return err
 	}
-	return r.w.Repo.StoreBlobs(holding.Store, copies)
+	for _, u := range upstreams {
+		if !u.has(mirror.Generate) {
+			continue
+		}
+		if u.Plan, err = plan(u, tools); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// synced returns every copy that this sync or an earlier one has written, by its path.
-func (r *run) synced() map[string]object.File {
-	files := make(map[string]object.File, len(r.changes)+len(r.earlier))
-	for _, change := range r.changes {
-		files[change.Path] = change.File
+// planSync is the planner of a sync.
+func (j *job) planSync(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
+	if j.continues {
+		u.Ref = cmp.Or(u.pending.Command().Ref, u.Ref) // The name that led to the pin.
 	}
-	for _, edit := range r.earlier {
-		files[edit.Path] = edit.File
+	if err := j.refuseUncommittedOriginals(u.Scope); err != nil {
+		return mirror.Plan{}, err
 	}
-	return files
+	planned, err := Plan(j.w, u.Side, u.pending, j.AllowRewind, j.Choices, tools)
+	if err != nil {
+		return mirror.Plan{}, j.w.About(u.Scope, err)
+	}
+	return planned.Plan, nil
+}
+
+// planFromStart plans from [worktree.Start], so that a rerun after a crash makes the same plan.
+// If a row has changed since HEAD, it uses the file on disk, unless the plan from HEAD gives that very file.
+// Without pending, the input's downstream is a commit.
+func planFromStart(in drift.Input, pending *worktree.Pending, plan func(drift.Input) (mirror.Plan, error)) (mirror.Plan, error) {
+	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
+	if pending == nil {
+		return plan(in)
+	}
+	start, err := pending.Start()
+	if err != nil {
+		return mirror.Plan{}, err
+	}
+	in.Downstream = start.Snapshot
+	first, err := plan(in)
+	if err != nil {
+		return mirror.Plan{}, err
+	}
+	onDisk := start.RowMoved
+	// A row must not advance on HEAD's copy alone. The file on disk may have
+	// lost the change, and where edits are allowed, the gate would never say so.
+	for i := range first.Steps {
+		step := &first.Steps[i]
+		if file, isEdited := start.Edited[step.Path]; isEdited && in.Scope.AllowsEdits() && step.Action == mirror.UpdateRow && !step.Writes {
+			onDisk[step.Path] = file
+		}
+	}
+	if len(onDisk) == 0 {
+		return first, nil
+	}
+	for _, change := range changesOf(&first) {
+		file := onDisk[change.Path]
+		isItsConflict := file.Exists() && slices.Contains(change.Disposable, file)
+		if file == change.File || isItsConflict {
+			delete(onDisk, change.Path)
+		}
+	}
+	if len(onDisk) == 0 {
+		return first, nil
+	}
+	var edits []object.Edit
+	for path, file := range onDisk {
+		edits = append(edits, object.Edit{Path: path, File: file})
+	}
+	if in.Downstream, err = start.With(edits...); err != nil {
+		return mirror.Plan{}, err
+	}
+	return plan(in)
+}
+
+// judge has the gate look at the working tree as it will be or, where a commit is wanted, at that commit. It returns that tree.
+func (j *job) judge(d *draft) (drift.Snapshot, error) {
+	upstreams := j.result.Upstreams
+	plans := make([]check.Planned, len(upstreams))
+	for i, u := range upstreams {
+		plan := u.Plan
+		plan.Baseline = cmp.Or(d.rows, plan.Baseline)
+		plans[i] = check.Planned{Input: u.Input, Plan: &plan}
+		plans[i].Input.Unmerged = u.unmergedAfter()
+		if j.Commit {
+			plans[i].Input.Downstream.Root = j.w.Head.Root
+		}
+	}
+	var further []object.Edit
+	if j.Commit {
+		further = d.earlier
+	}
+	verdicts, planned, err := check.Plans(plans, further...)
+	if err != nil {
+		return planned, err
+	}
+	for i, u := range upstreams {
+		u.Gate = verdicts[i]
+		if u.Gate.Err != nil {
+			return planned, j.w.About(u.Scope, u.Gate.Err)
+		}
+	}
+	return planned, nil
 }

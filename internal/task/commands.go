@@ -1,12 +1,15 @@
-package sync
+package task
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -17,55 +20,58 @@ import (
 	"github.com/driftgate/driftgate/internal/worktree"
 )
 
-// commandFor prepares one of the config's commands, at the downstream's root and without a shell.
-func (r *run) commandFor(ctx context.Context, words []string, env ...string) *exec.Cmd {
+// Command prepares one of the config's commands, to run at the root of a working tree and without a shell.
+func Command(ctx context.Context, root string, words []string, messages io.Writer) *exec.Cmd {
 	program := words[0]
 	if strings.Contains(program, "/") && !strings.HasPrefix(program, "/") {
-		program = r.w.DiskPath(program)
+		program = filepath.Join(root, filepath.FromSlash(program))
 	}
 	cmd := exec.CommandContext(ctx, program, words[1:]...) //nolint:gosec // Running the user's own command is the point.
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.w.Repo.Root, r.Messages, r.Messages, 5*time.Second
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = root, messages, messages
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
 
-// statBeforeRun notes how some files stand, so that staleArtifact can tell whether a command has written them.
-func (r *run) statBeforeRun(paths []string) []fs.FileInfo {
+// RunFor runs a command that must write some files. Failure says how it failed, and an error that it could not run.
+func RunFor(cmd *exec.Cmd, paths []string) (failure string, err error) {
+	onDisk := func(path string) string { return filepath.Join(cmd.Dir, filepath.FromSlash(path)) }
 	before := make([]fs.FileInfo, len(paths))
 	for i, path := range paths {
 		// File times are coarse: a write in the same tick as the last one would look like none.
 		const tick = 20 * time.Millisecond
-		if before[i], _ = os.Stat(r.w.DiskPath(path)); before[i] != nil {
+		if before[i], _ = os.Stat(onDisk(path)); before[i] != nil {
 			time.Sleep(min(tick, tick-time.Since(before[i].ModTime())))
 		}
 	}
-	return before
-}
-
-// staleArtifact says which file a command has failed to write, or is "".
-func (r *run) staleArtifact(paths []string, before []fs.FileInfo) string {
+	err = cmd.Run()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		return err.Error(), nil
+	}
+	if err != nil {
+		return "", err
+	}
 	for i, path := range paths {
-		switch after, err := os.Stat(r.w.DiskPath(path)); {
+		switch after, err := os.Stat(onDisk(path)); {
 		case err != nil || !after.Mode().IsRegular():
-			return "it left no file " + quote.Path(path)
+			return "it left no file " + quote.Path(path), nil
 		case after.Size() == 0:
-			return "it left " + quote.Path(path) + " empty"
+			return "it left " + quote.Path(path) + " empty", nil
 		case worktree.Untouched(before[i], after):
-			return "it did not write " + quote.Path(path) + ", which is from an earlier run"
+			return "it did not write " + quote.Path(path) + ", which is from an earlier run", nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
-// formatter returns what runs the config's formatters. A plan asks for the same text several times, and gets one run.
-func (r *run) formatter(ctx context.Context) func(*drift.Formatter, string, []byte) ([]byte, error) {
+// Formatter returns what runs the config's formatters. A plan asks for the same text several times, and gets one run.
+func (c *Checkout) Formatter() func(*drift.Formatter, string, []byte) ([]byte, error) {
 	var mutex sync.Mutex
 	runs := map[string]func() ([]byte, error){}
 	return func(formatter *drift.Formatter, path string, content []byte) ([]byte, error) {
 		key := object.SHA256.Sum("blob", content).String() + path
 		mutex.Lock()
 		if runs[key] == nil {
-			runs[key] = sync.OnceValues(func() ([]byte, error) { return r.runFormatter(ctx, formatter, path, content) })
+			runs[key] = sync.OnceValues(func() ([]byte, error) { return c.format(formatter, path, content) })
 		}
 		formatted := runs[key]
 		mutex.Unlock()
@@ -73,10 +79,11 @@ func (r *run) formatter(ctx context.Context) func(*drift.Formatter, string, []by
 	}
 }
 
-func (r *run) runFormatter(ctx context.Context, formatter *drift.Formatter, path string, content []byte) ([]byte, error) {
+func (c *Checkout) format(formatter *drift.Formatter, path string, content []byte) ([]byte, error) {
 	var out, complaints bytes.Buffer
-	cmd := r.commandFor(ctx, formatter.Run, "DRIFTGATE_PATH="+path)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(content), &out, &complaints
+	cmd := Command(c.ctx, c.Repo.Root, formatter.Run, &complaints)
+	cmd.Env = append(cmd.Environ(), "DRIFTGATE_PATH="+path)
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(content), &out
 	var fault string
 	switch err := cmd.Run(); {
 	case err != nil:
