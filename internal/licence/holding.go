@@ -183,13 +183,30 @@ func (h Holding) Licences() ([]string, error) {
 		all = append(all, s.name)
 	}
 	for d := range held.documents {
-		if d.id == "" {
-			d.id = "see " + quote.LogPath(d.path) + " in the upstream"
+		name, err := h.nameOf(d)
+		if err != nil {
+			return nil, err
 		}
-		all = append(all, d.id)
+		all = append(all, name)
 	}
 	slices.Sort(all)
 	return slices.Compact(all), nil
+}
+
+// nameOf points to a licence file that has no id. Where the pin has other terms at that path, a mere pointer would mislead.
+func (h *Holding) nameOf(d document) (string, error) {
+	if d.id != "" {
+		return d.id, nil
+	}
+	file, err := h.Pinned.File(d.path)
+	if err != nil {
+		return "", err
+	}
+	pinned, err := readDocument(h.pooled(h.Pinned), d.path, file)
+	if err != nil || pinned.terms == d.terms {
+		return "see " + quote.LogPath(d.path) + " in the upstream", err
+	}
+	return quote.LogLine(d.title) + " (" + quote.LogPath(d.path) + ", as it was when our files were written)", nil
 }
 
 // heldFile is an upstream file that we hold, and the version of upstream that it came with.
