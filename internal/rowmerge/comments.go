@@ -21,7 +21,7 @@ func withComments(name string, base, ours, theirs []byte) []byte {
 func haveSameRows(name string, a, b []byte) bool {
 	x, errX := baseline.Parse(name, a)
 	y, errY := baseline.Parse(name, b)
-	return errX == nil && errY == nil && len(changedPaths(x, y, y)) == 0
+	return errX == nil && errY == nil && len(baseline.Differences(x, y)) == 0
 }
 
 // KeepComments returns a baseline with those comments of another text added at its end that neither it nor a known text has.

@@ -13,7 +13,7 @@ import (
 func followRenames(copies object.Snapshot, renaming, base, other *baseline.Baseline) (movedBase, movedOther *baseline.Baseline) {
 	isChanged := func(end rename.End) bool {
 		row, listed := other.Row(end.Name)
-		return listed && row != rowAt(base, end.Name)
+		return listed && row != base.Record(end.Name).Row()
 	}
 	gone := copiesOnlyIn(base, renaming)
 	if copies.Store == nil || !slices.ContainsFunc(gone, isChanged) {
@@ -44,7 +44,7 @@ func renamed(rows *baseline.Baseline, names map[string]string) *baseline.Baselin
 	var set []baseline.Row
 	var remove []string
 	for old, name := range names {
-		row := rowAt(rows, old)
+		row := rows.Record(old).Row()
 		row.Path = name
 		set, remove = append(set, row), append(remove, old)
 	}

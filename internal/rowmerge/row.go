@@ -3,7 +3,6 @@ package rowmerge
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -16,90 +15,95 @@ type merger struct {
 	oursSyncedFirst, theirsSyncedFirst bool // Both have moved the pin, and this one less far.
 }
 
-func (m *merger) row(base, ours, theirs baseline.Row) baseline.Row {
-	if row, agreed := either(base, ours, theirs); agreed {
-		return row
+// record merges the three records of one path.
+func (m *merger) record(base, ours, theirs baseline.Record) baseline.Record {
+	if row, agreed := either(base.Row(), ours.Row(), theirs.Row()); agreed {
+		return row.Record()
 	}
-	if row, agreed := sameState(base, ours, theirs); agreed {
-		return m.withWords(row, base, ours, theirs)
+	if record, agreed := sameState(base, ours, theirs); agreed {
+		return m.withWords(record, base, ours, theirs)
 	}
-	// A deferral that only one branch can speak for ends, which leaves its row behind.
-	base, ours, theirs = undeferred(base), undeferred(ours), undeferred(theirs)
-	row, proved := m.state(base, ours, theirs)
+	// A deferral that only one branch can speak for ends, which leaves its row behind. A hold would leave nothing red, so it stays.
+	hold, _ := either(base.Hold(), ours.Hold(), theirs.Hold())
+	base, ours, theirs = base.Undeferred(), ours.Undeferred(), theirs.Undeferred()
+	record, proved := m.state(base, ours, theirs)
 	if !proved {
 		m.result.Disputed = append(m.result.Disputed, base.Path)
 	}
-	ofState := row.Record().Reasons.OfCommits()
-	row = m.withWords(row, base, ours, theirs)
-	if ours.Upstream != theirs.Upstream {
+	ofState := record.Reasons.OfCommits()
+	record = m.withWords(record, base, ours, theirs)
+	if ours.Base != theirs.Base {
 		// The row stays behind a branch's sync. Reasons that name commits steer the next merge, so it keeps its
 		// own, and takes no decline from that sync: it would seem past that commit, which would then come in.
-		row.Reason = row.Record().Reasons.NotAbout(baseline.AboutDecline).With(ofState...).String()
+		record.Reasons = record.Reasons.NotAbout(baseline.AboutDecline).With(ofState...)
 	}
-	if row.Kind == baseline.Mirror && row.Reason != "" && isDivergence(ours, theirs) {
-		row.Kind = baseline.Patch // As a mirror's remark, the reason would go with the next record.
+	isDivergence := ours.Kind.NeedsReason() || theirs.Kind.NeedsReason()
+	if record.Kind == baseline.Mirror && len(record.Reasons) > 0 && isDivergence {
+		record.Kind = baseline.Patch // As a mirror's remark, the reason would go with the next record.
 	}
-	return row
+	if hold != "" {
+		return record.Held(hold)
+	}
+	return record
 }
-
-func undeferred(row baseline.Row) baseline.Row { return row.Record().Undeferred().Row() }
 
 // declinesMore reports whether a branch's sync has left out a commit that the other's may have brought in.
-func declinesMore(base, row, other baseline.Row) bool {
-	onlyHere := row.Record().Reasons.About(baseline.AboutDecline).NewSince(other.Record().Reasons).NewSince(base.Record().Reasons)
-	return row.Upstream != base.Upstream && len(onlyHere) > 0
+func declinesMore(base, record, other baseline.Record) bool {
+	onlyHere := record.Reasons.About(baseline.AboutDecline).NewSince(other.Reasons).NewSince(base.Reasons)
+	return record.Base != base.Base && len(onlyHere) > 0
 }
 
-func isDivergence(rows ...baseline.Row) bool {
-	return slices.ContainsFunc(rows, func(row baseline.Row) bool { return row.Kind.NeedsReason() })
-}
-
-// sameState merges rows of which at most one has changed more than its words.
-func sameState(base, ours, theirs baseline.Row) (baseline.Row, bool) {
-	bare := func(row baseline.Row) baseline.Row {
-		row.Reason, row.Keeps, row.Deferral.WasReason = "", "", ""
-		return row
+// sameState merges records of which at most one has changed more than its words.
+func sameState(base, ours, theirs baseline.Record) (baseline.Record, bool) {
+	bare := func(record baseline.Record) baseline.Row {
+		record.Reasons, record.Keeps = nil, ""
+		if record.Deferred != nil {
+			record.Deferred = &baseline.Deferral{Upstream: record.Deferred.Upstream, Until: record.Deferred.Until}
+		}
+		return record.Row()
 	}
 	row, agreed := either(bare(base), bare(ours), bare(theirs))
-	deferred := func(row baseline.Row) bool { return row.Kind == baseline.Deferred }
-	return row, agreed && deferred(ours) == deferred(theirs) && deferred(base) == deferred(ours)
+	deferAlike := func(a, b baseline.Record) bool {
+		return (a.Deferred == nil) == (b.Deferred == nil) && a.Hold() == b.Hold()
+	}
+	return row.Record(), agreed && deferAlike(base, ours) && deferAlike(base, theirs)
 }
 
 // state returns the blobs and the kind for a file that both branches have changed, and whether they are proved.
-func (m *merger) state(base, ours, theirs baseline.Row) (row baseline.Row, proved bool) {
-	if row, agreed := sameState(base, ours, theirs); agreed {
-		return row, true
+func (m *merger) state(base, ours, theirs baseline.Record) (record baseline.Record, proved bool) {
+	if record, agreed := sameState(base, ours, theirs); agreed {
+		return record, true
 	}
 	switch {
-	case ours.Upstream != theirs.Upstream:
+	case ours.Base != theirs.Base:
 		return m.behind(base, ours, theirs), false
 	case declinesMore(base, ours, theirs):
 		return ours, false // Git's merge of the copies has that commit, and must be red.
 	case declinesMore(base, theirs, ours):
 		return theirs, false
 	}
-	row = ours
-	if row.Kind, proved = either(base.Kind, ours.Kind, theirs.Kind); !proved {
-		row.Kind = widerKind(ours, theirs)
+	record = ours
+	if record.Kind, proved = either(base.Kind, ours.Kind, theirs.Kind); !proved {
+		record.Kind = widerKind(ours.Kind, theirs.Kind)
 	}
-	if ours.Downstream == theirs.Downstream {
-		return row, true
+	if ours.Ours == theirs.Ours {
+		return record, true
 	}
-	if row.Downstream, proved = m.files(base.Downstream, ours.Downstream, theirs.Downstream); !proved {
-		row.Upstream, row.Downstream = base.Upstream, base.Downstream // No resolution is that file, so each needs a record.
+	if record.Ours, proved = m.files(base.Ours, ours.Ours, theirs.Ours); !proved {
+		record.Base, record.Ours = base.Base, base.Ours // No resolution is that file, so each needs a record.
 	}
-	return row, proved
+	return record, proved
 }
 
-// behind returns the row from which a refresh must prove that the merged file has the rest.
+// behind returns the record from which a refresh must prove that the merged file has the rest.
 //
 // Of two syncs, that is the earlier one's. Git's merge keeps what it brought, even if upstream has
 // taken that back before the later one, and against the base's row this would pass for an edit of ours.
-func (m *merger) behind(base, ours, theirs baseline.Row) baseline.Row {
+func (m *merger) behind(base, ours, theirs baseline.Record) baseline.Record {
 	switch {
-	case ours.Upstream == base.Upstream:
+	case ours.Base == base.Base:
 		return ours
-	case theirs.Upstream == base.Upstream:
+	case theirs.Base == base.Base:
 		return theirs
 	case m.oursSyncedFirst && !declinesMore(base, theirs, ours):
 		return ours
@@ -110,35 +114,35 @@ func (m *merger) behind(base, ours, theirs baseline.Row) baseline.Row {
 }
 
 // widerKind claims no more than either branch does.
-func widerKind(ours, theirs baseline.Row) baseline.Kind {
+func widerKind(ours, theirs baseline.Kind) baseline.Kind {
 	switch {
-	case ours.Kind == baseline.Unreviewed, theirs.Kind == baseline.Unreviewed:
+	case ours == baseline.Unreviewed, theirs == baseline.Unreviewed:
 		return baseline.Unreviewed
-	case ours.Kind == baseline.Mirror:
-		return theirs.Kind
-	case theirs.Kind == baseline.Mirror:
-		return ours.Kind
+	case ours == baseline.Mirror:
+		return theirs
+	case theirs == baseline.Mirror:
+		return ours
 	}
 	return baseline.Patch
 }
 
-// withWords gives a row the reasons of both branches, and the text to keep.
-func (m *merger) withWords(row, base, ours, theirs baseline.Row) baseline.Row {
-	row.Reason = bothReasons(base.Reason, ours.Reason, theirs.Reason)
-	row.Deferral.WasReason = bothReasons(base.Deferral.WasReason, ours.Deferral.WasReason, theirs.Deferral.WasReason)
+// withWords gives a record the reasons of both branches, and the text to keep. If it is deferred, so are the three.
+func (m *merger) withWords(record, base, ours, theirs baseline.Record) baseline.Record {
+	record.Reasons = union(base.Reasons, ours.Reasons, theirs.Reasons)
+	if record.Deferred != nil {
+		deferral := *record.Deferred
+		deferral.Reasons = union(base.Deferred.Reasons, ours.Deferred.Reasons, theirs.Deferred.Reasons)
+		record.Deferred = &deferral
+	}
 	keeps, agreed := either(base.Keeps, ours.Keeps, theirs.Keeps)
-	row.Keeps = cmp.Or(keeps, theirs.Keeps)
+	record.Keeps = cmp.Or(keeps, theirs.Keeps)
 	switch {
 	case agreed:
-		row.Keeps = keeps
+		record.Keeps = keeps
 	case ours.Keeps != "" && theirs.Keeps != "":
-		row.Reason = baseline.ParseReasons(row.Reason).With(baseline.ParseReasons("It must also contain " + quote.Always(theirs.Keeps) + ".")...).String()
+		record.Reasons = record.Reasons.With(baseline.ParseReasons("It must also contain " + quote.Always(theirs.Keeps) + ".")...)
 		m.result.Notes = append(m.result.Notes, fmt.Sprintf("A row keeps one text, and %s had one on each branch. It keeps %s, and its reason names %s.",
-			quote.Path(row.Path), quote.Always(ours.Keeps), quote.Always(theirs.Keeps)))
+			quote.Path(record.Path), quote.Always(ours.Keeps), quote.Always(theirs.Keeps)))
 	}
-	return row
-}
-
-func bothReasons(base, ours, theirs string) string {
-	return baseline.Reasons{}.With(union(baseline.ParseReasons(base), baseline.ParseReasons(ours), baseline.ParseReasons(theirs))...).String()
+	return record
 }

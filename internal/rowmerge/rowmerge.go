@@ -5,7 +5,6 @@ package rowmerge
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -49,21 +48,19 @@ func Merge(name string, sides Sides, files Files) (result Result, err error) {
 	if !agreed && sides.Precedes != nil {
 		m.oursSyncedFirst, m.theirsSyncedFirst = sides.Precedes(ours.Pin(), theirs.Pin()), sides.Precedes(theirs.Pin(), ours.Pin())
 	}
-	var set []baseline.Row
-	var remove []string
-	for _, path := range changedPaths(base, ours, theirs) {
-		if row := m.row(rowAt(base, path), rowAt(ours, path), rowAt(theirs, path)); row == absent(path) {
-			remove = append(remove, path)
-		} else {
-			set = append(set, row)
-		}
+	var records []baseline.Record
+	changed := slices.Concat(baseline.Differences(base, ours), baseline.Differences(base, theirs))
+	slices.Sort(changed)
+	for _, path := range slices.Compact(changed) {
+		records = append(records, m.record(base.Record(path), ours.Record(path), theirs.Record(path)))
 	}
 	archive, _ := either(base.Archive(), ours.Archive(), theirs.Archive())
 	digest, _ := either(base.Transforms(), ours.Transforms(), theirs.Transforms())
 	result.PinsDiffer = !agreed
 	declined, accepted := union(base.Declined(), ours.Declined(), theirs.Declined()), union(base.Accepted(), ours.Accepted(), theirs.Accepted())
 	settled := func(side *baseline.Baseline) []byte {
-		return side.With(set, remove).WithHead(pin, digest).WithArchive(archive).WithDeclined(declined).WithAccepted(accepted).Bytes()
+		side, _ = side.WithRecords(records...)
+		return side.WithHead(pin, digest).WithArchive(archive).WithDeclined(declined).WithAccepted(accepted).Bytes()
 	}
 	result.Content = withComments(name, settled(base), settled(ours), settled(theirs))
 	return result, nil
@@ -83,29 +80,6 @@ func parse(name string, sides Sides) (base, ours, theirs *baseline.Baseline, err
 		all[0] = baseline.New(baseline.ID{})
 	}
 	return all[0], all[1], all[2], nil
-}
-
-// changedPaths returns the paths whose rows either branch has changed, in order.
-func changedPaths(base, ours, theirs *baseline.Baseline) []string {
-	changed := map[string]bool{}
-	for _, pair := range [][2]*baseline.Baseline{{base, ours}, {ours, base}, {base, theirs}, {theirs, base}} {
-		for row := range pair[0].Rows("") {
-			if *row != rowAt(pair[1], row.Path) {
-				changed[row.Path] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(changed))
-}
-
-// absent stands for no row, as it does in the rule.
-func absent(path string) baseline.Row { return baseline.Row{Path: path, Kind: baseline.Mirror} }
-
-func rowAt(rows *baseline.Baseline, path string) baseline.Row {
-	if row, listed := rows.Row(path); listed {
-		return row
-	}
-	return absent(path)
 }
 
 // either returns the value of the side that changed it. If both did, and differ, it returns ours and false.

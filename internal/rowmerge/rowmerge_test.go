@@ -28,6 +28,7 @@ func neverClean(_, _, _ baseline.File) (baseline.File, bool) { return baseline.F
 
 func TestMerge(t *testing.T) {
 	const later = "a.c 2 1 deferred until=2099-01-01 base=1 was=mirror"
+	const held = "# Divergence: " + string(baseline.HoldOrigin)
 	for name, c := range map[string]struct {
 		base, ours, theirs, want []byte
 		settled                  bool
@@ -42,6 +43,9 @@ func TestMerge(t *testing.T) {
 		"a deferral does not cover the other branch's patch": {
 			file("1", "a.c 1"), file("2", "# Divergence: Later.", later), file("1", "# Divergence: Ours.", "a.c 1 5 patch"),
 			file("2", "# Divergence: Ours.", "a.c 1 5 patch"), true},
+		"a row that waits for a person still does after the other branch's patch": {
+			file("1", "a.c 1"), file("1", held, "a.c 1 1 deferred until=2000-01-01 base=1 was=mirror"), file("1", "# Divergence: Ours.", "a.c 1 5 patch"),
+			file("1", held, "a.c 1 5 deferred until=2000-01-01 base=1 was=patch was-reason=Ours."), true},
 		"both add the file": {
 			nil, file("1", "a.c 1"), file("1", "# Theirs.", "b.c 2"), file("1", "# Theirs.", "a.c 1", "b.c 2"), true},
 		"comments that conflict both stay": {

@@ -26,7 +26,7 @@ const quickOpen = syscall.O_NONBLOCK
 
 // stageFiles stores the new blobs, and writes each file where it waits for its rename.
 // Git writes those that it would convert. For the others, that takes three times as long.
-func (t *Transaction) stageFiles() error {
+func (t *Transaction) stageFiles(storeBlobs func() error) error {
 	var arriving []*write
 	var paths []string
 	for i := range t.writes {
@@ -48,7 +48,7 @@ func (t *Transaction) stageFiles() error {
 	verbatim := func(w *write) bool { return w.File.IsRegular() && !converted[w.Path] }
 	var group errgroup.Group
 	group.Go(func() error {
-		if err := errors.Join(t.BeforeWrite("store the blobs"), t.Repo.StoreBlobs(t.Source, editsOf(t.writes))); err != nil {
+		if err := storeBlobs(); err != nil {
 			return err
 		}
 		throughGit := slices.Clone(arriving)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -97,10 +98,19 @@ func (t *Transaction) Write(batch Batch) (err error) {
 	return t.withIndexLocked(func() error {
 		var index *git.Index
 		var group errgroup.Group
-		group.Go(t.stageFiles)
+		storeBlobs := sync.OnceValue(func() error {
+			return errors.Join(t.BeforeWrite("store the blobs"), t.Repo.StoreBlobs(t.Source, t.Edits()))
+		})
+		group.Go(func() error { return t.stageFiles(storeBlobs) })
 		group.Go(func() (err error) {
 			if t.stored, err = t.stageBaselines(); err != nil {
 				return err
+			}
+			// In a partial clone, git would ask the remote for a blob that the index names and the repository lacks.
+			if t.Repo.IsPartial() {
+				if err := storeBlobs(); err != nil {
+					return err
+				}
 			}
 			if index, err = t.plannedIndex(conflicts); err != nil {
 				return err
