@@ -216,7 +216,7 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 }
 
 // keepsMostWords tells a rewording of our patch from another line in its place: each line that the patch
-// added, and that is gone, has one that is new to both versions and has at least half of its words.
+// added, and that is gone, has one that is new to both versions and has more than half of its words.
 func keepsMostWords(base, recorded, copied []byte) bool {
 	linesOf := func(text []byte) map[string]bool {
 		lines := map[string]bool{}
@@ -236,7 +236,7 @@ func keepsMostWords(base, recorded, copied []byte) bool {
 		words := wordsOf([]byte(line))
 		isRewording := func(other []string) bool {
 			lost := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(other, word) })
-			return 2*len(lost) <= len(words)
+			return 2*len(lost) < len(words)
 		}
 		if !inBase[line] && !inCopy[line] && len(words) > 0 && !slices.ContainsFunc(rewordings, isRewording) {
 			return false

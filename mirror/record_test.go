@@ -227,3 +227,21 @@ func TestADeferralCoversNoEditOfOurs(t *testing.T) {
 		want(t, path, after.step(subject)+" "+after.row(subject)+" "+after.gate(), "row! deferred fix/patch from=base was=patch new-reason red")
 	}
 }
+
+func TestABulkRecordAcceptsOnlyNewWork(t *testing.T) {
+	eachLine(t, `
+		row              | policy | upstream | ours       | request | result
+		patch base/patch | record | base     | patch+edit | reason  | patch base/patch+edit new-reason
+		patch base/clash | record | base     | resolved   | reason  | passed over
+		mirror exec      | record | exec     | edit       | reason  | passed over
+	`, func(t *testing.T, l line) { checkRecord(t, oneFile(l), l, "lib") })
+}
+
+func TestAnEditOfAFileThatUpstreamRenamedLeavesItsRowBehind(t *testing.T) {
+	s := scene{rows: files{"old.c": "mirror base"}, upstream: files{"new.c": "base"}, ours: files{"old.c": "patch"}}
+	in := s.atPin(t)
+	plan, err := mirror.Record(in, request("reason", "lib/old.c"))
+	after := carryOut(t, in, plan, err)
+	want(t, "row", after.row("old.c"), "patch base/patch new-reason")
+	want(t, "gate", after.gate(), "red")
+}

@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/driftgate/driftgate/mirror"
@@ -229,4 +230,20 @@ func TestSyncUnderATransform(t *testing.T) {
 		after.follows(l)
 		want(t, "digest", after.Input.Baseline.Transforms(), after.Scope.Digest())
 	})
+}
+
+func TestCodeThatWeDeletedDoesNotArriveInAnotherFile(t *testing.T) {
+	s := scene{
+		rows:     files{subject: "patch base/cut"},
+		upstream: files{subject: "cut", "n.c": "=int other;\nint line33;\n"},
+		ours:     files{subject: "cut"},
+	}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "step", after.step("n.c"), "conflict!")
+	want(t, "file", after.file("n.c"), absent)
+	want(t, "gate", after.gate(), "red")
+
+	after = s.sync(t, mirror.Choices{Theirs: []string{"lib"}})
+	want(t, "step under a folder's choice", after.step("n.c"), "add")
+	want(t, "it quotes the line", strings.Contains(after.stepAt("n.c").Detail(), "int line33;"), true)
 }
