@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/decline"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 )
 
 func (s *session) declineCommand() *cli.Command {
@@ -31,8 +31,8 @@ func (s *session) declineCommand() *cli.Command {
 }
 
 func (s *session) decline(c *cli.Context, checkout *task.Checkout) error {
-	request := decline.Request{Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"), Forget: c.Bool("forget")}
-	result, err := decline.Run(checkout, request)
+	request := upkeep.DeclineRequest{Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"), Forget: c.Bool("forget")}
+	result, err := upkeep.Decline(checkout, request)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
-	"github.com/driftgate/driftgate/internal/task/series"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -25,7 +25,7 @@ func (s *session) exportCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			options := s.workspaceOptions(c)
 			if c.IsSet("series") {
-				return s.exportSeries(c, series.Request{Workspace: options, Folder: c.String("series"), Paths: c.Args().Slice()})
+				return s.exportSeries(c, upkeep.SeriesRequest{Workspace: options, Folder: c.String("series"), Paths: c.Args().Slice()})
 			}
 			options.PreferPin = true
 			return reading(c, options, func(w *workspace.Workspace) error { return s.export(c, w) })
@@ -50,9 +50,9 @@ func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 	return report.Mailbox(s.stdout, offer.Changes, offer.Author, offer.Date)
 }
 
-func (s *session) exportSeries(c *cli.Context, request series.Request) error {
+func (s *session) exportSeries(c *cli.Context, request upkeep.SeriesRequest) error {
 	return writing(c, func(checkout *task.Checkout) error {
-		result, err := series.Write(checkout, request)
+		result, err := upkeep.ExportSeries(checkout, request)
 		if err != nil {
 			return err
 		}

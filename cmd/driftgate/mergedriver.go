@@ -4,7 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/report"
-	"github.com/driftgate/driftgate/internal/task/branches"
+	"github.com/driftgate/driftgate/internal/task/upkeep/branches"
 )
 
 func (s *session) mergeDriverCommand() *cli.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 )
 
 func (s *session) pickCommand() *cli.Command {
@@ -32,15 +32,15 @@ func (s *session) pickCommand() *cli.Command {
 }
 
 func (s *session) pick(c *cli.Context, checkout *task.Checkout) error {
-	request := sync.PickRequest{
+	request := upkeep.PickRequest{
 		Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
 		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr, Progress: s.progress(),
 	}
-	result, failure := sync.Pick(c.Context, checkout, request)
+	result, failure := upkeep.Pick(c.Context, checkout, request)
 	return s.picked(c, result, &request, failure)
 }
 
-func (s *session) picked(c *cli.Context, result *sync.PickResult, request *sync.PickRequest, failure error) (err error) {
+func (s *session) picked(c *cli.Context, result *upkeep.PickResult, request *upkeep.PickRequest, failure error) (err error) {
 	if s.format == "json" {
 		s.format, err = "", report.PickJSON(s.stdout, result, failure) // That was the one document.
 	} else {

@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/record"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -36,7 +36,7 @@ func (s *session) recordCommand() *cli.Command {
 }
 
 func (s *session) record(c *cli.Context, checkout *task.Checkout) error {
-	result, err := record.Run(checkout, record.Request{Workspace: s.workspaceOptions(c), Request: mirror.Request{
+	result, err := upkeep.Record(checkout, upkeep.RecordRequest{Workspace: s.workspaceOptions(c), Request: mirror.Request{
 		Paths: c.Args().Slice(), Kind: baseline.Kind(c.String("kind")), Reason: c.String("reason"), AddReason: c.String("add-reason"),
 		Until: c.String("until"), Keeps: c.String("keeps"), Forget: c.Bool("forget"),
 	}})

@@ -6,7 +6,7 @@ import (
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 )
 
 func allowRewindFlag() cli.Flag {
@@ -37,7 +37,7 @@ func (s *session) refreshCommand() *cli.Command {
 }
 
 func (s *session) refresh(c *cli.Context, checkout *task.Checkout) error {
-	result, err := sync.Refresh(checkout, s.workspaceOptions(c), c.Bool("allow-rewind"), c.Bool("accept-licence"))
+	result, err := upkeep.Refresh(checkout, s.workspaceOptions(c), c.Bool("allow-rewind"), c.Bool("accept-licence"))
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -54,7 +54,7 @@ func checkSyncFlags(c *cli.Context) error {
 }
 
 func (s *session) sync(c *cli.Context, checkout *task.Checkout) error {
-	request := sync.Request{
+	request := upkeep.SyncRequest{
 		Workspace: s.workspaceOptions(c), DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AllowRewind: c.Bool("allow-rewind"),
 		Choices:       mirror.Choices{Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Reason: c.String("reason")},
 		AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr,
@@ -63,18 +63,18 @@ func (s *session) sync(c *cli.Context, checkout *task.Checkout) error {
 	case c.Bool("abort"):
 		return s.abort(c, checkout)
 	case c.Bool("continue"):
-		result, failure := sync.Continue(c.Context, checkout, request)
+		result, failure := upkeep.Continue(c.Context, checkout, request)
 		if result.Pick != nil {
 			return s.picked(c, result.Pick, &result.PickRequest, failure)
 		}
 		return s.synced(c, result.Sync, failure)
 	}
-	result, failure := sync.Run(c.Context, checkout, request)
+	result, failure := upkeep.Sync(c.Context, checkout, request)
 	return s.synced(c, result, failure)
 }
 
 func (s *session) abort(c *cli.Context, checkout *task.Checkout) (err error) {
-	result, failure := sync.Abort(checkout, c.String("name"))
+	result, failure := upkeep.Abort(checkout, c.String("name"))
 	if s.format == "json" {
 		s.format, err = "", report.AbortedJSON(s.stdout, &result, failure) // That was the one document.
 	} else {
@@ -83,7 +83,7 @@ func (s *session) abort(c *cli.Context, checkout *task.Checkout) (err error) {
 	return cmp.Or(failure, err)
 }
 
-func (s *session) synced(c *cli.Context, result *sync.Result, failure error) (err error) {
+func (s *session) synced(c *cli.Context, result *upkeep.Result, failure error) (err error) {
 	switch {
 	case s.format == "json":
 		s.format, err = "", report.SyncJSON(s.stdout, result, failure) // That was the one document.

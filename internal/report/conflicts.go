@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
@@ -43,7 +43,7 @@ func (p *Printer) howToSettle() {
 }
 
 // Aborted prints what sync --abort did.
-func (p *Printer) Aborted(result *sync.Aborted) {
+func (p *Printer) Aborted(result *upkeep.Aborted) {
 	for _, edit := range result.Discarded {
 		p.Linef("Your version of %s is discarded. For some weeks, git show %s still prints it.", quote.LogPath(edit.Path), edit.File.Blob)
 	}
@@ -60,8 +60,8 @@ func droppedWords(words worktree.Words) string {
 }
 
 // AbortedJSON writes an abort as the document of a sync, which has only notes.
-func AbortedJSON(out io.Writer, result *sync.Aborted, failure error) error {
-	document := sync.Result{Written: len(result.Upstreams) > 0}
+func AbortedJSON(out io.Writer, result *upkeep.Aborted, failure error) error {
+	document := upkeep.Result{Written: len(result.Upstreams) > 0}
 	for _, edit := range result.Discarded {
 		document.Notes = append(document.Notes, fmt.Sprintf("Your version of %s is the blob %s.", quote.Path(edit.Path), edit.File.Blob))
 	}

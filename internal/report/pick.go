@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/task/decline"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Pick prints how far a pick got. Target is the flags that chose its upstream, which the advice must repeat.
-func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, target string, failure error) {
+func (p *Printer) Pick(result *upkeep.PickResult, request *upkeep.PickRequest, target string, failure error) {
 	for i, round := range result.Rounds {
 		stopped := failure != nil && i == len(result.Rounds)-1
 		if !stopped || round.Written {
@@ -47,11 +46,11 @@ func (p *Printer) Pick(result *sync.PickResult, request *sync.PickRequest, targe
 }
 
 // needsWork reports whether more holds a pick back than findings of the gate.
-func needsWork(u *sync.Upstream) bool {
+func needsWork(u *upkeep.Upstream) bool {
 	return len(u.Plan.Open()) > 0 || len(u.Verified) > 0 || u.Gate.Errors() == 0
 }
 
-func (p *Printer) round(round sync.Round) {
+func (p *Printer) round(round upkeep.Round) {
 	for i := range round.Commits {
 		p.line(paint(bold, "commit "+round.Commits[i].String()))
 	}
@@ -66,8 +65,8 @@ func (p *Printer) round(round sync.Round) {
 }
 
 // PickJSON writes a pick as the document of a sync, with an upstream's entry for each commit that was to be made.
-func PickJSON(out io.Writer, result *sync.PickResult, failure error) error {
-	all := sync.Result{Notes: result.Notes}
+func PickJSON(out io.Writer, result *upkeep.PickResult, failure error) error {
+	all := upkeep.Result{Notes: result.Notes}
 	for _, round := range result.Rounds {
 		all.Upstreams, all.Notes = append(all.Upstreams, round.Upstreams...), append(all.Notes, round.Notes...)
 		all.Written, all.Commit = all.Written || round.Written, cmp.Or(round.Commit, all.Commit)
@@ -76,7 +75,7 @@ func PickJSON(out io.Writer, result *sync.PickResult, failure error) error {
 }
 
 // Declined prints what decline did.
-func (p *Printer) Declined(result *decline.Result, forgotten bool) {
+func (p *Printer) Declined(result *upkeep.Declined, forgotten bool) {
 	word, ahead := "declined", false
 	if forgotten {
 		word = "forgotten"

@@ -9,15 +9,14 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/task/branches"
-	"github.com/driftgate/driftgate/internal/task/record"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
+	"github.com/driftgate/driftgate/internal/task/upkeep/branches"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // Recorded prints what record did.
-func (p *Printer) Recorded(result *record.Result) {
+func (p *Printer) Recorded(result *upkeep.Recorded) {
 	p.plan(&result.Plan)
 	if !result.Written {
 		p.Linef("The baseline is unchanged.")
@@ -107,7 +106,7 @@ func actionTally(steps []mirror.Step) string {
 }
 
 // stoppedByLicence names the upstreams, since another's plan may stand below their LICENCE lines.
-func (p *Printer) stoppedByLicence(result *sync.Result, otherwise string) {
+func (p *Printer) stoppedByLicence(result *upkeep.Result, otherwise string) {
 	var names []string
 	for _, u := range result.Upstreams {
 		if u.Stopped {
@@ -120,7 +119,7 @@ func (p *Printer) stoppedByLicence(result *sync.Result, otherwise string) {
 const stayOrDecline = "stay at an earlier --ref, or decline the commit"
 
 // Refreshed prints what refresh did.
-func (p *Printer) Refreshed(result *sync.Result) {
+func (p *Printer) Refreshed(result *upkeep.Result) {
 	for _, merged := range result.Merged {
 		p.Linef("Merged both branches' rows in %s, and staged it.", quote.LogPath(merged.Path))
 		p.notes(merged.Notes)
@@ -161,7 +160,7 @@ func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step, mo
 }
 
 // advanced prints the plan of a refresh or a sync, and what is still red after it.
-func (p *Printer) advanced(u *sync.Upstream) {
+func (p *Printer) advanced(u *upkeep.Upstream) {
 	plan, judged := &u.Plan, u.Gate
 	if isLong(plan) && !p.Verbose {
 		p.longPlan(plan)
@@ -192,7 +191,7 @@ func (p *Printer) licenceChanges(sentences []string) {
 }
 
 // Sync prints how far a sync got. Target is the flags that chose its upstream and commit, which the advice must repeat.
-func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure error) {
+func (p *Printer) Sync(result *upkeep.Result, dryRun bool, target string, failure error) {
 	for _, s := range result.Upstreams {
 		if s.Gate.Name == "" || s.Gate.Err != nil {
 			continue
@@ -221,12 +220,12 @@ func (p *Printer) Sync(result *sync.Result, dryRun bool, target string, failure 
 	}
 }
 
-func (p *Printer) verified(all []sync.Verification) {
+func (p *Printer) verified(all []upkeep.Verification) {
 	for _, v := range all {
 		p.Linef("verify %s: %s", v.Result, strings.Trim(strings.Join(v.Command, " ")+": "+v.Detail, ": "))
 	}
 }
 
-func hasConflict(s *sync.Upstream) bool {
+func hasConflict(s *upkeep.Upstream) bool {
 	return slices.ContainsFunc(s.Plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict })
 }

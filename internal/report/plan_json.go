@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
@@ -21,14 +21,14 @@ type jsonSync struct {
 }
 
 type jsonPlan struct {
-	Name     string              `json:"name"`
-	From     string              `json:"from"`
-	Commit   string              `json:"commit"`
-	Steps    []jsonStep          `json:"steps"`
-	Notes    []string            `json:"notes"`
-	Licence  []string            `json:"licence_changes"`
-	Findings []jsonFinding       `json:"findings"`
-	Verify   []sync.Verification `json:"verify"`
+	Name     string                `json:"name"`
+	From     string                `json:"from"`
+	Commit   string                `json:"commit"`
+	Steps    []jsonStep            `json:"steps"`
+	Notes    []string              `json:"notes"`
+	Licence  []string              `json:"licence_changes"`
+	Findings []jsonFinding         `json:"findings"`
+	Verify   []upkeep.Verification `json:"verify"`
 }
 
 type jsonStep struct {
@@ -50,11 +50,11 @@ type jsonProposal struct {
 }
 
 // SyncJSON writes how far a sync got, as one document.
-func SyncJSON(out io.Writer, result *sync.Result, failure error) error {
+func SyncJSON(out io.Writer, result *upkeep.Result, failure error) error {
 	return writeSync(out, result, result.Done(), failure)
 }
 
-func writeSync(out io.Writer, result *sync.Result, done bool, failure error) error {
+func writeSync(out io.Writer, result *upkeep.Result, done bool, failure error) error {
 	document := jsonSync{Schema: 1, Verdict: gate.Fail, Written: result.Written, Notes: append([]string{}, result.Notes...), Upstreams: []jsonPlan{}}
 	if failure != nil {
 		document.Verdict, document.Error = gate.NotRun, new(Cause(failure))
@@ -66,7 +66,7 @@ func writeSync(out io.Writer, result *sync.Result, done bool, failure error) err
 	}
 	for _, s := range result.Upstreams {
 		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), each(s.Plan.Steps, stepJSON),
-			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]sync.Verification{}, s.Verified...)}
+			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]upkeep.Verification{}, s.Verified...)}
 		document.Upstreams = append(document.Upstreams, plan)
 	}
 	return quote.WriteJSON(out, document)

@@ -3,13 +3,13 @@ package report
 import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/task/series"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
 // Series prints the patch files that were written, and how to put them in charge.
-func (p *Printer) Series(result *series.Result) {
+func (p *Printer) Series(result *upkeep.Series) {
 	if len(result.Files) == 0 {
 		p.Linef("No copy differs, so no patch was written.")
 		return

@@ -1,8 +1,8 @@
-// Package task has a package below it for each thing that a user can ask for.
+// Package task has a package below it for each thing that a user can ask for, and what those share.
 // The command and the service both call them.
 //
-// A task returns a value and prints nothing: package report does that. One that
-// only reads takes a workspace, and one that writes takes a [Checkout].
+// A task returns a value and prints nothing: package report does that. One that only reads takes a workspace,
+// and one that writes takes a [Checkout]. [Check] has the gate judge a workspace, and [JudgePlans] a tree that is only planned.
 package task
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/driftgate/driftgate/internal/worktree"
 )
 
-// Whole syncs, also ones that fail or are killed, are tested in internal/task/sync.
+// Whole syncs, also ones that fail or are killed, are tested in internal/task/upkeep.
 
 func TestMain(m *testing.M) { gittest.Main(m) }
 

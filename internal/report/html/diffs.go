@@ -6,7 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -35,7 +35,7 @@ func (f *file) hasPatch() bool { return f.compared.Downstream.Exists() && f.diff
 func (f *file) differs() bool { return f.isPatched || f.compared.State() != drift.Same }
 
 // addDiffs gives the room to the worst files first.
-func (l *listing) addDiffs(copies []*check.Judged) error {
+func (l *listing) addDiffs(copies []*task.Judged) error {
 	wanted := slices.DeleteFunc(slices.Clone(l.Files), func(f *file) bool {
 		p := f.compared
 		hasDiff := hasIncoming(p) || f.hasPatch()

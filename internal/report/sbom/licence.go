@@ -7,11 +7,11 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
 	"github.com/driftgate/driftgate/internal/commits"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 )
 
 // licences returns the terms of what we hold, which a pick or a decline can make others than the pin's.
-func licences(copies *check.Judged) (*cdx.Licenses, error) {
+func licences(copies *task.Judged) (*cdx.Licenses, error) {
 	held, err := commits.Holding(copies.Side)
 	if err != nil {
 		return nil, err

@@ -10,14 +10,14 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // patches returns one for each file that differs from the component's commit, recorded or not.
-func patches(copies *check.Judged) (*[]cdx.Patch, error) {
+func patches(copies *task.Judged) (*[]cdx.Patch, error) {
 	var all []cdx.Patch
 	var held []drift.Path
 	var places []int

@@ -15,8 +15,8 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/source"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -77,7 +77,7 @@ func TakeInventory(w *workspace.Workspace) (*inspect.Inventory, error) {
 
 func reference(upstream string) string { return "upstream:" + upstream }
 
-func component(copies *check.Judged, location string) (c cdx.Component, err error) {
+func component(copies *task.Judged, location string) (c cdx.Component, err error) {
 	origin := publicURL(location)
 	c = cdx.Component{
 		BOMRef: reference(copies.Name), Type: cdx.ComponentTypeLibrary, Name: copies.Name, Version: copies.Commit,
@@ -104,7 +104,7 @@ func component(copies *check.Judged, location string) (c cdx.Component, err erro
 	return c, err
 }
 
-func properties(copies *check.Judged) *[]cdx.Property {
+func properties(copies *task.Judged) *[]cdx.Property {
 	files := 0
 	for i := range copies.Compared.Paths {
 		if copies.Compared.Paths[i].Downstream.Exists() {

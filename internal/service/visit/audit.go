@@ -13,15 +13,15 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/audit"
-	"github.com/driftgate/driftgate/internal/task/check"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 var errNoCommits = errors.New("an audit finds fixes by their commits, and this upstream comes as an archive, which has none; follow its repository to have it audited")
 
 // auditMain audits one upstream of the default branch. Its error is the operator's to mend: the source has failed.
-func auditMain(ctx context.Context, d *downstream, judged *check.Judged, last board.Audit) (board.Audit, error) {
+func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last board.Audit) (board.Audit, error) {
 	switch {
 	case d.site.Advisories == nil:
 		return board.Audit{}, nil

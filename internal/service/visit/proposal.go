@@ -12,28 +12,27 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/task/check"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // proposal is the sync that the default branch needs now.
 type proposal struct {
-	sync.Planned
+	upkeep.Planned
 	findings []gate.Finding // Those that the default branch has.
 	content  string         // A digest of upstream's files in scope.
 	basis    string         // A digest of what the plan took from the default branch.
 }
 
 // propose returns nil where no sync is needed.
-func propose(w *workspace.Workspace, judged *check.Judged) (p *proposal, err error) {
+func propose(w *workspace.Workspace, judged *task.Judged) (p *proposal, err error) {
 	if !wantsSync(judged) {
 		return nil, nil //nolint:nilnil // Nothing to propose.
 	}
 	p = &proposal{findings: judged.Findings}
-	p.Planned, err = sync.Plan(w, judged.Side, nil, false, mirror.Choices{}, mirror.Move{})
-	if errors.Is(err, sync.ErrRewind) {
+	p.Planned, err = upkeep.Plan(w, judged.Side, nil, false, mirror.Choices{}, mirror.Move{})
+	if errors.Is(err, upkeep.ErrRewind) {
 		return nil, fmt.Errorf("upstream's history was rewritten, so a person must run driftgate sync: %w", err)
 	} else if err != nil {
 		return nil, err
@@ -71,7 +70,7 @@ func contentDigest(in drift.Input) (string, error) {
 
 // basisDigest changes with the config, the baseline and the files that the plan
 // concerns. Any other commit on the default branch merges with the sync as it is.
-func basisDigest(w *workspace.Workspace, planned *sync.Planned) (string, error) {
+func basisDigest(w *workspace.Workspace, planned *upkeep.Planned) (string, error) {
 	paths := slices.Concat(w.OwnFiles(), planned.Scope.Patches().OwnFiles(), []string{planned.Scope.Baseline})
 	var parts []string
 	for i := range planned.Plan.Steps {

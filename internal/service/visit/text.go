@@ -12,7 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/service/board"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -49,7 +49,7 @@ func readMarker(body string) (m marker) {
 	return m
 }
 
-func pullText(branch string, head *syncCommit, planned *sync.Planned, run *report.Run, limit int) forge.PullText {
+func pullText(branch string, head *syncCommit, planned *upkeep.Planned, run *report.Run, limit int) forge.PullText {
 	const footer = "\n---\nCommits that you add or amend here are safe: driftgate then leaves the branch to you. " +
 		"Close this to decline it, and no other is opened until upstream's files change.\n"
 	const escapes = 500 // Room for what a forge's dialect adds.

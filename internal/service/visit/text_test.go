@@ -10,7 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/report/cause"
-	"github.com/driftgate/driftgate/internal/task/sync"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -26,7 +26,7 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	run := &report.Run{Command: report.Review}
 	run.Verdict = gate.Pass
 	const limit = 20_000
-	text := pullText("driftgate/sync-core", head, &sync.Planned{Side: &workspace.Side{Input: drift.Input{Scope: &drift.Scope{}}}, Plan: plan}, run, limit)
+	text := pullText("driftgate/sync-core", head, &upkeep.Planned{Side: &workspace.Side{Input: drift.Input{Scope: &drift.Scope{}}}, Plan: plan}, run, limit)
 
 	if got, want := readMarker(text.Body), (marker{commit: head.ID.String(), content: "c0"}); got != want || !text.Draft || len(text.Body) > limit {
 		t.Errorf("got marker %+v, draft %v and %d bytes", got, text.Draft, len(text.Body))

@@ -19,7 +19,7 @@ import (
 	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/source"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -105,7 +105,7 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 
 // followUpstreams judges, audits and syncs each upstream. One that fails does not stop the next.
 func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace, pulls *openPulls, result *board.Repo, last board.Repo) error {
-	checked, _ := check.Run(w, check.Options{}) // Its error is among the failures below.
+	checked, _ := task.Check(w, task.CheckOptions{}) // Its error is among the failures below.
 	result.Verdict = board.Verdict(checked.Verdict)
 	var failures []error
 	result.Upstreams = nil
@@ -119,7 +119,7 @@ func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace,
 	return errors.Join(failures...)
 }
 
-func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, judged *check.Judged, last board.Upstream) (board.Upstream, error) {
+func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, judged *task.Judged, last board.Upstream) (board.Upstream, error) {
 	d := branch.downstream
 	var auditErr error
 	branch.audited, auditErr = auditMain(ctx, d, judged, last.Audit)
@@ -186,7 +186,7 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 }
 
 // wantsSync reports whether the gate is red because upstream moved or a deferral ran out.
-func wantsSync(j *check.Judged) bool {
+func wantsSync(j *task.Judged) bool {
 	return slices.ContainsFunc(j.Compared.Paths, func(p drift.Path) bool {
 		row := p.Recorded()
 		due := p.Behind() || j.Side.Expired(&row)
@@ -194,7 +194,7 @@ func wantsSync(j *check.Judged) bool {
 	})
 }
 
-func behind(ctx context.Context, j *check.Judged) board.Behind {
+func behind(ctx context.Context, j *task.Judged) board.Behind {
 	waiting := workspace.Waiting(j.Compared)
 	behind := board.Behind{Files: len(waiting)}
 	commits, err := j.Side.NotCarried(waiting)
@@ -208,7 +208,7 @@ func behind(ctx context.Context, j *check.Judged) board.Behind {
 }
 
 // pinOf leaves the date out where upstream no longer has the commit.
-func pinOf(j *check.Judged, last board.Pin) board.Pin {
+func pinOf(j *task.Judged, last board.Pin) board.Pin {
 	if j.Side == nil {
 		return board.Pin{}
 	}

@@ -4,13 +4,13 @@ import (
 	"io"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // Inventory is a verdict, with every file that it covers: each Compared lists the plain mirrors too.
 type Inventory struct {
-	check.Result
+	task.Checked
 	// URLs holds each upstream's url as the config has it, because --upstream names only where a clone happens to be.
 	URLs map[string]string
 	// Triages holds the commits of each of Judged, once [Inventory.AddCommits] has run.
@@ -19,12 +19,12 @@ type Inventory struct {
 
 // TakeInventory judges each selected upstream. An error means that there is no verdict.
 func TakeInventory(w *workspace.Workspace) (*Inventory, error) {
-	result, err := check.Run(w, check.Options{ListMirrors: true})
+	result, err := task.Check(w, task.CheckOptions{ListMirrors: true})
 	if err != nil {
 		return nil, err
 	}
 	urls, err := ConfiguredURLs(w)
-	return &Inventory{Result: result, URLs: urls}, err
+	return &Inventory{Checked: result, URLs: urls}, err
 }
 
 // AddCommits judges each upstream's commits too. The workspace must have History set.

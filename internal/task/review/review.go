@@ -8,7 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/task/check"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -22,7 +22,7 @@ func Run(w *workspace.Workspace, baseRevision string) (Result, error) {
 		return result, err
 	}
 	result.Base = b.commit.ID.String()
-	checked, err := check.Run(w, check.Options{Amend: func(judged *check.Judged) error {
+	checked, err := task.Check(w, task.CheckOptions{Amend: func(judged *task.Judged) error {
 		audit, err := b.review(judged)
 		if err == nil {
 			result.Audits[judged.Name] = audit
@@ -34,7 +34,7 @@ func Run(w *workspace.Workspace, baseRevision string) (Result, error) {
 }
 
 // review judges one upstream. The first also answers for the upstreams that the change removes.
-func (b *base) review(judged *check.Judged) (*Audit, error) {
+func (b *base) review(judged *task.Judged) (*Audit, error) {
 	side, scope := judged.Side, judged.Side.Scope
 	before, err := b.input(side)
 	if err != nil {
@@ -108,7 +108,7 @@ func (b *base) movedCoverage(scope *drift.Scope) []string {
 }
 
 // reviewCoverage tells of a narrower covers, and excuses the unowned files that the base had just so.
-func (b *base) reviewCoverage(judged *check.Judged, audit *Audit) error {
+func (b *base) reviewCoverage(judged *task.Judged, audit *Audit) error {
 	if b.workspace == nil {
 		return nil
 	}

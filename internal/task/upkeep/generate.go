@@ -1,0 +1,149 @@
+package upkeep
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// generate runs the generators that the plans ask for, on a scratch copy of the working tree that has the planned files.
+// It runs none if nothing is to be written, or if a conflict may be among what they read.
+func (j *job) generate() (map[string]mirror.Output, error) {
+	upstreams := j.result.Upstreams
+	has := func(action mirror.Action) bool {
+		return slices.ContainsFunc(upstreams, func(u *Upstream) bool { return u.has(action) })
+	}
+	outputs := map[string]mirror.Output{}
+	if j.DryRun || !has(mirror.Generate) || has(mirror.Conflict) || j.result.stopAtNewLicence(j.AcceptLicence) {
+		return outputs, nil
+	}
+	var runs []task.Generation
+	var edits []object.Edit
+	var stores object.Store
+	for _, u := range upstreams {
+		edits = append(edits, u.Plan.Edits()...)
+		planned, err := u.Downstream.With(u.Plan.Edits()...)
+		if err != nil {
+			return nil, err
+		}
+		stores = object.Either(object.Either(stores, planned.Store), u.Upstream.Store)
+		for _, generator := range u.dueGenerators() {
+			run, failure := task.Generation{Generator: generator, Upstream: u.Upstream}, ""
+			if j.pick != nil {
+				if run.Upstream, failure, err = pickedInputs(u, generator, commits.Plain(j.pick.commits)); err != nil {
+					return nil, err
+				}
+			}
+			if failure != "" {
+				maps.Copy(outputs, run.Failed(failure))
+				continue
+			}
+			runs = append(runs, run)
+		}
+	}
+	made, err := j.checkout.Generate(runs, stores, edits, j.Messages)
+	maps.Copy(outputs, made)
+	return outputs, err
+}
+
+// dueGenerators returns those that an upstream's plan asks for.
+func (u *Upstream) dueGenerators() (due []*drift.Generator) {
+	for i := range u.Plan.Steps {
+		step := &u.Plan.Steps[i]
+		if generator := u.Scope.GeneratorOf(step.Path); step.Action == mirror.Generate && !slices.Contains(due, generator) {
+			due = append(due, generator)
+		}
+	}
+	return due
+}
+
+// pickedInputs returns upstream at the pin, with what some picks and the earlier ones do to a generator's inputs.
+// If those inputs cannot be had, failure says why.
+func pickedInputs(u *Upstream, generator *drift.Generator, picks []mirror.Commit) (tree drift.Snapshot, failure string, err error) {
+	tree = u.Upstream
+	all, err := withEarlierPicks(u, generator, picks)
+	if err != nil {
+		return tree, "", err
+	}
+	if failure, err := declinedInPin(u, generator, picks); err != nil || failure != "" {
+		return tree, failure, err
+	}
+	for i := range all {
+		if tree, failure, err = withCommit(tree, generator, &all[i]); err != nil || failure != "" {
+			return tree, failure, err
+		}
+	}
+	return tree, "", nil
+}
+
+// withEarlierPicks returns some picks and those that a generator's outputs have already, oldest first.
+func withEarlierPicks(u *Upstream, generator *drift.Generator, picks []mirror.Commit) ([]mirror.Commit, error) {
+	ids, unknown, err := commits.ResolvePicks(u.Side, u.Baseline.Record(generator.Outputs[0]).Why().Picks())
+	if err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("upstream no longer has the picked %s", quote.List(unknown))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, pick := range picks {
+		if !pick.InPin && !slices.Contains(ids, pick.ID) {
+			ids = append(ids, pick.ID)
+		}
+	}
+	if ids, err = commits.InOrder(u.Side, ids); err != nil {
+		return nil, err
+	}
+	loaded, err := commits.Load(u.Side, ids)
+	return commits.Plain(loaded), err
+}
+
+// declinedInPin names a declined commit that the pin's inputs have, and that a pick would bring along, or is "".
+func declinedInPin(u *Upstream, generator *drift.Generator, picks []mirror.Commit) (failure string, err error) {
+	_, declined, err := commits.Noted(u.Side)
+	if err != nil {
+		return "", err
+	}
+	for _, c := range declined {
+		changed, err := object.Changed(c.Before, c.After, nil)
+		if err != nil {
+			return "", err
+		}
+		isWanted := slices.ContainsFunc(picks, func(pick mirror.Commit) bool { return pick.ID == c.ID })
+		if !isWanted && slices.ContainsFunc(changed, generator.Reads) {
+			return "its inputs have the declined " + object.Short(c.ID) + ", so generate by hand and record the output", nil
+		}
+	}
+	return "", nil
+}
+
+// withCommit merges a commit's changes to the inputs into a tree.
+func withCommit(tree drift.Snapshot, generator *drift.Generator, commit *mirror.Commit) (_ drift.Snapshot, failure string, err error) {
+	differences, err := object.Differences(commit.Before, commit.After)
+	if err != nil {
+		return tree, "", err
+	}
+	tree.Store = object.Either(tree.Store, commit.After.Store)
+	var edits []object.Edit
+	for _, d := range slices.DeleteFunc(differences, func(d object.Difference) bool { return !generator.Reads(d.Path) }) {
+		held, err := tree.BlobAt(d.Path)
+		if err != nil {
+			return tree, "", err
+		}
+		change := threeway.Change{Before: tree.BlobOf(d.Path, d.Before), After: tree.BlobOf(d.Path, d.After)}
+		merged, err := change.Merge(held, threeway.Options{})
+		if err != nil || !merged.IsClean() {
+			return tree, object.Short(commit.ID) + " does not merge into its input " + quote.Path(d.Path) + ", so pick the earlier commits too", err
+		}
+		edits = append(edits, merged.Edit(d.Path))
+	}
+	tree, err = tree.With(edits...)
+	return tree, "", err
+}

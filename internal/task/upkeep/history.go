@@ -1,0 +1,156 @@
+package upkeep
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/workspace"
+)
+
+// How many of a file's latest upstream commits are looked at: a share of the budget, within two bounds.
+const (
+	commitBudget  = 5000
+	fewestCommits = 20
+	mostCommits   = 200
+)
+
+// mostRenames is how many of the commits that added the files are searched for their earlier names.
+const mostRenames = 10
+
+func findLosses(side *workspace.Side, edits []*edit) error {
+	versions, err := latestChanges(side, edits)
+	if err != nil || len(versions) == 0 {
+		return err
+	}
+	pinned, err := side.Source.Commit(side.Commit)
+	if err != nil {
+		return err
+	}
+	in := side.Input
+	in.Upstream = pinned.Snapshot
+	in.Upstream.Store = object.Either(in.Upstream.Store, in.Downstream.Store)
+	in.Downstream.Store = object.Either(in.Downstream.Store, pinned.Store)
+	var wanted []object.File
+	for _, changes := range versions {
+		for _, change := range changes {
+			wanted = append(wanted, change.Before, change.After)
+		}
+	}
+	if err := object.Prefetch(in.Upstream, wanted); err != nil {
+		return err
+	}
+	return parallel.Each(len(edits), func(i int) error { return edits[i].findLost(&in, versions[edits[i].source]) })
+}
+
+// latestChanges returns the latest edits of each file along the pin's first parents, by upstream's path at the pin.
+func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Change, error) {
+	if err := side.Source.Reach(side.Commit); err != nil {
+		return nil, err
+	}
+	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases}
+	for _, e := range edits {
+		query.Paths = append(query.Paths, e.source)
+	}
+	slices.Sort(query.Paths)
+	query.Paths = slices.Compact(query.Paths)
+	most := min(max(commitBudget/len(edits), fewestCommits), mostCommits)
+	pasts, err := history.Files(side.Source, query, history.Bounds{Renames: mostRenames, Changes: most})
+	for path, past := range pasts {
+		pasts[path] = slices.DeleteFunc(past, func(change history.Change) bool { return !change.Before.IsRegular() || !change.After.IsRegular() })
+	}
+	maps.DeleteFunc(pasts, func(_ string, past []history.Change) bool { return len(past) == 0 })
+	return pasts, err
+}
+
+// commitOf returns the zero ID for a release's change, which nobody can decline.
+func commitOf(change history.Change) object.ID {
+	if change.Commit.StandIn {
+		return object.ID{}
+	}
+	return change.Commit.ID
+}
+
+func (e *edit) findLost(in *drift.Input, changes []history.Change) error {
+	undoing, err := e.undoing(in)
+	if errors.Is(err, object.ErrTooLarge) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		err := e.checkChange(in, undoing, change)
+		if err != nil && !errors.Is(err, object.ErrTooLarge) {
+			return err
+		}
+	}
+	return nil
+}
+
+// undoing compares the copy that was recorded with the one that is there now.
+func (e *edit) undoing(in *drift.Input) (*evidence.Undoing, error) {
+	recorded, err := in.Downstream.Content(e.old.Downstream)
+	if errors.Is(err, object.ErrMissing) || !e.old.Downstream.Exists() {
+		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
+	}
+	if err != nil {
+		return nil, err
+	}
+	copied, err := in.Downstream.Content(e.row.Downstream)
+	if err != nil {
+		return nil, err
+	}
+	carried, err := e.carried(in)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.NewUndoing(recorded, copied, carried), nil
+}
+
+func (e *edit) checkChange(in *drift.Input, undoing *evidence.Undoing, change history.Change) error {
+	before, err := in.ExpectedContent(e.row.Path, change.Before)
+	if err != nil {
+		return err
+	}
+	after, err := in.ExpectedContent(e.row.Path, change.After)
+	if err != nil {
+		return err
+	}
+	hunks, undone := undoing.Undoes(before, after)
+	e.noteLoss(change, hunks, undone && change.Before.Blob != change.After.Blob)
+	return nil
+}
+
+// carried returns the version of upstream's file that the new row says our copy has.
+func (e *edit) carried(in *drift.Input) ([]byte, error) {
+	if e.row.Kind == baseline.Deferred && e.row.Deferral.Base.IsRegular() {
+		return in.ExpectedContent(e.row.Path, e.row.Deferral.Base)
+	}
+	return in.ExpectedContent(e.row.Path, e.row.Upstream)
+}
+
+// noteLoss keeps a change whose lines, or whose mode, the edit takes back.
+func (e *edit) noteLoss(change history.Change, hunks []merge.Hunk, losesLines bool) {
+	before, after := change.Before.Mode, change.After.Mode
+	losesMode := before != after && e.old.Downstream.Mode == after && e.row.Downstream.Mode == before
+	if losesMode {
+		e.missing.Note = fmt.Sprintf("mode %s becomes %s", before, after)
+	}
+	if losesLines {
+		for _, hunk := range hunks {
+			e.missing.Hunks = append(e.missing.Hunks, hunk.Text)
+		}
+	}
+	if losesLines || losesMode {
+		e.lost = append(e.lost, change)
+	}
+}

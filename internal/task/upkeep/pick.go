@@ -1,0 +1,220 @@
+package upkeep
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// PickRequest says which upstream commits to carry, and how far to go.
+type PickRequest struct {
+	Workspace     workspace.Options
+	Revisions     []string // Commits, and ranges A..B.
+	Reason        string   // In place of each commit's subject.
+	DryRun        bool
+	Commit        bool // Make one commit for each.
+	AcceptLicence bool
+	Messages      io.Writer
+	Progress      io.Writer
+
+	continues bool // It goes on with a pick that stopped.
+	asOne     bool // That pick has staged several commits together, so they can only be committed together.
+}
+
+// Round is the pick of all the commits or, where each is committed, of one.
+type Round struct {
+	Commits []commits.Commit
+	*Result
+}
+
+// PickResult is how far a pick got.
+type PickResult struct {
+	Rounds []Round
+	Notes  []string
+}
+
+// Done reports whether nothing is left for a person to do.
+func (r *PickResult) Done() bool {
+	return !slices.ContainsFunc(r.Rounds, func(round Round) bool { return !round.Done() })
+}
+
+// picking is the part of a pick that one job carries.
+type picking struct {
+	commits []commits.Commit
+	later   []commits.Commit // They wait for jobs of their own.
+	reason  string
+}
+
+// Pick carries single commits ahead of the pin, each time as [Sync] does: it plans, judges, writes,
+// verifies and commits. It stops at the first that needs a person, and the same request goes on from there.
+func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*PickResult, error) {
+	result := &PickResult{}
+	request.Workspace.Pinned, request.Workspace.History = true, true
+	w, err := checkout.Workspace(request.Workspace)
+	if err != nil {
+		return result, err
+	}
+	sides, err := w.LoadAll()
+	if err != nil {
+		return result, err
+	}
+	side, named, err := commits.Named(sides, request.Revisions)
+	if err != nil {
+		return result, err
+	}
+	pending, err := checkout.Pending(w, side)
+	if err != nil {
+		return result, err
+	}
+	wanted, err := result.sift(w, side, pending, named)
+	if err != nil {
+		return result, err
+	}
+	each := SyncRequest{
+		Workspace: request.Workspace, DryRun: request.DryRun, Commit: request.Commit,
+		AcceptLicence: request.AcceptLicence, Messages: request.Messages, continues: request.continues,
+	}
+	each.Workspace.Name, each.Workspace.Parent = side.Scope.Name, w
+	perRound := len(wanted)
+	if request.Commit && !request.DryRun && !request.asOne {
+		perRound = 1
+	}
+	for i := 0; i < len(wanted); i += perRound {
+		if request.Progress != nil && perRound < len(wanted) {
+			fmt.Fprintf(request.Progress, "Picking commit %d of %d\r", i+1, len(wanted))
+		}
+		pick := &picking{commits: wanted[i : i+perRound], later: wanted[i+perRound:], reason: request.Reason}
+		j := &job{SyncRequest: each, checkout: checkout, result: &Result{}, pick: pick}
+		err := j.run(ctx, j.planPick)
+		result.Rounds = append(result.Rounds, Round{pick.commits, j.result})
+		if err != nil || !j.result.Done() {
+			return result, err
+		}
+	}
+	if request.DryRun {
+		return result, nil
+	}
+	return result, checkout.EndRange(side.Scope.Name)
+}
+
+// planPick is the planner of a pick.
+func (j *job) planPick(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
+	wanted := commits.Plain(j.pick.commits)
+	tools.History, tools.ConflictStyle = HistoryOf(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle)
+	return planFromStart(u.Input, u.pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Pick(in, tools, wanted, j.pick.reason) })
+}
+
+// sift returns the commits that there is something to pick of. Of those that a range names it passes some over, with a note.
+func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pending, named []commits.Commit) (wanted []commits.Commit, err error) {
+	judged, err := commits.Locate(side, named)
+	if err != nil {
+		return nil, err
+	}
+	done, err := pickedBefore(w, side, pending.Committed, named)
+	if err != nil {
+		return nil, err
+	}
+	inRows := commits.PicksIn(side.Baseline)
+	for i := range named {
+		c := &named[i]
+		// The pick itself may have deleted our only file of that commit.
+		isForeign := len(judged[i].Files) == 0 && !slices.Contains(inRows, object.Short(c.ID))
+		switch {
+		case c.IsMerge && !c.InRange:
+			return nil, commits.RefuseMerge(c, "pick")
+		case isForeign && !c.InRange && concernsMovedFile(side, c):
+			wanted = append(wanted, *c)
+		case isForeign && !c.InRange:
+			return nil, fmt.Errorf("%s touches no file that we hold, so there is nothing to pick; driftgate log lists the commits that do", c)
+		case isForeign:
+		case c.IsMerge:
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is a merge. Its commits are picked, and whatever it changed besides comes with a sync.", c))
+		case c.InRange && isDeclined(side.Baseline, c.ID):
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is declined, and stays out.", c))
+		case c.InRange && done[c.ID], c.InPin && judged[i].Content.Strong:
+			r.Notes = append(r.Notes, fmt.Sprintf("Our copy has %s already.", c))
+		default:
+			wanted = append(wanted, *c)
+		}
+	}
+	if len(wanted)+len(r.Notes) == 0 {
+		r.Notes = append(r.Notes, "No commit of that range touches a file that we hold.")
+	}
+	return wanted, nil
+}
+
+// concernsMovedFile reports whether a commit changes a file of ours that upstream has moved out of the maps.
+func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
+	plan, err := mirror.Pick(side.Input, mirror.Move{}, []mirror.Commit{c.Commit}, "")
+	return err == nil && len(plan.Steps) > 0
+}
+
+// pickedBefore returns those of a range's commits that HEAD has from an earlier pick.
+//
+// The rows cannot tell alone: a revert takes a reason away, and a commit may be only half picked.
+// So the content speaks too, as upstream had it at the last commit that a row or a message names.
+func pickedBefore(w *workspace.Workspace, side *workspace.Side, rows *baseline.Baseline, named []commits.Commit) (map[object.ID]bool, error) {
+	if !slices.ContainsFunc(named, func(c commits.Commit) bool { return c.InRange }) || w.Head.ID.IsZero() {
+		return map[object.ID]bool{}, nil
+	}
+	named, err := upToLastPick(w, rows, named)
+	if err != nil || len(named) == 0 {
+		return nil, err
+	}
+	then := *side
+	if last := &named[len(named)-1]; !last.InPin {
+		if then.Input, err = side.At(last.ID); err != nil {
+			return nil, err
+		}
+	}
+	then.Downstream.Root = w.Head.Root
+	judged, err := changes.Judge(&then, commits.IDs(named), changes.Options{})
+	done := map[object.ID]bool{}
+	for i, c := range judged {
+		done[c.ID] = !slices.ContainsFunc(c.Files, func(f changes.File) bool {
+			return f.State != changes.Carried && !rows.Record(f.Path).Why().HasPick(c.ID) && !onlyRenames(&named[i], f.Source)
+		})
+	}
+	return done, err
+}
+
+// onlyRenames reports whether a commit does no more to a file than to name it, which a patched copy does not follow.
+func onlyRenames(c *commits.Commit, source string) bool {
+	edits, _ := c.Edits() // The pick reports what cannot be read.
+	return slices.ContainsFunc(edits, func(e commits.Edit) bool { return e.To.Source == source && e.From.File == e.To.File })
+}
+
+// upToLastPick drops the commits that follow the last one which a row, or a message of ours, calls picked.
+func upToLastPick(w *workspace.Workspace, rows *baseline.Baseline, named []commits.Commit) ([]commits.Commit, error) {
+	ours, err := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Grep: `^\(cherry picked from commit `, Messages: true})
+	if err != nil {
+		return nil, err
+	}
+	trailers := map[string]bool{}
+	for _, commit := range ours {
+		for line := range strings.Lines(commit.Message) {
+			trailers[strings.TrimSpace(line)] = true
+		}
+	}
+	picks := commits.PicksIn(rows)
+	for i, c := range slices.Backward(named) {
+		if slices.Contains(picks, object.Short(c.ID)) || trailers[pickTrailer(c.ID)] {
+			return named[:i+1], nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,260 @@
+// Package upkeep keeps the copies and their baselines up to date. Start with [Sync], which brings upstream's changes into a working tree.
+//
+// [Pick] does the same for single commits, [Continue] finishes either after conflicts, and [Abort] undoes it.
+// [Record] writes down why our copies differ, [Decline] which upstream commits we do not want,
+// and [Refresh] what a person has carried by hand. The service, which has no working tree, calls [Plan] and [Planned.Tree].
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
+	"github.com/driftgate/driftgate/mirror"
+)
+
+// SyncRequest says what to sync, and how far to go.
+type SyncRequest struct {
+	Workspace     workspace.Options
+	DryRun        bool
+	Commit        bool
+	AllowRewind   bool
+	AcceptLicence bool
+	Choices       mirror.Choices // With paths as the user typed them.
+	Messages      io.Writer      // Gets the output of generators, verify commands and hooks.
+
+	continues bool // It goes on with what is under way.
+}
+
+// job is one pass through the stages: a sync, or one commit's worth of a pick.
+type job struct {
+	SyncRequest
+	checkout *task.Checkout
+	w        *workspace.Workspace
+	result   *Result
+	pick     *picking // Nil in a sync.
+}
+
+// planner plans for one upstream. Tools has the formatter, and the generators' outputs once they have run.
+type planner func(u *Upstream, tools mirror.Move) (mirror.Plan, error)
+
+// Sync syncs a working tree. The result says how far it got also when there is an error.
+func Sync(ctx context.Context, checkout *task.Checkout, request SyncRequest) (*Result, error) {
+	request.Workspace.AcceptOtherBytes = request.AllowRewind
+	j := &job{SyncRequest: request, checkout: checkout, result: &Result{}}
+	return j.result, j.run(ctx, j.planSync)
+}
+
+// run is a sync from start to end: plan, judge, guard, write, verify, commit.
+// Nothing in the working tree changes before write.
+func (j *job) run(ctx context.Context, plan planner) error {
+	upstreams, err := j.open()
+	if err != nil {
+		return err
+	}
+	if err := j.plan(upstreams, plan); err != nil {
+		return err
+	}
+	d, err := j.draft()
+	if err != nil {
+		return err
+	}
+	transaction, err := j.checkout.Begin(j.w.Head, d.changes)
+	if err != nil {
+		return err
+	}
+
+	guarded := make(chan error, 1)
+	go func() { guarded <- j.guard(d, transaction) }()
+	planned, err := j.judge(d)
+	if err := cmp.Or(err, <-guarded); err != nil {
+		return err
+	}
+	if j.result.stopAtNewLicence(j.AcceptLicence) || j.DryRun || d.isEmpty {
+		return nil
+	}
+
+	message := sync.OnceValues(j.message)
+	if err := j.write(d, transaction, planned, func() { _, _ = message() }); err != nil {
+		return err
+	}
+	if err := j.verify(ctx, d); err != nil {
+		return err
+	}
+	if !j.commits() {
+		return nil
+	}
+	text, err := message()
+	if err != nil {
+		return err
+	}
+	return j.commit(d, transaction, text)
+}
+
+// commits reports whether a commit is wanted, and nothing has stood in its way so far.
+func (j *job) commits() bool { return j.Commit && j.result.Done() }
+
+// status is how the index and the working tree differed from HEAD when the job began.
+func (j *job) status() git.Status { return j.result.Upstreams[0].pending.Status }
+
+// open reads the working tree, each upstream, and what is pending for it.
+func (j *job) open() (upstreams []*Upstream, err error) {
+	j.Workspace.History = true
+	if j.w, err = j.checkout.Workspace(j.Workspace); err != nil {
+		return nil, err
+	}
+	if j.Choices.Ours, err = j.w.Paths(j.Choices.Ours); err != nil {
+		return nil, err
+	}
+	if j.Choices.Theirs, err = j.w.Paths(j.Choices.Theirs); err != nil {
+		return nil, err
+	}
+	if operation := j.w.Repo.Operation(); operation != "" && j.Commit {
+		return nil, fmt.Errorf("a %s is in progress; finish or abort it before you use --commit", operation)
+	}
+	sides, err := j.w.LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	for _, side := range sides {
+		pending, err := j.checkout.Pending(j.w, side)
+		if err != nil {
+			return nil, err
+		}
+		upstreams = append(upstreams, &Upstream{Planned: Planned{Side: side}, pending: pending, finishes: pending.IsSync})
+	}
+	return upstreams, nil
+}
+
+// plan puts the upstreams and their plans into the result. If the plans ask for generators, it runs those and plans again.
+func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
+	tools := mirror.Move{Format: j.checkout.Formatter()}
+	for _, u := range upstreams {
+		if u.Plan, err = plan(u, tools); err != nil {
+			return err
+		}
+		j.result.Upstreams = append(j.result.Upstreams, u)
+	}
+	for _, path := range slices.Concat(j.Choices.Ours, j.Choices.Theirs) {
+		if !slices.ContainsFunc(upstreams, func(u *Upstream) bool { return u.concerns(path) }) {
+			j.result.Upstreams = nil
+			return fmt.Errorf("there is nothing to choose for %s; driftgate sync --dry-run lists the paths that are open", quote.Path(path))
+		}
+	}
+	if tools.Outputs, err = j.generate(); err != nil || len(tools.Outputs) == 0 {
+		return err
+	}
+	for _, u := range upstreams {
+		if !u.has(mirror.Generate) {
+			continue
+		}
+		if u.Plan, err = plan(u, tools); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// planSync is the planner of a sync.
+func (j *job) planSync(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
+	if j.continues {
+		u.Ref = cmp.Or(u.pending.Command().Ref, u.Ref) // The name that led to the pin.
+	}
+	if err := j.refuseUncommittedOriginals(u.Scope); err != nil {
+		return mirror.Plan{}, err
+	}
+	planned, err := Plan(j.w, u.Side, u.pending, j.AllowRewind, j.Choices, tools)
+	if err != nil {
+		return mirror.Plan{}, j.w.About(u.Scope, err)
+	}
+	return planned.Plan, nil
+}
+
+// planFromStart plans from [worktree.Start], so that a rerun after a crash makes the same plan.
+// If a row has changed since HEAD, it uses the file on disk, unless the plan from HEAD gives that very file.
+// Without pending, the input's downstream is a commit.
+func planFromStart(in drift.Input, pending *worktree.Pending, plan func(drift.Input) (mirror.Plan, error)) (mirror.Plan, error) {
+	in.AllowEmpty = true // The gate on the planned tree refuses an empty map.
+	if pending == nil {
+		return plan(in)
+	}
+	start, err := pending.Start()
+	if err != nil {
+		return mirror.Plan{}, err
+	}
+	in.Downstream = start.Snapshot
+	first, err := plan(in)
+	if err != nil {
+		return mirror.Plan{}, err
+	}
+	onDisk := start.RowMoved
+	// A row must not advance on HEAD's copy alone. The file on disk may have
+	// lost the change, and where edits are allowed, the gate would never say so.
+	for i := range first.Steps {
+		step := &first.Steps[i]
+		if file, isEdited := start.Edited[step.Path]; isEdited && in.Scope.AllowsEdits() && step.Action == mirror.UpdateRow && !step.Writes {
+			onDisk[step.Path] = file
+		}
+	}
+	if len(onDisk) == 0 {
+		return first, nil
+	}
+	for _, change := range changesOf(&first) {
+		file := onDisk[change.Path]
+		isItsConflict := file.Exists() && slices.Contains(change.Disposable, file)
+		if file == change.File || isItsConflict {
+			delete(onDisk, change.Path)
+		}
+	}
+	if len(onDisk) == 0 {
+		return first, nil
+	}
+	var edits []object.Edit
+	for path, file := range onDisk {
+		edits = append(edits, object.Edit{Path: path, File: file})
+	}
+	if in.Downstream, err = start.With(edits...); err != nil {
+		return mirror.Plan{}, err
+	}
+	return plan(in)
+}
+
+// judge has the gate look at the working tree as it will be or, where a commit is wanted, at that commit. It returns that tree.
+func (j *job) judge(d *draft) (drift.Snapshot, error) {
+	upstreams := j.result.Upstreams
+	plans := make([]task.Planned, len(upstreams))
+	for i, u := range upstreams {
+		plan := u.Plan
+		plan.Baseline = cmp.Or(d.rows, plan.Baseline)
+		plans[i] = task.Planned{Input: u.Input, Plan: &plan}
+		plans[i].Input.Unmerged = u.unmergedAfter()
+		if j.Commit {
+			plans[i].Input.Downstream.Root = j.w.Head.Root
+		}
+	}
+	var further []object.Edit
+	if j.Commit {
+		further = d.earlier
+	}
+	verdicts, planned, err := task.JudgePlans(plans, further...)
+	if err != nil {
+		return planned, err
+	}
+	for i, u := range upstreams {
+		u.Gate = verdicts[i]
+		if u.Gate.Err != nil {
+			return planned, j.w.About(u.Scope, u.Gate.Err)
+		}
+	}
+	return planned, nil
+}
