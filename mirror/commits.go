@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
@@ -46,7 +47,7 @@ func commitIDs(changes []commitChange) []baseline.ID {
 // Upstream may have had another name for a file then. So a change is matched first by path, then by what
 // history says of the commit's paths, and last by content, among the files whose paths did not exist then.
 func matchChanges(upstream drift.Snapshot, c *Commit, files []*file) (found map[*file]commitChange, others []commitChange, err error) {
-	changes, err := rename.Changes(c.Before, c.After)
+	changes, err := history.Diff(c.Before, c.After)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading upstream's %s: %w", object.Short(c.ID), err)
 	}
@@ -58,8 +59,8 @@ func matchChanges(upstream drift.Snapshot, c *Commit, files []*file) (found map[
 		}
 	}
 	found = map[*file]commitChange{}
-	for _, ends := range changes {
-		change := commitChange{c, ends.From, ends.To}
+	for _, diff := range changes {
+		change := commitChange{c, rename.End{Source: diff.OldPath(), File: diff.Before}, rename.End{Source: diff.Path, File: diff.After}}
 		holders := slices.Concat(bySource[change.from.Source], bySource[change.to.Source])
 		for _, f := range holders {
 			found[f] = change

@@ -22,6 +22,12 @@ type Commit struct {
 	InRange bool // A range named it, and not the person.
 }
 
+// Edits returns the files that a commit changes or renames.
+func (c *Commit) Edits() ([]history.Change, error) {
+	changes, err := history.Diff(c.Before, c.After)
+	return slices.DeleteFunc(changes, func(change history.Change) bool { return !change.Before.Exists() || !change.After.Exists() }), err
+}
+
 // Load reads commits, in the order given.
 func Load(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 	if len(ids) == 0 {

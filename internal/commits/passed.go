@@ -18,7 +18,8 @@ import (
 func PassedOver(side *workspace.Side, paths []drift.Path, outcome drift.Input) (lost []mirror.Lost, err error) {
 	ours := map[string]string{} // By each of upstream's names.
 	for _, p := range paths {
-		if ours[p.Source] = p.Name; !side.HasHistory() && p.HasOriginal() {
+		ours[p.Source] = p.Name
+		if !side.HasHistory() && p.HasOriginal() {
 			lost = append(lost, mirror.Lost{Path: p.Name, Source: p.Source})
 		}
 	}
@@ -60,44 +61,52 @@ func listPassed(side *workspace.Side, dropping []drift.Path, ours map[string]str
 	if err != nil {
 		return nil, err
 	}
-	oldest := map[string]object.ID{}
-	for _, entry := range entries {
-		for _, source := range entry.Paths() {
-			oldest[source] = entry.ID
-		}
-	}
-	for _, p := range dropping {
-		earlier, err := listBeforeRename(side, p, oldest[p.Source], ours)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, earlier...)
-	}
-	return entries, nil
+	earlier, err := listBeforeRenames(side, dropping, entries, ours)
+	return append(entries, earlier...), err
 }
 
-// listBeforeRename goes on where the oldest commit that was listed for a path only gave it its name.
-func listBeforeRename(side *workspace.Side, p drift.Path, oldest object.ID, ours map[string]string) ([]*history.Commit, error) {
-	base := p.Record().Base
-	if oldest.IsZero() || !base.Exists() {
+// listBeforeRenames continues a listing for the files whose merge base is from before they got their names.
+func listBeforeRenames(side *workspace.Side, dropping []drift.Path, listed []*history.Commit, ours map[string]string) ([]*history.Commit, error) {
+	const renamesPerFile = 10
+	if len(listed) == 0 {
 		return nil, nil
 	}
 	atPin, err := side.Source.Commit(side.Baseline.Pin())
 	if err != nil {
 		return nil, err
 	}
-	if pinned, err := atPin.File(p.Source); err != nil || pinned == base {
+	query := history.Query{From: []object.ID{side.Commit}}
+	for _, p := range dropping {
+		pinned, err := atPin.File(p.Source)
+		if err != nil {
+			return nil, err
+		}
+		if base := p.Record().Base; base.Exists() && base != pinned && p.HasOriginal() {
+			query.Paths = append(query.Paths, p.Source)
+		}
+	}
+	pasts, err := history.Files(side.Source, query, history.Bounds{Renames: renamesPerFile * len(query.Paths)})
+	if err != nil {
 		return nil, err
 	}
-	renames, parent, err := Renames(side, oldest)
-	renamed, found := renames[p.Source]
-	if err != nil || !found || renamed.From.File == base {
-		return nil, err
+	isListed := map[object.ID]bool{}
+	for _, commit := range listed {
+		isListed[commit.ID] = true
 	}
-	before := *side
-	before.Commit, before.Baseline = parent, side.Baseline.WithHead(parent, "")
-	ours[renamed.From.Source], p.Source = ours[p.Source], renamed.From.Source
-	return listPassed(&before, []drift.Path{p}, ours)
+	var earlier []*history.Commit
+	for _, p := range dropping {
+		for _, change := range pasts[p.Source] {
+			if change.Path == p.Source && isListed[change.Commit.ID] {
+				continue
+			}
+			if change.After == p.Record().Base {
+				break
+			}
+			ours[change.Path] = ours[p.Source]
+			earlier = append(earlier, &history.Commit{ID: change.Commit.ID, Changes: []history.Change{change}})
+		}
+	}
+	return earlier, nil
 }
 
 func judgePassed(side *workspace.Side, outcome drift.Input, dropping []drift.Path, ours map[string]string) ([]passed, error) {

@@ -8,7 +8,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
@@ -31,11 +30,11 @@ func Picked(side *workspace.Side, abbreviated, path string) (mirror.FileChange, 
 		return mirror.FileChange{}, err
 	}
 	c := &all[0]
-	changes, err := rename.Changes(c.Before, c.After)
+	changes, err := history.Diff(c.Before, c.After)
 	for _, change := range changes {
-		for _, source := range []string{change.To.Source, change.From.Source} {
+		for _, source := range []string{change.Path, change.OldPath()} {
 			if slices.Contains(c.Copies[source], path) || slices.Contains(side.Scope.Places(source), path) {
-				return mirror.FileChange{ID: c.ID, Subject: c.Subject, Source: source, Before: change.From.File, After: change.To.File}, nil
+				return mirror.FileChange{ID: c.ID, Subject: c.Subject, Source: source, Before: change.Before, After: change.After}, nil
 			}
 		}
 	}
@@ -128,13 +127,12 @@ func theirVersions(side *workspace.Side, sources []string) (map[string][]drift.F
 }
 
 func versionsIn(past history.History, tip object.ID, paths []string) (map[string][]drift.File, error) {
-	commits, err := past.Log(history.Query{
-		From: []object.ID{tip}, Paths: paths, Walk: history.FirstParents, Changes: true, StandIns: history.TaggedReleases | history.PinnedReleases,
-	})
+	query := history.Query{From: []object.ID{tip}, Paths: paths, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases}
+	pasts, err := history.Files(past, query, history.Bounds{})
 	versions := map[string][]drift.File{}
-	for _, commit := range slices.Backward(commits) {
-		for _, change := range commit.Changes {
-			versions[change.Path] = append(versions[change.Path], change.After)
+	for path, changes := range pasts {
+		for _, change := range slices.Backward(changes) {
+			versions[path] = append(versions[path], change.After)
 		}
 	}
 	return versions, err

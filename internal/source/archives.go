@@ -64,7 +64,16 @@ func OpenArchives(ctx context.Context, scope *drift.Scope, format object.Format,
 }
 
 // Learn tells the source the version behind a baseline's pin, which a cold cache needs.
-func (a *Archives) Learn(release baseline.Archive) {
+func (a *Archives) Learn(rows LazyBaseline) error {
+	pinned, err := rows()
+	if err != nil {
+		return err
+	}
+	a.learn(pinned.Archive())
+	return nil
+}
+
+func (a *Archives) learn(release baseline.Archive) {
 	if release == (baseline.Archive{}) {
 		return
 	}
@@ -75,7 +84,7 @@ func (a *Archives) Learn(release baseline.Archive) {
 
 // Pinned returns the archive that a baseline names.
 func (a *Archives) Pinned(pin object.ID, release baseline.Archive) (history.Commit, error) {
-	a.Learn(release)
+	a.learn(release)
 	return a.Commit(pin)
 }
 
@@ -170,8 +179,13 @@ func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
 	return commit, nil
 }
 
-// RefuseMislabelled is for a release whose version and bytes do not both agree with the pinned one's, or both differ.
-func (a *Archives) RefuseMislabelled(pinned, now baseline.Archive) error {
+// RefuseMislabelled refuses other bytes under the pinned version, and the pinned bytes under another.
+func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
+	saved, err := rows()
+	if err != nil {
+		return err
+	}
+	pinned, now := saved.Archive(), a.Release(id)
 	isSameVersion, isSameFile := now.Version == pinned.Version, now.SHA256 == pinned.SHA256
 	// Such a location gives the same file whatever ref says, and the baseline would claim an update.
 	ignoresRef := Location(a.template, now) == a.template && now.Version != a.fileName()
@@ -229,6 +243,9 @@ func (a *Archives) JudgeMove(move Move) (MoveVerdict, error) {
 	}
 	return verdict, err
 }
+
+// ForDownstream returns the same archives.
+func (a *Archives) ForDownstream(history.Commit) Source { return a }
 
 // Close releases the cache.
 func (a *Archives) Close() { a.cache.Close() }

@@ -25,6 +25,7 @@ func IsNoPin(id object.ID) bool { return !id.IsZero() && id == NoPin(object.Form
 
 type itself struct {
 	withoutGraph
+	withoutReleases
 	snapshot   object.Snapshot
 	downstream history.History
 	head       history.Commit
@@ -84,10 +85,13 @@ func (itself) NeedCommits() error {
 	return fmt.Errorf("a copy within the repository %w of its own; git log on its original shows the commits", ErrNoHistory)
 }
 
+func (i itself) ForDownstream(commit history.Commit) Source {
+	return Itself(commit.Snapshot, i.downstream, commit)
+}
+
 func (i itself) JudgeMove(move Move) (MoveVerdict, error) { return judgeByVersions(i, move) }
 
 func (itself) IsAncestor(a, b object.ID) (bool, error)     { return a == b, nil }
-func (itself) Release(object.ID) baseline.Archive          { return baseline.Archive{} }
 func (itself) Tags() ([]string, error)                     { return nil, nil }
 func (itself) DateTags([]string) map[string]history.Commit { return nil }
 func (itself) Close()                                      {}

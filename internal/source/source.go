@@ -35,6 +35,12 @@ type Source interface {
 	Pinned(pin object.ID, release baseline.Archive) (history.Commit, error)
 	// Release returns the archive behind a version's id, or the zero Archive if there is none.
 	Release(id object.ID) baseline.Archive
+	// Learn tells the source what a baseline knows of its pin. It comes before the first Resolve.
+	Learn(rows LazyBaseline) error
+	// RefuseMislabelled fails for a version that contradicts what a baseline knows of its pin.
+	RefuseMislabelled(id object.ID, rows LazyBaseline) error
+	// ForDownstream returns the source as another commit of the downstream sees it.
+	ForDownstream(commit history.Commit) Source
 	// JudgeMove says what a pin would lose by going from one version to another.
 	JudgeMove(move Move) (MoveVerdict, error)
 
@@ -47,6 +53,9 @@ type Source interface {
 	Close()
 	String() string
 }
+
+// LazyBaseline gives a baseline that may still be loading. A source that has no use for it does not wait.
+type LazyBaseline func() (*baseline.Baseline, error)
 
 // Options says how a source is opened.
 type Options struct {
@@ -78,10 +87,10 @@ func Open(ctx context.Context, location string, options Options) (Source, error)
 }
 
 // Local returns a git repository on disk as a source. It is read in place.
-func Local(repo *git.Repo) Source { return gitSource{repo} }
+func Local(repo *git.Repo) Source { return gitSource{repository: repo} }
 
 // Remote returns a git repository behind a URL as a source. It is read through a cache.
-func Remote(repo *git.Remote) Source { return gitSource{repo} }
+func Remote(repo *git.Remote) Source { return gitSource{repository: repo} }
 
 // repository is what a [git.Repo] and a [git.Remote] both do.
 type repository interface {
@@ -94,10 +103,13 @@ type repository interface {
 	String() string
 }
 
-type gitSource struct{ repository }
+type gitSource struct {
+	repository
+	withoutReleases
+}
 
-func (gitSource) NeedCommits() error                 { return nil }
-func (gitSource) Release(object.ID) baseline.Archive { return baseline.Archive{} }
+func (gitSource) NeedCommits() error                    { return nil }
+func (g gitSource) ForDownstream(history.Commit) Source { return g }
 
 func (g gitSource) Pinned(pin object.ID, release baseline.Archive) (history.Commit, error) {
 	return pinnedCommit(g, pin, release)
@@ -110,6 +122,13 @@ func pinnedCommit(h history.History, pin object.ID, release baseline.Archive) (h
 	}
 	return h.Commit(pin)
 }
+
+// withoutReleases is the part of [Source] for one that has no archives.
+type withoutReleases struct{}
+
+func (withoutReleases) Release(object.ID) baseline.Archive              { return baseline.Archive{} }
+func (withoutReleases) Learn(LazyBaseline) error                        { return nil }
+func (withoutReleases) RefuseMislabelled(object.ID, LazyBaseline) error { return nil }
 
 // withoutGraph is the part of [history.History] for a source whose versions have no branches, and need no fetch.
 type withoutGraph struct{}

@@ -136,23 +136,12 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 
 // target returns the upstream commit that the options choose, and its name.
 func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
-	if archives, isArchive := src.(*source.Archives); isArchive {
-		return w.targetArchive(archives, scope, rows)
-	}
-	return w.targetCommit(src, scope, rows)
-}
-
-// targetArchive refuses other bytes under the pinned version, and the pinned bytes under another.
-func (w *Workspace) targetArchive(src *source.Archives, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
-	pinned, err := rows()
-	if err != nil {
+	if err := src.Learn(rows); err != nil {
 		return git.Commit{}, "", err
 	}
-	src.Learn(pinned.Archive())
 	commit, name, err := w.targetCommit(src, scope, rows)
-	old, now := pinned.Archive(), src.Release(commit.ID)
 	if err == nil && !w.options.AcceptOtherBytes {
-		err = src.RefuseMislabelled(old, now)
+		err = src.RefuseMislabelled(commit.ID, rows)
 	}
 	return commit, name, err
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -209,9 +209,9 @@ func linesNotOurs(side *workspace.Side, change *Contribution, noted []commits.Co
 		}
 		for _, e := range edits {
 			if isPicked {
-				err = n.add(n.picked, c.After, e.From.File, e.To.File)
+				err = n.add(n.picked, c.After, e.Before, e.After)
 			} else {
-				err = n.add(n.reversed, c.After, e.To.File, e.From.File)
+				err = n.add(n.reversed, c.After, e.After, e.Before)
 			}
 			if err != nil {
 				return n, err
@@ -222,7 +222,7 @@ func linesNotOurs(side *workspace.Side, change *Contribution, noted []commits.Co
 }
 
 // changesTo returns a commit's change to a file. If the file had another name then, any of its edits may be that one.
-func changesTo(source string, c *commits.Commit) ([]commits.Edit, error) {
+func changesTo(source string, c *commits.Commit) ([]history.Change, error) {
 	before, err := c.Before.File(source)
 	if err != nil {
 		return nil, err
@@ -231,7 +231,7 @@ func changesTo(source string, c *commits.Commit) ([]commits.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := []commits.Edit{{From: rename.End{File: before}, To: rename.End{File: after}}}
+	own := []history.Change{{Before: before, After: after}}
 	switch {
 	case before.Exists() && before == after:
 		return nil, nil
@@ -242,7 +242,7 @@ func changesTo(source string, c *commits.Commit) ([]commits.Edit, error) {
 	if before == after {
 		return all, err
 	}
-	if i := slices.IndexFunc(all, func(e commits.Edit) bool { return e.From.Source == source || e.To.Source == source }); i >= 0 {
+	if i := slices.IndexFunc(all, func(e history.Change) bool { return e.OldPath() == source || e.Path == source }); i >= 0 {
 		return all[i : i+1], err
 	}
 	return own, err

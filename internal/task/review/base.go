@@ -11,7 +11,6 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -150,10 +149,7 @@ func (b *base) input(side *workspace.Side) (*drift.Input, error) {
 	if in.Rivals, err = b.workspace.Overlapping(in.Scope); err != nil {
 		return nil, err
 	}
-	src := side.Source
-	if in.Scope.SameRepository {
-		src = source.Itself(b.commit.Snapshot, b.workspace.Repo, b.commit)
-	}
+	src := side.Source.ForDownstream(b.commit)
 	if atPin, err := workspace.PinOf(src, in.Baseline); err == nil {
 		in.Upstream, in.Commit, in.Archive = atPin.Snapshot, atPin.ID, in.Baseline.Archive()
 	} else if !errors.Is(err, git.ErrNoRevision) {

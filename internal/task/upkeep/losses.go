@@ -20,9 +20,6 @@ func HistoryOf(side *workspace.Side) mirror.History { return sideHistory{side} }
 type sideHistory struct{ side *workspace.Side }
 
 func (h sideHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
-	if !h.side.HasHistory() {
-		return drift.Snapshot{}, nil
-	}
 	pin := h.side.Baseline.Pin()
 	if _, err := h.side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {
 		return drift.Snapshot{}, nil
@@ -31,11 +28,10 @@ func (h sideHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
 	if len(deletions) == 0 {
 		return drift.Snapshot{}, err
 	}
-	parent, err := h.side.Source.Resolve(deletions[0].ID.String() + "^")
-	if errors.Is(err, git.ErrNoRevision) {
-		err = nil
+	if len(deletions[0].Parents) == 0 {
+		return drift.Snapshot{}, nil
 	}
-	return parent.Snapshot, err
+	return history.Before(h.side.Source, deletions[0])
 }
 
 func (h sideHistory) Picked(commit, path string) (mirror.FileChange, error) {

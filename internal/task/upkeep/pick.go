@@ -195,7 +195,7 @@ func pickedBefore(w *workspace.Workspace, side *workspace.Side, rows *baseline.B
 // onlyRenames reports whether a commit does no more to a file than to name it, which a patched copy does not follow.
 func onlyRenames(c *commits.Commit, source string) bool {
 	edits, _ := c.Edits() // The pick reports what cannot be read.
-	return slices.ContainsFunc(edits, func(e commits.Edit) bool { return e.To.Source == source && e.From.File == e.To.File })
+	return slices.ContainsFunc(edits, func(e history.Change) bool { return e.Path == source && e.Before == e.After })
 }
 
 // upToLastPick drops the commits that follow the last one which a row, or a message of ours, calls picked.
