@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/driftgate/driftgate/internal/git/odb"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -51,10 +52,10 @@ func (r *Repo) CommitText(id object.ID) (string, error) {
 }
 
 // StoreCommit writes a commit whose tree the repository holds. No ref moves.
-func (r *Repo) StoreCommit(c *NewCommit) (Commit, error) {
+func (r *Repo) StoreCommit(c *NewCommit) (history.Commit, error) {
 	text := c.Text()
 	if err := r.git("hash-object", "-t", "commit", "-w", "--stdin").input(text).run(); err != nil {
-		return Commit{}, err
+		return history.Commit{}, err
 	}
 	return r.Commit(r.Format.Sum("commit", []byte(text)))
 }

@@ -25,13 +25,10 @@ import (
 // ErrNoRevision marks a name that stands for no commit.
 var ErrNoRevision = errors.New("no such commit, branch or tag")
 
-// Commit is the one commit type of the program.
-type Commit = history.Commit
-
 // Resolve returns the commit that a ref, an id or any other revision names.
-func (r *Repo) Resolve(revision string) (Commit, error) {
+func (r *Repo) Resolve(revision string) (history.Commit, error) {
 	if revision == "" || revision[0] == '-' || quote.Line(revision) != revision {
-		return Commit{}, r.unknown(revision)
+		return history.Commit{}, r.unknown(revision)
 	}
 	id, ok := object.ParseID(revision)
 	if ok {
@@ -42,7 +39,7 @@ func (r *Repo) Resolve(revision string) (Commit, error) {
 		id, err = r.revParse(revision)
 	}
 	if err != nil {
-		return Commit{}, err
+		return history.Commit{}, err
 	}
 	return r.Commit(id)
 }
@@ -64,15 +61,15 @@ func (r *Repo) revParse(revision string) (object.ID, error) {
 }
 
 // Commit reads a commit, or the commit behind a tag.
-func (r *Repo) Commit(id object.ID) (Commit, error) {
+func (r *Repo) Commit(id object.ID) (history.Commit, error) {
 	if object.FormatOf(id) != r.Format {
-		return Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), r, r.Format)
+		return history.Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), r, r.Format)
 	}
 	commit, tree, err := r.peel(id)
 	if errors.Is(err, object.ErrMissing) {
 		err = fmt.Errorf("%w as %s in %s; fetch it there (git fetch --unshallow, in a shallow clone)", ErrNoRevision, id, r)
 	}
-	return Commit{ID: commit, Snapshot: object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
+	return history.Commit{ID: commit, Snapshot: object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
 }
 
 func (r *Repo) peel(id object.ID) (commit, tree object.ID, err error) {
@@ -103,10 +100,10 @@ func (r *Repo) peel(id object.ID) (commit, tree object.ID, err error) {
 }
 
 // Head returns the checked-out commit. On a branch without commits, its ID is zero and it has no files.
-func (r *Repo) Head() (Commit, error) {
+func (r *Repo) Head() (history.Commit, error) {
 	id, err := r.ref("HEAD")
 	if err != nil || id.IsZero() {
-		return Commit{Snapshot: object.Snapshot{Store: r, Format: r.Format}}, err
+		return history.Commit{Snapshot: object.Snapshot{Store: r, Format: r.Format}}, err
 	}
 	return r.Commit(id)
 }
@@ -238,12 +235,12 @@ func (r *Repo) Tags() (names []string, err error) {
 }
 
 // DateTags returns the commits of some tags, with their dates. It leaves out those that cannot be read.
-func (r *Repo) DateTags(names []string) map[string]Commit {
+func (r *Repo) DateTags(names []string) map[string]history.Commit {
 	return r.dateEach(names, func(name string) string { return "refs/tags/" + name })
 }
 
 // DateTags is [Repo.DateTags], and fetches the commits in one batch.
-func (rm *Remote) DateTags(names []string) map[string]Commit {
+func (rm *Remote) DateTags(names []string) map[string]history.Commit {
 	refs, _ := rm.Refs() // Without them, no tag can be read.
 	var ids []object.ID
 	for _, name := range names {
@@ -257,8 +254,8 @@ func (rm *Remote) DateTags(names []string) map[string]Commit {
 	return rm.cache.dateEach(names, func(name string) string { return refs["refs/tags/"+name].String() })
 }
 
-func (r *Repo) dateEach(names []string, revision func(name string) string) map[string]Commit {
-	dated := map[string]Commit{}
+func (r *Repo) dateEach(names []string, revision func(name string) string) map[string]history.Commit {
+	dated := map[string]history.Commit{}
 	for _, name := range names {
 		commit, err := r.Resolve(revision(name))
 		if err != nil {

@@ -144,7 +144,7 @@ func (rm *Remote) Branch() (string, error) {
 }
 
 // Resolve returns the commit that a name stands for on the server now, and fetches it if it is new.
-func (rm *Remote) Resolve(revision string) (Commit, error) {
+func (rm *Remote) Resolve(revision string) (history.Commit, error) {
 	if id, ok := object.ParseID(revision); ok {
 		return rm.Commit(id)
 	}
@@ -153,12 +153,12 @@ func (rm *Remote) Resolve(revision string) (Commit, error) {
 		refs, err = rm.list(revision)
 	}
 	if err != nil {
-		return Commit{}, err
+		return history.Commit{}, err
 	}
 	id, err := chooseRef(revision, func(full string) (object.ID, error) { return refs[full], nil })
 	switch {
 	case err != nil:
-		return Commit{}, err
+		return history.Commit{}, err
 	case !id.IsZero():
 		return rm.Commit(id)
 	}
@@ -166,25 +166,25 @@ func (rm *Remote) Resolve(revision string) (Commit, error) {
 }
 
 // resolveInHistory handles what is not a ref: a short id, or steps back from one such as v1.2~3.
-func (rm *Remote) resolveInHistory(revision string) (Commit, error) {
+func (rm *Remote) resolveInHistory(revision string) (history.Commit, error) {
 	cut := strings.IndexAny(revision, "~^")
 	isShortID := len(revision) >= 7 && strings.Trim(revision, "0123456789abcdef") == ""
 	if cut < 1 && !isShortID {
-		return Commit{}, fmt.Errorf("%w as %s at %s; git ls-remote lists those that it has", ErrNoRevision, quote.Always(revision), rm)
+		return history.Commit{}, fmt.Errorf("%w as %s at %s; git ls-remote lists those that it has", ErrNoRevision, quote.Always(revision), rm)
 	}
 	rm.deepen()
 	if isShortID {
 		if _, err := rm.Everything(); err != nil {
-			return Commit{}, err
+			return history.Commit{}, err
 		}
 		if rm.cache == nil {
-			return Commit{}, fmt.Errorf("%w as %s at %s, which is empty", ErrNoRevision, revision, rm)
+			return history.Commit{}, fmt.Errorf("%w as %s at %s, which is empty", ErrNoRevision, revision, rm)
 		}
 		return rm.cache.Resolve(revision)
 	}
 	start, err := rm.Resolve(revision[:cut])
 	if err != nil {
-		return Commit{}, err
+		return history.Commit{}, err
 	}
 	return rm.cache.Resolve(start.ID.String() + revision[cut:])
 }
@@ -210,29 +210,29 @@ func (rm *Remote) Prefetch(ids []object.ID) {
 }
 
 // Commit returns a commit by its id, from the cache if it is there.
-func (rm *Remote) Commit(id object.ID) (Commit, error) {
+func (rm *Remote) Commit(id object.ID) (history.Commit, error) {
 	err := rm.ensure(id)
 	if err == nil {
 		return rm.cache.Commit(id)
 	}
 	if _, listErr := rm.Refs(); listErr != nil {
-		return Commit{}, listErr
+		return history.Commit{}, listErr
 	}
 	for _, advertised := range rm.refs {
 		if advertised == id {
-			return Commit{}, err
+			return history.Commit{}, err
 		}
 		if object.FormatOf(advertised) != object.FormatOf(id) {
-			return Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), rm, object.FormatOf(advertised))
+			return history.Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), rm, object.FormatOf(advertised))
 		}
 	}
 	// Some servers hand out only what a ref points to. The commit may be in their history.
 	rm.deepen()
 	if _, err := rm.Everything(); err != nil {
-		return Commit{}, err
+		return history.Commit{}, err
 	}
 	if rm.cache == nil || !rm.cache.Has(id) {
-		return Commit{}, fmt.Errorf("%w as %s at %s; its history may have been rewritten", ErrNoRevision, id, rm)
+		return history.Commit{}, fmt.Errorf("%w as %s at %s; its history may have been rewritten", ErrNoRevision, id, rm)
 	}
 	return rm.cache.Commit(id)
 }

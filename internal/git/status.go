@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -110,7 +111,7 @@ func listedFile(mode, id string) object.File {
 }
 
 // Staged lists the paths at which the index differs from a commit.
-func (r *Repo) Staged(head Commit) ([]Change, error) {
+func (r *Repo) Staged(head history.Commit) ([]Change, error) {
 	tree := head.Root
 	if tree.IsZero() {
 		tree = r.Format.Sum("tree", nil)

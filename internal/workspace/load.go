@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -135,9 +135,9 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 }
 
 // target returns the upstream commit that the options choose, and its name.
-func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
+func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (history.Commit, string, error) {
 	if err := src.Learn(rows); err != nil {
-		return git.Commit{}, "", err
+		return history.Commit{}, "", err
 	}
 	commit, name, err := w.targetCommit(src, scope, rows)
 	if err == nil && !w.options.AcceptOtherBytes {
@@ -146,20 +146,20 @@ func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*
 	return commit, name, err
 }
 
-func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (git.Commit, string, error) {
+func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (history.Commit, string, error) {
 	prefersPin := w.options.PreferPin && w.options.Ref == ""
 	if !w.options.Pinned && !prefersPin {
 		return w.tracked(src, scope)
 	}
 	pinned, err := rows()
 	if err != nil {
-		return git.Commit{}, "", err
+		return history.Commit{}, "", err
 	}
 	if prefersPin && pinned.TwoColumn() {
 		return w.tracked(src, scope)
 	}
 	if err := NeedPin(scope, pinned); err != nil {
-		return git.Commit{}, "", err
+		return history.Commit{}, "", err
 	}
 	commit, err := PinOf(src, pinned)
 	if err != nil {
@@ -169,12 +169,12 @@ func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows fun
 }
 
 // PinOf returns the version that a baseline is pinned to. Its error is a [git.ErrNoRevision] if that is gone.
-func PinOf(src source.Source, rows *baseline.Baseline) (git.Commit, error) {
+func PinOf(src source.Source, rows *baseline.Baseline) (history.Commit, error) {
 	return src.Pinned(rows.Pin(), rows.Archive())
 }
 
 // tracked is [source.Tracked], with a warning where that may not be what the user means to follow.
-func (w *Workspace) tracked(src source.Source, scope *drift.Scope) (git.Commit, string, error) {
+func (w *Workspace) tracked(src source.Source, scope *drift.Scope) (history.Commit, string, error) {
 	commit, name, err := source.Tracked(src, scope)
 	if err == nil {
 		w.warnOfOddTags(src, scope, name)
@@ -192,7 +192,7 @@ func NeedPin(scope *drift.Scope, rows *baseline.Baseline) error {
 }
 
 // On returns the side's input with another upstream commit.
-func (s *Side) On(commit git.Commit) (drift.Input, error) {
+func (s *Side) On(commit history.Commit) (drift.Input, error) {
 	in, err := s.preload(commit)
 	if err != nil {
 		return in, err
@@ -201,7 +201,7 @@ func (s *Side) On(commit git.Commit) (drift.Input, error) {
 	return in, err
 }
 
-func (s *Side) preload(commit git.Commit) (drift.Input, error) {
+func (s *Side) preload(commit history.Commit) (drift.Input, error) {
 	in := s.Input
 	in.Upstream, in.Commit, in.Ref = commit.Snapshot, commit.ID, object.Short(commit.ID)
 	in.Archive = s.Source.Release(commit.ID)

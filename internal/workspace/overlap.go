@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/source"
 )
 
@@ -39,7 +39,7 @@ func (w *Workspace) overlapping(scope *drift.Scope, needsTree bool) (loaded drif
 	if err != nil {
 		return loaded, err
 	}
-	var commit git.Commit
+	var commit history.Commit
 	if loaded.Baseline == nil {
 		commit, _, err = source.Tracked(src, scope)
 	} else {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -53,7 +54,7 @@ type Options struct {
 // Workspace is an open downstream snapshot with its config.
 type Workspace struct {
 	Repo       *git.Repo
-	Head       git.Commit     // The snapshot's commit, or the one that the index or working tree is based on.
+	Head       history.Commit // The snapshot's commit, or the one that the index or working tree is based on.
 	Label      string         // Names the snapshot for people.
 	Scopes     []*drift.Scope // Those that the options select.
 	AllScopes  []*drift.Scope

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -17,7 +18,7 @@ import (
 // Commit commits what Write wrote and some further files, which the batch's source has. One of those may stand in for a baseline.
 // The user's other staged work stays staged.
 // It returns the commit and the tree that was meant, which differ if a hook has changed a file.
-func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made git.Commit, meant object.Snapshot, err error) {
+func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made history.Commit, meant object.Snapshot, err error) {
 	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
 		return made, meant, err
 	}

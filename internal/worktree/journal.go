@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -445,7 +446,7 @@ func (p *Pending) stateOf(path string, status map[string]git.Change) (*noted, er
 }
 
 // Finish takes a sync out of the journal once a commit holds it. The rest of a range of picks stays.
-func (p *Pending) Finish(made git.Commit) error {
+func (p *Pending) Finish(made history.Commit) error {
 	if p.entry.last() == nil {
 		return nil
 	}

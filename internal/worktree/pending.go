@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -23,7 +24,7 @@ type Pending struct {
 	Name     string // The upstream's.
 	Baseline string // Its path.
 
-	Head   git.Commit
+	Head   history.Commit
 	Status git.Status
 	Files  object.Snapshot // The working tree, as git would store it.
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -28,7 +29,7 @@ type Change struct {
 // Transaction changes files, the index and baselines together. Call Guard, then Write, and then Commit if one is wanted.
 type Transaction struct {
 	*Writer
-	head   git.Commit
+	head   history.Commit
 	writes []write
 
 	Batch
@@ -54,7 +55,7 @@ type Batch struct {
 }
 
 // Begin returns a transaction on top of a commit. It touches nothing yet.
-func (w *Writer) Begin(head git.Commit, changes []Change) (t *Transaction, err error) {
+func (w *Writer) Begin(head history.Commit, changes []Change) (t *Transaction, err error) {
 	t = &Transaction{Writer: w, head: head, writes: make([]write, len(changes))}
 	for i, change := range changes {
 		planned := &t.writes[i]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/source"
@@ -24,7 +25,7 @@ type downstream struct {
 	now    time.Time
 	remote *git.Remote
 	listed git.Listing
-	main   git.Commit // The default branch's tip.
+	main   history.Commit // The default branch's tip.
 	pushed map[string]object.ID
 
 	trees     *git.TreeCache
@@ -72,9 +73,9 @@ func (d *downstream) tip(branch string) object.ID {
 	return d.listed.Branch(branch)
 }
 
-func (d *downstream) fetchBranch(branch string) (git.Commit, error) {
+func (d *downstream) fetchBranch(branch string) (history.Commit, error) {
 	if d.tip(branch).IsZero() {
-		return git.Commit{}, fmt.Errorf("%s has no branch %s", d.FullName, quote.Path(branch))
+		return history.Commit{}, fmt.Errorf("%s has no branch %s", d.FullName, quote.Path(branch))
 	}
 	return d.remote.Commit(d.tip(branch))
 }

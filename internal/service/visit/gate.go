@@ -17,7 +17,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/forge"
-	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -92,7 +92,7 @@ func (c candidate) gate(ctx context.Context, d *downstream) error {
 	if err != nil {
 		return c.giveUp(ctx, d, err)
 	}
-	if configured, err := someHaveConfig(append([]git.Commit{head.Commit}, bases...)); err != nil {
+	if configured, err := someHaveConfig(append([]history.Commit{head.Commit}, bases...)); err != nil {
 		return c.giveUp(ctx, d, err)
 	} else if !configured {
 		return nil // As on a branch of web pages.
@@ -129,7 +129,7 @@ func statusKept(cause error) error {
 	return fmt.Errorf("it has not changed, so its status stands: %w", cause)
 }
 
-func (c candidate) fetch(d *downstream) (head syncCommit, bases []git.Commit, err error) {
+func (c candidate) fetch(d *downstream) (head syncCommit, bases []history.Commit, err error) {
 	if head, err = fetchAndInspect(d, c.head); err != nil {
 		return head, nil, err
 	}
@@ -143,7 +143,7 @@ func (c candidate) fetch(d *downstream) (head syncCommit, bases []git.Commit, er
 	return head, bases, nil
 }
 
-func someHaveConfig(commits []git.Commit) (bool, error) {
+func someHaveConfig(commits []history.Commit) (bool, error) {
 	for _, commit := range commits {
 		if config, err := commit.Entry(drift.ConfigFile); err != nil || config.Exists() {
 			return err == nil, err
@@ -244,7 +244,7 @@ func (c candidate) proposal(d *downstream) string {
 }
 
 // inputs covers the proposal too, whose own digest is short enough to be met on purpose.
-func (c candidate) inputs(ctx context.Context, d *downstream, bases []git.Commit) (string, error) {
+func (c candidate) inputs(ctx context.Context, d *downstream, bases []history.Commit) (string, error) {
 	w, err := d.workspace(ctx, c.head, workspace.Options{})
 	if err != nil {
 		return "", err
@@ -270,7 +270,7 @@ func (c candidate) inputs(ctx context.Context, d *downstream, bases []git.Commit
 }
 
 // freezes lists what the base's tip freezes, which binds a pull request that started before it too.
-func freezes(w *workspace.Workspace, base git.Commit) (frozen []string, cause error) {
+func freezes(w *workspace.Workspace, base history.Commit) (frozen []string, cause error) {
 	read := func(path string) ([]byte, error) {
 		content, err := w.ReadFrom(base.Snapshot, path)
 		if cause == nil && !errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
@@ -167,7 +168,7 @@ func unseal(text string) (t trailers, intact bool) {
 
 // syncCommit is a fetched commit that may be a sync's.
 type syncCommit struct {
-	git.Commit
+	history.Commit
 	trailers
 	intact  bool
 	subject string

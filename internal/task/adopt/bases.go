@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
@@ -42,7 +43,7 @@ func leaveSideBranch(query *origin.Query) error {
 }
 
 // forkAfter returns the commit at which a branch leaves the tracked ref, or none if that does not contain since.
-func forkAfter(side *workspace.Side, branch, since object.ID) (none git.Commit, err error) {
+func forkAfter(side *workspace.Side, branch, since object.ID) (none history.Commit, err error) {
 	fork, err := side.Source.MergeBase(branch, side.Commit)
 	if err != nil || fork.IsZero() {
 		return none, err

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -18,7 +19,7 @@ import (
 // base is the merge base, and how its upstreams relate to HEAD's.
 type base struct {
 	head        *workspace.Workspace
-	commit, tip git.Commit
+	commit, tip history.Commit
 	workspace   *workspace.Workspace // Nil if the base has no config.
 
 	counterparts map[string][]*drift.Scope // By the name at HEAD; at most one each.
