@@ -278,6 +278,9 @@ func (r *recorder) recordMirror(path *drift.Path) (Step, error) {
 		return Step{}, err
 	}
 	hadDivergence, givesUp := old.Kind != baseline.Mirror || !kept, r.Kind == baseline.Mirror
+	if old.Hold() == baseline.HoldOrigin && old.Kind == baseline.Unreviewed && r.named[path.Name] {
+		givesUp = true // Its difference was just the change that it lacked.
+	}
 	upstreamCame := kept && path.Downstream == old.Ours
 	losesNothing := upstreamCame || old.IsOmission()
 	switch {
@@ -310,7 +313,9 @@ func (r *recorder) release(path *drift.Path) (Step, error) {
 	if !r.named[path.Name] {
 		return r.passOver(path, cause.Held{Hold: path.Record().Hold(), Path: path.Name})
 	}
-	next, err := r.editedRecord(path)
+	one := *r
+	one.resolves = true // Settling the doubt does not take a reason for the rest of an unreviewed copy.
+	next, err := one.editedRecord(path)
 	if err != nil {
 		return Step{}, err
 	}

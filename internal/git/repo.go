@@ -41,7 +41,8 @@ type Repo struct {
 	settings  []setting
 	indexFile string
 	reftable  bool
-	promisor  string // The remote that has what a partial clone lacks.
+	promisor  string                    // The remote that has what a partial clone lacks.
+	branches  map[string]config.Options // The config of each local branch.
 	objects   *odb.DB
 	trees     *TreeCache
 	remote    *Remote // Set for the cache of a URL.
@@ -204,6 +205,10 @@ func (r *Repo) readConfig() error {
 		r.Root = ""
 	}
 	r.IgnoresCase = isTrue(settings.Section("core").Option("ignorecase"))
+	r.branches = map[string]config.Options{}
+	for _, branch := range settings.Section("branch").Subsections {
+		r.branches[branch.Name] = branch.Options
+	}
 	r.promisor = extensions.Option("partialclone")
 	for _, remote := range settings.Section("remote").Subsections {
 		if r.promisor == "" && isTrue(remote.Option("promisor")) {

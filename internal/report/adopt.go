@@ -151,7 +151,11 @@ func (p *Printer) remarks(a *adopt.Adopted) {
 func countKinds(rows *baseline.Baseline) map[baseline.Kind]int {
 	kinds := map[baseline.Kind]int{}
 	for row := range rows.Rows("") {
-		kinds[row.Kind]++
+		if record := row.Record(); record.Hold() != "" {
+			kinds[record.Kind]++
+		} else {
+			kinds[row.Kind]++
+		}
 	}
 	return kinds
 }

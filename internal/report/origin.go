@@ -43,7 +43,7 @@ func (p *Printer) origin(a *adopt.Adopted) {
 	if found != nil && found.Shared > 0 {
 		p.matches(found)
 		p.otherBases(a)
-		p.doubts(found)
+		p.doubts(a)
 		p.doubtOfVersion(a)
 	}
 }
@@ -95,9 +95,10 @@ func (p *Printer) otherBases(a *adopt.Adopted) {
 	}
 }
 
-func (p *Printer) doubts(found *origin.Origin) {
-	if len(found.Doubtful) > 0 {
-		p.Linef("The content cannot tell whether these lack an upstream change or patch it; look with driftgate diff: %s.", quote.List(found.Doubtful))
+func (p *Printer) doubts(a *adopt.Adopted) {
+	found := a.Origin
+	if len(a.Doubtful) > 0 {
+		p.Linef("The content cannot tell whether these lack an upstream change or patch it: %s. Each is red until you have looked with driftgate diff, and run driftgate record PATH.", quote.List(a.Doubtful))
 	}
 	if found.Shallow {
 		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then driftgate init --redo.")

@@ -122,6 +122,9 @@ func (a *Archives) Resolve(revision string) (history.Commit, error) {
 	return commit, nil
 }
 
+// Tip is Resolve.
+func (a *Archives) Tip(ref string) (history.Commit, error) { return a.Resolve(ref) }
+
 // fileName tells one archive from the next where there is no version.
 func (a *Archives) fileName() string {
 	name, _, _ := strings.Cut(path.Base(git.Redact(a.template)), "?")
@@ -137,7 +140,8 @@ func (a *Archives) releaseNamed(revision string) (baseline.Archive, error) {
 	}
 	tags, err := a.Tags()
 	for _, tag := range tags {
-		number := version.Dotted(a.series.Text(tag))
+		spelled, _ := a.series.Spell(tag)
+		number := version.Dotted(cmp.Or(a.series.Text(tag), spelled.Text))
 		if number != "" && slices.Contains([]string{"refs/tags/" + tag, tag, number}, revision) {
 			return baseline.Archive{Version: number, Tag: tag}, nil
 		}
@@ -161,6 +165,8 @@ func (a *Archives) Commit(id object.ID) (history.Commit, error) {
 
 func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
 	commit, isCached := a.cached(release.SHA256)
+	// The cache has files by their hashes. It vouches for a version only if that version's location has given the file.
+	isCached = isCached && a.hasGiven(release)
 	if isCached && archive.IsRemote(a.template) {
 		return commit, nil
 	}
@@ -187,16 +193,22 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 	}
 	pinned, now := saved.Archive(), a.Release(id)
 	isSameVersion, isSameFile := now.Version == pinned.Version, now.SHA256 == pinned.SHA256
-	// Such a location gives the same file whatever ref says, and the baseline would claim an update.
-	ignoresRef := Location(a.template, now) == a.template && now.Version != a.fileName()
+	// Such a location gives the same file whatever ref says, and a file on disk can have any name.
+	isOurWord := Location(a.template, now) == a.template || !archive.IsRemote(a.template)
 	switch {
 	case isSameVersion && !isSameFile:
 		return a.otherBytes(pinned, now.SHA256)
-	case isSameFile && !isSameVersion && ignoresRef:
+	case !isSameFile, isSameVersion, now.Version == a.fileName():
+		return nil
+	case isOurWord:
 		return fmt.Errorf("the archive %s is still the file of version %s, and not %s; change archive in %s too, or if the baseline has the wrong version, run driftgate sync --allow-rewind",
 			a, quote.Path(pinned.Version), quote.Path(now.Version), drift.ConfigFile)
 	}
-	return nil
+	// Two releases can be one file, if the server says so of both.
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	_, err := a.load(pinned)
+	return err
 }
 
 // otherBytes returns the error for a release whose file now has another hash.
@@ -267,13 +279,32 @@ func (a *Archives) fetch(release baseline.Archive) (id object.ID, err error) {
 	if id, err = a.fetchFrom(location); err != nil {
 		return id, fmt.Errorf("the archive %s: %w", quote.Path(git.Redact(location)), err)
 	}
-	a.fetched[location] = id
+	a.fetched[location], release.SHA256 = id, id
+	_ = os.WriteFile(a.receiptPath(release), nil, 0o600) // Losing it costs only another download.
 	return id, nil
+}
+
+// receiptPath names the empty file which says that a release's location has once given its hash.
+func (a *Archives) receiptPath(release baseline.Archive) string {
+	return filepath.Join(a.cache.GitDir, fmt.Sprintf("gave-%x", sha256.Sum256([]byte(git.Redact(Location(a.template, release))+" "+release.SHA256.String()))))
+}
+
+func (a *Archives) notePath(location string) string {
+	return filepath.Join(a.cache.GitDir, fmt.Sprintf("etag-%x", sha256.Sum256([]byte(location))))
+}
+
+// hasGiven reports whether a release's location is known to have given its hash.
+func (a *Archives) hasGiven(release baseline.Archive) bool {
+	if _, err := os.Stat(a.receiptPath(release)); err == nil {
+		return true
+	}
+	note, _ := os.ReadFile(a.notePath(Location(a.template, release)))
+	return strings.HasPrefix(string(note), release.SHA256.String()+" ")
 }
 
 func (a *Archives) fetchFrom(location string) (object.ID, error) {
 	// The note holds the hash and the ETag of the last download. Losing it costs only another.
-	notePath := filepath.Join(a.cache.GitDir, fmt.Sprintf("etag-%x", sha256.Sum256([]byte(location))))
+	notePath := a.notePath(location)
 	note, _ := os.ReadFile(notePath)
 	hash, etag, _ := strings.Cut(string(note), " ")
 	last, _ := object.ParseID(hash)

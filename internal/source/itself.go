@@ -38,6 +38,8 @@ func (i itself) Resolve(revision string) (history.Commit, error) {
 	return history.Commit{}, fmt.Errorf("%w: under same_repository the originals are those of the snapshot that is judged; name a commit with check --rev", git.ErrNoRevision)
 }
 
+func (i itself) Tip(ref string) (history.Commit, error) { return i.Resolve(ref) }
+
 func (i itself) Commit(id object.ID) (history.Commit, error) {
 	if !IsNoPin(id) {
 		return history.Commit{}, fmt.Errorf("%w: same_repository takes no pin; run driftgate init --redo", git.ErrNoRevision)
@@ -49,8 +51,7 @@ func (i itself) Pinned(pin object.ID, release baseline.Archive) (history.Commit,
 	return pinnedCommit(i, pin, release)
 }
 
-// Log lets the downstream's commits stand in, with the snapshot as one more after them. It lists only the past
-// of the snapshot's files: a copy without an original is ours, even if it once moved there from among them.
+// Log lets the downstream's commits stand in, with the snapshot as one more after them.
 func (i itself) Log(query history.Query) ([]*history.Commit, error) {
 	if query.StandIns&history.OwnCommits == 0 || i.head.ID.IsZero() {
 		return nil, nil
@@ -66,17 +67,7 @@ func (i itself) Log(query history.Query) ([]*history.Commit, error) {
 	}
 	commits = slices.Insert(commits, 0, uncommitted)
 	for _, commit := range commits {
-		var kept []history.Change
-		for _, change := range commit.Changes {
-			original, err := i.snapshot.File(change.Path)
-			if err != nil {
-				return nil, err
-			}
-			if original.Exists() {
-				kept = append(kept, change)
-			}
-		}
-		commit.StandIn, commit.Changes = true, kept
+		commit.StandIn = true
 	}
 	return commits, nil
 }

@@ -31,6 +31,8 @@ type Source interface {
 
 	// Resolve returns the version that a name stands for now.
 	Resolve(revision string) (history.Commit, error)
+	// Tip is Resolve for the ref that a config follows, which in a clone is as new as its last fetch.
+	Tip(ref string) (history.Commit, error)
 	// Pinned returns the version that a baseline's pin and archive name. Its error is a [git.ErrNoRevision] if that is gone.
 	Pinned(pin object.ID, release baseline.Archive) (history.Commit, error)
 	// Release returns the archive behind a version's id, or the zero Archive if there is none.
@@ -96,6 +98,7 @@ func Remote(repo *git.Remote) Source { return gitSource{repository: repo} }
 type repository interface {
 	history.History
 	Resolve(revision string) (history.Commit, error)
+	Tip(ref string) (history.Commit, error)
 	Tags() ([]string, error)
 	DateTags(names []string) map[string]history.Commit
 	Branch() (string, error)

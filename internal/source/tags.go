@@ -21,7 +21,7 @@ import (
 // Tracked returns the commit that an upstream's ref or range of tags stands for now, and its name.
 func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name string, err error) {
 	if scope.Tags == "" {
-		commit, err = source.Resolve(scope.Ref)
+		commit, err = source.Tip(scope.Ref)
 		return commit, cmp.Or(scope.Ref, source.Release(commit.ID).Version), err
 	}
 	tags, err := source.Tags()
@@ -30,6 +30,15 @@ func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name str
 	}
 	if name = seriesOf(scope).Highest(tags); name == "" {
 		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", tagged(source, scope), scope.Tags, cureForNoTag(scope, tags))
+	}
+	repository := source
+	if archives, areArchives := source.(*Archives); areArchives {
+		if repository, err = archives.Repository(); err != nil {
+			return commit, "", err
+		}
+	}
+	if name, err = successorOf(repository, seriesOf(scope), name, tags); err != nil {
+		return commit, "", err
 	}
 	commit, err = source.Resolve("refs/tags/" + name)
 	return commit, name, err

@@ -52,6 +52,7 @@ type Adopted struct {
 	OtherBytes bool          // The redo has found another archive under the pinned version.
 	Steps      []mirror.Step // The rows that a redo changed, and what is left red.
 
+	Doubtful  []string   // The copies that may lack a change of upstream's, and wait for a person.
 	Unrelated []string   // Our files that the new map excludes, because upstream never had them.
 	Contested []string   // The files that it excludes because another upstream has them too.
 	TakenOver []Handover // The rows that other baselines gave up.

@@ -165,9 +165,29 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if err := j.takeOver(&adopted); err != nil {
 		return adopted, err
 	}
-	adopted.subject = infer.Subject{Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, Adopting: true}
+	missing, err := found.MissingCommits()
+	if err != nil {
+		return adopted, err
+	}
+	j.holdDoubtful(&adopted, slices.Concat(found.Doubtful, missing), side.Baseline)
+	adopted.subject = infer.Subject{Distrusted: missing, Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, Adopting: true}
 	adopted.Gate, _ = gate.Judge(adopted.Input)
 	return adopted, adopted.Gate.Err
+}
+
+// holdDoubtful lets each row wait for a person whose copy may lack a change of upstream's.
+// A redo asks only where the base has moved, since the row may have been settled.
+func (j *job) holdDoubtful(adopted *Adopted, doubtful []string, old *baseline.Baseline) {
+	var held []baseline.Record
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(doubtful))) {
+		record := adopted.Baseline.Record(name)
+		isNew := !j.Redo || old.Record(name).Base != record.Base
+		if isNew && record.Kind != baseline.Mirror && record.Deferred == nil {
+			held, adopted.Doubtful = append(held, record.Held(baseline.HoldOrigin)), append(adopted.Doubtful, name)
+		}
+	}
+	adopted.Baseline, _ = adopted.Baseline.WithRecords(held...)
+	j.keep(pending{scope: adopted.Scope, rows: adopted.Baseline})
 }
 
 // basesOf returns, by our path, the bases that are not the pin's. A new file that is yet to be carried has an absent one.

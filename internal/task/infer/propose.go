@@ -23,6 +23,9 @@ type Subject struct {
 	// Adopting is set while init has not written the rows, so that no edit counts as unrecorded.
 	Adopting bool
 
+	// Distrusted lists the copies that lack a commit of upstream's. A rule that was learned from them could undo it.
+	Distrusted []string
+
 	spared []string // The files that no rule may cover.
 }
 
@@ -227,6 +230,8 @@ func (s *Subject) evidenceOf(c *copied) (drift.File, infer.Role) {
 	switch {
 	case slices.Contains(s.spared, c.name):
 		return c.ours, infer.Unread
+	case slices.Contains(s.Distrusted, c.name):
+		return c.ours, infer.Veto
 	case s.hasUnrecordedEdit(c):
 		return c.Row.Downstream, infer.Evidence
 	case s.Adopting, s.Scope.AllowsEdits():

@@ -29,10 +29,7 @@ var (
 )
 
 // knownFaults holds the seeds of the quick set that find a fault which is still in the product. Each must fail in just that way.
-var knownFaults = map[uint64]string{
-	// Under same_repository and "allow", init takes the copy of a renamed original for a file of our own.
-	103: "false green: upstream has f1_up1 absent, and we have it in f1_part1",
-}
+var knownFaults = map[uint64]string{}
 
 // runner plays histories against one binary.
 type runner struct {

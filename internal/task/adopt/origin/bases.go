@@ -30,10 +30,12 @@ func (s *search) findOlder(l *line, pin int, found *Origin) error {
 		return err
 	}
 	lacking := newMissingCommits()
+	found.onceHeldPin = s.onceHeldPin
 	for i, t := range l.tracks {
 		if bases[i].index != t.at(pin) {
 			found.Bases[t.Name] = t.versions[bases[i].index].File
-		} else if bases[i].doubtful {
+		}
+		if bases[i].doubtful {
 			found.Doubtful = append(found.Doubtful, t.Name)
 		}
 		for _, later := range t.versions[bases[i].index+1 : t.at(pin)+1] {
@@ -66,7 +68,8 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 	case t.bestFit().likeness == equal && olderFit.likeness != equal:
 		return base{index: pinned}, nil // It is a newer version.
 	case olderFit.likeness == unrelated:
-		return base{pinned, t.versions[pinned].Exists() && !s.onceHeldPin}, nil
+		// A file that upstream has never changed has no change to lack.
+		return base{pinned, pinned > 1 && t.versions[pinned].Exists() && !s.onceHeldPin}, nil
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
 		return base{index: pinned}, nil
 	case !t.versions[pinned].Exists():
@@ -297,10 +300,10 @@ func (s *search) excusesChange(t *track) (bool, error) {
 	case wasMirror:
 		state, err := s.ask(t, recorded, next)
 		return state != evidence.Present, err
+	case !t.versions[next].Exists():
+		return true, nil // Without a base, the copy would pass for our own once upstream deletes the file.
 	case t.versions[recorded] == t.versions[tip]:
 		return false, nil // Nothing is waiting.
-	case !t.versions[next].Exists():
-		return !t.versions[tip].Exists(), nil
 	case !t.versions[recorded].Exists():
 		return !t.isRelated(next), nil // A file that was taken for our own may turn out to be a copy.
 	}

@@ -69,6 +69,9 @@ type Origin struct {
 	Unrelated []string
 	// Compared lists the versions of an archive that were read for the copies which differ, oldest first.
 	Compared []string
+
+	search      *search
+	onceHeldPin bool
 }
 
 func newOrigin(id object.ID, method Method) *Origin {
@@ -106,7 +109,7 @@ func Find(query Query) (*Origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	found.Commit = *described[0]
+	found.Commit, found.search = *described[0], s
 	return found, nil
 }
 
@@ -116,6 +119,7 @@ func (s *search) atNamedVersion() (*Origin, error) {
 	if err != nil {
 		return nil, err
 	}
+	found.search = s
 	if err := s.findInStandIns(found); err != nil {
 		return nil, err
 	}
@@ -313,8 +317,27 @@ func (s *search) findInStandIns(found *Origin) error {
 	if err := s.findOlder(l, l.end(), found); err != nil {
 		return err
 	}
-	if len(found.Compared) == 0 {
-		found.Doubtful = nil // With the original in the same tree, a person needs no hint to compare the two.
+	return s.forgetMovedOriginals(l, found)
+}
+
+// forgetMovedOriginals is for originals in our own repository that are gone. Where no commit had
+// both the original and the copy, the file has just moved, and is ours.
+func (s *search) forgetMovedOriginals(l *line, found *Origin) error {
+	for _, t := range l.tracks {
+		if !s.Side.Scope.SameRepository || t.Upstream.Exists() || !found.Bases[t.Name].Exists() {
+			continue
+		}
+		before, err := s.Downstream.Commit(l.commits[t.versions[t.last()].since].FirstParent())
+		if err != nil {
+			return err
+		}
+		copied, err := before.File(t.Name)
+		if err != nil {
+			return err
+		}
+		if !copied.Exists() {
+			delete(found.Bases, t.Name)
+		}
 	}
 	return nil
 }
