@@ -7,12 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Tip is Resolve for a ref that is followed. In a clone, a branch is as new as its remote-tracking
 // branch, which is all that a fetch moves. A full name such as refs/heads/main stands for itself alone.
-func (r *Repo) Tip(revision string) (Commit, error) {
+func (r *Repo) Tip(revision string) (history.Commit, error) {
 	local, err := r.Resolve(revision)
 	if err != nil {
 		return local, err
@@ -39,7 +40,7 @@ func (r *Repo) Tip(revision string) (Commit, error) {
 }
 
 // Tip is Resolve, since a server is asked for its own branches.
-func (rm *Remote) Tip(revision string) (Commit, error) { return rm.Resolve(revision) }
+func (rm *Remote) Tip(revision string) (history.Commit, error) { return rm.Resolve(revision) }
 
 // trackingRef returns the remote-tracking branch that HEAD or a branch's short name may have, or "".
 func (r *Repo) trackingRef(revision string) (string, error) {

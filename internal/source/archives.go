@@ -207,7 +207,7 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 	// Two releases can be one file, if the server says so of both.
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	_, err := a.load(pinned)
+	_, err = a.load(pinned)
 	return err
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
@@ -14,7 +15,7 @@ import (
 // and its id is [NoPin], since any commit could be lost in a squash merge.
 // The snapshot is based on head, a commit of the downstream's history.
 func Itself(snapshot object.Snapshot, downstream history.History, head history.Commit) Source {
-	return itself{snapshot: snapshot, downstream: downstream, head: head}
+	return itself{snapshot: snapshot, downstream: downstream, head: head, listed: &sync.Map{}}
 }
 
 // NoPin returns the id of all zeros, by which git too means no commit.
@@ -29,6 +30,7 @@ type itself struct {
 	snapshot   object.Snapshot
 	downstream history.History
 	head       history.Commit
+	listed     *sync.Map // The parents of the commits that Log has returned.
 }
 
 func (i itself) Resolve(revision string) (history.Commit, error) {
@@ -41,6 +43,9 @@ func (i itself) Resolve(revision string) (history.Commit, error) {
 func (i itself) Tip(ref string) (history.Commit, error) { return i.Resolve(ref) }
 
 func (i itself) Commit(id object.ID) (history.Commit, error) {
+	if _, isListed := i.listed.Load(id); isListed && !IsNoPin(id) {
+		return i.downstream.Commit(id)
+	}
 	if !IsNoPin(id) {
 		return history.Commit{}, fmt.Errorf("%w: same_repository takes no pin; run driftgate init --redo", git.ErrNoRevision)
 	}
@@ -68,6 +73,7 @@ func (i itself) Log(query history.Query) ([]*history.Commit, error) {
 	commits = slices.Insert(commits, 0, uncommitted)
 	for _, commit := range commits {
 		commit.StandIn = true
+		i.listed.Store(commit.FirstParent(), true)
 	}
 	return commits, nil
 }

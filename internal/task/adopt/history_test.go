@@ -52,7 +52,8 @@ func TestALongHistoryIsSearchedWithoutReadingItAll(t *testing.T) {
 	if got, want := result.Upstreams[0].Commit.String(), up.Git("rev-parse", fmt.Sprintf("main~%d", commits-1-origin)); got != want {
 		t.Errorf("the pin is %s, want %s", got, want)
 	}
-	if read := strings.Count(partial.Git("cat-file", "--batch-all-objects", "--batch-check"), " blob "); read == 0 || read > commits/8 {
+	// The versions up to the origin are all read, since a patched copy may lack any of their changes.
+	if read := strings.Count(partial.Git("cat-file", "--batch-all-objects", "--batch-check"), " blob "); read == 0 || read > origin+commits/8 {
 		t.Errorf("%d of %d versions were fetched", read, commits)
 	}
 }

@@ -56,7 +56,7 @@ func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Ch
 	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
 	}
-	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases}
+	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases | history.OwnCommits}
 	for _, e := range edits {
 		query.Paths = append(query.Paths, e.source)
 	}

@@ -26,11 +26,7 @@ func (o *Origin) MissingCommits() (names []string, err error) {
 		query.Paths = append(query.Paths, t.Source)
 	}
 	const mostMoves = 16
-	bounds := history.Bounds{Renames: mostMoves}
-	if o.Method == OnlyVersion {
-		bounds.Renames = 0 // A stand-in's move is not followed.
-	}
-	pasts, err := history.Files(s.history, query, bounds)
+	pasts, err := history.Files(s.history, query, history.Bounds{Renames: mostMoves})
 	if err != nil {
 		return nil, err
 	}
