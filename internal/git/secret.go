@@ -1,17 +1,38 @@
 package git
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // Redact removes the secrets from every URL in text: a password, the user name of an HTTP URL,
 // which is often a token, and each part of a query whose key names a secret.
 // It alone decides what is secret. Whatever stores or shows a URL goes through it.
 func Redact(text string) string { return withoutLogins(withoutSecretQueries(text)) }
+
+// RefuseSecrets is for a config that is about to be committed. In a command, a URL may name a variable in place of its secret.
+func RefuseSecrets(path string, content []byte) error {
+	number := 0
+	for line := range strings.Lines(string(content)) {
+		number++
+		namesVariable := strings.Contains(line, "=$") || strings.Contains(line, ":$") || strings.Contains(line, "//$")
+		isLocation := slices.Contains([]string{"url", "archive"}, strings.TrimSpace(strings.SplitN(line, "=", 2)[0]))
+		if namesVariable && !isLocation {
+			continue
+		}
+		if Redact(line) != line {
+			return fmt.Errorf("%s:%d: a URL holds a login or a token, which must not be committed, so nothing was written; "+
+				"take it out, and give it to a git credential helper, to .netrc or to --upstream", quote.Path(path), number)
+		}
+	}
+	return nil
+}
 
 // The greedy match takes in a password that holds an unescaped @ or /.
 var userinfo = sync.OnceValue(func() *regexp.Regexp {

@@ -22,6 +22,8 @@ import (
 type addition struct {
 	drift.Upstream
 	saved []byte // The config before it; nil if there is none.
+	// secretArchive is the archive's URL with the secrets that the config leaves out, or "" if it has none.
+	secretArchive string
 }
 
 func newAddition(checkout *task.Checkout, request *Request) (added *addition, err error) {
@@ -86,6 +88,9 @@ func (a *addition) locate(request *Request, root string) (err error) {
 		if a.Archive, err = storedLocation(request.Archive, request.Dir, root); err != nil {
 			return err
 		}
+		if git.Redact(request.Archive) != request.Archive {
+			a.secretArchive, _ = withVersionMarked(request.Archive, a.Ref, a.Tags != "")
+		}
 		a.Archive, a.Ref = withVersionMarked(a.Archive, a.Ref, a.Tags != "")
 		a.Name = nameForArchive(a.Archive)
 	}
@@ -102,7 +107,7 @@ func (a *addition) config() (worktree.File, error) {
 func (a *addition) options(options workspace.Options, config worktree.File) workspace.Options {
 	options.Config, options.Name, options.Ref = config.Content, a.Name, ""
 	if a.Archive != "" {
-		options.Upstream = "" // It would stand for the archive.
+		options.Upstream = a.secretArchive // It stands for the archive, and not for the repository of the tags.
 	}
 	return options
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -25,7 +26,7 @@ func gather(ctx context.Context, upstreams []*audited, options *Options, progres
 				concerns = s.offer(record) || concerns
 			}
 			if defect := record.Defect(); defect != "" && !concerns {
-				result.Warnings = append(result.Warnings, fmt.Sprintf("%s in %s was passed over: %s", quote.Path(record.ID), place, defect))
+				result.Warnings = append(result.Warnings, fmt.Sprintf("%s in %s was passed over: %s", quote.Path(record.ID), git.Redact(place), defect))
 			}
 		},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/worktree"
@@ -73,6 +74,15 @@ func (j *job) draft() (*draft, error) {
 	var err error
 	if d.own, err = upstreams[0].pending.OwnFiles(j.w, unwritten); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(d.own, func(own object.Edit) bool { return own.Path == drift.ConfigFile }) {
+		config, err := j.w.ReadFile(drift.ConfigFile)
+		if err != nil {
+			return nil, err
+		}
+		if err := git.RefuseSecrets(drift.ConfigFile, config); err != nil {
+			return nil, err
+		}
 	}
 	if j.pick != nil && !j.DryRun {
 		return d, j.narrowToPick(d)

@@ -39,7 +39,7 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	case verdict.Kind == source.LowerVersion && !allowRewind:
 		err = fmt.Errorf("version %s is lower than the pinned %s; choose a later one, or %w to go back", quote.Path(side.Archive.Version), quote.Path(release.Version), ErrRewind)
 	case verdict.Gone != nil:
-		notes = []string{"The pinned version cannot be had any more, so a patched file may lack its merge base, and the licences are not compared."}
+		notes = []string{"The pinned version cannot be had any more, so a patched file may lack its merge base."}
 	}
 	return move, notes, err
 }
