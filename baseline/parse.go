@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -199,8 +198,11 @@ func (p *parser) comment(text string) error {
 func (p *parser) headComment(text string) (err error) {
 	if value, ok := cutKey(text, archiveKey); ok && p.isVersion2 {
 		p.archive, err = parseArchive(value)
+		if err != nil {
+			return err
+		}
 		p.pin = p.archive.SHA256
-		return cmp.Or(err, p.once(&p.pinLine, archiveKey))
+		return p.once(&p.pinLine, archiveKey)
 	}
 	if value, ok := cutKey(text, pinKey); ok {
 		if p.pin, ok = object.ParseID(value); !ok {
@@ -214,8 +216,11 @@ func (p *parser) headComment(text string) (err error) {
 	}
 	if value, ok := cutKey(text, declinedKey); ok {
 		declined, err := parseDeclined(value)
+		if err != nil {
+			return err
+		}
 		p.declined.add(declined, p.line)
-		return cmp.Or(err, p.oneFormat(declined.Commit))
+		return p.oneFormat(declined.Commit)
 	}
 	if value, ok := cutKey(text, acceptedKey); ok {
 		accepted, err := parseAccepted(value)

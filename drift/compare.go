@@ -192,7 +192,7 @@ func (c *comparison) lists(p *Path) bool { return c.All || !c.isPlainMirror(p) }
 
 // isPlainMirror reports whether a judged path equals upstream's file and its row, with no patch between them.
 func (c *comparison) isPlainMirror(p *Path) bool {
-	return p.Finding == "" && p.IsVerbatim()
+	return p.Finding == "" && p.HasOriginal() && p.IsVerbatim()
 }
 
 // judgeByContent judges the paths that waited, so that their blobs are fetched in one batch and read in parallel.

@@ -30,10 +30,15 @@ func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c cov
 	if strings.Contains(strings.Join(c.covers, ""), `\`) {
 		return c, top.Key("covers").Errorf(`covers has a backslash; write "/" between folders, also on Windows`)
 	}
-	err = cmp.Or(addGlobs(&c.covered, c.covers, top, "covers"), addGlobs(&c.excused, c.ours, top, "ours"))
-	for _, own := range ownFiles(scopes) {
-		err = cmp.Or(err, c.excused.Add(own))
+	if err := addGlobs(&c.covered, c.covers, top, "covers"); err != nil {
+		return c, err
 	}
+	for _, own := range ownFiles(scopes) {
+		if err := c.excused.Add(own); err != nil {
+			return c, err
+		}
+	}
+	err = addGlobs(&c.excused, c.ours, top, "ours")
 	return c, err
 }
 

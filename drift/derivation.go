@@ -25,6 +25,8 @@ type Derivation interface {
 	// Patches returns the patch files that change the copy, in the order in which they apply.
 	Patches() []*patch.File
 
+	// isVerbatim is [Path.IsVerbatim].
+	isVerbatim(p *Path) bool
 	// reads reports which sides of a path must be read, whatever its row says.
 	reads(p *Path) (theirs, ours bool)
 	// admits is the premise that every row of such a file has, beside that of its kind.
@@ -80,6 +82,8 @@ func (Copied) HasOriginal() bool { return true }
 
 // Patches implements [Derivation].
 func (Copied) Patches() []*patch.File { return nil }
+
+func (Copied) isVerbatim(p *Path) bool { return p.State() == Same }
 
 func (c Copied) reads(p *Path) (theirs, ours bool) {
 	return c.scope.transforms(p.Name, p.Upstream), false

@@ -88,6 +88,12 @@ func (*Generator) HasOriginal() bool { return false }
 // Patches implements [Derivation].
 func (*Generator) Patches() []*patch.File { return nil }
 
+// isVerbatim goes by the row, since no comparison runs the command.
+func (*Generator) isVerbatim(p *Path) bool {
+	record := p.Record()
+	return record.Kind == baseline.Generated && record.Deferred == nil && record.Ours == p.Downstream
+}
+
 func (*Generator) reads(*Path) (theirs, ours bool) { return false, false }
 
 func (*Generator) admits(*Input, *Path, baseline.Kind) (bool, error) { return true, nil }

@@ -41,7 +41,10 @@ func (m *compiledMap) compile(read func(string) ([]byte, error)) (err error) {
 		return err
 	}
 	m.includesAll = len(m.Include)+len(m.IncludeFrom) == 0
-	if err := cmp.Or(addGlobs(&m.include, m.Include, m.place, "include"), addGlobs(&m.exclude, m.Exclude, m.place, "exclude")); err != nil {
+	if err := addGlobs(&m.include, m.Include, m.place, "include"); err != nil {
+		return err
+	}
+	if err := addGlobs(&m.exclude, m.Exclude, m.place, "exclude"); err != nil {
 		return err
 	}
 	if copies, isNested := object.Below(m.To, m.From); isNested && m.scope.SameRepository {

@@ -43,6 +43,8 @@ func (d *Patched) Expected(upstream Blob) (Blob, error) {
 // Patches implements [Derivation].
 func (d *Patched) Patches() []*patch.File { return d.files }
 
+func (*Patched) isVerbatim(*Path) bool { return false }
+
 func (*Patched) reads(*Path) (theirs, ours bool) { return true, true }
 
 // admits demands that the patches apply, and that our copy has what they change.

@@ -141,8 +141,8 @@ func (p *Path) Patches() []*patch.File {
 	return p.Derivation.Patches()
 }
 
-// IsVerbatim reports whether our copy holds nothing of ours but what the transforms of its text do.
-func (p *Path) IsVerbatim() bool { return p.State() == Same && p.Patches() == nil }
+// IsVerbatim reports whether our copy holds nothing of ours but what the transforms of its text, or its generator, do.
+func (p *Path) IsVerbatim() bool { return p.Derivation != nil && p.Derivation.isVerbatim(p) }
 
 // Behind reports whether upstream's file is not the one that the baseline accounts for.
 func (p *Path) Behind() bool { return p.InScope() && p.Upstream != p.Recorded().Upstream }

@@ -192,6 +192,19 @@ func (s *Scope) Copies() (places []string) {
 	return places
 }
 
+// OwnOriginals returns those of the [Scope.Originals] that are in the downstream itself.
+func (s *Scope) OwnOriginals() []string {
+	if !s.SameRepository {
+		return nil
+	}
+	return s.Originals()
+}
+
+// IsOwnOriginal reports whether one of our copies comes from a path of the downstream itself.
+func (s *Scope) IsOwnOriginal(path string) bool {
+	return s.SameRepository && len(s.Places(path))+len(s.OutputsOf(path)) > 0
+}
+
 // Originals returns the upstream folders and files from which the copies come.
 func (s *Scope) Originals() (places []string) {
 	for _, m := range s.ownMaps {

@@ -29,7 +29,6 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		Path: p.Name, Kind: p.Finding, Severity: p.Severity, State: p.State(),
 		UpstreamBlob: p.Upstream.Blob.String(), DownstreamBlob: p.Downstream.Blob.String(), Message: explain(p),
 	}
-	_, isGenerated := p.Derivation.(*drift.Generator)
 	switch {
 	case !p.InScope():
 		f.Cause = OutsideScope
@@ -41,7 +40,7 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Message = "upstream has reverted a commit that we picked"
 	case p.Due == drift.NewTransforms:
 		f.Cause, f.Message = Patches, "our copy lacks a change of the transforms or the patches"
-	case isGenerated:
+	case !p.HasOriginal():
 		f.Cause, f.Message = Generated, explainGenerated(p)
 	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:
 		explainPatches(p, &f)

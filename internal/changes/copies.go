@@ -185,7 +185,7 @@ func currentOutputs(side *workspace.Side) (map[string]bool, error) {
 	result, err := drift.Compare(atPin)
 	current := map[string]bool{}
 	for _, p := range result.Paths {
-		current[p.Name] = p.Finding == "" && p.Recorded().Kind == baseline.Generated
+		current[p.Name] = p.Finding == "" && p.IsVerbatim()
 	}
 	return current, err
 }

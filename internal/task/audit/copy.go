@@ -4,7 +4,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
@@ -53,8 +52,8 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		c.held[p.Name] = p
 		// A patch file can undo a fix as any edit can.
 		isPlain := p.Downstream.Blob == p.Expected.Blob && p.Patches() == nil
-		if p.InScope() && !p.HasOriginal() {
-			isPlain = p.Finding == "" && p.Recorded().Kind == baseline.Generated && p.Recorded().Reason == ""
+		if !p.HasOriginal() {
+			isPlain = p.Finding == "" && p.IsVerbatim() && p.Recorded().Reason == ""
 		}
 		if !isPlain {
 			c.edited[p.Source] = true

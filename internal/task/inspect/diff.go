@@ -3,7 +3,6 @@ package inspect
 import (
 	"errors"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -64,13 +63,10 @@ type deltaFunc func(*drift.Input, *drift.Path) (threeway.Delta, error)
 
 // LocalPatch returns how our copy differs from the upstream file that it was last brought up to.
 func LocalPatch(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
-	switch record := p.Record(); {
+	switch {
 	case !p.InScope(), p.IsVerbatim():
 		return threeway.Delta{}, nil
-	case p.HasOriginal():
-	case record.Kind == baseline.Generated && record.Deferred == nil && p.Downstream == record.Ours:
-		return threeway.Delta{}, nil
-	default:
+	case !p.HasOriginal():
 		return threeway.Delta{Note: "it is generated, so upstream has no file to compare it with"}, nil
 	}
 	pooled := in.Pooled()

@@ -142,9 +142,12 @@ func changedFormatters(found *sentences, before, after *drift.Scope) {
 // changedScripts looks at the files of ours that a command names, since an edit of one changes the command as much as the config could.
 func (r *reviewer) changedScripts(found *sentences) error {
 	for _, name := range namesInCommands(r.head.Scope) {
-		old, oldErr := r.base.Downstream.File(name)
+		old, err := r.base.Downstream.File(name)
+		if err != nil {
+			return err
+		}
 		now, err := r.head.Downstream.File(name)
-		if err = cmp.Or(oldErr, err); err != nil {
+		if err != nil {
 			return err
 		}
 		isCopy := r.later(name).Upstream.Exists()

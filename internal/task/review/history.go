@@ -18,16 +18,15 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 		return err
 	}
 	audit.BaseMoved = slices.DeleteFunc(moved, func(path string) bool {
-		isOriginal := side.Scope.SameRepository && len(side.Scope.Places(path)) > 0
 		isOwn := path == drift.ConfigFile || path == side.Scope.Baseline || slices.Contains(side.Scope.Patches().OwnFiles(), path)
-		return !isOwn && !isOriginal && !side.Scope.Matches(path)
+		return !isOwn && !side.Scope.IsOwnOriginal(path) && !side.Scope.Matches(path)
 	})
 	urlChange, urlChanged := b.urlChanges[side.Scope.Name]
 	if urlChanged {
 		audit.Weakenings = append(audit.Weakenings, urlChange)
 	}
 	pinStays := audit.OldPin == audit.NewPin && !urlChanged
-	if side.Scope.SameRepository || pinStays {
+	if source.IsNoPin(audit.NewPin) || pinStays {
 		return nil
 	}
 	for _, look := range []func(*workspace.Side, *Audit) (string, error){b.pinDirection, pinOnTrackedRef} {
@@ -42,8 +41,7 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 
 // pinDirection also lists the commits between the pins.
 func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) {
-	hadNoPin := slices.ContainsFunc(b.counterparts[side.Scope.Name], func(old *drift.Scope) bool { return old.SameRepository })
-	if audit.OldPin.IsZero() || hadNoPin {
+	if audit.OldPin.IsZero() || source.IsNoPin(audit.OldPin) {
 		return "", nil
 	}
 	from, to := object.Short(audit.OldPin), object.Short(audit.NewPin)

@@ -323,7 +323,7 @@ func (r *reviewer) change(c pair) (change Change, err error) {
 func isOutput(p *drift.Path) bool { return p.Derivation != nil && !p.HasOriginal() }
 
 func outcomeOfOutput(c pair) Outcome {
-	if !c.now.Behind() && c.now.Recorded().Kind == baseline.Generated {
+	if !c.now.Behind() && c.now.IsVerbatim() {
 		return Regenerated
 	}
 	return outcomeOf(c, false, c.now.Downstream != c.then.Downstream)

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -140,12 +139,19 @@ func (r *replay) pick(commit mirror.Commit) (paths []string, err error) {
 
 func (r *replay) doubts(paths []string) (doubts []Doubt, err error) {
 	for _, path := range paths {
-		expected, expectedErr := r.Downstream.File(path)
-		held, heldErr := r.head.File(path)
-		old, oldErr := r.base.File(path)
-		switch err := cmp.Or(expectedErr, heldErr, oldErr); {
-		case err != nil:
+		expected, err := r.Downstream.File(path)
+		if err != nil {
 			return nil, err
+		}
+		held, err := r.head.File(path)
+		if err != nil {
+			return nil, err
+		}
+		old, err := r.base.File(path)
+		if err != nil {
+			return nil, err
+		}
+		switch {
 		case r.byHand[path] && held != old && !r.Scope.DerivationOf(path).HasOriginal():
 			doubts = append(doubts, Doubt{Path: path, Detail: "the commit changes its inputs, and no review runs the generator", Delta: r.delta(path, old, held)})
 		case r.byHand[path] && held != old:

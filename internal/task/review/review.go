@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -126,9 +125,12 @@ func (b *base) reviewCoverage(judged *task.Judged, audit *Audit) error {
 		}
 	}
 	for _, path := range judged.Compared.Unowned {
-		old, oldErr := b.commit.File(path)
+		old, err := b.commit.File(path)
+		if err != nil {
+			return err
+		}
 		now, err := b.head.Head.File(path)
-		if err = cmp.Or(oldErr, err); err != nil {
+		if err != nil {
 			return err
 		}
 		if old == now && before.IsUnowned(path) {

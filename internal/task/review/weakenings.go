@@ -40,7 +40,10 @@ func (r *reviewer) weakenings(then []drift.Path) ([]string, error) {
 		return nil, err
 	}
 	looserSettings(&found, r.base.Scope, r.head.Scope)
-	if err := cmp.Or(r.changedPatches(&found), r.changedScripts(&found)); err != nil {
+	if err := r.changedPatches(&found); err != nil {
+		return nil, err
+	}
+	if err := r.changedScripts(&found); err != nil {
 		return nil, err
 	}
 	r.changedGenerators(&found)
@@ -69,8 +72,11 @@ func (r *reviewer) narrowedMaps(found *sentences) error {
 			theMap+" has another rename, and that decides which of our files follow upstream's.")
 		for _, list := range m.IncludeFrom {
 			before, err := listedIn(r.base.Downstream, list)
-			after, afterErr := listedIn(r.head.Downstream, list)
-			if err = cmp.Or(err, afterErr); err != nil {
+			if err != nil {
+				return err
+			}
+			after, err := listedIn(r.head.Downstream, list)
+			if err != nil {
 				return err
 			}
 			lost := slices.DeleteFunc(dropped(before, after), func(line string) bool { return r.stillNames(&m, line) })

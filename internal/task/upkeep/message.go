@@ -92,7 +92,7 @@ func message(all []carried) string {
 			target = c.Input.Ref
 		}
 		switch {
-		case c.Input.Scope.SameRepository:
+		case source.IsNoPin(c.To):
 			targets = append(targets, c.Input.Scope.Name+" with its originals")
 			continue
 		case c.Input.Archive.Version != "":

@@ -12,9 +12,7 @@ import (
 func (w *Workspace) readBesideCopies() []string {
 	folders := patchFolders(w.Scopes)
 	for _, scope := range w.AllScopes {
-		if scope.SameRepository {
-			folders = append(folders, scope.Originals()...)
-		}
+		folders = append(folders, scope.OwnOriginals()...)
 	}
 	covers, _ := w.Scopes[0].Coverage()
 	for _, pattern := range covers {
@@ -31,7 +29,7 @@ func (w *Workspace) isReadBeside(path string, folders []string) bool {
 // KeepOriginals stores the uncommitted originals of the copies within this repository.
 // A row is about to name them as merge bases, and the next edit would leave no trace of them.
 func (w *Workspace) KeepOriginals() error {
-	if !slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.SameRepository }) {
+	if !slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.OwnOriginals() != nil }) {
 		return nil
 	}
 	changes, err := w.changes()
@@ -52,12 +50,12 @@ func (w *Workspace) KeepOriginals() error {
 // UncommittedOriginals returns the originals in this repository that are not as Head has them.
 func (w *Workspace) UncommittedOriginals(scope *drift.Scope) (originals []object.Edit, err error) {
 	changes, err := w.changes()
-	if err != nil || !scope.SameRepository {
+	if err != nil || scope.OwnOriginals() == nil {
 		return nil, err
 	}
 	differences, err := object.Differences(w.Head.Snapshot, changes.snapshot)
 	for _, d := range differences {
-		if len(scope.Places(d.Path)) > 0 || len(scope.OutputsOf(d.Path)) > 0 {
+		if scope.IsOwnOriginal(d.Path) {
 			originals = append(originals, object.Edit{Path: d.Path, File: d.After})
 		}
 	}

@@ -14,34 +14,35 @@ const (
 	mostInAll   = 16
 )
 
-// eachScope calls do with the position of each selected upstream. The lanes run side by side, and each ends where do returns false.
+// eachScope calls do with the position of each selected upstream. The queues run side by side, and each ends where do returns false.
 func (w *Workspace) eachScope(do func(i int) (goOn bool)) {
-	lanes, seats := w.lanes(), w.seats()
-	run := func(lane []int) {
-		for _, i := range lane {
-			seats[i].take()
+	queues, semaphores := w.queues(), w.semaphores()
+	run := func(queue []int) {
+		for _, i := range queue {
+			semaphores[i].acquire()
 			goOn := do(i)
-			if seats[i].leave(); !goOn {
+			semaphores[i].release()
+			if !goOn {
 				return
 			}
 		}
 	}
-	if len(lanes) == 1 {
-		run(lanes[0])
+	if len(queues) == 1 {
+		run(queues[0])
 		return
 	}
 	release := w.holdWarnings()
 	var running sync.WaitGroup
-	for _, lane := range lanes {
-		running.Go(func() { run(lane) })
+	for _, queue := range queues {
+		running.Go(func() { run(queue) })
 	}
 	running.Wait()
 	release()
 }
 
-// lanes groups the positions of the upstreams that share a source, since a source serves one caller at a time.
-func (w *Workspace) lanes() (lanes [][]int) {
-	// Each upstream points to an earlier one of its lane, and the first to itself.
+// queues groups the positions of the upstreams that share a source, since a source serves one caller at a time.
+func (w *Workspace) queues() (queues [][]int) {
+	// Each upstream points to an earlier one of its queue, and the first to itself.
 	earlier := make([]int, len(w.Scopes))
 	first := func(i int) int {
 		for earlier[i] != i {
@@ -65,10 +66,10 @@ func (w *Workspace) lanes() (lanes [][]int) {
 	for i := range w.Scopes {
 		byFirst[first(i)] = append(byFirst[first(i)], i)
 	}
-	return slices.DeleteFunc(byFirst, func(lane []int) bool { return lane == nil })
+	return slices.DeleteFunc(byFirst, func(queue []int) bool { return queue == nil })
 }
 
-// nearby stands for all the locations that share one lane: those on disk, which keep every processor busy anyway.
+// nearby stands for all the locations that share one queue: those on disk, which keep every processor busy anyway.
 const nearby = ""
 
 // locationsOf returns what loading an upstream opens, its rivals' sources included.
@@ -92,11 +93,11 @@ func (w *Workspace) locationsOf(scope *drift.Scope) (locations []string) {
 	return locations
 }
 
-// seats is the limits that one upstream counts against. All take them in the same order, so none waits in a circle.
-type seats []chan struct{}
+// semaphores is the limits that one upstream counts against. All take them in the same order, so none waits in a circle.
+type semaphores []chan struct{}
 
-func (w *Workspace) seats() []seats {
-	all, inAll, perHost := make([]seats, len(w.Scopes)), make(chan struct{}, mostInAll), map[string]chan struct{}{}
+func (w *Workspace) semaphores() []semaphores {
+	all, inAll, perHost := make([]semaphores, len(w.Scopes)), make(chan struct{}, mostInAll), map[string]chan struct{}{}
 	for i, scope := range w.Scopes {
 		var hosts []string
 		for _, location := range w.locationsOf(scope) {
@@ -114,13 +115,13 @@ func (w *Workspace) seats() []seats {
 	return all
 }
 
-func (s seats) take() {
+func (s semaphores) acquire() {
 	for _, limit := range s {
 		limit <- struct{}{}
 	}
 }
 
-func (s seats) leave() {
+func (s semaphores) release() {
 	for _, limit := range s {
 		<-limit
 	}
