@@ -54,6 +54,8 @@ func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Alway
 
 // History answers a plan's questions about upstream's past, up to the input's commit.
 type History interface {
+	// Noted returns the commits that the baseline calls picked and declined, wherever they lie.
+	Noted() (picked, declined []Commit, err error)
 	// BeforeDeletion returns upstream as it was just before it deleted a file that the pin no longer has, or the zero Snapshot.
 	BeforeDeletion(source string) (drift.Snapshot, error)
 	// Picked returns what a commit, given by its abbreviated id, does to the original of one of our paths.

@@ -8,15 +8,10 @@ import (
 	"github.com/driftgate/driftgate/internal/licence"
 )
 
-// notedHistory is a [History] that can read the commits which the baseline calls picked and declined, wherever they lie.
-type notedHistory interface {
-	Noted() (picked, declined []Commit, err error)
-}
-
 // withNoted returns the move of a pick. Its upstream is the pin, which has none of the earlier picks.
 func (m Move) withNoted() (_ Move, err error) {
-	if history, knows := m.History.(notedHistory); knows {
-		m.Picked, m.Declined, err = history.Noted()
+	if m.History != nil {
+		m.Picked, m.Declined, err = m.History.Noted()
 	}
 	return m, err
 }

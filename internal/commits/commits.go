@@ -1,5 +1,5 @@
 // Package commits reads the upstream commits that a person or a baseline names,
-// in the form that the planner takes. Start with [Named] and [Noted].
+// in the form that the planner takes. Start with [Named], [Noted] and [History].
 package commits
 
 import (

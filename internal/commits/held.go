@@ -10,8 +10,8 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// AllNoted is [Noted], but also with the commits that the side's commit lacks.
-func AllNoted(side *workspace.Side) (picked, declined []mirror.Commit, err error) {
+// allNoted is [Noted], but also with the commits that the side's commit lacks.
+func allNoted(side *workspace.Side) (picked, declined []mirror.Commit, err error) {
 	if !side.HasHistory() {
 		return nil, nil, nil
 	}
@@ -45,6 +45,6 @@ func Holding(side *workspace.Side) (_ licence.Holding, err error) {
 		}
 		move.Pinned = atPin.Snapshot
 	}
-	move.Picked, move.Declined, err = AllNoted(side)
+	move.Picked, move.Declined, err = allNoted(side)
 	return move.Holding(side.Input), err
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // PassedOver answers the question of that name in [mirror.History].
-func PassedOver(side *workspace.Side, paths []drift.Path, outcome drift.Input) (lost []mirror.Lost, err error) {
+func (h planHistory) PassedOver(paths []drift.Path, outcome drift.Input) (lost []mirror.Lost, err error) {
+	side := h.side
 	ours := map[string]string{} // By each of upstream's names.
 	for _, p := range paths {
 		ours[p.Source] = p.Name

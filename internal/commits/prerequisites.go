@@ -8,12 +8,12 @@ import (
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
-	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
 
 // Prerequisites answers the question of that name in [mirror.History]. Where no lines tell, that is all open commits to the file.
-func Prerequisites(side *workspace.Side, path string, stuck *mirror.Commit, wanted []mirror.Commit) ([]mirror.Commit, error) {
+func (h planHistory) Prerequisites(path string, stuck *mirror.Commit, wanted []mirror.Commit) ([]mirror.Commit, error) {
+	side := h.side
 	judged, err := changes.Between(side, side.Baseline.Pin(), stuck.ID, changes.Options{})
 	if err != nil {
 		return nil, err
@@ -45,16 +45,16 @@ func Prerequisites(side *workspace.Side, path string, stuck *mirror.Commit, want
 	return Plain(near), nil
 }
 
-// hunkLines returns the telling lines in and around a commit's edits of a file: before it for '-', and after it for '+'.
+// hunkLines returns the longer lines in and around a commit's edits of a file: before it for '-', and after it for '+'.
 func hunkLines(c *mirror.Commit, source string, sign byte) (lines []string) {
-	const telling = 8
+	const shortest = 8
 	old, _ := contentAt(c.Before, source) // A file that cannot be read has no lines to tell by.
 	now, _ := contentAt(c.After, source)
 	hunks, _ := merge.Diff(old, now)
 	for _, hunk := range hunks {
 		for line := range strings.Lines(hunk.Text) {
 			isWanted := line[0] == ' ' || line[0] == sign
-			if text := strings.TrimSpace(line[1:]); isWanted && len(text) >= telling {
+			if text := strings.TrimSpace(line[1:]); isWanted && len(text) >= shortest {
 				lines = append(lines, text)
 			}
 		}

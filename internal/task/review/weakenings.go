@@ -66,9 +66,9 @@ func (r *reviewer) narrowedMaps(found *sentences) error {
 	}
 	for _, m := range r.base.Scope.Maps {
 		theMap := fmt.Sprintf("The map from %s to %s", quote.Always(cmp.Or(m.From, ".")), quote.Always(cmp.Or(m.To, ".")))
-		heirs := slices.DeleteFunc(slices.Clone(byPlace[m.To]), func(now drift.Map) bool { return !coversAsMuch(&now, &m) })
-		found.add(len(heirs) == 0, theMap+" was narrowed, moved or removed, so new files there may go unseen.")
-		found.add(len(heirs) > 0 && !slices.ContainsFunc(heirs, func(now drift.Map) bool { return maps.Equal(now.Rename, m.Rename) }),
+		successors := slices.DeleteFunc(slices.Clone(byPlace[m.To]), func(now drift.Map) bool { return !coversAsMuch(&now, &m) })
+		found.add(len(successors) == 0, theMap+" was narrowed, moved or removed, so new files there may go unseen.")
+		found.add(len(successors) > 0 && !slices.ContainsFunc(successors, func(now drift.Map) bool { return maps.Equal(now.Rename, m.Rename) }),
 			theMap+" has another rename, and that decides which of our files follow upstream's.")
 		for _, list := range m.IncludeFrom {
 			before, err := listedIn(r.base.Downstream, list)

@@ -37,13 +37,16 @@ func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pendin
 
 // planMove is movePin, with the picked and the declined commits that the move reaches.
 func planMove(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []string, err error) {
-	if move, notes, err = movePin(side, allowRewind); err == nil {
-		move.Picked, move.Declined, err = commits.Noted(side)
+	move, notes, err = movePin(side, allowRewind)
+	if err != nil {
+		return move, nil, err
 	}
-	if err == nil {
-		move.DeclinedElsewhere, err = commits.DeclinedElsewhere(side, move.Declined)
+	move.History = commits.History(side)
+	move.Picked, move.Declined, err = commits.Noted(side)
+	if err != nil {
+		return move, nil, err
 	}
-	move.History = HistoryOf(side)
+	move.DeclinedElsewhere, err = commits.DeclinedElsewhere(side, move.Declined)
 	return move, notes, err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -46,7 +47,7 @@ func Record(checkout *task.Checkout, request RecordRequest) (result Recorded, er
 			return Recorded{}, err
 		}
 		ofSide := request.Request
-		ofSide.Resolved, ofSide.History = resolutions(side, pending, &request.Request), HistoryOf(side)
+		ofSide.Resolved, ofSide.History = resolutions(side, pending, &request.Request), commits.History(side)
 		plan, err := mirror.Record(side.Input, ofSide)
 		if err != nil {
 			return result, err
@@ -193,4 +194,10 @@ func (all *recordWrites) write(checkout *task.Checkout, w *workspace.Workspace, 
 		notes = append(notes, "git rerere has not learned the resolution: "+err.Error()+".")
 	}
 	return notes, nil
+}
+
+// PassedOver returns the steps by which a record of some folders would leave an edit red, since it is accepted only by name.
+func PassedOver(side *workspace.Side, folders []string) ([]mirror.Step, error) {
+	plan, err := mirror.Record(side.Input, mirror.Request{Paths: folders, AddReason: "Any reason.", History: commits.History(side)})
+	return plan.Open(), err
 }

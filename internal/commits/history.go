@@ -13,8 +13,30 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// Picked answers the question of that name in [mirror.History].
-func Picked(side *workspace.Side, abbreviated, path string) (mirror.FileChange, error) {
+// History returns what answers a plan's questions about an upstream's past.
+func History(side *workspace.Side) mirror.History { return planHistory{side} }
+
+type planHistory struct{ side *workspace.Side }
+
+func (h planHistory) Noted() (picked, declined []mirror.Commit, err error) { return allNoted(h.side) }
+
+func (h planHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
+	pin := h.side.Baseline.Pin()
+	if _, err := h.side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {
+		return drift.Snapshot{}, nil
+	}
+	deletions, err := h.side.Log(history.Query{From: []object.ID{pin}, Paths: []string{source}, Limit: 1})
+	if len(deletions) == 0 {
+		return drift.Snapshot{}, err
+	}
+	if len(deletions[0].Parents) == 0 {
+		return drift.Snapshot{}, nil
+	}
+	return history.Before(h.side.Source, deletions[0])
+}
+
+func (h planHistory) Picked(abbreviated, path string) (mirror.FileChange, error) {
+	side := h.side
 	if !side.HasHistory() {
 		return mirror.FileChange{}, nil
 	}
@@ -41,8 +63,8 @@ func Picked(side *workspace.Side, abbreviated, path string) (mirror.FileChange, 
 	return mirror.FileChange{}, err
 }
 
-// Ahead answers the question of that name in [mirror.History].
-func Ahead(side *workspace.Side, sources []string) (changes []mirror.FileChange, err error) {
+func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err error) {
+	side := h.side
 	if !side.HasHistory() {
 		return nil, nil
 	}
@@ -73,8 +95,8 @@ func Ahead(side *workspace.Side, sources []string) (changes []mirror.FileChange,
 	return changes, err
 }
 
-// Former answers the question of that name in [mirror.History].
-func Former(side *workspace.Side, edits []mirror.Edit) (former []string, err error) {
+func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
+	side := h.side
 	var paths, sources []string
 	for _, edit := range edits {
 		paths, sources = append(paths, edit.New.Path), append(sources, edit.Source)

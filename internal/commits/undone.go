@@ -1,4 +1,4 @@
-package upkeep
+package commits
 
 import (
 	"errors"
@@ -13,7 +13,9 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // How many of a file's latest upstream commits are looked at: a share of the budget, within two bounds.
@@ -25,6 +27,30 @@ const (
 
 // mostRenames is how many of the commits that added the files are searched for their earlier names.
 const mostRenames = 10
+
+// edit is a copy that a plan records anew, and the upstream commits that it had and has no more.
+type edit struct {
+	mirror.Edit
+	lost    []history.Change
+	missing threeway.Delta
+}
+
+func (h planHistory) Undone(all []mirror.Edit) (lost []mirror.Lost, err error) {
+	edits := make([]*edit, len(all))
+	for i := range all {
+		edits[i] = &edit{Edit: all[i]}
+	}
+	if err := findLosses(h.side, edits); err != nil {
+		return nil, err
+	}
+	for _, e := range edits {
+		for _, change := range e.lost {
+			lost = append(lost, mirror.Lost{Path: e.New.Path, Commit: commitOf(change), Source: change.Path, Delta: e.missing})
+			e.missing = threeway.Delta{} // It is that of all its commits.
+		}
+	}
+	return lost, nil
+}
 
 func findLosses(side *workspace.Side, edits []*edit) error {
 	versions, err := latestChanges(side, edits)
@@ -48,7 +74,7 @@ func findLosses(side *workspace.Side, edits []*edit) error {
 	if err := object.Prefetch(in.Upstream, wanted); err != nil {
 		return err
 	}
-	return parallel.Each(len(edits), func(i int) error { return edits[i].findLost(&in, versions[edits[i].source]) })
+	return parallel.Each(len(edits), func(i int) error { return edits[i].findLost(&in, versions[edits[i].Source]) })
 }
 
 // latestChanges returns the latest edits of each file along the pin's first parents, by upstream's path at the pin.
@@ -58,7 +84,7 @@ func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Ch
 	}
 	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases | history.OwnCommits}
 	for _, e := range edits {
-		query.Paths = append(query.Paths, e.source)
+		query.Paths = append(query.Paths, e.Source)
 	}
 	slices.Sort(query.Paths)
 	query.Paths = slices.Compact(query.Paths)
@@ -98,18 +124,18 @@ func (e *edit) findLost(in *drift.Input, changes []history.Change) error {
 
 // undoing compares the copy that was recorded with the one that is there now.
 func (e *edit) undoing(in *drift.Input) (*evidence.Undoing, error) {
-	recorded, err := in.Downstream.Content(e.old.Downstream)
-	if errors.Is(err, object.ErrMissing) || !e.old.Downstream.Exists() {
-		recorded, err = in.ExpectedContent(e.row.Path, e.old.Upstream) // That copy was omitted or never committed, but its row claims upstream's file.
+	recorded, err := in.Downstream.Content(e.Old.Ours)
+	if errors.Is(err, object.ErrMissing) || !e.Old.Ours.Exists() {
+		recorded, err = in.ExpectedContent(e.New.Path, e.Old.Upstream()) // That copy was omitted or never committed, but its row claims upstream's file.
 	}
 	if err != nil {
 		return nil, err
 	}
-	copied, err := in.Downstream.Content(e.row.Downstream)
+	copied, err := in.Downstream.Content(e.New.Ours)
 	if err != nil {
 		return nil, err
 	}
-	carried, err := e.carried(in)
+	carried, err := in.ExpectedContent(e.New.Path, carriedBy(e.New))
 	if err != nil {
 		return nil, err
 	}
@@ -117,11 +143,11 @@ func (e *edit) undoing(in *drift.Input) (*evidence.Undoing, error) {
 }
 
 func (e *edit) checkChange(in *drift.Input, undoing *evidence.Undoing, change history.Change) error {
-	before, err := in.ExpectedContent(e.row.Path, change.Before)
+	before, err := in.ExpectedContent(e.New.Path, change.Before)
 	if err != nil {
 		return err
 	}
-	after, err := in.ExpectedContent(e.row.Path, change.After)
+	after, err := in.ExpectedContent(e.New.Path, change.After)
 	if err != nil {
 		return err
 	}
@@ -130,25 +156,23 @@ func (e *edit) checkChange(in *drift.Input, undoing *evidence.Undoing, change hi
 	return nil
 }
 
-// carried returns the version of upstream's file that the new row says our copy has.
-func (e *edit) carried(in *drift.Input) ([]byte, error) {
-	if e.row.Kind == baseline.Deferred && e.row.Deferral.Base.IsRegular() {
-		return in.ExpectedContent(e.row.Path, e.row.Deferral.Base)
+// carriedBy returns the version of upstream's file that a record says our copy has.
+func carriedBy(record baseline.Record) drift.File {
+	if record.Base.IsRegular() {
+		return record.Base
 	}
-	return in.ExpectedContent(e.row.Path, e.row.Upstream)
+	return record.Upstream()
 }
 
 // noteLoss keeps a change whose lines, or whose mode, the edit takes back.
 func (e *edit) noteLoss(change history.Change, hunks []merge.Hunk, losesLines bool) {
 	before, after := change.Before.Mode, change.After.Mode
-	losesMode := before != after && e.old.Downstream.Mode == after && e.row.Downstream.Mode == before
+	losesMode := before != after && e.Old.Ours.Mode == after && e.New.Ours.Mode == before
 	if losesMode {
 		e.missing.Note = fmt.Sprintf("mode %s becomes %s", before, after)
 	}
 	if losesLines {
-		for _, hunk := range hunks {
-			e.missing.Hunks = append(e.missing.Hunks, hunk.Text)
-		}
+		e.missing.AddHunks(hunks)
 	}
 	if losesLines || losesMode {
 		e.lost = append(e.lost, change)
