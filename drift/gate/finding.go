@@ -37,7 +37,7 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 	case p.Finding == drift.Expired && p.Record().Hold() != "":
 		f.Cause = Held
 	case p.Due == drift.RevertedPick:
-		f.Message = "upstream has reverted a commit that we picked"
+		f.Message = "upstream has had a commit that we picked, and has since undone it in this file"
 	case p.Due == drift.NewTransforms:
 		f.Cause, f.Message = Patches, "our copy lacks a change of the transforms or the patches"
 	case !p.HasOriginal():

@@ -97,15 +97,15 @@ func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err e
 
 func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 	side := h.side
-	var paths, sources []string
+	var paths []string
 	for _, edit := range edits {
-		paths, sources = append(paths, edit.New.Path), append(sources, edit.Source)
+		paths = append(paths, edit.New.Path)
 	}
 	ours, err := ourVersions(side, paths)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := theirVersions(side, sources)
+	theirs, err := theirVersions(side, edits)
 	if err != nil {
 		return paths, nil //nolint:nilerr // Nothing shows that any of them is new work.
 	}
@@ -137,13 +137,23 @@ func ourVersions(side *workspace.Side, paths []string) (map[string][]drift.File,
 	return versionsIn(w.Repo, w.Head.ID, paths)
 }
 
-// theirVersions returns what upstream has had at some paths, oldest first.
-func theirVersions(side *workspace.Side, sources []string) (map[string][]drift.File, error) {
-	if side.Scope.SameRepository {
-		return ourVersions(side, sources)
-	}
+// theirVersions returns what upstream has had at the originals of some edits, oldest first.
+// It leaves out those where it cannot have had our copy.
+func theirVersions(side *workspace.Side, edits []mirror.Edit) (map[string][]drift.File, error) {
 	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
+	}
+	var sources []string
+	for _, edit := range edits {
+		if edit.Old.IsVacant() || side.Source.MayHold(edit.New.Ours.Blob) {
+			sources = append(sources, edit.Source)
+		}
+	}
+	switch {
+	case len(sources) == 0:
+		return map[string][]drift.File{}, nil
+	case side.Scope.SameRepository:
+		return ourVersions(side, sources)
 	}
 	return versionsIn(side.Source, side.Commit, sources)
 }
