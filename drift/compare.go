@@ -162,7 +162,7 @@ func detached(p Path, owner *activeMap) Path {
 		p.Row = new(*p.Row)
 	}
 	if owner != nil {
-		p.Source = cmp.Or(owner.upstream.sources[p.Name], owner.source(p.Name))
+		p.Source = cmp.Or(owner.upstream.sources[p.Name], owner.source(p.Name), ".") // A file of ours may stand where the root should.
 	}
 	return p
 }

@@ -62,7 +62,7 @@ func (s *session) app() *cli.App {
 		UsageText: "driftgate [-C DIR] COMMAND [flags]\n" +
 			"driftgate [--self-test] UPSTREAM_DIR UPSTREAM_REF [BASELINE]",
 		Description: "Exit codes: 0 PASS or done, 1 FAIL or decisions left, 2 NOT_RUN.\n\n" +
-			examples("driftgate demo", "driftgate init --upstream https://github.com/madler/zlib --to deps/zlib --only-existing", "driftgate check"),
+			examples("driftgate demo", "driftgate init https://github.com/madler/zlib deps/zlib", "driftgate check"),
 		Writer:                    s.stdout,
 		ErrWriter:                 s.stderr,
 		Flags:                     commonFlags(),

@@ -42,6 +42,7 @@ func (p *Printer) Upgraded(result adopt.Result) {
 
 func (p *Printer) adopted(a *adopt.Adopted) {
 	p.origin(a)
+	p.layout(a)
 	p.ownership(a)
 	if a.Inferred != nil {
 		p.proposal(a.Inferred)

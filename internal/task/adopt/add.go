@@ -14,6 +14,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
 )
@@ -112,11 +113,14 @@ func (a *addition) options(options workspace.Options, config worktree.File) work
 	return options
 }
 
-// draft is an init of an addition whose map may yet get excludes.
+// draft is an init of an addition whose maps may yet change.
 type draft struct {
 	*addition
 	*job
-	checkout *task.Checkout
+	checkout  *task.Checkout
+	findsMaps bool     // The maps are to come from the content.
+	placing   *placing // Nil unless they do.
+	contested []string // The files that the maps leave to other upstreams.
 }
 
 // open reads the downstream under the config as the addition now stands.
@@ -133,26 +137,28 @@ func (d *draft) open() error {
 
 func (d *draft) scope() *drift.Scope { return d.w.Scopes[0] }
 
-// exclude takes files or folders of the downstream out of the new map.
+// exclude takes files or folders of the downstream out of the new maps.
 func (d *draft) exclude(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	m := &d.Maps[0]
-	for _, path := range paths {
-		below, _ := object.Below(path, d.scope().Maps[0].To)
-		m.Exclude = append(m.Exclude, glob.Literal(below))
+	for i, m := range d.scope().Maps {
+		for _, path := range paths {
+			if below, isBelow := object.Below(path, m.To); isBelow && below != "" {
+				d.Maps[i].Exclude = append(d.Maps[i].Exclude, glob.Literal(below))
+			}
+		}
 	}
 	return d.open()
 }
 
-// addAndAdopt adds an upstream to the config. Its map excludes the files that are not its own.
+// addAndAdopt adds an upstream to the config. Its maps exclude the files that are not its own.
 func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 	added, err := newAddition(checkout, &request)
 	if err != nil {
 		return Result{}, err
 	}
-	d := &draft{added, &job{Request: &request}, checkout}
+	d := &draft{addition: added, job: &job{Request: &request}, checkout: checkout, findsMaps: !request.takesMapAtItsWord()}
 	guessed, err := d.prepare()
 	if err != nil {
 		return Result{}, err
@@ -178,6 +184,18 @@ func (d *draft) prepare() (guessed []string, err error) {
 		return nil, err
 	}
 	if _, err := withoutBaseline(d.w); err != nil {
+		return nil, err
+	}
+	if !d.findsMaps {
+		return d.guessPatterns()
+	}
+	if d.addition.Archive != "" { // There is no archive to compare with until its tags have a pattern.
+		if guessed, err = d.guessPatterns(); err != nil {
+			return nil, err
+		}
+		return guessed, d.draftMaps()
+	}
+	if err := d.draftMaps(); err != nil {
 		return nil, err
 	}
 	return d.guessPatterns()
@@ -218,37 +236,59 @@ func (d *draft) origin() (history.Commit, error) {
 	return found.Commit, nil
 }
 
-func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {
+// searchUncontested searches for the origin, without the files that another upstream has too.
+func (d *draft) searchUncontested() (*workspace.Side, *origin.Origin, error) {
 	side, err := d.load(d.scope())
 	if err != nil {
-		return adopted, err
+		return nil, nil, err
 	}
-	contested, err := d.excludeContested(side.Input)
+	if err := d.excludeContested(side.Input); err != nil {
+		return nil, nil, err
+	}
+	return d.search(d.scope())
+}
+
+func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {
+	side, found, err := d.searchUncontested()
 	if err != nil {
 		return adopted, err
 	}
-	side, found, err := d.search(d.scope())
-	if err != nil {
+	if d.placing != nil {
+		if side, found, err = d.settleMaps(side, found); err != nil {
+			return adopted, err
+		}
+	}
+	if side, err = d.reloaded(side); err != nil {
 		return adopted, err
 	}
 	atPin, err := side.At(found.ID)
 	if err != nil {
 		return adopted, err
 	}
-	contestedAtPin, err := d.excludeContested(atPin)
-	if err != nil {
-		return adopted, err
-	}
-	unrelated, err := d.excludeUnrelated(side, found)
-	if err != nil {
-		return adopted, err
-	}
-	if side.Scope != d.scope() {
-		if side, err = d.load(d.scope()); err != nil {
+	for _, in := range []drift.Input{side.Input, atPin} {
+		if err := d.excludeContested(in); err != nil {
 			return adopted, err
 		}
 	}
+	var layout Layout
+	var unrelated []string
+	if d.placing != nil {
+		layout = d.placing.Layout
+	} else if layout.Strays, unrelated, err = d.excludeUnrelated(side, found); err != nil {
+		return adopted, err
+	}
+	if side, err = d.reloaded(side); err != nil {
+		return adopted, err
+	}
 	adopted, err = d.adopt(side, found)
-	adopted.Unrelated, adopted.Contested = unrelated, slices.Concat(contested, contestedAtPin)
+	adopted.Layout, adopted.Unrelated, adopted.Contested = layout, unrelated, slices.Compact(slices.Sorted(slices.Values(d.contested)))
 	return adopted, err
+}
+
+// reloaded returns the side under the maps as they now stand.
+func (d *draft) reloaded(side *workspace.Side) (*workspace.Side, error) {
+	if side.Scope == d.scope() {
+		return side, nil
+	}
+	return d.load(d.scope())
 }

@@ -57,6 +57,8 @@ type Adopted struct {
 	Contested []string   // The files that it excludes because another upstream has them too.
 	TakenOver []Handover // The rows that other baselines gave up.
 
+	Layout Layout
+
 	GuessedPatterns []string // The tag_pattern that was worked out.
 
 	Inferred       *infer.Proposal // What --infer added to the config.

@@ -3,6 +3,7 @@ package adopt
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -49,6 +50,21 @@ func (t *tables) list(key string, values []string) {
 	}
 }
 
+// renames must come last in its map, since a long one is a table of its own.
+func (t *tables) renames(names map[string]string) {
+	var pairs []string
+	for _, old := range slices.Sorted(maps.Keys(names)) {
+		pairs = append(pairs, tomlfile.String(old)+" = "+tomlfile.String(names[old]))
+	}
+	switch short := "{ " + strings.Join(pairs, ", ") + " }"; {
+	case len(pairs) == 0:
+	case len(short) <= tomlfile.Width:
+		t.line("rename", short, "")
+	default:
+		t.text.WriteString("[upstream.map.rename]\n" + strings.Join(pairs, "\n") + "\n")
+	}
+}
+
 func table(u *drift.Upstream) string {
 	var t tables
 	t.text.WriteString("[[upstream]]\n")
@@ -70,6 +86,7 @@ func table(u *drift.Upstream) string {
 		if m.OnlyExisting {
 			t.line("only_existing", "true", "upstream's other files are not our concern")
 		}
+		t.renames(m.Rename)
 	}
 	for _, transform := range u.Transforms {
 		t.text.WriteString("\n[[upstream.transform]]\n")

@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/repin"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/merge"
@@ -17,25 +18,31 @@ import (
 )
 
 // excludeUnrelated leaves out of an only_existing map our files that upstream never had, and returns them.
-func (d *draft) excludeUnrelated(side *workspace.Side, found *origin.Origin) ([]string, error) {
+// The copies from elsewhere in upstream stay in, and it returns those too.
+func (d *draft) excludeUnrelated(side *workspace.Side, found *origin.Origin) (strays []pairing.Pair, unrelated []string, err error) {
+	if strays, err = d.strays(side, found); err != nil {
+		return nil, nil, err
+	}
 	if !d.Map.OnlyExisting || found.Shared == 0 || len(found.Unrelated) == 0 {
-		return nil, nil
+		return strays, nil, nil
 	}
-	unrelated, err := withoutRenamed(side, found)
-	if err != nil {
-		return nil, err
+	if unrelated, err = withoutRenamed(side, found); err != nil {
+		return nil, nil, err
 	}
+	unrelated = slices.DeleteFunc(unrelated, func(name string) bool {
+		return slices.ContainsFunc(strays, func(stray pairing.Pair) bool { return stray.Ours == name })
+	})
 	related, err := foldersWithOriginals(side, unrelated)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	patterns := make([]string, len(unrelated))
 	for i, name := range unrelated {
 		if patterns[i], err = outermostUnrelated(side, name, related); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return unrelated, d.exclude(slices.Compact(patterns))
+	return strays, unrelated, d.exclude(slices.Compact(patterns))
 }
 
 // withoutRenamed returns the unrelated files, less those that seem to be copies under another name.
@@ -82,26 +89,28 @@ func outermostUnrelated(side *workspace.Side, name string, related map[string]bo
 }
 
 // excludeContested leaves to the upstreams that were there first the files which they and the new
-// one both have, such as a README, and returns them. Two owners would stop every check.
-func (d *draft) excludeContested(in drift.Input) (contested []string, err error) {
+// one both have, such as a README. Two owners would stop every check.
+func (d *draft) excludeContested(in drift.Input) error {
+	var contested []string
 	for _, other := range d.w.AllScopes {
 		rival := in.Rivals[other.Name]
 		if rival.Baseline == nil || rival.Upstream.Format == 0 {
 			continue
 		}
-		names, err := contestedWith(&in, other, rival)
-		if err != nil {
-			return nil, err
+		for _, m := range in.Scope.Maps {
+			names, err := contestedWith(&in, m, other, rival)
+			if err != nil {
+				return err
+			}
+			contested = append(contested, slices.DeleteFunc(names, func(name string) bool { return !d.scope().Matches(name) })...)
 		}
-		contested = append(contested, names...)
 	}
 	slices.Sort(contested)
-	contested = slices.Compact(contested)
-	return contested, d.exclude(contested)
+	d.contested = append(d.contested, contested...)
+	return d.exclude(slices.Compact(contested))
 }
 
-func contestedWith(in *drift.Input, other *drift.Scope, rival drift.Rival) (contested []string, err error) {
-	m := in.Scope.Maps[0]
+func contestedWith(in *drift.Input, m drift.Map, other *drift.Scope, rival drift.Rival) (contested []string, err error) {
 	files := object.Walk(in.Upstream, m.From, m.To, nil)
 	for files.Next() {
 		name := string(files.Path)

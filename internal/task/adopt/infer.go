@@ -44,6 +44,7 @@ func withInferred(checkout *task.Checkout, request Request, first Result) (Resul
 	for i, was := range first.Upstreams {
 		a := &second.Upstreams[i]
 		a.Inferred, a.Contested, a.GuessedPatterns = was.Inferred, was.Contested, was.GuessedPatterns
+		a.Layout = was.Layout
 		a.Unrelated = slices.DeleteFunc(was.Unrelated, a.Scope.Matches)
 	}
 	second.Files, second.LoginLeftOut = append([]worktree.File{config}, second.Files...), first.LoginLeftOut

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,6 +25,10 @@ type job struct {
 	*Request
 	w       *workspace.Workspace
 	pending pendings
+	// sources holds each copy's original, by our path, where the content has shown it. The maps may leave that open
+	// for a file that the tracked ref no longer has.
+	sources  map[string]string
+	searched string // The upstream whose search was announced last.
 }
 
 // pending is a baseline that is yet to be written.
@@ -94,8 +99,8 @@ func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error
 			return nil, nil, err
 		}
 		query.Pin = pin.ID
-	} else if progress := j.Access.Progress; progress != nil && side.HasHistory() {
-		fmt.Fprintf(progress, "Searching the history of %s for the commit that the copy came from...\n", scope.Name)
+	} else if side.HasHistory() {
+		j.showProgress(scope)
 	}
 	in := side.Input
 	in.All, in.AllowEmpty = true, true
@@ -104,6 +109,9 @@ func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error
 		return nil, nil, err
 	}
 	query.Files = slices.DeleteFunc(result.Paths, func(p drift.Path) bool { return !p.HasOriginal() || !p.Downstream.Exists() })
+	for i, p := range query.Files {
+		query.Files[i].Source = cmp.Or(j.sources[p.Name], p.Source)
+	}
 	query.Recorded = j.recordedBases(query.Files)
 	if err := leaveSideBranch(&query); err != nil {
 		return nil, nil, err
@@ -113,6 +121,13 @@ func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error
 		err = forgetNamesakes(side, found)
 	}
 	return side, found, err
+}
+
+func (j *job) showProgress(scope *drift.Scope) {
+	if progress := j.Access.Progress; progress != nil && j.searched != scope.Name {
+		fmt.Fprintf(progress, "Searching the history of %s for the commit that the copy came from...\n", scope.Name)
+	}
+	j.searched = scope.Name
 }
 
 // recordedBases returns the merge bases that a redo may leave only on evidence.
@@ -136,7 +151,7 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if adopted.Input, err = side.At(found.ID); err != nil {
 		return adopted, err
 	}
-	if err := needUpstreamFiles(adopted.Input); err != nil {
+	if err := needUpstreamFiles(adopted.Input, side.Upstream); err != nil {
 		return adopted, err
 	}
 	if j.Redo {
@@ -237,11 +252,15 @@ func outputsOfUnknownOrigin(side *workspace.Side, found *origin.Origin) (outputs
 }
 
 // needUpstreamFiles catches a mistyped --from, which would otherwise adopt every copy as our own.
-func needUpstreamFiles(in drift.Input) error {
+// One of several maps may start at something that upstream gets only after the pin.
+func needUpstreamFiles(in drift.Input, tip drift.Snapshot) error {
 	for _, m := range in.Scope.Maps {
+		if later, _ := tip.Entry(m.From); later.Exists() && len(in.Scope.Maps) > 1 {
+			continue
+		}
 		if entry, err := in.Upstream.Entry(m.From); err != nil || !entry.Exists() {
 			return errors.Join(err, fmt.Errorf("upstream %q has no %s at %s; check from", in.Scope.Name, quote.Always(m.From), object.Short(in.Commit)))
 		}
 	}
-	return nil
+	return needSameShape(in)
 }

@@ -55,6 +55,13 @@ func (s *search) fromMergeBase(base object.ID) (*Origin, error) {
 	if err != nil || len(l.commits) == 0 {
 		return shared, err
 	}
+	// Two projects that grew from one template share its history, which has next to none of the copied files.
+	if known := len(l.tracks) - len(l.unrelated()); 2*shared.Shared < known {
+		found, _, err := s.bestOn(l)
+		if err != nil || found.Shared > 2*shared.Shared {
+			return found, err
+		}
+	}
 	if l.matchesAt(l.likeliest()) <= shared.matches() {
 		return shared, nil
 	}

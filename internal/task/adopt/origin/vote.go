@@ -94,6 +94,7 @@ func (s *search) newestBase(t *track, nearest int) (int, error) {
 
 // bestCommits charges each commit, for each file, the number of changes between
 // its version and a possible base. It returns the cheapest, oldest first.
+// A deletion alone counts half, since we may have kept the file on purpose.
 //
 // A file's charge changes only at the commits that change the file. So it notes those rises and falls,
 // and one running sum gives the cost of every commit.
@@ -102,7 +103,10 @@ func (l *line) bestCommits(bases [][]int) (best []int) {
 	for i, t := range l.tracks {
 		before := 0
 		for v := range t.versions {
-			cost := changesApart(v, bases[i])
+			cost := 2 * changesApart(v, bases[i])
+			if isDeletion := v > 0 && !t.versions[v].Exists(); isDeletion && cost == 2 {
+				cost = 1
+			}
 			rises[t.versions[v].since] += cost - before
 			before = cost
 		}

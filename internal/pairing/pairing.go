@@ -1,0 +1,305 @@
+// Package pairing finds out, from content, which of our files are copies of which of upstream's,
+// and words that as the maps of a config. It touches no disk, network or clock.
+//
+// Start with [Matcher.Search], which pairs our files with the best of several versions of upstream.
+// [Match.Maps] then turns the pairs into folders, globs and rename patterns.
+//
+// A copy that is taken for our own file gets no fixes, while our own file that is taken for a copy
+// only gets a row that a person must look at. So doubt makes a pair.
+package pairing
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// Tree is some files of a snapshot, by their paths.
+type Tree struct {
+	object.Snapshot
+	Files map[string]object.File
+}
+
+// List returns the files at and below a path.
+func List(snapshot object.Snapshot, at string) (Tree, error) {
+	tree := Tree{snapshot, map[string]object.File{}}
+	walker := object.Walk(snapshot, at, at, nil)
+	for walker.Next() {
+		tree.Files[string(walker.Path)] = walker.File
+	}
+	return tree, walker.Err()
+}
+
+// Paths returns the files' paths, in order.
+func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t.Files)) }
+
+// Pair is a copy and its original.
+type Pair struct {
+	Ours, Theirs string
+	Likeness     float64 // The share of their lines that agree, from 0 to 1.
+}
+
+// Matcher pairs our files with versions of upstream. It reads each blob once.
+type Matcher struct {
+	ours  Tree
+	place string
+	texts map[textKey]*text
+}
+
+// NewMatcher takes our files, and the folder that holds them all. No map will lead out of that.
+func NewMatcher(ours Tree, place string) *Matcher {
+	return &Matcher{ours: ours, place: place, texts: map[textKey]*text{}}
+}
+
+// Match is how our files stand to one version of upstream.
+type Match struct {
+	Pairs map[string]Pair // By our path.
+	// Tie names two upstream folders that fit most of the copies equally well, if there are such.
+	Tie []string
+	// Amalgamations holds the upstream files that a file of ours strings together, by our path.
+	Amalgamations map[string][]string
+
+	*Matcher
+	theirs Tree
+}
+
+// Search pairs our files with the version of upstream that explains most of them. There must be at least one version.
+//
+// Reading is what costs. So each version is first compared only where names or blobs agree, and just the
+// best one is searched for renamed files. If no name agrees anywhere, a few versions are searched for them.
+func (m *Matcher) Search(versions []object.Snapshot) (*Match, error) {
+	const mostSearched = 4
+	matches := make([]*Match, len(versions))
+	for i, version := range versions {
+		theirs, err := List(version, "")
+		if err != nil {
+			return nil, err
+		}
+		matches[i] = m.newMatch(theirs)
+	}
+	if err := m.pairByName(matches...); err != nil {
+		return nil, err
+	}
+	byScore := func(a, b *Match) int { return cmp.Compare(a.score(), b.score()) }
+	if best := slices.MaxFunc(matches, byScore); best.HasCopy() {
+		return best, best.complete()
+	}
+	matches = Spread(matches, mostSearched)
+	for _, match := range matches {
+		if err := match.complete(); err != nil {
+			return nil, err
+		}
+	}
+	return slices.MaxFunc(matches, byScore), nil
+}
+
+// With pairs our files with some of upstream's.
+func (m *Matcher) With(theirs Tree) (*Match, error) {
+	match, err := m.ByName(theirs)
+	if err != nil {
+		return nil, err
+	}
+	return match, match.complete()
+}
+
+// ByName is the cheap part of With: it finds the copies that have their original's blob, or its name but for the extension.
+func (m *Matcher) ByName(theirs Tree) (*Match, error) {
+	match := m.newMatch(theirs)
+	return match, m.pairByName(match)
+}
+
+func (m *Matcher) newMatch(theirs Tree) *Match {
+	return &Match{Matcher: m, theirs: theirs, Pairs: map[string]Pair{}, Amalgamations: map[string][]string{}}
+}
+
+// Spread returns at most so many items, evenly spread from the first to the last.
+func Spread[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	some := make([]T, most)
+	for i := range some {
+		some[i] = items[i*(len(items)-1)/(most-1)]
+	}
+	return some
+}
+
+// IsWith reports whether a snapshot is the version of upstream that was matched.
+func (m *Match) IsWith(version object.Snapshot) bool { return m.theirs.Root == version.Root }
+
+// Within pairs only our files in one folder, with the same version.
+func (m *Match) Within(place string) (*Match, error) {
+	ours := Tree{m.ours.Snapshot, maps.Clone(m.ours.Files)}
+	maps.DeleteFunc(ours.Files, func(name string, _ object.File) bool { return !object.Within(name, place) })
+	return (&Matcher{ours, place, m.texts}).With(m.theirs)
+}
+
+// AddLater pairs our unpaired code with the files that only a later version has, as if we had picked them from there.
+func (m *Match) AddLater(version object.Snapshot) error {
+	ours := Tree{m.ours.Snapshot, map[string]object.File{}}
+	for _, name := range slices.DeleteFunc(m.Unpaired(), func(name string) bool { return !IsCode(name) }) {
+		ours.Files[name] = m.ours.Files[name]
+	}
+	if len(ours.Files) == 0 {
+		return nil
+	}
+	added, err := List(version, "")
+	if err != nil {
+		return err
+	}
+	folders := map[string]bool{}
+	for _, pair := range m.Pairs {
+		markFolders(folders, pair.Theirs)
+	}
+	taken := m.originals()
+	maps.DeleteFunc(added.Files, func(name string, _ object.File) bool {
+		return m.theirs.Files[name].Exists() || taken[name] || !folders[object.Parent(name)]
+	})
+	later, err := (&Matcher{ours, m.place, m.texts}).ByName(added)
+	maps.Copy(m.Pairs, later.Pairs)
+	return err
+}
+
+// score says how much of our files a version explains.
+func (m *Match) score() (sum float64) {
+	for _, pair := range m.sorted() {
+		if !isChore(pair.Ours) {
+			sum += 1 + pair.Likeness
+		}
+	}
+	return sum + float64(len(m.Amalgamations))/2 + float64(len(m.Pairs))/1000
+}
+
+// sorted returns the pairs in the order of our paths.
+func (m *Match) sorted() []Pair {
+	return slices.SortedFunc(maps.Values(m.Pairs), func(a, b Pair) int { return strings.Compare(a.Ours, b.Ours) })
+}
+
+// Unpaired returns our files that have no original, in order.
+func (m *Match) Unpaired() []string {
+	return slices.DeleteFunc(m.ours.Paths(), func(name string) bool {
+		for ; name != ""; name = object.Parent(name) {
+			if _, isPaired := m.Pairs[name]; isPaired {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// HasCopy reports whether the pairs are more than what unrelated projects share. Licences and READMEs never are.
+// Build files are only if one side has no code, as a project's template may have none.
+func (m *Match) HasCopy() bool {
+	hasBuildFile, hasData := false, false
+	for name := range m.Pairs {
+		switch {
+		case m.Amalgamations[name] != nil:
+		case IsCode(name):
+			return true
+		case isBuildFile(name):
+			hasBuildFile = true
+		case !isPaperwork(name):
+			hasData = true
+		}
+	}
+	bothHaveCode := slices.ContainsFunc(m.ours.Paths(), IsCode) && slices.ContainsFunc(m.theirs.Paths(), IsCode)
+	if len(m.Amalgamations) > 0 {
+		return false
+	}
+	return hasData || hasBuildFile && !bothHaveCode
+}
+
+// placement says that an upstream folder stands at one of ours.
+type placement struct{ from, to string }
+
+// placementOf returns the outermost folders below which a pair's files have the same path.
+func (m *Matcher) placementOf(pair Pair) placement {
+	p := placement{object.Parent(pair.Theirs), object.Parent(pair.Ours)}
+	for p.to != m.place && p.from != "" && path.Base(p.from) == path.Base(p.to) {
+		p = placement{object.Parent(p.from), object.Parent(p.to)}
+	}
+	return p
+}
+
+// group is the pairs that have one placement.
+type group struct {
+	placement
+	pairs []Pair
+}
+
+// groups returns the groups of some pairs, the largest first.
+func (m *Matcher) groups(pairs []Pair) (groups []group) {
+	index := map[placement]int{}
+	for _, pair := range pairs {
+		p := m.placementOf(pair)
+		if _, known := index[p]; !known {
+			index[p], groups = len(groups), append(groups, group{placement: p})
+		}
+		groups[index[p]].pairs = append(groups[index[p]].pairs, pair)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return len(b.pairs) - len(a.pairs) })
+	return groups
+}
+
+// substance returns the pairs that are no licences, notes or build files. Without any, it returns the build files.
+func (m *Match) substance() []Pair {
+	if pairs := slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isChore(p.Ours) }); len(pairs) > 0 {
+		return pairs
+	}
+	return slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isPaperwork(p.Ours) })
+}
+
+// Place returns the folder of ours that holds the copy: that of the largest group of pairs, or one further out that is mostly copies too.
+// There must be a copy.
+func (m *Match) Place() string {
+	largest := m.groups(m.substance())[0]
+	place := largest.to
+	if isTooWide := largest.from != "" || place == ""; isTooWide && !m.isMostlyCopies(place) {
+		place = largest.narrowed().to
+	}
+	for folder := place; folder != "" && m.isMostlyCopies(object.Parent(folder)); {
+		folder = object.Parent(folder)
+		if slices.ContainsFunc(m.sorted(), func(p Pair) bool { return object.Within(p.Ours, folder) && !object.Within(p.Ours, place) }) {
+			place = folder
+		}
+	}
+	return place
+}
+
+// narrowed returns the innermost placement that holds all of a group's pairs.
+func (g *group) narrowed() placement {
+	common, _ := object.Below(object.Parent(g.pairs[0].Theirs), g.from)
+	for _, pair := range g.pairs {
+		for !object.Within(object.Parent(pair.Theirs), object.Join(g.from, common)) {
+			common = object.Parent(common)
+		}
+	}
+	return placement{object.Join(g.from, common), object.Join(g.to, common)}
+}
+
+// Presumed returns, for our unpaired code, the upstream paths at which the originals of its neighbours suggest one.
+// This version has no file there, but an earlier or a later one may.
+func (m *Match) Presumed() (presumed []Pair) {
+	var places []placement
+	for _, g := range m.groups(m.substance()) {
+		if p := g.narrowed(); m.isMostlyCopies(p.to) {
+			places = append(places, p)
+		}
+	}
+	for _, name := range m.Unpaired() {
+		i := slices.IndexFunc(places, func(p placement) bool { return object.Within(name, p.to) })
+		if i < 0 || !IsCode(name) {
+			continue
+		}
+		rest, _ := object.Below(name, places[i].to)
+		source := object.Join(places[i].from, rest)
+		if _, exists := m.theirs.Files[source]; !exists {
+			presumed = append(presumed, Pair{Ours: name, Theirs: source})
+		}
+	}
+	return presumed
+}
