@@ -40,9 +40,9 @@ func (s scene) pick(t *testing.T, commits ...mirror.Commit) aftermath {
 	return carryOut(t, in, plan, err)
 }
 
-// reasonWords names the reasons of a path's row.
-func (a aftermath) reasonWords(path string) string {
-	row, _ := a.Input.Baseline.Row("lib/" + path)
+// reasonWords names the reasons of the one file's row.
+func (a aftermath) reasonWords() string {
+	row, _ := a.Input.Baseline.Row("lib/" + subject)
 	text := cmp.Or(row.Deferral.WasReason, row.Reason)
 	return cmp.Or(strings.NewReplacer(usualReason, "ours", baseline.PickReason(theCommit, "Mend it").String(), "picked", baseline.DeclineReason(theCommit, "No.").String(), "declined", " | ", " ").Replace(text), "none")
 }
@@ -75,7 +75,7 @@ func TestPick(t *testing.T) {
 		s.ours[subject] = l["ours"]
 		after := s.pick(t, changeIn(t, l))
 		after.follows(l)
-		want(t, "reasons", after.reasonWords(subject), l["reasons"])
+		want(t, "reasons", after.reasonWords(), l["reasons"])
 		want(t, "pin", after.Input.Baseline.Pin(), oldCommit)
 	})
 }
@@ -83,7 +83,7 @@ func TestPick(t *testing.T) {
 func TestPickLeavesADeferralRunning(t *testing.T) {
 	after := asRecorded("record", files{subject: "deferred fix+fix2/base from=base"}).pick(t, changeIn(t, line{"commit": "base>fix"}))
 	want(t, "row", after.row(subject), "deferred fix+fix2/fix from=base was=patch")
-	want(t, "reasons", after.reasonWords(subject), "picked")
+	want(t, "reasons", after.reasonWords(), "picked")
 	want(t, "gate", after.gate(), "green")
 }
 
@@ -181,7 +181,7 @@ func TestASyncPastADecline(t *testing.T) {
 		plan, err := mirror.Sync(in, mirror.Move{Pinned: s.move(t).Pinned, Declined: []mirror.Commit{commit}}, mirror.Choices{})
 		after := carryOut(t, in, plan, err)
 		after.follows(l)
-		want(t, "reasons", after.reasonWords(subject), l["reasons"])
+		want(t, "reasons", after.reasonWords(), l["reasons"])
 	})
 }
 

@@ -53,7 +53,7 @@ func TestRecordCallsABackportPicked(t *testing.T) {
 		r := request("same-reason", "lib/"+subject)
 		r.History = history{ahead: []mirror.FileChange{fileChange(theCommit, "base>fix"), fileChange(laterCommit, "fix>-")}}
 		plan, err := mirror.Record(in, r)
-		want(t, "reasons", carryOut(t, in, plan, err).reasonWords(subject), l["reasons"])
+		want(t, "reasons", carryOut(t, in, plan, err).reasonWords(), l["reasons"])
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 //
 // A file's sections are always for its row's merge base, so they are rewritten when the row moves, and only then.
 type patched struct {
-	copied
 	result   drift.Blob // What the patches make of upstream's new file, once they are rebased.
 	move     patch.Move
 	rewrites patch.Rewrites
@@ -139,7 +138,7 @@ func (d *patched) choose(p *planner, f *file, chosen side, reason string) (step 
 	}
 	rewrites, err := series.Refit(d.move, ours)
 	if err != nil {
-		return f.open(Conflict, cause.PatchNotRewritten{Err: err}), nil
+		return f.open(Conflict, cause.PatchNotRewritten{Err: err}), nil //nolint:nilerr // The step holds it.
 	}
 	// The patches give our copy now. The reason stays, as a remark on the mirror.
 	step.Records[0].Kind, step.patches = baseline.Mirror, patchChanges{rewrites, true}

@@ -372,7 +372,8 @@ func (r *recorder) recordDeferral(path *drift.Path) (Step, error) {
 		return Step{}, refuse(path, cause.NeedsReason{Kind: baseline.Deferred})
 	}
 	step := Step{Path: path.Name, Action: UpdateRow, Causes: []cause.Cause{cause.Recorded{Kind: baseline.Deferred}}}
-	if next.Ours != path.Downstream && !(r.Scope.AllowsEdits() && path.HasOriginal()) {
+	mayBeEdited := r.Scope.AllowsEdits() && path.HasOriginal()
+	if next.Ours != path.Downstream && !mayBeEdited {
 		step.Open, step.Causes = true, []cause.Cause{cause.DeferredWithEdit}
 	}
 	step.setRecord(next)

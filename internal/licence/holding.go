@@ -257,8 +257,9 @@ func (h *Holding) terms() (*terms, error) {
 			if err != nil {
 				return nil, err
 			}
-			at, isKnown := place{version.Root, folder}, false
-			if found, isKnown = seen[at]; isKnown {
+			at := place{version.Root, folder}
+			if hasDocuments, isKnown := seen[at]; isKnown {
+				found = hasDocuments
 				continue
 			}
 			documents, err := documentsIn(h.pooled(version), folder)

@@ -134,7 +134,7 @@ func (id ID) String() string {
 }
 
 // GobEncode lets package gob save an id.
-func (id ID) GobEncode() ([]byte, error) { return []byte(Raw(&id)), nil }
+func (id ID) GobEncode() ([]byte, error) { return Raw(&id), nil }
 
 // GobDecode is the reverse of [ID.GobEncode].
 func (id *ID) GobDecode(raw []byte) error {

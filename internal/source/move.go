@@ -77,7 +77,7 @@ func (g gitSource) JudgeMove(move Move) (MoveVerdict, error) {
 	}
 	if verdict.Gone != nil {
 		verdict.Kind = CommitGone
-		return verdict, nil
+		return verdict, nil //nolint:nilerr // That is the verdict.
 	}
 	if forwards, err := g.IsAncestor(verdict.From.ID, move.To.ID); err != nil || forwards {
 		return verdict, err

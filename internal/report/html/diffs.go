@@ -47,7 +47,7 @@ func (l *listing) addDiffs(copies []*task.Judged) error {
 		batches[f.Upstream] = append(batches[f.Upstream], *f.compared)
 	}
 	for i, batch := range batches {
-		if err := copies[i].Side.Input.PrefetchMerges(batch); err != nil {
+		if err := copies[i].Side.PrefetchMerges(batch); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func patches(copies *task.Judged) (*[]cdx.Patch, error) {
 			held, places = append(held, p), append(places, len(all)-1)
 		}
 	}
-	if err := copies.Side.Input.PrefetchMerges(held); err != nil || len(all) == 0 {
+	if err := copies.Side.PrefetchMerges(held); err != nil || len(all) == 0 {
 		return nil, err
 	}
 	for i := range held {

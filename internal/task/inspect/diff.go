@@ -32,7 +32,7 @@ func Diff(w *workspace.Workspace, typed []string, incoming bool) (diffs []FileDi
 		deltaOf = orDisagreement(briefPatch)
 	}
 	for i, side := range selected.Sides {
-		if err := side.Input.PrefetchMerges(selected.Paths[i]); err != nil {
+		if err := side.PrefetchMerges(selected.Paths[i]); err != nil {
 			return diffs, err
 		}
 		for _, p := range selected.Paths[i] {

@@ -60,7 +60,7 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 	case verdict.Kind == source.LowerVersion:
 		return fmt.Sprintf("The pin went backwards, from version %s to %s.", quote.Path(release.Version), quote.Path(side.Archive.Version)), nil
 	case verdict.Gone != nil:
-		return goneMessage, nil
+		return goneMessage, nil //nolint:nilerr // It is shown, and stops no review.
 	}
 	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil {
 		return "", err
