@@ -107,9 +107,13 @@ func losePatches(v *victim) (drift.Kind, error) {
 // generated returns an output with scratch content, and a row that fits it and the present inputs.
 func (b *bench) generated(p drift.Path) (*victim, error) {
 	v, edit := &victim{p, b.in}, b.in.Downstream.Put(p.Name, object.Regular, scratch("a green output"))
-	v.Downstream = edit.File
+	id, err := b.in.OutputID(b.in.Scope.GeneratorOf(p.Name))
+	if err != nil {
+		return nil, err
+	}
+	v.Upstream, v.Downstream = drift.File(id), edit.File
 	v.editRow(func(row *baseline.Row) {
-		*row = baseline.Row{Path: p.Name, Upstream: p.Upstream, Downstream: edit.File, Kind: baseline.Generated}
+		*row = baseline.Row{Path: p.Name, Upstream: v.Upstream, Downstream: edit.File, Kind: baseline.Generated}
 	})
 	return v, v.editDownstream(edit)
 }

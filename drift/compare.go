@@ -128,8 +128,12 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 	}
 	p := Path{Name: name, Row: row, Derivation: c.Scope.DerivationOf(name)}
 	if owner.upstream.here && !owner.isFollowedLink(name, owner.upstream.File) {
-		p.Upstream, p.Expected = owner.upstream.File, owner.upstream.File
+		p.Upstream = owner.upstream.File
 	}
+	if owner.generator != nil {
+		p.Upstream = OutputID(p.Upstream).AsIn(row)
+	}
+	p.Expected = p.Upstream
 	if c.downstream.here {
 		p.Downstream = c.downstream.File
 	}

@@ -7,14 +7,13 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/glob"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
 // Generator is a command that makes files of ours from files of upstream's, and the [Derivation] of those.
-// No comparison runs it. In a row, upstream's file is an id of all the inputs, which has no content.
+// No comparison runs it. In a row, upstream's file is an [OutputID].
 type Generator struct {
 	Inputs  []string `toml:"inputs"`  // Globs of upstream paths.
 	Outputs []string `toml:"outputs"` // Downstream paths.
@@ -98,8 +97,7 @@ func (*Generator) reads(*Path) (theirs, ours bool) { return false, false }
 
 func (*Generator) admits(*Input, *Path, baseline.Kind) (bool, error) { return true, nil }
 
-// outputTree returns what upstream has for a generated file: the id of its inputs, which moves when one of them does.
-// Like a submodule's, that id stands for many files, and has no content.
+// outputTree returns what upstream has for a generated file: its [OutputID], which moves when anything that it is made from does.
 func (in *Input) outputTree(m *compiledMap, upstream Snapshot) (Snapshot, error) {
 	inputs, err := m.generator.InputFiles(upstream)
 	if err != nil {
@@ -110,12 +108,11 @@ func (in *Input) outputTree(m *compiledMap, upstream Snapshot) (Snapshot, error)
 			return upstream, err
 		}
 	}
-	var listing []byte
-	for _, input := range inputs {
-		listing = fmt.Appendf(listing, "%s %s\t%s\x00", input.File.Mode, input.File.Blob, input.Path)
+	id, err := m.generator.idOf(m.scope, inputs, in.Downstream)
+	if err != nil {
+		return upstream, err
 	}
-	id := File{Blob: upstream.Format.Sum("inputs", listing), Mode: object.Submodule}
-	return Snapshot{Format: upstream.Format}.With(Edit{Path: m.From, File: id})
+	return Snapshot{Format: upstream.Format}.With(Edit{Path: m.From, File: File(id)})
 }
 
 // refuseIdleInputs keeps a mistyped glob from leaving an input unwatched.

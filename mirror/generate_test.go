@@ -26,7 +26,7 @@ func generatedFile(t *testing.T, l line) (scene, drift.Input) {
 	result, err := drift.Compare(before)
 	must(t, err)
 	kind := baseline.Kind(l["kind"])
-	row := baseline.Row{Path: before.Only, Kind: kind, Reason: reasonOf(kind), Upstream: result.Paths[0].Upstream, Downstream: versionOf("base").File}
+	row := baseline.Row{Path: before.Only, Kind: kind, Reason: reasonOf(kind), Upstream: drift.OutputID(result.Paths[0].Upstream).Proved(), Downstream: versionOf("base").File}
 	s.upstream = files{generatorInput: l["input"]}
 	in := s.input(t)
 	in.Baseline = in.Baseline.With([]baseline.Row{row}, nil)
@@ -69,6 +69,38 @@ func TestAGeneratorRunsOverNoWorkOfOurs(t *testing.T) {
 		after := carryOut(t, in, plan, err)
 		want(t, "file", after.file(subject), wanted)
 		want(t, "gate", after.gate(), l["gate"])
+	})
+}
+
+func TestAnOutputOfAnOlderReleaseIsProvedBeforeItIsReplaced(t *testing.T) {
+	eachLine(t, `
+		input | policy | old inputs give | step     | file | gate
+		base  | both   | base            | row      | base | green
+		base  | both   | edit            | left!    | base | red
+		fix   | both   | base            | generate | fix  | green
+		fix   | both   | edit            | left!    | base | red
+	`, func(t *testing.T, l line) {
+		t.Helper()
+		l["kind"], l["ours"] = "generated", "base"
+		s, in := generatedFile(t, l)
+		move := generated(s.move(t))
+		row, _ := in.Baseline.Row("lib/" + subject)
+		row.Upstream.Blob = drift.SHA1.Sum("inputs", []byte("100644 "+versionOf("base").Blob.String()+"\tparts/in.c\x00"))
+		in.Baseline = in.Baseline.With([]baseline.Row{row}, nil)
+		want(t, "it is green as it is", carryOut(t, in, mirror.Plan{}, nil).gate() == "green", l["input"] == "base")
+
+		move.Prove = func(_ *drift.Generator, upstream drift.Snapshot) (map[string]mirror.Output, error) {
+			if upstream.Root != move.Pinned.Root {
+				return move.Outputs, nil
+			}
+			return map[string]mirror.Output{row.Path: {Blob: drift.Blob{File: versionOf(l["old inputs give"]).File}}}, nil
+		}
+		plan, err := mirror.Sync(in, move, mirror.Choices{})
+		after := carryOut(t, in, plan, err)
+		want(t, "step", after.step(subject), l["step"])
+		want(t, "file", after.file(subject), l["file"])
+		want(t, "gate", after.gate(), l["gate"])
+		want(t, "proved", drift.OutputID(after.Input.Baseline.Record(row.Path).Base).IsProved(), l["gate"] == "green")
 	})
 }
 

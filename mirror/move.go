@@ -29,6 +29,8 @@ type Move struct {
 	Format func(formatter *drift.Formatter, path string, content []byte) ([]byte, error)
 	// Outputs holds what the generators have made, by downstream path.
 	Outputs map[string]Output
+	// Prove runs a generator, to see whether it makes the files that we hold. Without it, no unproved one is replaced.
+	Prove Prover
 	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file is merged.
 	ConflictStyle func() (string, error)
 }

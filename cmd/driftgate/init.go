@@ -45,6 +45,7 @@ func (s *session) initCommand() *cli.Command {
 				From: c.String("from"), To: c.String("to"), Include: c.StringSlice("include"), Exclude: c.StringSlice("exclude"), OnlyExisting: c.Bool("only-existing"),
 			}}
 			request.Archive, request.SameRepository = c.String("archive"), c.Bool("same-repository")
+			request.Messages = s.stderr
 			if patches := c.String("patches"); patches != "" {
 				request.Transforms = []drift.Transform{{Patches: patches}}
 			}

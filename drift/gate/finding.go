@@ -51,6 +51,9 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 func explainGenerated(p *drift.Path) string {
 	switch p.Finding {
 	case drift.UpstreamChanged:
+		if drift.OutputID(p.Upstream).HasInputsOf(p.Recorded().Upstream) {
+			return "its generator's command has changed, or a file of ours that it reads"
+		}
 		return "upstream changed the inputs that it is generated from"
 	case drift.UpstreamAdded:
 		return "nothing shows that it was generated from upstream's inputs"

@@ -60,9 +60,6 @@ func firstPlan(in drift.Input, found *classification) (mirror.Plan, error) {
 	var records []baseline.Record
 	for i := range found.Paths {
 		p, kind := &found.Paths[i], found.kinds[i]
-		if !p.HasOriginal() && !p.Upstream.Exists() {
-			continue // Nothing shows which inputs it is from, so it is red until it is generated again.
-		}
 		if p.Patches() != nil && p.Downstream == p.Upstream {
 			kind = baseline.Mirror // It holds nothing of ours. It is red until a sync applies the patches.
 		}

@@ -56,8 +56,8 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	if len(a.GuessedPatterns) > 0 {
 		p.Linef("Its releases seem to be tagged as %s. If not, change tag_pattern in %s.", quote.List(a.GuessedPatterns), drift.ConfigFile)
 	}
-	if kinds[baseline.Generated] > 0 {
-		p.Linef(`A sync writes generated files anew. If one has an edit of yours, keep it with driftgate record PATH --reason "why".`)
+	for _, step := range a.Unproved {
+		p.Linef("%s: %s.", quote.Path(step.Path), step.Detail())
 	}
 	p.onlyModes(a.Baseline)
 	p.remarks(a)

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -65,6 +67,28 @@ func (c *Checkout) Generate(runs []Generation, source object.Store, edits []obje
 		maps.Copy(outputs, made)
 	}
 	return outputs, nil
+}
+
+// Prover returns what proves generated files. It runs each generator once on each version of upstream, after the edits of [Checkout.Generate].
+// A generator that is not installed proves nothing, like one that fails.
+func (c *Checkout) Prover(source object.Store, edits []object.Edit, messages io.Writer) mirror.Prover {
+	type key struct {
+		generator *drift.Generator
+		upstream  object.ID
+	}
+	made := map[key]map[string]mirror.Output{}
+	return func(generator *drift.Generator, upstream drift.Snapshot) (map[string]mirror.Output, error) {
+		k, run := key{generator, upstream.Root}, Generation{generator, upstream}
+		if made[k] != nil {
+			return made[k], nil
+		}
+		outputs, err := c.Generate([]Generation{run}, source, edits, messages)
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			outputs, err = run.Failed(errors.Unwrap(err).Error()), nil
+		}
+		made[k] = outputs
+		return outputs, err
+	}
 }
 
 func (c *Checkout) generate(ctx context.Context, scratch *worktree.Scratch, run Generation, messages io.Writer) (map[string]mirror.Output, error) {

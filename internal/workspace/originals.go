@@ -8,11 +8,16 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// readBesideCopies returns where a comparison reads more of the downstream: patches, originals, and what covers names.
+// readBesideCopies returns where a comparison reads more of the downstream: patches, originals, and what a generator or covers names.
 func (w *Workspace) readBesideCopies() []string {
 	folders := patchFolders(w.Scopes)
 	for _, scope := range w.AllScopes {
 		folders = append(folders, scope.OwnOriginals()...)
+	}
+	for _, scope := range w.Scopes {
+		for i := range scope.Generators {
+			folders = append(folders, scope.Generators[i].NamedFiles()...)
+		}
 	}
 	covers, _ := w.Scopes[0].Coverage()
 	for _, pattern := range covers {

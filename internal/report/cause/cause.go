@@ -35,6 +35,8 @@ const (
 	PickedAlready
 	PickResolvedByHand
 	Generated
+	OutputProved
+	OutputIDRenewed
 )
 
 // What it leaves to a person.
@@ -216,6 +218,8 @@ type (
 		Obstacle
 		Path, Commit string
 	}
+	// InputMoved is an input that upstream has moved out of its generator's globs.
+	InputMoved struct{ From, To string }
 	// GeneratorFailed is a generator that gave no output.
 	GeneratorFailed struct{ Err error }
 )
@@ -293,6 +297,7 @@ func (PatchConflicts) isCause()      {}
 func (PatchNotRewritten) isCause()   {}
 func (PatchRewritten) isCause()      {}
 func (GeneratorWaits) isCause()      {}
+func (InputMoved) isCause()          {}
 func (GeneratorFailed) isCause()     {}
 func (Recorded) isCause()            {}
 func (ReplacesReasons) isCause()     {}

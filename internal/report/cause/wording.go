@@ -79,6 +79,10 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "our copy has it already", ""
 	case PickResolvedByHand:
 		return "it was resolved by hand", ""
+	case OutputProved:
+		return "its generator makes just these bytes", ""
+	case OutputIDRenewed:
+		return "its row now covers the generator's command", ""
 	case Generated:
 		return "from upstream's inputs", ""
 
@@ -303,6 +307,9 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return patchRewritten(c), ""
 	case GeneratorWaits:
 		return "its generator was not run, because " + obstacle(c), "generate it by hand and run " + s.record(s.Path) + ", or give that up with " + s.theirs(s.Path)
+	case InputMoved:
+		return "upstream moved its input " + quote.Path(c.From) + " to " + quote.Path(c.To) + ", which inputs leaves out",
+			"add that to inputs and to the command, or do without it; then run " + s.theirs(s.Path)
 	case GeneratorFailed:
 		return c.Err.Error(), "mend that, and run the command again"
 

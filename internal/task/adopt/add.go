@@ -117,7 +117,6 @@ func (a *addition) options(options workspace.Options, config worktree.File) work
 type draft struct {
 	*addition
 	*job
-	checkout  *task.Checkout
 	findsMaps bool     // The maps are to come from the content.
 	placing   *placing // Nil unless they do.
 	contested []string // The files that the maps leave to other upstreams.
@@ -158,7 +157,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	d := &draft{addition: added, job: &job{Request: &request}, checkout: checkout, findsMaps: !request.takesMapAtItsWord()}
+	d := &draft{addition: added, job: &job{Request: &request, checkout: checkout}, findsMaps: !request.takesMapAtItsWord()}
 	guessed, err := d.prepare()
 	if err != nil {
 		return Result{}, err

@@ -5,6 +5,7 @@ package adopt
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -28,10 +29,11 @@ type Request struct {
 	Map            drift.Map
 	Transforms     []drift.Transform // Only their Patches count.
 	Tags           string
-	TagPattern     []string // Without any, they are worked out.
-	At             string   // The commit that the copy was taken from, if the user knows.
-	Redo           bool     // Pin baselines that exist again.
-	Infer          bool     // Add the transforms and maps that explain the differences.
+	TagPattern     []string  // Without any, they are worked out.
+	At             string    // The commit that the copy was taken from, if the user knows.
+	Redo           bool      // Pin baselines that exist again.
+	Messages       io.Writer // Gets the output of generators.
+	Infer          bool      // Add the transforms and maps that explain the differences.
 }
 
 func (r *Request) addsUpstream() bool { return r.Upstream+r.Archive != "" || r.SameRepository }
@@ -52,10 +54,11 @@ type Adopted struct {
 	OtherBytes bool          // The redo has found another archive under the pinned version.
 	Steps      []mirror.Step // The rows that a redo changed, and what is left red.
 
-	Doubtful  []string   // The copies that may lack a change of upstream's, and wait for a person.
-	Unrelated []string   // Our files that the new map excludes, because upstream never had them.
-	Contested []string   // The files that it excludes because another upstream has them too.
-	TakenOver []Handover // The rows that other baselines gave up.
+	Unproved  []mirror.Step // The generated files that their generators did not make.
+	Doubtful  []string      // The copies that may lack a change of upstream's, and wait for a person.
+	Unrelated []string      // Our files that the new map excludes, because upstream never had them.
+	Contested []string      // The files that it excludes because another upstream has them too.
+	TakenOver []Handover    // The rows that other baselines gave up.
 
 	Layout Layout
 
@@ -122,7 +125,7 @@ func adoptConfigured(checkout *task.Checkout, request Request) (result Result, e
 	if request.At != "" && len(scopes) > 1 {
 		return Result{}, errors.New("--at names a commit of one upstream; add --name")
 	}
-	j := &job{Request: &request, w: w}
+	j := &job{Request: &request, checkout: checkout, w: w}
 	for _, scope := range scopes {
 		side, found, err := j.search(scope)
 		if err != nil {

@@ -171,7 +171,7 @@ func (im *importer) add(entry vendoring.Entry) (_ *Adopted, check string, err er
 	if err != nil {
 		return nil, "", err
 	}
-	d := &draft{addition: added, job: &job{Request: &request}, checkout: im.checkout}
+	d := &draft{addition: added, job: &job{Request: &request, checkout: im.checkout}}
 	for _, p := range im.pending {
 		d.pending = append(d.pending, new(*p))
 	}

@@ -10,21 +10,23 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/repin"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
+	"github.com/driftgate/driftgate/mirror"
 )
 
 // job is one init. It gathers the baselines that change, so that they are written at once.
 type job struct {
 	*Request
-	w       *workspace.Workspace
-	pending pendings
+	checkout *task.Checkout
+	w        *workspace.Workspace
+	pending  pendings
 	// sources holds each copy's original, by our path, where the content has shown it. The maps may leave that open
 	// for a file that the tracked ref no longer has.
 	sources  map[string]string
@@ -180,6 +182,9 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if err := j.takeOver(&adopted); err != nil {
 		return adopted, err
 	}
+	if err := j.proveOutputs(&adopted); err != nil {
+		return adopted, err
+	}
 	missing, err := found.MissingCommits()
 	if err != nil {
 		return adopted, err
@@ -188,6 +193,16 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	adopted.subject = infer.Subject{Distrusted: missing, Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, Adopting: true}
 	adopted.Gate, _ = gate.Judge(adopted.Input)
 	return adopted, adopted.Gate.Err
+}
+
+// proveOutputs runs the generators on the pin. A file that they do not make has an edit or is out of date.
+func (j *job) proveOutputs(adopted *Adopted) error {
+	plan, err := mirror.ProveOutputs(adopted.Input, j.checkout.Prover(nil, nil, j.Messages))
+	if plan.Baseline != nil {
+		adopted.Baseline = plan.Baseline
+	}
+	adopted.Unproved = plan.Open()
+	return err
 }
 
 // holdDoubtful lets each row wait for a person whose copy may lack a change of upstream's.
@@ -220,35 +235,7 @@ func basesOf(side *workspace.Side, found *origin.Origin) (map[string]drift.File,
 			}
 		}
 	}
-	unknown, err := outputsOfUnknownOrigin(side, found)
-	for _, name := range unknown {
-		bases[name] = drift.File{}
-	}
-	return bases, err
-}
-
-// outputsOfUnknownOrigin returns the generated files if the copies do not all lead to the pin, and their inputs have not always been the same.
-func outputsOfUnknownOrigin(side *workspace.Side, found *origin.Origin) (outputs []string, err error) {
-	agreeOnPin := found.Method != origin.NoMatch && len(found.Bases) == 0
-	if agreeOnPin || side.Scope.SameRepository {
-		return nil, nil
-	}
-	for i := range side.Scope.Generators {
-		generator := &side.Scope.Generators[i]
-		if !side.HasHistory() {
-			outputs = append(outputs, generator.Outputs...) // Nothing shows that the inputs have stayed the same.
-			continue
-		}
-		commits, err := side.Log(history.Query{From: []object.ID{found.ID}, Paths: side.Folders(), Changes: true})
-		if err != nil {
-			return nil, err
-		}
-		commits = slices.DeleteFunc(commits, func(c *history.Commit) bool { return !slices.ContainsFunc(c.Paths(), generator.Reads) })
-		if len(commits) > 1 {
-			outputs = append(outputs, generator.Outputs...)
-		}
-	}
-	return outputs, nil
+	return bases, nil
 }
 
 // needUpstreamFiles catches a mistyped --from, which would otherwise adopt every copy as our own.

@@ -114,14 +114,16 @@ func (r *reviewer) changedGenerators(found *sentences) {
 // doubtOutput tells of a generated row on which only one side has moved. An input that the config adds moves upstream's side too.
 func doubtOutput(found *sentences, old, record baseline.Record, hasNewInput bool) {
 	name, isEdited := quote.Path(record.Path), record.Ours != old.Ours
+	then, now := drift.OutputID(old.Base), drift.OutputID(record.Base)
+	hasOtherRecipe := then.HasRecipe() && now.IsProved() && then.Claimed() != now.Claimed()
 	hasSamePicks := slices.Equal(record.Reasons.Picks(), old.Reasons.Picks())
 	switch {
 	case record.Kind != baseline.Generated, record.Deferred != nil:
 	case hasNewInput:
 		found.add(isEdited, name+" changed along with its list of inputs"+unproven)
 	case !hasSamePicks: // A pick moves the inputs, and not their id.
-	case record.Base == old.Base:
-		found.add(isEdited, name+" changed and its inputs did not"+unproven)
+	case now.HasInputsOf(old.Base):
+		found.add(isEdited && !hasOtherRecipe, name+" changed and its inputs did not"+unproven)
 	default:
 		found.add(!isEdited, "The inputs of "+name+" changed and it did not, and nothing proves that its generator ran.")
 	}

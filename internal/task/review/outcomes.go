@@ -216,6 +216,10 @@ func (r *reviewer) upstreamMoved(c pair) (bool, error) {
 		return false, nil
 	case r.Adoption:
 		return c.then.Row != nil && record.Upstream().Blob != old.Upstream().Blob, nil
+	case isOutput(c.now):
+		// Its id also moves with a proof, and with what is ours.
+		inputs := drift.OutputID(c.now.Upstream)
+		return !inputs.HasInputsOf(old.Upstream()) || !drift.OutputID(record.Base).HasInputsOf(old.Base), nil
 	case record.Upstream() != old.Upstream(), record.Base != old.Base:
 		return true, nil
 	case !r.atOldPin:

@@ -45,7 +45,7 @@ type job struct {
 	pick     *picking // Nil in a sync.
 }
 
-// planner plans for one upstream. Tools has the formatter, and the generators' outputs once they have run.
+// planner plans for one upstream. Tools has the formatter, the prover, and the generators' outputs once they have run.
 type planner func(u *Upstream, tools mirror.Move) (mirror.Plan, error)
 
 // Sync syncs a working tree. The result says how far it got also when there is an error.
@@ -139,7 +139,12 @@ func (j *job) open() (upstreams []*Upstream, err error) {
 // plan puts the upstreams and their plans into the result. If the plans ask for generators, it runs those and plans again.
 func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
 	tools := mirror.Move{Format: j.checkout.Formatter()}
+	provers := map[*Upstream]mirror.Prover{}
 	for _, u := range upstreams {
+		if provers[u], err = j.prover(u); err != nil {
+			return err
+		}
+		tools.Prove = provers[u]
 		if u.Plan, err = plan(u, tools); err != nil {
 			return err
 		}
@@ -158,6 +163,7 @@ func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
 		if !u.has(mirror.Generate) {
 			continue
 		}
+		tools.Prove = provers[u]
 		if u.Plan, err = plan(u, tools); err != nil {
 			return err
 		}
@@ -190,6 +196,9 @@ func planFromStart(in drift.Input, pending *worktree.Pending, plan func(drift.In
 	}
 	start, err := pending.Start()
 	if err != nil {
+		return mirror.Plan{}, err
+	}
+	if start.Snapshot, err = withScripts(start.Snapshot, &in); err != nil {
 		return mirror.Plan{}, err
 	}
 	in.Downstream = start.Snapshot

@@ -135,7 +135,7 @@ func (w *world) regenerate() {
 	}
 }
 
-// vouchForOutput notes the word of a person, or of init, that the generated file is right for the pin.
+// vouchForOutput notes the word of a person that the generated file is right for the pin.
 func (o *oracle) vouchForOutput(v *view) {
 	if text := v.output.text(); text != "" {
 		o.vouched[text] = append(o.vouched[text], o.up.pin(firstRepository, v).output())

@@ -205,7 +205,6 @@ func (o *oracle) renamed(f family) { o.adopted[f] = o.allowsEdits }
 // reverted, is as well explained by the earlier file and an edit of ours. Where a later version fits better,
 // init must have named its doubt, and upstream must still have the change: the row is then behind, as after a backport.
 func (o *oracle) initialised(output string, v *view) {
-	o.vouchForOutput(v)
 	for f, marks := range o.marks {
 		o.keptSpelling(f, v)
 		distance := func(theirs *source) int {
@@ -227,10 +226,7 @@ func (o *oracle) initialised(output string, v *view) {
 			if o.up.publishes || o.claimsEarlier {
 				o.accept(m, base, v) // The origin is a person's word, and by that word the difference is an edit of ours.
 			}
-			if doubted && o.hasBackport {
-				o.accept(m, base, v) // Another file has its part of the commit, and ours may be that change in our own words.
-			}
-			if (doubted && o.hasEditAt(f, base.at(m))) || o.weChose[placement{m, v.places(m)[0]}] {
+			if o.weChose[placement{m, v.places(m)[0]}] {
 				o.accept(m, base, v) // Our own edit there may as well be what made the difference.
 			}
 			if explained := fitsBest || likeBackport; explained && !o.undoesUpstream(m, base, v) {
@@ -238,11 +234,6 @@ func (o *oracle) initialised(output string, v *view) {
 			}
 		}
 	}
-}
-
-// hasEditAt reports whether we have put a line into a function.
-func (o *oracle) hasEditAt(f family, at place) bool {
-	return at != absent && slices.ContainsFunc(o.marks[f], func(m mark) bool { return o.isOurs(placement{m, at}) })
 }
 
 // picked notes a pick.

@@ -201,6 +201,15 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:681 copy:471 up-delete:301 init:450 clash:7 up-rename:989 refresh:432 up-move-out:436 settle:62",
 		"record start:274 copy:14 init:230 patch:944 export-series:459 pick:233 continue:67 settle:434",
 		"allow start:529 renames:909 up-edit:585 copy:373 up-revert:245 init:597 refresh:951 switch-renames:76 up-move-out:730 sync-commit:467",
+		"record start:782 same-repository:563 copy:577 up-delete:261 commit:1 init:172",
+		"allow start:274 same-repository:82 copy:278 up-rename:98 init:674",
+		"record start:570 same-repository:977 up-edit:403 init:194 sync:232 overwrite:11 settle:617",
+		"record start:483 same-repository:132 up-edit:446 copy:666 patch:500 init:813 continue:489 settle:169 up-edit:800 checkout:874 settle:201",
+		"record start:817 same-repository:878 copy:586 init:408 up-rename:819 continue:458 settle:60",
+		"record start:208 same-repository:311 copy:565 clash:308 commit:1 settle:63",
+		"allow start:311 copy:380 init:130 up-move-out:45 up-rename:941 clash:56 redo:460 up-delete:914 settle:82",
+		"allow start:411 generator:729 copy:106 init:35 commit:895 edit-output:723 up-edit:213 defer-all:132 settle:425",
+		"allow start:411 generator:729 copy:106 up-delete:328 edit-output:723 settle:425",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
