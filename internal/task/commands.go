@@ -53,7 +53,7 @@ func RunFor(cmd *exec.Cmd, paths []string) (failure string, err error) {
 	for i, path := range paths {
 		switch after, err := os.Stat(onDisk(path)); {
 		case err != nil || !after.Mode().IsRegular():
-			return "it left no file " + quote.Path(path), nil
+			return "it left no file " + quote.Path(path), nil //nolint:nilerr // That is the command's failure.
 		case after.Size() == 0:
 			return "it left " + quote.Path(path) + " empty", nil
 		case worktree.Untouched(before[i], after):

@@ -99,10 +99,8 @@ func (c *Checkout) generate(ctx context.Context, scratch *worktree.Scratch, run 
 	if err := run.writeInputs(inputs); err != nil {
 		return nil, err
 	}
-	for _, path := range run.Outputs {
-		if err := os.MkdirAll(filepath.Join(scratch.Root, filepath.FromSlash(object.Parent(path))), 0o700); err != nil {
-			return nil, err
-		}
+	if err := scratch.MakeRoom(run.Outputs); err != nil {
+		return nil, err
 	}
 	var leftOut string
 	if len(scratch.LeftOut) > 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // mostIgnoredBytes is the size above which an ignored file or directory is taken for build output, and not for a tool.
@@ -102,7 +103,7 @@ func (s *Scratch) copyTree(ctx context.Context, skipped map[string]bool) error {
 			return fs.SkipDir
 		case isSkipped:
 		case entry.IsDir():
-			err = os.MkdirAll(target, 0o700)
+			err = os.MkdirAll(target, 0o700) //nolint:gosec // The target is in a new directory that only we can reach.
 		case entry.Type() == fs.ModeSymlink:
 			err = s.copyLink(path, target)
 		case entry.Type().IsRegular():
@@ -182,6 +183,25 @@ func (s *Scratch) edit(source object.Store, edits []object.Edit) error {
 		return err
 	}
 	return index.Checkout(paths)
+}
+
+// MakeRoom makes the directories of some files that a command is to write. It refuses a path at which that would write through a symlink.
+func (s *Scratch) MakeRoom(paths []string) error {
+	root, err := os.OpenRoot(s.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, path := range paths {
+		name := filepath.FromSlash(path)
+		if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			return err
+		}
+		if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is a directory or a symlink, and nothing is written through one; move it away", quote.Path(path))
+		}
+	}
+	return nil
 }
 
 // Store puts some files of the copy into the repository as git add would, and returns them by path.

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -112,6 +114,26 @@ func TestAnImportIsFinishedByItsRerun(t *testing.T) {
 	down.Commit(gittest.Files{"x/a.c": up.Read("a.c"), "x/.gitrepo": record, "y/a.c": up.Read("a.c"), "y/.gitrepo": record})
 	wantRerunToFinish(t, down, func(_ context.Context, checkout *task.Checkout, options workspace.Options) error {
 		_, err := adopt.Import(checkout, adopt.ImportRequest{Options: options})
+		return err
+	})
+}
+
+func TestInferredRulesAndTheirRowsChangeTogether(t *testing.T) {
+	t.Parallel()
+	up, down := gittest.New(t), gittest.New(t)
+	theirs, ours := gittest.Files{}, gittest.Files{configFile: fmt.Sprintf("[[upstream]]\nurl = %q\n[[upstream.map]]\nfrom = \"src\"\nto = \"lib\"\n", up.Dir)}
+	for _, name := range []string{"a", "b", "c"} {
+		theirs["src/"+name+".c"] = gittest.Source(name, gittest.Lines{5: "their_alloc(1);", 20: "their_alloc(2);"})
+		ours["lib/"+name+".c"] = strings.ReplaceAll(theirs["src/"+name+".c"], "their_", "our_")
+	}
+	up.Commit(theirs)
+	down.Commit(ours)
+	must(t, command(func(_ context.Context, checkout *task.Checkout, options workspace.Options) error {
+		_, err := adopt.Init(checkout, adopt.Request{Options: options})
+		return err
+	}).in(t, down, func(string) error { return nil }))
+	wantRerunToFinish(t, down, func(_ context.Context, checkout *task.Checkout, options workspace.Options) error {
+		_, err := infer.Run(checkout, options, true)
 		return err
 	})
 }

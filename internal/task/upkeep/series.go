@@ -90,7 +90,7 @@ func pathsToExport(w *workspace.Workspace, typed []string) (*workspace.Side, []d
 		isWanted := p.State() == drift.Differs || slices.Contains(named, p.Name)
 		return !p.HasOriginal() || p.Expected == p.Downstream || !isWanted
 	})
-	if err := side.Input.PrefetchMerges(paths); err != nil {
+	if err := side.PrefetchMerges(paths); err != nil {
 		return nil, nil, err
 	}
 	return side, paths, refuseLosses(side, paths, named)

@@ -49,7 +49,7 @@ func (j *job) write(d *draft, transaction *worktree.Transaction, planned drift.S
 func (j *job) storeRecorded(u *Upstream, planned drift.Snapshot) error {
 	var copies []object.Edit
 	for i := range u.Plan.Steps {
-		if step := &u.Plan.Steps[i]; step.Recorded.File.Exists() {
+		if step := &u.Plan.Steps[i]; step.Recorded.Exists() {
 			copies = append(copies, step.Recorded.Edit(step.Path))
 		}
 	}
