@@ -42,13 +42,14 @@ const (
 	HoldOutput     Hold = "Its generator does not make this file from the inputs that its row names."
 	HoldMoved      Hold = "Upstream has moved lines into this file that we had deleted from another."
 	HoldReverted   Hold = "Our copy has a commit that upstream has reverted."
+	HoldNeeded     Hold = "Our copies have come to need this file of upstream's, and the scope leaves it out."
 )
 
 // A hold is spelled as a deferral of nothing that has long run out, so it needs no cell of its own.
 const holdUntil = "2000-01-01"
 
 func parseHold(reason string) Hold {
-	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted}, hold) {
+	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted, HoldNeeded}, hold) {
 		return hold
 	}
 	return ""

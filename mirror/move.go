@@ -16,6 +16,8 @@ import (
 type Move struct {
 	Pinned drift.Snapshot // Upstream at the old pin; the zero Snapshot if that is gone.
 	Rewind bool           // Rewrite the pin even if no row changes.
+	// Repeats says that an earlier plan has made this very move, and a person is settling what that one asked.
+	Repeats bool
 	// Picked and Declined hold the commits that the baseline calls so,
 	// and that the new commit has in its history. Declined has the oldest first.
 	Picked, Declined []Commit

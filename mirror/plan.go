@@ -61,6 +61,9 @@ type Step struct {
 	Proposals []merge.Proposal // What File has in place of markers.
 	Proposed  bool             // No markers are left, so a person may accept File as it is.
 
+	// WantsMapFrom is an upstream file that a person has chosen to take at Path. The step stays open until the config maps it there.
+	WantsMapFrom string
+
 	// Disposable is uncommitted content that the step may replace: an earlier sync's conflict markers.
 	Disposable drift.File
 	// Recorded is the copy that the new row names, if File has edits beyond it. No commit will hold it, so it must be stored.

@@ -75,7 +75,7 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	for i := range p.result.Paths {
 		path := &p.result.Paths[i]
 		isAsExpected := path.Finding == "" && path.Expected == path.Downstream
-		if !path.HasOriginal() || isAsExpected {
+		if !path.HasOriginal() || isAsExpected || isUnmappedNeed(path) {
 			continue
 		}
 		f := newFile(path)
@@ -98,9 +98,18 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	if err := p.assignCommits(files); err != nil {
 		return nil, err
 	}
-	return files, parallel.Each(len(files), func(i int) error {
+	return files, p.classify(files, classify)
+}
+
+// classify gives each file its state, unless it already waits for a person.
+func (p *planner) classify(files []*file, classify func(*file) (state, error)) error {
+	return parallel.Each(len(files), func(i int) error {
 		f := files[i]
-		if hold := f.record.Hold(); hold != "" && hold != baseline.HoldReverted && !f.isEqual() {
+		switch hold := f.record.Hold(); {
+		case hold == "", hold == baseline.HoldReverted, f.isEqual():
+		case hold == baseline.HoldNeeded:
+			f.ask(Conflict, cause.Held{Hold: hold, Path: f.from.Name}) // So that the choice of a directory reaches it.
+		default:
 			f.ask(Leave, cause.Held{Hold: hold, Path: f.from.Name})
 		}
 		err := f.derivation.prepare(p, f)

@@ -39,6 +39,11 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	brought, broughtSteps, unmappedSteps, err := p.bringNeeded(files, steps, &choices)
+	if err != nil {
+		return Plan{}, err
+	}
+	files, steps = append(files, brought...), append(steps, broughtSteps...)
 	if err := p.weigh(files, steps, &choices, p.sinceBase(files)); err != nil {
 		return Plan{}, err
 	}
@@ -60,7 +65,7 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	plan, err := p.plan(slices.Concat(steps, patchSteps, outputSteps), p.digestAfter(files, steps), notes)
+	plan, err := p.plan(slices.Concat(steps, unmappedSteps, patchSteps, outputSteps), p.digestAfter(files, steps), notes)
 	if err != nil {
 		return Plan{}, err
 	}

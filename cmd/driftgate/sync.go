@@ -93,9 +93,9 @@ func (s *session) synced(c *cli.Context, result *upkeep.Result, failure error) (
 	return cmp.Or(failure, exitUnless(result.Done(), err))
 }
 
-// targetFlags repeats the flags without which the next sync would have another target.
+// targetFlags repeats the flags that chose the upstream. A sync under way keeps its commit, which a --ref could only move.
 func targetFlags(c *cli.Context) (flags string) {
-	for _, name := range []string{"name", "upstream", "ref"} {
+	for _, name := range []string{"name", "upstream"} {
 		if c.IsSet(name) {
 			flags += " --" + name + " " + quote.Shell(git.Redact(c.String(name)))
 		}

@@ -30,6 +30,8 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		UpstreamBlob: p.Upstream.Blob.String(), DownstreamBlob: p.Downstream.Blob.String(), Message: explain(p),
 	}
 	switch {
+	case p.Record().Hold() == baseline.HoldNeeded && !p.Downstream.Exists():
+		f.Cause, f.Message = Needed, "our copies need this file of upstream's, and we do not hold it"
 	case !p.InScope():
 		f.Cause = OutsideScope
 	case p.TooLarge:

@@ -64,6 +64,7 @@ const (
 	TooLarge     Cause = "too-large"     // A transform or a premise needs the text of a file that is past the size limit.
 	Unmerged     Cause = "unmerged"      // The file is a conflict that nobody has settled.
 	Held         Cause = "held"          // The row waits for a person, whatever the date.
+	Needed       Cause = "needed"        // Our copies need the file, and nobody has said whether to take it.
 	Generated    Cause = "generated"     // The file is the output of a generator.
 	Patches      Cause = "patches"       // Our copy and the patch files disagree.
 )

@@ -87,9 +87,12 @@ func identical(empty object.ID, gone, arrived []End) (matches []merge.Match) {
 		byBlob[end.File.Blob] = append(byBlob[end.File.Blob], i)
 	}
 	for i, end := range gone {
+		if end.File.Blob == empty {
+			continue // Two empty files have nothing in common, not even under one name such as __init__.py.
+		}
 		candidates, found := byBlob[end.File.Blob], 0
 		// Content that many files share says little, so there the name must agree too.
-		needsName := end.File.Blob == empty || len(candidates) >= common
+		needsName := len(candidates) >= common
 		for _, j := range candidates {
 			if needsName && !sameBase(end, arrived[j]) {
 				continue

@@ -79,8 +79,8 @@ func TestPairs(t *testing.T) {
 		"each file is taken once":  {ends{s.end("x.c", code("a", 2)), a}, ends{s.end("b.c", code("a", 0))}, rename.Pairs{1: 0}, rename.Pairs{1: 0}},
 		"only a licence is shared": {ends{s.end("a.c", licence()+"int a;\n")}, ends{s.end("b.c", licence()+"long b;\n")}, nil, nil},
 		"only the licence is new":  {ends{a}, ends{s.end("b.c", licence()+code("a", 0))}, nil, rename.Pairs{0: 0}},
-		"an empty file needs its name": {
-			ends{s.end("a/__init__.py", ""), s.end("a/x.py", "")}, ends{s.end("b/y.py", ""), s.end("b/__init__.py", "")}, rename.Pairs{0: 1}, rename.Pairs{0: 1},
+		"two empty files are no rename": {
+			ends{s.end("a/__init__.py", ""), s.end("a/x.py", "")}, ends{s.end("b/y.py", ""), s.end("b/__init__.py", "")}, nil, nil,
 		},
 		"so does common content":   {ends{a}, append(crowd, s.end("e/a.c", code("a", 0))), rename.Pairs{0: 50}, rename.Pairs{0: 50}},
 		"a link is no file":        {ends{a}, ends{link}, nil, nil},

@@ -20,6 +20,7 @@ const (
 	frozen
 	unmerged
 	held
+	needed
 	upstreamMoved
 	tooLargeToCarry
 	weMoved
@@ -43,6 +44,8 @@ func troubleOf(f gate.Finding) trouble {
 		return unmerged
 	case gate.Held:
 		return held
+	case gate.Needed:
+		return needed
 	case gate.Patches:
 		return patchesDisagree
 	default:
@@ -107,6 +110,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case held:
 		title, steps = "Only a person can tell whether it is right", []Step{
 			{"Look at it with driftgate diff. If it is right, or once you have mended it", record}, {"Or take upstream's", commands.TakeTheirs}}
+	case needed:
+		title, steps = "A sync has left out a file that it needs", []Step{{"Take it", commands.TakeTheirs}, {"Or leave it out", commands.KeepOurs}}
 	case upstreamMoved:
 		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:

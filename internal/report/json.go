@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -63,6 +64,7 @@ type jsonAudit struct {
 	OldPin     *string          `json:"old_pin"`
 	NewPin     *string          `json:"new_pin"`
 	Changes    []jsonChange     `json:"changes"`
+	LeftOut    []jsonLeftOut    `json:"left_out"`
 	Commits    []jsonCommit     `json:"commits"`
 	Licence    []string         `json:"licence_changes"`
 	Weakenings []string         `json:"weakenings"`
@@ -84,6 +86,12 @@ type jsonChange struct {
 	Reason  string         `json:"reason,omitempty"`
 	Hunks   []string       `json:"missing_hunks"`
 	Note    string         `json:"missing_note,omitempty"`
+}
+
+type jsonLeftOut struct {
+	Source   string `json:"upstream_path"`
+	NeededBy string `json:"needed_by"`
+	Detail   string `json:"detail"`
 }
 
 type jsonCommit struct {
@@ -144,6 +152,9 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
 		Changes: each(audit.Changes, func(c review.Change) jsonChange {
 			return jsonChange{quote.Exact(c.Path), c.Outcome, quote.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
+		}),
+		LeftOut: each(audit.LeftOut, func(need needs.Need) jsonLeftOut {
+			return jsonLeftOut{quote.Exact(need.Source), quote.Exact(need.By), whyNeeded(need)}
 		}),
 		Commits: each(audit.Commits, func(c *history.Commit) jsonCommit {
 			return jsonCommit{c.ID.String(), c.Date.Format(time.RFC3339), legible(c.Author), legible(c.Subject)}

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -59,6 +60,9 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 	}
 	doubtful, carried := splitChanges(audit)
 	sections = append(sections,
+		listed("⚠️ Upstream's files that our copies need, and that are left out", audit.LeftOut, func(need needs.Need) string {
+			return pathSpan(need.Source) + ": " + prose(whyNeeded(need))
+		}),
 		listed("This change weakens the gate", audit.Weakenings, weakeningItem),
 		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"})
 	sections = append(append(sections, commitSections(audit)...),

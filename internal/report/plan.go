@@ -190,7 +190,7 @@ func (p *Printer) licenceChanges(sentences []string) {
 	}
 }
 
-// Sync prints how far a sync got. Target is the flags that chose its upstream and commit, which the advice must repeat.
+// Sync prints how far a sync got. Target is the flags that chose its upstream, which the advice must repeat.
 func (p *Printer) Sync(result *upkeep.Result, dryRun bool, target string, failure error) {
 	for _, s := range result.Upstreams {
 		if s.Gate.Name == "" || s.Gate.Err != nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -148,6 +150,12 @@ func splitChanges(audit *review.Audit) (doubtful, carried []review.Change) {
 	order := []review.Outcome{review.Unexplained, review.Behind, review.HandMerged, review.Regenerated, review.Recorded}
 	slices.SortStableFunc(doubtful, func(a, b review.Change) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
 	return doubtful, carried
+}
+
+// whyNeeded says what needs a file that a change leaves out.
+func whyNeeded(need needs.Need) string {
+	what, _ := cause.Subject{}.Words(cause.Needed{Need: need})
+	return what
 }
 
 // pinMove says what a change does to the pin. It holds nobody else's text.

@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -95,6 +96,9 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 		return []piece{unpainted(fmt.Sprintf("%s  %s  ", quote.LogPath(row.Path), row.Kind)), paint(dim, row.Reason)}
 	}
 	path := func(path string) []piece { return []piece{unpainted(quote.LogPath(path))} }
+	paragraph(p, yellow, "Needed, and left out", audit.LeftOut, len(audit.LeftOut), func(need needs.Need) []piece {
+		return []piece{unpainted(quote.LogPath(need.Source) + "  "), paint(dim, whyNeeded(need))}
+	})
 	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) []piece { return []piece{unpainted("- " + sentence)} })
 	paragraph(p, cyan, "Divergences added", audit.Added, longestList, row)
 	paragraph(p, cyan, "Divergences given up", audit.GivenUp, longestList, row)

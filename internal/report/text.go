@@ -101,6 +101,9 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 	if withSum {
 		p.Linef("OUTCOMES: %s", outcomeSum(audit))
 	}
+	for _, need := range audit.LeftOut {
+		p.columns("LEFT-OUT", quote.LogPath(need.Source), whyNeeded(need))
+	}
 	for _, weakening := range audit.Weakenings {
 		p.columns("WEAKENED", weakening)
 	}

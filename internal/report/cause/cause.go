@@ -7,6 +7,7 @@ package cause
 import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/balance"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
@@ -37,6 +38,9 @@ const (
 	Generated
 	OutputProved
 	OutputIDRenewed
+	LeftOut
+	NoLongerAwaited
+	MapsAdded
 )
 
 // What it leaves to a person.
@@ -137,6 +141,11 @@ type (
 	ModeChanged struct{ From, To object.Mode }
 	// Deferred is a change that waits.
 	Deferred struct{ Until string }
+	// Needed is a file that our copies come to need, and that the scope leaves out.
+	Needed struct {
+		needs.Need
+		IsUnmapped bool // No map has a place for it.
+	}
 	// Held is a row that waits for a person.
 	Held struct {
 		baseline.Hold
@@ -309,6 +318,7 @@ func (DeferralDropped) isCause()     {}
 func (KindChanged) isCause()         {}
 
 func (Unbalanced) isCause() {}
+func (Needed) isCause()     {}
 
 func (HoldsDeclined) isCause() {}
 func (LacksPick) isCause()     {}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/balance"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -85,6 +86,12 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "its row now covers the generator's command", ""
 	case Generated:
 		return "from upstream's inputs", ""
+	case LeftOut:
+		return "left out, as chosen", ""
+	case NoLongerAwaited:
+		return "the file that it waited for is gone, or has a map now", ""
+	case MapsAdded:
+		return "with a map for what was chosen", ""
 
 	case Frozen:
 		return "it is frozen", s.carryByHand("")
@@ -238,6 +245,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return fmt.Sprintf("%s becomes %s", c.From, c.To), ""
 	case Deferred:
 		return "deferred until " + c.Until, ""
+	case Needed:
+		return s.needed(c)
 	case Held:
 		return s.held(c)
 
@@ -368,11 +377,35 @@ func (s Subject) held(c Held) (what, next string) {
 		return "it may lack a change that upstream made before the pin", "look at " + look + ", add what is missing, then " + accept + ` --reason "why it differs"`
 	case baseline.HoldOutput:
 		return "its generator does not make this file, so it has an edit or is out of date", "generate it anew with " + s.theirs(c.Path) + ", or keep it with " + accept + ` --reason "why it differs"`
+	case baseline.HoldNeeded:
+		return s.needed(Needed{Need: needs.Need{Path: c.Path}})
 	case baseline.HoldMoved:
 		return "upstream has moved lines into it that we had deleted from another file", s.takeThenEdit()
 	default:
 		return "it has a commit that upstream has reverted", "take that out, or keep it as our own patch; then " + accept + ` --reason "why it differs"`
 	}
+}
+
+func (s Subject) needed(c Needed) (what, next string) {
+	by, it := quote.Path(c.By), "it"
+	next = "take it with " + s.theirs(c.Path) + ", or leave it out with " + s.ours(c.Path)
+	if c.IsUnmapped {
+		it = "upstream's " + quote.Path(c.Source) + ", which no map takes"
+		next = "map it and take it with " + s.theirs(c.Path) + ", or leave it out with " + s.ours(c.Path)
+	}
+	switch c.Why {
+	case needs.Included:
+		return by + " includes " + it, next
+	case needs.Imported:
+		return by + " imports " + it, next
+	case needs.Listed:
+		return by + " lists " + it, next
+	case needs.Used:
+		return by + " uses " + quote.Line(c.Name) + " from " + it, next
+	case needs.TookOver:
+		return "code of " + by + " has moved into " + it, next
+	}
+	return "our copies need " + it, next
 }
 
 func (s Subject) unbalanced(f balance.Finding) (what, next string) {

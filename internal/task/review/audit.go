@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/licence"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -46,6 +47,7 @@ type Audit struct {
 	Adoption       bool // The base has no version 1 baseline for this upstream.
 	OldPin, NewPin baseline.ID
 	Changes        []Change
+	LeftOut        []needs.Need        // Files that the copies have come to need, and that we do not hold.
 	Relicensed     []string            // As in a plan, for all that the change brings in.
 	Weakenings     []string            // Each way in which the gate now sees less, as a sentence.
 	Added          []baseline.Row      // Divergences that are new, or have a new kind or reason.

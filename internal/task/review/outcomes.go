@@ -151,6 +151,9 @@ func (r *reviewer) findChanges(now, then []drift.Path) error {
 	if err != nil {
 		return err
 	}
+	if r.LeftOut, err = r.leftOut(changed); err != nil {
+		return err
+	}
 	return r.weigh(changed, now)
 }
 

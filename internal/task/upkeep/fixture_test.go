@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 	gittest.Main(m)
 }
 
+// syncIn names its target, so that it goes to upstream's newest commit also where an earlier sync is under way.
 func syncIn(ctx context.Context, dir string, commit bool, beforeWrite func(string) error) (*Result, error) {
 	checkout, err := task.Lock(ctx, dir, false)
 	if err != nil {
@@ -33,7 +34,7 @@ func syncIn(ctx context.Context, dir string, commit bool, beforeWrite func(strin
 	if beforeWrite != nil {
 		checkout.BeforeWrite = beforeWrite
 	}
-	return Sync(ctx, checkout, SyncRequest{Workspace: workspace.Options{Dir: dir}, Commit: commit, Messages: io.Discard})
+	return Sync(ctx, checkout, SyncRequest{Workspace: workspace.Options{Dir: dir, Ref: "main"}, Commit: commit, Messages: io.Discard})
 }
 
 func mustSync(t *testing.T, down *gittest.Repo, commit bool) *Result {

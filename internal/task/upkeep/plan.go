@@ -29,6 +29,7 @@ func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pendin
 		return Planned{}, err
 	}
 	move.Format, move.Prove, move.Outputs = tools.Format, tools.Prove, tools.Outputs
+	move.Repeats = repeats(side, pending)
 	move.Earlier, move.ConflictStyle = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle)
 	plan, err := planFromStart(side.Input, pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
 	plan.Notes = append(notes, plan.Notes...)

@@ -58,11 +58,7 @@ func Sync(ctx context.Context, checkout *task.Checkout, request SyncRequest) (*R
 // run is a sync from start to end: plan, judge, guard, write, verify, commit.
 // Nothing in the working tree changes before write.
 func (j *job) run(ctx context.Context, plan planner) error {
-	upstreams, err := j.open()
-	if err != nil {
-		return err
-	}
-	if err := j.plan(upstreams, plan); err != nil {
+	if err := j.openAndPlan(plan); err != nil {
 		return err
 	}
 	d, err := j.draft()
@@ -109,6 +105,11 @@ func (j *job) status() git.Status { return j.result.Upstreams[0].pending.Status 
 
 // open reads the working tree, each upstream, and what is pending for it.
 func (j *job) open() (upstreams []*Upstream, err error) {
+	underWay, err := j.resumable()
+	if err != nil {
+		return nil, err
+	}
+	j.keepUpstream(underWay)
 	j.Workspace.History = true
 	if j.w, err = j.checkout.Workspace(j.Workspace); err != nil {
 		return nil, err
@@ -124,6 +125,9 @@ func (j *job) open() (upstreams []*Upstream, err error) {
 	}
 	sides, err := j.w.LoadAll()
 	if err != nil {
+		return nil, err
+	}
+	if sides, err = j.keepTargets(sides, underWay); err != nil {
 		return nil, err
 	}
 	for _, side := range sides {

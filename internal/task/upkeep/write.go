@@ -97,7 +97,11 @@ func (j *job) note(u *Upstream, baselines []worktree.File) error {
 			command.Picks = append(command.Picks, id.String())
 		}
 	}
-	return u.pending.NoteSync(command, slices.Concat(u.Scope.Copies(), u.Scope.Patches().OwnFiles()), round)
+	places := slices.Concat(u.Scope.Copies(), u.Scope.Patches().OwnFiles())
+	if u.concerns(drift.ConfigFile) {
+		places = append(places, drift.ConfigFile)
+	}
+	return u.pending.NoteSync(command, places, round)
 }
 
 // locationOf returns --upstream so that it means the same in any directory. A password is not written down.
