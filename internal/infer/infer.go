@@ -1,5 +1,5 @@
 // Package infer works out config from the differences between copies and their originals.
-// Start with [Rules] for transforms, [Moves] for renamed files and folders, and [IsNamesake].
+// Start with [Rules] for transforms. [Moves] fits the renamed files that package pairing has found into a config that exists.
 //
 // Differences only nominate a rule. It is then tried on every file, and kept if it explains
 // several differences and makes no equal line unequal. This package touches no disk, network or clock.
@@ -21,6 +21,10 @@ type File struct {
 	Theirs []byte // After the transforms that the config has.
 	Ours   []byte
 	Role   Role
+	// Pinned is the pin's text, if our copy stems from another version. It is empty, and not nil, if the pin has none.
+	Pinned []byte
+	// Earlier returns some of the versions from before Theirs. It may be nil.
+	Earlier func() [][]byte
 }
 
 // Role says what a file's content may decide.
@@ -42,6 +46,7 @@ const (
 	Header
 	Literal
 	Words
+	Prefix
 )
 
 // Rule is a transform, and what it explains.
@@ -78,6 +83,12 @@ const (
 	linesPerRule = 1000
 )
 
+// Distance counts the lines in which two texts differ, as a [Tally] does.
+func Distance(theirs, ours []byte) int {
+	edits, _ := compare(theirs, ours) // Texts that are too large count as equal, whatever the rules.
+	return size(edits)
+}
+
 // Rules infers the transforms that bring upstream's texts closer to ours.
 // One that rewrites code must explain differences in leastFiles files.
 func Rules(files []File, leastFiles int) Inference {
@@ -92,6 +103,7 @@ func Rules(files []File, leastFiles int) Inference {
 		s.enough = max(several, s.align().Lines/linesPerRule)
 		// A path is one name. Left to the words, its parts would be renamed everywhere.
 		s.findLiterals(onlyPaths)
+		s.findPrefixes()
 		s.findHeaders(changedHeader)
 		s.findWords(mostOccurrences)
 		s.findLiterals(anyLiteral)
@@ -160,13 +172,19 @@ func (s *search) accept(rule Rule, try probe) {
 		}
 		kept.explains[e.text] = e.explained
 	}
-	rewritesCode := rule.Kind == Literal || rule.Kind == Words
-	if kept.lines() < several || rewritesCode && filesExplained(effects) < s.leastFiles {
+	if kept.lines() < several {
+		return
+	}
+	rewritesCode := rule.Kind == Literal || rule.Kind == Words || rule.Kind == Prefix
+	if rewritesCode && (filesExplained(effects) < s.leastFiles || !isOurRule(effects, apply)) {
 		return
 	}
 	each(files, func(_ int, t *text) {
 		if after := apply(t.Theirs); !bytes.Equal(after, t.Theirs) {
 			t.rewrite(after)
+		}
+		if len(t.Pinned) > 0 {
+			t.Pinned = apply(t.Pinned)
 		}
 	})
 	s.rules = append(s.rules, kept)
@@ -183,6 +201,8 @@ func rewriting(transforms ...drift.Transform) rewriter {
 		switch {
 		case t.Words != nil:
 			steps[i], _ = transform.Words(t.Words)
+		case t.Regex != "":
+			steps[i], _ = transform.Regex(t.Regex, *t.With)
 		case t.Header != "":
 			steps[i], _ = transform.Header(t.Header)
 		case t.EOL != "":

@@ -35,6 +35,16 @@ func withRole(f File, role Role) File {
 	return f
 }
 
+func withEarlier(f File, text string) File {
+	f.Earlier = func() [][]byte { return [][]byte{[]byte(text)} }
+	return f
+}
+
+func withPinned(f File, text string) File {
+	f.Pinned = []byte(text)
+	return f
+}
+
 func describe(rules []Rule) string {
 	var parts []string
 	for _, t := range Transforms(rules...) {
@@ -42,6 +52,8 @@ func describe(rules []Rule) string {
 		switch {
 		case t.Words != nil:
 			part = strings.TrimPrefix(fmt.Sprint(t.Words), "map")
+		case t.Regex != "":
+			part = "regex " + t.Regex
 		case t.Header != "":
 			part = fmt.Sprintf("header %q", t.Header)
 		case t.Replace != "":
@@ -72,19 +84,28 @@ func TestRules(t *testing.T) {
 		want  string
 		left  int
 	}{
-		"a rename":           {[]File{edited("a.c", calls, "old", "new")}, "[old:new]", 0},
-		"too few":            {[]File{edited("a.c", lines(2, "old(x#);"), "old", "new")}, "", 4},
-		"numbers":            {[]File{edited("a.c", lines(4, "x#=11;"), "11", "12")}, "", 8},
-		"a swap":             {[]File{edited("a.c", lines(4, "low(high, x#);"), "low", "high", "high", "low")}, "[high:low low:high]", 0},
-		"one prefix":         {[]File{edited("a.c", "buf_a(1);\nbuf_b(2);\nbuf_c(3);\n", "buf", "hi_buf")}, "[buf_a:hi_buf_a buf_b:hi_buf_b buf_c:hi_buf_c]", 0},
-		"an equal line":      {[]File{file("a.c", calls+"old(x);\n", lines(4, "new(x#);")+"old(x);\n")}, "", 8},
-		"a moved equal line": {[]File{file("a.c", "old(x);\n"+code+calls, code+lines(4, "new(x#);")+"old(x);\n")}, "", 10},
-		"narrowed by type":   {[]File{edited("l/a.c", calls, "old", "new"), same("l/README", calls)}, "[old:new] in [l/**/*.c]", 0},
-		"narrowed by folder": {[]File{edited("x[1]/a.c", calls, "old", "new"), same("y/a.c", calls)}, `[old:new] in [x\[1\]/]`, 0},
-		"all but one":        {append(folders, same("d0/c.c", calls)), "[old:new] but [d0/c.c]", 0},
-		"mostly kept":        {[]File{edited("a.c", calls, "old", "new"), same("b.c", lines(40, "old(x#);"))}, "", 8},
-		"an unread file":     {[]File{edited("a.c", calls, "old", "new"), {Path: "b.c", Role: Unread}}, "[old:new] in [a.c]", 0},
-		"only a veto":        {[]File{withRole(edited("a.c", calls, "old", "new"), Veto)}, "", 8},
+		"a rename":          {[]File{edited("a.c", calls, "old", "new")}, "[old:new]", 0},
+		"too few":           {[]File{edited("a.c", lines(2, "old(x#);"), "old", "new")}, "", 4},
+		"numbers":           {[]File{edited("a.c", lines(4, "x#=11;"), "11", "12")}, "", 8},
+		"a swap":            {[]File{edited("a.c", lines(4, "low(high, x#);"), "low", "high", "high", "low")}, "[high:low low:high]", 0},
+		"one prefix":        {[]File{edited("a.c", "buf_a(1);\nbuf_b(2);\nbuf_c(3);\n", "buf", "hi_buf")}, "[buf_*:hi_buf_*]", 0},
+		"a prefix of humps": {[]File{edited("a.c", "bufA(1);\nbufB(2);\nbufC(3);\n", "buf", "hiBuf")}, "[buf*:hiBuf*]", 0},
+		"a prefix anywhere": {[]File{edited("a.c", lines(4, "buf_a#(1);")+"libbuf_la = 1\n", "buf_", "hi_")}, `"buf_">"hi_"`, 0},
+		"a prefix that spares includes": {
+			[]File{edited("a.c", "#include \"buf_a0.h\"\n"+lines(4, "x = buf_a#(1);"), " buf_", " hi_")}, `[buf_*:hi_*]; regex ^([ \t]*#[ \t]*include.*)hi_`, 0,
+		},
+		"a prefix on a few names": {[]File{edited("a.c", lines(3, "buf_a#(1);")+lines(9, "buf_b#(1);"), "buf_a", "hi_buf_a")}, "[buf_a0:hi_buf_a0 buf_a1:hi_buf_a1 buf_a2:hi_buf_a2]", 0},
+		"undoing a commit":        {[]File{withEarlier(edited("a.c", calls, "old", "new"), lines(4, "new(x#);"))}, "", 8},
+		"another earlier version": {[]File{withEarlier(edited("a.c", calls, "old", "new"), code)}, "[old:new]", 0},
+		"nothing left at the pin": {[]File{withPinned(edited("a.c", calls, "old", "new"), code)}, "", 8},
+		"an equal line":           {[]File{file("a.c", calls+"old(x);\n", lines(4, "new(x#);")+"old(x);\n")}, "", 8},
+		"a moved equal line":      {[]File{file("a.c", "old(x);\n"+code+calls, code+lines(4, "new(x#);")+"old(x);\n")}, "", 10},
+		"narrowed by type":        {[]File{edited("l/a.c", calls, "old", "new"), same("l/README", calls)}, "[old:new] in [l/**/*.c]", 0},
+		"narrowed by folder":      {[]File{edited("x[1]/a.c", calls, "old", "new"), same("y/a.c", calls)}, `[old:new] in [x\[1\]/]`, 0},
+		"all but one":             {append(folders, same("d0/c.c", calls)), "[old:new] but [d0/c.c]", 0},
+		"mostly kept":             {[]File{edited("a.c", calls, "old", "new"), same("b.c", lines(40, "old(x#);"))}, "", 8},
+		"an unread file":          {[]File{edited("a.c", calls, "old", "new"), {Path: "b.c", Role: Unread}}, "[old:new] in [a.c]", 0},
+		"only a veto":             {[]File{withRole(edited("a.c", calls, "old", "new"), Veto)}, "", 8},
 		"an exception": {
 			[]File{edited("a.c", "#include \"sds.h\"\n"+lines(30, "sds x#;"), "sds ", "hisds ")},
 			`[sds:hisds]; "hisds.h">"sds.h"`, 0,
@@ -143,21 +164,6 @@ func TestNoRuleSpoilsAnEqualLine(t *testing.T) {
 	}
 	if found < 100 {
 		t.Errorf("only %d rules were found, which shows little", found)
-	}
-}
-
-func TestIsNamesake(t *testing.T) {
-	theirs := lines(20, "check_include(header# HAVE_#)")
-	for ours, want := range map[string]bool{
-		"file(GLOB sources *.c)\nadd_library(zlib OBJECT sources)\n": true,
-		lines(3, "check_include(header# HAVE_#)"):                    false, // An excerpt.
-		strings.ReplaceAll(theirs, "\n", " "):                        false,
-		lines(20, "other_name(value# WITH_#)"):                       false, // Every word is renamed.
-		"1.2\n":                                                      false,
-	} {
-		if IsNamesake("CMakeLists.txt", []byte(theirs), []byte(ours)) != want {
-			t.Errorf("%q: want %t", ours, want)
-		}
 	}
 }
 

@@ -86,6 +86,44 @@ func filesExplained(effects []effect) int {
 	return len(files)
 }
 
+// isOurRule is false for a rule that only describes how upstream itself has changed. Such a rule would rewrite
+// upstream's fix away, in every later version. Either it has nothing left to match at the pin, or the lines
+// that it makes are those of an earlier version of the file in which it explains the most.
+func isOurRule(effects []effect, apply rewriter) bool {
+	matchesPin := func(e effect) bool {
+		if e.Pinned == nil {
+			return e.explained > 0
+		}
+		return !bytes.Equal(apply(e.Pinned), e.Pinned)
+	}
+	if !slices.ContainsFunc(effects, matchesPin) {
+		return false
+	}
+	best := slices.MaxFunc(effects, func(a, b effect) int { return a.explained - b.explained })
+	made, old := 0, 0
+	for line := range bytes.Lines(best.Theirs) {
+		if after := apply(line); !bytes.Equal(after, line) {
+			if made++; best.onceHad(after) {
+				old++
+			}
+		}
+	}
+	return 2*old < made || made == 0
+}
+
+// onceHad reports whether one of upstream's earlier versions has a line.
+func (t *text) onceHad(line []byte) bool {
+	if t.past == nil && t.Earlier != nil {
+		t.past = map[string]bool{}
+		for _, version := range t.Earlier() {
+			for old := range bytes.Lines(version) {
+				t.past[string(bytes.TrimSpace(old))] = true
+			}
+		}
+	}
+	return t.past[string(bytes.TrimSpace(line))]
+}
+
 // The share of a text's changes, in percent, that its rule must explain.
 const (
 	mostOccurrences = 75

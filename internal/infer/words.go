@@ -36,7 +36,7 @@ func (s *search) findWords(percent int) {
 	}
 	names = slices.DeleteFunc(names, func(name renamed) bool {
 		isRare := name.explained < s.enough && families[name.family()] < several
-		return isRare || filesExplained(effects[name.family()]) < s.leastFiles
+		return isRare || filesExplained(effects[name.family()]) < s.leastFiles || !isOurRule(name.effects, rewriting(name.asWords()))
 	})
 	for _, rule := range tables(names) {
 		s.accept(rule, byLine(""))

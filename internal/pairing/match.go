@@ -261,6 +261,7 @@ func (m *Match) pairByPlace() error {
 		for _, pair := range candidates {
 			var isCopy bool
 			if pair.Likeness, isCopy = m.compareInPlace(m.blobs(pair)); isCopy {
+				pair.ByPlace = true
 				m.Pairs[pair.Ours] = pair
 			}
 		}

@@ -41,6 +41,7 @@ func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t.Files)) }
 type Pair struct {
 	Ours, Theirs string
 	Likeness     float64 // The share of their lines that agree, from 0 to 1.
+	ByPlace      bool    // Only its neighbours show that it is a copy.
 }
 
 // Matcher pairs our files with versions of upstream. It reads each blob once.
@@ -298,7 +299,7 @@ func (m *Match) Presumed() (presumed []Pair) {
 		rest, _ := object.Below(name, places[i].to)
 		source := object.Join(places[i].from, rest)
 		if _, exists := m.theirs.Files[source]; !exists {
-			presumed = append(presumed, Pair{Ours: name, Theirs: source})
+			presumed = append(presumed, Pair{Ours: name, Theirs: source, ByPlace: true})
 		}
 	}
 	return presumed

@@ -227,6 +227,27 @@ func TestNewerThan(t *testing.T) {
 	}
 }
 
+func TestIsNamesake(t *testing.T) {
+	lines := func(count int, line string) (text string) {
+		for i := range count {
+			text += strings.ReplaceAll(line, "#", fmt.Sprint(i)) + "\n"
+		}
+		return text
+	}
+	theirs := lines(20, "check_include(header# HAVE_#)")
+	for ours, want := range map[string]bool{
+		"file(GLOB sources *.c)\nadd_library(zlib OBJECT sources)\n": true,
+		lines(3, "check_include(header# HAVE_#)"):                    false, // An excerpt.
+		strings.ReplaceAll(theirs, "\n", " "):                        false,
+		lines(20, "other_name(value# WITH_#)"):                       false, // Every word is renamed.
+		"1.2\n":                                                      false,
+	} {
+		if pairing.IsNamesake("CMakeLists.txt", []byte(theirs), []byte(ours)) != want {
+			t.Errorf("%q: want %t", ours, want)
+		}
+	}
+}
+
 // Whatever we took and however we laid it out, each copy is in the scope with its original, and nothing else of upstream's is.
 func TestMapsTakeJustThePairs(t *testing.T) {
 	for seed := range uint64(300) {

@@ -5,18 +5,23 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
 
 // Words renames whole identifiers, all at once: no new name is renamed again, so two can swap.
+// A pair such as "buf_*" and "hi_buf_*" changes the prefix of every identifier that no other pair names more closely.
 func Words(names map[string]string) (Step, error) {
 	if len(names) == 0 {
 		return Step{}, errors.New(`words needs a name to change, as in words = { old = "new" }`)
 	}
 	for _, old := range slices.Sorted(maps.Keys(names)) {
+		if strings.HasSuffix(old, "*") != strings.HasSuffix(names[old], "*") {
+			return Step{}, fmt.Errorf(`words: of %s and %s, only one ends in "*"; to change a prefix, write it on both sides`, quote(old), quote(names[old]))
+		}
 		for _, name := range []string{old, names[old]} {
-			if !IsWord(name) {
+			if !IsWord(strings.TrimSuffix(name, "*")) {
 				return Step{}, fmt.Errorf(`words: %s is not one identifier of letters, digits and "_"; use replace for other text`, quote(name))
 			}
 		}
@@ -64,14 +69,63 @@ type renaming struct {
 	names map[string]string // The new by the old.
 	// lengths has, for each first byte, a bit for the length of each old name. It spares most words the look-up.
 	lengths [256]uint64
+	// prefixes holds the old names that end in "*", without that, the longest first.
+	prefixes []string
 }
 
 func newRenaming(names map[string]string) *renaming {
 	r := &renaming{names: names}
 	for old := range names {
 		r.lengths[old[0]] |= 1 << (len(old) % 64)
+		if prefix, isPrefix := strings.CutSuffix(old, "*"); isPrefix {
+			r.prefixes, r.lengths[old[0]] = append(r.prefixes, prefix), math.MaxUint64
+		}
 	}
+	slices.SortFunc(r.prefixes, func(a, b string) int { return len(b) - len(a) })
 	return r
+}
+
+func (r *renaming) nameFor(word []byte) (name string, isRenamed bool) {
+	if name, isRenamed = r.names[string(word)]; isRenamed {
+		return name, true
+	}
+	for _, prefix := range r.prefixes {
+		if hasPrefix(word, prefix) {
+			return strings.TrimSuffix(r.names[prefix+"*"], "*") + string(word[len(prefix):]), true
+		}
+	}
+	return "", false
+}
+
+// Unrenamed returns the identifiers that a text has gained, and that a words step leaves alone though it renames
+// several that start in the same way. They are likely to need the same change. For any other step there are none.
+func (s Step) Unrenamed(before, after []byte) (names []string) {
+	const startLength, several = 3, 3
+	r, isWords := s.rewrite.(*renaming)
+	if !isWords {
+		return nil
+	}
+	startOf := func(name string) string {
+		if end := strings.IndexByte(name[1:], '_'); end >= 0 {
+			return name[:end+2]
+		}
+		return name[:min(len(name), startLength)]
+	}
+	starts, known := map[string]int{}, map[string]bool{}
+	for old, name := range r.names {
+		starts[startOf(old)]++
+		known[old], known[name] = true, true
+	}
+	for start, end := range WordsIn(before) {
+		known[string(before[start:end])] = true
+	}
+	for start, end := range WordsIn(after) {
+		name := string(after[start:end])
+		if _, isRenamed := r.nameFor(after[start:end]); !known[name] && !isRenamed && starts[startOf(name)] >= several {
+			names, known[name] = append(names, name), true
+		}
+	}
+	return names
 }
 
 func (r *renaming) apply(content []byte) []byte {
@@ -81,7 +135,7 @@ func (r *renaming) apply(content []byte) []byte {
 		if r.lengths[content[start]]&(1<<((end-start)%64)) == 0 {
 			continue
 		}
-		if name, isRenamed := r.names[string(content[start:end])]; isRenamed {
+		if name, isRenamed := r.nameFor(content[start:end]); isRenamed {
 			out = append(append(out, content[copied:start]...), name...)
 			copied = end
 		}

@@ -1,6 +1,8 @@
 package adopt
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
@@ -10,45 +12,108 @@ import (
 )
 
 // withInferred adopts again, under the config that a first adoption's differences suggest.
-// The search runs again too, because a renamed or rewritten copy may show another origin.
+//
+// The search runs again too, because a renamed or rewritten copy may show another origin. If it does,
+// the rules are learned anew from that: against the wrong version, upstream's own changes look like rules.
 func withInferred(checkout *task.Checkout, request Request, first Result) (Result, error) {
 	config, err := first.config()
 	if err != nil {
 		return Result{}, err
 	}
-	isExtended := false
+	proposals := make([]*infer.Proposal, len(first.Upstreams))
 	for i := range first.Upstreams {
-		a := &first.Upstreams[i]
-		if a.Inferred, err = infer.Propose(a.subject); err != nil {
+		if proposals[i], err = infer.Propose(first.Upstreams[i].subject); err != nil {
 			return Result{}, err
 		}
-		if a.Inferred.Empty() {
-			continue
-		}
-		if config.Content, err = a.Inferred.AddTo(config.Content); err != nil {
-			return Result{}, err
-		}
-		isExtended = true
+		first.Upstreams[i].Inferred = proposals[i]
 	}
-	if !isExtended {
+	if !slices.ContainsFunc(proposals, func(p *infer.Proposal) bool { return !p.Empty() }) {
 		return first, nil
 	}
-	request.Config, request.Parent = config.Content, first.w
+	request.Parent = first.w
 	if request.addsUpstream() {
 		request.Name, request.Ref, request.Upstream = first.Upstreams[0].Scope.Name, "", ""
 	}
-	second, err := adoptConfigured(checkout, request)
-	if err != nil {
-		return Result{}, err
+	const mostRounds = 3
+	learnedFrom, final := first, first
+	for round := 1; ; round++ {
+		extended, err := withProposals(config.Content, proposals)
+		if err != nil {
+			return Result{}, err
+		}
+		if bytes.Equal(extended, request.Config) {
+			break
+		}
+		request.Config = extended
+		if final, err = adoptConfigured(checkout, request); err != nil {
+			return Result{}, err
+		}
+		if round == mostRounds || slices.EqualFunc(learnedFrom.Upstreams, final.Upstreams, hasSameOrigin) {
+			break
+		}
+		if err := relearn(checkout, request, config.Content, proposals, final); err != nil {
+			return Result{}, err
+		}
+		learnedFrom = final
 	}
 	for i, was := range first.Upstreams {
-		a := &second.Upstreams[i]
-		a.Inferred, a.Contested, a.GuessedPatterns = was.Inferred, was.Contested, was.GuessedPatterns
-		a.Layout = was.Layout
+		a := &final.Upstreams[i]
+		a.Inferred, a.Contested, a.GuessedPatterns, a.Layout = was.Inferred, was.Contested, was.GuessedPatterns, was.Layout
 		a.Unrelated = slices.DeleteFunc(was.Unrelated, a.Scope.Matches)
 	}
-	second.Files, second.LoginLeftOut = append([]worktree.File{config}, second.Files...), first.LoginLeftOut
-	return second, nil
+	config.Content = request.Config
+	final.Files, final.LoginLeftOut = append([]worktree.File{config}, final.Files...), first.LoginLeftOut
+	return final, nil
+}
+
+func withProposals(config []byte, proposals []*infer.Proposal) (_ []byte, err error) {
+	for _, p := range proposals {
+		if p.Empty() {
+			continue
+		}
+		if config, err = p.AddTo(config); err != nil {
+			return nil, err
+		}
+	}
+	return config, nil
+}
+
+func hasSameOrigin(a, b Adopted) bool {
+	return a.Commit == b.Commit && maps.Equal(a.Origin.Bases, b.Origin.Bases) && slices.Equal(a.subject.Distrusted, b.subject.Distrusted)
+}
+
+// relearn gives the proposals the rules that lead from an adoption's pins and bases to our copies.
+func relearn(checkout *task.Checkout, request Request, config []byte, proposals []*infer.Proposal, adoption Result) (err error) {
+	var onlyMaps []*infer.Proposal
+	for _, p := range proposals {
+		onlyMaps = append(onlyMaps, p.WithoutRules())
+	}
+	if request.Config, err = withProposals(config, onlyMaps); err != nil {
+		return err
+	}
+	j := &job{Request: &request}
+	if j.w, err = checkout.Workspace(request.Options); err != nil {
+		return err
+	}
+	for _, a := range adoption.Upstreams {
+		j.keep(pending{scope: a.Scope, rows: a.Baseline})
+	}
+	for i, a := range adoption.Upstreams {
+		scope := j.w.Scopes[slices.IndexFunc(j.w.Scopes, func(s *drift.Scope) bool { return s.Name == a.Scope.Name })]
+		side, err := j.load(scope)
+		if err != nil {
+			return err
+		}
+		subject := a.subject
+		if subject.Input, err = side.At(a.Commit); err != nil {
+			return err
+		}
+		subject.Baseline, subject.Scopes = a.Baseline.WithHead(a.Baseline.Pin(), scope.Digest()), j.w.AllScopes
+		if err := proposals[i].Relearn(subject); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // config returns the one that the result writes, or else the one that it was planned under.

@@ -190,7 +190,7 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 		return adopted, err
 	}
 	j.holdDoubtful(&adopted, slices.Concat(found.Doubtful, missing), side.Baseline)
-	adopted.subject = infer.Subject{Distrusted: missing, Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, Adopting: true}
+	adopted.subject = infer.Subject{Distrusted: missing, Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, History: side.Source, Adopting: true}
 	adopted.Gate, _ = gate.Judge(adopted.Input)
 	return adopted, adopted.Gate.Err
 }

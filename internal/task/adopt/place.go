@@ -307,16 +307,16 @@ func (p *placing) pairAtPin(side *workspace.Side, found *origin.Origin) error {
 	for _, name := range slices.Sorted(maps.Keys(earlier)) {
 		pair := earlier[name]
 		_, isPaired := p.Pairs[name]
-		isAtPin, hasOlderBase, isPresumed := theirs.Files[pair.Theirs].Exists(), found.Bases[name].Exists(), pair.Likeness == 0
+		isAtPin, hasOlderBase := theirs.Files[pair.Theirs].Exists(), found.Bases[name].Exists()
 		switch {
 		case isAtPin && hasOlderBase:
 			p.Pairs[name] = pair
 		case isPaired, p.Match.Amalgamations[name] != nil, slices.Contains(found.Unrelated, name):
 		case isAtPin:
-			if !isPresumed && pairing.IsCode(name) {
+			if !pair.ByPlace && pairing.IsCode(name) {
 				p.Pairs[name] = pair
 			}
-		case !hasOlderBase && !isPresumed:
+		case !hasOlderBase && !pair.ByPlace:
 			p.Pairs[name] = pair // We took it from after the pin.
 		case hasOlderBase && isBehind && hasFolder(pin.Snapshot, object.Parent(pair.Theirs)):
 			p.Pairs[name] = pair

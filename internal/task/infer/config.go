@@ -52,7 +52,11 @@ func (p *Proposal) extend(u *drift.Upstream) {
 		}
 		u.Maps[i].Exclude = append(patterns, u.Maps[i].Exclude...)
 	}
-	u.Transforms = append(u.Transforms, infer.Transforms(p.Rules...)...)
+	at := len(u.Transforms)
+	if p.BeforePatches {
+		at = 0
+	}
+	u.Transforms = slices.Insert(u.Transforms, at, infer.Transforms(p.Rules...)...)
 }
 
 // document is a config's lines. An insertion goes into one of them, so that the numbers stay.
@@ -74,7 +78,14 @@ func (p *Proposal) insertInto(config []byte, index int) ([]byte, error) {
 		*last += d.newline
 	}
 	d.numbers = tomlfile.KeyLines([]byte(strings.ReplaceAll(string(text), d.newline, "\n")))
-	end, tables := d.endOf(index), p.tables()
+	end, tables := d.endOf(index), p.mapTables()
+	if first := d.numbers[fmt.Sprintf(".upstream.%d.transform.0", index)]; p.BeforePatches && first > 1 {
+		for _, table := range p.ruleTables() {
+			d.addBelow(d.lastLineAbove(first), "\n"+table)
+		}
+	} else {
+		tables = append(tables, p.ruleTables()...)
+	}
 	for i := range p.Scope.Maps {
 		key := fmt.Sprintf(".upstream.%d.map.%d", index, i)
 		switch {
@@ -95,14 +106,24 @@ func (d *document) addBelow(number int, text string) {
 	d.lines[number-1] += strings.ReplaceAll(text, "\n", d.newline)
 }
 
-// endOf returns the last line of an upstream. The comments right above the next one are that one's.
+// endOf returns the last line of an upstream.
 func (d *document) endOf(index int) int {
-	end := len(d.lines)
 	if next := d.numbers[fmt.Sprintf(".upstream.%d", index+1)]; next > 0 {
-		for end = next - 1; end > 1 && strings.HasPrefix(strings.TrimSpace(d.lines[end-1]), "#"); {
-			end--
-		}
+		return d.lastLineAbove(next)
 	}
+	return d.lastFilledLine(len(d.lines))
+}
+
+// lastLineAbove returns the last line before a table. The comments right above that are the table's.
+func (d *document) lastLineAbove(table int) int {
+	end := table - 1
+	for end > 1 && strings.HasPrefix(strings.TrimSpace(d.lines[end-1]), "#") {
+		end--
+	}
+	return d.lastFilledLine(end)
+}
+
+func (d *document) lastFilledLine(end int) int {
 	for end > 1 && strings.TrimSpace(d.lines[end-1]) == "" {
 		end--
 	}
@@ -132,7 +153,10 @@ func (p *Proposal) Config() string {
 			fmt.Fprintf(&out, "# More for the map to %s.\nexclude = [\n%s]\n\n", quote.Path(cmp.Or(m.To, ".")), items(p.exclusions[i]))
 		}
 	}
-	for _, table := range p.tables() {
+	if p.BeforePatches {
+		out.WriteString("# The transforms go before that of the patch files.\n\n")
+	}
+	for _, table := range append(p.mapTables(), p.ruleTables()...) {
 		out.WriteString(table + "\n")
 	}
 	return out.String()
@@ -152,10 +176,11 @@ func items(exclusions []exclusion) string {
 
 var subjects = map[infer.Kind]string{
 	infer.LineEndings: "Line endings", infer.Header: "The header", infer.Literal: "A rewritten text", infer.Words: "Renamed identifiers",
+	infer.Prefix: "A changed prefix",
 }
 
-// tables returns the new tables, each under a comment that says what it explains.
-func (p *Proposal) tables() (tables []string) {
+// mapTables and ruleTables return the new tables, each under a comment that says what it explains.
+func (p *Proposal) mapTables() (tables []string) {
 	for i, move := range p.Moves {
 		comment := "# A renamed file.\n"
 		if move.Folder {
@@ -163,6 +188,10 @@ func (p *Proposal) tables() (tables []string) {
 		}
 		tables = append(tables, comment+mapTable(move.Map, p.exclusions[len(p.Scope.Maps)+i]))
 	}
+	return tables
+}
+
+func (p *Proposal) ruleTables() (tables []string) {
 	for _, rule := range p.Rules {
 		comment := fmt.Sprintf("# %s: explains %s in %s.\n", subjects[rule.Kind], quote.Count(rule.Lines, "line"), quote.Count(rule.Files, "file"))
 		tables = append(tables, comment+transformTable(rule.Transform))
@@ -201,6 +230,8 @@ func transformTable(t drift.Transform) string {
 	switch {
 	case t.Words != nil:
 		return table + wordsTable(t.Words)
+	case t.Regex != "":
+		return table + "regex = " + tomlfile.String(t.Regex) + "\nwith = " + tomlfile.String(*t.With) + "\n"
 	case t.Header != "":
 		return table + "header = " + tomlfile.String(t.Header) + "\n"
 	case t.EOL != "":

@@ -81,7 +81,7 @@ func (j *job) load(name string, config []byte) (*state, error) {
 		return nil, err
 	}
 	pinned, err := side.At(side.Baseline.Pin())
-	return &state{Subject{Input: pinned, Tip: side.Upstream, Scopes: w.AllScopes}, side.Input, side.Saved}, err
+	return &state{Subject{Input: pinned, Tip: side.Upstream, Scopes: w.AllScopes, History: side.Source}, side.Input, side.Saved}, err
 }
 
 // infer goes round again without the files whose verdict a rule would change.

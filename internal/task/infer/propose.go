@@ -8,8 +8,10 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/infer"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -17,9 +19,10 @@ import (
 
 // Subject is an upstream to infer config for.
 type Subject struct {
-	drift.Input                // At the pin.
-	Tip         drift.Snapshot // Upstream's files at the tracked ref.
-	Scopes      []*drift.Scope // All of the config's.
+	drift.Input                 // At the pin.
+	Tip         drift.Snapshot  // Upstream's files at the tracked ref.
+	Scopes      []*drift.Scope  // All of the config's.
+	History     history.History // Upstream's. It shows which rules would undo a commit.
 	// Adopting is set while init has not written the rows, so that no edit counts as unrecorded.
 	Adopting bool
 
@@ -44,6 +47,8 @@ type Proposal struct {
 	infer.Inference
 	infer.Layout
 	Namesakes []string
+	// BeforePatches is set if the rules are to run before the config's transforms, since its patch files are written for their result.
+	BeforePatches bool
 
 	Unrecorded []string // The files whose unrecorded edits were not learned from.
 	Waiting    []string // The namesakes that stay in the scope, because they are red.
@@ -74,6 +79,26 @@ func Propose(subject Subject) (*Proposal, error) {
 	return p, p.study(&subject)
 }
 
+// Relearn replaces the rules with those that another pin gives. The subject's config has the proposal's maps and excludes, and none of its rules.
+func (p *Proposal) Relearn(subject Subject) error {
+	paths, err := subject.paths()
+	if err != nil {
+		return err
+	}
+	texts, files, err := subject.read(copiesAmong(paths, nil))
+	if err != nil {
+		return err
+	}
+	return p.learn(&subject, texts, files)
+}
+
+// WithoutRules returns the part of the proposal that is about maps.
+func (p *Proposal) WithoutRules() *Proposal {
+	rest := *p
+	rest.Inference = infer.Inference{}
+	return &rest
+}
+
 // study finds what the texts of the proposal's copies have to say.
 func (p *Proposal) study(subject *Subject) error {
 	texts, files, err := subject.read(p.copies)
@@ -82,17 +107,19 @@ func (p *Proposal) study(subject *Subject) error {
 	}
 	isNamesake := make([]bool, len(files))
 	_ = parallel.Each(len(files), func(i int) error {
-		if f := &files[i]; f.Role != infer.Unread && infer.IsNamesake(f.Path, f.Theirs, f.Ours) {
+		if f := &files[i]; f.Role != infer.Unread && pairing.IsNamesake(f.Path, f.Theirs, f.Ours) {
 			isNamesake[i], f.Role = true, infer.Veto
 		}
 		return nil
 	})
-	p.Inference = infer.Rules(files, subject.leastFiles())
+	if err := p.learn(subject, texts, files); err != nil {
+		return err
+	}
 	for i, c := range texts {
 		if subject.hasUnrecordedEdit(c) {
 			p.Unrecorded = append(p.Unrecorded, c.name)
 		}
-		if !isNamesake[i] || !infer.IsNamesake(c.name, p.Expected[i], files[i].Ours) {
+		if !isNamesake[i] || !pairing.IsNamesake(c.name, p.Expected[i], files[i].Ours) {
 			continue
 		}
 		if err := p.excludeNamesake(subject, c); err != nil {
@@ -134,7 +161,8 @@ func (p *Proposal) excludeMoved(paths []drift.Path) {
 
 func (p *Proposal) excludeNamesake(subject *Subject, c *copied) error {
 	owner := infer.NewOwners(p.maps()).Of(c.name, c.Source)
-	isLookedAfter := c.Recorded().Keeps != "" || p.Scope.IsFrozen(c.name) || slices.Contains(p.Scope.Watch, c.name)
+	isRecorded := c.Row != nil && c.Row.Kind != baseline.Unreviewed && c.Row.Kind != baseline.Mirror && !subject.Adopting
+	isLookedAfter := isRecorded || c.Recorded().Keeps != "" || p.Scope.IsFrozen(c.name) || slices.Contains(p.Scope.Watch, c.name)
 	if owner < 0 || isLookedAfter || !utf8.ValidString(c.name) {
 		return nil
 	}
@@ -156,7 +184,7 @@ func (p *Proposal) excludeNamesake(subject *Subject, c *copied) error {
 // WouldHelp reports whether a sample of the copies gives a rule or a namesake. It reads few files, however many there are.
 func WouldHelp(subject Subject) (bool, error) {
 	const mostDiffering, mostEqual = 100, 200
-	subject.All = true
+	subject.All, subject.History = true, nil
 	result, err := drift.Compare(subject.Input)
 	if err != nil {
 		return false, err

@@ -1,15 +1,13 @@
 package infer
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/infer"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/rename"
+	"github.com/driftgate/driftgate/internal/pairing"
 )
 
 // paths returns what the maps fit, and our files in their folders that no map fits.
@@ -38,57 +36,45 @@ func (s *Subject) paths() ([]drift.Path, error) {
 	return paths, nil
 }
 
-// pairs finds, for upstream's files that we lack, those of our own that are like them.
-func (s *Subject) pairs(paths []drift.Path) ([]infer.Pair, error) {
+// pairs finds, for upstream's files that we lack, those of our own that are copies of them.
+func (s *Subject) pairs(paths []drift.Path) (pairs []infer.Pair, err error) {
 	missing, own, err := s.oneSided(paths)
+	if err != nil || len(missing.Files) == 0 || len(own.Files) == 0 {
+		return nil, err
+	}
+	match, err := pairing.NewMatcher(own, "").With(missing)
 	if err != nil {
 		return nil, err
 	}
-	missing = rename.Plausible(own, missing)
-	own = rename.Plausible(missing, own)
-	files := s.Downstream
-	files.Store = object.Either(s.Upstream.Store, files.Store)
-	found, err := rename.Similar(files, missing, own)
-	if err != nil {
-		return nil, err
+	for _, name := range own.Paths() {
+		pair, isPaired := match.Pairs[name]
+		if isPaired && missing.Files[pair.Theirs].Exists() {
+			pairs = append(pairs, infer.Pair{Old: pair.Theirs, New: name, Alone: !pair.ByPlace})
+			delete(missing.Files, pair.Theirs) // A move has one end.
+		}
 	}
-	pairRewritten(files, missing, own, found)
-	var pairs []infer.Pair
-	for _, i := range slices.Sorted(maps.Keys(found)) {
-		theirs, ours := missing[i], own[found[i]]
-		pairs = append(pairs, infer.Pair{Old: theirs.Name, New: ours.Name, Alone: isConvincing(files, theirs, ours)})
-	}
+	slices.SortFunc(pairs, func(a, b infer.Pair) int { return strings.Compare(a.Old, b.Old) })
 	return pairs, nil
 }
 
-// isConvincing asks more than likeness of a short file, since short files are alike by chance.
-func isConvincing(files drift.Snapshot, theirs, ours rename.End) bool {
-	content, _ := files.Content(ours.File) // What cannot be read convinces nobody.
-	if infer.IsDistinctive(ours.Name, content) {
-		return true
-	}
-	keepsHalfItsName := stemOf(theirs.Name) == stemOf(ours.Name) || path.Dir(theirs.Name) == path.Dir(ours.Name)
-	hasBody, _ := rename.HasBody(files, ours)
-	return keepsHalfItsName && hasBody
-}
-
-func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-
-func (s *Subject) oneSided(paths []drift.Path) (missing, own []rename.End, err error) {
+// oneSided returns upstream's files that we lack, under the names that the maps give them, and our files that have no original.
+func (s *Subject) oneSided(paths []drift.Path) (missing, own pairing.Tree, err error) {
+	missing = pairing.Tree{Snapshot: s.Upstream, Files: map[string]object.File{}}
+	own = pairing.Tree{Snapshot: s.Downstream, Files: map[string]object.File{}}
 	for i := range paths {
 		p := &paths[i]
 		switch {
 		case slices.Contains(s.Scope.Watch, p.Name), s.Scope.IsFrozen(p.Name):
 			// The config names it, so it stays where it is.
 		case p.Upstream.Exists() && !p.Downstream.Exists():
-			missing = append(missing, rename.End{Name: p.Name, Source: p.Source, File: p.Upstream})
+			missing.Files[p.Name] = p.Upstream
 		case p.Upstream.Exists(), p.Recorded().Upstream.Exists(), !p.Downstream.Exists():
 			// It has an original, or had one.
 		default:
 			if isTheirs, err := s.arrivesLater(p); err != nil {
-				return nil, nil, err
+				return missing, own, err
 			} else if !isTheirs {
-				own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
+				own.Files[p.Name] = p.Downstream
 			}
 		}
 	}
@@ -102,39 +88,4 @@ func (s *Subject) arrivesLater(p *drift.Path) (bool, error) {
 	}
 	later, err := s.Tip.File(p.Source)
 	return later.Exists(), err
-}
-
-// pairRewritten adds the files in which few lines are equal, and which keep their name but for its extension.
-func pairRewritten(files drift.Snapshot, missing, own []rename.End, found rename.Pairs) {
-	taken := map[int]bool{}
-	for _, j := range found {
-		taken[j] = true
-	}
-	theirs := byStem(missing, func(i int) bool { _, isPaired := found[i]; return isPaired })
-	for stem, ours := range byStem(own, func(j int) bool { return taken[j] }) {
-		const mostCompared = 16
-		if len(ours)*len(theirs[stem]) > mostCompared {
-			continue
-		}
-		for _, i := range theirs[stem] {
-			original, _ := files.Content(missing[i].File) // What cannot be read is no copy.
-			at := slices.IndexFunc(ours, func(j int) bool {
-				content, _ := files.Content(own[j].File)
-				return !taken[j] && infer.IsCopy(own[j].Name, original, content)
-			})
-			if at >= 0 {
-				found[i], taken[ours[at]] = ours[at], true
-			}
-		}
-	}
-}
-
-func byStem(ends []rename.End, skip func(int) bool) map[string][]int {
-	stems := map[string][]int{}
-	for i, end := range ends {
-		if stem := stemOf(end.Name); !skip(i) {
-			stems[stem] = append(stems[stem], i)
-		}
-	}
-	return stems
 }

@@ -120,16 +120,17 @@ func (p *Proposal) flipped(before, after *state) (names []string, err error) {
 		comparisons = append(comparisons, [2]drift.Input{before.tip, after.tip})
 	}
 	for _, inputs := range comparisons {
-		was, err := redPaths(inputs[0])
+		was, wasStuck, err := redPaths(inputs[0])
 		if err != nil {
 			return nil, err
 		}
-		is, err := redPaths(inputs[1])
+		is, _, err := redPaths(inputs[1])
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range p.copies {
-			if !c.isMoved() && was[c.name] != is[c.name] {
+			// A file was red for want of the rule itself if its patch is written for the rule's result.
+			if !c.isMoved() && !wasStuck[c.name] && was[c.name] != is[c.name] {
 				names = append(names, c.name)
 			}
 		}
@@ -138,11 +139,15 @@ func (p *Proposal) flipped(before, after *state) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
-func redPaths(in drift.Input) (map[string]bool, error) {
+// redPaths also returns the paths to which a patch file does not apply.
+func redPaths(in drift.Input) (red, stuck map[string]bool, err error) {
 	result, err := drift.Compare(in)
-	red := map[string]bool{}
+	red, stuck = map[string]bool{}, map[string]bool{}
 	for _, p := range result.Paths {
 		red[p.Name] = p.Severity == drift.Error
+		if p.BadPatch != "" {
+			stuck[p.Name] = true
+		}
 	}
-	return red, err
+	return red, stuck, err
 }

@@ -32,7 +32,7 @@ func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pendin
 	move.Repeats = repeats(side, pending)
 	move.Earlier, move.ConflictStyle = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle)
 	plan, err := planFromStart(side.Input, pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
-	plan.Notes = append(notes, plan.Notes...)
+	plan.Notes = slices.Concat(notes, plan.Notes, unrenamedNames(side, &plan))
 	return Planned{side, plan}, err
 }
 
