@@ -135,7 +135,7 @@ func bodyOf(name string, content []byte) []byte {
 
 func hashOf(content []byte) uint64 {
 	hash := fnv.New64a()
-	hash.Write(content)
+	_, _ = hash.Write(content) // It never fails.
 	return hash.Sum64()
 }
 

@@ -184,7 +184,7 @@ func (d *draft) mainVersions(src source.Source) (versions []history.Commit, err 
 
 // taggedVersions is for a copy of what upstream keeps on a branch for releases.
 func (d *draft) taggedVersions(src source.Source) (versions []history.Commit, err error) {
-	if d.At != "" || src.NeedCommits() != nil {
+	if hasCommits := src.NeedCommits() == nil; d.At != "" || !hasCommits {
 		return nil, nil
 	}
 	tags, err := src.Tags()
@@ -214,9 +214,9 @@ func (d *draft) noCopy(match *pairing.Match, to string) error {
 	}
 	const cure = "check the URL and the path, or say where the originals are with --from"
 	if len(match.Pairs) > 0 {
-		return fmt.Errorf("no code in %s is a copy of anything in %s, and only %s is alike; %s", place, d.addition.Name, quote.List(slices.Sorted(maps.Keys(match.Pairs))), cure)
+		return fmt.Errorf("no code in %s is a copy of anything in %s, and only %s is alike; %s", place, d.Name, quote.List(slices.Sorted(maps.Keys(match.Pairs))), cure)
 	}
-	return fmt.Errorf("%s shares no file with %s; %s", place, d.addition.Name, cure)
+	return fmt.Errorf("%s shares no file with %s; %s", place, d.Name, cure)
 }
 
 // narrowToPlace keeps the one folder that holds the copy, and notes the copies that lie elsewhere.
@@ -279,7 +279,7 @@ func (d *draft) settleMaps(side *workspace.Side, found *origin.Origin) (_ *works
 	if len(p.Tie) > 0 {
 		return nil, nil, fmt.Errorf("upstream's %s and %s fit the copy equally well; choose one with --from", quote.Always(cmp.Or(p.Tie[0], ".")), quote.Always(cmp.Or(p.Tie[1], ".")))
 	}
-	p.Layout.Own = slices.DeleteFunc(p.Unpaired(), d.scope().Matches)
+	p.Own = slices.DeleteFunc(p.Unpaired(), d.scope().Matches)
 	p.Layout.Amalgamations, p.Layout.Minified = slices.Sorted(maps.Keys(p.Match.Amalgamations)), p.Match.Minified()
 	if !found.SideBranch && side.HasHistory() {
 		p.Newer, err = p.NewerThan(side.Upstream)
