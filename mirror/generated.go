@@ -142,10 +142,15 @@ func (p *planner) renewIDs(outputs []*output) {
 
 // movedInput names an input that upstream has moved out of the generator's globs. A run would just leave it out.
 func (p *planner) movedInput(generator *drift.Generator, outputs []*output) (cause.Cause, error) {
-	if p.Pinned.Format == 0 || !slices.ContainsFunc(outputs, func(o *output) bool { return o.due }) {
+	due := slices.IndexFunc(outputs, func(o *output) bool { return o.due })
+	if due < 0 {
 		return nil, nil
 	}
-	differences, err := object.Differences(p.Pinned, p.Upstream)
+	old, err := p.oldInputs(generator, outputs[due])
+	if err != nil || old.Format == 0 {
+		return nil, err
+	}
+	differences, err := object.Differences(old, p.Upstream)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +170,7 @@ func (p *planner) movedInput(generator *drift.Generator, outputs []*output) (cau
 		return nil, nil
 	}
 	files, arrived := p.Upstream, slices.Concat(within, rename.Plausible(gone, outside))
-	files.Store = object.Either(files.Store, p.Pinned.Store)
+	files.Store = object.Either(files.Store, old.Store)
 	pairs, err := rename.Similar(files, gone, arrived)
 	for i, from := range gone {
 		if to, isPaired := pairs[i]; isPaired && to >= len(within) {

@@ -33,6 +33,8 @@ type Move struct {
 	Outputs map[string]Output
 	// Prove runs a generator, to see whether it makes the files that we hold. Without it, no unproved one is replaced.
 	Prove Prover
+	// PastInputs returns upstream's versions from the pin backwards, in which a row that is behind the pin can find its generator's inputs.
+	PastInputs func() ([]drift.Snapshot, error)
 	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file is merged.
 	ConflictStyle func() (string, error)
 }

@@ -64,9 +64,13 @@ func (p *planner) proveOutputs(generator *drift.Generator, outputs []*output) er
 	if p.Prove == nil || len(unproved) == 0 {
 		return nil
 	}
-	versions, err := p.versionsToProveWith(generator, unproved[0].id)
+	versions := []drift.Snapshot{p.Upstream}
+	old, err := p.oldInputs(generator, unproved[0])
 	if err != nil {
 		return err
+	}
+	if old.Format != 0 {
+		versions = []drift.Snapshot{old, p.Upstream}
 	}
 	var failure error
 	for _, upstream := range versions {
@@ -96,17 +100,36 @@ func (p *planner) proveOutputs(generator *drift.Generator, outputs []*output) er
 	return nil
 }
 
-func (p *planner) versionsToProveWith(generator *drift.Generator, now drift.OutputID) ([]drift.Snapshot, error) {
-	if p.Pinned.Format == 0 {
-		return []drift.Snapshot{p.Upstream}, nil
+// oldInputs returns the version of upstream that an output's row names, or else the pin.
+// It is the zero Snapshot if that is gone, or has the inputs of today.
+func (p *planner) oldInputs(generator *drift.Generator, o *output) (none drift.Snapshot, err error) {
+	hasInputsOf := func(upstream drift.Snapshot, id drift.File) (bool, error) {
+		then := p.Input
+		then.Upstream = upstream
+		found, err := then.OutputID(generator)
+		return upstream.Format != 0 && found.HasInputsOf(id), err
 	}
-	atPin := p.Input
-	atPin.Upstream = p.Pinned
-	then, err := atPin.OutputID(generator)
-	if err != nil || then.HasInputsOf(drift.File(now)) {
-		return []drift.Snapshot{p.Upstream}, err
+	if o.id.HasInputsOf(o.record.Base) {
+		return none, nil
 	}
-	return []drift.Snapshot{p.Pinned, p.Upstream}, nil
+	if isPin, err := hasInputsOf(p.Pinned, o.record.Base); err != nil || isPin {
+		return p.Pinned, err
+	}
+	if p.PastInputs != nil && o.record.Base.Exists() {
+		past, err := p.PastInputs()
+		if err != nil {
+			return none, err
+		}
+		for _, version := range past {
+			if isRows, err := hasInputsOf(version, o.record.Base); err != nil || isRows {
+				return version, err
+			}
+		}
+	}
+	if isToday, err := hasInputsOf(p.Pinned, drift.File(o.id)); err != nil || isToday {
+		return none, err
+	}
+	return p.Pinned, nil
 }
 
 // noteProof marks the row's id. That stays the old one where the file is due, so that the row stays behind.

@@ -106,9 +106,19 @@ func (c *Checkout) generate(ctx context.Context, scratch *worktree.Scratch, run 
 	if len(scratch.LeftOut) > 0 {
 		leftOut = "; its copy of the working tree lacks what is ignored and very large: " + quote.List(scratch.LeftOut)
 	}
-	cmd := Command(ctx, scratch.Root, run.Run, messages)
-	cmd.Env = append(git.WithoutRepository(cmd.Environ()), "DRIFTGATE_UPSTREAM="+inputs)
-	failure, err := RunFor(cmd, run.Outputs)
+	command := func() *exec.Cmd {
+		cmd := Command(ctx, scratch.Root, run.Run, messages)
+		cmd.Env = append(git.WithoutRepository(cmd.Environ()), "DRIFTGATE_UPSTREAM="+inputs)
+		return cmd
+	}
+	first := command()
+	failure, err := RunFor(first, run.Outputs)
+	if failure != "" && first.ProcessState.Success() && scratch.Delete(run.Outputs) {
+		// Like make, it may spare an output that it takes to be up to date.
+		if again, err := RunFor(command(), run.Outputs); again == "" && err == nil {
+			failure = ""
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w%s", err, leftOut)
 	}

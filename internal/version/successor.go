@@ -11,6 +11,7 @@ import (
 
 var (
 	leadingNumbers = regexp.MustCompile(`^\d+(?:[._-]\d+)*`)
+	namesFix       = regexp.MustCompile(`^(?:hotfix|fix|security|patch|update|rev|sp|r|u)[._-]?\d*$`)
 	namesPreview   = regexp.MustCompile(`(?i)rc|pre|alpha|beta|dev|nightly|snapshot|candidate`)
 )
 
@@ -23,7 +24,7 @@ type Spelled struct {
 
 // Spell reads a tag that has the prefix of one of the series' patterns, and then a number.
 func (s Series) Spell(tag string) (Spelled, bool) {
-	prefixes := []string{"v", ""}
+	prefixes := []string{"v", "V", ""}
 	if len(s.Patterns) > 0 {
 		prefixes = nil
 	}
@@ -33,6 +34,9 @@ func (s Series) Spell(tag string) (Spelled, bool) {
 	}
 	for _, prefix := range prefixes {
 		text, hasPrefix := strings.CutPrefix(tag, prefix)
+		if prefix != "" {
+			text = strings.TrimLeft(text, "._-")
+		}
 		digits := leadingNumbers.FindString(text)
 		numbers, isVersion := Parse(digits)
 		isDateOrBuild := prefix == "" && len(numbers.numbers) == 1
@@ -43,13 +47,13 @@ func (s Series) Spell(tag string) (Spelled, bool) {
 	return Spelled{}, false
 }
 
-// isPreview reports whether a word follows the numbers that marks neither a release nor a patch level.
+// isPreview reports whether a word follows the numbers that marks neither a release nor a fix of one.
 func (s Spelled) isPreview() bool {
 	v, isVersion := Parse(s.Text)
 	if !isVersion {
 		return namesPreview.MatchString(s.rest)
 	}
-	return v.pre != "" && !marksRelease.MatchString(v.pre)
+	return v.pre != "" && !marksRelease.MatchString(v.pre) && !namesFix.MatchString(v.pre)
 }
 
 // PossibleSuccessors returns the tags that are later releases if they descend from one, lowest first: those with

@@ -204,6 +204,21 @@ func (s *Scratch) MakeRoom(paths []string) error {
 	return nil
 }
 
+// Delete removes some files from the copy, and reports whether any was there.
+func (s *Scratch) Delete(paths []string) (found bool) {
+	root, err := os.OpenRoot(s.Root)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	for _, path := range paths {
+		if root.Remove(filepath.FromSlash(path)) == nil {
+			found = true
+		}
+	}
+	return found
+}
+
 // Store puts some files of the copy into the repository as git add would, and returns them by path.
 func (s *Scratch) Store(paths []string) (map[string]object.File, error) {
 	head, err := s.writer.Repo.Head()

@@ -7,10 +7,13 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/commits"
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/threeway"
+	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -98,6 +101,25 @@ func (j *job) prover(u *Upstream) (mirror.Prover, error) {
 		}
 		return prove(generator, tree)
 	}, nil
+}
+
+// pastInputs returns the latest versions up to the pin in which a generator's inputs may have changed.
+func pastInputs(side *workspace.Side, pinned drift.Snapshot) (versions []drift.Snapshot, err error) {
+	if pinned.Format == 0 {
+		return nil, nil
+	}
+	const most = 200
+	query := history.Query{From: []object.ID{side.Baseline.Pin()}, Walk: history.FirstParents, Limit: most, StandIns: history.PinnedReleases | history.OwnCommits}
+	for _, generator := range side.Scope.Generators {
+		for _, pattern := range generator.Inputs {
+			query.Paths = append(query.Paths, glob.Root(pattern))
+		}
+	}
+	past, err := side.Source.Log(query)
+	for _, commit := range past {
+		versions = append(versions, commit.Snapshot)
+	}
+	return versions, err
 }
 
 // withScripts gives a plan's start the files that the generators' commands name, as they are on disk: those are what runs.

@@ -43,6 +43,7 @@ func planMove(side *workspace.Side, allowRewind bool) (move mirror.Move, notes [
 		return move, nil, err
 	}
 	move.History = commits.History(side)
+	move.PastInputs = sync.OnceValues(func() ([]drift.Snapshot, error) { return pastInputs(side, move.Pinned) })
 	move.Picked, move.Declined, err = commits.Noted(side)
 	if err != nil {
 		return move, nil, err
