@@ -31,6 +31,9 @@ func Compare(in Input) (Result, error) {
 	if err := c.judgeByContent(); err != nil {
 		return Result{}, err
 	}
+	if err := in.findHidden(c.Paths); err != nil {
+		return Result{}, err
+	}
 	if err := c.refuseEmpty(); err != nil {
 		return Result{}, err
 	}

@@ -53,6 +53,7 @@ type Due int
 const (
 	NewTransforms Due = iota + 1 // The transforms or the patches give another file than when the row was written.
 	RevertedPick                 // Upstream has taken a commit that we picked, and undone it.
+	HiddenChange                 // A transform undoes upstream's change, or cuts it out.
 )
 
 // Kind names a finding.

@@ -1,9 +1,11 @@
 package drift
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -45,16 +47,8 @@ func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 	case row.Kind == baseline.Mirror && row.Downstream == p.Downstream && in.MayDeriveAnew():
 		return NewTransforms, nil
 	case in.hasNewTransforms && p.Upstream.IsRegular() && p.Downstream.IsRegular():
-		change, err := in.ChangeOfTransforms(p.Name, p.Upstream)
-		state := evidence.Unclear
-		if err == nil {
-			state, err = change.StateIn(in.Ours(p.Name, p.Downstream))
-		}
-		if state.LacksSome() {
-			return NewTransforms, nil
-		}
-		if err != nil && !threeway.IsUnreadable(err) {
-			return 0, err
+		if lacks, err := in.lacksNewTransforms(p); err != nil || lacks {
+			return NewTransforms, err
 		}
 	}
 	if in.HasCommit == nil || in.Commit == in.Baseline.Pin() {
@@ -67,6 +61,59 @@ func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 		}
 	}
 	return 0, nil
+}
+
+// lacksNewTransforms reports whether an edited copy may lack what a change of the transforms does to its original.
+func (in *Input) lacksNewTransforms(p *Path) (bool, error) {
+	if in.ScopeOfRows == nil && in.Baseline.Transforms() != "" {
+		return true, nil // Nobody knows what the old ones did.
+	}
+	change, err := in.ChangeOfTransforms(p.Name, p.Upstream)
+	if threeway.IsUnreadable(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	ours := in.Ours(p.Name, p.Downstream)
+	state, err := change.StateIn(ours)
+	if err != nil || state != evidence.Unclear || in.ScopeOfRows != nil {
+		return state != evidence.Present, err
+	}
+	// We have edited the very lines. The first rules of all are still to come if they find something to do.
+	text, _ := ours.Text()
+	return !bytes.Equal(in.Scope.Transform(p.Name, text), text), nil
+}
+
+// findHidden turns those paths red whose copy is as expected only because a transform keeps upstream's change out.
+func (in *Input) findHidden(paths []Path) error {
+	scope, byName := balance.Scope{Rules: in.Scope.RulesFor}, map[string]*Path{}
+	var bases []File
+	for i := range paths {
+		p := &paths[i]
+		isTransformed := p.HasOriginal() && p.Expected.Blob != p.Upstream.Blob && len(in.Scope.RulesFor(p.Name)) > 0
+		if p.Finding != OutdatedRow || p.Row == nil || !p.Behind() || !isTransformed {
+			continue
+		}
+		base, ours := p.Record().Base, in.Ours(p.Name, p.Downstream)
+		byName[p.Name], bases = p, append(bases, base)
+		upstream := balance.Change{Before: in.Upstream.BlobOf(p.Name, base).Old(), After: in.Upstream.BlobOf(p.Name, p.Upstream)}
+		scope.Files = append(scope.Files, balance.File{Path: p.Name, Upstream: upstream, Ours: balance.Change{Before: ours, After: ours}, ByHand: true})
+	}
+	if len(bases) == 0 || in.Baseline.TwoColumn() {
+		return nil
+	}
+	if !in.hasNewTransforms {
+		scope.Transformed = in.DivergedBases
+	}
+	_ = object.Prefetch(in.Upstream, bases) // One that is gone shows nothing.
+	findings, err := balance.Check(scope)
+	for _, finding := range findings {
+		if p := byName[finding.Path]; finding.Kind.HidesChange() {
+			p.Finding, p.Severity, p.Due = UpstreamChanged, Error, HiddenChange
+		}
+	}
+	return err
 }
 
 // transformAndJudge is judge for a path that needs content. A file past the size

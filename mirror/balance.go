@@ -21,11 +21,9 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 	}
 	index := map[string]int{}
 	for i, f := range files {
-		step := &steps[i]
-		takesPart := step.Writes || step.Action == Conflict || len(step.Records) > 0
-		if takesPart && f.chosen != theirSide {
+		if f.chosen != theirSide {
 			index[f.Name] = i
-			scope.Files = append(scope.Files, p.onBalance(f, step, change(i)))
+			scope.Files = append(scope.Files, p.onBalance(f, &steps[i], change(i)))
 		}
 	}
 	findings, err := balance.Check(scope)
@@ -35,9 +33,7 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 	causes := map[int][]cause.Cause{}
 	for _, finding := range findings {
 		i := index[finding.Path]
-		// No write is to blame where our copy is already upstream's, or stays as it is for another cause.
-		staysAsItIs := steps[i].Open && !steps[i].Writes
-		if finding.Kind != balance.Swallowed && files[i].state != equal && files[i].chosen == noSide && !staysAsItIs {
+		if stops(finding.Kind, files[i], &steps[i]) {
 			causes[i] = append(causes[i], cause.Unbalanced{Finding: finding})
 		}
 	}
@@ -50,9 +46,25 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 	return nil
 }
 
+// stops reports whether a kind of finding is the step's to answer for.
+func stops(kind balance.Kind, f *file, step *Step) bool {
+	switch {
+	case kind == balance.Swallowed, f.chosen != noSide:
+		return false
+	case step.Writes:
+		return true
+	case step.Open:
+		return kind == balance.Moved && f.record.Hold() == "" // It waits for another cause, which may end.
+	case f.state == equal, len(step.Records) == 0:
+		return kind.HidesChange() && step.Action == UpdateRow
+	}
+	return true
+}
+
 func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balance.File {
 	ours := p.Ours(f.Name, f.copied())
-	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{Before: p.withoutWithdrawn(f, ours), After: ours}}
+	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{After: ours}, Waits: step.Open && !step.Writes}
+	weighed.Ours.Before, weighed.Unexplained = p.withoutWithdrawn(f, ours)
 	if step.Writes {
 		weighed.Ours.After.File, weighed.Ours.After.Content = step.File, step.Content
 	}
@@ -75,25 +87,27 @@ func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balanc
 
 // withoutWithdrawn returns a mirror as today's transforms and patches would have made it, if a commit of ours has those
 // that did make it. Whatever they differ in, we have taken back on purpose. Any other copy is returned as it is.
-func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) drift.Blob {
-	if p.Earlier == nil || !f.isAsMirrored() || !p.MayDeriveAnew() {
-		return ours
+func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) (before drift.Blob, isUnexplained bool) {
+	if !f.isAsMirrored() || !p.MayDeriveAnew() {
+		return ours, false
 	}
 	today, err := p.Expected(f.from.Name, f.record.Base)
 	if today.IsUnknown() {
 		today, err = p.Theirs(f.from.Name, f.record.Base)
 	}
 	if err != nil || today.File == ours.File {
-		return ours
+		return ours, false
 	}
-	for scope := range p.Earlier {
-		then := p.Input
-		then.Scope = scope
-		if made, err := then.Expected(f.from.Name, f.record.Base); err == nil && made.File == ours.File {
-			return today
+	if p.Earlier != nil {
+		for scope := range p.Earlier {
+			then := p.Input
+			then.Scope = scope
+			if made, err := then.Expected(f.from.Name, f.record.Base); err == nil && made.File == ours.File {
+				return today, false
+			}
 		}
 	}
-	return ours
+	return ours, true
 }
 
 // unbalanced returns what becomes of a step with findings.
@@ -120,8 +134,13 @@ func (p *planner) unbalanced(f *file, planned Step, why []cause.Cause, choices *
 		})
 	}
 	step := f.open(Conflict, why...)
+	if planned.Open {
+		step = planned
+		step.because(why...)
+	}
 	switch {
-	case has(balance.Moved) && !p.isPick:
+	case has(balance.Moved) && p.isPick:
+	case has(balance.Moved):
 		// The other file's row moves on, so no later sync could tell.
 		step.Records = []baseline.Record{f.record.Held(baseline.HoldMoved)}
 	case planned.Writes && planned.File != f.Expected && !f.renamed() && !has(balance.Lost, balance.Restored, balance.RuleStopped):

@@ -176,14 +176,14 @@ func (r *recorder) kindOf(path *drift.Path, old baseline.Kind, reasons baseline.
 func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	var none cause.Cause
 	old := path.Record()
-	onlyGainsMode := old.Base.Mode == object.Regular && old.Ours.Mode == object.Regular
+	onlyGainsMode := cmp.Or(old.Base, old.Ours).Mode == object.Regular && old.Ours.Mode == object.Regular
 	losesMode := path.Downstream.Exists() && path.Downstream.Mode != old.Ours.Mode && !onlyGainsMode
 	switch {
-	case !path.HasOriginal(), path.Downstream == old.Ours, !old.Base.Exists(), !old.Ours.Exists():
+	case !path.HasOriginal(), path.Downstream == old.Ours, !old.Ours.Exists():
 		return none, nil
 	case losesMode && !r.named[path.Name]:
 		return cause.ModeInBulk, nil
-	case old.Kind == baseline.Mirror:
+	case !old.Base.Exists(), old.Base == old.Ours:
 		return none, nil
 	case old.Kind == baseline.Header, old.Kind == baseline.Whitespace:
 		if holds, _ := r.PremiseHolds(path, old.Kind, ""); holds {
@@ -191,11 +191,15 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 		}
 	}
 	base, err := r.MergeBase(path.Name, old.Base)
-	if threeway.IsUnreadable(err) {
+	switch {
+	case threeway.IsUnreadable(err):
 		return cause.ReplacedPatch, nil
-	}
-	if err != nil {
+	case err != nil:
 		return none, err
+	case r.undoesTransforms(path, base):
+		return cause.LostTransform, nil
+	case old.Kind == baseline.Mirror:
+		return none, nil
 	}
 	ourPatch := threeway.Change{Before: base, After: r.Ours(path.Name, old.Ours).Old()}
 	copied := r.Ours(path.Name, path.Downstream)
@@ -205,7 +209,7 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	}
 	texts, _ := object.Texts(base, ourPatch.After, copied) // What cannot be read is no rewording.
 	switch {
-	case texts != nil && evidence.Rewords(texts[0], texts[1], texts[2]) && keepsMostWords(texts[0], texts[1], texts[2]):
+	case texts != nil && evidence.Rewords(texts[0], texts[1], texts[2]):
 		return none, nil
 	case state == evidence.Absent:
 		return cause.LostPatch, nil
@@ -215,34 +219,23 @@ func (r *recorder) lostPatch(path *drift.Path) (cause.Cause, error) {
 	return cause.ReplacedPatch, nil
 }
 
-// keepsMostWords tells a rewording of our patch from another line in its place: each line that the patch
-// added, and that is gone, has one that is new to both versions and has more than half of its words.
-func keepsMostWords(base, recorded, copied []byte) bool {
-	linesOf := func(text []byte) map[string]bool {
-		lines := map[string]bool{}
+// undoesTransforms reports whether an edit brings back a line of upstream's that our transforms rewrite or delete.
+func (r *recorder) undoesTransforms(path *drift.Path, base drift.Blob) bool {
+	old := path.Record()
+	if base.Blob == old.Base.Blob {
+		return false
+	}
+	texts, _ := object.Texts(r.Upstream.BlobOf(path.Name, old.Base).Old(), base, r.Ours(path.Name, old.Ours).Old(), r.Ours(path.Name, path.Downstream))
+	if texts == nil {
+		return false
+	}
+	rewritten := map[string]bool{}
+	for i, text := range texts[:3] {
 		for line := range bytes.Lines(text) {
-			lines[string(bytes.TrimSpace(line))] = true
-		}
-		return lines
-	}
-	inBase, inRecorded, inCopy := linesOf(base), linesOf(recorded), linesOf(copied)
-	var rewordings [][]string
-	for line := range inCopy {
-		if !inBase[line] && !inRecorded[line] {
-			rewordings = append(rewordings, wordsOf([]byte(line)))
+			rewritten[string(line)] = i == 0
 		}
 	}
-	for line := range inRecorded {
-		words := wordsOf([]byte(line))
-		isRewording := func(other []string) bool {
-			lost := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(other, word) })
-			return 2*len(lost) < len(words)
-		}
-		if !inBase[line] && !inCopy[line] && len(words) > 0 && !slices.ContainsFunc(rewordings, isRewording) {
-			return false
-		}
-	}
-	return true
+	return slices.ContainsFunc(slices.Collect(bytes.Lines(texts[3])), func(line []byte) bool { return rewritten[string(line)] })
 }
 
 func (r *recorder) refuseMarkers(path *drift.Path) error {

@@ -160,7 +160,7 @@ func (p *planner) plan(steps []Step, digest string, notes []string) (Plan, error
 		}
 	}
 	plan := p.prepared.then(NewPlan(p.Baseline, steps))
-	if plan.Baseline != nil || p.pinMustMove() {
+	if plan.Baseline != nil || digest != p.Baseline.Transforms() || p.pinMustMove() {
 		plan.Baseline = p.Pin(cmp.Or(plan.Baseline, p.Baseline), digest)
 	}
 	found, err := p.syncedTerms(steps)

@@ -251,6 +251,8 @@ func (r *recorder) record(path *drift.Path) (Step, error) {
 		return r.passOver(path, renamed)
 	case slices.Contains(r.Unmerged, path.Name) && !r.named[path.Name]:
 		return r.passOver(path, cause.UnmergedInBulk)
+	case path.Due == drift.HiddenChange && !r.named[path.Name]:
+		return r.passOver(path, cause.HiddenByTransform)
 	case path.Expected == path.Downstream:
 		return r.recordMirror(path)
 	case path.Record().Hold() != "" && path.HasOriginal():

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -234,16 +235,18 @@ func TestSyncUnderATransform(t *testing.T) {
 
 func TestCodeThatWeDeletedDoesNotArriveInAnotherFile(t *testing.T) {
 	s := scene{
-		rows:     files{subject: "patch base/cut"},
-		upstream: files{subject: "cut", "n.c": "=int other;\nint line33;\n"},
-		ours:     files{subject: "cut"},
+		rows:     files{subject: "patch patch+edit/edit"},
+		upstream: files{subject: "edit", "n.c": "=int other;\nint " + keptText + ";\n"},
+		ours:     files{subject: "edit"},
 	}
 	after := s.sync(t, mirror.Choices{})
 	want(t, "step", after.step("n.c"), "conflict!")
 	want(t, "file", after.file("n.c"), absent)
 	want(t, "gate", after.gate(), "red")
 
+	want(t, "the hold after a refresh", s.refresh(t).Input.Baseline.Record("lib/n.c").Hold(), baseline.HoldMoved)
+
 	after = s.sync(t, mirror.Choices{Theirs: []string{"lib"}})
 	want(t, "step under a folder's choice", after.step("n.c"), "add")
-	want(t, "it quotes the line", strings.Contains(after.stepAt("n.c").Detail(), "int line33;"), true)
+	want(t, "it quotes the line", strings.Contains(after.stepAt("n.c").Detail(), keptText), true)
 }

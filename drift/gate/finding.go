@@ -41,7 +41,9 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 	case p.Due == drift.RevertedPick:
 		f.Message = "upstream has had a commit that we picked, and has since undone it in this file"
 	case p.Due == drift.NewTransforms:
-		f.Cause, f.Message = Patches, "our copy lacks a change of the transforms or the patches"
+		f.Cause, f.Message = Transforms, "our copy lacks a change of the transforms or the patches"
+	case p.Due == drift.HiddenChange:
+		f.Message = "upstream changed it, and a transform keeps that change out of our copy"
 	case !p.HasOriginal():
 		f.Cause, f.Message = Generated, explainGenerated(p)
 	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:

@@ -66,6 +66,7 @@ const (
 	Held         Cause = "held"          // The row waits for a person, whatever the date.
 	Needed       Cause = "needed"        // Our copies need the file, and nobody has said whether to take it.
 	Generated    Cause = "generated"     // The file is the output of a generator.
+	Transforms   Cause = "transforms"    // Our copy lacks a change of the transforms or the patch files.
 	Patches      Cause = "patches"       // Our copy and the patch files disagree.
 )
 

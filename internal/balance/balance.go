@@ -41,6 +41,10 @@ type File struct {
 	// ByHand says that a person or a formatter has a hand in the new copy, so that single lines prove nothing.
 	// What the transforms do, and what upstream moves between files, is still weighed.
 	ByHand bool
+	// Waits says that our copy stays as it is for now, and that a later plan will bring upstream's file.
+	Waits bool
+	// Unexplained says that our old copy passes for a mirror, although no transforms and patches that we know of give it.
+	Unexplained bool
 }
 
 // Change is two versions of a file. Either may be absent.
@@ -61,6 +65,9 @@ const (
 	RuleWoke                    // A transform that matched nothing before takes something out of upstream's new lines.
 	Swallowed                   // A transform that was at work before deletes new lines of upstream's.
 )
+
+// HidesChange reports whether a transform keeps upstream's change out unseen, so that our copy may look up to date.
+func (k Kind) HidesChange() bool { return k == Undone || k == RuleWoke }
 
 // Finding is one thing that does not add up in one copy.
 type Finding struct {
@@ -90,12 +97,15 @@ func Check(scope Scope) ([]Finding, error) {
 		}
 		more, err := ledgers[i].weighRules(idle)
 		found[i] = slices.Concat(found[i], more, ledgers[i].weighLines(scope.Transformed == nil))
+		if err == nil && len(found[i]) == 0 && f.Unexplained && !f.ByHand {
+			found[i], err = ledgers[i].weighEdits()
+		}
 		return unlessUnreadable(err)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := findMoved(scope.Files, ledgers, found); err != nil {
+	if err := findMoved(&scope, ledgers, found); err != nil {
 		return nil, err
 	}
 	return slices.Concat(found...), nil
@@ -141,40 +151,4 @@ func (f *File) weighBinary(readErr error) []Finding {
 func isBinary(version object.Blob) bool {
 	_, err := version.Text()
 	return errors.Is(err, object.ErrBinary)
-}
-
-// findMoved adds the files in which lines arrive that upstream has taken from a place where we had deleted them.
-func findMoved(files []File, ledgers []*ledger, found [][]Finding) error {
-	departed := map[string]string{}
-	for i, l := range ledgers {
-		for _, line := range l.departed() {
-			departed[line] = files[i].Path
-		}
-	}
-	if len(departed) == 0 {
-		return nil
-	}
-	return parallel.Each(len(files), func(i int) error {
-		f := &files[i]
-		if f.Upstream.Before.Blob == f.Upstream.After.Blob || !f.Ours.After.IsRegular() {
-			return nil
-		}
-		result, err := object.Texts(f.Ours.After)
-		if result == nil {
-			return unlessUnreadable(err)
-		}
-		arrived := slices.DeleteFunc(linesOf(result[0]), func(line string) bool { return departed[line] == "" || departed[line] == f.Path })
-		if len(arrived) == 0 {
-			return nil
-		}
-		upstream, err := object.Texts(f.Upstream.Before, f.Upstream.After)
-		if upstream == nil {
-			return unlessUnreadable(err)
-		}
-		old, now := setOf(upstream[0]), setOf(upstream[1])
-		if arrived = slices.DeleteFunc(arrived, func(line string) bool { return old[line] || !now[line] }); len(arrived) > 0 {
-			found[i] = append(found[i], Finding{Path: f.Path, Kind: Moved, Lines: arrived, From: departed[arrived[0]]})
-		}
-		return nil
-	})
 }

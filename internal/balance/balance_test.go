@@ -52,6 +52,10 @@ func TestWhatARuleDoesToAMirror(t *testing.T) {
 		"a notice is reworded":         {`2020 Core. Write to core`, "2020 Core. By Acme", "// 2020 Core. Write to core|a", "// 2021 Core. Write to core|a", "", balance.RuleStopped},
 		"a deleted call is reworded":   {`send\(user, host\);\n`, "", "a|send(user, host);|b", "a|send(user, host, id);|b", "", balance.RuleStopped},
 		"an added argument is lost":    {`open\(path, flags\)`, "open(path, flags, mode)", "a|open(path, flags);", "a|open(name, flags);", "", balance.RuleStopped},
+		"a setting gets another value": {`TELEMETRY 1`, "TELEMETRY 0", "#define TELEMETRY 1|b", "#define TELEMETRY true|b", "", balance.RuleStopped},
+		"its line is wrapped":          {`= xmalloc\(`, "= ours(", "p = xmalloc(size, flags, zone);", "p =|xmalloc(|size, flags, zone);", "", balance.RuleStopped},
+		"its line is moved and spaced": {`LEVEL 1`, "LEVEL 0", "#define LEVEL 1|a|b", "a|b|#define LEVEL  1", "", balance.RuleStopped},
+		"another file is included":     {`"core.h"`, `"lib/core.h"`, `#include "core.h"|b`, `#include "util.h"|b`, "", 0},
 		"an added line has no anchor":  {`(#include <a.h>\n)`, "${1}#include <ours.h>\n", "#include <a.h>|b", "#include <b.h>|b", "", balance.Lost},
 		"it undoes a fix":              {`copy_checked`, "copy_raw", "a|copy_raw(x);|b", "a|copy_checked(x);|b", "copy_checked(y);", balance.Undone},
 		"it wakes up and cuts a guard": {`if \(n > MAX\) fail\(\);\n`, "", "a|b", "a|if (n > MAX) fail();|b", "", balance.RuleWoke},
@@ -83,24 +87,37 @@ func TestEachExceptionNeedsItsCause(t *testing.T) {
 	picked, refused := reverted, declined
 	picked.Picked, refused.Declined = commit, commit
 	source := file("a.c", "a|post_to_vendor();", "a", "a", "a")
+	unexplained := func(old, ours string) []balance.File {
+		f := file("a.c", old, old, ours, old)
+		f.Unexplained = true
+		return []balance.File{f}
+	}
+	waiting := file("b.c", "b", "b|post_to_vendor();", "b", "b")
+	waiting.Waits, waiting.ByHand = true, true
+	common := "a|#include <stdlib.h>|return NULL;"
 	executable := file("a.c", "a", "b", "a", "b")
 	executable.Ours.Before.Mode = object.Executable
 	for name, c := range map[string]struct {
 		files []balance.File
 		want  []balance.Kind
 	}{
-		"our line goes":                  {[]balance.File{reverted}, []balance.Kind{balance.Lost}},
-		"it was a picked commit's":       {[]balance.File{picked}, nil},
-		"their line is missed":           {[]balance.File{declined}, []balance.Kind{balance.Missed}},
-		"it was a declined commit's":     {[]balance.File{refused}, nil},
-		"we omit the file":               {[]balance.File{file("a.c", "a", "b", "-", "-")}, nil},
-		"upstream takes our deletion":    {[]balance.File{source}, nil},
-		"it moves the code":              {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "b", "b|post_to_vendor();")}, []balance.Kind{balance.Moved}},
-		"it moves it into a new file":    {[]balance.File{source, file("b.c", "-", "post_to_vendor();", "-", "post_to_vendor();")}, []balance.Kind{balance.Moved}},
-		"it moves it into one we omit":   {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "-", "-")}, nil},
-		"our mode goes":                  {[]balance.File{executable}, []balance.Kind{balance.Lost}},
-		"our binary file is overwritten": {[]balance.File{file("logo", "\x001", "\x002", "\x003", "\x002")}, []balance.Kind{balance.Lost}},
-		"their binary file is missed":    {[]balance.File{file("logo", "\x001", "\x002", "\x001", "\x001")}, []balance.Kind{balance.Missed}},
+		"our line goes":                   {[]balance.File{reverted}, []balance.Kind{balance.Lost}},
+		"it was a picked commit's":        {[]balance.File{picked}, nil},
+		"their line is missed":            {[]balance.File{declined}, []balance.Kind{balance.Missed}},
+		"it was a declined commit's":      {[]balance.File{refused}, nil},
+		"we omit the file":                {[]balance.File{file("a.c", "a", "b", "-", "-")}, nil},
+		"upstream takes our deletion":     {[]balance.File{source}, nil},
+		"it moves the code":               {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "b", "b|post_to_vendor();")}, []balance.Kind{balance.Moved}},
+		"it moves it into a new file":     {[]balance.File{source, file("b.c", "-", "post_to_vendor();", "-", "post_to_vendor();")}, []balance.Kind{balance.Moved}},
+		"it moves it into one we omit":    {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "-", "-")}, nil},
+		"it moves it into one that waits": {[]balance.File{source, waiting}, []balance.Kind{balance.Moved}},
+		"the lines are anybody's":         {[]balance.File{file("a.c", common, "a", "a", "a"), file("b.c", "-", common, "-", common)}, nil},
+		"our second instance goes":        {unexplained("lock|a|b", "lock|a|lock|b"), []balance.Kind{balance.Lost}},
+		"their second instance returns":   {unexplained("free|a|free", "free|a"), []balance.Kind{balance.Restored}},
+		"our order goes":                  {unexplained("a|b|c", "b|c|a"), []balance.Kind{balance.Lost}},
+		"our mode goes":                   {[]balance.File{executable}, []balance.Kind{balance.Lost}},
+		"our binary file is overwritten":  {[]balance.File{file("logo", "\x001", "\x002", "\x003", "\x002")}, []balance.Kind{balance.Lost}},
+		"their binary file is missed":     {[]balance.File{file("logo", "\x001", "\x002", "\x001", "\x001")}, []balance.Kind{balance.Missed}},
 	} {
 		if got := check(t, balance.Scope{Files: c.files, Rules: func(string) []transform.Rule { return nil }}); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

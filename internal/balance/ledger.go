@@ -53,7 +53,11 @@ func (l *ledger) image(file object.Blob, text []byte) []byte {
 	if !file.IsRegular() {
 		return text
 	}
-	for _, rule := range l.rules {
+	return apply(l.rules, text)
+}
+
+func apply(rules []transform.Rule, text []byte) []byte {
+	for _, rule := range rules {
 		text = rule.Apply(text)
 	}
 	return text
@@ -68,14 +72,6 @@ func linesOf(text []byte) []string {
 		}
 	}
 	return lines
-}
-
-func setOf(text []byte) map[string]bool {
-	set := map[string]bool{}
-	for _, line := range linesOf(text) {
-		set[line] = true
-	}
-	return set
 }
 
 func isWordCharacter(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -128,6 +124,32 @@ func (l *ledger) weighLines(hasNewRules bool) (found []Finding) {
 	return found
 }
 
+// weighEdits is stricter than weighLines, and also sees a line that we have moved, doubled or deleted once.
+// An edit of ours shows against both upstream's file and its image. It must show again afterwards, or in upstream's change.
+func (l *ledger) weighEdits() (found []Finding, err error) {
+	var diffs [4]edit
+	for i, pair := range [...][2]int{{oldUpstream, oldCopy}, {oldImage, oldCopy}, {newUpstream, newCopy}, {oldUpstream, newUpstream}} {
+		edits, err := editsOf(l.lines[pair[0]], l.lines[pair[1]])
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			diffs[i].added, diffs[i].removed = append(diffs[i].added, e.added...), append(diffs[i].removed, e.removed...)
+		}
+	}
+	add := func(kind Kind, side func(edit) []string) {
+		fromRaw, fromImage := countLines(side(diffs[0])), countLines(side(diffs[1]))
+		stay, taken := countLines(side(diffs[2])), countLines(side(diffs[3]))
+		lines := slices.DeleteFunc(side(diffs[0]), func(line string) bool { return min(fromRaw[line], fromImage[line]) <= stay[line]+taken[line] })
+		if len(lines) > 0 && len(found) == 0 {
+			found = append(found, Finding{Path: l.Path, Kind: kind, Lines: lines})
+		}
+	}
+	add(Lost, func(e edit) []string { return e.added })
+	add(Restored, func(e edit) []string { return e.removed })
+	return found, nil
+}
+
 // touchedBy returns the lines that some changes add or delete, raw and transformed. What cannot be read touches none.
 func (l *ledger) touchedBy(changes []Change) map[string]bool {
 	touched := map[string]bool{}
@@ -151,21 +173,6 @@ func (l *ledger) touchedBy(changes []Change) map[string]bool {
 		}
 	}
 	return touched
-}
-
-// departed returns the lines that we had deleted from a copy, and that upstream now takes out of its original.
-// A short line could be anybody's.
-func (l *ledger) departed() []string {
-	if l == nil || !l.Ours.Before.Exists() {
-		return nil
-	}
-	const shortest = 8
-	lines := l.where(oldUpstream, func(n [versions]int32) bool { return n[oldCopy] == 0 && n[newUpstream] < n[oldUpstream] })
-	if len(lines) == 0 {
-		return nil
-	}
-	picked := l.touchedBy(l.Picked)
-	return slices.DeleteFunc(lines, func(line string) bool { return picked[line] || len(strings.Join(wordsOf(line), "")) < shortest })
 }
 
 func wordsOf(text string) []string {

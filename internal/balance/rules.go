@@ -2,6 +2,7 @@ package balance
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,14 +87,16 @@ func (l *ledger) arrivesChanged(line string) bool {
 	return n[newUpstream]-n[oldUpstream] > max(0, n[newImage]-n[oldImage]) && n[newCopy] < n[newUpstream]
 }
 
-// noLongerMatched returns upstream's rewordings of lines that a rule rewrote, if they bring back what the rule took out.
-// A rule that only added something has stopped if the rewording comes in untouched.
+// noLongerMatched returns upstream's rewordings of lines that a rule rewrote, where they come in as they are.
+//
+// A new line is such a rewording if it brings back the words that the rule took out, beside most of the old line's others.
+// Or it has the words by which the rule found the old line, as when only the value of a setting has changed.
 func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 	takenFrom := map[string][]string{} // The words that the rules took out of each line that they rewrote.
 	for _, e := range rules {
 		kept := countWords(e.added)
 		for _, line := range e.removed {
-			if n := l.counts[line]; n[oldImage] < n[oldUpstream] {
+			if n := l.counts[line]; n[oldImage] < n[oldUpstream] && n[newUpstream] < n[oldUpstream] {
 				takenFrom[line] = slices.DeleteFunc(wordsOf(line), func(word string) bool { return kept[word] > 0 })
 			}
 		}
@@ -102,25 +105,66 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 		return nil
 	}
 	were, are := countWords(l.lines[oldImage]), countWords(l.lines[newCopy])
+	arrived := l.where(newUpstream, func(n [versions]int32) bool { return n[newCopy] > n[oldImage] && n[newUpstream] > n[oldUpstream] })
 	for _, e := range upstream {
+		added, addedWords := countLines(e.added), countWords(e.added)
 		for _, old := range e.removed {
 			taken, wasRewritten := takenFrom[old]
 			if !wasRewritten {
 				continue
 			}
+			words := wordsOf(old)
 			back := slices.DeleteFunc(slices.Clone(taken), func(word string) bool { return are[word] <= were[word] })
-			isStopped := func(line string) bool {
-				if len(taken) == 0 {
-					return l.counts[line][newCopy] > l.counts[line][oldImage] && sharesMost(wordsOf(old), line)
-				}
-				return 2*sharedWords(back, line) > len(taken) && sharesMost(wordsOf(old), line)
+			anchors, areKnown := l.anchorsOf(old, taken)
+			if len(back)+len(anchors) == 0 && (len(taken) > 0 || areKnown) {
+				continue
 			}
-			if i := slices.IndexFunc(e.added, isStopped); i >= 0 && !slices.Contains(lines, e.added[i]) {
-				lines = append(lines, e.added[i])
+			isWrapped := 2*len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return addedWords[word] == 0 })) >= len(words)
+			isRewording := func(line string) bool {
+				isInItsPlace := added[line] > 0
+				found := wordsAmong(anchors, line)
+				hasAll, hasMost := len(found) > 0 && len(found) == len(anchors), 2*len(found) > len(anchors)
+				switch {
+				case hasAll && isDistinctive(found), hasAll && isInItsPlace && sharesMost(words, line):
+					return true
+				case hasMost && isInItsPlace && isDistinctive(found):
+					return true
+				case len(taken) == 0:
+					return !areKnown && isInItsPlace && sharesMost(words, line)
+				case len(back) == 0, 2*len(wordsAmong(back, line)) <= len(taken):
+					return false
+				}
+				return sharesMost(words, line) || isInItsPlace && isWrapped
+			}
+			if i := slices.IndexFunc(arrived, isRewording); i >= 0 && !slices.Contains(lines, arrived[i]) {
+				lines = append(lines, arrived[i])
 			}
 		}
 	}
 	return lines
+}
+
+var aWord = regexp.MustCompile(`[\pL\pN_]+`)
+
+// anchorsOf returns the words of a line that the rules keep, and without which they would leave the line alone.
+// They are not known if the rules need more than this one line.
+func (l *ledger) anchorsOf(line string, taken []string) (anchors []string, areKnown bool) {
+	isRewritten := func(line string) bool { return !slices.Contains(linesOf(apply(l.rules, []byte(line+"\n"))), line) }
+	if !isRewritten(line) {
+		return nil, false
+	}
+	for _, word := range wordsOf(line) {
+		without := aWord.ReplaceAllStringFunc(line, func(other string) string {
+			if other == word {
+				return "_"
+			}
+			return other
+		})
+		if !slices.Contains(taken, word) && !isRewritten(without) {
+			anchors = append(anchors, word)
+		}
+	}
+	return anchors, true
 }
 
 // noLongerInserted returns the lines that a rule put beside upstream's, and no longer does.
@@ -213,15 +257,16 @@ func countLines(lines []string) map[string]int {
 
 func countWords(lines []string) map[string]int { return countLines(wordsOf(strings.Join(lines, "\n"))) }
 
-func sharedWords(words []string, line string) (count int) {
-	inLine := wordsOf(line)
-	for _, word := range words {
-		if slices.Contains(inLine, word) {
-			count++
-		}
+// wordsAmong returns those of some words that a line has.
+func wordsAmong(words []string, line string) []string {
+	if len(words) == 0 {
+		return nil
 	}
-	return count
+	inLine := wordsOf(line)
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(inLine, word) })
 }
 
 // sharesMost reports whether a line has at least half of some words, and so may be a rewording of theirs.
-func sharesMost(words []string, line string) bool { return 2*sharedWords(words, line) >= len(words) }
+func sharesMost(words []string, line string) bool {
+	return 2*len(wordsAmong(words, line)) >= len(words)
+}

@@ -26,6 +26,7 @@ const (
 	weMoved
 	outputEdited
 	patchesDisagree
+	transformsChanged
 	unowned
 	noReason
 	overwritten
@@ -46,6 +47,8 @@ func troubleOf(f gate.Finding) trouble {
 		return held
 	case gate.Needed:
 		return needed
+	case gate.Transforms:
+		return transformsChanged
 	case gate.Patches:
 		return patchesDisagree
 	default:
@@ -126,6 +129,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case patchesDisagree:
 		title, steps = "Our copy and its patches disagree", []Step{{"Apply the patches as they are now", "driftgate sync"},
 			{"If that leaves it, give up what else our copy has", commands.TakeTheirs}, {"Or rewrite them from our copy", commands.GiveUp}}
+	case transformsChanged:
+		title, steps = "The transforms or the patches have changed", []Step{{"Apply them as they are now", "driftgate sync"}}
 	case unowned:
 		title, steps = "No upstream owns it", []Step{
 			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is a copy", "driftgate init --upstream URL --to " + quote.LogArgument(cmp.Or(object.Parent(path), "."))}}

@@ -90,7 +90,9 @@ const (
 	LostPatch
 	LostPartOfPatch
 	ReplacedPatch
+	LostTransform
 	ModeInBulk
+	HiddenByTransform
 	FormerFile
 	LostUpstreamChange
 	MayHaveLostUpstreamChange

@@ -177,6 +177,10 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "our copy has lost the patch that its row records", s.restoreOrName()
 	case ReplacedPatch:
 		return "nothing shows that our copy still has the patch that its row records", s.restoreOrName()
+	case LostTransform:
+		return "it has a line as upstream wrote it, which our transforms rewrite", s.restoreOrName()
+	case HiddenByTransform:
+		return "a transform keeps upstream's change out of it", "run driftgate sync to see the lines; to go without the change, run " + s.accept()
 	case ModeInBulk:
 		return "it has lost its mode", s.restoreOrName()
 	case FormerFile:

@@ -144,7 +144,7 @@ func redPaths(in drift.Input) (red, stuck map[string]bool, err error) {
 	result, err := drift.Compare(in)
 	red, stuck = map[string]bool{}, map[string]bool{}
 	for _, p := range result.Paths {
-		red[p.Name] = p.Severity == drift.Error
+		red[p.Name] = p.Severity == drift.Error && p.Due != drift.HiddenChange // No rule may be what keeps it red.
 		if p.BadPatch != "" {
 			stuck[p.Name] = true
 		}
