@@ -18,6 +18,7 @@ import (
 const (
 	longLine     = 24
 	fewLongLines = 8
+	fewestLines  = 3 // A file with fewer is equal to another by chance.
 )
 
 // blob is a file of either side.
@@ -176,7 +177,7 @@ func (m *Matcher) compare(ours, theirs blob) (likeness float64, isCopy bool) {
 	a, b := m.textOf(ours), m.textOf(theirs)
 	hasSameStem, hasRelatedName := stemOf(ours.path) == stemOf(theirs.path), haveRelatedNames(ours.path, theirs.path)
 	if ours.Blob == theirs.Blob {
-		const fewestLines, fewestBytes = 3, 64
+		const fewestBytes = 64
 		isDistinctive := len(a.lines) >= fewestLines || a.size >= fewestBytes && (a.isBinary || a.isMinified)
 		return 1, isDistinctive || hasSameStem && a.size > 0
 	}
@@ -204,12 +205,13 @@ func (m *Matcher) compare(ours, theirs blob) (likeness float64, isCopy bool) {
 }
 
 // compareInPlace is compare for a file that stands where a copy would, and so is one unless its content says otherwise.
-func (m *Matcher) compareInPlace(ours, theirs blob) (likeness float64, isCopy bool) {
+// That holds only for code if the place is mostly ours.
+func (m *Matcher) compareInPlace(ours, theirs blob, isAmongOurs bool) (likeness float64, isCopy bool) {
 	if ours.Blob == theirs.Blob || !ours.IsRegular() || !theirs.IsRegular() {
 		return 1, true
 	}
 	lines := overlapOf(m.textOf(ours).lines, m.textOf(theirs).lines)
-	if isChore(ours.path) {
+	if isChore(ours.path) || isAmongOurs && !IsCode(ours.path) {
 		return lines.likeness(), lines.reaches(1, 50, 20)
 	}
 	return lines.likeness(), !IsNamesake(ours.path, theirs.content(), ours.content())

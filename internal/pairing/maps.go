@@ -29,6 +29,7 @@ func (m *Match) Maps(options Options) (all []drift.Map) {
 	for _, g := range m.groups(m.sorted()) {
 		// A map gives an original one name, so a second copy needs a map of its own.
 		seen := map[string]bool{}
+		slices.SortStableFunc(g.pairs, func(a, b Pair) int { return prefer(keepsName(a), keepsName(b)) })
 		g.pairs = slices.DeleteFunc(g.pairs, func(pair Pair) bool {
 			if seen[pair.Theirs] {
 				single = append(single, pair)

@@ -99,7 +99,7 @@ func (m *Match) complete() error {
 //
 // Upstream may hold a file several times: in an example, a bundle, or an old version's folder. Of the originals that are
 // about as like as the best, a file takes the one in the folder that fits most of our other files too.
-// An original has one copy, unless we hold it twice under its own name.
+// An original has one copy, unless we hold it twice under its own name, or it is a sample that we use as it is.
 func (m *Match) choose(candidates []Pair) {
 	const margin = 0.15
 	best := map[string]float64{}
@@ -129,13 +129,14 @@ func (m *Match) choose(candidates []Pair) {
 	taken, tied := m.originals(), map[string]Pair{}
 	for _, c := range candidates {
 		chosen, isPaired := m.Pairs[c.Ours]
-		isSecondCopy := keepsName(c) && c.Likeness >= 0.5 && !isChore(c.Ours)
+		isHeldTwice := keepsName(c) && c.Likeness >= 0.5 && !isChore(c.Ours)
+		isSampleInUse := isSampleOf(c.Theirs, c.Ours) && c.Likeness == 1
 		switch {
 		case isPaired:
 			if rank(chosen, c) == 0 && path.Dir(c.Theirs) != path.Dir(chosen.Theirs) && !isChore(c.Ours) {
 				tied[c.Ours] = c
 			}
-		case !taken[c.Theirs], isSecondCopy:
+		case !taken[c.Theirs], isHeldTwice, isSampleInUse:
 			m.Pairs[c.Ours], taken[c.Theirs] = c, true
 		}
 	}
@@ -258,9 +259,11 @@ func (m *Match) pairByPlace() error {
 		if err := m.read(wanted); err != nil {
 			return err
 		}
+		isAmongOurs := len(candidates) > 0 && !m.isMostlyCopies(g.to)
 		for _, pair := range candidates {
+			ours, theirs := m.blobs(pair)
 			var isCopy bool
-			if pair.Likeness, isCopy = m.compareInPlace(m.blobs(pair)); isCopy {
+			if pair.Likeness, isCopy = m.compareInPlace(ours, theirs, isAmongOurs); isCopy {
 				pair.ByPlace = true
 				m.Pairs[pair.Ours] = pair
 			}

@@ -93,12 +93,18 @@ func mayBecome(theirs, ours string) bool {
 		return true
 	case isChore(theirs), isChore(ours):
 		return isPaperwork(theirs) && isPaperwork(ours) && stemOf(theirs) == stemOf(ours)
-	case slices.Contains([]string{".dist", ".generic", ".prebuilt", ".default", ".sample", ".example"}, strings.TrimPrefix(theirName, ourName)):
+	case isSampleOf(theirs, ours):
 		return true
 	case IsCode(ours):
 		return languageOf(theirs) == languageOf(ours)
 	}
 	return path.Ext(theirName) == path.Ext(ourName)
+}
+
+// isSampleOf reports whether upstream's file is meant to be copied to our file's name, as config.h.dist is to config.h.
+func isSampleOf(theirs, ours string) bool {
+	suffix, hasName := strings.CutPrefix(path.Base(theirs), path.Base(ours))
+	return hasName && slices.Contains([]string{".dist", ".generic", ".prebuilt", ".default", ".sample", ".example"}, suffix)
 }
 
 // haveRelatedNames reports whether one stem is the other, but for a prefix or a suffix.

@@ -73,6 +73,17 @@ type Match struct {
 // Reading is what costs. So each version is first compared only where names or blobs agree, and just the
 // best one is searched for renamed files. If no name agrees anywhere, a few versions are searched for them.
 func (m *Matcher) Search(versions []object.Snapshot) (*Match, error) {
+	return m.search(versions, 1)
+}
+
+// Survey is Search for a whole repository, in which the copy is yet to be found. It takes the first version that explains
+// a fair part of what the best does, so give the newest first: an old one may have bundled libraries that we hold too.
+func (m *Matcher) Survey(versions []object.Snapshot) (*Match, error) {
+	const fairPart = 0.25
+	return m.search(versions, fairPart)
+}
+
+func (m *Matcher) search(versions []object.Snapshot, enough float64) (*Match, error) {
 	const mostSearched = 4
 	matches := make([]*Match, len(versions))
 	for i, version := range versions {
@@ -87,7 +98,8 @@ func (m *Matcher) Search(versions []object.Snapshot) (*Match, error) {
 	}
 	byScore := func(a, b *Match) int { return cmp.Compare(a.score(), b.score()) }
 	if best := slices.MaxFunc(matches, byScore); best.HasCopy() {
-		return best, best.complete()
+		first := matches[slices.IndexFunc(matches, func(match *Match) bool { return match.score() >= enough*best.score() && match.HasCopy() })]
+		return first, first.complete()
 	}
 	matches = Spread(matches, mostSearched)
 	for _, match := range matches {
@@ -132,11 +144,11 @@ func Spread[T any](items []T, most int) []T {
 // IsWith reports whether a snapshot is the version of upstream that was matched.
 func (m *Match) IsWith(version object.Snapshot) bool { return m.theirs.Root == version.Root }
 
-// Within pairs only our files in one folder, with the same version.
-func (m *Match) Within(place string) (*Match, error) {
+// Within returns a matcher for our files in one folder.
+func (m *Matcher) Within(place string) *Matcher {
 	ours := Tree{m.ours.Snapshot, maps.Clone(m.ours.Files)}
 	maps.DeleteFunc(ours.Files, func(name string, _ object.File) bool { return !object.Within(name, place) })
-	return (&Matcher{ours, place, m.texts}).With(m.theirs)
+	return &Matcher{ours, place, m.texts}
 }
 
 // AddLater pairs our unpaired code with the files that only a later version has, as if we had picked them from there.
@@ -192,26 +204,25 @@ func (m *Match) Unpaired() []string {
 	})
 }
 
-// HasCopy reports whether the pairs are more than what unrelated projects share. Licences and READMEs never are.
-// Build files are only if one side has no code, as a project's template may have none.
+// HasCopy reports whether the pairs are more than what unrelated projects share. Some code is enough, and licences and READMEs never are.
+// Other files are enough where one side has no code, where they are most of ours, or where they are most of upstream's, as those of a template.
 func (m *Match) HasCopy() bool {
-	hasBuildFile, hasData := false, false
-	for name := range m.Pairs {
+	others, hasData := 0, false
+	for name, pair := range m.Pairs {
 		switch {
-		case m.Amalgamations[name] != nil:
-		case IsCode(name):
+		case m.Amalgamations[name] != nil, isPaperwork(name):
+		case IsCode(name) && len(m.textOf(m.ours.blob(name)).lines) >= fewestLines && !pair.ByPlace:
 			return true
-		case isBuildFile(name):
-			hasBuildFile = true
-		case !isPaperwork(name):
-			hasData = true
+		default:
+			others, hasData = others+1, hasData || !isBuildFile(name)
 		}
 	}
-	bothHaveCode := slices.ContainsFunc(m.ours.Paths(), IsCode) && slices.ContainsFunc(m.theirs.Paths(), IsCode)
-	if len(m.Amalgamations) > 0 {
+	if others == 0 || len(m.Amalgamations) > 0 {
 		return false
 	}
-	return hasData || hasBuildFile && !bothHaveCode
+	theirs := slices.DeleteFunc(m.theirs.Paths(), isPaperwork)
+	bothHaveCode := slices.ContainsFunc(m.ours.Paths(), IsCode) && slices.ContainsFunc(theirs, IsCode)
+	return !bothHaveCode || 2*others > len(theirs) || hasData && m.isMostlyCopies(m.place)
 }
 
 // placement says that an upstream folder stands at one of ours.
@@ -254,17 +265,27 @@ func (m *Match) substance() []Pair {
 	return slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isPaperwork(p.Ours) })
 }
 
-// Place returns the folder of ours that holds the copy: that of the largest group of pairs, or one further out that is mostly copies too.
-// There must be a copy.
+// Place returns the folder of ours that holds the copy: that of the largest group of pairs, or one further out
+// whose other files are mostly copies too. What upstream itself has vendored counts only if nothing else does. There must be a copy.
 func (m *Match) Place() string {
-	largest := m.groups(m.substance())[0]
+	pairs := slices.DeleteFunc(m.substance(), func(p Pair) bool { return isAside(p.Theirs) })
+	if len(pairs) == 0 {
+		pairs = m.substance()
+	}
+	largest := m.groups(pairs)[0]
 	place := largest.to
-	if isTooWide := largest.from != "" || place == ""; isTooWide && !m.isMostlyCopies(place) {
+	if !m.isMostlyCopies(place) {
 		place = largest.narrowed().to
 	}
-	for folder := place; folder != "" && m.isMostlyCopies(object.Parent(folder)); {
+	for folder := place; folder != ""; {
 		folder = object.Parent(folder)
-		if slices.ContainsFunc(m.sorted(), func(p Pair) bool { return object.Within(p.Ours, folder) && !object.Within(p.Ours, place) }) {
+		isAdded := func(name string) bool { return object.Within(name, folder) && !object.Within(name, place) }
+		files := slices.DeleteFunc(m.ours.Paths(), func(name string) bool { return !isAdded(name) || isChore(name) })
+		copies := slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !isAdded(p.Ours) })
+		if 2*len(copies) < len(files) {
+			break
+		}
+		if slices.ContainsFunc(m.sorted(), func(p Pair) bool { return isAdded(p.Ours) }) {
 			place = folder
 		}
 	}

@@ -139,6 +139,10 @@ func TestMaps(t *testing.T) {
 		"a short copy that has changed wholly": {
 			with(tree("s/a.c s/b.c"), files{"s/v.h": "1.0\n"}), with(tree("lib/a.c lib/b.c"), files{"lib/v.h": "ours\n"}), "s>lib",
 		},
+		"a short namesake among our own": {
+			with(tree("a.h b.h c.h"), files{"ci.yml": "on: push\n"}), with(tree("lib/a.h lib/x.h lib/y.h"), files{"lib/ci.yml": "ours: 1\n"}), "a.h>lib/a.h",
+		},
+		"a sample that is in use":             {tree("s/a.c s/b.h.dist=b"), tree("lib/a.c lib/b.h.dist=b lib/b.h=b"), "s>lib; s/b.h.dist>lib/b.h"},
 		"upstream's example holds a copy too": {tree("src/a.c examples/x/a.c"), tree("lib/a.c"), "src>lib"},
 		"the folder that fits more files":     {tree("old/a.c new/a.c new/b.c"), tree("lib/a.c lib/b.c"), "new>lib"},
 	} {
@@ -154,6 +158,8 @@ func TestWhatIsNoCopy(t *testing.T) {
 	for name, c := range map[string]struct{ theirs, ours files }{
 		"a licence and a README":  {tree("LICENSE README.md a.c"), tree("lib/LICENSE lib/README.md lib/x.c")},
 		"a build file":            {tree("config.guess a.c"), tree("lib/config.guess lib/x.c")},
+		"a logo":                  {tree("logo.svg a.c b.c"), tree("lib/logo.svg lib/x.c lib/y.c")},
+		"one line of code":        {with(tree("a.py b.py"), files{"__init__.py": "pass\n"}), with(tree("lib/x.py lib/y.py"), files{"lib/__init__.py": "pass\n"})},
 		"a name":                  {tree("util.c"), files{"lib/util.c": prose("ours")}},
 		"a licence in the header": {files{"a.c": header + "int a;\n"}, files{"lib/a.c": header + "char *b(void);\n"}},
 	} {
@@ -163,6 +169,9 @@ func TestWhatIsNoCopy(t *testing.T) {
 	}
 	if !search(t, "", tree("tox.ini pkg/a.py"), tree("tox.ini")).HasCopy() {
 		t.Error("a template without code has no copy")
+	}
+	if !search(t, "", tree("tox.ini Makefile pkg/a.py pkg/b.py"), tree("tox.ini Makefile sample.py")).HasCopy() {
+		t.Error("a template whose sample code we dropped has no copy")
 	}
 }
 
@@ -180,16 +189,29 @@ func TestTwoFoldersTie(t *testing.T) {
 }
 
 func TestPlace(t *testing.T) {
-	theirs := tree("LICENSE src/a.c src/b.c include/a.h")
+	theirs := tree("LICENSE src/a.c src/b.c include/a.h deps/stb.h")
 	for ours, want := range map[string]string{
 		"main.c app.c cli.c ui.c deps/x/a.c deps/x/b.c deps/x/LICENSE":               "deps/x",
 		"main.c app.c cli.c ui.c deps/x/impl/a.c deps/x/impl/b.c deps/x/headers/a.h": "deps/x",
 		"main.c app.c cli.c ui.c LICENSE src/a.c src/b.c":                            "src",
+		"main.c deps/x/a.c deps/x/b.c deps/x/a.h deps/stb.h deps/own.h":              "deps/x",
 		"src/a.c src/b.c include/a.h main.c":                                         "",
 	} {
 		if got := search(t, "", tree(ours), theirs).Place(); got != want {
 			t.Errorf("%s: got %q, want %q", ours, got, want)
 		}
+	}
+}
+
+func TestASurveyPassesOverWhatUpstreamOnceBundled(t *testing.T) {
+	ours, err := pairing.List(snapshot(t, tree("main.py cli.py v/web/a.py v/web/b.py v/http/x.py v/http/y.py v/http/z.py")), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	now, once := tree("web/a.py web/b.py"), tree("web/a.py web/b.py web/bundle/x.py web/bundle/y.py web/bundle/z.py")
+	match, err := pairing.NewMatcher(ours, "").Survey([]object.Snapshot{snapshot(t, now), snapshot(t, once)})
+	if err != nil || match.Place() != "v/web" {
+		t.Errorf("got %q, %v", match.Place(), err)
 	}
 }
 

@@ -70,8 +70,16 @@ func (d *draft) draftMaps() error {
 		place = object.Parent(to)
 	}
 	p := &placing{Layout: Layout{IsWorkedOut: true}, options: pairing.Options{OneFile: isOneFile, OnlyExisting: d.Map.OnlyExisting}}
-	if err := d.searchVersions(p, pairing.NewMatcher(ours, place)); err != nil {
-		return err
+	matcher := pairing.NewMatcher(ours, place)
+	if d.Map.To == "" {
+		if matcher, err = d.findPlace(p, matcher); err != nil {
+			return err
+		}
+	}
+	if p.Match == nil || p.HasCopy() {
+		if err := d.searchVersions(p, matcher.Search); err != nil {
+			return err
+		}
 	}
 	switch hasPatches := len(d.addition.Transforms) > 0; {
 	case p.HasCopy():
@@ -79,11 +87,6 @@ func (d *draft) draftMaps() error {
 		return nil // The patches may be why nothing is alike.
 	default:
 		return d.noCopy(p.Match, to)
-	}
-	if d.Map.To == "" {
-		if err := p.narrowToPlace(); err != nil {
-			return err
-		}
 	}
 	for _, pair := range p.Presumed() {
 		p.Pairs[pair.Ours] = pair
@@ -126,11 +129,12 @@ func (d *draft) needFolder(to string) error {
 }
 
 // searchVersions pairs our files with versions from upstream's main line and, if those show no copy, with its tags.
-func (d *draft) searchVersions(p *placing, matcher *pairing.Matcher) error {
+func (d *draft) searchVersions(p *placing, search func([]object.Snapshot) (*pairing.Match, error)) error {
 	src, err := d.w.Source(d.scope())
 	if err != nil {
 		return err
 	}
+	p.Match = nil
 	for _, list := range []func(source.Source) ([]history.Commit, error){d.mainVersions, d.taggedVersions} {
 		versions, err := list(src)
 		if err != nil || len(versions) == 0 {
@@ -140,7 +144,7 @@ func (d *draft) searchVersions(p *placing, matcher *pairing.Matcher) error {
 		for i := range versions {
 			snapshots[i] = versions[i].Snapshot
 		}
-		match, err := matcher.Search(snapshots)
+		match, err := search(snapshots)
 		if err != nil {
 			return err
 		}
@@ -213,22 +217,24 @@ func (d *draft) noCopy(match *pairing.Match, to string) error {
 		return fmt.Errorf("%s is minified, and upstream's repository has no such file; if it is built from that upstream, use --archive with the package that has it, or else %s", quote.Path(names[0]), recipe)
 	}
 	const cure = "check the URL and the path, or say where the originals are with --from"
-	if len(match.Pairs) > 0 {
+	if len(match.Pairs) > 0 && to != "" {
 		return fmt.Errorf("no code in %s is a copy of anything in %s, and only %s is alike; %s", place, d.Name, quote.List(slices.Sorted(maps.Keys(match.Pairs))), cure)
 	}
 	return fmt.Errorf("%s shares no file with %s; %s", place, d.Name, cure)
 }
 
-// narrowToPlace keeps the one folder that holds the copy, and notes the copies that lie elsewhere.
-func (p *placing) narrowToPlace() (err error) {
+// findPlace narrows a matcher of the whole repository to the one folder that holds the copy, and notes the copies that lie elsewhere.
+func (d *draft) findPlace(p *placing, matcher *pairing.Matcher) (*pairing.Matcher, error) {
+	if err := d.searchVersions(p, matcher.Survey); err != nil || !p.HasCopy() {
+		return matcher, err
+	}
 	place := p.Place()
 	for _, name := range slices.Sorted(maps.Keys(p.Pairs)) {
-		if !object.Within(name, place) && pairing.IsCode(name) {
-			p.Strays = append(p.Strays, p.Pairs[name])
+		if pair := p.Pairs[name]; !object.Within(name, place) && pairing.IsCode(name) && !pair.ByPlace {
+			p.Strays = append(p.Strays, pair)
 		}
 	}
-	p.Match, err = p.Within(place)
-	return err
+	return matcher.Within(place), nil
 }
 
 // useMaps opens the draft under the maps that the pairs make.
@@ -309,6 +315,8 @@ func (p *placing) pairAtPin(side *workspace.Side, found *origin.Origin) error {
 		_, isPaired := p.Pairs[name]
 		isAtPin, hasOlderBase := theirs.Files[pair.Theirs].Exists(), found.Bases[name].Exists()
 		switch {
+		case !hasFolder(pin.Snapshot, object.Parent(pair.Theirs)) && !hasOlderBase:
+			// No map could start there.
 		case isAtPin && hasOlderBase:
 			p.Pairs[name] = pair
 		case isPaired, p.Match.Amalgamations[name] != nil, slices.Contains(found.Unrelated, name):
