@@ -477,6 +477,11 @@ func (p *Pending) Command() Command {
 	return p.entry.Command
 }
 
+// HadConflicts reports whether the sync has stopped for a person.
+func (u *UnderWay) HadConflicts() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(u.entry.Files)), func(file *noted) bool { return file.Conflict != nil })
+}
+
 // Interrupted reports whether the last sync or pick ended before it wrote the baseline.
 func (p *Pending) Interrupted() bool {
 	last := p.entry.last()

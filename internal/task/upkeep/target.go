@@ -38,7 +38,7 @@ func (j *job) keepTargets(sides []*workspace.Side, syncs []*worktree.UnderWay) (
 		i := slices.IndexFunc(syncs, func(s *worktree.UnderWay) bool { return s.Name == side.Scope.Name })
 		switch {
 		case i >= 0:
-			if err := j.keepTarget(side, syncs[i].Command()); err != nil {
+			if err := j.keepTarget(side, syncs[i]); err != nil {
 				return nil, j.w.About(side.Scope, err)
 			}
 		case onlySettles && !slices.ContainsFunc(choices, object.NewPlaces(side.Scope.Copies()).Overlap):
@@ -52,13 +52,15 @@ func (j *job) keepTargets(sides []*workspace.Side, syncs []*worktree.UnderWay) (
 	return kept, nil
 }
 
-func (j *job) keepTarget(side *workspace.Side, command worktree.Command) error {
+func (j *job) keepTarget(side *workspace.Side, underWay *worktree.UnderWay) error {
 	if side.Scope.SameRepository || side.Baseline.TwoColumn() || side.Commit == side.Baseline.Pin() {
 		return nil
 	}
-	finishes := j.Commit || len(j.Choices.Ours)+len(j.Choices.Theirs) > 0
-	if !finishes && command.Ref == side.Ref {
-		return nil // The same plain sync again asks for what the branch has now.
+	command := underWay.Command()
+	settles := len(j.Choices.Ours)+len(j.Choices.Theirs) > 0
+	commitsResolutions := j.Commit && underWay.HadConflicts()
+	if !settles && !commitsResolutions && command.Ref == side.Ref {
+		return nil // The same sync again asks for what the branch has now, which may be a revert.
 	}
 	pin, err := workspace.PinOf(side.Source, side.Baseline)
 	if err != nil {
