@@ -144,7 +144,7 @@ func (p *planner) renewIDs(outputs []*output) {
 func (p *planner) movedInput(generator *drift.Generator, outputs []*output) (cause.Cause, error) {
 	due := slices.IndexFunc(outputs, func(o *output) bool { return o.due })
 	if due < 0 {
-		return nil, nil
+		return nil, nil //nolint:nilnil // No cause is no error.
 	}
 	old, err := p.oldInputs(generator, outputs[due])
 	if err != nil || old.Format == 0 {
@@ -167,7 +167,7 @@ func (p *planner) movedInput(generator *drift.Generator, outputs []*output) (cau
 		}
 	}
 	if len(gone) == 0 {
-		return nil, nil
+		return nil, nil //nolint:nilnil // No cause is no error.
 	}
 	files, arrived := p.Upstream, slices.Concat(within, rename.Plausible(gone, outside))
 	files.Store = object.Either(files.Store, old.Store)

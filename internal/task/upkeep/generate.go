@@ -61,7 +61,7 @@ func (j *job) generate() (map[string]mirror.Output, error) {
 // It is nil in a dry run, which runs nothing.
 func (j *job) prover(u *Upstream) (mirror.Prover, error) {
 	if j.DryRun || len(u.Scope.Generators) == 0 {
-		return nil, nil
+		return nil, nil //nolint:nilnil // A plan takes nil for no prover.
 	}
 	start, err := u.pending.Start()
 	if err != nil {
