@@ -58,6 +58,9 @@ var restrictive = []struct{ words, name string }{
 	{"proprietary and confidential", "proprietary"}, {"confidential and proprietary", "proprietary"},
 }
 
+// keywords has a part of each entry of restrictive. Most files have none, and need no closer look.
+var keywords = []string{"public", "gpl", "distribution", "source", "elastic", "clause", "polyform", "attribution", "commercial", "proprietary"}
+
 var (
 	spellings     = strings.NewReplacer("licence", "license", "gplv", "gpl v")
 	versionNumber = regexp.MustCompile(`^(?: (?:version |v ?)?| (?:\S+ ){1,10}?version )(\d)(?: (\d))? `)
@@ -66,8 +69,12 @@ var (
 // namedInProse returns the first restrictive licence that a text puts itself under, or "". A mere mention does not
 // count: outside a licence file, the name must follow words such as "under the terms of", or head the text in full.
 func namedInProse(text string, isLicenceFile bool) string {
+	text = strings.ToLower(text)
+	if !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(text, word) }) {
+		return ""
+	}
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	words := " " + spellings.Replace(strings.Join(strings.FieldsFunc(strings.ToLower(text), isGap), " ")) + " "
+	words := " " + spellings.Replace(strings.Join(strings.FieldsFunc(text, isGap), " ")) + " "
 	if !isLicenceFile && strings.Contains(words, " special exception") {
 		return "" // What Autotools and Bison generate takes the licence of its project.
 	}
