@@ -27,6 +27,9 @@ type Input struct {
 
 	// ScopeOfRows has the transforms that the rows were written under, if those were others and are known.
 	ScopeOfRows *Scope
+	// ScopeOfRow returns the scope, with its patch files, of the last commit to our baseline, if that has a row as it is now.
+	// It and its result may be nil, and it must be safe for concurrent use.
+	ScopeOfRow func(row *baseline.Row) *Scope
 	// HasCommit reports whether an upstream commit has a picked one in its history. It may be nil, and must be safe for concurrent use.
 	HasCommit func(tip baseline.ID, abbreviated string) (bool, error)
 
@@ -182,6 +185,25 @@ func (in *Input) ChangeOfTransforms(path string, base File) (change threeway.Cha
 	}
 	change.After, err = in.MergeBase(path, base)
 	return change, err
+}
+
+// ChangeOfPatches returns what our patch files do to a path's merge base now, against what they did when its row was committed.
+// It is the zero Change if either is not known.
+func (in *Input) ChangeOfPatches(p *Path) threeway.Change {
+	if in.Scope.patches == nil || in.ScopeOfRow == nil || p.Row == nil {
+		return threeway.Change{}
+	}
+	earlier := *in
+	earlier.Scope = in.ScopeOfRow(p.Row)
+	if earlier.Scope == nil || p.Patches() == nil && earlier.Scope.DerivationOf(p.Name).Patches() == nil {
+		return threeway.Change{}
+	}
+	before, beforeErr := earlier.Expected(p.Name, p.Record().Base)
+	after, afterErr := in.Expected(p.Name, p.Record().Base)
+	if beforeErr != nil || afterErr != nil || before.IsUnknown() || after.IsUnknown() {
+		return threeway.Change{} // The premise says what is wrong with today's patches.
+	}
+	return threeway.Change{Before: before, After: after}
 }
 
 // MayDeriveAnew reports whether the same upstream file may give another copy than when the rows were written.

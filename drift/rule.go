@@ -50,6 +50,10 @@ func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 		if lacks, err := in.lacksNewTransforms(p); err != nil || lacks {
 			return NewTransforms, err
 		}
+	case p.Upstream.IsRegular() && p.Downstream.IsRegular():
+		if state, err := in.ChangeOfPatches(p).StateIn(in.Ours(p.Name, p.Downstream)); err != nil || state != evidence.Present {
+			return NewTransforms, err
+		}
 	}
 	if in.HasCommit == nil || in.Commit == in.Baseline.Pin() {
 		return 0, nil

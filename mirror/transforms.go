@@ -10,10 +10,10 @@ import (
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
-// carryNewTransforms gives each edited copy what a change of the transforms does to its merge base, which stays.
+// carryNewTransforms gives each edited copy what a change of the transforms or the patches does to its merge base, which stays.
 // The sync then starts from that outcome. Untouched mirrors need no merge: it writes them anew.
 func (p *planner) carryNewTransforms() error {
-	if !p.transformsChanged() {
+	if !p.MayDeriveAnew() {
 		return nil
 	}
 	var files []*file
@@ -48,11 +48,15 @@ func (p *planner) carryNewTransforms() error {
 
 // transformAnew returns the zero Step if the change does not concern the copy.
 func (p *planner) transformAnew(f *file) (step Step, err error) {
-	if p.ScopeOfRows == nil && p.Baseline.Transforms() != "" {
+	change, why := &incoming{}, cause.TransformsChanged
+	switch {
+	case !p.transformsChanged():
+		change.Change, why = p.ChangeOfPatches(f.Path), cause.PatchesChanged
+	case p.ScopeOfRows == nil && p.Baseline.Transforms() != "":
 		return f.open(Leave), nil // Nobody knows what the old transforms did.
+	default:
+		change.Change, err = p.ChangeOfTransforms(f.Name, f.record.Base)
 	}
-	change := &incoming{}
-	change.Change, err = p.ChangeOfTransforms(f.Name, f.record.Base)
 	if err != nil {
 		return step, err
 	}
@@ -70,6 +74,6 @@ func (p *planner) transformAnew(f *file) (step Step, err error) {
 	if err != nil || step.Open {
 		return step, err
 	}
-	step.Action, step.Causes = Merge, []cause.Cause{cause.TransformsChanged}
+	step.Action, step.Causes = Merge, []cause.Cause{why}
 	return p.vet(f, f.Upstream, step)
 }

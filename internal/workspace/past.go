@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
@@ -50,9 +51,38 @@ func (w *Workspace) scopeAt(commit object.ID, scope *drift.Scope) *drift.Scope {
 	return then.AllScopes[i]
 }
 
+// scopeOfRow returns the [drift.Input.ScopeOfRow] of an upstream. It reads nothing until it is called.
+func (w *Workspace) scopeOfRow(scope *drift.Scope) func(*baseline.Row) *drift.Scope {
+	lastCommitted := sync.OnceValues(func() (*drift.Scope, *baseline.Baseline) {
+		if w.Head.ID.IsZero() {
+			return nil, nil
+		}
+		commits, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, Limit: 1})
+		if len(commits) == 0 {
+			return nil, nil
+		}
+		content, err := w.ReadFrom(w.Head.Snapshot, scope.Baseline)
+		if err != nil {
+			return nil, nil
+		}
+		rows, _ := baseline.Parse(scope.Baseline, content)
+		return w.scopeAt(commits[0].ID, scope), rows
+	})
+	return func(row *baseline.Row) *drift.Scope {
+		then, rows := lastCommitted()
+		if rows == nil {
+			return nil
+		}
+		if committed, _ := rows.Row(row.Path); committed != *row {
+			return nil
+		}
+		return then
+	}
+}
+
 // addPast gives a side what the rule needs of the two histories.
 func (w *Workspace) addPast(side *Side) {
-	side.Workspace, side.Earlier = w, w.earlierScopes(side.Scope)
+	side.Workspace, side.Earlier, side.ScopeOfRow = w, w.earlierScopes(side.Scope), w.scopeOfRow(side.Scope)
 	if digest := side.Baseline.Transforms(); digest != "" && digest != side.Scope.Digest() {
 		for earlier := range side.Earlier {
 			if earlier.Digest() == digest {
