@@ -43,13 +43,14 @@ const (
 	HoldMoved      Hold = "Upstream has moved lines into this file that we had deleted from another."
 	HoldReverted   Hold = "Our copy has a commit that upstream has reverted."
 	HoldNeeded     Hold = "Our copies have come to need this file of upstream's, and the scope leaves it out."
+	HoldOldBranch  Hold = "The release that we came from had a change here that the pinned one lacks."
 )
 
 // A hold is spelled as a deferral of nothing that has long run out, so it needs no cell of its own.
 const holdUntil = "2000-01-01"
 
 func parseHold(reason string) Hold {
-	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted, HoldNeeded}, hold) {
+	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted, HoldNeeded, HoldOldBranch}, hold) {
 		return hold
 	}
 	return ""

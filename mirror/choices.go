@@ -87,6 +87,9 @@ func (p *planner) choose(f *file, overruled Step, chosen side, reason string) (S
 		return step, err
 	}
 	f.chosen, step.Disposable = chosen, overruled.File
+	if isOurMerge := f.record.Hold() == baseline.HoldOldBranch && !f.edited(); isOurMerge {
+		step.Disposable = f.copied()
+	}
 	if !step.Open {
 		step.Sides = overruled.Sides
 	}

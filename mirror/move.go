@@ -16,6 +16,8 @@ import (
 type Move struct {
 	Pinned drift.Snapshot // Upstream at the old pin; the zero Snapshot if that is gone.
 	Rewind bool           // Rewrite the pin even if no row changes.
+	// LeftBehind holds, by upstream's path, the changes that only the old pin's release branch has. Each ends in the pin's file.
+	LeftBehind map[string]threeway.Change
 	// Repeats says that an earlier plan has made this very move, and a person is settling what that one asked.
 	Repeats bool
 	// Picked and Declined hold the commits that the baseline calls so,

@@ -48,6 +48,8 @@ type Step struct {
 	Open    bool           // A person has yet to decide; the path is red until then.
 	Missing threeway.Delta // What upstream changed and our copy lacks, where that matters.
 
+	OldBranchHad threeway.Delta // What only the old pin's release branch has changed.
+
 	Commit     baseline.ID      // In a pick: the last commit that concerns the path.
 	PickReason baseline.Reasons // In a pick: what the row is to say of that commit.
 

@@ -20,6 +20,9 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := p.askAboutOldBranch(files, false); err != nil {
+		return Plan{}, err
+	}
 	files = slices.DeleteFunc(files, func(f *file) bool { return f.state == current || f.state == waiting })
 	steps, err := p.steps(files, p.refreshFile)
 	if err != nil {

@@ -34,6 +34,9 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := p.askAboutOldBranch(files, true); err != nil {
+		return Plan{}, err
+	}
 	files = slices.DeleteFunc(files, func(f *file) bool { return f.state == current && choices.byName(f) == noSide })
 	steps, err := p.steps(files, func(f *file) (Step, error) { return p.syncFile(f, &choices) })
 	if err != nil {

@@ -15,6 +15,7 @@ var (
 	cFunction = pattern(`(?m)^((?:[A-Za-z_][\w:<>,*& \t]*[\s*&:])?)([A-Za-z_]\w*)\s*\([^;{}#]*\)[\w\s]*\{`)
 	cVariable = pattern(`(?m)^([A-Za-z_][\w:<>,*& \t]*[ \t*&])([A-Za-z_]\w*)\s*(?:\[[^\]\n]*\]\s*)*=`)
 	cPrivate  = pattern(`\b(?:static|typedef|using|namespace)\b`)
+	m4Macro   = pattern(`(?m)^AC_DEFUN\(\s*\[?(\w+)`)
 	goName    = pattern(`(?m)^(?:func(?: \([^)]*\))?|type|var|const) (\w+)`)
 )
 
@@ -35,6 +36,10 @@ func Defines(file string, text []byte) (names []string) {
 				names = append(names, name)
 			}
 		}
+	case "autoconf":
+		for _, match := range m4Macro().FindAllSubmatch(text, -1) {
+			names = append(names, string(match[1]))
+		}
 	case "classes", "php":
 		names = []string{stemOf(file)}
 	}
@@ -48,7 +53,7 @@ func IsLinked(file string) bool {
 		return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".m", ".mm", ".cu"}, path.Ext(file))
 	case "go":
 		return !isGoTest(file)
-	case "classes", "php":
+	case "autoconf", "classes", "php":
 		return true
 	}
 	return false

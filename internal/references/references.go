@@ -73,6 +73,7 @@ var languages = byExtension(map[string]string{
 	"php":        ".php",
 	"shell":      ".sh .bash .zsh",
 	"proto":      ".proto",
+	"autoconf":   ".m4 .ac",
 	"classes":    ".java .kt .scala .cs .swift", // These need no import for a neighbour.
 })
 

@@ -57,6 +57,7 @@ func TestDefines(t *testing.T) {
 		{"a.c", "int declared(void);\nstatic int hidden(void) {}\nstatic int\nbelow(void) {}\nTEST(x) {}\nint main() {}\n", ""},
 		{"a.cc", "bool Parser::Next(int n) const {\n}\n", "Next"},
 		{"a.go", "func init() {}\nfunc One() {}\nfunc (t *T) two() {}\ntype T int\n", "One two T"},
+		{"m4/a.m4", "AC_DEFUN([AX_ONE],\n[AC_REQUIRE([AX_TWO])])\n", "AX_ONE"},
 		{"p/Thing.java", "", "Thing"},
 		{"a.py", "def one(): pass\n", ""},
 	} {

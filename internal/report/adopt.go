@@ -9,7 +9,6 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
@@ -88,8 +87,9 @@ func (p *Printer) adviceAfterAdoption(a *adopt.Adopted, unreviewed int) {
 	if unreviewed > 0 && !a.Scope.AllowsEdits() {
 		p.explainUnreviewed(hasOlderCopies(a))
 	}
-	if a.Tip != a.Commit {
-		p.Linef("Upstream has moved on to %s: driftgate log shows whether that concerns our files, and driftgate sync carries it.", object.Short(a.Tip))
+	isNewestRelease := a.Follows != "" && a.Newest.Tag == a.Release.Tag
+	if a.Tip != a.Commit && !isNewestRelease {
+		p.Linef("Upstream has moved on to %s: driftgate log shows whether that concerns our files, and driftgate sync carries it.", named(a.Newest.Version, a.Tip, unmarked))
 	}
 }
 

@@ -63,6 +63,8 @@ type jsonAudit struct {
 	Adoption   bool             `json:"adoption"`
 	OldPin     *string          `json:"old_pin"`
 	NewPin     *string          `json:"new_pin"`
+	OldVersion *string          `json:"old_version"`
+	NewVersion *string          `json:"new_version"`
 	Changes    []jsonChange     `json:"changes"`
 	LeftOut    []jsonLeftOut    `json:"left_out"`
 	Commits    []jsonCommit     `json:"commits"`
@@ -150,6 +152,7 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 	}
 	return &jsonAudit{
 		Adoption: audit.Adoption, OldPin: idOrNull(audit.OldPin.String()), NewPin: idOrNull(audit.NewPin.String()),
+		OldVersion: versionOrNull(audit.OldRelease), NewVersion: versionOrNull(audit.NewRelease),
 		Changes: each(audit.Changes, func(c review.Change) jsonChange {
 			return jsonChange{quote.Exact(c.Path), c.Outcome, quote.Exact(c.From), legible(c.Reason), each(c.Missing.Hunks, legible), legible(c.Missing.Note)}
 		}),

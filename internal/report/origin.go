@@ -34,6 +34,7 @@ func (p *Printer) origin(a *adopt.Adopted) {
 	default:
 		p.Linef("%s was copied from %s.", name, describeCommit(&found.Commit))
 	}
+	p.adoptedRelease(a)
 	if !a.OldPin.IsZero() && !a.Scope.SameRepository {
 		p.Linef("The pin was %s.", object.Short(a.OldPin))
 	}

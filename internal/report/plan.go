@@ -56,6 +56,10 @@ func stepLine(step *mirror.Step) string {
 func (p *Printer) step(step *mirror.Step) {
 	p.Linef("%s", stepLine(step))
 	p.missing(step)
+	if !step.OldBranchHad.Empty() {
+		p.Linef("         only the old branch has this:")
+		p.delta("", step.OldBranchHad)
+	}
 	p.proposals(step)
 	if step.Next() != "" {
 		p.Linef("         next: %s", step.Next())
@@ -174,8 +178,13 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 		tally = "the files are as an earlier run synced them"
 	}
 	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, tally)
-	if isItself(&judged) {
+	switch v := u.Versions; {
+	case isItself(&judged):
 		summary = judged.Name + ": " + tally
+	case v.From.Version != "" && v.From.Version != v.To.Version:
+		summary = fmt.Sprintf("%s %s (%.12s): %s", judged.Name, v, judged.Commit, tally)
+	case v.To.Version != "":
+		summary = fmt.Sprintf("%s at %s: %s", judged.Name, named(v.To.Version, u.Commit, unmarked), tally)
 	}
 	if red := judged.Errors(); red > 0 {
 		summary += "; " + quote.Count(red, "path") + " still red"

@@ -21,14 +21,16 @@ type jsonSync struct {
 }
 
 type jsonPlan struct {
-	Name     string                `json:"name"`
-	From     string                `json:"from"`
-	Commit   string                `json:"commit"`
-	Steps    []jsonStep            `json:"steps"`
-	Notes    []string              `json:"notes"`
-	Licence  []string              `json:"licence_changes"`
-	Findings []jsonFinding         `json:"findings"`
-	Verify   []upkeep.Verification `json:"verify"`
+	Name       string                `json:"name"`
+	From       string                `json:"from"`
+	Commit     string                `json:"commit"`
+	OldVersion *string               `json:"old_version"`
+	NewVersion *string               `json:"new_version"`
+	Steps      []jsonStep            `json:"steps"`
+	Notes      []string              `json:"notes"`
+	Licence    []string              `json:"licence_changes"`
+	Findings   []jsonFinding         `json:"findings"`
+	Verify     []upkeep.Verification `json:"verify"`
 }
 
 type jsonStep struct {
@@ -65,7 +67,7 @@ func writeSync(out io.Writer, result *upkeep.Result, done bool, failure error) e
 		document.Commit = new(result.Commit.String())
 	}
 	for _, s := range result.Upstreams {
-		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), each(s.Plan.Steps, stepJSON),
+		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), versionOrNull(s.Versions.From), versionOrNull(s.Versions.To), each(s.Plan.Steps, stepJSON),
 			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]upkeep.Verification{}, s.Verified...)}
 		document.Upstreams = append(document.Upstreams, plan)
 	}

@@ -9,7 +9,9 @@ import (
 
 // Status prints where each upstream's copies stand.
 func (p *Printer) Status(all []inspect.UpstreamStatus) {
+	p.overview(all)
 	for i := range all {
+		p.line()
 		p.status(&all[i])
 	}
 }
@@ -23,6 +25,8 @@ func (p *Printer) status(s *inspect.UpstreamStatus) {
 		p.Linef("  pin         none: the baseline has two columns (driftgate refresh --upgrade)")
 	case pinned.Version != "":
 		p.Linef("  pin         %s (%s)", object.Short(pinned.SHA256), pinned.Version)
+	case s.Release.Tag != "":
+		p.Linef("  pin         %s (%s)", object.Short(s.Baseline.Pin()), s.Release.Tag)
 	default:
 		p.Linef("  pin         %s", object.Short(s.Baseline.Pin()))
 	}

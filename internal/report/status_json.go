@@ -35,7 +35,9 @@ func position(s *workspace.Side) jsonPosition {
 
 type jsonStatus struct {
 	jsonPosition
-	Behind struct {
+	Version       *string `json:"version"`
+	NewestVersion *string `json:"newest_version"`
+	Behind        struct {
 		Commits *int `json:"commits"`
 		Files   int  `json:"files"`
 	} `json:"behind"`
@@ -58,6 +60,7 @@ func StatusJSON(out io.Writer, all []inspect.UpstreamStatus) error {
 	for i := range all {
 		s := &all[i]
 		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, quote.Exact), Expiring: []jsonDeferral{}}
+		status.Version, status.NewestVersion = versionOrNull(s.Release), versionOrNull(s.Newest)
 		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
 			status.Behind.Commits = new(s.Behind)
 			status.States = changes.Count(s.Judged)

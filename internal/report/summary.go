@@ -158,9 +158,9 @@ func whyNeeded(need needs.Need) string {
 	return what
 }
 
-// pinMove says what a change does to the pin. It holds nobody else's text.
+// pinMove says what a change does to the pin.
 func pinMove(audit *review.Audit, mark func(string) string) string {
-	from, to := mark(short(audit.OldPin.String())), mark(short(audit.NewPin.String()))
+	from, to := named(audit.OldRelease.Version, audit.OldPin, mark), named(audit.NewRelease.Version, audit.NewPin, mark)
 	switch {
 	case audit.Adoption:
 		return "This change adopts the upstream at " + to + "."

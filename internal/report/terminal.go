@@ -78,7 +78,7 @@ func paragraph[Item any](p *Printer, s style, title string, items []Item, most i
 
 func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	p.licenceChanges(audit.Relicensed)
-	p.Linef("%s", pinMove(audit, func(id string) string { return id }))
+	p.Linef("%s", pinMove(audit, unmarked))
 	if withSum {
 		p.line(paint(bold, outcomeSum(audit)))
 	}

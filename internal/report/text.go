@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -91,6 +92,9 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 		p.columns("LICENCE", sentence)
 	}
 	p.columns("PIN", audit.OldPin.String(), audit.NewPin.String())
+	if from, to := audit.OldRelease.Version, audit.NewRelease.Version; from+to != "" {
+		p.columns("VERSION", quote.LogPath(cmp.Or(from, "-")), quote.LogPath(cmp.Or(to, "-")))
+	}
 	for _, commit := range audit.Commits {
 		p.columns("COMMIT", commit.ID.String(), quote.LogPath(commit.Subject))
 	}

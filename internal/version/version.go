@@ -57,6 +57,13 @@ func Dotted(text string) string {
 	return strings.NewReplacer("_", ".", "-", ".").Replace(found[1]) + text[len(found[1]):]
 }
 
+// Floor returns what a range sees of a version: its first three numbers.
+func Floor(text string) string {
+	v, _ := Parse(text)
+	v.pre = ""
+	return v.asSemver().String()
+}
+
 func (v Version) number(i int) uint64 {
 	if i < len(v.numbers) {
 		return v.numbers[i]

@@ -26,6 +26,7 @@ type Side struct {
 	// Earlier yields the upstream's config, with its patch files, as our own commits had it, newest first.
 	Earlier   iter.Seq[*drift.Scope]
 	Workspace *Workspace
+	Releases  *source.Releases // Names upstream's commits.
 }
 
 // ErrNoBaseline marks a snapshot that lacks an upstream's baseline.
@@ -112,8 +113,11 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 	}
 	w.warnOfIdleCovers(scope, side.Downstream)
 	w.addPast(side)
-	side.Scope, err = side.FollowingLinks()
-	return side, err
+	if side.Scope, err = side.FollowingLinks(); err != nil {
+		return nil, err
+	}
+	side.addReleases()
+	return side, nil
 }
 
 func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
@@ -165,7 +169,7 @@ func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows fun
 	if err != nil {
 		err = fmt.Errorf("the pin of %s: %w", quote.Path(scope.Baseline), err)
 	}
-	return commit, "the pin", err
+	return commit, pinName, err
 }
 
 // PinOf returns the version that a baseline is pinned to. Its error is a [git.ErrNoRevision] if that is gone.

@@ -148,6 +148,10 @@ type (
 		needs.Need
 		IsUnmapped bool // No map has a place for it.
 	}
+	// OnOldBranch is a file with a change that only the old release's branch has.
+	OnOldBranch struct {
+		IsKept bool // The new release is merged into our copy, which still has that change.
+	}
 	// Held is a row that waits for a person.
 	Held struct {
 		baseline.Hold
@@ -319,8 +323,9 @@ func (PremiseUnchecked) isCause()    {}
 func (DeferralDropped) isCause()     {}
 func (KindChanged) isCause()         {}
 
-func (Unbalanced) isCause() {}
-func (Needed) isCause()     {}
+func (Unbalanced) isCause()  {}
+func (OnOldBranch) isCause() {}
+func (Needed) isCause()      {}
 
 func (HoldsDeclined) isCause() {}
 func (LacksPick) isCause()     {}

@@ -249,6 +249,12 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return fmt.Sprintf("%s becomes %s", c.From, c.To), ""
 	case Deferred:
 		return "deferred until " + c.Until, ""
+	case OnOldBranch:
+		what = "the new release lacks a change that only the old one's branch has"
+		if c.IsKept {
+			return what + ", and our copy still has it", "keep that as our patch with " + s.accept() + ` --reason "why", or take the new release's file with ` + s.theirs(s.Path)
+		}
+		return what, "take the new release's file with " + s.theirs(s.Path) + ", or keep ours with " + s.ours(s.Path)
 	case Needed:
 		return s.needed(c)
 	case Held:
@@ -383,6 +389,8 @@ func (s Subject) held(c Held) (what, next string) {
 		return "its generator does not make this file, so it has an edit or is out of date", "generate it anew with " + s.theirs(c.Path) + ", or keep it with " + accept + ` --reason "why it differs"`
 	case baseline.HoldNeeded:
 		return s.needed(Needed{Need: needs.Need{Path: c.Path}})
+	case baseline.HoldOldBranch:
+		return "the new release lacks a change that only the old one's branch has", "look at " + look + "; then keep ours with " + s.ours(c.Path) + ` --reason "why", or take the new release's file with ` + s.theirs(c.Path)
 	case baseline.HoldMoved:
 		return "upstream has moved lines into it that we had deleted from another file", s.takeThenEdit()
 	default:

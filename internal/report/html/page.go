@@ -20,6 +20,7 @@ import (
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 var (
@@ -104,7 +105,7 @@ func verdictBody(taken *inspect.Inventory) (string, error) {
 	var cards strings.Builder
 	for i, copies := range taken.Judged {
 		red, paths = red+copies.Errors(), paths+copies.Counts.Paths
-		cards.WriteString(upstreamCard(&copies.Upstream, commitsNote(taken, i)))
+		cards.WriteString(upstreamCard(&copies.Upstream, versionsNote(copies.Side)+commitsNote(taken, i)))
 	}
 	headline := fmt.Sprintf("%d of %s drifted", red, quote.Count(paths, "path"))
 	if taken.Verdict == gate.Pass {
@@ -120,6 +121,18 @@ func text(untrusted string) string { return html.EscapeString(quote.LogLine(untr
 func banner(verdict gate.Verdict, headline, detail string) string {
 	return fmt.Sprintf(`<header><span id="verdict" class="verdict %s">%s</span><div><h1>%s</h1><p>%s</p></div></header>`+"\n",
 		strings.ToLower(string(verdict)), verdict, text(headline), text(detail))
+}
+
+// versionsNote says which release the copy is, and which one it is compared with.
+func versionsNote(side *workspace.Side) string {
+	held, compared := side.Releases.Of(side.Baseline.Pin()), side.Releases.Of(side.Commit)
+	switch {
+	case held.Version == "":
+		return ""
+	case held.IsLowerThan(compared):
+		return "<p>We hold " + text(held.Version) + ", and a sync goes to " + text(compared.Version) + ".</p>"
+	}
+	return "<p>We hold " + text(held.Version) + ".</p>"
 }
 
 func upstreamCard(u *gate.Upstream, notes string) string {

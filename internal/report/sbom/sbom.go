@@ -93,6 +93,8 @@ func component(copies *task.Judged, location string) (c cdx.Component, err error
 		c.Version, c.PackageURL, c.Pedigree.Commits = "", "", nil
 	case side.Archive.Version != "":
 		describeArchive(&c, side.Archive, publicURL(source.Location(location, side.Archive)))
+	default:
+		c.Version = cmp.Or(side.Releases.Of(side.Commit).Version, c.Version) // The purl and the pedigree have the commit.
 	}
 	if copies.Side.Scope.Digest() != "" {
 		c.Pedigree.Notes = "The transforms in " + drift.ConfigFile + " rewrite upstream's files. The patches apply after them."

@@ -167,6 +167,9 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		return Result{}, err
 	}
 	adopted.GuessedPatterns = guessed
+	if err := d.followReleases(&adopted); err != nil {
+		return Result{}, err
+	}
 	config, err := added.config()
 	return Result{
 		Upstreams: []Adopted{adopted},

@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/task/infer"
@@ -61,6 +62,10 @@ type Adopted struct {
 	TakenOver []Handover    // The rows that other baselines gave up.
 
 	Layout Layout
+
+	Release source.Release // What the copy is, if it is a release.
+	Follows string         // The range of releases that init chose for it, if it did,
+	Newest  source.Release // and the highest of those.
 
 	GuessedPatterns []string // The tag_pattern that was worked out.
 

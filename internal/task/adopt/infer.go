@@ -59,6 +59,7 @@ func withInferred(checkout *task.Checkout, request Request, first Result) (Resul
 	for i, was := range first.Upstreams {
 		a := &final.Upstreams[i]
 		a.Inferred, a.Contested, a.GuessedPatterns, a.Layout = was.Inferred, was.Contested, was.GuessedPatterns, was.Layout
+		a.Follows, a.Newest = was.Follows, was.Newest
 		a.Unrelated = slices.DeleteFunc(was.Unrelated, a.Scope.Matches)
 	}
 	config.Content = request.Config

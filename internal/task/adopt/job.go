@@ -153,6 +153,9 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if adopted.Input, err = side.At(found.ID); err != nil {
 		return adopted, err
 	}
+	if found.Shared > 0 && side.HasHistory() {
+		adopted.Release = side.Releases.Of(found.ID)
+	}
 	if err := needUpstreamFiles(adopted.Input, side.Upstream); err != nil {
 		return adopted, err
 	}

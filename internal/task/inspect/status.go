@@ -15,6 +15,7 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -24,7 +25,9 @@ const expiryNotice = 30
 // UpstreamStatus is where one upstream's copies stand. It is no verdict: no control has run.
 type UpstreamStatus struct {
 	*workspace.Side
-	Waiting []drift.Path // Upstream's change to these is not carried.
+	// Release is the one that the copy is, and Newest the one that it could become. Either may be none.
+	Release, Newest source.Release
+	Waiting         []drift.Path // Upstream's change to these is not carried.
 	Triage
 	Red        int
 	Unreviewed []string
@@ -53,6 +56,7 @@ func statusOf(w *workspace.Workspace, side *workspace.Side, progress io.Writer) 
 		return UpstreamStatus{}, err
 	}
 	s := UpstreamStatus{Side: side, Waiting: workspace.Waiting(result), Red: len(result.Unowned)}
+	s.Release, s.Newest = side.Releases.Of(side.Baseline.Pin()), side.Releases.Newest(side.Baseline.Pin(), side.Commit, side.Ref)
 	soon := w.Now().UTC().AddDate(0, 0, expiryNotice).Format(time.DateOnly)
 	for _, p := range result.Paths {
 		if p.Severity == drift.Error {

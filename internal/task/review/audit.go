@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/licence"
 	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -59,6 +60,8 @@ type Audit struct {
 	Inherited      []string            // Paths whose finding the base already had.
 
 	// The rest is what history adds.
+	OldRelease, NewRelease source.Release // What the pins are, if they are releases.
+
 	Commits   []*history.Commit // Upstream's, between the two pins, that touch our files; newest first.
 	Picks     []Pick
 	BaseMoved []string // Files in scope that the base branch has changed since the merge base.

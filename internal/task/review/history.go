@@ -2,9 +2,11 @@ package review
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -21,6 +23,7 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 		isOwn := path == drift.ConfigFile || path == side.Scope.Baseline || slices.Contains(side.Scope.Patches().OwnFiles(), path)
 		return !isOwn && !side.Scope.IsOwnOriginal(path) && !side.Scope.Matches(path)
 	})
+	audit.OldRelease, audit.NewRelease = side.Releases.Of(audit.OldPin), side.Releases.Of(audit.NewPin)
 	urlChange, urlChanged := b.urlChanges[side.Scope.Name]
 	if urlChanged {
 		audit.Weakenings = append(audit.Weakenings, urlChange)
@@ -65,10 +68,35 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 	if audit.Commits, err = side.Commits(audit.OldPin, side.Commit); err != nil {
 		return "", err
 	}
-	if verdict.Kind == source.DropsChanges {
-		return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), nil
+	if verdict.Kind != source.DropsChanges {
+		return "", nil
 	}
-	return "", nil
+	upgrade, err := before.UpgradeFrom(audit.OldPin)
+	if err != nil || upgrade == nil {
+		return fmt.Sprintf("The pin went backwards or sideways: %s is not an ancestor of %s.", from, to), err
+	}
+	return lostWithBranch(side, upgrade)
+}
+
+// lostWithBranch names the copies that no longer have a change which only the old release's branch had.
+func lostWithBranch(side *workspace.Side, upgrade *workspace.Upgrade) (string, error) {
+	var losers []string
+	for _, original := range slices.Sorted(maps.Keys(upgrade.LeftBehind)) {
+		for _, name := range side.Scope.Places(original) {
+			copied, err := side.Downstream.BlobAt(name)
+			if err != nil {
+				return "", err
+			}
+			state, _ := upgrade.LeftBehind[original].StateIn(copied) // What cannot be read is named.
+			if state != evidence.Present && !side.Baseline.Record(name).IsOmission() {
+				losers = append(losers, name)
+			}
+		}
+	}
+	if len(losers) == 0 {
+		return "", nil
+	}
+	return fmt.Sprintf("These lose a change that only the branch of %s has, and %s lacks: %s.", upgrade.From.Version, upgrade.To.Version, quote.List(losers)), nil
 }
 
 func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
@@ -79,6 +107,10 @@ func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
 	}
 	if reachable, err := side.Source.IsAncestor(audit.NewPin, tip.ID); err != nil || reachable {
 		return "", err
+	}
+	followed := side.Releases.Newest(audit.NewPin, tip.ID, name)
+	if isOfTheLine := side.Scope.Tags != "" && audit.NewRelease.Version != "" && !followed.IsLowerThan(audit.NewRelease); isOfTheLine && side.HasHistory() {
+		return "", nil // An earlier release is often on a branch of its own.
 	}
 	if tracked := side.Source.Release(tip.ID); tracked.Version != "" {
 		return fmt.Sprintf("The pinned archive %s is not the one that the config leads to, %s.", quote.Path(side.Baseline.Archive().Version), quote.Path(tracked.Version)), nil

@@ -21,6 +21,7 @@ import (
 type carried struct {
 	Input    *drift.Input
 	From, To object.ID // The pins before and after. From is zero for a first import.
+	Versions Versions
 	Commits  []*history.Commit
 }
 
@@ -30,6 +31,7 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 	if p.Plan.Baseline != nil {
 		brought.To = p.Plan.Baseline.Pin()
 	}
+	brought.Versions = p.versionsBetween(since, brought.To)
 	if since.IsZero() || !p.HasHistory() {
 		return brought, nil
 	}
@@ -87,18 +89,17 @@ func message(all []carried) string {
 	var targets []string
 	var body strings.Builder
 	for _, c := range all {
-		target := object.Short(c.To)
-		if c.Input.Scope.Tags != "" && c.To == c.Input.Commit {
-			target = c.Input.Ref
-		}
+		target := "to " + object.Short(c.To)
 		switch {
 		case source.IsNoPin(c.To):
 			targets = append(targets, c.Input.Scope.Name+" with its originals")
 			continue
 		case c.Input.Archive.Version != "":
-			target = quote.Line(c.Input.Archive.Version)
+			target = cmp.Or(c.Versions.String(), "to "+quote.Line(c.Input.Archive.Version))
+		case c.Versions.To.Version != "":
+			target = c.Versions.String() + " (" + object.Short(c.To) + ")"
 		}
-		targets = append(targets, c.Input.Scope.Name+" to "+target)
+		targets = append(targets, c.Input.Scope.Name+" "+target)
 		fmt.Fprintf(&body, "\nUpstream %s: %s\n", c.Input.Scope.Name, quote.Line(git.Redact(source.Location(c.Input.Scope.Location(), c.Input.Archive))))
 		if !c.From.IsZero() {
 			fmt.Fprintf(&body, "From: %s\n", c.From)

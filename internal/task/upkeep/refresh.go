@@ -59,6 +59,7 @@ func refresh(checkout *task.Checkout, w *workspace.Workspace, allowRewind, accep
 		if u.Plan, err = planRefresh(side, allowRewind); err != nil {
 			return nil, err
 		}
+		u.Versions = u.versionsBetween(side.Baseline.Pin(), side.Commit)
 		result.Upstreams = append(result.Upstreams, u)
 		plans = append(plans, task.Planned{Input: side.Input, Plan: &u.Plan})
 		files = append(files, task.BaselineFile(side, &u.Plan)...)

@@ -14,6 +14,7 @@ import (
 type Upstream struct {
 	Planned
 	Gate     gate.Upstream // On the planned working tree, or, with Commit, on the planned commit.
+	Versions Versions      // From HEAD's pin to the target. A pick has none.
 	Verified []Verification
 	// Stopped says that its licence has become another one, and that nothing is written until a person accepts that.
 	Stopped bool

@@ -27,7 +27,16 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 		return move, nil, err
 	}
 	move = mirror.Move{Pinned: verdict.From.Snapshot, Rewind: allowRewind}
+	var upgrade *workspace.Upgrade
+	if verdict.Kind == source.DropsChanges && !allowRewind {
+		if upgrade, err = side.UpgradeFrom(pin); err != nil {
+			return move, nil, err
+		}
+	}
 	switch {
+	case upgrade != nil:
+		move.LeftBehind = upgrade.LeftBehind
+		notes = []string{fmt.Sprintf("%s and %s are on different branches, so the changes that only the old one has were looked for in the new one.", upgrade.From.Version, upgrade.To.Version)}
 	case verdict.Kind == source.CommitGone, verdict.Kind == source.DropsChanges:
 		notes, err = rewind(side, verdict, allowRewind)
 	case verdict.Kind == source.Harmless:

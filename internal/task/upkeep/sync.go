@@ -187,6 +187,7 @@ func (j *job) planSync(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
 	if err != nil {
 		return mirror.Plan{}, j.w.About(u.Scope, err)
 	}
+	u.Versions = u.versionsBetween(u.pending.Committed.Pin(), u.Commit)
 	return planned.Plan, nil
 }
 
