@@ -42,6 +42,7 @@ const (
 	HoldOutput     Hold = "Its generator does not make this file from the inputs that its row names."
 	HoldMoved      Hold = "Upstream has moved lines into this file that we had deleted from another."
 	HoldReverted   Hold = "Our copy has a commit that upstream has reverted."
+	HoldUndone     Hold = "Upstream has made a change that our copy has too, and has undone it."
 	HoldNeeded     Hold = "Our copies have come to need this file of upstream's, and the scope leaves it out."
 	HoldOldBranch  Hold = "The release that we came from had a change here that the pinned one lacks."
 )
@@ -50,7 +51,7 @@ const (
 const holdUntil = "2000-01-01"
 
 func parseHold(reason string) Hold {
-	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted, HoldNeeded, HoldOldBranch}, hold) {
+	if hold := Hold(reason); slices.Contains([]Hold{HoldTransforms, HoldOrigin, HoldOutput, HoldMoved, HoldReverted, HoldUndone, HoldNeeded, HoldOldBranch}, hold) {
 		return hold
 	}
 	return ""

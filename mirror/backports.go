@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
@@ -20,6 +21,9 @@ import (
 
 // backportsIn returns those of a file's upstream changes that a copy provably has, and an earlier version of it does not.
 func backportsIn(in *drift.Input, path string, changes []FileChange, earlier, copied drift.Blob) (found []FileChange, err error) {
+	if !earlier.Exists() {
+		return backportedFile(in, path, changes, copied)
+	}
 	for _, c := range changes {
 		if !c.Before.IsRegular() || !c.After.IsRegular() || c.Before.Blob == c.After.Blob {
 			continue
@@ -41,6 +45,23 @@ func backportsIn(in *drift.Input, path string, changes []FileChange, earlier, co
 		}
 	}
 	return found, nil
+}
+
+// backportedFile is for a copy that is new. If it is a version of a file that upstream has added, it has every change up to there.
+func backportedFile(in *drift.Input, path string, changes []FileChange, copied drift.Blob) ([]FileChange, error) {
+	if len(changes) == 0 || changes[0].Before.Exists() {
+		return nil, nil
+	}
+	for i, c := range changes {
+		version, err := in.Theirs(path, c.After)
+		if err != nil && !threeway.IsUnreadable(err) {
+			return nil, err
+		}
+		if err == nil && version.Blob == copied.Blob {
+			return changes[:i+1], nil
+		}
+	}
+	return nil, nil
 }
 
 func (c FileChange) change() *commitChange {
@@ -71,44 +92,106 @@ func ahead(in *drift.Input, history History, sources []string, fewest int) (map[
 }
 
 // assignBackports finds the commits that a copy has without its row's saying so, and that upstream has since undone.
-// A merge would take them for edits of ours, and keep them for ever.
-func (p *planner) assignBackports(files []*file) error {
+// A merge would take them for edits of ours, and keep them for ever. The files gain those whose patch files hold one.
+func (p *planner) assignBackports(files []*file) ([]*file, error) {
+	if p.Commit == p.Baseline.Pin() {
+		return files, nil
+	}
+	var patchedOnly []*file
+	for i := range p.result.Paths {
+		if path := &p.result.Paths[i]; path.Patches() != nil && isAsExpected(path) {
+			patchedOnly = append(patchedOnly, newFile(path))
+		}
+	}
+	edited := slices.DeleteFunc(slices.Concat(files, patchedOnly), func(f *file) bool { return !f.mayHoldBackport() })
 	var sources []string
-	edited := slices.DeleteFunc(slices.Clone(files), func(f *file) bool {
-		return f.isAsMirrored() || f.isDeferred() || f.state == undecided || !f.copied().IsRegular() || !f.record.Base.IsRegular() || !f.Upstream.IsRegular()
-	})
 	for _, f := range edited {
 		sources = append(sources, f.from.Source)
-	}
-	if p.Commit == p.Baseline.Pin() {
-		return nil
 	}
 	const changeAndRevert = 2
 	changes, err := ahead(&p.Input, p.History, sources, changeAndRevert)
 	if err != nil {
+		return nil, err
+	}
+	err = parallel.Each(len(edited), func(i int) error { return p.assignUndone(edited[i], changes[edited[i].from.Source]) })
+	return append(files, slices.DeleteFunc(patchedOnly, func(f *file) bool { return !f.hasUnnamedPick })...), err
+}
+
+func (f *file) mayHoldBackport() bool {
+	isPlain := f.isAsMirrored() && f.from.Patches() == nil
+	if isPlain || f.isDeferred() || f.state == undecided || !f.copied().IsRegular() {
+		return false
+	}
+	if !f.record.Base.Exists() {
+		return !f.Upstream.Exists()
+	}
+	return f.record.Base.IsRegular() && f.Upstream.IsRegular()
+}
+
+// assignUndone makes picks of one file's undone backports. But content cannot tell a backport from a patch of ours that upstream
+// took. So where a reason of our own or a patch file may stand for the change, it goes only at a person's word.
+func (p *planner) assignUndone(f *file, changes []FileChange) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	whole, err := UpstreamChange(&p.Input, f.from.Name, f.record.Base, f.Path)
+	if err != nil {
+		return nil //nolint:nilerr // The merge says what cannot be read.
+	}
+	found, err := backportsIn(&p.Input, f.Name, changes, whole.Before, p.Ours(f.Name, f.copied()))
+	if err != nil {
 		return err
 	}
-	return parallel.Each(len(edited), func(i int) error {
-		f := edited[i]
-		if changes[f.from.Source] == nil {
-			return nil
-		}
-		whole, err := UpstreamChange(&p.Input, f.from.Name, f.record.Base, f.Path)
+	mayBeOurs := len(f.record.Why().Own()) > 0 || f.from.Patches() != nil || f.edited()
+	for _, c := range found {
+		change, err := c.change().at(&p.Input, f.Name)
 		if err != nil {
-			return nil //nolint:nilerr // The merge says what cannot be read.
+			return err
 		}
-		found, err := backportsIn(&p.Input, f.Name, changes[f.from.Source], whole.Before, p.Ours(f.Name, f.copied()))
-		for _, c := range found {
-			state, err := p.stateInUpstream(f, *c.change())
-			if err != nil {
-				return err
-			}
-			if state.LacksSome() && !slices.Contains(commitIDs(f.picked), c.ID) {
-				f.picked, f.due = append(f.picked, *c.change()), true
-			}
+		state, err := change.StateIn(whole.After)
+		if err != nil {
+			return err
 		}
-		return err
-	})
+		if !state.LacksSome() || slices.Contains(commitIDs(f.picked), c.ID) {
+			continue
+		}
+		f.due, f.hasUnnamedPick = true, true
+		if mayBeOurs {
+			f.ask(Leave, cause.TakenAndUndone{Commit: c.ID, InPatchFile: f.from.Patches() != nil})
+			f.question.Missing, err = threeway.OrNote(change.Reversed().Diff())
+			return err
+		}
+		f.picked = append(f.picked, *c.change())
+	}
+	return nil
+}
+
+// holdReverted keeps each open file red whose row would otherwise not show, once the pin is past a revert, that it is behind.
+func holdReverted(files []*file, steps []Step) {
+	for i, f := range files {
+		step := &steps[i]
+		isHeld := len(step.Records) > 0 && step.Records[0].Hold() != ""
+		var hold baseline.Hold
+		switch {
+		case !step.Open, step.Sides != nil, isHeld:
+			continue
+		case f.hasUnnamedPick:
+			hold = baseline.HoldUndone
+		case len(f.picked) > 0 && f.record.Base == f.Upstream:
+			hold = baseline.HoldReverted
+		default:
+			continue
+		}
+		step.Records = []baseline.Record{f.record.Held(hold)}
+		if step.Writes {
+			step.setRecord(step.Records[0]) // The row goes where the file goes.
+		}
+	}
+}
+
+// hasUndonePatch reports whether a held file still has patch files. They may be why it is held, so to equal what they give settles nothing.
+func hasUndonePatch(path *drift.Path) bool {
+	return path.Record().Hold() == baseline.HoldUndone && path.Patches() != nil
 }
 
 // noteBackports adds to the reasons of each newly edited copy the commits since the pin that the edit carries.
@@ -118,8 +201,11 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 	var edited []int
 	for i := range paths {
 		path, records := &paths[i], steps[i].Records
-		isNewPatch := len(records) > 0 && records[0].Kind == baseline.Patch && records[0].Deferred == nil && records[0].Ours != path.Record().Ours
-		if isNewPatch && path.HasOriginal() && !path.Behind() && path.Downstream.IsRegular() {
+		if len(records) == 0 || !slices.Contains([]baseline.Kind{baseline.Patch, baseline.Local}, records[0].Kind) {
+			continue
+		}
+		isNewEdit := records[0].Deferred == nil && records[0].Ours != path.Record().Ours
+		if isNewEdit && path.HasOriginal() && !path.Behind() && path.Downstream.IsRegular() {
 			sources, edited = append(sources, path.Source), append(edited, i)
 		}
 	}
@@ -142,7 +228,7 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 // refuseFalsePicks lets a record call a commit picked only if our copy has it.
 //
 // The resolution of a conflict may have it in other words, which content cannot judge. But one that has no line
-// beyond those of our old copy and of the commit has only chosen among them, and must then have chosen all of the commit.
+// there beyond those of our old copy and of the commit has only chosen among them, and must then have chosen all of the commit.
 func (r *recorder) refuseFalsePicks(path *drift.Path, next baseline.Record) error {
 	if r.History == nil || !path.HasOriginal() {
 		return nil
@@ -169,7 +255,7 @@ func (r *recorder) refuseFalsePicks(path *drift.Path, next baseline.Record) erro
 			return err
 		}
 		isTakenOnWord := r.resolves || state != evidence.Absent
-		isAdapted := isTakenOnWord && hasOwnLine(copied, r.Ours(path.Name, old.Ours).Old(), change.After)
+		isAdapted := isTakenOnWord && hasOwnLine(change, r.Ours(path.Name, old.Ours).Old(), copied)
 		if state != evidence.Present && !isAdapted {
 			return refuse(path, cause.LacksPick{Commit: id})
 		}
@@ -177,20 +263,106 @@ func (r *recorder) refuseFalsePicks(path *drift.Path, next baseline.Record) erro
 	return nil
 }
 
-// hasOwnLine reports whether a file has a line that some others do not. Without lines, any other content is its own.
-func hasOwnLine(file drift.Blob, others ...drift.Blob) bool {
-	texts, _ := object.Texts(append(others, file)...)
-	if texts == nil {
-		return !slices.ContainsFunc(others, func(other drift.Blob) bool { return other.Blob == file.Blob })
+// dropLostPicks takes the reason of each picked commit from the rows whose edit takes that commit out.
+func (r *recorder) dropLostPicks(paths []drift.Path, steps []Step) error {
+	var edited []*file
+	stepOf := map[*file]*Step{}
+	for i := range paths {
+		old, records := paths[i].Record(), steps[i].Records
+		if len(records) == 0 || records[0].Ours == old.Ours || !paths[i].HasOriginal() {
+			continue
+		}
+		// A further pick may rewrite the earlier ones.
+		if picks := records[0].Why().Picks(); len(picks) > 0 && slices.Equal(picks, old.Why().Picks()) {
+			f := newFile(&paths[i])
+			edited, stepOf[f] = append(edited, f), &steps[i]
+		}
+	}
+	if r.History == nil || len(edited) == 0 {
+		return nil
+	}
+	picked, _, err := r.History.Noted()
+	if err != nil {
+		return err
+	}
+	for i := range picked {
+		named := slices.DeleteFunc(slices.Clone(edited), func(f *file) bool { return !f.record.Why().HasPick(picked[i].ID) })
+		found, _, err := matchChanges(r.Upstream, &picked[i], named)
+		if err != nil {
+			return err
+		}
+		for f, change := range found {
+			if err := r.dropIfLost(f, change.seenFrom(f), stepOf[f]); err != nil && !threeway.IsUnreadable(err) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *recorder) dropIfLost(f *file, pick commitChange, step *Step) error {
+	change, err := pick.at(&r.Input, f.Name)
+	if err != nil {
+		return err
+	}
+	recorded, copied := r.Ours(f.Name, f.record.Ours).Old(), r.Ours(f.Name, f.Downstream)
+	before, err := change.StateIn(recorded)
+	if err != nil {
+		return err
+	}
+	now, err := change.StateIn(copied)
+	if err != nil || now == before || !now.LacksSome() || hasOwnLine(change, recorded, copied) {
+		return err
+	}
+	record := &step.Records[0]
+	record.Reasons = withoutPicks(record.Reasons, []commitChange{pick})
+	step.because(cause.NoLongerPicked{Commit: pick.commit.ID})
+	return r.refuseWithoutReason(f.Path, *record, false)
+}
+
+// hasOwnLine reports whether a copy has a line that may be a change in other words. Such a line is new to the earlier copy
+// and to the change. It stands where the change lies, or else rewords one of its lines. Without lines, any other content will do.
+func hasOwnLine(change threeway.Change, earlier, copied drift.Blob) bool {
+	texts, _ := object.Texts(change.Before, change.After, earlier, copied)
+	var splitter merge.Splitter
+	var lines []merge.Text
+	for _, text := range texts {
+		if split, err := splitter.Split(text); err == nil {
+			lines = append(lines, split)
+		}
+	}
+	if texts == nil || len(lines) < len(texts) {
+		return copied.Blob != earlier.Blob && copied.Blob != change.After.Blob
 	}
 	known := map[string]bool{"": true}
-	for _, text := range texts[:len(others)] {
+	for _, text := range texts[:3] {
 		for line := range bytes.Lines(text) {
 			known[string(bytes.TrimSpace(line))] = true
 		}
 	}
-	for line := range bytes.Lines(texts[len(others)]) {
-		if !known[string(bytes.TrimSpace(line))] {
+	before, after, ours := lines[0], lines[1], lines[3]
+	theirEdits := merge.Compare(before.IDs, after.IDs)
+	for _, edit := range merge.Compare(before.IDs, ours.IDs) {
+		for line := range bytes.Lines(ours.Bytes(edit.New)) {
+			standsFor := func(theirs merge.Edit) bool {
+				const near = 3
+				return max(theirs.Old.Start-edit.Old.End, edit.Old.Start-theirs.Old.End) <= near || rewordsOneOf(after.Bytes(theirs.New), line)
+			}
+			if !known[string(bytes.TrimSpace(line))] && slices.ContainsFunc(theirEdits, standsFor) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// rewordsOneOf reports whether a line has more than half of the words of one of some others.
+func rewordsOneOf(lines, line []byte) bool {
+	has := wordsOf(line)
+	for other := range bytes.Lines(lines) {
+		words := wordsOf(other)
+		lost := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(has, word) })
+		if len(words) > 1 && 2*len(lost) < len(words) {
 			return true
 		}
 	}

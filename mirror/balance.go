@@ -43,7 +43,7 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 			return err
 		}
 	}
-	return nil
+	return p.weighCommits(files, steps, choices)
 }
 
 // stops reports whether a kind of finding is the step's to answer for.

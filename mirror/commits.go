@@ -173,7 +173,7 @@ func (p *planner) assignCommits(files []*file) error {
 			return err
 		}
 	}
-	return p.assignBackports(files)
+	return nil
 }
 
 // seenFrom returns a picked rename as the deletion and the addition that its two rows record.
@@ -245,50 +245,6 @@ func (p *planner) comesIn(f *file, declined commitChange, isReached bool) (bool,
 		return inBase != evidence.Present, err
 	}
 	return inBase.LacksSome() && inNew == evidence.Present, err
-}
-
-// DeclinedButHeld returns an open step for each copy that has a declined commit which the pin is past, although its row
-// says nothing of that. A merge of our own branches does that, where one has declined the commit and the other has synced.
-func DeclinedButHeld(in *drift.Input, declined []Commit) (steps []Step, err error) {
-	for i := range declined {
-		c := &declined[i]
-		if !c.InPin {
-			continue
-		}
-		differences, err := object.DifferencesIn(c.Before, c.After, object.NewPlaces(in.Scope.Originals()).Overlap)
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range differences {
-			for _, name := range in.Scope.Places(d.Path) {
-				record := in.Baseline.Record(name)
-				if record.Reasons.Decide(c.ID) || !record.Ours.Exists() || !d.After.Exists() || d.Before.Blob == d.After.Blob {
-					continue
-				}
-				has, err := holds(in, name, commitChange{c, rename.End{File: d.Before}, rename.End{File: d.After}})
-				if err != nil && !threeway.IsUnreadable(err) {
-					return nil, err
-				}
-				if has {
-					steps = append(steps, Step{Path: name, Action: Leave, Open: true, Causes: []cause.Cause{cause.HoldsDeclined{Commit: c.ID}}})
-				}
-			}
-		}
-	}
-	return steps, nil
-}
-
-func holds(in *drift.Input, path string, c commitChange) (bool, error) {
-	copied, err := in.Downstream.BlobAt(path)
-	if err != nil {
-		return false, err
-	}
-	change, err := c.at(in, path)
-	if err != nil {
-		return false, err
-	}
-	state, err := change.StateIn(copied)
-	return state == evidence.Present, err
 }
 
 // incoming returns upstream's change since the file's merge base, without what we have picked from it or declined.

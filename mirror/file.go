@@ -23,6 +23,8 @@ type file struct {
 	picked   []commitChange // What our copy has ahead of its merge base, and upstream's new file has too. Oldest first.
 	declined []commitChange // What upstream's new file has, and our copy must not get. Oldest first.
 	change   *incoming      // Once it has been worked out.
+	// hasUnnamedPick says that our copy has a commit which upstream has undone, and which its row does not name.
+	hasUnnamedPick bool
 
 	departedTo string // Where upstream has moved the file, if that is outside the maps.
 	successor  *file  // What upstream has renamed it to, if our copy cannot follow.

@@ -84,18 +84,34 @@ func TestRecordVerifiesAPick(t *testing.T) {
 	})
 }
 
-func TestASyncTakesBackABackportThatUpstreamReverted(t *testing.T) {
+func TestASyncTakesBackARevertedChangeOnlyIfItCannotBeOurs(t *testing.T) {
 	eachLine(t, `
-		row                  | policy | upstream | ours      | later        | file
-		patch base/fix+patch | both   | fix2     | fix+patch | fix>fix2     | fix2+patch
-		patch base/fix+patch | both   | fix+fix2 | fix+patch | fix>fix+fix2 | fix+fix2+patch
-		patch base/patch     | both   | fix2     | patch     | fix>fix2     | fix2+patch
+		row                       | policy | upstream | ours      | later        | step  | file           | gate
+		unreviewed base/fix+patch | both   | fix2     | fix+patch | fix>fix2     | merge | fix2+patch     | green
+		patch base/fix+patch      | both   | fix2     | fix+patch | fix>fix2     | left! | fix+patch      | red
+		patch base/fix            | both   | base     | fix       | fix>base     | left! | fix            | red
+		mirror base               | both   | base     | fix       | fix>base     | left! | fix            | red
+		# Upstream has kept it, or we never had it.
+		patch base/fix+patch      | both   | fix+fix2 | fix+patch | fix>fix+fix2 | merge | fix+fix2+patch | green
+		patch base/patch          | both   | fix2     | patch     | fix>fix2     | merge | fix2+patch     | green
 	`, func(t *testing.T, l line) {
 		s := oneFile(l)
 		in, move := remembering(t, s.input(t), "fix"), s.move(t)
+		if record := in.Baseline.Record("lib/" + subject); record.Kind == baseline.Unreviewed {
+			record.Reasons = nil
+			in.Baseline, _ = in.Baseline.WithRecords(record)
+		}
 		move.History = history{ahead: []mirror.FileChange{fileChange(theCommit, "base>fix"), fileChange(laterCommit, l["later"])}}
 		plan, err := mirror.Sync(in, move, mirror.Choices{})
-		want(t, "file", carryOut(t, in, plan, err).file(subject), l["file"])
+		after := carryOut(t, in, plan, err)
+		want(t, "step", after.step(subject), l["step"])
+		want(t, "file", after.file(subject), l["file"])
+		want(t, "gate", after.gate(), l["gate"])
+
+		// The pin is now past the revert, so only the row can tell.
+		again, err := mirror.Sync(after.Input, mirror.Move{}, mirror.Choices{})
+		must(t, err)
+		want(t, "open steps of the next sync", len(again.Open()), len(plan.Open()))
 	})
 }
 

@@ -39,7 +39,7 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 		if err != nil {
 			return Plan{}, err
 		}
-		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID), isPick: true}, commit: c, why: cmp.Or(reason, c.Subject)}
+		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID), isPick: true, picking: c.ID}, commit: c, why: cmp.Or(reason, c.Subject)}
 		next, err = p.pick(paths)
 		if err != nil {
 			return Plan{}, err

@@ -22,6 +22,7 @@ type planner struct {
 	prepared Plan         // What Input already includes.
 	labels   merge.Labels // For conflict markers.
 	isPick   bool         // The merge bases stay.
+	picking  object.ID    // The commit that a pick carries.
 }
 
 // newPlanner compares, and lets the rows follow a map that has moved.
@@ -74,8 +75,7 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	var due []drift.Path
 	for i := range p.result.Paths {
 		path := &p.result.Paths[i]
-		isAsExpected := path.Finding == "" && path.Expected == path.Downstream
-		if !path.HasOriginal() || isAsExpected || isUnmappedNeed(path) {
+		if !path.HasOriginal() || isAsExpected(path) || isUnmappedNeed(path) {
 			continue
 		}
 		f := newFile(path)
@@ -98,7 +98,14 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	if err := p.assignCommits(files); err != nil {
 		return nil, err
 	}
+	if files, err = p.assignBackports(files); err != nil {
+		return nil, err
+	}
 	return files, p.classify(files, classify)
+}
+
+func isAsExpected(path *drift.Path) bool {
+	return path.Finding == "" && path.Expected == path.Downstream
 }
 
 // classify gives each file its state, unless it already waits for a person.
@@ -106,7 +113,7 @@ func (p *planner) classify(files []*file, classify func(*file) (state, error)) e
 	return parallel.Each(len(files), func(i int) error {
 		f := files[i]
 		switch hold := f.record.Hold(); {
-		case hold == "", hold == baseline.HoldReverted, f.isEqual():
+		case hold == "", hold == baseline.HoldReverted, f.isEqual() && !hasUndonePatch(f.from):
 		case hold == baseline.HoldNeeded:
 			f.ask(Conflict, cause.Held{Hold: hold, Path: f.from.Name}) // So that the choice of a directory reaches it.
 		default:
@@ -135,10 +142,6 @@ func (p *planner) steps(files []*file, decide func(*file) (Step, error)) ([]Step
 		if threeway.IsUnreadable(err) {
 			step, err = files[i].unreadable(err), nil
 		}
-		if f := files[i]; step.Open && step.Sides == nil && len(f.picked) > 0 && f.record.Base == f.Upstream {
-			// Once the pin is past a reverted pick, the two files no longer show that this one is behind.
-			step.setRecord(f.record.Held(baseline.HoldReverted))
-		}
 		steps[i] = step
 		return err
 	})
@@ -150,16 +153,14 @@ func (p *planner) steps(files []*file, decide func(*file) (Step, error)) ([]Step
 
 // plan moves the pin along with the rows, and says whether other terms come in.
 func (p *planner) plan(steps []Step, digest string, notes []string) (Plan, error) {
-	held, err := DeclinedButHeld(&p.Input, p.Declined)
+	steps, err := p.withHeldDeclined(steps)
 	if err != nil {
 		return Plan{}, err
 	}
-	for _, step := range held {
-		if !slices.ContainsFunc(steps, func(other Step) bool { return other.Path == step.Path }) {
-			steps = append(steps, step)
-		}
-	}
 	plan := p.prepared.then(NewPlan(p.Baseline, steps))
+	if err := p.endOverruledDeletions(&plan); err != nil {
+		return Plan{}, err
+	}
 	if plan.Baseline != nil || digest != p.Baseline.Transforms() || p.pinMustMove() {
 		plan.Baseline = p.Pin(cmp.Or(plan.Baseline, p.Baseline), digest)
 	}

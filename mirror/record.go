@@ -149,6 +149,9 @@ func (r *recorder) plan(result *drift.Result) (plan Plan, err error) {
 	if err := r.noteBackports(paths, steps); err != nil {
 		return plan, err
 	}
+	if err := r.dropLostPicks(paths, steps); err != nil {
+		return plan, err
+	}
 	patchSteps, err := stepsForPatches(r.Scope, steps)
 	if err != nil {
 		return plan, err
@@ -253,6 +256,8 @@ func (r *recorder) record(path *drift.Path) (Step, error) {
 		return r.passOver(path, cause.UnmergedInBulk)
 	case path.Due == drift.HiddenChange && !r.named[path.Name]:
 		return r.passOver(path, cause.HiddenByTransform)
+	case hasUndonePatch(path) && !r.named[path.Name]:
+		return r.release(path)
 	case path.Expected == path.Downstream:
 		return r.recordMirror(path)
 	case path.Record().Hold() != "" && path.HasOriginal():

@@ -97,9 +97,9 @@ func KnownDeclined(side *workspace.Side, wanted func(baseline.Declined) bool) (i
 }
 
 // DeclinedElsewhere returns the declined commits that are not among those which the side's commit has.
-// One that upstream has lost is an error, since nothing could keep its change out if that came again under another id.
+// One that upstream has lost is an error where the pin moves, since nothing could keep its change out if that came again under another id.
 func DeclinedElsewhere(side *workspace.Side, reached []mirror.Commit) ([]mirror.Commit, error) {
-	if !side.HasHistory() || side.Commit == side.Baseline.Pin() {
+	if !side.HasHistory() {
 		return nil, nil
 	}
 	var ids []object.ID
@@ -108,6 +108,9 @@ func DeclinedElsewhere(side *workspace.Side, reached []mirror.Commit) ([]mirror.
 			continue
 		}
 		_, err := side.Source.Commit(note.Commit)
+		if errors.Is(err, git.ErrNoRevision) && side.Commit == side.Baseline.Pin() {
+			continue
+		}
 		if errors.Is(err, git.ErrNoRevision) {
 			return nil, fmt.Errorf("upstream no longer has the declined commit %s, so nothing would keep its change out; "+
 				"decline the commit that has taken its place, if driftgate log shows one, and then run driftgate decline %[1]s --forget", object.Short(note.Commit))

@@ -167,6 +167,11 @@ type (
 	HasDeclined struct{ Commits []object.ID }
 	// HoldsDeclined is a copy that has got a declined commit in another way than by a person's choice.
 	HoldsDeclined struct{ Commit object.ID }
+	// BringsDeclined is a write that would bring a declined commit, or a part of it. Line is one that it adds, or "".
+	BringsDeclined struct {
+		Commit object.ID
+		Line   string
+	}
 	// LacksPick is a reason that calls a commit picked, which it is not.
 	LacksPick struct {
 		Commit    string
@@ -179,6 +184,13 @@ type (
 	}
 	// PickUndone is a picked commit that upstream has reverted, and that no merge can take out.
 	PickUndone struct{ Commit object.ID }
+	// TakenAndUndone is a commit that upstream has reverted, and whose change may be a patch of our own.
+	TakenAndUndone struct {
+		Commit      object.ID
+		InPatchFile bool
+	}
+	// NoLongerPicked is a picked commit that an edit has taken out.
+	NoLongerPicked struct{ Commit object.ID }
 )
 
 // Causes of renames.
@@ -299,6 +311,8 @@ func (Held) isCause()                {}
 func (WithoutDeclined) isCause()     {}
 func (HasDeclined) isCause()         {}
 func (BuildsOnDeclined) isCause()    {}
+func (TakenAndUndone) isCause()      {}
+func (NoLongerPicked) isCause()      {}
 func (PickUndone) isCause()          {}
 func (MovedOutOfMaps) isCause()      {}
 func (MovedOntoOmitted) isCause()    {}
@@ -327,5 +341,6 @@ func (Unbalanced) isCause()  {}
 func (OnOldBranch) isCause() {}
 func (Needed) isCause()      {}
 
-func (HoldsDeclined) isCause() {}
-func (LacksPick) isCause()     {}
+func (BringsDeclined) isCause() {}
+func (HoldsDeclined) isCause()  {}
+func (LacksPick) isCause()      {}

@@ -266,6 +266,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return "it has " + declined(c.Commits...), ""
 	case HoldsDeclined:
 		return "our copy has " + declined(c.Commit), "take its change out and run " + s.accept() + ` --reason "why"; or accept it with driftgate decline ` + object.Short(c.Commit) + " --forget"
+	case BringsDeclined:
+		return s.bringsDeclined(c)
 	case LacksPick:
 		if c.IsUnknown {
 			return "upstream has no commit " + c.Commit + " that changes it", "name the commit as driftgate log does, or word the reason in another way"
@@ -276,6 +278,10 @@ func (s Subject) words(cause Cause) (what, next string) {
 			return "later commits build on " + declined(c.Commit), s.resolve() + ` --reason "why it differs"`
 		}
 		return "later commits build on " + declined(c.Commit), s.chooseSide(s.Path)
+	case TakenAndUndone:
+		return s.takenAndUndone(c)
+	case NoLongerPicked:
+		return "it no longer has the picked " + object.Short(c.Commit), ""
 	case PickUndone:
 		return "upstream has undone the picked " + object.Short(c.Commit) + ", and our copy differs too much there to follow",
 			"undo it by hand, run " + s.accept() + ", commit and sync again; or " + s.chooseSide(s.Path)
@@ -376,6 +382,25 @@ func (s Subject) conflicts(c Conflicts) (what, next string) {
 		}[c.Doubt]
 	}
 	return what, s.resolve()
+}
+
+func (s Subject) bringsDeclined(c BringsDeclined) (what, next string) {
+	what = "it would get a change of " + declined(c.Commit)
+	if c.Line != "" {
+		what += ": " + quote.Line(c.Line)
+	}
+	if s.Pick != "" {
+		return what, "run driftgate sync --abort, then decline this commit too, or allow it with driftgate decline " + object.Short(c.Commit) + " --forget"
+	}
+	return what, "decline the commit that brings it too, and sync again; or " + s.chooseSide(s.Path)
+}
+
+func (s Subject) takenAndUndone(c TakenAndUndone) (what, next string) {
+	what = "upstream has undone " + object.Short(c.Commit) + ", and our copy has that change, as a backport or as a patch of our own"
+	if c.InPatchFile {
+		return what, "keep it, or take it out of the patch file and our copy; then " + s.accept()
+	}
+	return what, "keep it with " + s.accept() + ", or take it out first; or take upstream's file with " + s.theirs(s.Path)
 }
 
 func (s Subject) held(c Held) (what, next string) {

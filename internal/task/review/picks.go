@@ -211,16 +211,23 @@ func newlyHeldDeclined(side *workspace.Side, before *drift.Input) ([]mirror.Step
 	if before == nil || len(side.Baseline.Declined()) == 0 {
 		return nil, nil
 	}
-	sameDeclines := slices.Equal(side.Baseline.Declined(), before.Baseline.Declined())
-	if sameDeclines && side.Baseline.Pin() == before.Baseline.Pin() {
-		return nil, nil
-	}
-	_, declined, err := commits.Noted(side)
+	_, declined, err := commits.History(side).Noted()
 	if err != nil {
 		return nil, err
 	}
-	steps, err := mirror.DeclinedButHeld(&side.Input, declined)
-	return slices.DeleteFunc(steps, func(step mirror.Step) bool {
-		return sameDeclines && side.Baseline.Record(step.Path).Ours == before.Baseline.Record(step.Path).Ours
-	}), err
+	in := side.Pooled()
+	steps, err := mirror.DeclinedThatArrives(&in, before, declined)
+	if err != nil {
+		return nil, err
+	}
+	newlyDeclined := slices.DeleteFunc(declined, func(c mirror.Commit) bool {
+		return slices.ContainsFunc(before.Baseline.Declined(), func(note baseline.Declined) bool { return note.Commit == c.ID })
+	})
+	held, err := mirror.DeclinedButHeld(&in, newlyDeclined)
+	for _, step := range held {
+		if !slices.ContainsFunc(steps, func(other mirror.Step) bool { return other.Path == step.Path }) {
+			steps = append(steps, step)
+		}
+	}
+	return steps, err
 }
