@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
@@ -187,21 +186,15 @@ func passagesOf(commits [][]Declined) ([]passage, error) {
 	return slices.DeleteFunc(append(additions, deletions...), func(p passage) bool { return len(p.lines) == 0 }), nil
 }
 
-// keywords say nothing about whose line it is.
-var keywords = countLines(strings.Fields(`break case catch const continue default define else endif err error except false False
-	finally goto if import include int nil None null NULL nullptr return static true True try void`))
-
 // telling returns those of some lines that say enough and are not among the known ones, each once.
 func telling(lines []string, known map[string]int) (found []string) {
-	const shortest = 8
 	seen := map[string]bool{}
 	for _, line := range lines {
 		if known[line] > 0 || seen[line] {
 			continue
 		}
 		seen[line] = true
-		words := slices.DeleteFunc(wordsOf(line), func(word string) bool { return keywords[word] > 0 })
-		if len(strings.Join(words, "")) >= shortest {
+		if !isImport(line) && isDistinctive(wordsOf(line)) {
 			found = append(found, line)
 		}
 	}
