@@ -17,8 +17,8 @@ import (
 func (s *session) auditCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "audit",
-		Usage: "say which security advisories affect our copies, going by their content",
-		Description: "Without --osv it asks OSV's API, and sends it each upstream's address and commits.\nIt exits 1 if an advisory is affected or unclear.\n\n" +
+		Usage: "say which security advisories affect our copies, by version and by content",
+		Description: "Without --osv it asks OSV's API, and sends it each upstream's packages, address and commits.\nIt exits 1 if an advisory is affected or unclear.\n\n" +
 			examples("driftgate audit", "driftgate audit --osv all.zip --format openvex",
 				`driftgate audit --accept CVE-2022-37434 --until 2030-01-31 --reason "We never call inflateGetHeader."`),
 		Flags: slices.Concat(

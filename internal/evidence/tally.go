@@ -116,12 +116,15 @@ func (t Tally) Why() string {
 	}
 }
 
-// clause returns the example of the first state that has one.
+// clause returns the example of the first state that has one. A blank line is none.
 func (t Tally) clause(states ...lineState) string {
 	for _, s := range states {
-		if t.counts[s] > 0 {
+		if t.counts[s] > 0 && t.examples[s].weight > blank {
 			return t.examples[s].clause
 		}
+	}
+	if states[0] == linePresent {
+		return "has the same white space there"
 	}
 	return "has other white space there"
 }
@@ -192,9 +195,6 @@ func startOf(line []byte) string {
 // quoteLine makes a line short, and safe to print.
 func quoteLine(line string) string {
 	line = strings.Join(strings.Fields(line), " ")
-	if line == "" {
-		return "a blank line"
-	}
 	if runes := []rune(line); len(runes) > longestQuote {
 		line = string(runes[:longestQuote]) + "..."
 	}

@@ -63,9 +63,9 @@ func (c *Client) ByCommit(ctx context.Context, commit string, visitor Visitor) e
 	return c.ask(ctx, query{Commit: commit}, visitor)
 }
 
-// ByRepository visits the records about any version of the repository at a URL.
-func (c *Client) ByRepository(ctx context.Context, url string, visitor Visitor) error {
-	return c.ask(ctx, query{Package: &queryPackage{Name: url, Ecosystem: "GIT"}}, visitor)
+// ByPackage visits the records about any version of a package. In the ecosystem [Git], its name is a repository's URL.
+func (c *Client) ByPackage(ctx context.Context, p Package, visitor Visitor) error {
+	return c.ask(ctx, query{Package: &queryPackage{Name: p.Name, Ecosystem: p.Ecosystem}}, visitor)
 }
 
 func (c *Client) ask(ctx context.Context, q query, visitor Visitor) error {

@@ -69,7 +69,7 @@ func TestEveryPageIsReadThroughPassingFailures(t *testing.T) {
 
 func TestAnEmptyObjectIsAnAnswer(t *testing.T) {
 	var api mock
-	err := api.client(t, says(200, "{}")).ByRepository(t.Context(), "https://example.invalid/core", new(collected).visitor())
+	err := api.client(t, says(200, "{}")).ByPackage(t.Context(), Package{Git, "https://example.invalid/core"}, new(collected).visitor())
 	if want := `POST /v1/query {"package":{"name":"https://example.invalid/core","ecosystem":"GIT"}}`; err != nil || api.asked()[0] != want {
 		t.Errorf("asked %q, %v", api.asked(), err)
 	}

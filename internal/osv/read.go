@@ -57,9 +57,22 @@ type reader struct {
 	visitor    Visitor
 	records    int
 	firstFault error
+	faults     int // In the file that is being read.
+}
+
+// mostFaults ends the reading of a file that seems to hold something else than records.
+const mostFaults = 10
+
+// goesOn reports whether more of a file should be read, and says so if it should not.
+func (r *reader) goesOn(name string) bool {
+	if r.faults == mostFaults {
+		r.fault(quote.Path(name), fmt.Errorf("%d of its entries are no records, so the rest was not read", mostFaults))
+	}
+	return r.faults < mostFaults && r.ctx.Err() == nil
 }
 
 func (r *reader) fault(place string, cause error) {
+	r.faults++
 	err := fmt.Errorf("%s cannot be read as an OSV record: %w; mend it, or take it out of the database", place, cause)
 	if r.firstFault == nil {
 		r.firstFault = err
@@ -177,6 +190,7 @@ func at(name string, line int) string { return fmt.Sprintf("%s:%d", quote.Path(n
 
 // stream reads a file of one or more records.
 func (r *reader) stream(name string, open func() (io.ReadCloser, error)) {
+	r.faults = 0
 	file, err := open()
 	if err != nil {
 		r.fault(quote.Path(name), err)
@@ -205,7 +219,7 @@ func (r *reader) json(name string, in *meter, isList bool) {
 	if isList {
 		_, _ = decoder.Token() // The bracket has been seen.
 	}
-	for r.ctx.Err() == nil {
+	for r.goesOn(name) {
 		if isList && !decoder.More() {
 			if _, err := decoder.Token(); err != nil {
 				r.fault(at(name, in.mark(decoder.InputOffset())), errors.New("the list does not end"))
@@ -243,6 +257,9 @@ func (r *reader) document(place string, document []byte) {
 		return
 	}
 	for i, record := range answer.Records {
+		if !r.goesOn(place) {
+			return
+		}
 		r.record(fmt.Sprintf("%s (record %d)", place, i+1), record)
 	}
 	if answer.Next != "" {
@@ -253,7 +270,7 @@ func (r *reader) document(place string, document []byte) {
 // yaml reads documents that are each a record, or a list of them.
 func (r *reader) yaml(name string, in *meter) {
 	decoder := yaml.NewDecoder(in)
-	for r.ctx.Err() == nil {
+	for r.goesOn(name) {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return
@@ -266,7 +283,14 @@ func (r *reader) yaml(name string, in *meter) {
 		if len(nodes) == 1 && nodes[0].Kind == yaml.SequenceNode {
 			nodes = nodes[0].Content
 		}
+		if expandedSize(&document, map[*yaml.Node]int{}) > maxRecordBytes {
+			r.fault(at(name, document.Line), errTooLarge)
+			return
+		}
 		for _, node := range nodes {
+			if !r.goesOn(name) {
+				return
+			}
 			if converted, err := asJSON(node); err != nil {
 				r.fault(at(name, node.Line), err)
 			} else if string(converted) != "null" { // A stream may end with "---".
@@ -274,6 +298,28 @@ func (r *reader) yaml(name string, in *meter) {
 			}
 		}
 	}
+}
+
+// expandedSize is about the bytes that a node takes once its aliases are written out. It stops just past the limit.
+func expandedSize(node *yaml.Node, known map[*yaml.Node]int) int {
+	const tooLarge, punctuation = maxRecordBytes + 1, 3
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	if size, isKnown := known[node]; isKnown {
+		return size
+	}
+	if node.Anchor != "" {
+		known[node] = tooLarge // If it holds itself.
+	}
+	size := len(node.Value) + punctuation
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, known), tooLarge)
+	}
+	if node.Anchor != "" {
+		known[node] = size
+	}
+	return size
 }
 
 func asJSON(node *yaml.Node) ([]byte, error) {

@@ -132,7 +132,7 @@ func TestWhatIsNoRecordIsNamedWithItsLine(t *testing.T) {
 		{"x.json", "[" + recordJSON("A"), "x.json:2 cannot be read as an OSV record: the list does not end"},
 		{"x.json", "[" + recordJSON("A") + ",\n{\"summary\": \"\"}]", "x.json:3 cannot be read as an OSV record: it has no id"},
 		{"x.json", `{"id": "A", "affected": "all"}`, `unexpected token "all"`},
-		{"x.json", `{"id": "A", "modified": "2024-01-02 00:00:00Z"}`, `the time "2024-01-02 00:00:00Z" is not written like`},
+		{"x.json", `{"id": "A", "modified": "1/2/2024"}`, `the time "1/2/2024" is not written like`},
 		{"x.json", "null", "x.json:1 cannot"},
 		{"x.json", " \n", "it is empty"},
 		{"x.json", `{"vulns": [{"id": "A"}], "next_page_token": "more"}`, "one page of a longer answer"},

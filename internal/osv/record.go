@@ -1,17 +1,22 @@
 // Package osv reads security advisories in the OSV format: from files with
-// [Read], and from OSV's API with a [Client]. It judges nothing.
+// [Read], and from OSV's API with a [Client]. It knows when two names are one [Package],
+// and whether a version lies in a [Range]. It knows nothing of our copy.
 package osv
 
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ossf/osv-schema/bindings/go/osvschema"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -23,16 +28,20 @@ type Record struct {
 	Summary   string
 	Modified  time.Time
 	Withdrawn time.Time // Zero if it stands.
-	Ranges    []Range
-	Fixes     []Link // The commits that its FIX references point to.
-	// Homes are the repositories that it gives for its packages, as [RepositoryKey] spells them.
+	Severity  Severity
+	Ranges    []Range  // An entry without any has one with no events.
+	Fixes     []Link   // The commits that its FIX references point to.
+	Mentions  []Link   // Those that its other references point to.
+	Pages     []string // All its references, as [RepositoryKey] spells them.
+	// Homes are the repositories that it gives for its packages, in the same spelling.
 	Homes []string
 }
 
 // Range is a stretch of commits or of versions that is affected.
 type Range struct {
+	Package  Package
 	Git      bool   // The events are commit ids, and not versions.
-	Repo     string // As [RepositoryKey] spells it; "" if there is none.
+	Repo     string // As [RepositoryKey] spells it; "" if its entry names none.
 	Events   []Event
 	Versions []string // The affected versions, where the record lists them.
 	// OSS-Fuzz finds its events by bisection, and says so where that did not narrow down to one commit.
@@ -91,7 +100,12 @@ func (r *Record) Defect() string {
 // decode reads one record from JSON. Later versions of the schema may add fields.
 func decode(document []byte) (*Record, error) {
 	var v osvschema.Vulnerability
-	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(document, &v); err != nil {
+	lenient := protojson.UnmarshalOptions{DiscardUnknown: true}
+	err := lenient.Unmarshal(document, &v)
+	if err != nil {
+		err = lenient.Unmarshal(withStrictTimes(document), &v)
+	}
+	if err != nil {
 		// The library varies its spaces on purpose, and its position is within the record.
 		words := strings.Join(strings.Fields(err.Error()), " ")
 		if _, cause, found := strings.Cut(words, "): "); found {
@@ -100,12 +114,12 @@ func decode(document []byte) (*Record, error) {
 		if value, isTime := strings.CutPrefix(words, "invalid google.protobuf.Timestamp value "); isTime {
 			words = "the time " + value + " is not written like 2024-01-31T12:00:00Z"
 		}
-		return nil, errors.New(words)
+		return nil, errors.New(quote.Clip(words, 200))
 	}
 	if strings.TrimSpace(v.GetId()) == "" {
 		return nil, errors.New("it has no id")
 	}
-	record := &Record{ID: v.GetId(), Aliases: v.GetAliases(), Summary: summary(&v), Modified: v.GetModified().AsTime()}
+	record := &Record{ID: v.GetId(), Aliases: v.GetAliases(), Summary: summary(&v), Severity: severity(&v), Modified: v.GetModified().AsTime()}
 	if v.GetWithdrawn() != nil {
 		record.Withdrawn = v.GetWithdrawn().AsTime()
 	}
@@ -116,6 +130,26 @@ func decode(document []byte) (*Record, error) {
 		record.addReference(reference)
 	}
 	return record, nil
+}
+
+var timeField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`("(?:modified|published|withdrawn)"\s*:\s*")(\d{4}-[^"]*)"`)
+})
+
+// withStrictTimes rewrites dates as people type them in the one form that the schema allows. Without a zone they are in UTC.
+func withStrictTimes(document []byte) []byte {
+	return timeField().ReplaceAllFunc(document, func(field []byte) []byte {
+		parts := timeField().FindSubmatch(field)
+		typed := strings.NewReplacer("UTC", "Z", "T", " ").Replace(strings.ToUpper(string(parts[2])))
+		for _, clock := range []string{"", " 15:04", " 15:04:05"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", " Z07:00", " Z0700"} {
+				if moment, err := time.Parse("2006-1-2"+clock+zone, typed); err == nil {
+					return fmt.Appendf(nil, `%s%s"`, parts[1], moment.Format(time.RFC3339Nano))
+				}
+			}
+		}
+		return field
+	})
 }
 
 // summary falls back on the details, since records that were converted from CVEs have only those.
@@ -129,25 +163,40 @@ func summary(v *osvschema.Vulnerability) string {
 }
 
 func (r *Record) addAffected(affected *osvschema.Affected) {
-	switch pkg := affected.GetPackage(); {
-	case pkg.GetEcosystem() == "GIT", pkg.GetEcosystem() == "Go":
-		r.addHome(pkg.GetName())
-	case strings.HasPrefix(pkg.GetPurl(), "pkg:github/"):
-		name, _, _ := strings.Cut(strings.TrimPrefix(pkg.GetPurl(), "pkg:github/"), "@")
-		r.addHome("github.com/" + name)
+	named := affected.GetPackage()
+	entry := Range{Package: Package{named.GetEcosystem(), named.GetName()}, Versions: affected.GetVersions()}
+	byURL, _ := ParsePURL(named.GetPurl()) // It only stands in for a name.
+	if entry.Package.Name == "" {
+		entry.Package = byURL
+	}
+	for _, p := range []Package{entry.Package, byURL} {
+		if p.Ecosystem == Git || p.Ecosystem == Go {
+			r.addHome(p.Name)
+		}
+	}
+	if entry.Package.Ecosystem == Git {
+		entry.Repo = RepositoryKey(entry.Package.Name)
 	}
 	for _, span := range affected.GetRanges() {
-		isVersions := span.GetType() == osvschema.Range_SEMVER || span.GetType() == osvschema.Range_ECOSYSTEM
+		entry.Repo = cmp.Or(entry.Repo, RepositoryKey(span.GetRepo()))
+	}
+	for _, span := range affected.GetRanges() {
+		read := entry
 		// A type that is missing or misspelt must not hide the commits.
-		read := Range{Git: !isVersions, Repo: RepositoryKey(span.GetRepo()), Events: events(span), Versions: affected.GetVersions()}
-		read.addBisection(affected)
+		read.Git = span.GetType() != osvschema.Range_SEMVER && span.GetType() != osvschema.Range_ECOSYSTEM
+		read.Repo, read.Events = cmp.Or(RepositoryKey(span.GetRepo()), entry.Repo), events(span)
+		read.addBisection(affected.GetDatabaseSpecific().GetFields())
+		read.addBisection(affected.GetEcosystemSpecific().GetFields())
 		r.Ranges = append(r.Ranges, read)
+	}
+	saysSomething := entry.Package.Name != "" || len(entry.Versions) > 0
+	if len(affected.GetRanges()) == 0 && saysSomething {
+		r.Ranges = append(r.Ranges, entry)
 	}
 }
 
-func (r *Range) addBisection(affected *osvschema.Affected) {
-	notes := affected.GetDatabaseSpecific().GetFields()
-	r.StartIsVague = notes["introduced_range"] != nil
+func (r *Range) addBisection(notes map[string]*structpb.Value) {
+	r.StartIsVague = r.StartIsVague || notes["introduced_range"] != nil
 	flawed, mended, _ := strings.Cut(notes["fixed_range"].GetStringValue(), ":")
 	if isCommitID(flawed) && slices.Contains(r.Events, Event{Fixed, mended}) {
 		r.FixedBetween = [2]string{flawed, mended}
@@ -166,18 +215,20 @@ func events(span *osvschema.Range) (all []Event) {
 }
 
 func (r *Record) addReference(reference *osvschema.Reference) {
-	switch reference.GetType() {
-	case osvschema.Reference_PACKAGE:
-		r.addHome(reference.GetUrl())
-	case osvschema.Reference_FIX:
-		address, err := url.Parse(reference.GetUrl())
-		if err != nil {
-			return
-		}
-		if link, ok := commitLink(address); ok {
-			r.Fixes = append(r.Fixes, link)
-		}
+	address, err := url.Parse(reference.GetUrl())
+	if err != nil {
+		return
+	}
+	page, _, _ := strings.Cut(reference.GetUrl(), "#")
+	r.Pages = append(r.Pages, RepositoryKey(page))
+	switch link, isCommit := commitLink(address); {
+	case reference.GetType() == osvschema.Reference_PACKAGE:
+		r.addHome(page)
+	case !isCommit, reference.GetType() == osvschema.Reference_INTRODUCED:
+	case reference.GetType() == osvschema.Reference_FIX:
+		r.Fixes = append(r.Fixes, link)
 	default:
+		r.Mentions = append(r.Mentions, link)
 	}
 }
 

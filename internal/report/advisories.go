@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/report/sbom"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -50,7 +51,36 @@ func (r *AuditRun) tally() string {
 	for _, state := range audit.States() {
 		counts[state] = r.Count(state)
 	}
-	return cmp.Or(strings.Join(counted(audit.States(), counts), ", "), "no advisory") + ", from " + quote.Count(r.Records, "record")
+	text := cmp.Or(strings.Join(counted(audit.States(), counts), ", "), "no advisory") + ", from " + quote.Count(r.Records, "record")
+	if n := r.Uncovered(); n > 0 {
+		text += fmt.Sprintf("; no record was found for %d of %s", n, quote.Count(len(r.Upstreams), "upstream"))
+	}
+	return text
+}
+
+// upgradeStep is zero if no release mends anything.
+func (r *AuditRun) upgradeStep(u *audit.Upstream) Step {
+	if u.Upgrade.Mends == 0 {
+		return Step{}
+	}
+	failing, mended := 0, "all that fail"
+	for i := range u.Advisories {
+		if u.Advisories[i].State.Fails() {
+			failing++
+		}
+	}
+	if u.Upgrade.Mends < failing {
+		mended = fmt.Sprintf("%d of the %d that fail", u.Upgrade.Mends, failing)
+	}
+	return Step{fmt.Sprintf("The lowest release that mends %s is %s", mended, quote.LogPath(u.Upgrade.Version)), r.UpgradeCommand(u)}
+}
+
+// rated is a heading with the severity, if the record gives one.
+func rated(a *audit.Advisory) string {
+	if a.Severity == 0 {
+		return heading(a)
+	}
+	return heading(a) + " [" + a.Severity.String() + "]"
 }
 
 // nextStep is the first thing to do about an advisory that fails.
@@ -103,7 +133,7 @@ func (p *Printer) auditVerdict(run *AuditRun) {
 
 // aboutUpstream ends the line that names an upstream.
 func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
-	text := "no advisory names its repository or its commits"
+	text := "no advisory names its package, its repository or its commits"
 	if n := len(u.Advisories); n == 1 {
 		text = "1 advisory"
 	} else if n > 1 {
@@ -113,7 +143,10 @@ func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
 		text += fmt.Sprintf(", beside %d withdrawn", u.Withdrawn)
 	}
 	if somePassedOver := r.Records > len(u.Advisories)+u.Withdrawn; u.IsNameless && somePassedOver {
-		text += ". Its url is a path, so a record that gives only versions goes unseen; put the address in url, and pass the path as --upstream"
+		text += ". Its url is a path, so a record that gives only versions goes unseen; set package, or put the address in url, and pass the path as --upstream"
+	}
+	if u.IsPrivate {
+		text += ". Its url has a login, so OSV was asked only about its commits; set package to ask by name"
 	}
 	return text
 }
@@ -129,6 +162,9 @@ func (p *Printer) advisories(run *AuditRun, u *audit.Upstream) {
 			}
 		}
 	}
+	if step := run.upgradeStep(u); step.Command != "" {
+		p.indented("  ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
+	}
 	p.line()
 }
 
@@ -137,7 +173,7 @@ func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, 
 		p.indented("  ", state, unpainted(heading(a)+"  "), paint(dim, a.Evidence))
 		return
 	}
-	p.indented("  ", state, paint(bold, heading(a)), unpainted(strings.TrimRight("  "+a.Summary, " ")))
+	p.indented("  ", state, paint(bold, rated(a)), unpainted(strings.TrimRight("  "+a.Summary, " ")))
 	p.indented("    ", unpainted("Why: "+a.Evidence))
 	if len(a.Paths) > 0 {
 		p.indented("    ", unpainted("In: "+quote.List(a.Paths)))
@@ -182,10 +218,24 @@ func auditProblems(run *AuditRun) (found []problem) {
 			}
 			found = append(found, problem{upstream: u.Name, rule: quote.LogPath(a.ID), severity: drift.Error, path: cmp.Or(cmp.Or(a.Paths...), drift.ConfigFile),
 				message: quote.LogLine(fmt.Sprintf("%s in %s is %s: %s", heading(a), u.Name, a.State, a.Evidence)),
-				title:   "A security advisory about a copy", step: run.nextStep(u, a)})
+				title:   "A security advisory about a copy", step: run.nextStep(u, a), advisory: a})
 		}
 	}
 	return found
+}
+
+// advisoryRule has what GitHub needs to show a security alert.
+func advisoryRule(p *problem) sarifRule {
+	a := p.advisory
+	title := quote.LogLine(cmp.Or(a.Summary, p.title))
+	help := "Run driftgate audit to see why our copy fails, and the command that gets the fix. If the flaw cannot be reached, accept it with --accept and a reason."
+	rule := sarifRule{ID: p.rule, ShortDescription: sarifMessage{Text: quote.Clip(p.rule+": "+title, longestText)},
+		FullDescription: &sarifMessage{Text: quote.Clip(rated(a)+": "+title, longestText)}, Help: &sarifMessage{Text: help},
+		HelpURI: sbom.AdvisoryURL(a.ID), Properties: &sarifProperties{Tags: []string{"security"}}}
+	if a.Severity > 0 {
+		rule.Properties.Severity = fmt.Sprintf("%.1f", float64(a.Severity))
+	}
+	return rule
 }
 
 func writeAuditSARIF(out io.Writer, run *AuditRun) error {

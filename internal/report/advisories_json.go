@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -29,6 +31,14 @@ type jsonAudited struct {
 	Error      *string        `json:"error"`
 	Withdrawn  int            `json:"withdrawn"`
 	Advisories []jsonAdvisory `json:"advisories"`
+	Packages   []string       `json:"packages"`
+	Upgrade    *jsonUpgrade   `json:"upgrade"`
+}
+
+type jsonUpgrade struct {
+	Version string `json:"version"`
+	Mends   int    `json:"mends"`
+	Command string `json:"command"`
 }
 
 type jsonAdvisory struct {
@@ -41,6 +51,7 @@ type jsonAdvisory struct {
 	Command  *string     `json:"command"`
 	Reason   *string     `json:"reason"`
 	Until    *string     `json:"until"`
+	Severity *string     `json:"severity"`
 }
 
 func textOrNull(text string) *string {
@@ -66,9 +77,14 @@ func auditedUpstreams(run *AuditRun) []jsonAudited {
 		if !u.Pin.IsZero() {
 			audited.Pin = new(u.Pin.String())
 		}
+		audited.Packages = each(u.Packages, func(p osv.Package) string { return cmp.Or(p.PURL(""), p.Name) })
+		if u.Upgrade.Mends > 0 {
+			audited.Upgrade = &jsonUpgrade{u.Upgrade.Version, u.Upgrade.Mends, run.UpgradeCommand(&u)}
+		}
 		audited.Advisories = each(u.Advisories, func(a audit.Advisory) jsonAdvisory {
 			return jsonAdvisory{ID: a.ID, Aliases: append([]string{}, a.Aliases...), Summary: a.Summary, State: a.State, Evidence: a.Evidence,
-				Paths: each(a.Paths, quote.Exact), Command: textOrNull(run.FixCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until)}
+				Paths: each(a.Paths, quote.Exact), Command: textOrNull(run.FixCommand(&u, &a)), Reason: textOrNull(a.Reason), Until: textOrNull(a.Until),
+				Severity: textOrNull(a.Severity.String())}
 		})
 		return audited
 	})

@@ -34,7 +34,7 @@ func advisorySections(run *AuditRun, u *audit.Upstream) []section {
 		return slices.DeleteFunc(slices.Clone(u.Advisories), func(a audit.Advisory) bool { return a.State != state })
 	}
 	item := func(a audit.Advisory) string {
-		text := span(quote.Clip(heading(&a), longestText)) + ": "
+		text := span(quote.Clip(rated(&a), longestText)) + ": "
 		if a.Summary != "" && a.State.Fails() {
 			text += prose(a.Summary) + " — "
 		}
@@ -44,8 +44,12 @@ func advisorySections(run *AuditRun, u *audit.Upstream) []section {
 		}
 		return text
 	}
+	top := fmt.Sprintf("### %s\n\nAt %s: %s.\n\n", pathSpan(u.Name), span(object.Short(u.Pin)), run.aboutUpstream(u))
+	if step := run.upgradeStep(u); step.Command != "" {
+		top += prose(step.Purpose) + ": " + span(quote.Clip(step.Command, longestText)) + "\n\n"
+	}
 	return []section{
-		{entries: []entry{{text: fmt.Sprintf("### %s\n\nAt %s: %s.\n\n", pathSpan(u.Name), span(object.Short(u.Pin)), run.aboutUpstream(u))}}},
+		{entries: []entry{{text: top}}},
 		listed("❌ Affected", with(audit.Affected), item),
 		listed("❌ Unclear", with(audit.Unclear), item),
 		listed("Accepted", with(audit.Accepted), item),

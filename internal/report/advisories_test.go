@@ -17,9 +17,10 @@ import (
 // audited returns a run with an advisory of each state, whose texts come from a function.
 func audited(text func() string) *AuditRun {
 	pin, _ := object.ParseID(strings.Repeat("ab", 20))
-	u := audit.Upstream{Name: "core", URL: "https://me:secret@github.com/o/core.git", Pin: pin}
+	u := audit.Upstream{Name: "core", URL: "https://me:secret@github.com/o/core.git", Pin: pin, Files: "f11e5",
+		Upgrade: audit.Upgrade{Version: text(), Ref: text(), Mends: 1}}
 	for _, state := range audit.States() {
-		a := audit.Advisory{ID: text(), Aliases: []string{text()}, Summary: text(),
+		a := audit.Advisory{ID: text(), Aliases: []string{text()}, Summary: text(), Severity: 9.8,
 			Finding: audit.Finding{State: state, Evidence: text(), Paths: []string{text()}}}
 		switch state {
 		case audit.Affected:
@@ -76,8 +77,28 @@ func TestOpenVEXIsValidAndClaimsNoMoreThanTheContent(t *testing.T) {
 	for _, statement := range document.Statements {
 		must(t, statement.Validate())
 		statuses = append(statuses, string(statement.Status))
-		says(t, statement.Products[0].ID, "pkg:github/o/core@abab")
+		says(t, statement.Products[0].ID, "pkg:generic/vendored/core@f11e5")
+		says(t, statement.Products[0].Subcomponents[0].ID, "pkg:github/o/core@abab")
 	}
 	says(t, strings.Join(statuses, " "), "affected under_investigation affected fixed not_affected")
 	says(t, document.ID+" "+document.Context, "https://openvex.dev/docs/public/vex-", "https://openvex.dev/ns/v0.2.0")
+}
+
+func TestOpenVEXHasAStatementWhenThereIsNothingToSay(t *testing.T) {
+	run := audited(func() string { return "text" })
+	run.Upstreams[0].Advisories = nil
+	var document vex.VEX
+	must(t, json.Unmarshal([]byte(renderedAudit(t, "openvex", run)), &document))
+	if len(document.Statements) != 1 {
+		t.Fatalf("the statements are %v", document.Statements)
+	}
+	must(t, document.Statements[0].Validate())
+	says(t, renderedAudit(t, "text", run), "no record was found for 1 of 1 upstream")
+}
+
+func TestSeverityAndTheUpgradeAreShown(t *testing.T) {
+	run := audited(func() string { return "text" })
+	says(t, renderedAudit(t, "text", run), "[critical]", "mends 1 of the 2 that fail is text: driftgate sync --ref text")
+	says(t, renderedAudit(t, "json", run), `"severity":"critical"`, `"upgrade":{"version":"text"`)
+	says(t, renderedAudit(t, "sarif", run), `"fullDescription"`, `"help"`, `"security-severity":"9.8"`)
 }

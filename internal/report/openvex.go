@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/url"
+	"slices"
 	"time"
 
 	"github.com/openvex/go-vex/pkg/vex"
@@ -32,6 +34,9 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 			document.Statements = append(document.Statements, vexStatement(run, u, &u.Advisories[j]))
 		}
 	}
+	if len(document.Statements) == 0 {
+		document.Statements = append(document.Statements, nothingToSay(run))
+	}
 	unnamed, err := json.Marshal(&document)
 	if err != nil {
 		return err
@@ -45,11 +50,34 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 	return err
 }
 
+// nothingToSay is there because the schema wants a statement. Its name matches no finding of any scanner.
+func nothingToSay(run *AuditRun) vex.Statement {
+	return vex.Statement{
+		Vulnerability: vex.Vulnerability{Name: "NONE"}, Status: vex.StatusNotAffected,
+		Products:        each(run.Upstreams, func(u audit.Upstream) vex.Product { return vexProduct(&u) }),
+		ImpactStatement: "No advisory about these copies was found in " + quote.Count(run.Records, "record") + ".",
+	}
+}
+
+// vexProduct is our copy, named by its files. What it was copied from is only a part of it, since a backport says nothing of others' copies.
+func vexProduct(u *audit.Upstream) vex.Product {
+	origins := []string{sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}
+	for _, p := range u.Packages {
+		if purl := p.PURL(u.Version); purl != "" && u.Version != "" {
+			origins = append(origins, purl)
+		}
+	}
+	return vex.Product{
+		Component:     vex.Component{ID: "pkg:generic/vendored/" + url.PathEscape(u.Name) + "@" + u.Files},
+		Subcomponents: each(origins, func(id string) vex.Subcomponent { return vex.Subcomponent{Component: vex.Component{ID: id}} }),
+	}
+}
+
 func vexStatement(run *AuditRun, u *audit.Upstream, a *audit.Advisory) vex.Statement {
 	name := func(id string) vex.VulnerabilityID { return vex.VulnerabilityID(id) }
 	statement := vex.Statement{
-		Vulnerability: vex.Vulnerability{Name: name(a.ID), Description: a.Summary, Aliases: each(a.Aliases, name)},
-		Products:      []vex.Product{{Component: vex.Component{ID: sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}}},
+		Vulnerability: vex.Vulnerability{Name: name(a.ID), Description: a.Summary, Aliases: each(slices.Compact(slices.Sorted(slices.Values(a.Aliases))), name)},
+		Products:      []vex.Product{vexProduct(u)},
 		StatusNotes:   a.Evidence,
 	}
 	// A person's reason may be that the flaw is harmless, or that the risk is taken. Only the first would be not_affected, and we cannot tell.

@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -28,6 +29,7 @@ type problem struct {
 	message  string // One inert line.
 	title    string // Says what the rule means. It holds nobody else's text.
 	step     Step
+	advisory *audit.Advisory // Nil unless it is one.
 }
 
 // problems lists all that is wrong, errors first. A run with no verdict has an error, so that it cannot look clean.
@@ -45,8 +47,8 @@ func problems(run *Run) (errors []problem) {
 					step: Step{"See every control", "driftgate self-test"}})
 			}
 		}
-		if audit := run.Audits[u.Name]; audit != nil {
-			for _, weakening := range audit.Weakenings {
+		if reviewed := run.Audits[u.Name]; reviewed != nil {
+			for _, weakening := range reviewed.Weakenings {
 				warnings = append(warnings, problem{upstream: u.Name, rule: ruleWeakened, severity: drift.Warning, path: drift.ConfigFile,
 					message: quote.LogLine(weakening), title: "The change weakens the gate"})
 			}

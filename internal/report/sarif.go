@@ -31,8 +31,17 @@ type sarifDriver struct {
 }
 
 type sarifRule struct {
-	ID               string       `json:"id"`
-	ShortDescription sarifMessage `json:"shortDescription"`
+	ID               string           `json:"id"`
+	ShortDescription sarifMessage     `json:"shortDescription"`
+	FullDescription  *sarifMessage    `json:"fullDescription,omitempty"`
+	Help             *sarifMessage    `json:"help,omitempty"`
+	HelpURI          string           `json:"helpUri,omitempty"`
+	Properties       *sarifProperties `json:"properties,omitempty"`
+}
+
+type sarifProperties struct {
+	Tags     []string `json:"tags"`
+	Severity string   `json:"security-severity,omitempty"`
 }
 
 type sarifInvocation struct {
@@ -81,7 +90,11 @@ func writeProblemsAsSARIF(out io.Writer, found []problem, version string) error 
 	invocation := sarifInvocation{Successful: true}
 	results := each(found, func(p problem) sarifResult {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.rule }) {
-			driver.Rules = append(driver.Rules, sarifRule{p.rule, sarifMessage{Text: p.title}})
+			rule := sarifRule{ID: p.rule, ShortDescription: sarifMessage{Text: p.title}}
+			if p.advisory != nil {
+				rule = advisoryRule(&p)
+			}
+			driver.Rules = append(driver.Rules, rule)
 		}
 		message := sarifMessage{text.Replace(p.advised()), markdown.Replace(span(p.message))}
 		if p.step.Command != "" {

@@ -1,6 +1,7 @@
 package sbom
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
 // publicURL returns an upstream's address with no login and no query, which may
@@ -46,6 +50,18 @@ func packageURL(name, commit string, origin *url.URL) string {
 		location = "git+" + location
 	}
 	return generic + "?vcs_url=" + url.QueryEscape(location+"@"+commit)
+}
+
+// namePackage gives a release the purl of its registry, which is what other scanners match. They can do nothing with a commit there.
+func namePackage(c *cdx.Component, copies *task.Judged) error {
+	if c.Version == copies.Commit || !osv.OrderOf("").Reads(c.Version) {
+		return nil
+	}
+	packages, err := audit.Packages(copies.Side.Scope, copies.Side.Upstream, copies.Compared.Paths)
+	if len(packages) > 0 {
+		c.PackageURL = cmp.Or(packages[0].PURL(strings.TrimPrefix(c.Version, "v")), c.PackageURL)
+	}
+	return err
 }
 
 // describeArchive names a release by its version and its hash, in place of a commit.

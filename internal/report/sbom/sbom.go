@@ -94,7 +94,10 @@ func component(copies *task.Judged, location string) (c cdx.Component, err error
 	case side.Archive.Version != "":
 		describeArchive(&c, side.Archive, publicURL(source.Location(location, side.Archive)))
 	default:
-		c.Version = cmp.Or(side.Releases.Of(side.Commit).Version, c.Version) // The purl and the pedigree have the commit.
+		c.Version = cmp.Or(side.Releases.Of(side.Commit).Version, c.Version) // The pedigree has the commit.
+	}
+	if err := namePackage(&c, copies); err != nil {
+		return c, err
 	}
 	if copies.Side.Scope.Digest() != "" {
 		c.Pedigree.Notes = "The transforms in " + drift.ConfigFile + " rewrite upstream's files. The patches apply after them."

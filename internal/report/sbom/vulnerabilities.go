@@ -2,6 +2,8 @@ package sbom
 
 import (
 	"cmp"
+	"net/url"
+	"strings"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
@@ -22,21 +24,39 @@ func vulnerabilities(audited *audit.Report) *[]cdx.Vulnerability {
 
 func vulnerability(u *audit.Upstream, a *audit.Advisory, command string) cdx.Vulnerability {
 	v := cdx.Vulnerability{
-		BOMRef: "advisory:" + u.Name + ":" + a.ID, ID: a.ID, Description: a.Summary, Analysis: analysis(a),
+		BOMRef: "advisory:" + u.Name + ":" + a.ID, ID: a.ID, Description: a.Summary, Analysis: analysis(a), Source: sourceOf(a.ID),
 		Affects:    &[]cdx.Affects{{Ref: reference(u.Name)}},
 		Properties: &[]cdx.Property{{Name: "driftgate:state", Value: string(a.State)}},
 	}
 	if command != "" {
 		v.Recommendation = "Run " + command
 	}
+	if a.Severity > 0 {
+		v.Ratings = &[]cdx.VulnerabilityRating{{Severity: cdx.Severity(a.Severity.String())}}
+	}
 	var aliases []cdx.VulnerabilityReference
 	for _, alias := range a.Aliases {
-		aliases = append(aliases, cdx.VulnerabilityReference{ID: alias, Source: &cdx.Source{Name: "OSV"}})
+		aliases = append(aliases, cdx.VulnerabilityReference{ID: alias, Source: sourceOf(alias)})
 	}
 	if len(aliases) > 0 {
 		v.References = &aliases
 	}
 	return v
+}
+
+// AdvisoryURL returns an advisory's page.
+func AdvisoryURL(id string) string { return "https://osv.dev/vulnerability/" + url.PathEscape(id) }
+
+// sourceOf uses Dependency-Track's names, since that looks a vulnerability up by its source and its id.
+func sourceOf(id string) *cdx.Source {
+	name := "OSV"
+	switch {
+	case strings.HasPrefix(id, "CVE-"):
+		name = "NVD"
+	case strings.HasPrefix(id, "GHSA-"):
+		name = "GITHUB"
+	}
+	return &cdx.Source{Name: name, URL: AdvisoryURL(id)}
 }
 
 // analysis keeps the state of an accepted advisory: a person's reason does not say that the flaw is gone.

@@ -35,6 +35,9 @@ func TestAnAuditBecomesVulnerabilities(t *testing.T) {
 	must(t, json.Unmarshal([]byte(document.String()), &bom))
 	var states []string
 	for _, v := range *bom.Vulnerabilities {
+		if alias := (*v.References)[0]; v.Source.Name != "OSV" || alias.Source.Name != "NVD" {
+			t.Errorf("%s is from %v, and its alias from %v", v.ID, v.Source, alias.Source)
+		}
 		if states = append(states, string(v.Analysis.State)); (*v.Affects)[0].Ref != (*bom.Components)[0].BOMRef {
 			t.Errorf("%s affects %v", v.ID, v.Affects)
 		}

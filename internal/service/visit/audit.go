@@ -18,8 +18,6 @@ import (
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-var errNoCommits = errors.New("an audit finds fixes by their commits, and this upstream comes as an archive, which has none; follow its repository to have it audited")
-
 // auditMain audits one upstream of the default branch. Its error is the operator's to mend: the source has failed.
 func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last board.Audit) (board.Audit, error) {
 	switch {
@@ -29,8 +27,6 @@ func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last boa
 		return failedAudit(d, judged.Err), nil
 	case judged.Side.Scope.SameRepository:
 		return board.Audit{Verdict: board.Skipped}, nil // No advisory is about our own code.
-	case !judged.Side.HasHistory():
-		return failedAudit(d, errNoCommits), nil
 	}
 	edition, err := d.site.Advisories.edition(ctx, d)
 	if err != nil {

@@ -58,7 +58,7 @@ func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Option
 		u := &result.Upstreams[i]
 		u.Advisories = slices.DeleteFunc(u.Advisories, func(a Advisory) bool { return !a.State.Fails() && a.State != Accepted })
 		if len(u.Advisories) > 0 {
-			files = append(files, task.BaselineFile(s.Side, &mirror.Plan{Baseline: s.withAccepted(u.Advisories, acceptance)})...)
+			files = append(files, task.BaselineFile(s.configured, &mirror.Plan{Baseline: s.withAccepted(u.Advisories, acceptance)})...)
 		}
 	}
 	return result, checkout.Write(files...)
@@ -84,7 +84,7 @@ func (s *audited) withAccepted(advisories []Advisory, acceptance Acceptance) *ba
 		a.Unaccepted = cmp.Or(a.Unaccepted, a.State)
 		a.State, a.Reason, a.Until = Accepted, acceptance.Reason, acceptance.Until
 	}
-	return s.Baseline.WithAccepted(notes)
+	return s.configured.Baseline.WithAccepted(notes)
 }
 
 // fingerprint identifies the contents of some of our files. If it is not known which are concerned, all are.
@@ -99,6 +99,13 @@ func (s *audited) fingerprint(paths []string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }
 
+func (s *audited) isUnchanged(note baseline.Accepted, f *Finding) bool {
+	if f.otherPaths != nil && note.Files == s.fingerprint(*f.otherPaths) {
+		return true
+	}
+	return note.Files == s.fingerprint(f.Paths)
+}
+
 // applyAcceptance lets the baseline's note stand for a failing state, or says why it no longer does.
 func (s *audited) applyAcceptance(a *Advisory) {
 	if !a.State.Fails() {
@@ -110,7 +117,7 @@ func (s *audited) applyAcceptance(a *Advisory) {
 		case note.Advisory != a.ID:
 		case note.Until != "" && note.Until < s.Today:
 			lapse = "; its acceptance ran out after " + note.Until
-		case note.Files != s.fingerprint(a.Paths):
+		case !s.isUnchanged(note, &a.Finding):
 			lapse = "; its acceptance has ended, because the files concerned have changed"
 		default:
 			a.Evidence = fmt.Sprintf("%s (otherwise %s: %s)", note.Reason, a.State, a.Evidence)

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
@@ -19,14 +20,16 @@ func (s *audited) answerAll(questions []question) (Finding, error) {
 			return Finding{}, err
 		}
 	}
-	gravest := slices.MinFunc(findings, gravestFirst)
-	if !gravest.State.Fails() {
-		return gravest, nil
+	return gravest(findings), nil
+}
+
+func gravest(findings []Finding) Finding {
+	found := slices.MinFunc(findings, gravestFirst)
+	if found.State.Fails() {
+		// An acceptance must end with a change to the files of any finding that fails.
+		found.Paths = pathsOfAll(only(findings, func(f Finding) bool { return f.State.Fails() }))
 	}
-	// An acceptance must end with a change to the files of any range that fails.
-	failing := slices.DeleteFunc(findings, func(f Finding) bool { return !f.State.Fails() })
-	gravest.Paths = pathsOfAll(failing)
-	return gravest, nil
+	return found
 }
 
 // pathsOfAll returns none if the files of some finding are not known.
@@ -78,7 +81,12 @@ func (s *audited) bestRemedy(q *question) (Finding, error) {
 		}
 	}
 	// Of equally grave ones, the best advice is the one that stays on the tracked branch.
-	leavesBranch := func(f Finding) int { return len(f.Fix.Ref) }
+	leavesBranch := func(f Finding) int {
+		if !f.Fix.Sync && len(f.Fix.Pick) == 0 {
+			return math.MaxInt32
+		}
+		return len(f.Fix.Ref)
+	}
 	best := slices.MinFunc(findings, func(a, b Finding) int { return cmp.Or(gravestFirst(a, b), leavesBranch(a)-leavesBranch(b)) })
 	switch {
 	case best.State != NotAffected:
@@ -226,6 +234,14 @@ func (r *Report) FixCommand(u *Upstream, a *Advisory) string {
 	return ""
 }
 
+// UpgradeCommand returns the command that goes to an upstream's Upgrade, or "".
+func (r *Report) UpgradeCommand(u *Upstream) string {
+	if u.Upgrade.Ref == "" {
+		return ""
+	}
+	return "driftgate sync --ref " + quote.LogArgument(u.Upgrade.Ref) + r.NameFlag(u)
+}
+
 // NameFlag returns what a command needs after it to be about one upstream.
 func (r *Report) NameFlag(u *Upstream) string {
 	if !r.several {
@@ -234,30 +250,41 @@ func (r *Report) NameFlag(u *Upstream) string {
 	return " --name " + quote.LogArgument(u.Name)
 }
 
-// picking fixes a copy with the commits that it lacks. A merge cannot be picked, so that takes a sync.
+// picking fixes a copy with the commits that it lacks. A merge cannot be picked, and nothing can for an archive, so that takes a sync.
 func (s *audited) picking(lacking []object.ID) Fix {
-	if slices.ContainsFunc(lacking, func(id object.ID) bool { return len(s.entry(id).Parents) > 1 }) {
+	if slices.ContainsFunc(lacking, func(id object.ID) bool { return s.entry(id).IsMerge() || s.Scope.Archive != "" }) {
 		return s.syncingTo(lacking[len(lacking)-1])
 	}
 	return Fix{Pick: lacking}
 }
 
-// syncingTo fixes a copy by moving the pin past a commit. That brings nothing back which the pin already has.
+// syncingTo fixes a copy by moving the pin past a commit. That brings nothing back which the pin already has, and never goes to an older branch.
 func (s *audited) syncingTo(commit object.ID) Fix {
 	switch {
 	case s.contains(s.pin, commit):
 		return Fix{}
 	case s.contains(s.Commit, commit):
 		return Fix{Sync: true}
+	case !s.contains(commit, s.pin) && !s.isHigherRelease(commit), s.Scope.Archive != "" && len(s.tagsOf[commit]) == 0:
+		return Fix{}
 	case len(s.tagsOf[commit]) > 0:
 		return Fix{Sync: true, Ref: s.tagsOf[commit][0]}
 	}
 	return Fix{Sync: true, Ref: commit.String()}
 }
 
+func (s *audited) isHigherRelease(commit object.ID) bool {
+	for _, v := range s.series {
+		if len(v.ours) > 0 && slices.ContainsFunc(v.releases[v.highest()+1:], func(r release) bool { return r.commit == commit }) {
+			return true
+		}
+	}
+	return false
+}
+
 // wouldGain reports whether picking a fix could bring our files any of it. It cannot reach code that upstream has moved, or get past a transform.
 func (c *ourCopy) wouldGain(fix object.ID) bool {
 	has := c.has(fix)
-	getsThrough := func(path string) bool { return !c.undone[edit{fix, path}] }
+	getsThrough := func(path string) bool { return c.undone[edit{fix, path}] == "" }
 	return has.state != changes.Carried && slices.ContainsFunc(has.paths, getsThrough)
 }

@@ -402,6 +402,8 @@ func TestWhatTheRecordSaysOfTheFix(t *testing.T) {
 			s.advise("versions", always, "fixed=1.1.0")
 			s.is(Affected, "core-1_1_0")
 			s.advise("versions", always, "fixed=9.9.9")
+			s.is(Affected, "9.9.9", "[]")
+			s.advise("versions", always, "fixed=soon")
 			s.is(Unclear)
 		},
 	} {

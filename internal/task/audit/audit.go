@@ -1,14 +1,17 @@
 // Package audit says, for each OSV advisory about an upstream, whether our copy is affected.
 //
-// Start with [Run]. For each upstream it takes four steps:
+// Start with [Run]. It does first what a version scanner does, and then lets content refine that. For each upstream:
 //
-//   - It keeps the records that concern the upstream (records.go).
-//   - It finds each record's ranges in upstream's graph of commits (graph.go, ranges.go). Each start of a range
-//     becomes a question: which commits introduced the bug, and which would remedy it? A record often names
-//     a release and not the fix, and then every commit that leads to that release is a candidate (releases.go).
-//   - It compares our copy with all those commits in one pass (copy.go, fixes.go).
-//   - It answers each question (answer.go, introduced.go). Only strong evidence makes a copy safe, and even that
-//     is withdrawn if we hold the fixed code in another file than upstream does (moved.go).
+//   - It finds the names of our packages and of their repository (manifests.go, names.go), and keeps
+//     the records that concern those (records.go).
+//   - It finds our version among the package's tags (series.go), and asks whether a record lists it (versions.go).
+//   - It plans what the content must be asked (inquiry.go). A listed release is affected unless we have the fix or none
+//     of its files (listed.go). One that is left out is safe unless our edits spoil it (leftout.go).
+//   - Where versions cannot tell, each start of a range in upstream's graph becomes a question: which commits introduced
+//     the bug, and which would remedy it (graph.go, ranges.go)? A record often names a release and not the fix,
+//     and then every commit that leads to that release is a candidate (releases.go).
+//   - It compares our copy with all those commits in one pass (copy.go, fixes.go), and answers (answer.go, introduced.go).
+//     Only strong evidence makes a copy safe, and even that is withdrawn if we hold the code in another file (moved.go).
 package audit
 
 import (
@@ -23,7 +26,6 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
-	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task/inspect"
@@ -59,13 +61,17 @@ type Finding struct {
 	Evidence string   // A sentence.
 	Paths    []string // Our files that it concerns. None, if those are not known or we hold none.
 	Fix      Fix
+
+	// otherPaths are those that content alone gives for a listed release. An acceptance may have been written for them.
+	otherPaths *[]string
 }
 
 // Advisory is one record, judged.
 type Advisory struct {
-	ID      string
-	Aliases []string
-	Summary string
+	ID       string
+	Aliases  []string
+	Summary  string
+	Severity osv.Severity
 	Finding
 	// These are set only if the state is Accepted.
 	Unaccepted    State // What the content says.
@@ -76,9 +82,14 @@ type Advisory struct {
 type Upstream struct {
 	Name       string
 	URL        string // As the config has it.
-	IsNameless bool   // It is known only by a path, so records are matched by their commits alone.
+	IsNameless bool   // It has no package and no address, so records are matched by their commits alone.
+	IsPrivate  bool   // Its URL has a login, so the API was asked only about its commits.
+	Packages   []osv.Package
 	Pin        object.ID
-	Advisories []Advisory // The gravest first.
+	Version    string // The release that the pin is, or "".
+	Files      string // A digest of the files that we hold.
+	Upgrade    Upgrade
+	Advisories []Advisory // The gravest state first, and then the highest severity.
 	Withdrawn  int        // How many records about it no longer stand.
 	Err        error      // Why it could not be audited.
 }
@@ -131,6 +142,11 @@ func (r *Report) Count(state State) (n int) {
 	return n
 }
 
+// Uncovered returns how many audited upstreams no record is about. That is no sign that they are safe.
+func (r *Report) Uncovered() int {
+	return len(only(r.Upstreams, func(u Upstream) bool { return u.Err == nil && len(u.Advisories)+u.Withdrawn == 0 }))
+}
+
 // Verdict is PASS only if every record was read, and every upstream was audited.
 func (r *Report) Verdict() gate.Verdict {
 	switch {
@@ -173,11 +189,11 @@ func run(ctx context.Context, w *workspace.Workspace, options Options, wanted fu
 			continue // No advisory is about our own code.
 		}
 		u := Upstream{Name: scope.Name, URL: cmp.Or(urls[scope.Name], scope.URL)}
-		s, err := open(w, scope, u.URL)
+		s, err := open(ctx, w, scope, u.URL)
 		if err != nil {
 			u.Err = w.About(scope, err)
 		} else {
-			u.Pin, u.IsNameless = s.Baseline.Pin(), len(s.urls) == 0
+			s.describe(&u, len(options.Databases) == 0)
 		}
 		result.Upstreams, upstreams = append(result.Upstreams, u), append(upstreams, s)
 	}
@@ -205,70 +221,24 @@ func run(ctx context.Context, w *workspace.Workspace, options Options, wanted fu
 	return result, upstreams
 }
 
-// audited is one upstream under audit: its history, our copy, and the records that concern it.
-type audited struct {
-	*workspace.Side
-	*graph
-	copy    *ourCopy
-	pin     object.ID
-	now     time.Time
-	urls    []string // Those of its locations that are no paths.
-	records map[string]*osv.Record
-}
-
-func open(w *workspace.Workspace, scope *drift.Scope, configuredURL string) (*audited, error) {
-	side, err := w.Load(scope)
-	if err != nil {
-		return nil, err
+func (s *audited) describe(u *Upstream, asksAPI bool) {
+	u.Pin, u.Files = s.configured.Baseline.Pin(), s.fingerprint(nil)
+	u.IsNameless, u.IsPrivate = len(s.urls)+len(s.packages) == 0, asksAPI && s.asksByCommitOnly()
+	for _, m := range s.packages {
+		u.Packages = append(u.Packages, m.Package)
 	}
-	if err := workspace.NeedPin(scope, side.Baseline); err != nil {
-		return nil, err
-	}
-	s := &audited{Side: side, pin: side.Baseline.Pin(), now: w.Now(), records: map[string]*osv.Record{}}
-	s.urls = slices.DeleteFunc(slices.Compact([]string{configuredURL, scope.URL}), func(location string) bool { return !git.IsURL(location) })
-	if s.graph, err = readGraph(side); err != nil {
-		return nil, err
-	}
-	if s.copy, err = readCopy(side, s.graph); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-// isAt reports whether a repository's key is that of the upstream.
-func (s *audited) isAt(key string) bool {
-	return key != "" && slices.ContainsFunc(s.urls, func(url string) bool { return osv.RepositoryKey(url) == key })
-}
-
-// isAbout reports whether a range names the upstream's repository, or a commit that it has.
-func (s *audited) isAbout(span osv.Range) bool {
-	hasCommit := func(e osv.Event) bool { return s.has(e.At) }
-	return s.isAt(span.Repo) || slices.ContainsFunc(span.Events, hasCommit)
-}
-
-func (s *audited) isConcernedBy(record *osv.Record) bool {
-	isOurFix := func(link osv.Link) bool { return s.isAt(link.Repo) || s.has(link.Commit) }
-	return slices.ContainsFunc(record.Ranges, s.isAbout) || slices.ContainsFunc(record.Homes, s.isAt) || slices.ContainsFunc(record.Fixes, isOurFix)
-}
-
-// offer keeps a record if it concerns the upstream. Of two with one id, it keeps the later.
-func (s *audited) offer(record *osv.Record) (concerns bool) {
-	kept, isKnown := s.records[record.ID]
-	// A withdrawal may come without the ranges.
-	isRetraction := isKnown && !record.Withdrawn.IsZero()
-	concerns = isRetraction || s.isConcernedBy(record)
-	isOutdated := isKnown && record.Modified.Before(kept.Modified)
-	if concerns && !isOutdated {
-		s.records[record.ID] = record
-	}
-	return concerns
 }
 
 // judgeAll first works out which commits each record is about, so that the content is asked about all of them at once.
 func (s *audited) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record) bool) error {
-	var asked []*osv.Record
+	if len(s.records) == 0 {
+		return s.graph.err
+	}
+	if err := s.graph.read(); err != nil {
+		return err
+	}
+	var planned [][]*inquiry
 	var fixes []object.ID
-	questions := map[string][]question{}
 	for i, id := range slices.Sorted(maps.Keys(s.records)) {
 		progress.show("Finding the advisories' commits: %d/%d", i+1, len(s.records))
 		record := s.records[id]
@@ -279,27 +249,39 @@ func (s *audited) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record
 			u.Withdrawn++
 			continue
 		}
-		var err error
-		if questions[id], err = s.questions(record); err != nil {
+		inquiries, err := s.inquiries(record)
+		if err != nil {
 			return fmt.Errorf("finding the commits of %s: %w", quote.Path(id), err)
 		}
-		asked, fixes = append(asked, record), append(fixes, fixesOf(questions[id])...)
+		planned = append(planned, inquiries)
+		for _, q := range inquiries {
+			fixes = append(fixes, q.fixes()...)
+		}
 	}
 	progress.clear()
 	if err := s.copy.judgeFixes(fixes, progress.out); err != nil {
 		return err
 	}
-	for _, record := range asked {
-		finding, err := s.answerAll(questions[record.ID])
+	fails := map[*osv.Record]bool{}
+	for _, inquiries := range planned {
+		record := inquiries[0].record
+		finding, err := s.conclude(inquiries)
 		if err != nil {
 			return fmt.Errorf("judging %s: %w", quote.Path(record.ID), err)
 		}
-		advisory := Advisory{ID: record.ID, Aliases: record.Aliases, Summary: record.Summary, Finding: finding}
+		advisory := Advisory{ID: record.ID, Aliases: record.Aliases, Summary: record.Summary, Severity: record.Severity, Finding: finding}
 		s.applyAcceptance(&advisory)
-		u.Advisories = append(u.Advisories, advisory)
+		u.Advisories, fails[record] = append(u.Advisories, advisory), advisory.State.Fails()
 	}
-	slices.SortStableFunc(u.Advisories, func(a, b Advisory) int { return gravestFirst(a.Finding, b.Finding) })
-	return nil
+	slices.SortStableFunc(u.Advisories, func(a, b Advisory) int {
+		return cmp.Or(gravestFirst(a.Finding, b.Finding), cmp.Compare(b.Severity, a.Severity))
+	})
+	u.Upgrade = s.upgrade(only(slices.Concat(planned...), func(q *inquiry) bool { return q.other == "" }), func(record *osv.Record) bool { return fails[record] })
+	whole, err := s.seriesOf(s.keyOf(osv.Package{}))
+	if err == nil && whole.isExact && len(whole.ours) > 0 {
+		u.Version = whole.releases[whole.highest()].number
+	}
+	return err
 }
 
 // meter shows what the audit is doing, on one line of a terminal.

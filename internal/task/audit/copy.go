@@ -2,12 +2,15 @@ package audit
 
 import (
 	"io"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -23,7 +26,8 @@ type ourCopy struct {
 	lines     map[string]lineSet    // By our path, of the files that were searched for moved code.
 	wanted    []object.ID
 	judged    map[object.ID]*changes.Commit
-	undone    map[edit]bool // The transforms take some of it back.
+	undone    map[edit]string          // What takes some of it back: the transforms, or a second copy.
+	seconds   map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
 	// What examining a fix has found.
 	whole        map[edit]bool // It is all there, among lines of our own.
 	kept         map[edit]bool // Upstream took some of it back, and some of it stands.
@@ -41,7 +45,7 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		return nil, err
 	}
 	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		rewritten: map[string]bool{}, undone: map[edit]bool{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
+		rewritten: map[string]bool{}, undone: map[edit]string{}, seconds: map[string][]object.Blob{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {
 			c.lost = append(c.lost, p.Name)
@@ -63,6 +67,39 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		}
 	}
 	return c, nil
+}
+
+// readSecondCopies finds those that another upstream of the config makes from our files. One that differs may lack a fix.
+func (c *ourCopy) readSecondCopies() error {
+	for _, scope := range c.side.Workspace.AllScopes {
+		if !scope.SameRepository || c.side.Scope.SameRepository {
+			continue
+		}
+		originals := only(slices.Sorted(maps.Keys(c.held)), func(path string) bool { return len(scope.Places(path)) > 0 })
+		if len(originals) == 0 {
+			continue
+		}
+		own, err := c.side.Workspace.Load(scope)
+		if err != nil {
+			return err
+		}
+		for _, path := range originals {
+			for _, name := range own.CopiesOf(path) {
+				second, err := own.Downstream.BlobAt(name)
+				if err != nil {
+					return err
+				}
+				if second.IsRegular() && second.Blob != c.held[path].Downstream.Blob {
+					c.seconds[path], c.edited[c.held[path].Source] = append(c.seconds[path], second), true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *ourCopy) holdsGo() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(c.held)), func(path string) bool { return strings.HasSuffix(path, ".go") })
 }
 
 func isLost(p *drift.Path) bool {
@@ -99,6 +136,19 @@ func (c *ourCopy) inDoubt(commits []object.ID) (doubtful []object.ID, err error)
 	return doubtful, nil
 }
 
+func (c *ourCopy) touchingEdits(commits []object.ID) (touching []object.ID, err error) {
+	for _, id := range commits {
+		touches, err := c.mayTouchEdits(id)
+		if err != nil {
+			return nil, err
+		}
+		if touches {
+			touching = append(touching, id)
+		}
+	}
+	return touching, nil
+}
+
 func (c *ourCopy) mayTouchEdits(commit object.ID) (bool, error) {
 	if c.isPlain() && len(c.rewritten) == 0 {
 		return false, nil
@@ -107,13 +157,27 @@ func (c *ourCopy) mayTouchEdits(commit object.ID) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	hasStranger := false
 	for _, source := range sources {
-		if !c.arePlain(c.side.Scope.OutputsOf(source)) {
+		if c.edited[source] || c.rewritten[source] || !c.arePlain(c.side.Scope.OutputsOf(source)) {
 			return true, nil
 		}
-		// A path that the pin lacks may be the old name of any file.
-		if file, err := c.atPin.Upstream.File(source); c.edited[source] || c.rewritten[source] || !file.Exists() {
-			return true, err
+		file, err := c.atPin.Upstream.File(source)
+		if err != nil {
+			return false, err
+		}
+		hasStranger = hasStranger || !file.Exists()
+	}
+	if !hasStranger {
+		return false, nil
+	}
+	// A path that the pin lacks may be another name of a file that the commit lacks.
+	_, then := c.graph.snapshots(commit)
+	for _, ours := range []map[string]bool{c.edited, c.rewritten} {
+		for source := range ours {
+			if file, err := then.File(source); err != nil || !file.Exists() {
+				return true, err
+			}
 		}
 	}
 	return false, nil
@@ -161,7 +225,30 @@ func (c *ourCopy) noteUndone(commit object.ID) error {
 		if unlessTooLarge(err) != nil {
 			return err
 		}
-		c.undone[edit{commit, f.Path}] = undone
+		if undone {
+			c.undone[edit{commit, f.Path}] = "our transforms undo some of it"
+		} else if err := c.noteSecondCopies(commit, f); unlessTooLarge(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *ourCopy) noteSecondCopies(commit object.ID, f changes.File) error {
+	for _, second := range c.seconds[f.Path] {
+		before, after, ours, err := c.versions(commit, f.Source, f.Path)
+		if err != nil {
+			return err
+		}
+		text, err := second.Bytes()
+		if err != nil {
+			return err
+		}
+		answer, err := evidence.Of(before, after, text)
+		if answer.State != evidence.Present && !goesNoStepBack(before, ours, text) {
+			c.undone[edit{commit, f.Path}] = "our second copy of it, " + quote.Path(second.Path) + ", has not followed"
+			return err
+		}
 	}
 	return nil
 }

@@ -81,8 +81,8 @@ func (c *ourCopy) weigh(commit object.ID, f changes.File) (changes.State, string
 	isPlain, isBehindPin := c.arePlain([]string{f.Path}), c.isBehindPin(commit)
 	wasRemoved := f.Undone && !c.kept[edit{commit, f.Path}]
 	switch replacement, isReplaced := c.replacements[edit{commit, f.Path}]; {
-	case c.undone[edit{commit, f.Path}]:
-		return changes.Unclear, "our transforms undo some of it"
+	case c.undone[edit{commit, f.Path}] != "":
+		return changes.Unclear, c.undone[edit{commit, f.Path}]
 	case f.Strong:
 		return changes.Carried, f.Evidence
 	case c.whole[edit{commit, f.Path}]:

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,19 +10,23 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // graph is an upstream's commits, on every branch. It is held in
-// memory, so that the commits of a whole database can be looked up without git.
+// memory, so that the commits of a whole database can be looked up without git. It is read when it is first needed.
 type graph struct {
 	side    *workspace.Side
 	commits []*history.Commit
 	index   map[object.ID]int
-	reached map[object.ID]commitSet
-	tags    map[string]object.ID
-	tagsOf  map[object.ID][]string
+	tips    []object.ID // Those that are still to be read.
+	err     error       // Why they could not be.
+	// parents and children hold indexes, by a commit's index.
+	parents, children    [][]int
+	reached, descendants map[object.ID]commitSet
+	changed              map[object.ID][]string
+	tags                 map[string]object.ID
+	tagsOf               map[object.ID][]string
 	// renumbers holds, by upstream's path, whether a change to a file such as version.h is only to its numbers.
 	renumbers map[edit]bool
 }
@@ -31,10 +36,16 @@ type commitSet []uint64
 
 func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64)) != 0 }
 
-func readGraph(side *workspace.Side) (*graph, error) {
+// openGraph returns an empty graph for an archive.
+func openGraph(side *workspace.Side) (*graph, error) {
+	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
+		changed: map[object.ID][]string{}, renumbers: map[edit]bool{}}
+	if side.Scope.Archive != "" && !side.HasHistory() {
+		return h, nil
+	}
 	src := side.Source
-	if src.NeedCommits() != nil {
-		return nil, fmt.Errorf("an audit finds fixes by their commits, and this upstream %w; audit the other upstreams with --name", source.ErrNoHistory)
+	if err := src.NeedCommits(); err != nil {
+		return nil, fmt.Errorf("no advisory is about our own code, and %w", err)
 	}
 	tips, err := src.Everything()
 	if err != nil {
@@ -46,20 +57,37 @@ func readGraph(side *workspace.Side) (*graph, error) {
 	if _, err := side.Source.Commit(side.Baseline.Pin()); err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
 	}
-	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, renumbers: map[edit]bool{}}
-	if err := h.add(history.Query{From: append(tips, side.Commit, side.Baseline.Pin())}); err != nil {
-		return nil, err
+	h.tips = append(tips, side.Commit, side.Baseline.Pin())
+	return h, nil
+}
+
+func (h *graph) read() error {
+	if tips := h.tips; tips != nil {
+		h.tips = nil
+		if h.err = h.add(history.Query{From: tips}); h.err == nil {
+			h.err = h.readTags()
+		}
 	}
-	return h, h.readTags()
+	return h.err
 }
 
 func (h *graph) add(query history.Query) error {
 	commits, err := h.side.Log(query)
+	first := len(h.commits)
 	for _, commit := range commits {
 		if _, known := h.index[commit.ID]; !known {
 			h.index[commit.ID], h.commits = len(h.commits), append(h.commits, commit)
+			h.parents, h.children = append(h.parents, nil), append(h.children, nil)
 		}
 	}
+	for i := first; i < len(h.commits); i++ {
+		for _, id := range h.commits[i].Parents {
+			if parent, known := h.index[id]; known {
+				h.parents[i], h.children[parent] = append(h.parents[i], parent), append(h.children[parent], i)
+			}
+		}
+	}
+	clear(h.descendants)
 	return err
 }
 
@@ -78,7 +106,10 @@ func (h *graph) readTags() error {
 
 // has reports whether a text is the full id of a commit on some branch or tag.
 func (h *graph) has(text string) bool {
-	id, _ := object.ParseID(strings.ToLower(text))
+	id, isWhole := object.ParseID(text)
+	if !isWhole || h.read() != nil { // The error stays for the caller of the audit.
+		return false
+	}
 	_, known := h.index[id]
 	return known
 }
@@ -105,36 +136,60 @@ func (h *graph) find(text string) (object.ID, error) {
 	return commit.ID, h.add(history.Query{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
 }
 
-func (h *graph) startingWith(prefix string) (only object.ID) {
+func (h *graph) startingWith(prefix string) (found object.ID) {
 	const shortest = 7
 	if len(prefix) < shortest {
-		return only
+		return found
+	}
+	first, err := hex.DecodeString(prefix[:2])
+	if err != nil {
+		return found
 	}
 	for i := range h.commits {
-		if id := h.commits[i].ID; strings.HasPrefix(id.String(), prefix) {
-			if !only.IsZero() {
+		if id := h.commits[i].ID; object.Raw(&id)[0] == first[0] && strings.HasPrefix(id.String(), prefix) {
+			if !found.IsZero() {
 				return object.ID{}
 			}
-			only = id
+			found = id
 		}
 	}
-	return only
+	return found
 }
 
 func (h *graph) entry(id object.ID) *history.Commit { return h.commits[h.index[id]] }
 
 // reach returns some commits and all their ancestors. The zero ID, the start of history, has none.
-func (h *graph) reach(tips ...object.ID) commitSet {
+func (h *graph) reach(tips ...object.ID) commitSet { return h.walk(h.parents, tips...) }
+
+func (h *graph) walk(edges [][]int, from ...object.ID) commitSet {
+	var pending []int
+	for _, id := range from {
+		if i, known := h.index[id]; known {
+			pending = append(pending, i)
+		}
+	}
 	set := make(commitSet, len(h.commits)/64+1)
-	for pending := slices.Clone(tips); len(pending) > 0; {
-		i, known := h.index[pending[len(pending)-1]]
+	for len(pending) > 0 {
+		i := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if known && !set.has(i) {
+		if !set.has(i) {
 			set[i/64] |= 1 << (i % 64)
-			pending = append(pending, h.commits[i].Parents...)
+			pending = append(pending, edges[i]...)
 		}
 	}
 	return set
+}
+
+// descends is contains for asking about many commits and one ancestor.
+func (h *graph) descends(commit, ancestor object.ID) bool {
+	if ancestor.IsZero() {
+		return true
+	}
+	if h.descendants[ancestor] == nil {
+		h.descendants[ancestor] = h.walk(h.children, ancestor)
+	}
+	i, known := h.index[commit]
+	return known && h.descendants[ancestor].has(i)
 }
 
 // contains reports whether a commit is, or descends from, another. All descend from the zero ID.
@@ -163,8 +218,15 @@ func (h *graph) between(earlier []object.ID, last object.ID) (commits []object.I
 
 // changedPaths lists the upstream paths in which a commit differs from its first parent.
 func (h *graph) changedPaths(id object.ID) ([]string, error) {
-	before, after := h.snapshots(id)
-	return object.Changed(before, after, nil)
+	if _, known := h.changed[id]; !known {
+		before, after := h.snapshots(id)
+		paths, err := object.Changed(before, after, nil)
+		if err != nil {
+			return nil, err
+		}
+		h.changed[id] = paths
+	}
+	return slices.Clone(h.changed[id]), nil
 }
 
 // snapshots returns the files of a commit's first parent, and its own.

@@ -20,6 +20,10 @@ func (s *audited) holdsBug(q *question, fixed []string) (coverage, error) {
 		if !s.copy.isJudged(id) {
 			continue
 		}
+		// A release that the record leaves out may share lines with the flaw's commit, and be safe all the same.
+		if q.isVouchedFor && !s.editsBearOn(id) {
+			continue
+		}
 		if has := s.copy.has(id); s.mayHaveBackported(has, q.kind != origin, fixed) {
 			return backportedBug(q, name, has), nil
 		}
@@ -68,7 +72,7 @@ func backportedBug(q *question, name string, has coverage) coverage {
 // doubtOfStart says why a copy that predates the record's start may be affected none the less, or is "".
 // A start that does not vouch for our pin yields to a fix that fits our copy.
 func (s *audited) doubtOfStart(q *question) (string, error) {
-	if s.vouchesForPin(q) {
+	if q.isVouchedFor || s.vouchesForPin(q) {
 		return "", nil
 	}
 	var fixes []object.ID
@@ -77,6 +81,9 @@ func (s *audited) doubtOfStart(q *question) (string, error) {
 		if q.kind == firstSeen {
 			fixes = append(fixes, r.candidates...)
 		}
+	}
+	if q.kind == firstRelease && len(fixes) == 0 {
+		return "the flaw came in by " + s.name(q.start) + ", and our pin lies between that and the release before it", nil
 	}
 	for _, fix := range fixes {
 		if s.copy.has(fix).state == changes.Carried {

@@ -30,6 +30,9 @@ func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 		if s.isAncillaryIn(fix, source) || slices.ContainsFunc(s.copy.judged[fix].Files, isOurs) {
 			continue
 		}
+		if found, err := s.underFormerName(fix, source); err != nil || found.State.Fails() {
+			return found, err
+		}
 		doubt := "%s changes code that upstream moved to %s, and that we still hold in %s"
 		path, err := s.holderOf(fix, source)
 		switch {
@@ -45,6 +48,26 @@ func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 		return Finding{State: Unclear, Paths: []string{path}, Evidence: fmt.Sprintf(doubt, s.name(fix), quote.Path(source), quote.Path(path))}, nil
 	}
 	return safe, nil
+}
+
+// underFormerName returns a failing finding if a fix changes a file of ours that upstream has moved out of the mapped directories.
+func (s *audited) underFormerName(fix object.ID, source string) (Finding, error) {
+	if file, err := s.copy.atPin.Upstream.File(source); err != nil || file.Exists() || s.copy.isBehindPin(fix) {
+		return Finding{}, err
+	}
+	name, err := s.nameAtPin(fix, source)
+	if err != nil || name == "" {
+		return Finding{}, err
+	}
+	found := Finding{State: Unclear, Paths: s.copy.copiesOf(name)}
+	if len(found.Paths) == 0 {
+		return Finding{}, nil
+	}
+	if s.copy.arePlain(found.Paths) && s.contains(fix, s.pin) {
+		found.State = Affected
+	}
+	found.Evidence = fmt.Sprintf("%s changes %s, which we hold from before its move as %s", s.name(fix), quote.Path(source), quote.List(found.Paths))
+	return found, nil
 }
 
 // holderOf returns our file with the code that a fix changes in a file that we lack, or "". In a file that once had it, a part of it is enough.
@@ -125,6 +148,11 @@ func (c *ourCopy) findMovedCode(fix object.ID, source string) (string, error) {
 	for _, source := range sortedSet(slices.AppendSeq(changed, maps.Keys(c.edited))) {
 		paths = append(paths, c.copiesOf(source)...)
 	}
+	return c.holderAmong(paths, fix, source, then)
+}
+
+// holderAmong returns the first of our files with code that a fix changes in another file, and that upstream's version of ours lacks.
+func (c *ourCopy) holderAmong(paths []string, fix object.ID, source string, then object.Snapshot) (string, error) {
 	if len(paths) == 0 {
 		return "", nil
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -17,9 +18,13 @@ type span struct {
 	ends           []end
 	// references are the fixes that the record links to.
 	references []object.ID
+	// mentions are the other commits that it links to, if all were found. One that lies within a bound is taken for the fix.
+	mentions []object.ID
 	// linksAreWhole says that every link into the upstream's repository was found.
 	linksAreWhole bool
 	affected      []object.ID // The releases that the record lists as affected.
+	// areAffectedOurs says that those are the releases from ours up to the fix, so they bound it from any branch.
+	areAffectedOurs bool
 	// lostEnd says which end of the range the upstream does not have, or is "".
 	lostEnd string
 }
@@ -31,13 +36,16 @@ type end struct {
 	after  object.ID // The last commit that is affected, if the record names that.
 }
 
-// spans returns the parts of a record that are about the upstream.
-func (s *audited) spans(record *osv.Record) ([]span, error) {
+// spans returns a listing's ranges of commits. Its ranges of versions count if there are none of those, or if all are asked for.
+func (s *audited) spans(l *listing, withVersions bool) ([]span, error) {
 	var linked span
-	if err := s.readLinks(&linked, record); err != nil {
+	if err := s.readLinks(&linked, l.record); err != nil {
 		return nil, err
 	}
-	ranges := s.rangesOf(record)
+	ranges := only(l.ranges, func(r osv.Range) bool { return r.Git && s.isAbout(r) })
+	if len(ranges) == 0 || withVersions {
+		ranges = append(ranges, only(l.ranges, func(r osv.Range) bool { return r.HasVersionEvents() })...)
+	}
 	if len(ranges) == 0 {
 		linked.starts, linked.lostEnd = []object.ID{{}}, "the record names no commit or version of this upstream"
 		return []span{linked}, nil
@@ -45,29 +53,33 @@ func (s *audited) spans(record *osv.Record) ([]span, error) {
 	spans := make([]span, len(ranges))
 	for i, r := range ranges {
 		spans[i] = linked
-		if err := s.readRange(&spans[i], r); err != nil {
+		if err := s.readRange(&spans[i], l, r); err != nil {
 			return nil, err
 		}
 	}
+	s.shareEnds(spans)
 	return spans, nil
 }
 
-// rangesOf prefers commits. Versions count only if the package is the upstream itself, and not a distribution's build of it.
-func (s *audited) rangesOf(record *osv.Record) []osv.Range {
-	var commits, versions []osv.Range
-	for _, r := range record.Ranges {
-		switch {
-		case r.Git && s.isAbout(r):
-			commits = append(commits, r)
-		case r.Git:
-		case s.isAt(r.Repo), slices.ContainsFunc(record.Homes, s.isAt):
-			versions = append(versions, r)
+// shareEnds serves a record with one range for each branch: the fix of another branch does as well as a range's own.
+// Two fixes that upstream has both merged may be for two flaws.
+func (s *audited) shareEnds(spans []span) {
+	var ends []end
+	for _, sp := range spans {
+		ends = append(ends, sp.ends...)
+	}
+	for i := range spans {
+		own := spans[i].ends
+		for _, other := range ends {
+			isOnAnotherBranch := func(e end) bool {
+				areMerged := s.contains(s.Commit, e.commit) && s.contains(s.Commit, other.commit)
+				return !areMerged && !s.contains(e.commit, other.commit) && !s.contains(other.commit, e.commit)
+			}
+			if len(own) > 0 && all(own, isOnAnotherBranch) {
+				spans[i].ends = append(slices.Clip(spans[i].ends), other)
+			}
 		}
 	}
-	if len(commits) > 0 {
-		return commits
-	}
-	return versions
 }
 
 // readLinks takes the FIX references, but for those that link to a release.
@@ -90,6 +102,31 @@ func (s *audited) readLinks(into *span, record *osv.Record) error {
 			into.references = append(into.references, id)
 		}
 	}
+	return s.readMentions(into, record)
+}
+
+func (s *audited) readMentions(into *span, record *osv.Record) error {
+	for _, link := range record.Mentions {
+		id := s.startingWith(link.Commit)
+		if id.IsZero() && s.isAt(link.Repo) {
+			into.mentions = nil
+			return nil
+		}
+		if id.IsZero() {
+			continue
+		}
+		isRelease, err := s.readsAsRelease(id)
+		if err != nil {
+			return err
+		}
+		sources, err := s.changedPaths(id)
+		if err != nil {
+			return err
+		}
+		if !isRelease && !all(sources, func(source string) bool { return s.isAncillaryIn(id, source) }) {
+			into.mentions = append(into.mentions, id)
+		}
+	}
 	return nil
 }
 
@@ -101,16 +138,15 @@ func (s *audited) linked(link osv.Link) (object.ID, error) {
 	return s.startingWith(link.Commit), nil
 }
 
-func (s *audited) readRange(into *span, r osv.Range) error {
-	for _, version := range r.Versions {
-		if id, isTag := s.tags[version]; isTag {
-			into.affected = append(into.affected, id)
-		}
+func (s *audited) readRange(into *span, l *listing, r osv.Range) error {
+	for _, i := range slices.Sorted(maps.Keys(l.enumerated)) {
+		into.affected = append(into.affected, l.releases[i].commit)
 	}
+	into.affected = slices.DeleteFunc(into.affected, object.ID.IsZero)
 	for _, event := range r.Events {
-		id, err := s.locate(event, r.Git)
+		id, err := s.locate(l, event, r.Git)
 		if err == nil {
-			err = s.readEvent(into, event, id)
+			err = s.readEvent(into, event, id, r.Git)
 		}
 		if err != nil {
 			return err
@@ -130,7 +166,7 @@ func (s *audited) readRange(into *span, r osv.Range) error {
 	return nil
 }
 
-func (s *audited) locate(event osv.Event, isCommit bool) (id object.ID, err error) {
+func (s *audited) locate(l *listing, event osv.Event, isCommit bool) (id object.ID, err error) {
 	if event.IsOpenEnd() {
 		return id, nil
 	}
@@ -138,12 +174,12 @@ func (s *audited) locate(event osv.Event, isCommit bool) (id object.ID, err erro
 		id, err = s.find(event.At)
 	}
 	if id.IsZero() {
-		id = s.tagged(event.At)
+		id = s.commitOf(l.series, event.At)
 	}
 	return id, err
 }
 
-func (s *audited) readEvent(into *span, event osv.Event, id object.ID) error {
+func (s *audited) readEvent(into *span, event osv.Event, id object.ID, isCommit bool) error {
 	switch {
 	case event.Kind == osv.Introduced:
 		// A start that cannot be found rules nothing out.
@@ -161,10 +197,23 @@ func (s *audited) readEvent(into *span, event osv.Event, id object.ID) error {
 		return err
 	default:
 		isBound, err := s.onlyBoundsAFix(id)
+		if err == nil && isBound && s.isOnlyCommitOfRelease(id) {
+			var paths []string
+			paths, _, err = s.copy.changedBy(id)
+			isBound = len(paths) == 0
+		} else if !isCommit {
+			isBound = true
+		}
 		into.ends = append(into.ends, end{commit: id, isFix: !isBound || slices.Contains(into.references, id)})
 		return err
 	}
 	return nil
+}
+
+// isOnlyCommitOfRelease reports a release that directly follows another, as each of Vim's does. If it changes code, that is its fix.
+func (s *audited) isOnlyCommitOfRelease(id object.ID) bool {
+	parents := s.entry(id).Parents
+	return len(parents) == 1 && len(s.tagsOf[id]) > 0 && slices.ContainsFunc(s.tagsOf[parents[0]], isFinishedTag)
 }
 
 // changedAfter returns the first release after a commit in which our files have changed, or else the tracked commit if they have there.
@@ -187,11 +236,12 @@ func (s *audited) changedAfter(last object.ID) (object.ID, error) {
 // question asks, for one place where a bug came in: do we hold the bug, and do we hold a remedy?
 // It is worked out from the upstream's graph alone.
 type question struct {
-	start       object.ID // The zero ID is the start of history.
-	kind        startKind
-	introducers []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
-	remedies    []remedy    // One for each branch that was fixed. Any of them is enough.
-	doubt       string      // Why no remedy could be found, though the record may mean one.
+	start        object.ID // The zero ID is the start of history.
+	kind         startKind
+	introducers  []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
+	remedies     []remedy    // One for each branch that was fixed. Any of them is enough.
+	isVouchedFor bool        // The record leaves out our release.
+	doubt        string      // Why no remedy could be found, though the record may mean one.
 }
 
 // startKind is how much a record's start says about where a bug came in.
@@ -214,17 +264,8 @@ type remedy struct {
 	candidates []object.ID
 }
 
-func fixesOf(questions []question) (fixes []object.ID) {
-	for _, q := range questions {
-		for _, r := range q.remedies {
-			fixes = append(fixes, r.fixes...)
-		}
-	}
-	return fixes
-}
-
-func (s *audited) questions(record *osv.Record) (questions []question, err error) {
-	spans, err := s.spans(record)
+func (s *audited) questions(l *listing, withVersions bool) (questions []question, err error) {
+	spans, err := s.spans(l, withVersions)
 	if err != nil {
 		return nil, err
 	}
@@ -232,9 +273,6 @@ func (s *audited) questions(record *osv.Record) (questions []question, err error
 		for _, start := range spans[i].starts {
 			q := question{start: start, remedies: s.remedies(&spans[i], start), doubt: spans[i].lostEnd}
 			if err := s.findIntroducers(&q, spans[i].startsAreVague); err != nil {
-				return nil, err
-			}
-			if err := s.want(&q); err != nil {
 				return nil, err
 			}
 			questions = append(questions, q)
@@ -294,7 +332,12 @@ func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 		r := remedy{fixes: s.oldestFirst(slices.DeleteFunc(slices.Clone(fixes), func(fix object.ID) bool { return !s.goesWith(sp, e.commit, fix) }))}
 		earlier := s.affectedBefore(sp, start, e)
 		isNamed := sp.linksAreWhole && slices.ContainsFunc(r.fixes, func(fix object.ID) bool { return s.liesBetween(earlier, fix, e.commit) })
-		if !e.isFix && !isNamed {
+		mentioned := only(sp.mentions, func(id object.ID) bool { return s.liesBetween(earlier, id, e.commit) })
+		switch {
+		case e.isFix, isNamed:
+		case len(mentioned) > 0 && sp.linksAreWhole:
+			r.fixes = s.oldestFirst(append(r.fixes, mentioned...))
+		default:
 			r.release, r.candidates = e.commit, s.between(earlier, e.commit)
 		}
 		remedies = append(remedies, r)
@@ -327,6 +370,9 @@ func (s *audited) goesWith(sp *span, end, fix object.ID) bool {
 
 // affectedBefore returns commits that are known to lack the fix which an end has.
 func (s *audited) affectedBefore(sp *span, start object.ID, e end) []object.ID {
+	if sp.areAffectedOurs && e.after.IsZero() {
+		return sp.affected
+	}
 	if !e.after.IsZero() {
 		return []object.ID{e.after}
 	}
@@ -335,7 +381,18 @@ func (s *audited) affectedBefore(sp *span, start object.ID, e end) []object.ID {
 		// That the previous release lacks the fix is only likely, so it excuses no commit after the pin.
 		earlier = slices.DeleteFunc(s.before(e.commit, s.releases()), func(id object.ID) bool { return !s.contains(s.pin, id) })
 	}
+	if len(earlier) == 0 {
+		earlier = s.releasesBeside(e.commit)
+	}
 	return append(earlier, s.before(e.commit, []object.ID{start})...)
+}
+
+// releasesBeside returns the earlier releases of a project that tags commits beside its branch, as far as the pin follows them.
+func (s *audited) releasesBeside(later object.ID) []object.ID {
+	return only(s.releases(), func(id object.ID) bool {
+		parent := s.entry(id).FirstParent()
+		return parent != s.entry(later).FirstParent() && s.contains(later, parent) && s.follows(id)
+	})
 }
 
 func (s *audited) liesBetween(earlier []object.ID, commit, last object.ID) bool {

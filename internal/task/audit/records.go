@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,20 +13,64 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// gathered is what the records' source says of one upstream.
+type gathered struct {
+	records map[string]*osv.Record
+	doubts  map[string]string // Why a record may be about something else, by its id.
+	// repositories are the upstream's names, as [osv.RepositoryName] spells them. Records can add to them.
+	repositories []string
+}
+
 // gather gives each upstream the records that concern it. The others are dropped as they are read.
 func gather(ctx context.Context, upstreams []*audited, options *Options, progress *meter, result *Report) error {
+	names := func() (n int) {
+		for _, s := range upstreams {
+			n += len(s.repositories)
+		}
+		return n
+	}
+	known := names()
+	read, err := readAll(ctx, upstreams, options, progress)
+	// A name that was learned on the way may be in a record that had gone by.
+	if err == nil && len(options.Databases) > 0 && names() > known {
+		read, err = readAll(ctx, upstreams, options, progress)
+	}
+	result.Records, result.Unreadable, result.Warnings = read.records, read.unreadable, read.warnings
+	return err
+}
+
+// reading is one pass over the records.
+type reading struct {
+	upstreams  []*audited
+	records    int
+	unreadable []error
+	warnings   []string
+	nameless   []placedRecord
+	shelves    map[shelf]*neighbours
+}
+
+type placedRecord struct {
+	*osv.Record
+	shelf shelf
+}
+
+// shelf is the records of one directory or, with a prefix, those of them whose ids start alike.
+type shelf struct{ dir, prefix string }
+
+// neighbours counts the records of a shelf that say what they are about.
+type neighbours struct {
+	named int
+	about map[*audited]int
+}
+
+func readAll(ctx context.Context, upstreams []*audited, options *Options, progress *meter) (*reading, error) {
+	r := &reading{upstreams: upstreams, shelves: map[shelf]*neighbours{}}
 	visitor := osv.Visitor{
-		Unreadable: func(err error) { result.Unreadable = append(result.Unreadable, err) },
+		Unreadable: func(err error) { r.unreadable = append(r.unreadable, err) },
 		Record: func(record *osv.Record, place string) {
-			result.Records++
-			progress.show("Reading advisories: %d", result.Records)
-			concerns := false
-			for _, s := range upstreams {
-				concerns = s.offer(record) || concerns
-			}
-			if defect := record.Defect(); defect != "" && !concerns {
-				result.Warnings = append(result.Warnings, fmt.Sprintf("%s in %s was passed over: %s", quote.Path(record.ID), git.Redact(place), defect))
-			}
+			r.records++
+			progress.show("Reading advisories: %d", r.records)
+			r.offer(record, place)
 		},
 	}
 	for _, path := range options.Databases {
@@ -35,25 +78,90 @@ func gather(ctx context.Context, upstreams []*audited, options *Options, progres
 			path = filepath.Join(options.Dir, path)
 		}
 		if err := osv.Read(ctx, path, visitor); err != nil {
-			return err
+			return r, err
 		}
-	}
-	if len(options.Databases) > 0 {
-		return nil
 	}
 	for _, s := range upstreams {
-		progress.clear()
-		progress.show("Asking OSV about %s", quote.Path(s.Scope.Name))
-		if err := s.ask(ctx, options.API, visitor); err != nil {
-			return err
+		if len(options.Databases) == 0 {
+			progress.clear()
+			progress.show("Asking OSV about %s", quote.Path(s.Scope.Name))
+			if err := s.ask(ctx, options.API, visitor); err != nil {
+				return r, err
+			}
+		}
+		r.placeNameless(s)
+	}
+	return r, nil
+}
+
+func (r *reading) offer(record *osv.Record, place string) {
+	concerned := only(r.upstreams, func(s *audited) bool { return s.offer(record) })
+	if defect := record.Defect(); defect != "" && len(concerned) == 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("%s in %s was passed over: %s", quote.Path(record.ID), git.Redact(place), defect))
+	}
+	prefix, _, _ := strings.Cut(record.ID, "-")
+	own := shelf{filepath.Dir(strings.TrimPrefix(place, `"`)), prefix}
+	if len(concerned) == 0 && namesNothing(record) {
+		r.nameless = append(r.nameless, placedRecord{record, own})
+		return
+	}
+	for _, key := range []shelf{own, {dir: own.dir}} {
+		if r.shelves[key] == nil {
+			r.shelves[key] = &neighbours{about: map[*audited]int{}}
+		}
+		r.shelves[key].named++
+		for _, s := range concerned {
+			r.shelves[key].about[s]++
 		}
 	}
-	return nil
+}
+
+func namesNothing(record *osv.Record) bool {
+	isNameless := func(r osv.Range) bool { return r.Package.Name == "" && r.Repo == "" }
+	return len(record.Homes)+len(record.Fixes) == 0 && all(record.Ranges, isNameless)
+}
+
+// placeNameless judges a record that names no package and no repository by its neighbours. A project's own database often leaves those out.
+func (r *reading) placeNameless(s *audited) {
+	for _, record := range r.nameless {
+		beside := r.shelves[record.shelf]
+		if beside == nil {
+			beside = r.shelves[shelf{dir: record.shelf.dir}]
+		}
+		hasOnlyVersions := len(record.Ranges) > 0 && !slices.ContainsFunc(record.Ranges, func(r osv.Range) bool { return r.Git })
+		switch {
+		case beside != nil && beside.about[s] == beside.named:
+			s.keep(record.Record)
+		case beside != nil && beside.about[s] == 0, !hasOnlyVersions:
+		default:
+			s.keep(record.Record)
+			s.doubts[record.ID] = "the record names no package or repository, so it may not be about our upstream"
+		}
+	}
+}
+
+// offer keeps a record if it concerns the upstream.
+func (s *audited) offer(record *osv.Record) (concerns bool) {
+	// A withdrawal may come without the ranges.
+	isRetraction := s.records[record.ID] != nil && !record.Withdrawn.IsZero()
+	if !isRetraction && !s.isConcernedBy(record) {
+		return false
+	}
+	s.learnFrom(record)
+	s.keep(record)
+	return true
+}
+
+// keep takes the later of two records with one id.
+func (s *audited) keep(record *osv.Record) {
+	if kept := s.records[record.ID]; kept == nil || !record.Modified.Before(kept.Modified) {
+		s.records[record.ID] = record
+	}
 }
 
 // SharedRecords is what the records' source says of one upstream. Nothing changes it once it is read.
 type SharedRecords struct {
-	records    map[string]*osv.Record
+	gathered
 	read       int
 	unreadable []error
 }
@@ -65,23 +173,28 @@ func gatherShared(ctx context.Context, upstreams []*audited, options *Options, p
 		if err != nil {
 			return err
 		}
-		reading, err := options.Share(key, func() (SharedRecords, error) {
+		shared, err := options.Share(key, func() (SharedRecords, error) {
 			var alone Report
-			err := gather(ctx, []*audited{s}, options, progress, &alone)
-			return SharedRecords{s.records, alone.Records, alone.Unreadable}, err
+			if err := gather(ctx, []*audited{s}, options, progress, &alone); err != nil {
+				return SharedRecords{}, err
+			}
+			return SharedRecords{s.gathered, alone.Records, alone.Unreadable}, s.graph.err
 		})
 		if err != nil {
 			return err
 		}
-		s.records, result.Records = reading.records, result.Records+reading.read
-		result.Unreadable = append(result.Unreadable, reading.unreadable...)
+		s.gathered, result.Records = shared.gathered, result.Records+shared.read
+		result.Unreadable = append(result.Unreadable, shared.unreadable...)
 	}
 	return nil
 }
 
 // sharingKey holds all that decides which records concern the upstream.
 func (s *audited) sharingKey(options *Options) (string, error) {
-	key := fmt.Sprintf("%q %s", s.urls, s.Commit)
+	key := fmt.Sprintf("%q %s %t", s.urls, s.Commit, s.asksByCommitOnly())
+	for _, m := range s.packages {
+		key += " " + m.Package.String()
+	}
 	isBehindTip, err := s.Source.IsAncestor(s.pin, s.Commit)
 	if asksByPin := len(options.Databases) == 0; asksByPin || !isBehindTip {
 		key += " " + s.pin.String()
@@ -89,38 +202,50 @@ func (s *audited) sharingKey(options *Options) (string, error) {
 	return key, err
 }
 
+func (s *audited) asksByCommitOnly() bool {
+	isPrivate := slices.ContainsFunc(s.urls, hasLogin) || git.IsURL(s.Scope.Archive) && hasLogin(s.Scope.Archive)
+	return isPrivate && len(s.Scope.Package) == 0
+}
+
 // ask gets the records about every version of the upstream, since a copy may lack a fix that its pin has.
 func (s *audited) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor) error {
-	for _, commit := range slices.Compact([]object.ID{s.pin, s.Commit}) {
+	var commits []object.ID
+	if s.HasHistory() {
+		commits = slices.Compact([]object.ID{s.pin, s.Commit})
+	} else if s.asksByCommitOnly() {
+		return fmt.Errorf("%s has a login and no commits, so OSV cannot be asked about it; set package, or give --osv", quote.Path(s.Scope.Name))
+	}
+	for _, commit := range commits {
 		if err := api.ByCommit(ctx, commit.String(), visitor); err != nil {
 			return err
 		}
 	}
-	for _, name := range s.repositoryNames() {
-		// Records spell a repository in both ways.
-		for _, url := range []string{"https://" + name, "https://" + name + ".git"} {
-			if err := api.ByRepository(ctx, url, visitor); err != nil {
-				return err
-			}
+	for _, p := range s.publicNames() {
+		if err := api.ByPackage(ctx, p, visitor); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// repositoryNames adds the names that the records so far give the upstream, whose url may be a path or a mirror.
-func (s *audited) repositoryNames() []string {
-	names := map[string]bool{}
-	for _, url := range s.urls {
-		if !strings.HasPrefix(url, "file:") {
-			names[osv.RepositoryName(url)] = true
+// publicNames returns those that the API may be told. It is called once the records about our commits have added theirs.
+func (s *audited) publicNames() (names []osv.Package) {
+	if s.asksByCommitOnly() {
+		return nil
+	}
+	for _, m := range s.packages {
+		names = append(names, m.Package)
+	}
+	isPrivate := func(name string) bool {
+		return slices.ContainsFunc(s.urls, func(address string) bool { return hasLogin(address) && osv.RepositoryName(address) == name })
+	}
+	for _, name := range slices.DeleteFunc(sortedSet(s.repositories), isPrivate) {
+		// Records spell a repository in both ways.
+		names = append(names, osv.Package{Ecosystem: osv.Git, Name: "https://" + name}, osv.Package{Ecosystem: osv.Git, Name: "https://" + name + ".git"})
+		// A Go module without a go.mod has the name of its repository.
+		if len(s.packages) == 0 && s.copy.holdsGo() {
+			names = append(names, osv.Package{Ecosystem: osv.Go, Name: name})
 		}
 	}
-	for _, record := range s.records {
-		for _, span := range record.Ranges {
-			if span.Repo != "" && s.isAbout(span) {
-				names[span.Repo] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
+	return names
 }

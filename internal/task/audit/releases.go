@@ -40,9 +40,8 @@ func (h *graph) onlyBoundsAFix(id object.ID) (bool, error) {
 
 // releases lists the commits that have the tag of a finished version, newest first.
 func (h *graph) releases() (commits []object.ID) {
-	isFinished := func(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
 	for id, tags := range h.tagsOf {
-		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinished) {
+		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinishedTag) {
 			commits = append(commits, id)
 		}
 	}
@@ -50,29 +49,11 @@ func (h *graph) releases() (commits []object.ID) {
 	return commits
 }
 
+func isFinishedTag(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
+
 // before keeps those of some commits that a later one descends from.
 func (h *graph) before(later object.ID, commits []object.ID) []object.ID {
 	return slices.DeleteFunc(slices.Clone(commits), func(id object.ID) bool { return id == later || !h.contains(later, id) })
-}
-
-// tagged returns the commit of a version's tag, such as v1.2.3 or curl-1_2_3 for 1.2.3. It is zero unless just one fits.
-func (h *graph) tagged(version string) (only object.ID) {
-	for _, name := range []string{version, "v" + version} {
-		if id, exists := h.tags[name]; exists {
-			return id
-		}
-	}
-	dotted := strings.NewReplacer("_", ".", "-", ".")
-	for name, id := range h.tags {
-		if start := strings.IndexAny(name, "0123456789"); start < 0 || dotted.Replace(name[start:]) != dotted.Replace(version) {
-			continue
-		}
-		if !only.IsZero() && only != id {
-			return object.ID{}
-		}
-		only = id
-	}
-	return only
 }
 
 // isNotesIn reports whether a commit's change to an upstream file only tells of a release, and has no part in a fix.
@@ -151,10 +132,12 @@ var (
 	announcesRevert = pattern(`\b(revert|back(ed|ing)? ?out|undo|roll ?back)`)
 	tellsOfVersion  = pattern(`version|vernum|release|major|minor|micro|patch|revision|build|date|copyright`)
 
-	isNotesName            = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
-	isVersionName          = pattern(`^\.?_*version_*(\.\w+)*$`)
-	isInAncillaryDirectory = pattern(`(^|/)(docs?|man|tests?|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
-	isAncillaryName        = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
+	isNotesName     = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
+	isVersionName   = pattern(`^\.?_*version_*(\.\w+)*$`)
+	isInDocuments   = pattern(`(^|/)(docs?|man)/`)
+	isMarkup        = pattern(`\.(\d\w*|html?|css|xml|sgml|pod|texi|tex|dox|pdf|png|jpe?g|gif|svg)(\.in)?$`)
+	isInTests       = pattern(`(^|/)(tests?|testdir|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
+	isAncillaryName = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
 )
 
 // isNotes reports a text that tells of releases, such as ChangeLog or VERSION.
@@ -170,7 +153,8 @@ func isPlainText(source string) bool {
 }
 
 func isDocumentOrTest(source string) bool {
-	return isInAncillaryDirectory(source) || isAncillaryName(path.Base(source))
+	isDocument := isInDocuments(source) && (isPlainText(source) || isMarkup(source))
+	return isDocument || isInTests(source) || isAncillaryName(path.Base(source))
 }
 
 func isReleaseSubject(subject string) bool {

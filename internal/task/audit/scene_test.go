@@ -31,6 +31,7 @@ type scene struct {
 	database string
 	lines    map[string]gittest.Lines // Upstream's edits so far, by file.
 	now      time.Time
+	isLocal  bool // The config has upstream's path.
 }
 
 func newScene(t *testing.T) *scene {
@@ -99,7 +100,11 @@ func (s *scene) file(name, content string) {
 }
 
 func (s *scene) where() workspace.Options {
-	return workspace.Options{Dir: s.down.Dir, Upstream: s.up.Dir, History: true, Now: s.now}
+	where := workspace.Options{Dir: s.down.Dir, Upstream: s.up.Dir, History: true, Now: s.now}
+	if s.isLocal {
+		where.Upstream = ""
+	}
+	return where
 }
 
 func (s *scene) run(options Options) Report {

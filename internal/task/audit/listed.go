@@ -1,0 +1,416 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
+)
+
+// This file is for a release that the record lists. It is affected, unless content shows one of two things:
+// that we have a fix which the release lacks, or that we hold none of the code that the fix changes.
+
+// cure is a remedy that no listed release has, and how it bears on our files.
+type cure struct {
+	remedy
+	paths []string // Our files that it changes.
+	// strangers are the files that it changes and the pin lacks. The release has that code somewhere else.
+	strangers []edit
+	// isWorthJudging is false if we cannot have it, since it changes files that are as they were released.
+	isWorthJudging bool
+}
+
+func (r *remedy) commits() []object.ID { return slices.Concat(r.fixes, r.candidates) }
+
+func (r *remedy) isNamed() bool { return r.release.IsZero() }
+
+// firstUnlisted returns the index of the first release after ours that the record's versions leave out, or len(releases).
+func (q *inquiry) firstUnlisted() int {
+	i := q.release
+	for i < len(q.releases) && (q.lists(i) || !q.hasEvents && !q.releases[i].isFinished()) {
+		i++
+	}
+	return i
+}
+
+func (s *audited) curesOf(q *inquiry) (cures []cure, err error) {
+	remedies, err := s.remediesForListed(q)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range remedies {
+		c := cure{remedy: r}
+		var pending []string
+		for _, commit := range r.commits() {
+			paths, strangers, err := s.copy.changedBy(commit)
+			if err != nil {
+				return nil, err
+			}
+			c.paths, c.strangers = append(c.paths, paths...), append(c.strangers, strangers...)
+			if !s.copy.isBehindPin(commit) {
+				pending = append(pending, paths...)
+			}
+		}
+		c.paths = sortedSet(c.paths)
+		isEdited := func(path string) bool { return !s.copy.arePlain([]string{path}) }
+		switch {
+		case r.isNamed() && q.isExact:
+			c.isWorthJudging = slices.ContainsFunc(c.paths, isEdited) || len(c.strangers) > 0 && !s.copy.isPlain()
+		case r.isNamed():
+			c.isWorthJudging = true
+		case q.isExact:
+			c.isWorthJudging = !s.copy.isPlain() && all(pending, isEdited)
+		default:
+			c.isWorthJudging = all(pending, isEdited) || !s.contains(r.release, s.pin)
+		}
+		if c.isWorthJudging {
+			s.copy.want(r.commits()...)
+		}
+		cures = append(cures, c)
+	}
+	return cures, nil
+}
+
+// remediesForListed pools all that the record says of the fix. What a listed release has already is no fix, whatever the record calls it.
+func (s *audited) remediesForListed(q *inquiry) ([]remedy, error) {
+	var pool span
+	if err := s.readLinks(&pool, q.record); err != nil {
+		return nil, err
+	}
+	spans, err := s.spans(q.listing, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(q.commits) > 0 {
+		for _, sp := range spans {
+			pool.starts, pool.ends = append(pool.starts, sp.starts...), append(pool.ends, sp.ends...)
+		}
+	}
+	unlisted := q.firstUnlisted()
+	if last := q.endAt(q.release); last.Kind == osv.Fixed {
+		bound := s.commitOf(q.series, last.At)
+		if bound.IsZero() && unlisted < len(q.releases) {
+			bound = q.releases[unlisted].commit
+		}
+		if s.has(bound.String()) {
+			pool.ends = append(pool.ends, end{commit: bound})
+		}
+	}
+	flawed := only(q.releases[:unlisted], func(r release) bool { return !r.commit.IsZero() })
+	flawed = flawed[max(len(flawed)-max(unlisted-q.release, 1), 0):]
+	// A pre-release is listed for its number, and often has the fix.
+	for _, r := range flawed {
+		if r.isFinished() || len(pool.affected) == 0 {
+			pool.affected = append(pool.affected, r.commit)
+		}
+	}
+	if q.isExact {
+		pool.affected = append(pool.affected, s.pin)
+	}
+	isInFlawed := func(commit object.ID) bool {
+		return slices.ContainsFunc(pool.affected, func(r object.ID) bool { return s.descends(r, commit) })
+	}
+	pool.ends = slices.DeleteFunc(pool.ends, func(e end) bool { return isInFlawed(e.commit) })
+	pool.areAffectedOurs = true
+	remedies := slices.DeleteFunc(s.remedies(&pool, object.ID{}), func(r remedy) bool { return r.isNamed() && all(r.fixes, isInFlawed) })
+	if named := only(remedies, func(r remedy) bool { return r.isNamed() }); len(named) > 0 {
+		return named, nil
+	}
+	return remedies, nil
+}
+
+// changedBy returns our files whose originals a commit changes, and the files that it changes and the pin lacks.
+func (c *ourCopy) changedBy(commit object.ID) (paths []string, strangers []edit, err error) {
+	sources, err := c.graph.changedPaths(commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	parent, _ := c.graph.snapshots(commit)
+	for _, source := range sources {
+		if c.graph.isAncillaryIn(commit, source) {
+			continue
+		}
+		if copies := c.copiesOf(source); len(copies) > 0 {
+			paths = append(paths, copies...)
+			continue
+		}
+		pinned, err := c.atPin.Upstream.File(source)
+		if err != nil {
+			return nil, nil, err
+		}
+		before, err := parent.File(source)
+		if err != nil {
+			return nil, nil, err
+		}
+		if before.Exists() && !pinned.Exists() {
+			strangers = append(strangers, edit{commit, source})
+		}
+	}
+	return paths, strangers, nil
+}
+
+func (s *audited) judgeListed(q *inquiry) (Finding, error) {
+	says := "the record lists " + q.describe(q.release)
+	found := Finding{State: Affected, Evidence: says + s.tellOfEnd(q), Fix: s.adviceForListed(q)}
+	for i := range q.cures {
+		c := &q.cures[i]
+		found.Paths = sortedSet(slices.Concat(found.Paths, c.paths))
+		if !c.isWorthJudging {
+			continue
+		}
+		judged, err := s.judgeRemedy(&c.remedy)
+		if err != nil {
+			return found, err
+		}
+		switch isOurs, err := s.isBeyondRelease(q, c); {
+		case err != nil:
+			return found, err
+		case judged.State == Fixed && isOurs:
+			judged.Evidence = says + ", but our copy goes beyond it: " + judged.Evidence
+			return judged, nil
+		case !c.isNamed(), !judged.State.Fails(), found.State == Unclear:
+		case judged.State == Unclear && (isOurs || s.editsBearOn(c.fixes...)):
+			found.State, found.Evidence = Unclear, says+", and "+judged.Evidence
+		case judged.State == Affected:
+			found.Evidence = says + ", and " + judged.Evidence
+		}
+	}
+	if why, err := s.whyElsewhere(q); err != nil || why != "" {
+		return Finding{State: NotAffected, Evidence: says + ", but " + why}, err
+	}
+	if len(q.questions) > 0 {
+		byContent, err := s.answerAll(q.questions)
+		if err != nil {
+			return found, err
+		}
+		found.otherPaths = &byContent.Paths
+	}
+	return found, nil
+}
+
+func (s *audited) tellOfEnd(q *inquiry) string {
+	switch last := q.endAt(q.release); {
+	case last.Kind == osv.Fixed:
+		return "; the fix came with " + q.spell(last.At)
+	case len(q.cures) > 0 && q.cures[0].isNamed():
+		return ", and we lack the fix " + s.name(q.cures[0].fixes[0])
+	case len(q.cures) > 0:
+		return "; the fix came by " + s.name(q.cures[0].release)
+	}
+	return ", and names no fix"
+}
+
+// isBeyondRelease reports whether our copy has some change of a judged cure that its release lacks.
+func (s *audited) isBeyondRelease(q *inquiry, c *cure) (bool, error) {
+	for _, commit := range c.commits() {
+		for _, f := range s.copy.files(commit) {
+			state, _ := s.copy.weigh(commit, f)
+			switch {
+			case state != changes.Carried && state != changes.Partly:
+				continue
+			case !q.isExact, !s.copy.held[f.Path].Upstream.Exists() && !s.copy.arePlain([]string{f.Path}):
+				return true, nil
+			}
+			released, ours, err := s.copy.compareWithRelease(commit, f)
+			if unlessTooLarge(err) != nil {
+				return false, err
+			}
+			if released.State != evidence.Present && !slices.Equal(released.Lacking, ours.Lacking) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// editsBearOn reports whether our files stand to some judged commits in another way than the pin's do.
+func (s *audited) editsBearOn(commits ...object.ID) bool {
+	for _, commit := range commits {
+		for _, f := range s.copy.files(commit) {
+			if released, ours, err := s.copy.compareWithRelease(commit, f); err != nil || released.State != ours.State {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// compareWithRelease asks whether a file has a commit's change at the pin, and whether our copy of it has.
+func (c *ourCopy) compareWithRelease(commit object.ID, f changes.File) (released, ours evidence.Answer, err error) {
+	before, after, _, err := c.versions(commit, f.Source, f.Path)
+	if err != nil {
+		return released, ours, err
+	}
+	pinned, err := c.expected(c.atPin.Upstream, c.held[f.Path].Source, f.Path)
+	if err != nil {
+		return released, ours, err
+	}
+	if released, err = evidence.Of(before, after, pinned); err != nil {
+		return released, ours, err
+	}
+	ours, err = c.compareDirectly(commit, f)
+	return released, ours, err
+}
+
+// adviceForListed picks the fix of our own branch if it is known, and otherwise syncs to the first release that has it.
+func (s *audited) adviceForListed(q *inquiry) Fix {
+	var first release
+	for _, r := range q.releases[q.release+1:] {
+		if r.isFinished() && !s.covers(q.listing, r) {
+			first = r
+			break
+		}
+	}
+	var best []object.ID
+	for _, c := range q.cures {
+		lacking := only(c.fixes, func(fix object.ID) bool {
+			return !s.copy.isBehindPin(fix) && (!c.isWorthJudging || s.copy.wouldGain(fix))
+		})
+		isMerge := func(id object.ID) bool { return s.entry(id).IsMerge() }
+		if !c.isNamed() || len(c.paths) == 0 || len(lacking) == 0 || slices.ContainsFunc(lacking, isMerge) {
+			continue
+		}
+		if best == nil || s.descends(first.commit, lacking[0]) && !s.descends(first.commit, best[0]) {
+			best = lacking
+		}
+	}
+	switch {
+	case best != nil && s.Scope.Archive == "":
+		return Fix{Pick: best}
+	case first.number == "":
+		return Fix{}
+	case s.Scope.Archive == "" && s.descends(s.Commit, first.commit):
+		return Fix{Sync: true}
+	}
+	return Fix{Sync: true, Ref: first.name()}
+}
+
+// whyElsewhere says how it is known that a listed release has its flaw in files that we do not hold, or is "".
+func (s *audited) whyElsewhere(q *inquiry) (string, error) {
+	if !s.HasHistory() || len(s.copy.lost) > 0 || s.holdsBuiltFiles() {
+		return "", nil
+	}
+	var commits []object.ID
+	for _, c := range q.cures {
+		if len(c.paths) > 0 {
+			return "", nil
+		}
+		commits = append(commits, c.commits()...)
+	}
+	what := "the flaw came in with"
+	switch {
+	case len(q.cures) == 0:
+		var err error
+		if commits, err = s.originsOf(q.listing); err != nil {
+			return "", err
+		}
+	case q.cures[0].isNamed():
+		what = "the fix is"
+	default:
+		what = "the fix is among the commits up to"
+	}
+	if isElsewhere, err := s.areElsewhere(commits); err != nil || !isElsewhere {
+		return "", err
+	}
+	named := commits[0]
+	if len(q.cures) > 0 {
+		named = cmp.Or(q.cures[0].release, named)
+	}
+	return fmt.Sprintf("%s %s, and we hold none of the files changed there", what, s.name(named)), nil
+}
+
+var isBuilt = pattern(`(^|/)(dist|single[-_]?(include|header)|amalgam\w*)[/.]|[.-](min|bundle)\.\w+$`)
+
+// holdsBuiltFiles reports files that upstream makes from others, and that a fix therefore leaves alone.
+func (s *audited) holdsBuiltFiles() bool {
+	for _, p := range s.copy.held {
+		isOnlyInArchive := s.Scope.Archive != "" && !p.Upstream.Exists() && !isPlainText(p.Source)
+		if isBuilt(p.Source) || isOnlyInArchive {
+			return true
+		}
+	}
+	return false
+}
+
+// originsOf returns the commits that brought a flaw in, if the record names each one exactly.
+func (s *audited) originsOf(l *listing) (origins []object.ID, err error) {
+	if slices.ContainsFunc(l.ranges, func(r osv.Range) bool { return r.StartIsVague }) {
+		return nil, nil
+	}
+	for _, span := range l.commits {
+		for _, start := range span.starts {
+			if start.IsZero() || len(s.entry(start).Parents) == 0 {
+				return nil, nil
+			}
+			if isBound, err := s.onlyBoundsAFix(start); err != nil || isBound {
+				return nil, err
+			}
+			origins = append(origins, start)
+		}
+	}
+	return origins, nil
+}
+
+// areElsewhere reports whether some commits change code, and all of it is in files of the pin that we do without.
+func (s *audited) areElsewhere(commits []object.ID) (bool, error) {
+	changed := map[string]object.ID{}
+	for _, commit := range commits {
+		paths, strangers, err := s.copy.changedBy(commit)
+		if err != nil || len(paths) > 0 {
+			return false, err
+		}
+		for _, stranger := range strangers {
+			if len(s.CopiesOf(stranger.path)) > 0 {
+				return false, nil
+			}
+			if name, err := s.nameAtPin(commit, stranger.path); err != nil || name == "" || len(s.copy.copiesOf(name)) > 0 {
+				return false, err
+			}
+		}
+		sources, err := s.changedPaths(commit)
+		if err != nil {
+			return false, err
+		}
+		for _, source := range only(sources, func(source string) bool { return !s.isAncillaryIn(commit, source) }) {
+			changed[source] = commit
+		}
+	}
+	// The code may also be in a file of ours, because either side has copied or moved it there.
+	ours := slices.Sorted(maps.Keys(s.copy.held))
+	for source, commit := range changed {
+		if path, err := s.copy.holderAmong(ours, commit, source, object.Snapshot{Store: s.Upstream.Store, Format: s.Upstream.Format}); err != nil || path != "" {
+			return false, err
+		}
+	}
+	return len(changed) > 0, nil
+}
+
+// nameAtPin follows a file that a later commit changes back through upstream's renames. It is "" if the pin has no such file.
+func (s *audited) nameAtPin(commit object.ID, source string) (string, error) {
+	if name, isKnown := s.formerNames[source]; isKnown {
+		return name, nil
+	}
+	const mostRenames = 10
+	past, err := history.OneFile(s.Source, source, history.Query{From: []object.ID{commit}, Not: []object.ID{s.pin}}, history.Bounds{Renames: mostRenames})
+	if err != nil {
+		return "", err
+	}
+	s.formerNames[source] = ""
+	for _, change := range past {
+		file, err := s.copy.atPin.Upstream.File(change.OldPath())
+		if err != nil {
+			return "", err
+		}
+		if file.Exists() {
+			s.formerNames[source] = change.OldPath()
+			break
+		}
+	}
+	return s.formerNames[source], nil
+}

@@ -1,0 +1,297 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
+)
+
+// readNames finds what records may call the upstream.
+func (s *audited) readNames(ctx context.Context, configuredURL string) (err error) {
+	held := slices.Collect(maps.Values(s.copy.held))
+	// An old version may be from before the project had a manifest.
+	for _, upstream := range []object.Snapshot{s.copy.atPin.Upstream, s.Upstream} {
+		if s.packages, err = Packages(s.Scope, upstream, held); err != nil {
+			return err
+		}
+		if len(s.packages) > 0 {
+			break
+		}
+	}
+	for _, location := range sortedSet([]string{configuredURL, s.Scope.URL}) {
+		s.urls = append(s.urls, s.addressesOf(ctx, location)...)
+	}
+	for _, address := range s.urls {
+		s.repositories = append(s.repositories, osv.RepositoryName(address))
+	}
+	for _, p := range s.packages {
+		if p.Ecosystem == osv.Git {
+			s.repositories = append(s.repositories, osv.RepositoryName(p.Name))
+		}
+	}
+	return nil
+}
+
+// addressesOf returns the URLs of the repository behind a location: its own, that of a forge's download, or a clone's remotes.
+func (s *audited) addressesOf(ctx context.Context, location string) []string {
+	isAddress := func(text string) bool { return git.IsURL(text) && !strings.HasPrefix(text, "file:") }
+	switch {
+	case location == "", s.Scope.SameRepository:
+		return nil
+	case s.Scope.Archive != "" && location != s.Scope.URL:
+		repository := firstGroup(`^(https?://.+?)(/-)?/(archive|releases/download)/`, location)
+		return slices.DeleteFunc([]string{repository}, func(text string) bool { return text == "" })
+	case isAddress(location):
+		return []string{location}
+	}
+	dir := strings.TrimPrefix(location, "file://")
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(s.Workspace.Repo.Root, dir)
+	}
+	clone, err := git.Open(ctx, dir, s.Workspace.Trees)
+	if err != nil {
+		return nil // The source has opened it in some other way, and the report says that it has no name.
+	}
+	defer clone.Close()
+	return slices.DeleteFunc(clone.RemoteURLs(), func(remote string) bool { return !isAddress(remote) })
+}
+
+// hasLogin reports an address that is likely private. The user git of an SSH address is everybody's.
+func hasLogin(address string) bool {
+	if !strings.Contains(address, "://") {
+		user, _, hasUser := strings.Cut(address, "@")
+		return hasUser && user != "git"
+	}
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return true
+	}
+	return parsed.User != nil && parsed.User.String() != "git"
+}
+
+// isAt reports whether a repository's key is that of the upstream.
+func (s *audited) isAt(key string) bool {
+	return slices.ContainsFunc(s.repositories, func(name string) bool { return strings.EqualFold(name, key) })
+}
+
+// isWithin reports whether a page's key is that of the upstream, or lies below it.
+func (s *audited) isWithin(key string) bool {
+	return slices.ContainsFunc(s.repositories, func(name string) bool {
+		name = strings.ToLower(name)
+		return object.Within(key, name) || strings.HasPrefix(key, name+".git/")
+	})
+}
+
+// isAbout reports whether a range names the upstream's repository, or a commit that it has.
+func (s *audited) isAbout(r osv.Range) bool {
+	hasCommit := func(e osv.Event) bool { return r.Git && s.has(e.At) }
+	return s.isAt(r.Repo) || slices.ContainsFunc(r.Events, hasCommit)
+}
+
+// manifestOf returns the index of our package that a record's name stands for, or -1.
+// A Go record may name a directory of a module.
+func (s *audited) manifestOf(named osv.Package) int {
+	return slices.IndexFunc(s.packages, func(m Manifest) bool {
+		dir, isBelow := strings.CutPrefix(named.Name, m.Name+"/")
+		if !isBelow || m.Ecosystem != osv.Go || named.Ecosystem != osv.Go {
+			return m.Is(named)
+		}
+		// A tree that cannot be read has failed the comparison already.
+		entry, _ := s.copy.atPin.Upstream.Entry(object.Join(m.Dir, dir))
+		nested, _ := s.copy.atPin.Upstream.File(object.Join(m.Dir, dir+"/go.mod"))
+		return entry.Mode == object.Folder && !nested.Exists()
+	})
+}
+
+func (s *audited) namesOurPackage(r osv.Range) bool { return s.manifestOf(r.Package) >= 0 }
+
+func (s *audited) isOurCommit(link osv.Link) bool { return s.isAt(link.Repo) || s.has(link.Commit) }
+
+func (s *audited) isConcernedBy(record *osv.Record) bool {
+	isProjects := func(r osv.Range) bool { return !r.Package.IsDistribution() }
+	switch {
+	case slices.ContainsFunc(record.Ranges, s.namesOurPackage), slices.ContainsFunc(record.Homes, s.isWithin):
+		return true
+	case slices.ContainsFunc(record.Ranges, s.isAbout), slices.ContainsFunc(record.Fixes, s.isOurCommit):
+		return true
+	case len(record.Ranges) > 0 && !slices.ContainsFunc(record.Ranges, isProjects):
+		return false // A distribution's notice only repeats the project's own record.
+	}
+	return slices.ContainsFunc(record.Pages, s.isWithin) || slices.ContainsFunc(record.Mentions, s.isOurCommit)
+}
+
+// learnFrom takes the name that a record gives to the repository of our commits. A fork shares only some of them.
+func (s *audited) learnFrom(record *osv.Record) {
+	learn := func(key string) {
+		if strings.Contains(key, "/") && !s.isAt(key) {
+			s.repositories = append(s.repositories, key)
+		}
+	}
+	for _, r := range record.Ranges {
+		hasEnd := slices.ContainsFunc(r.Events, func(e osv.Event) bool { return e.Kind != osv.Introduced && !e.IsOpenEnd() })
+		if r.Git && hasEnd && all(r.Events, func(e osv.Event) bool { return e.IsOpenEnd() || s.has(e.At) }) {
+			learn(r.Repo)
+		}
+	}
+	for _, link := range record.Fixes {
+		if s.has(link.Commit) {
+			learn(link.Repo)
+		}
+	}
+}
+
+// entries is the part of a record that speaks of our copy.
+type entries struct {
+	ranges []osv.Range
+	doubt  string // Why they may be about something else, or "".
+	other  string // Set if the record is about another package for certain.
+}
+
+// entriesOf goes from the surest sign to the weakest: our package's name, our commits, and then a mere link.
+func (s *audited) entriesOf(record *osv.Record) (entries, error) {
+	isNameless := func(r osv.Range) bool { return r.Package.Name == "" || r.Package.Ecosystem == osv.Git }
+	isLocated := func(r osv.Range) bool {
+		return slices.ContainsFunc(record.Ranges, func(other osv.Range) bool {
+			isSameEntry := other.Package == r.Package && (other.Repo == r.Repo || r.Repo == "")
+			return isSameEntry && s.isAbout(other)
+		})
+	}
+	if slices.ContainsFunc(record.Ranges, s.namesOurPackage) {
+		return entries{ranges: only(record.Ranges, func(r osv.Range) bool {
+			if isNameless(r) {
+				return isLocated(r)
+			}
+			return s.namesOurPackage(r)
+		})}, nil
+	}
+	// Each major version of a Go module has a name of its own, but records often give the first for them all.
+	if majors := only(record.Ranges, s.isOtherMajor); len(majors) > 0 {
+		if ours := only(majors, s.reachesOurMajor); len(ours) > 0 {
+			return entries{ranges: ours}, nil
+		}
+		return s.aboutOther(majors[0].Package.String()), nil
+	}
+	candidates := only(record.Ranges, isLocated)
+	hasOurCommits := len(candidates) > 0
+	if !hasOurCommits {
+		candidates = only(record.Ranges, func(r osv.Range) bool { return r.Repo == "" })
+	}
+	var kept []osv.Range
+	for _, r := range candidates {
+		switch isOthers, err := s.hasOthersVersions(r.Package); {
+		case err != nil:
+			return entries{}, err
+		case !isOthers:
+			kept = append(kept, r)
+		case r.Git && hasOurCommits:
+			r.Versions = nil
+			kept = append(kept, r)
+		}
+	}
+	if hasOurCommits && len(kept) > 0 {
+		return entries{ranges: kept}, nil
+	}
+	return s.linkedEntries(record, kept), nil
+}
+
+// linkedEntries is for a record that has neither our package's name nor a range in our repository.
+func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entries {
+	if namesakes := only(candidates, s.isNamesake); len(namesakes) > 0 {
+		return entries{ranges: namesakes, doubt: s.doubts[record.ID]}
+	}
+	if len(record.Ranges) == 0 {
+		return entries{}
+	}
+	named := record.Ranges[0]
+	if len(candidates) > 0 {
+		named = candidates[0]
+	}
+	subject := named.Package.String()
+	if named.Package.Name == "" {
+		subject = "another repository"
+	}
+	isHomed := slices.ContainsFunc(record.Homes, s.isWithin)
+	isOnePackage := all(candidates, func(r osv.Range) bool { return r.Package == named.Package })
+	switch {
+	case len(candidates) > 0 && isHomed && isOnePackage:
+		return entries{ranges: candidates}
+	case len(candidates) > 0 && (isHomed || len(s.packages) == 0):
+		return entries{ranges: candidates, doubt: fmt.Sprintf("the record links to our upstream, but it is about %s, which may not be our package; set package in the config", subject)}
+	case slices.ContainsFunc(record.Fixes, s.isOurCommit), len(s.packages) == 0:
+		return entries{}
+	}
+	return s.aboutOther(subject)
+}
+
+func (s *audited) aboutOther(subject string) entries {
+	return entries{other: fmt.Sprintf("the record is about %s, and our copy is of %s", subject, s.packages[0].Package)}
+}
+
+// ourMajor returns the major version, such as v2, of our Go module that has the same name as another but for that.
+func (s *audited) ourMajor(named osv.Package) (major string, found bool) {
+	theirs, _, _ := module.SplitPathVersion(named.Name)
+	for _, m := range s.packages {
+		ours, suffix, _ := module.SplitPathVersion(m.Name)
+		if m.Ecosystem == osv.Go && named.Ecosystem == osv.Go && strings.EqualFold(ours, theirs) {
+			return module.PathMajorPrefix(suffix), true
+		}
+	}
+	return "", false
+}
+
+func (s *audited) isOtherMajor(r osv.Range) bool {
+	_, found := s.ourMajor(r.Package)
+	return found
+}
+
+func (s *audited) reachesOurMajor(r osv.Range) bool {
+	major, _ := s.ourMajor(r.Package)
+	return slices.ContainsFunc(r.Events, func(e osv.Event) bool { return major != "" && semver.Major("v"+e.At) == major })
+}
+
+// isNamesake reports an entry that has no name, or that of our repository.
+func (s *audited) isNamesake(r osv.Range) bool {
+	isCalledSo := func(name string) bool { return strings.EqualFold(path.Base(name), r.Package.Name) }
+	return r.Package.Name == "" || s.isAt(r.Package.Name) || slices.ContainsFunc(s.repositories, isCalledSo)
+}
+
+// hasOthersVersions reports a package that is not ours for certain: a distribution's build,
+// or a package of the same repository of which we hold nothing.
+func (s *audited) hasOthersVersions(named osv.Package) (_ bool, err error) {
+	if named.IsDistribution() {
+		return true, nil
+	}
+	if len(s.packages) == 0 || named.Name == "" {
+		return false, nil
+	}
+	if s.siblings == nil {
+		s.siblings = []Manifest{}
+		for _, upstream := range []object.Snapshot{s.copy.atPin.Upstream, s.Upstream} {
+			found, err := allManifests(upstream)
+			if err != nil {
+				return false, err
+			}
+			s.siblings = append(s.siblings, found...)
+		}
+	}
+	// One in the directory of ours is ours under a later name.
+	return slices.ContainsFunc(s.siblings, func(m Manifest) bool {
+		return m.Is(named) && !slices.ContainsFunc(s.packages, func(ours Manifest) bool { return ours.Dir == m.Dir })
+	}), nil
+}
+
+func only[Item any](items []Item, keeps func(Item) bool) []Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !keeps(item) })
+}

@@ -1,0 +1,349 @@
+package audit
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
+)
+
+// entry is an affected package, whose events are introduced and fixed in turn.
+func entry(ecosystem, name string, versions ...string) string {
+	var events []string
+	for i, at := range versions {
+		events = append(events, fmt.Sprintf(`{%q: %q}`, []string{"introduced", "fixed"}[i%2], at))
+	}
+	return fmt.Sprintf(`{"package": {"ecosystem": %q, "name": %q}, "ranges": [{"type": "ECOSYSTEM", "events": [%s]}]}`, ecosystem, name, strings.Join(events, ","))
+}
+
+func commitEntry(repo, introduced, fixed string) string {
+	return fmt.Sprintf(`{"ranges": [{"type": "GIT", "repo": %q, "events": [{"introduced": %q}, {"fixed": %q}]}]}`, repo, introduced, fixed)
+}
+
+// publish writes a record from entries, and references such as "WEB=URL".
+func (s *scene) publish(id string, parts ...string) {
+	var entries, references []string
+	for _, part := range parts {
+		if kind, address, _ := strings.Cut(part, "="); strings.HasPrefix(part, "{") {
+			entries = append(entries, part)
+		} else {
+			references = append(references, fmt.Sprintf(`{"type": %q, "url": %q}`, kind, address))
+		}
+	}
+	s.file(id+".json", fmt.Sprintf(`{"id": %q, "affected": [%s], "references": [%s]}`, id, strings.Join(entries, ","), strings.Join(references, ",")))
+}
+
+func (s *scene) configure(old, now string) {
+	s.down.Write(gittest.Files{"driftgate.toml": strings.Replace(s.down.Read("driftgate.toml"), old, now, 1)})
+}
+
+func (s *scene) states() string {
+	s.Helper()
+	result := s.audit()
+	must(s.T, result.Cause())
+	var states []string
+	for _, a := range result.Upstreams[0].Advisories {
+		states = append(states, a.ID+" "+string(a.State))
+	}
+	return strings.Join(states, ", ")
+}
+
+func (s *scene) are(want string) {
+	s.Helper()
+	if got := s.states(); got != want {
+		s.Errorf("want %q, got %q", want, got)
+	}
+}
+
+// newPackage has our copy at v1.0.0 of a project that three ecosystems know.
+func newPackage(t *testing.T) *scene {
+	s := newScene(t)
+	s.up.Commit(gittest.Files{"go.mod": "module vanity.invalid/core\n", "setup.py": "setup(name='The_Core')\n", "package.json": `{"name": "the-core"}`})
+	s.release("v1.0.0")
+	s.pinHere()
+	return s
+}
+
+func web(commit string) string { return "WEB=" + repository + "/commit/" + commit }
+
+func TestVersionsComeFirst(t *testing.T) {
+	t.Parallel()
+	flawed := entry("PyPI", "the.core", "0", "1.1.0")
+	for name, play := range map[string]func(*scene){
+		"a record names only the package": func(s *scene) {
+			s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.publish("TEST-1", flawed, entry("RubyGems", "core-rails", "0", "4.0.0"))
+			s.is(Affected, "lists our version, 1.0.0", "[driftgate sync]")
+			s.pinHere()
+			s.is(Fixed)
+		},
+		"a link of any type names the fix within the bound": func(s *scene) {
+			s.change("b", 15, feature)
+			fix := s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.publish("TEST-1", flawed, web(fix))
+			s.is(Affected, picks(fix))
+			s.hold("a", lines{30: ours})
+			s.is(Affected, picks(fix))
+			s.hold("a", lines{5: check})
+			s.is(Fixed, check)
+		},
+		"what a listed release has is no fix": func(s *scene) {
+			attempt := s.change("a", 5, check)
+			s.release("v1.0.1")
+			s.change("b", 5, second)
+			s.release("v1.1.0")
+			s.publish("TEST-1", flawed, commitEntry(repository, "0", attempt), "FIX="+repository+"/commit/"+attempt)
+			s.hold("a", lines{5: check})
+			s.is(Affected)
+		},
+		"the fix is to a file that we do without": func(s *scene) {
+			s.change("a", 15, feature)
+			s.publish("TEST-1", flawed, web(s.change("o", 5, check)))
+			s.release("v1.1.0")
+			s.is(NotAffected, "none of the files")
+			s.down.Write(gittest.Files{"lib/a.c": gittest.Source("a", nil) + gittest.Source("o", nil)})
+			s.is(Affected)
+		},
+		"the fix is to a file that our release does not have": func(s *scene) {
+			s.up.Commit(gittest.Files{"new/z.c": gittest.Source("z", nil)})
+			s.publish("TEST-1", flawed, web(s.up.Commit(gittest.Files{"new/z.c": gittest.Source("z", lines{5: check})})))
+			s.release("v1.1.0")
+			s.is(Affected)
+		},
+		"upstream moved our file out of the map": func(s *scene) {
+			s.up.Git("mv", "src", "core")
+			s.up.Commit(nil)
+			fix := s.up.Commit(gittest.Files{"core/a.c": gittest.Source("a", lines{5: check})})
+			s.release("v1.1.0")
+			s.configure(`ref = "main"`, `ref = "v1.0.0"`)
+			s.publish("TEST-1", commitEntry(repository, "0", fix))
+			s.is(Affected, "before its move")
+			s.publish("TEST-1", flawed, web(fix))
+			s.is(Affected)
+		},
+		"a later release has reworked the fix, and we may still lose it": func(s *scene) {
+			s.publish("TEST-1", flawed, web(s.change("a", 5, check)))
+			s.release("v1.1.0")
+			s.lines["a"] = lines{}
+			s.change("a", 20, second)
+			s.release("v1.2.0")
+			s.pinHere()
+			s.is(Fixed)
+			s.hold("a", lines{20: second, 30: ours})
+			s.is(Fixed)
+			s.hold("a", lines{30: ours})
+			s.is(Affected, "although the pin has it")
+		},
+		"we lost a fix that only a release bounds": func(s *scene) {
+			s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.hold("a", lines{5: check, 30: ours})
+			s.is(Fixed)
+			s.hold("a", nil)
+			s.is(Unclear, "may have undone")
+		},
+		"a commit without a tag has a pseudo-version": func(s *scene) {
+			s.change("b", 15, feature)
+			s.pinHere()
+			fix := s.change("a", 5, check)
+			s.publish("TEST-1", entry("Go", "vanity.invalid/core", "0", "1.0.1-0.29990101000000-"+fix[:12]))
+			s.is(Affected, "1.0.1-0.")
+			s.publish("TEST-1", entry("Go", "vanity.invalid/core/src", "0", "0.0.0-20000101000000-"+unknown[:12]))
+			s.is(Fixed)
+		},
+		"the flaw came in between our release and our pin": func(s *scene) {
+			s.change("a", 15, feature)
+			s.pinHere()
+			s.change("b", 15, feature)
+			s.release("v1.1.0")
+			s.change("a", 15, fixed)
+			s.release("v1.2.0")
+			s.publish("TEST-1", entry("npm", "the-core", "1.1.0", "1.2.0"))
+			s.is(Unclear)
+		},
+		"each commit has a tag": func(s *scene) {
+			s.change("b", 15, feature)
+			s.up.Git("tag", "v1.0.1")
+			fix := s.change("a", 5, check)
+			s.up.Git("tag", "v1.0.2")
+			s.publish("TEST-1", commitEntry(repository, "0", fix))
+			s.is(Affected, picks(fix))
+			s.hold("a", lines{5: check})
+			s.is(Fixed)
+		},
+		"each branch has a range, and no advice goes back": func(s *scene) {
+			s.up.Git("switch", "-qc", "old")
+			old := s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", lines{6: second})})
+			s.up.Git("tag", "v1.0.1")
+			s.up.Git("switch", "-q", "main")
+			s.change("b", 15, feature)
+			s.release("v2.0.0")
+			s.pinHere()
+			s.publish("TEST-1", commitEntry(repository, "0", s.up.Git("rev-parse", "v1.0.1")), `{"versions": ["v1.0.0"]}`)
+			if result := s.audit(); result.Upstreams[0].Advisories[0].Fix.Ref != "" || result.Upstreams[0].Upgrade.Ref != "" {
+				s.Errorf("the advice is %+v", result.Upstreams[0])
+			}
+			s.publish("TEST-1", commitEntry(repository, "0", old), commitEntry(repository, "0", s.change("a", 5, check)))
+			s.pinHere()
+			s.is(Fixed)
+		},
+		"another package of the repository has other tags": func(s *scene) {
+			s.up.Commit(gittest.Files{"src/Cargo.toml": "[package]\nname = \"parse\"\n", "cli/Cargo.toml": "[package]\nname = \"cli\"\n"})
+			s.release("parse-0.1.0")
+			s.up.Git("tag", "v3.0.0")
+			s.pinHere()
+			s.change("a", 5, check)
+			s.release("parse-0.2.0")
+			s.publish("TEST-1", entry("crates.io", "parse", "0", "0.2.0"))
+			s.publish("TEST-2", entry("crates.io", "cli", "0", "4.0.0"), "PACKAGE="+repository)
+			s.are("TEST-1 affected, TEST-2 not-affected")
+		},
+		"code in a directory called doc counts": func(s *scene) {
+			s.up.Commit(gittest.Files{"src/doc/d.c": gittest.Source("d", nil)})
+			s.pinHere()
+			s.down.Write(gittest.Files{"lib/doc/d.c": gittest.Source("d", nil)})
+			s.advise(always, "fixed="+s.up.Commit(gittest.Files{"src/doc/d.c": gittest.Source("d", lines{5: check}), "src/a.c": gittest.Source("a", lines{5: second})}))
+			s.hold("a", lines{5: second})
+			s.is(Unclear, "lib/doc/d.c")
+		},
+		"a second copy of ours has not followed": func(s *scene) {
+			s.publish("TEST-1", flawed, web(s.change("a", 5, check)))
+			s.release("v1.1.0")
+			s.pinHere()
+			s.down.Commit(gittest.Files{"again/a.c": gittest.Source("a", nil),
+				"again.tsv":      "# driftgate-baseline: 1\n# upstream-commit: " + strings.Repeat("0", 40) + "\nagain/a.c\t" + s.up.Git("rev-parse", "v1.0.0:src/a.c") + "\n",
+				"driftgate.toml": s.down.Read("driftgate.toml") + "[[upstream]]\nname = 'again'\nsame_repository = true\nbaseline = 'again.tsv'\n[[upstream.map]]\nfrom = 'lib/a.c'\nto = 'again/a.c'\n"})
+			s.configure(repository+".git", s.up.Dir)
+			s.isLocal = true
+			s.is(Unclear, "again/a.c")
+			s.down.Write(gittest.Files{"again/a.c": s.down.Read("lib/a.c")})
+			s.is(Fixed)
+		},
+	} {
+		t.Run(name, func(t *testing.T) { t.Parallel(); play(newPackage(t)) })
+	}
+}
+
+func TestTheLowestReleaseThatMendsEverything(t *testing.T) {
+	t.Parallel()
+	s := newPackage(t)
+	for i, tag := range []string{"v1.1.0", "v1.2.0", "v1.3.0-rc1", "v1.3.0", "v1.4.0"} {
+		s.change("a", i+1, fmt.Sprintf("int step_%d;", i))
+		s.release(tag)
+	}
+	s.publish("TEST-1", entry("npm", "the-core", "0", "1.1.0"))
+	s.publish("TEST-2", entry("npm", "the-core", "1.1.0", "1.3.0-rc1"))
+	s.file("TEST-3.json", `{"id": "TEST-3", "database_specific": {"severity": "HIGH"}, "affected": [`+entry("npm", "the-core", "0")+`]}`)
+	s.are("TEST-3 affected, TEST-1 affected, TEST-2 not-affected")
+	if got := s.audit().Upstreams[0].Upgrade; got != (Upgrade{"1.3.0", "v1.3.0", 1}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhichRecordsAreOurs(t *testing.T) {
+	t.Parallel()
+	const nameless, elsewhere = `{"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "1.1.0"}]}]}`, "https://example.invalid/other"
+	for name, play := range map[string]func(s *scene, fix string){
+		"one without a name goes by its neighbours": func(s *scene, fix string) {
+			s.publish("TEST-1", nameless)
+			s.are("TEST-1 unclear")
+			s.publish("TEST-2", commitEntry(elsewhere, "0", unknown))
+			s.are("")
+			s.publish("TEST-3", commitEntry(repository, "0", fix))
+			s.are("TEST-3 affected, TEST-1 unclear")
+			s.publish("TEST-2", commitEntry(repository, "0", fix))
+			s.are("TEST-1 affected, TEST-2 affected, TEST-3 affected")
+		},
+		"a later record tells our repository's other name": func(s *scene, fix string) {
+			s.publish("TEST-1", entry("npm", "other", "0", "1.1.0"), "PACKAGE="+elsewhere)
+			s.publish("TEST-2", commitEntry(elsewhere, "0", fix))
+			s.are("TEST-1 affected, TEST-2 affected")
+		},
+		"a link alone leaves a doubt, and the config ends it": func(s *scene, _ string) {
+			s.publish("TEST-1", entry("PyPI", "acme", "0", "1.1.0"), "REPORT="+repository+"/issues/7")
+			s.is(Unclear, "set package")
+			s.configure("ref =", "package = 'pkg:pypi/acme'\nref =")
+			s.is(Affected)
+			s.configure("pypi/acme", "pypi/other")
+			s.is(NotAffected, "about acme")
+			s.configure("pkg:pypi/other", "other")
+			s.ends(s.audit(), gate.NotRun, 0, "no package URL")
+		},
+		"a clone is known by its remote": func(s *scene, _ string) {
+			s.configure(repository+".git", s.up.Dir)
+			s.publish("TEST-1", entry("npm", "acme", "0", "1.1.0"), "PACKAGE="+repository)
+			s.are("")
+			s.up.Git("remote", "add", "origin", repository)
+			s.are("TEST-1 affected")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t)
+			s.release("v1.0.0")
+			s.pinHere()
+			fix := s.change("a", 5, check)
+			s.release("v1.1.0")
+			play(s, fix)
+		})
+	}
+}
+
+func TestTheAPIIsToldNoPrivateName(t *testing.T) {
+	t.Parallel()
+	s := newPackage(t)
+	queries := make(chan string, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		var query struct{ Package struct{ Name string } }
+		if json.Unmarshal(body, &query) == nil && query.Package.Name != "" {
+			queries <- query.Package.Name
+		}
+		fmt.Fprint(w, "{}")
+	}))
+	defer server.Close()
+	asks := func(want string) {
+		t.Helper()
+		s.ends(s.run(Options{API: osv.NewClient(server.URL)}), gate.Pass, 0, "")
+		var names []string
+		for len(queries) > 0 {
+			names = append(names, <-queries)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("want %q, got %q", want, got)
+		}
+	}
+	asks("vanity.invalid/core The_Core the-core " + repository + " " + repository + ".git")
+	s.configure("https://", "https://me@")
+	asks("")
+	s.configure("ref =", "package = ['pkg:npm/%40acme/core']\nref =")
+	asks("@acme/core")
+}
+
+func TestManifestsGiveNames(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][2]string{
+		{"setup.py", "class X(name='no'): pass\nsetup(\n    author_name='Me',\n    name = \"core\",\n)"},
+		{"setup.py", "NAME = 'core'\nsetup(name=NAME, ext_modules=[Extension(name='no')])"},
+		{"setup.cfg", "[other]\nname = no\n[metadata]\nname = core\n"},
+		{"pyproject.toml", "[tool.poetry]\nname = 'core'\n"},
+		{"Cargo.toml", "[package]\nname = 'core'\nversion.workspace = true\n"},
+		{"PKG-INFO", "Metadata-Version: 2.1\nName: core\n"},
+	} {
+		kind := only(manifestKinds, func(kind manifestKind) bool { return kind.file == c[0] })[0]
+		if name, _ := kind.parse([]byte(c[1])); name != "core" {
+			t.Errorf("%s gives %q", c[1], name)
+		}
+	}
+}
