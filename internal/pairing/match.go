@@ -140,7 +140,11 @@ func (m *Match) choose(candidates []Pair) {
 			m.Pairs[c.Ours], taken[c.Theirs] = c, true
 		}
 	}
-	maps.DeleteFunc(tied, func(_ string, rival Pair) bool { return m.isOriginalOfAnother(rival) })
+	maps.DeleteFunc(tied, func(name string, rival Pair) bool {
+		// A project may keep its past releases in a folder within the live one.
+		outer, inner := m.placementOf(m.Pairs[name]).from, m.placementOf(rival).from
+		return object.Within(inner, outer) || m.isOriginalOfAnother(rival)
+	})
 	deciding := m.substance()
 	if code := slices.DeleteFunc(slices.Clone(deciding), func(p Pair) bool { return !IsCode(p.Ours) }); len(code) > 0 {
 		deciding = code

@@ -142,9 +142,10 @@ func TestMaps(t *testing.T) {
 		"a short namesake among our own": {
 			with(tree("a.h b.h c.h"), files{"ci.yml": "on: push\n"}), with(tree("lib/a.h lib/x.h lib/y.h"), files{"lib/ci.yml": "ours: 1\n"}), "a.h>lib/a.h",
 		},
-		"a sample that is in use":             {tree("s/a.c s/b.h.dist=b"), tree("lib/a.c lib/b.h.dist=b lib/b.h=b"), "s>lib; s/b.h.dist>lib/b.h"},
-		"upstream's example holds a copy too": {tree("src/a.c examples/x/a.c"), tree("lib/a.c"), "src>lib"},
-		"the folder that fits more files":     {tree("old/a.c new/a.c new/b.c"), tree("lib/a.c lib/b.c"), "new>lib"},
+		"a sample that is in use":               {tree("s/a.c s/b.h.dist=b"), tree("lib/a.c lib/b.h.dist=b lib/b.h=b"), "s>lib; s/b.h.dist>lib/b.h"},
+		"a past release within the live folder": {tree("site/a.c site/old/1.0/a.c"), tree("lib/a.c"), "site>lib +*.c"},
+		"upstream's example holds a copy too":   {tree("src/a.c examples/x/a.c"), tree("lib/a.c"), "src>lib"},
+		"the folder that fits more files":       {tree("old/a.c new/a.c new/b.c"), tree("lib/a.c lib/b.c"), "new>lib"},
 	} {
 		match := search(t, "lib", c.ours, c.theirs)
 		if got := describe(match.Maps(pairing.Options{})); got != c.want || !match.HasCopy() || match.Tie != nil {
