@@ -134,6 +134,13 @@ func (l *layout) shareAround(source string, kind func(string) string) float64 {
 	return 0
 }
 
+// isNamesake reports whether a file that only a search path leads to is more likely to share its name with
+// a system's header than to be meant. It lies where we hold nothing, and is old or among the tests.
+func (l *layout) isNamesake(source string) bool {
+	isAside := !l.isNew(source) || slices.ContainsFunc(strings.Split(object.Parent(source), "/"), isAncillary().MatchString)
+	return isAside && l.shareAround(source, references.Language) == 0
+}
+
 var isAncillary = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[-_.])(test(s|ing|data|suite)?|docs?|examples?|samples?|demos?|bench(es|marks?)?|fuzz(ers?|ing)?|tools)($|[-_.])`)
 })

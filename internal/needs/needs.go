@@ -312,10 +312,9 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 				if share := f.shareAround(source, path.Ext); share > 0 && f.isNew(source) {
 					add(source, why, "", share >= 0.5)
 				}
+			case target.IsGuess && f.isNamesake(source):
 			case f.isNew(source):
 				add(source, why, "", true)
-			case target.IsGuess && f.shareAround(source, references.Language) == 0:
-				// More likely a system's header than its namesake among the tests.
 			default:
 				isKnown, err := f.wasDoneWithout(source, references.Language(c.Source))
 				if err != nil {

@@ -12,8 +12,9 @@ import (
 
 var (
 	// A definition starts at the margin, and reaches its body or its value before any semicolon.
-	cFunction = pattern(`(?m)^((?:[A-Za-z_][\w:<>,*& \t]*[\s*&:])?)([A-Za-z_]\w*)\s*\([^;{}#]*\)[\w\s]*\{`)
-	cVariable = pattern(`(?m)^([A-Za-z_][\w:<>,*& \t]*[ \t*&])([A-Za-z_]\w*)\s*(?:\[[^\]\n]*\]\s*)*=`)
+	cFunction = pattern(`(?m)^((?:[A-Za-z_][\w:<>,*& \t]*(?:[ \t*&:]|\r?\n[ \t]*))?)([A-Za-z_]\w*)\s*\([^;{}#]*\)[\w\s]*\{`)
+	cVariable = pattern(`(?m)^([A-Za-z_][\w:<>,*& \t]*(?:[ \t*&]|\r?\n[ \t]*))([A-Za-z_]\w*)\s*(?:\[[^\]\n]*\]\s*)*=`)
+	asmLabel  = pattern(`(?m)^\s*(\.?globa?l)\s+(\w+)`)
 	cPrivate  = pattern(`\b(?:static|typedef|using|namespace)\b`)
 	m4Macro   = pattern(`(?m)^AC_DEFUN\(\s*\[?(\w+)`)
 	goName    = pattern(`(?m)^(?:func(?: \([^)]*\))?|type|var|const) (\w+)`)
@@ -23,7 +24,7 @@ var (
 func Defines(file string, text []byte) (names []string) {
 	switch Language(file) {
 	case "c":
-		for _, match := range slices.Concat(cFunction().FindAllSubmatch(text, -1), cVariable().FindAllSubmatch(text, -1)) {
+		for _, match := range slices.Concat(cFunction().FindAllSubmatch(text, -1), cVariable().FindAllSubmatch(text, -1), asmLabel().FindAllSubmatch(text, -1)) {
 			name := string(match[2])
 			isMacro := name == strings.ToUpper(name)
 			if !isMacro && name != "main" && !cPrivate().Match(match[1]) {
@@ -50,7 +51,7 @@ func Defines(file string, text []byte) (names []string) {
 func IsLinked(file string) bool {
 	switch Language(file) {
 	case "c":
-		return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".m", ".mm", ".cu"}, path.Ext(file))
+		return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".m", ".mm", ".cu", ".s", ".S", ".asm"}, path.Ext(file))
 	case "go":
 		return !isGoTest(file)
 	case "autoconf", "classes", "php":

@@ -55,6 +55,8 @@ func TestDefines(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"a.c", "int one(void) {\n  inner(1);\n}\nchar *\ntwo(int a,\n  int b)\n{\n}\nconst int table[2] = {1, 2};\n", "one two table"},
 		{"a.c", "int declared(void);\nstatic int hidden(void) {}\nstatic int\nbelow(void) {}\nTEST(x) {}\nint main() {}\n", ""},
+		{"a.c", "const Range\n    ranges[COUNT] = {\n};\nstatic const Range\n    own[2] = {\n};\n", "ranges"},
+		{"a.S", ".global fast_loop\nfast_loop:\n", "fast_loop"},
 		{"a.cc", "bool Parser::Next(int n) const {\n}\n", "Next"},
 		{"a.go", "func init() {}\nfunc One() {}\nfunc (t *T) two() {}\ntype T int\n", "One two T"},
 		{"m4/a.m4", "AC_DEFUN([AX_ONE],\n[AC_REQUIRE([AX_TWO])])\n", "AX_ONE"},
