@@ -33,7 +33,7 @@ func (in *Input) judge(p *Path) (err error) {
 	switch p.Due, err = in.due(p, row); p.Due {
 	case NewTransforms:
 		p.Finding, p.Severity = PremiseFailed, Error
-	case RevertedPick:
+	case RevertedPick, HiddenChange:
 		p.Finding, p.Severity = UpstreamChanged, Error
 	}
 	return err

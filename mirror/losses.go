@@ -88,21 +88,29 @@ func (l *lossFinder) showSincePick(step *Step, old, next baseline.Record) error 
 	if len(ended) == 0 || old.Upstream() == next.Upstream() || !next.Upstream().IsRegular() || !next.Ours.IsRegular() {
 		return nil
 	}
-	pick, err := l.history.Picked(ended[len(ended)-1], old.Path)
-	if err != nil || !pick.After.IsRegular() {
-		return err
-	}
-	since, err := UpstreamChange(&l.Input, step.Path, pick.After, &drift.Path{Name: step.Path, Upstream: next.Upstream()})
-	if err != nil {
-		return err
-	}
-	missing, err := since.Lacking(l.Ours(step.Path, next.Ours))
-	for _, hunk := range missing.Hunks {
-		if !slices.Contains(step.Missing.Hunks, hunk) {
-			step.Missing.Hunks = append(step.Missing.Hunks, hunk)
+	for _, id := range slices.Backward(ended) {
+		pick, err := l.history.Picked(id, old.Path)
+		if err != nil {
+			return err
+		}
+		if !pick.After.IsRegular() {
+			continue
+		}
+		since, err := UpstreamChange(&l.Input, step.Path, pick.After, &drift.Path{Name: step.Path, Upstream: next.Upstream()})
+		if err != nil {
+			return err
+		}
+		missing, err := since.Lacking(l.Ours(step.Path, next.Ours))
+		if err != nil {
+			return err
+		}
+		for _, hunk := range missing.Hunks {
+			if !slices.Contains(step.Missing.Hunks, hunk) {
+				step.Missing.Hunks = append(step.Missing.Hunks, hunk)
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // reasonToPassOver returns what a row newly says, or else all that it says.

@@ -64,6 +64,13 @@ func (s *session) sync(c *cli.Context, checkout *task.Checkout) error {
 		return s.abort(c, checkout)
 	case c.Bool("continue"):
 		result, failure := upkeep.Continue(c.Context, checkout, request)
+		if len(result.Recorded) > 0 && s.format != "json" {
+			failure = cmp.Or(failure, s.print(func(p *report.Printer) {
+				for i := range result.Recorded {
+					p.Recorded(&result.Recorded[i])
+				}
+			}))
+		}
 		if result.Pick != nil {
 			return s.picked(c, result.Pick, &result.PickRequest, failure)
 		}

@@ -45,6 +45,8 @@ type Continued struct {
 	Sync        *Result
 	Pick        *PickResult
 	PickRequest PickRequest
+	// Recorded holds the resolutions that were recorded before an error. Without one, they are among the steps.
+	Recorded []Recorded
 }
 
 // Continue records the resolutions that are staged. If no conflict is left, it goes on with the sync or the pick
@@ -60,8 +62,13 @@ func Continue(ctx context.Context, checkout *task.Checkout, request SyncRequest)
 	recorded, waiting := map[string]Recorded{}, map[string][]mirror.Step{}
 	for _, s := range syncs {
 		var open []mirror.Step
-		if recorded[s.Name], open, err = recordResolutions(checkout, s, request); err != nil {
-			return Continued{Sync: &Result{}}, err
+		recorded[s.Name], open, err = recordResolutions(checkout, s, request)
+		if err != nil {
+			result.Sync = &Result{}
+			return result, err
+		}
+		if recorded[s.Name].Written {
+			result.Recorded = append(result.Recorded, recorded[s.Name])
 		}
 		if len(open) > 0 {
 			waiting[s.Name] = open
@@ -79,21 +86,25 @@ func Continue(ctx context.Context, checkout *task.Checkout, request SyncRequest)
 	switch {
 	case len(waiting) > 0:
 		result.Sync, err = listWaiting(checkout, request, waiting)
-		result.Sync.show(recorded)
 	case len(command.Picks) > 0:
 		result.PickRequest = PickRequest{
 			Workspace: request.Workspace, Revisions: command.Picks, Reason: command.Reason, Commit: request.Commit,
 			AcceptLicence: request.AcceptLicence, Messages: request.Messages, continues: true, asOne: command.AsOne,
 		}
 		result.Pick, err = Pick(ctx, checkout, result.PickRequest)
-		if len(result.Pick.Rounds) > 0 {
-			result.Pick.Rounds[0].show(recorded)
-		}
 	default:
 		result.Sync, err = Sync(ctx, checkout, request)
-		result.Sync.show(recorded)
 	}
-	return result, err
+	switch {
+	case err != nil:
+		return result, err
+	case result.Sync != nil:
+		result.Sync.show(recorded)
+	case len(result.Pick.Rounds) > 0:
+		result.Pick.Rounds[0].show(recorded)
+	}
+	result.Recorded = nil
+	return result, nil
 }
 
 func optionsFor(s *worktree.UnderWay, options workspace.Options) workspace.Options {
