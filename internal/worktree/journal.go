@@ -62,6 +62,7 @@ type Command struct {
 	Continued     bool   // It was itself a continuation, so its target is the pin.
 	Location      string // As --upstream gave it.
 	Ref           string // The name of the commit that a sync goes to.
+	NamesRef      bool   // That came from --ref, and not from the config.
 
 	Picks  []string // The commits of a pick, from the first that is not committed.
 	Reason string

@@ -218,6 +218,9 @@ func (p *Pending) HasOnlyStagedWords() bool {
 	}
 	// A reason was staged for a row that is HEAD's again on disk.
 	for record := range staged.Records() {
+		if record.Hold() != "" {
+			record = record.Undeferred() // Its words are nobody's.
+		}
 		own := record.AllReasons().Own()
 		if len(own) == 0 {
 			continue

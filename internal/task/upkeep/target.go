@@ -59,7 +59,7 @@ func (j *job) keepTarget(side *workspace.Side, underWay *worktree.UnderWay) erro
 	command := underWay.Command()
 	settles := len(j.Choices.Ours)+len(j.Choices.Theirs) > 0
 	commitsResolutions := j.Commit && underWay.HadConflicts()
-	if !settles && !commitsResolutions && command.Ref == side.Ref {
+	if !settles && !commitsResolutions && !command.NamesRef {
 		return nil // The same sync again asks for what the branch has now, which may be a revert.
 	}
 	pin, err := workspace.PinOf(side.Source, side.Baseline)

@@ -91,6 +91,7 @@ func (j *job) note(u *Upstream, baselines []worktree.File) error {
 		round.Conflicts[step.Path] = conflict
 	}
 	command := worktree.Command{Commit: j.Commit, AcceptLicence: j.AcceptLicence, Continued: j.continues, Location: locationOf(&j.Workspace), Ref: u.Ref}
+	command.NamesRef = j.Workspace.Ref != "" || u.pending.Command().NamesRef
 	if j.pick != nil {
 		command.Reason, command.AsOne = j.pick.reason, len(j.pick.commits) > 1
 		for _, id := range commits.IDs(slices.Concat(j.pick.commits, j.pick.later)) {

@@ -139,7 +139,7 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	w.countRespellings(before)
 	w.oracle.commandRan(r.output, before, w.view)
 	if r.code == 2 {
-		agreed = consent{}
+		agreed = consent{keepsOurs: agreed.keepsOurs} // --continue records, and shows that, before it can fail.
 	} else {
 		w.tally["ran "+args[0]]++
 	}
