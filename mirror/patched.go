@@ -149,6 +149,8 @@ func (d *patched) choose(p *planner, f *file, chosen side, reason string) (step 
 func (*patched) record(r *recorder, path *drift.Path) (Step, error) {
 	old := path.Record()
 	switch {
+	case old.Ours.Exists() && !path.Downstream.Exists() && !r.named[path.Name]:
+		return r.passOver(path, cause.LostPatch)
 	case !path.Behind() && old.Deferred == nil && r.Kind != baseline.Mirror:
 		return r.recordCopy(path)
 	case !r.named[path.Name]:

@@ -145,7 +145,7 @@ func (r *Releases) near(id object.ID) (commit history.Commit, near []Release) {
 			case other.ID.IsZero():
 			case other.ID == id:
 				tagged = append(tagged, r.release(f, tag))
-			case other.Date.Before(commit.Date):
+			case r.byAge(other, commit) < 0:
 				earlier = append(earlier, r.release(f, tag))
 			default:
 				later = append(later, r.release(f, tag))
@@ -156,10 +156,24 @@ func (r *Releases) near(id object.ID) (commit history.Commit, near []Release) {
 		slices.SortStableFunc(tagged, func(a, b Release) int { return strings.Count(b.Version, ".") - strings.Count(a.Version, ".") })
 		own = append(own, tagged...)
 	}
-	slices.SortStableFunc(later, func(a, b Release) int { return a.Commit.Date.Compare(b.Commit.Date) })
+	slices.SortStableFunc(later, func(a, b Release) int { return r.byAge(a.Commit, b.Commit) })
 	slices.Reverse(earlier)
-	slices.SortStableFunc(earlier, func(a, b Release) int { return b.Commit.Date.Compare(a.Commit.Date) })
+	slices.SortStableFunc(earlier, func(a, b Release) int { return r.byAge(b.Commit, a.Commit) })
 	return commit, slices.Concat(own, later[:min(len(later), mostLater)], earlier[:min(len(earlier), mostEarlier)])
+}
+
+// byAge orders commits by their dates, and those of one second by their ancestry.
+func (r *Releases) byAge(a, b history.Commit) int {
+	const mostTags = 32 // Each question about ancestry starts a process.
+	switch {
+	case !a.Date.Equal(b.Date), a.ID == b.ID, len(r.dated) > mostTags:
+		return a.Date.Compare(b.Date)
+	case precedes(r.source, a, b):
+		return -1
+	case precedes(r.source, b, a):
+		return 1
+	}
+	return 0
 }
 
 // dateAround reads the tags that can lie near a date, of some that are in the order of their versions.

@@ -170,6 +170,11 @@ func (w *world) advance(agreed consent, args ...string) {
 	before := w.head()
 	r := w.driftgate(agreed, args...)
 	switch {
+	case strings.Contains(r.output, "keeps its target"):
+		// Its verdict is about an older upstream than the oracle's, so only check can be held to that.
+		if w.head() != before {
+			w.refuseNewMarkers(before, w.commitView("HEAD"))
+		}
 	case commits && w.head() != before:
 		w.judgeCommit(before, r.code)
 	case commits:
