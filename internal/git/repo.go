@@ -43,6 +43,7 @@ type Repo struct {
 	reftable  bool
 	promisor  string                    // The remote that has what a partial clone lacks.
 	branches  map[string]config.Options // The config of each local branch.
+	remotes   map[string]bool           // Those that the config names.
 	objects   *odb.DB
 	trees     *TreeCache
 	remote    *Remote // Set for the cache of a URL.
@@ -210,7 +211,9 @@ func (r *Repo) readConfig() error {
 		r.branches[branch.Name] = branch.Options
 	}
 	r.promisor = extensions.Option("partialclone")
+	r.remotes = map[string]bool{}
 	for _, remote := range settings.Section("remote").Subsections {
+		r.remotes[remote.Name] = true
 		if r.promisor == "" && isTrue(remote.Option("promisor")) {
 			r.promisor = remote.Name
 		}

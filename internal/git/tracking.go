@@ -49,8 +49,12 @@ func (r *Repo) trackingRef(revision string) (string, error) {
 		return "", err
 	}
 	options := r.branches[branch]
+	remote := cmp.Or(options.Get("remote"), "origin")
+	if !r.remotes[remote] {
+		return "", nil // No fetch moves such a ref: a mirror has it from the repository that it copied.
+	}
 	merged := strings.TrimPrefix(options.Get("merge"), "refs/heads/")
-	return "refs/remotes/" + cmp.Or(options.Get("remote"), "origin") + "/" + cmp.Or(merged, branch), nil
+	return "refs/remotes/" + remote + "/" + cmp.Or(merged, branch), nil
 }
 
 // branchNamed returns the short name of the branch that a revision stands for, or "".
