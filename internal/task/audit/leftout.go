@@ -54,12 +54,44 @@ func (s *audited) planLeftOut(q *inquiry) error {
 
 // planEarlyFlaw asks about a flaw that came in after our release, if it changed a file that we edited.
 func (s *audited) planEarlyFlaw(q *inquiry, later question) (err error) {
+	if leadsThere, err := s.copy.editsLeadTo(later.start); err != nil || !leadsThere {
+		return err
+	}
 	if later.introducers, err = s.copy.touchingEdits(later.introducers); err != nil || len(later.introducers) == 0 {
 		return err
+	}
+	// A later release has thousands of commits, and a copy that took the flaw early cannot have them all.
+	later.remedies = only(later.remedies, func(r remedy) bool { return r.isNamed() })
+	if len(later.remedies) == 0 {
+		later.doubt = "the record names no commit that fixes it"
 	}
 	err = s.want(&later)
 	q.questions = append(q.questions, later)
 	return err
+}
+
+// editsLeadTo reports whether we added or removed some line as upstream did on its way from the pin to a later commit.
+func (c *ourCopy) editsLeadTo(commit object.ID) (bool, error) {
+	_, later := c.graph.snapshots(commit)
+	for path, p := range c.held {
+		if !c.edited[p.Source] && !c.rewritten[p.Source] {
+			continue
+		}
+		pinned, err := c.expected(c.atPin.Upstream, p.Source, path)
+		if err != nil {
+			return true, unlessTooLarge(err)
+		}
+		then, err := c.expected(later, p.Source, path)
+		if err != nil || pinned != nil && then == nil || !p.HasOriginal() {
+			return true, unlessTooLarge(err)
+		}
+		ours, err := c.side.Downstream.Content(p.Downstream)
+		// Going back from the later version to the pin is what such an edit would undo.
+		if err != nil || !bytes.Equal(then, pinned) && !goesNoStepBack(then, pinned, ours) {
+			return true, unlessTooLarge(err)
+		}
+	}
+	return false, nil
 }
 
 func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {

@@ -296,6 +296,10 @@ func (s *audited) whyElsewhere(q *inquiry) (string, error) {
 	if !s.HasHistory() || len(s.copy.lost) > 0 || s.holdsBuiltFiles() {
 		return "", nil
 	}
+	// Where bisection found no one commit, the crash may only have been hidden.
+	if slices.ContainsFunc(q.ranges, func(r osv.Range) bool { return r.FixedBetween[1] != "" }) {
+		return "", nil
+	}
 	var commits []object.ID
 	for _, c := range q.cures {
 		if len(c.paths) > 0 {

@@ -113,6 +113,23 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.down.Write(gittest.Files{"lib/a.c": gittest.Source("a", nil) + gittest.Source("o", nil)})
 			s.is(Affected)
 		},
+		"bisection only bounds the fix, in a file that we do without": func(s *scene) {
+			before := s.change("o", 15, feature)
+			last := s.change("o", 5, check)
+			s.publish("TEST-1", strings.Replace(commitEntry(repository, "0", last), "{", `{"versions": ["v1.0.0"], "database_specific": {"fixed_range": "`+before+":"+last+`"}, `, 1))
+			s.is(Affected)
+		},
+		"we took a later flaw early": func(s *scene) {
+			s.change("a", 15, feature)
+			s.release("v1.1.0")
+			s.change("a", 15, fixed)
+			s.release("v1.2.0")
+			s.publish("TEST-1", entry("npm", "the-core", "1.1.0", "1.2.0"))
+			s.hold("a", lines{30: ours})
+			s.is(NotAffected)
+			s.hold("a", lines{15: feature})
+			s.is(Unclear, "we may have taken it over")
+		},
 		"the fix is to a file that our release does not have": func(s *scene) {
 			s.up.Commit(gittest.Files{"new/z.c": gittest.Source("z", nil)})
 			s.publish("TEST-1", flawed, web(s.up.Commit(gittest.Files{"new/z.c": gittest.Source("z", lines{5: check})})))
