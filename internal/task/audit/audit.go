@@ -232,9 +232,9 @@ func (s *audited) describe(u *Upstream, asksAPI bool) {
 // judgeAll first works out which commits each record is about, so that the content is asked about all of them at once.
 func (s *audited) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record) bool) error {
 	if len(s.records) == 0 {
-		return s.graph.err
+		return s.err
 	}
-	if err := s.graph.read(); err != nil {
+	if err := s.read(); err != nil {
 		return err
 	}
 	var planned [][]*inquiry

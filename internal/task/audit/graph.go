@@ -57,7 +57,7 @@ func openGraph(side *workspace.Side) (*graph, error) {
 	if _, err := side.Source.Commit(side.Baseline.Pin()); err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
 	}
-	h.tips = append(tips, side.Commit, side.Baseline.Pin())
+	h.tips = slices.Concat(tips, []object.ID{side.Commit, side.Baseline.Pin()})
 	return h, nil
 }
 

@@ -178,7 +178,7 @@ func gatherShared(ctx context.Context, upstreams []*audited, options *Options, p
 			if err := gather(ctx, []*audited{s}, options, progress, &alone); err != nil {
 				return SharedRecords{}, err
 			}
-			return SharedRecords{s.gathered, alone.Records, alone.Unreadable}, s.graph.err
+			return SharedRecords{s.gathered, alone.Records, alone.Unreadable}, s.err
 		})
 		if err != nil {
 			return err
@@ -193,7 +193,7 @@ func gatherShared(ctx context.Context, upstreams []*audited, options *Options, p
 func (s *audited) sharingKey(options *Options) (string, error) {
 	key := fmt.Sprintf("%q %s %t", s.urls, s.Commit, s.asksByCommitOnly())
 	for _, m := range s.packages {
-		key += " " + m.Package.String()
+		key += " " + m.String()
 	}
 	isBehindTip, err := s.Source.IsAncestor(s.pin, s.Commit)
 	if asksByPin := len(options.Databases) == 0; asksByPin || !isBehindTip {

@@ -23,8 +23,8 @@ func entry(ecosystem, name string, versions ...string) string {
 	return fmt.Sprintf(`{"package": {"ecosystem": %q, "name": %q}, "ranges": [{"type": "ECOSYSTEM", "events": [%s]}]}`, ecosystem, name, strings.Join(events, ","))
 }
 
-func commitEntry(repo, introduced, fixed string) string {
-	return fmt.Sprintf(`{"ranges": [{"type": "GIT", "repo": %q, "events": [{"introduced": %q}, {"fixed": %q}]}]}`, repo, introduced, fixed)
+func commitEntry(repo, fixed string) string {
+	return fmt.Sprintf(`{"ranges": [{"type": "GIT", "repo": %q, "events": [{"introduced": "0"}, {"fixed": %q}]}]}`, repo, fixed)
 }
 
 // publish writes a record from entries, and references such as "WEB=URL".
@@ -101,7 +101,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.release("v1.0.1")
 			s.change("b", 5, second)
 			s.release("v1.1.0")
-			s.publish("TEST-1", flawed, commitEntry(repository, "0", attempt), "FIX="+repository+"/commit/"+attempt)
+			s.publish("TEST-1", flawed, commitEntry(repository, attempt), "FIX="+repository+"/commit/"+attempt)
 			s.hold("a", lines{5: check})
 			s.is(Affected)
 		},
@@ -116,7 +116,7 @@ func TestVersionsComeFirst(t *testing.T) {
 		"bisection only bounds the fix, in a file that we do without": func(s *scene) {
 			before := s.change("o", 15, feature)
 			last := s.change("o", 5, check)
-			s.publish("TEST-1", strings.Replace(commitEntry(repository, "0", last), "{", `{"versions": ["v1.0.0"], "database_specific": {"fixed_range": "`+before+":"+last+`"}, `, 1))
+			s.publish("TEST-1", strings.Replace(commitEntry(repository, last), "{", `{"versions": ["v1.0.0"], "database_specific": {"fixed_range": "`+before+":"+last+`"}, `, 1))
 			s.is(Affected)
 		},
 		"we took a later flaw early": func(s *scene) {
@@ -142,7 +142,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			fix := s.up.Commit(gittest.Files{"core/a.c": gittest.Source("a", lines{5: check})})
 			s.release("v1.1.0")
 			s.configure(`ref = "main"`, `ref = "v1.0.0"`)
-			s.publish("TEST-1", commitEntry(repository, "0", fix))
+			s.publish("TEST-1", commitEntry(repository, fix))
 			s.is(Affected, "before its move")
 			s.publish("TEST-1", flawed, web(fix))
 			s.is(Affected)
@@ -194,7 +194,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.up.Git("tag", "v1.0.1")
 			fix := s.change("a", 5, check)
 			s.up.Git("tag", "v1.0.2")
-			s.publish("TEST-1", commitEntry(repository, "0", fix))
+			s.publish("TEST-1", commitEntry(repository, fix))
 			s.is(Affected, picks(fix))
 			s.hold("a", lines{5: check})
 			s.is(Fixed)
@@ -207,11 +207,11 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.change("b", 15, feature)
 			s.release("v2.0.0")
 			s.pinHere()
-			s.publish("TEST-1", commitEntry(repository, "0", s.up.Git("rev-parse", "v1.0.1")), `{"versions": ["v1.0.0"]}`)
+			s.publish("TEST-1", commitEntry(repository, s.up.Git("rev-parse", "v1.0.1")), `{"versions": ["v1.0.0"]}`)
 			if result := s.audit(); result.Upstreams[0].Advisories[0].Fix.Ref != "" || result.Upstreams[0].Upgrade.Ref != "" {
 				s.Errorf("the advice is %+v", result.Upstreams[0])
 			}
-			s.publish("TEST-1", commitEntry(repository, "0", old), commitEntry(repository, "0", s.change("a", 5, check)))
+			s.publish("TEST-1", commitEntry(repository, old), commitEntry(repository, s.change("a", 5, check)))
 			s.pinHere()
 			s.is(Fixed)
 		},
@@ -275,16 +275,16 @@ func TestWhichRecordsAreOurs(t *testing.T) {
 		"one without a name goes by its neighbours": func(s *scene, fix string) {
 			s.publish("TEST-1", nameless)
 			s.are("TEST-1 unclear")
-			s.publish("TEST-2", commitEntry(elsewhere, "0", unknown))
+			s.publish("TEST-2", commitEntry(elsewhere, unknown))
 			s.are("")
-			s.publish("TEST-3", commitEntry(repository, "0", fix))
+			s.publish("TEST-3", commitEntry(repository, fix))
 			s.are("TEST-3 affected, TEST-1 unclear")
-			s.publish("TEST-2", commitEntry(repository, "0", fix))
+			s.publish("TEST-2", commitEntry(repository, fix))
 			s.are("TEST-1 affected, TEST-2 affected, TEST-3 affected")
 		},
 		"a later record tells our repository's other name": func(s *scene, fix string) {
 			s.publish("TEST-1", entry("npm", "other", "0", "1.1.0"), "PACKAGE="+elsewhere)
-			s.publish("TEST-2", commitEntry(elsewhere, "0", fix))
+			s.publish("TEST-2", commitEntry(elsewhere, fix))
 			s.are("TEST-1 affected, TEST-2 affected")
 		},
 		"a link alone leaves a doubt, and the config ends it": func(s *scene, _ string) {
