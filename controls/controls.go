@@ -43,6 +43,10 @@ func Run(compare Comparator, in drift.Input, real drift.Result) ([]Control, erro
 	}
 	b := bench{compare: compare, in: in, real: real}
 	b.in.All = true
+	if !in.Baseline.TwoColumn() {
+		// A victim that is made in memory is made under today's transforms, whatever the real rows were written under.
+		b.in.Baseline = in.Baseline.WithHead(in.Baseline.Pin(), in.Scope.Digest())
+	}
 	var controls []Control
 	for _, f := range faultsFor(in.Scope) {
 		control, err := b.try(f)

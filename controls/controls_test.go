@@ -167,7 +167,7 @@ func TestControlsFitTheSetUp(t *testing.T) {
 		"two columns and a mode":       {"", true, []entry{{"a.sh", "a", "a", baseline.Mirror, object.Regular, object.Executable}}, "rrrrnnnnnn r"},
 		"all is red under a transform": {"[[upstream.transform]]\nprepend = 'x'", false, []entry{plain("a.c", "a", "b", "")}, "rrrrrrrrrr r"},
 		"watch is out of scope":        {"watch = ['b.c']", false, standard[:1], "rrrrrrrbrrr r"},
-		"a transform hides all":        {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'a'", false, standard[:1], "rbrrrrrrrr b"},
+		"a transform hides all":        {"[[upstream.transform]]\nregex = '(?s).+'\nwith = 'z'", false, []entry{plain("a.c", "a", "z", baseline.Mirror)}, "rbrrrrrrrr b"},
 	} {
 		if got := outcome(t, drift.Compare, input(t, c.config, c.twoColumn, slices.Clone(c.entries)...)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

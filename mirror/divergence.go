@@ -89,7 +89,7 @@ func (r *recorder) findSuccessors(paths []drift.Path, result *drift.Result) (map
 	var gone, arrived []rename.End
 	for i := range paths {
 		path := &paths[i]
-		if base := path.Record().Base; base.Exists() && path.State() == drift.DownstreamOnly {
+		if base := path.Record().Base; base.Exists() && path.HasOriginal() && !path.Upstream.Exists() && path.Downstream.Exists() {
 			gone = append(gone, rename.End{Name: path.Name, Source: path.Source, File: base})
 		}
 	}

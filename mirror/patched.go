@@ -155,6 +155,8 @@ func (*patched) record(r *recorder, path *drift.Path) (Step, error) {
 		return r.recordCopy(path)
 	case !r.named[path.Name]:
 		return r.passOver(path, cause.PatchesInBulk)
+	case r.theirRenames[path.Name] != "" && r.Kind != baseline.Local:
+		return r.passOver(path, cause.RenamedByUpstream{Source: r.theirRenames[path.Name]})
 	case path.Upstream != old.Base && path.Downstream == old.Ours && !r.givesReason():
 		return Step{}, refuse(path, cause.CopyUnchanged)
 	}

@@ -199,6 +199,8 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:134 up-edit:227 copy:841 import:506 patch:2 pick:734 up-revert:628 up-edit:758 up-revert:413 pick:186 settle:610",
 		"record start:799 archives:264 up-edit:932 init:593 up-reroll:219 up-delete:969 up-reroll:11",
 		"record start:780 copy:974 patch:104 init:346 patch:1 export-series:323 switch-renames:305 merge:697 settle:910",
+		"allow start:628 copy:852 init:965 patch:157 export-series:146 switch-renames:557 amend-patch:478 up-delete:917 choose-folder:953",
+		"record start:824 copy:310 patch:683 init:842 export-series:395 up-rename:237 refresh:792 clash:766",
 		"record start:251 up-edit:915 copy:566 init:375 up-revert:294 revert:278 try-abort:310 settle:980",
 		"record start:891 up-edit:552 up-edit:184 copy:768 patch:112 up-revert:711 settle:411",
 		"allow start:760 up-edit:74 copy:790 init:850 clash:349 switch:458 try-abort:172 redo:283 up-revert:50",
