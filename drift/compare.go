@@ -48,6 +48,7 @@ type comparison struct {
 	maps       []activeMap // Innermost first.
 	placed     places[*activeMap]
 	waiting    []waiting
+	visited    Path // One for all visits, since a derivation's methods would move each to the heap.
 }
 
 // activeMap is a map during one comparison.
@@ -129,7 +130,8 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 	if row == nil && !object.ValidPath(name) {
 		return fmt.Errorf("%s is a path that git refuses to check out; add it to exclude in %s", quote.Path(name), ConfigFile)
 	}
-	p := Path{Name: name, Row: row, Derivation: c.Scope.DerivationOf(name)}
+	p := &c.visited
+	*p = Path{Name: name, Row: row, Derivation: c.Scope.DerivationOf(name)}
 	if owner.upstream.here && !owner.isFollowedLink(name, owner.upstream.File) {
 		p.Upstream = owner.upstream.File
 	}
@@ -140,17 +142,17 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 	if c.downstream.here {
 		p.Downstream = c.downstream.File
 	}
-	if theirs, ours := c.needsContent(&p); theirs || ours {
+	if theirs, ours := c.needsContent(p); theirs || ours {
 		c.waiting = append(c.waiting, waiting{len(c.Paths), owner})
-		c.list(p, owner)
+		c.list(*p, owner)
 		return nil
 	}
-	if err := c.judge(&p); err != nil {
+	if err := c.judge(p); err != nil {
 		return err
 	}
-	c.tally(&p, owner)
-	if c.lists(&p) {
-		c.list(p, owner)
+	c.tally(p, owner)
+	if c.lists(p) {
+		c.list(*p, owner)
 	}
 	return nil
 }

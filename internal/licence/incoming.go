@@ -143,13 +143,33 @@ func (j *judge) run(others map[string]bool) (Findings, error) {
 		addWithParents(entered, object.Parent(a.Source))
 	}
 	maps.Copy(others, entered)
-	for _, folder := range slices.Sorted(maps.Keys(others)) {
+	for _, folder := range j.withLicenceFiles(slices.Sorted(maps.Keys(others))) {
 		if err := j.judgeFolder(folder, entered[folder]); err != nil {
 			return Findings{}, err
 		}
 	}
 	err := j.judgeStatements()
 	return j.Findings, err
+}
+
+// withLicenceFiles drops the folders that have no licence file in any version that counts, which is most of them.
+func (j *judge) withLicenceFiles(folders []string) (kept []string) {
+	if j.pinIsGone() || len(j.Picked)+len(j.Declined) > 0 {
+		return folders
+	}
+	has := make([]bool, len(folders))
+	_ = parallel.Each(len(folders), func(i int) error {
+		files := map[string]drift.File{}
+		isRead := listLicences(j.version, folders[i], files) == nil && listLicences(j.Pinned, folders[i], files) == nil
+		has[i] = !isRead || len(files) > 0 // A folder's judge reports the error.
+		return nil
+	})
+	for i, folder := range folders {
+		if has[i] {
+			kept = append(kept, folder)
+		}
+	}
+	return kept
 }
 
 // dropFirstCopies passes the pin's files while we hold none: whoever chose that pin chose its terms.
