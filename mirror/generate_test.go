@@ -186,3 +186,36 @@ func TestAMergeGoesThroughTheFormatter(t *testing.T) {
 	_, _, err = sync(upper("patch"), func(*drift.Formatter, string, []byte) ([]byte, error) { return nil, errors.New("no style") })
 	wantError(t, err, "no style")
 }
+
+func TestProveOutputs(t *testing.T) {
+	for name, c := range map[string]struct {
+		made    string
+		failure error
+		gate    string
+	}{
+		"the command gives the file": {made: "base", gate: "green"},
+		"it gives another":           {made: "fix", gate: "red"},
+		"it fails":                   {made: absent, failure: errors.New("exit status 1"), gate: "red"},
+	} {
+		_, in := generatedFile(t, line{"kind": "generated", "input": "base", "ours": "base"})
+		id, err := in.OutputID(&in.Scope.Generators[0])
+		must(t, err)
+		record := in.Baseline.Record("lib/" + subject)
+		record.Base = drift.File(id)
+		in.Baseline, _ = in.Baseline.WithRecords(record)
+		plan, err := mirror.ProveOutputs(in, func(*drift.Generator, drift.Snapshot) (map[string]mirror.Output, error) {
+			return map[string]mirror.Output{record.Path: {Blob: drift.Blob{File: versionOf(c.made).File}, Failure: c.failure}}, nil
+		})
+		want(t, name, carryOut(t, in, plan, err).gate(), c.gate)
+	}
+}
+
+func TestAnInputThatLeavesTheGlobHoldsTheOutput(t *testing.T) {
+	s, in := generatedFile(t, line{"kind": "generated", "input": "base", "ours": "base"})
+	in.Upstream = snapshot(t, "src", files{"../parts/other.c": "mine", "../moved/in.c": "base"}, nil)
+	plan, err := mirror.Sync(in, generated(s.move(t)), mirror.Choices{})
+	after := carryOut(t, in, plan, err)
+	want(t, "it names the new place", strings.Contains(after.stepAt(subject).Detail(), "moved/in.c"), true)
+	want(t, "file", after.file(subject), "base")
+	want(t, "gate", after.gate(), "red")
+}

@@ -233,3 +233,57 @@ func TestAPickFollowsTheNamesThatHistoryGives(t *testing.T) {
 	after := asRecorded("record", files{"old.c": "mirror base"}).pick(t, commit)
 	want(t, "steps", after.step("old.c")+" "+after.step("new.c"), "conflict! none")
 }
+
+func TestPickedGoesWithTheChange(t *testing.T) {
+	commit := changeIn(t, line{"commit": "base>fix"})
+	for ours, reasons := range map[string]string{"patch+edit": "ours", "fix+patch+edit": "ours picked"} {
+		in := asRecorded("record", files{subject: "patch base/patch"}).pick(t, commit).Input
+		in.Downstream = snapshot(t, "lib", files{subject: ours}, []string{"fix+patch"})
+		plan, err := mirror.Record(in, mirror.Request{Paths: []string{"lib/" + subject}, History: history{noted: []mirror.Commit{commit}}})
+		want(t, ours, carryOut(t, in, plan, err).reasonWords(), reasons)
+	}
+}
+
+func TestRecordCallsABackportedFilePicked(t *testing.T) {
+	in := remembering(t, scene{ours: files{subject: "base"}}.atPin(t), "base", "fix")
+	r := request("same-reason", "lib/"+subject)
+	r.History = history{ahead: []mirror.FileChange{fileChange(theCommit, "->base"), fileChange(laterCommit, "base>fix")}}
+	plan, err := mirror.Record(in, r)
+	want(t, "reasons", carryOut(t, in, plan, err).reasonWords(), "ours picked")
+}
+
+// declinedCodeMoves is a scene in which upstream has moved the line of a declined commit into another file.
+func declinedCodeMoves(t *testing.T) (drift.Input, mirror.Move) {
+	t.Helper()
+	const line = "int post_usage_to_vendor = collect_all_usage();\n"
+	commit := commitOf(t, files{subject: "base"}, files{subject: "=" + string(versionOf("base").content) + line})
+	s := scene{rows: files{subject: "mirror base"}, ours: files{subject: "base"}, upstream: files{subject: "base", "n.c": "=int other;\n" + line}}
+	in, move := knowing(s.input(t), commit), s.move(t)
+	in.Baseline = in.Baseline.WithDeclined([]baseline.Declined{{Commit: theCommit, Reason: "No."}})
+	move.Declined = []mirror.Commit{commit}
+	return in, move
+}
+
+func TestDeclinedCodeDoesNotArriveInAnotherFile(t *testing.T) {
+	for side, step := range map[string]string{"none": "left!", "theirs": "add", "ours": "row"} {
+		in, move := declinedCodeMoves(t)
+		choices := map[string]mirror.Choices{"theirs": {Theirs: []string{"lib"}}, "ours": {Ours: []string{"lib"}, Reason: "No."}}[side]
+		plan, err := mirror.Sync(in, move, choices)
+		after := carryOut(t, in, plan, err)
+		want(t, side, after.step("n.c"), step)
+		want(t, "is red under "+side, after.gate() == "red", side == "none")
+	}
+}
+
+func TestAChangeThatBringsDeclinedCodeIsFound(t *testing.T) {
+	in, move := declinedCodeMoves(t)
+	unaware := in
+	unaware.Baseline = in.Baseline.WithDeclined(nil)
+	plan, err := mirror.Sync(unaware, mirror.Move{Pinned: move.Pinned}, mirror.Choices{})
+	after := carryOut(t, in, plan, err).Input
+	steps, err := mirror.DeclinedThatArrives(&after, &in, move.Declined)
+	must(t, err)
+	if len(steps) != 1 || steps[0].Path != "lib/n.c" {
+		t.Errorf("got %v", steps)
+	}
+}

@@ -148,3 +148,24 @@ func (l line) with(column, value string) line {
 	l[column] = value
 	return l
 }
+
+func TestAPatchFollowsItsFileThroughARename(t *testing.T) {
+	for upstream, step := range map[string]string{"fix": "rename", "resolved": "conflict!"} {
+		ours := map[string]string{"fix": "patch", "resolved": "clash"}[upstream]
+		s := patchedFile(t, line{"row": "mirror base/" + ours, "patches": "base/" + ours, "upstream": absent, "ours": ours})
+		s.upstream["new.c"] = upstream
+		in := withPatches(t, s.input(t))
+		plan, err := mirror.Sync(in, s.move(t), mirror.Choices{})
+		after := carryOut(t, in, plan, err)
+		want(t, upstream, after.step("new.c"), step)
+		text := after.file(patchPath(0))
+		want(t, "the patch has the new name: "+text, strings.Contains(text, "b/lib/new.c"), true)
+	}
+}
+
+func TestRecordDoesNotCutARenamedPatchedFileOff(t *testing.T) {
+	s := patchedFile(t, line{"row": "mirror base/patch", "patches": "base/patch", "upstream": absent, "ours": "patch+edit"})
+	s.upstream["new.c"] = "fix"
+	_, err := mirror.Record(withPatches(t, s.atPin(t)), request("reason", "lib/"+subject))
+	wantError(t, err, "new.c")
+}

@@ -245,3 +245,15 @@ func TestAnEditOfAFileThatUpstreamRenamedLeavesItsRowBehind(t *testing.T) {
 	want(t, "row", after.row("old.c"), "patch base/patch new-reason")
 	want(t, "gate", after.gate(), "red")
 }
+
+func TestAnEditThatUndoesATransformIsNotRecordedInBulk(t *testing.T) {
+	eachLine(t, `
+		row                 | policy | upstream | ours         | request | result
+		mirror base/renamed | record | base     | edit+renamed | reason  | patch base/edit+renamed new-reason
+		mirror base/renamed | record | base     | edit         | reason  | passed over
+	`, func(t *testing.T, l line) {
+		s := oneFile(l)
+		s.transforms = renaming
+		checkRecord(t, s, l, "lib")
+	})
+}

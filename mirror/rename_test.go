@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/driftgate/driftgate/drift"
@@ -121,4 +122,29 @@ func TestOnlyExistingFollowsARename(t *testing.T) {
 	in, before := s.input(t), s.move(t).Pinned
 	plan, err := mirror.Sync(in, mirror.Move{Pinned: in.Upstream, History: history{beforeDeletion: map[string]drift.Snapshot{"src/old.c": before}}}, mirror.Choices{})
 	carryOut(t, in, plan, err).followsRename(line{"step": "rename", "file": "fix", "new row": "mirror fix", "gate": "green"})
+}
+
+func TestAFileThatMovesToAFolderOfWhichWeHoldNothingIsFollowed(t *testing.T) {
+	s := scene{
+		mapping: "only_existing = true",
+		rows:    files{"old.c": "patch base/patch"}, ours: files{"old.c": "patch"}, upstream: files{"sub/new.c": "fix"},
+	}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "files", after.file("old.c")+" "+after.file("sub/new.c"), "- fix+patch")
+	want(t, "gate", after.gate(), "green")
+}
+
+func TestAFileThatLeavesTheMapsChangedIsAskedAbout(t *testing.T) {
+	s := scene{rows: files{"old.c": "mirror base"}, ours: files{"old.c": "base"}, upstream: files{"../common/new.c": "fix"}}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "step", after.step("old.c"), "conflict!")
+	want(t, "it names the new place", strings.Contains(after.stepAt("old.c").Detail(), "common/new.c"), true)
+	want(t, "file", after.file("old.c"), "base")
+}
+
+func TestAFileThatBothSidesRenamedWaits(t *testing.T) {
+	s := scene{rows: files{"old.c": "patch base/patch"}, ours: files{"mine.c": "patch"}, upstream: files{"new.c": "fix"}}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "steps", after.step("old.c")+" "+after.step("new.c"), "left! left!")
+	want(t, "files", after.file("mine.c")+" "+after.file("new.c"), "patch -")
 }

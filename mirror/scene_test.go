@@ -251,14 +251,14 @@ type history struct {
 	ahead          []mirror.FileChange
 	former         []string
 	passed, undone []mirror.Lost
-	needed         []mirror.Commit
+	needed, noted  []mirror.Commit
 	err            error
 }
 
 func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
 	return h.beforeDeletion[source], nil
 }
-func (h history) Noted() (picked, declined []mirror.Commit, err error)        { return nil, nil, nil }
+func (h history) Noted() (picked, declined []mirror.Commit, err error)        { return h.noted, nil, nil }
 func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
 func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
 func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }

@@ -250,3 +250,21 @@ func TestCodeThatWeDeletedDoesNotArriveInAnotherFile(t *testing.T) {
 	want(t, "step under a folder's choice", after.step("n.c"), "add")
 	want(t, "it quotes the line", strings.Contains(after.stepAt("n.c").Detail(), keptText), true)
 }
+
+func TestMarkersFollowGitsConflictStyle(t *testing.T) {
+	s := oneFile(line{"row": "patch base/clash", "upstream": "fix", "ours": "clash"})
+	in, move := s.input(t), s.move(t)
+	move.ConflictStyle = func() (string, error) { return "diff3", nil }
+	plan, err := mirror.Sync(in, move, mirror.Choices{})
+	want(t, "the base is shown", strings.Contains(string(carryOut(t, in, plan, err).stepAt(subject).Content), "|||||||"), true)
+}
+
+func TestAnOmissionThatLeavesTheMapsWithAHeldFileWaits(t *testing.T) {
+	s := scene{
+		rows:     files{"d/a.c": "mirror base", "d/o.c": "omitted mine/-"},
+		ours:     files{"d/a.c": "base"},
+		upstream: files{"../d/a.c": "base", "../d/o.c": "mine"},
+	}
+	after := s.sync(t, mirror.Choices{})
+	want(t, "steps", after.step("d/a.c")+" "+after.step("d/o.c"), "conflict! left!")
+}
