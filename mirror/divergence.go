@@ -155,6 +155,8 @@ func (r *recorder) kindOf(path *drift.Path, old baseline.Kind, reasons baseline.
 	switch {
 	case r.Kind != "" && r.Kind != baseline.Deferred:
 		return r.Kind, nil
+	case !path.HasOriginal() && path.Downstream.Exists():
+		return baseline.Patch, nil // No content shows that a generator has made it.
 	case old == baseline.Unreviewed && reasons.ExplainNoEdit(), old == baseline.Unreviewed && r.resolves && len(reasons) == 0:
 		return old, nil // Nobody has explained the rest.
 	case old.NeedsReason() && !r.givesReason():

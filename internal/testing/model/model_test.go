@@ -201,6 +201,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:780 copy:974 patch:104 init:346 patch:1 export-series:323 switch-renames:305 merge:697 settle:910",
 		"allow start:628 copy:852 init:965 patch:157 export-series:146 switch-renames:557 amend-patch:478 up-delete:917 choose-folder:953",
 		"record start:824 copy:310 patch:683 init:842 export-series:395 up-rename:237 refresh:792 clash:766",
+		"allow start:466 generator:166 copy:606 init:736 try-abort:175 defer-all:113 edit-output:591 settle:642",
 		"record start:251 up-edit:915 copy:566 init:375 up-revert:294 revert:278 try-abort:310 settle:980",
 		"record start:891 up-edit:552 up-edit:184 copy:768 patch:112 up-revert:711 settle:411",
 		"allow start:760 up-edit:74 copy:790 init:850 clash:349 switch:458 try-abort:172 redo:283 up-revert:50",
