@@ -3,13 +3,18 @@ package vendoring
 import (
 	"cmp"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
 )
+
+const dfetch = "dfetch"
 
 type dfetchManifest struct {
 	Remotes []struct {
@@ -75,14 +80,24 @@ func (m *dfetchManifest) urlOf(project dfetchProject) string {
 }
 
 func (p *dfetchProject) entry(r record, url string) Entry {
-	entry := Entry{Map: drift.Map{From: p.Src, To: r.beside(cmp.Or(p.Dst, p.Name)), Exclude: append([]string{dfetchData}, p.Ignore...)}}
-	if root := glob.Root(p.Src); strings.Contains(p.Src, "*") {
-		entry.From, entry.Include = root, []string{strings.TrimPrefix(p.Src, root+"/")}
+	entry := Entry{
+		Map:   drift.Map{From: p.Src, To: r.beside(cmp.Or(p.Dst, p.Name)), Exclude: []string{dfetchData}},
+		Legal: []string{"{LICEN[CS]E,[Ll]icen[cs]e,COPYING,[Cc]opying,COPYRIGHT,[Cc]opyright}*"},
+	}
+	if root := glob.Root(p.Src); strings.ContainsAny(p.Src, "*?[") {
+		entry.From, entry.Include = root, []string{strings.TrimPrefix(inTree(p.Src), root+"/")}
+	}
+	vcs := cmp.Or(p.VCS, vcsOf(url))
+	for _, pattern := range p.Ignore {
+		if vcs == "archive" {
+			pattern = "**/" + strings.TrimPrefix(pattern, "/") // Only there does it match at any depth.
+		}
+		entry.Exclude = append(entry.Exclude, pattern)
 	}
 	for _, name := range p.Patch {
 		entry.Patches = append(entry.Patches, glob.Literal(r.beside(name)))
 	}
-	switch p.VCS {
+	switch vcs {
 	case "svn":
 		entry.Problem = "it comes from Subversion; if there is a git mirror or an archive, add it with driftgate init"
 	case "archive":
@@ -103,4 +118,64 @@ func (p *dfetchProject) entry(r record, url string) Entry {
 		entry.follow(cmp.Or(p.Tag, p.Branch), cmp.Or(fetched, p.Revision))
 	}
 	return entry
+}
+
+// vcsOf tells what an address shows by itself. Dfetch asks the server about any other.
+func vcsOf(url string) string {
+	switch {
+	case regexp.MustCompile(`(?i)^[^?#]*\.(tar\.(gz|bz2|xz)|tgz|zip)([?#]|$)`).MatchString(url):
+		return "archive"
+	case strings.HasPrefix(url, "svn:"), strings.HasPrefix(url, "svn+"):
+		return "svn"
+	}
+	return "git"
+}
+
+// dfetchMaps adds the licences of upstream's root, which dfetch puts beside what src names.
+func (s *sides) dfetchMaps(m drift.Map, legal []string) []drift.Map {
+	if len(m.Include) > 0 {
+		m = s.firstFolder(m)
+	}
+	if m.From == "" {
+		return s.withSpared([]drift.Map{m}, m, legal)
+	}
+	maps := s.withSpared([]drift.Map{s.pointedAtFile(m)}, m, nil)
+	licences := where(s.names(s.theirs, ""), setOf(legal...).Covers)
+	if !slices.ContainsFunc(licences, func(name string) bool { return s.isFile(s.ours, path.Join(m.To, name)) }) {
+		return maps // There is no copy that could go stale.
+	}
+	for _, name := range licences {
+		if object.Within(name, m.From) {
+			return maps // The licences are what src names.
+		}
+		// The root's takes the place of one with the same name.
+		for i := range maps {
+			if takenBy(maps[i])(name) && s.isFile(s.theirs, path.Join(m.From, name)) {
+				maps[i].Exclude = slices.Concat(maps[i].Exclude, []string{glob.Literal(name)})
+			}
+		}
+	}
+	return append(maps, drift.Map{To: m.To, Include: legal})
+}
+
+// firstFolder reads a glob as dfetch does. Its first match is the folder to copy, or a file of that folder.
+func (s *sides) firstFolder(m drift.Map) drift.Map {
+	pattern, first := m.Include[0], ""
+	set := setOf(pattern)
+	for _, name := range s.names(s.theirs, m.From) {
+		for ; name != ""; name = object.Parent(name) {
+			isHidden := path.Base(name)[0] == '.' && path.Base(pattern)[0] != '.'
+			if set.Matches(name) && !isHidden {
+				first = min(cmp.Or(first, name), name)
+			}
+		}
+	}
+	switch {
+	case first == "":
+	case s.isFile(s.theirs, path.Join(m.From, first)):
+		m.From, m.Include = object.Join(m.From, object.Parent(first)), []string{path.Base(pattern)}
+	default:
+		m.From, m.Include = object.Join(m.From, first), nil
+	}
+	return m
 }

@@ -76,7 +76,7 @@ func (r record) vendir() (entries []Entry, err error) {
 }
 
 func (c *vendirContent) entry(r record, folder string, lock vendirContent) Entry {
-	entry := Entry{Map: c.place(c.root(), folder)}
+	entry := Entry{Map: c.place(c.root(), folder), Legal: c.legal(c.root())}
 	switch {
 	case c.Git != nil:
 		locked := ""
@@ -114,15 +114,73 @@ func (c *vendirContent) root() string { return strings.Trim(path.Clean("/"+c.New
 // place turns vendir's filters, which start at upstream's root, into those of a map.
 func (c *vendirContent) place(root, folder string) drift.Map {
 	m := drift.Map{From: root, To: folder, Include: below(root, c.IncludePaths), Exclude: below(root, c.ExcludePaths)}
-	// Vendir keeps the licence whatever else is included.
-	legal := []string{"{LICENSE,LICENCE,License,Licence,COPYRIGHT,Copyright,NOTICE,Notice}{,.md,.txt,.rst}"}
-	if c.LegalPaths != nil {
-		legal = *c.LegalPaths
-	}
 	if len(m.Include) > 0 {
-		m.Include = append(m.Include, below(root, legal)...)
+		m.Include = append(m.Include, c.legal(root)...)
 	}
 	return m
+}
+
+func (c *vendirContent) legal(root string) []string {
+	if c.LegalPaths != nil {
+		return below(root, *c.LegalPaths)
+	}
+	return below(root, []string{"{LICENSE,LICENCE,License,Licence,COPYRIGHT,Copyright,NOTICE,Notice}{,.md,.txt,.rst}"})
+}
+
+// vendirMaps narrows the filters to files. Vendir's match nothing else, whereas a map's take all of a folder that they match.
+func (s *sides) vendirMaps(m drift.Map, legal []string) []drift.Map {
+	originals := s.names(s.theirs, m.From)
+	included := where(originals, takenBy(drift.Map{Include: m.Include}))
+	m.Exclude = excludingFiles(m.Exclude, included)
+
+	// A pattern such as src/* is one level deep with the exclusion src/*/*, in a map of its own if that would hide another's files.
+	rest := m
+	var maps []drift.Map
+	for _, pattern := range m.Include {
+		mayMatchFolder := strings.HasSuffix(pattern, "*") || coversMore(pattern, originals)
+		if !mayMatchFolder || strings.Contains(pattern, "**") {
+			continue
+		}
+		goesDeeper := func(other string) bool {
+			return strings.Contains(other, "**") || strings.Count(other, "/") > strings.Count(pattern, "/")
+		}
+		switch {
+		case !slices.ContainsFunc(m.Include, goesDeeper):
+			rest.Exclude = slices.Concat(rest.Exclude, []string{pattern + "/*"})
+		case slices.ContainsFunc(originals, setOf(pattern).Covers):
+			rest.Include = where(rest.Include, func(other string) bool { return other != pattern })
+			maps = append(maps, drift.Map{From: m.From, To: m.To, Include: []string{pattern}, Exclude: slices.Concat(m.Exclude, []string{pattern + "/*"})})
+		}
+	}
+	if len(maps) == 0 || len(rest.Include) > 0 {
+		maps = append([]drift.Map{rest}, maps...)
+	}
+	// The gate refuses a map that matches nothing.
+	maps = slices.DeleteFunc(maps, func(one drift.Map) bool { return !slices.ContainsFunc(originals, takenBy(one)) })
+	if maps = s.withSpared(maps, m, legal); len(maps) == 0 {
+		return []drift.Map{s.pointedAtFile(m)}
+	}
+	return maps
+}
+
+// excludingFiles spells out the files of each pattern that would exclude a folder too.
+func excludingFiles(patterns, names []string) (exact []string) {
+	for _, pattern := range patterns {
+		if !coversMore(pattern, names) {
+			exact = append(exact, pattern)
+			continue
+		}
+		for _, name := range where(names, setOf(pattern).Matches) {
+			exact = append(exact, glob.Literal(name))
+		}
+	}
+	return exact
+}
+
+// coversMore reports whether a pattern takes one of the names only through a folder above it.
+func coversMore(pattern string, names []string) bool {
+	set := setOf(pattern)
+	return slices.ContainsFunc(names, func(name string) bool { return set.Covers(name) && !set.Matches(name) })
 }
 
 // placeBelowTop is place for an archive with a single top folder, which vendir keeps and driftgate strips.

@@ -1,5 +1,5 @@
 // Package vendoring reads what other tools have recorded of a project's copies:
-// git subtree, git-subrepo, Braid, vendir and dfetch. Start with [Read]. It touches no disk.
+// git subtree, git-subrepo, Braid, vendir and dfetch. Start with [Read], then [Entry.Fit]. It touches no disk.
 package vendoring
 
 import (
@@ -28,6 +28,7 @@ type Entry struct {
 	drift.Map
 	// BelowTop takes the place of Map if the archive turns out to have a single top folder. It may be nil.
 	BelowTop *drift.Map
+	Legal    []string // Patterns of the licences, which the tool keeps whatever its filters say.
 
 	URL, Archive   string
 	SameRepository bool
@@ -89,7 +90,7 @@ func (r record) reader() (tool string, read func() ([]Entry, error)) {
 	case "vendir.yml":
 		return Vendir, r.vendir
 	case "dfetch.yaml":
-		return "dfetch", r.dfetch
+		return dfetch, r.dfetch
 	}
 	return "", nil
 }

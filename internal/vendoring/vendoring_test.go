@@ -45,7 +45,7 @@ var records = map[string]string{
 	"d/.dfetch_data.yaml": "dfetch:\n  tag: v2\n",
 }
 
-func read(t *testing.T, files map[string]string, messages ...string) []vendoring.Entry {
+func treeOf(t *testing.T, files map[string]string) object.Snapshot {
 	t.Helper()
 	tree := object.Snapshot{Format: object.SHA1}
 	var edits []object.Edit
@@ -56,7 +56,12 @@ func read(t *testing.T, files map[string]string, messages ...string) []vendoring
 	if err != nil {
 		t.Fatal(err)
 	}
-	entries, err := vendoring.Read(tree, messages)
+	return tree
+}
+
+func read(t *testing.T, files map[string]string, messages ...string) []vendoring.Entry {
+	t.Helper()
+	entries, err := vendoring.Read(treeOf(t, files), messages)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +96,11 @@ func TestRecordsAsPeopleSaveThem(t *testing.T) {
 		for path, text := range records {
 			saved[path] = save(text)
 		}
-		if got := read(t, saved); !reflect.DeepEqual(got, want) {
+		got := read(t, saved)
+		for i := range got {
+			got[i].Legal = nil // The scripts of import test what they are for.
+		}
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: read\n%+v\nwant\n%+v", name, got, want)
 		}
 	}
@@ -124,6 +133,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 		{"vendir.yml", fmt.Sprintf(content, "helmChart: {}"), "helmChart"},
 		{"vendir.yml", fmt.Sprintf(content, "http: {url: u, disableUnpack: true}"), "a single download"},
 		{"dfetch.yaml", "manifest: {projects: [{name: a, url: u, vcs: svn}]}", "Subversion"},
+		{"dfetch.yaml", "manifest: {projects: [{name: a, url: 'svn://example.org/a'}]}", "Subversion"},
 	} {
 		if got := read(t, map[string]string{c.path: c.text}); len(got) != 1 || !strings.Contains(got[0].Problem, c.says) {
 			t.Errorf("%q: read %+v, want %q", c.text, got, c.says)
