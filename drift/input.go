@@ -27,7 +27,7 @@ type Input struct {
 
 	// ScopeOfRows has the transforms that the rows were written under, if those were others and are known.
 	ScopeOfRows *Scope
-	// ScopeOfRow returns the scope, with its patch files, of the last commit to our baseline, if that has a row as it is now.
+	// ScopeOfRow returns the scope, with its patch files, of the commit of ours that wrote a row as it is now.
 	// It and its result may be nil, and it must be safe for concurrent use.
 	ScopeOfRow func(row *baseline.Row) *Scope
 	// HasCommit reports whether an upstream commit has a picked one in its history. It may be nil, and must be safe for concurrent use.

@@ -34,7 +34,7 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 	for _, finding := range findings {
 		i := index[finding.Path]
 		if stops(finding.Kind, files[i], &steps[i]) {
-			causes[i] = append(causes[i], cause.Unbalanced{Finding: finding})
+			causes[i] = append(causes[i], cause.Unbalanced{Finding: finding, InProposal: steps[i].Proposed})
 		}
 	}
 	for i, why := range causes {
@@ -63,7 +63,7 @@ func stops(kind balance.Kind, f *file, step *Step) bool {
 
 func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balance.File {
 	ours := p.Ours(f.Name, f.copied())
-	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{After: ours}, Waits: step.Open && !step.Writes}
+	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{After: ours}, Waits: step.Open && !step.Writes, IsProposal: step.Proposed}
 	weighed.Ours.Before, weighed.Unexplained = p.withoutWithdrawn(f, ours)
 	if step.Writes {
 		weighed.Ours.After.File, weighed.Ours.After.Content = step.File, step.Content
@@ -112,6 +112,12 @@ func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) (before drift.Blob,
 
 // unbalanced returns what becomes of a step with findings.
 func (p *planner) unbalanced(f *file, planned Step, why []cause.Cause, choices *Choices) (Step, error) {
+	has := func(kinds ...balance.Kind) bool {
+		return slices.ContainsFunc(why, func(c cause.Cause) bool {
+			found, _ := c.(cause.Unbalanced)
+			return slices.Contains(kinds, found.Kind)
+		})
+	}
 	switch chosen := cmp.Or(choices.around(f.Name), choices.around(f.from.Name)); {
 	case chosen != noSide:
 		// A folder's choice accepts the plan as it is, since what merges cleanly is never given up in bulk.
@@ -123,15 +129,11 @@ func (p *planner) unbalanced(f *file, planned Step, why []cause.Cause, choices *
 			planned.because(cause.Overruled{Cause: c})
 		}
 		return planned, err
+	case planned.Proposed && has(balance.Survived):
+		return f.open(Conflict, why...), nil // A proposal is taken unread, so one that is wrong is not made.
 	case planned.Open && planned.Writes:
 		planned.because(why...) // A person is to look at the file anyway.
 		return planned, nil
-	}
-	has := func(kinds ...balance.Kind) bool {
-		return slices.ContainsFunc(why, func(c cause.Cause) bool {
-			found, _ := c.(cause.Unbalanced)
-			return slices.Contains(kinds, found.Kind)
-		})
 	}
 	step := f.open(Conflict, why...)
 	if planned.Open {

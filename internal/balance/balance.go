@@ -41,6 +41,8 @@ type File struct {
 	// ByHand says that a person or a formatter has a hand in the new copy, so that single lines prove nothing.
 	// What the transforms do, and what upstream moves between files, is still weighed.
 	ByHand bool
+	// IsProposal says that the new copy resolves conflicts, and waits for a person's word. ByHand is set too.
+	IsProposal bool
 	// Waits says that our copy stays as it is for now, and that a later plan will bring upstream's file.
 	Waits bool
 	// Unexplained says that our old copy passes for a mirror, although no transforms and patches that we know of give it.

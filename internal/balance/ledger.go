@@ -90,7 +90,7 @@ func (l *ledger) where(version int, test func(n [versions]int32) bool) (lines []
 // weighLines finds the lines that are wholly on the wrong side. It goes by presence and
 // not by number, since both sides may add or delete another instance of a common line.
 func (l *ledger) weighLines(hasNewRules bool) (found []Finding) {
-	if l.ByHand {
+	if l.ByHand && !l.IsProposal {
 		return nil
 	}
 	add := func(kind Kind, lines []string, excuse func() map[string]bool) {
@@ -109,6 +109,16 @@ func (l *ledger) weighLines(hasNewRules bool) (found []Finding) {
 		}
 		return l.touchedBy(append(slices.Clone(l.Declined), Change{l.Upstream.After, *l.Patched}))
 	}
+	survivors := l.where(newCopy, func(n [versions]int32) bool {
+		// A copy that lacks a transform has upstream's line as upstream wrote it.
+		isRawLeftover := n[newUpstream] == 0 && n[oldUpstream] > 0 && n[oldCopy] <= n[oldUpstream]
+		isLeftover := n[oldImage] > 0 && n[oldCopy] <= n[oldImage]
+		return n[newImage] == 0 && (isLeftover || isRawLeftover)
+	})
+	if l.IsProposal {
+		add(Survived, survivors, unwanted) // It may reword any line of either side, but not keep one that upstream has deleted.
+		return found
+	}
 	add(Lost, l.where(oldCopy, func(n [versions]int32) bool { return n[oldUpstream]+n[oldImage]+n[newCopy] == 0 }), picked)
 	if !l.Ours.Before.Exists() && !l.Ours.After.Exists() {
 		return found // We omit the file.
@@ -120,7 +130,7 @@ func (l *ledger) weighLines(hasNewRules bool) (found []Finding) {
 		}), picked)
 	}
 	add(Missed, l.where(newImage, func(n [versions]int32) bool { return n[oldImage]+n[newCopy] == 0 }), unwanted)
-	add(Survived, l.where(newCopy, func(n [versions]int32) bool { return n[newImage] == 0 && n[oldImage] > 0 && n[oldCopy] <= n[oldImage] }), unwanted)
+	add(Survived, survivors, unwanted)
 	return found
 }
 

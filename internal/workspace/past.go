@@ -13,18 +13,22 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
+// ownCommits returns the newest of our own commits that a query asks for.
+func (w *Workspace) ownCommits(query history.Query) []*history.Commit {
+	if w.Head.ID.IsZero() {
+		return nil
+	}
+	query.From, query.Limit = []object.ID{w.Head.ID}, 200
+	commits, _ := w.Repo.Log(query) // A history that cannot be read explains nothing.
+	return commits
+}
+
 // earlierScopes yields an upstream's config, with its patch files, as our own commits had it, newest first.
 // It reads the history only as far as it is asked, and remembers what it has read.
 func (w *Workspace) earlierScopes(scope *drift.Scope) iter.Seq[*drift.Scope] {
-	const most = 200
 	versions := sync.OnceValue(func() (versions []func() *drift.Scope) {
-		if w.Head.ID.IsZero() {
-			return nil
-		}
 		paths := append(patchFolders([]*drift.Scope{scope}), drift.ConfigFile)
-		// A history that cannot be read explains nothing, which leaves more to a person.
-		commits, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: paths, Walk: history.FullHistory, Limit: most})
-		for _, commit := range commits {
+		for _, commit := range w.ownCommits(history.Query{Paths: paths, Walk: history.FullHistory}) {
 			versions = append(versions, sync.OnceValue(func() *drift.Scope { return w.scopeAt(commit.ID, scope) }))
 		}
 		return versions
@@ -51,32 +55,36 @@ func (w *Workspace) scopeAt(commit object.ID, scope *drift.Scope) *drift.Scope {
 	return then.AllScopes[i]
 }
 
-// scopeOfRow returns the [drift.Input.ScopeOfRow] of an upstream. It reads nothing until it is called.
+// scopeOfRow returns the [drift.Input.ScopeOfRow] of an upstream. It reads the baseline's history only as far as it is asked.
 func (w *Workspace) scopeOfRow(scope *drift.Scope) func(*baseline.Row) *drift.Scope {
-	lastCommitted := sync.OnceValues(func() (*drift.Scope, *baseline.Baseline) {
-		if w.Head.ID.IsZero() {
-			return nil, nil
+	type version struct {
+		rows  func() *baseline.Baseline
+		scope func() *drift.Scope
+	}
+	versions := sync.OnceValue(func() (versions []version) {
+		for _, commit := range w.ownCommits(history.Query{Paths: []string{scope.Baseline}}) {
+			rows := func() (rows *baseline.Baseline) {
+				if content, err := w.ReadFrom(commit.Snapshot, scope.Baseline); err == nil {
+					rows, _ = baseline.Parse(scope.Baseline, content)
+				}
+				return rows
+			}
+			versions = append(versions, version{sync.OnceValue(rows), sync.OnceValue(func() *drift.Scope { return w.scopeAt(commit.ID, scope) })})
 		}
-		commits, _ := w.Repo.Log(history.Query{From: []object.ID{w.Head.ID}, Paths: []string{scope.Baseline}, Limit: 1})
-		if len(commits) == 0 {
-			return nil, nil
-		}
-		content, err := w.ReadFrom(w.Head.Snapshot, scope.Baseline)
-		if err != nil {
-			return nil, nil
-		}
-		rows, _ := baseline.Parse(scope.Baseline, content)
-		return w.scopeAt(commits[0].ID, scope), rows
+		return versions
 	})
 	return func(row *baseline.Row) *drift.Scope {
-		then, rows := lastCommitted()
-		if rows == nil {
-			return nil
+		written := func() *drift.Scope { return nil }
+		for _, v := range versions() {
+			if v.rows() == nil {
+				break
+			}
+			if then, _ := v.rows().Row(row.Path); then != *row {
+				break
+			}
+			written = v.scope
 		}
-		if committed, _ := rows.Row(row.Path); committed != *row {
-			return nil
-		}
-		return then
+		return written()
 	}
 }
 

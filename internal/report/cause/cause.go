@@ -136,7 +136,10 @@ type (
 	// FormatterDrops is a formatter that was not used, since it loses a Word, a Line or else the end of the file.
 	FormatterDrops struct{ Word, Line string }
 	// Unbalanced is a write that would lose or miss something.
-	Unbalanced struct{ balance.Finding }
+	Unbalanced struct {
+		balance.Finding
+		InProposal bool // Our file has not got the rest of the change either.
+	}
 	// Obstructed is a new file whose place is taken.
 	Obstructed struct{ By string }
 	// ModeChanged is a change of nothing but the mode.

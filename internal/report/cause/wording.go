@@ -242,7 +242,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 		}
 		return "our formatter drops " + what + ", so it was not used", ""
 	case Unbalanced:
-		return s.unbalanced(c.Finding)
+		return s.unbalanced(c)
 	case Obstructed:
 		return "our " + quote.Path(c.By) + " is in its way", "move that away, commit, and run the command again"
 	case ModeChanged:
@@ -445,7 +445,7 @@ func (s Subject) needed(c Needed) (what, next string) {
 	return "our copies need " + it, next
 }
 
-func (s Subject) unbalanced(f balance.Finding) (what, next string) {
+func (s Subject) unbalanced(f Unbalanced) (what, next string) {
 	keepOrTake := s.unlessPick("or keep our file with " + s.ours(s.Path) + ", or take upstream's with --theirs")
 	mendRule := "mend the transform in driftgate.toml and run this again; " + keepOrTake
 	switch f.Kind {
@@ -467,6 +467,9 @@ func (s Subject) unbalanced(f balance.Finding) (what, next string) {
 		}
 	case balance.Survived:
 		what, next = "lines that upstream deleted stay", s.unlessPick("delete them by hand and run "+s.accept()+"; "+keepOrTake)
+		if f.InProposal {
+			next = "delete them, commit, and run this again; " + keepOrTake
+		}
 	case balance.Undone:
 		what, next = "a transform undoes upstream's change", mendRule
 	case balance.RuleWoke:
