@@ -23,9 +23,6 @@ type coverage struct {
 
 func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c coverage, err error) {
 	c = coverage{covers: config.Covers, ours: config.Ours, scopes: slices.Clone(scopes), place: top.Key("covers")}
-	if len(c.ours) > 0 && len(c.covers) == 0 {
-		return c, top.Key("ours").Errorf("ours names our own files among those of covers; add covers, or delete it")
-	}
 	// As an escape, Windows's separator would leave the folder unwatched, and the gate green.
 	if strings.Contains(strings.Join(c.covers, ""), `\`) {
 		return c, top.Key("covers").Errorf(`covers has a backslash; write "/" between folders, also on Windows`)
@@ -40,6 +37,16 @@ func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c cov
 	}
 	err = addGlobs(&c.excused, c.ours, top, "ours")
 	return c, err
+}
+
+// ParseCoverage returns the covers and ours of a config, which need have no upstream yet.
+func ParseCoverage(content []byte) (covers, ours []string, err error) {
+	config, top, err := tomlfile.Decode[configFile](ConfigFile, content)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := newCoverage(config, top, nil)
+	return c.covers, c.ours, err
 }
 
 // ownFiles returns globs of the files that the config itself names. They are no copies.

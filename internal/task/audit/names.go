@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,8 +52,10 @@ func (s *audited) addressesOf(ctx context.Context, location string) []string {
 	case location == "", s.Scope.SameRepository:
 		return nil
 	case s.Scope.Archive != "" && location != s.Scope.URL:
-		repository := firstGroup(`^(https?://.+?)(/-)?/(archive|releases/download)/`, location)
-		return slices.DeleteFunc([]string{repository}, func(text string) bool { return text == "" })
+		if found := regexp.MustCompile(`^(https?://.+?)(/-)?/(archive|releases/download)/`).FindStringSubmatch(location); found != nil {
+			return found[1:2]
+		}
+		return nil
 	case isAddress(location):
 		return []string{location}
 	}

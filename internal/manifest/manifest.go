@@ -1,0 +1,125 @@
+// Package manifest reads the name and the version of a package from go.mod, package.json and their like. Start with [In].
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/mod/modfile"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
+)
+
+// Manifest is what a project says of one of its packages.
+type Manifest struct {
+	osv.Package
+	Dir     string // The folder that holds the file.
+	Version string // "" unless the file states it.
+}
+
+// kind is a file that names a package. Its parser returns no name for a file that it cannot read.
+type kind struct {
+	file, ecosystem string
+	parse           func(content []byte) (name, version string)
+}
+
+// kinds has those of one ecosystem in the order in which they count.
+var kinds = []kind{
+	{"go.mod", osv.Go, func(content []byte) (string, string) { return modfile.ModulePath(content), "" }},
+	{"Cargo.toml", osv.Crates, parseTOML},
+	{"pyproject.toml", osv.PyPI, parseTOML},
+	{"PKG-INFO", osv.PyPI, parseFields},
+	{"setup.cfg", osv.PyPI, parseSetupCfg},
+	{"setup.py", osv.PyPI, parseSetupPy},
+	{"package.json", osv.NPM, parsePackageJSON},
+}
+
+func parseTOML(content []byte) (name, version string) {
+	type table struct {
+		Name    string
+		Version any // In a Cargo workspace it is a table.
+	}
+	var file struct {
+		Package, Project table
+		Tool             struct{ Poetry table }
+	}
+	_ = toml.Unmarshal(content, &file)
+	for _, t := range []table{file.Package, file.Project, file.Tool.Poetry} {
+		if t.Name != "" {
+			version, _ = t.Version.(string)
+			return t.Name, version
+		}
+	}
+	return "", ""
+}
+
+func parsePackageJSON(content []byte) (name, version string) {
+	var file struct{ Name, Version string }
+	_ = json.Unmarshal(content, &file)
+	return file.Name, file.Version
+}
+
+func firstGroup(expression, text string) string {
+	if found := regexp.MustCompile(expression).FindStringSubmatch(text); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+func parseFields(content []byte) (name, version string) {
+	return firstGroup(`(?im)^name\s*[:=]\s*([\w.-]+)`, string(content)), firstGroup(`(?im)^version\s*[:=]\s*(\d\S*)`, string(content))
+}
+
+func parseSetupCfg(content []byte) (name, version string) {
+	_, section, _ := strings.Cut(string(content), "[metadata]")
+	section, _, _ = strings.Cut(section, "\n[")
+	return parseFields([]byte(section))
+}
+
+// parseSetupPy runs nothing. It finds a name that is a literal, or a constant that holds one.
+func parseSetupPy(content []byte) (name, version string) {
+	const literal = `\s*=\s*['"]([\w.-]+)['"]`
+	script := string(content)
+	call := cmp.Or(firstGroup(`(?s)\bsetup\s*\((.*)`, script), script)
+	if constant := firstGroup(`\bname\s*=\s*([A-Za-z_]\w*)\s*[,)]`, call); constant != "" {
+		name = firstGroup(`(?m)^\s*`+constant+literal, script)
+	}
+	return cmp.Or(name, firstGroup(`\bname`+literal, call), firstGroup(`(?i)\bname`+literal, script)), ""
+}
+
+// In returns the manifests of a folder, at most one for each ecosystem.
+func In(files object.Snapshot, dir string) (found []Manifest, err error) {
+	for _, kind := range kinds {
+		file, err := files.File(object.Join(dir, kind.file))
+		if err != nil {
+			return nil, err
+		}
+		if !file.IsRegular() || HasEcosystem(found, kind.ecosystem) {
+			continue
+		}
+		content, err := files.Content(file)
+		if err != nil {
+			return nil, err
+		}
+		if name, version := kind.parse(content); name != "" {
+			found = append(found, Manifest{osv.Package{Ecosystem: kind.ecosystem, Name: name}, dir, version})
+		}
+	}
+	return found, nil
+}
+
+// HasEcosystem reports whether one of some manifests is of an ecosystem.
+func HasEcosystem(manifests []Manifest, ecosystem string) bool {
+	return slices.ContainsFunc(manifests, func(m Manifest) bool { return m.Ecosystem == ecosystem })
+}
+
+// Is reports whether a file's name is that of a manifest.
+func Is(name string) bool {
+	return slices.ContainsFunc(kinds, func(k kind) bool { return k.file == path.Base(name) })
+}
