@@ -101,6 +101,11 @@ func (p *Printer) doubts(a *adopt.Adopted) {
 	if len(a.Doubtful) > 0 {
 		p.Linef("The content cannot tell whether these lack an upstream change or patch it: %s. Each is red until you have looked with driftgate diff, and run driftgate record PATH.", quote.List(a.Doubtful))
 	}
+	for _, name := range a.Doubtful {
+		if commit := a.Missing[name]; commit != nil {
+			p.Linef("  %s has nothing of %s", quote.Path(name), describeCommit(commit))
+		}
+	}
 	if found.Shallow {
 		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then driftgate init --redo.")
 	}

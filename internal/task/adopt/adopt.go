@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
@@ -60,6 +61,9 @@ type Adopted struct {
 	Unrelated []string      // Our files that the new map excludes, because upstream never had them.
 	Contested []string      // The files that it excludes because another upstream has them too.
 	TakenOver []Handover    // The rows that other baselines gave up.
+
+	// Missing holds, by our path, a commit from before the pin of which the copy has nothing.
+	Missing map[string]*history.Commit
 
 	Layout Layout
 

@@ -188,10 +188,10 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	if err := j.proveOutputs(&adopted); err != nil {
 		return adopted, err
 	}
-	missing, err := found.MissingCommits()
-	if err != nil {
+	if adopted.Missing, err = found.MissingCommits(); err != nil {
 		return adopted, err
 	}
+	missing := slices.Sorted(maps.Keys(adopted.Missing))
 	j.holdDoubtful(&adopted, slices.Concat(found.Doubtful, missing), side.Baseline)
 	adopted.subject = infer.Subject{Distrusted: missing, Input: adopted.Input, Tip: side.Upstream, Scopes: j.w.AllScopes, History: side.Source, Adopting: true}
 	adopted.Gate, _ = gate.Judge(adopted.Input)

@@ -29,9 +29,12 @@ func (s *search) findOlder(l *line, pin int, found *Origin) error {
 	if err != nil {
 		return err
 	}
-	lacking := newMissingCommits()
+	lacking, hasOwnMode := newMissingCommits(), l.ownModes()
 	found.onceHeldPin = s.onceHeldPin
 	for i, t := range l.tracks {
+		if hasOwnMode[t.Downstream.Mode] && t.versions[bases[i].index].Blob == t.versions[t.at(pin)].Blob {
+			bases[i].index = t.at(pin)
+		}
 		if bases[i].index != t.at(pin) {
 			found.Bases[t.Name] = t.versions[bases[i].index].File
 		}
@@ -44,6 +47,20 @@ func (s *search) findOlder(l *line, pin int, found *Origin) error {
 	}
 	found.Uncarried, err = s.addedByLacking(found.ID, lacking)
 	return err
+}
+
+// ownModes returns the modes that we have given to most of our copies, whose originals never had them, as a file system may.
+// Such a mode does not date a copy.
+func (l *line) ownModes() map[object.Mode]bool {
+	counts, own := map[object.Mode]int{}, map[object.Mode]bool{}
+	for _, t := range l.tracks {
+		mode := t.Downstream.Mode
+		if t.last() > 0 && !slices.ContainsFunc(t.versions, func(v version) bool { return v.Mode == mode }) {
+			counts[mode]++
+			own[mode] = 2*counts[mode] > len(l.tracks)
+		}
+	}
+	return own
 }
 
 // readAround reads the versions just before a commit, and those near each copy.
@@ -112,9 +129,26 @@ func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
 	if isClear {
 		return base{index: pinned}, nil
 	}
-	state, err := s.ask(t, pinned-1, pinned)
-	hasMost := state == evidence.Partly && t.comesNearer(pinned)
-	return base{pinned, state != evidence.Present && !hasMost}, err
+	has, err := s.hasMostOf(t, pinned)
+	return base{pinned, !has}, err
+}
+
+// hasMostOf reports whether the copy shows the change that made a version, or part of it and is the nearer for that.
+func (s *search) hasMostOf(t *track, i int) (bool, error) {
+	shows := func(state evidence.State, before, after fit) bool {
+		return state == evidence.Present || state == evidence.Partly && after.isNearerThan(before)
+	}
+	state, err := s.ask(t, i-1, i)
+	if err != nil || shows(state, t.fitAt(i-1), t.fitAt(i)) {
+		return err == nil, err
+	}
+	state, beneath, err := s.askBeneath(t, i-1, i, i)
+	if beneath == nil || err != nil {
+		return false, err
+	}
+	versions, err := textsOf(s.contentOf(t, i-1), s.contentOf(t, i))
+	ours := text{path: t.Name, content: beneath}
+	return versions != nil && shows(state, ours.fitTo(versions[0]), ours.fitTo(versions[1])), err
 }
 
 // orNearest returns the nearest version if the copy lacks the changes since, taken together, and otherwise the one found.
@@ -122,7 +156,7 @@ func (s *search) orNearest(t *track, nearest, found, pinned int) (int, error) {
 	if t.fitAt(nearest) == t.fitAt(found) {
 		return found, nil
 	}
-	state, err := s.ask(t, nearest, pinned)
+	state, _, err := s.askBeneath(t, nearest, pinned, pinned)
 	// Among many changes, some line is found by chance.
 	lacksMany := state == evidence.Partly && pinned-nearest >= reach
 	if found < pinned || state == evidence.Absent || lacksMany {

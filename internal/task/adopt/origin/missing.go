@@ -11,11 +11,11 @@ import (
 	"github.com/driftgate/driftgate/internal/parallel"
 )
 
-// MissingCommits returns the patched copies that lack a commit which their base has, however old it is.
+// MissingCommits returns, for each patched copy that lacks a commit which its base has, the newest such, however old it is.
 // Content cannot tell whether we took it out or never got it, and no sync would bring it.
 //
 // The search for the origin reads only the versions near each copy. This reads all, so it is a step of its own.
-func (o *Origin) MissingCommits() (names []string, err error) {
+func (o *Origin) MissingCommits() (map[string]*history.Commit, error) {
 	patchedCopies, err := o.patchedCopies()
 	if err != nil || len(patchedCopies) == 0 {
 		return nil, err
@@ -40,17 +40,18 @@ func (o *Origin) MissingCommits() (names []string, err error) {
 	if err := object.Prefetch(s.Side.Upstream, versions); err != nil && !object.IsUnreadable(err) {
 		return nil, err
 	}
-	lacks := make([]bool, len(patchedCopies))
+	lacks := make([]*history.Commit, len(patchedCopies))
 	err = parallel.Each(len(patchedCopies), func(i int) (err error) {
-		lacks[i], err = s.lacksAny(patchedCopies[i], pasts[patchedCopies[i].Source])
+		lacks[i], err = s.firstLacking(patchedCopies[i], pasts[patchedCopies[i].Source])
 		return err
 	})
+	missing := map[string]*history.Commit{}
 	for i, t := range patchedCopies {
-		if lacks[i] {
-			names = append(names, t.Name)
+		if lacks[i] != nil {
+			missing[t.Name] = lacks[i]
 		}
 	}
-	return names, err
+	return missing, err
 }
 
 // patchedCopies returns a track for each copy that differs from its base in more than its header. The base is its only version.
@@ -76,41 +77,60 @@ func (o *Origin) patchedCopies() (tracks []*track, err error) {
 	return tracks, nil
 }
 
-// lacksAny reports whether a copy has nothing of one of some changes, although its base has.
-func (s *search) lacksAny(t *track, changes []history.Change) (bool, error) {
-	const base, before, after = 0, 1, 2
-	texts, err := textsOf(s.contentOf(t, base), s.ourContent(t))
+// The versions of a track while one change is looked for.
+const baseVersion, beforeChange, afterChange = 0, 1, 2
+
+// firstLacking returns the commit of the first change of which a copy has nothing, although its base has, or nil.
+func (s *search) firstLacking(t *track, changes []history.Change) (*history.Commit, error) {
+	texts, err := textsOf(s.contentOf(t, baseVersion), s.ourContent(t))
 	if texts == nil {
-		return false, err
+		return nil, err
 	}
 	surplus := lineSurplus(texts[0], texts[1])
 	counts := map[drift.File]map[string]int{}
 	for _, change := range changes {
-		t.versions = append(t.versions[:before], version{File: change.Before}, version{File: change.After})
-		for _, v := range []int{before, after} {
+		t.versions = append(t.versions[:beforeChange], version{File: change.Before}, version{File: change.After})
+		for _, v := range []int{beforeChange, afterChange} {
 			if file := t.versions[v].File; counts[file] == nil {
 				text, err := s.contentOf(t, v)()
 				if err != nil && !object.IsUnreadable(err) {
-					return false, err
+					return nil, err
 				}
 				counts[file] = countLines(text, surplus)
 			}
 		}
-		if !movesTowards(surplus, counts[change.Before], counts[change.After]) {
-			continue
-		}
-		inOurs, err := s.ask(t, before, after)
-		if err != nil {
-			return false, err
-		}
-		if inOurs != evidence.Absent {
-			continue
-		}
-		if inBase, err := s.askOf(t, before, after, s.contentOf(t, base)); err != nil || inBase.HasSome() {
-			return err == nil, err
+		if signs := signsOfLack(surplus, counts[change.Before], counts[change.After]); len(signs) > 0 {
+			if lacks, err := s.lacksWhatBaseHas(t, signs); lacks || err != nil {
+				return change.Commit, err
+			}
 		}
 	}
-	return false, nil
+	return nil, nil
+}
+
+func (s *search) lacksWhatBaseHas(t *track, signs []string) (bool, error) {
+	if isAbsent, err := s.isAbsent(t, beforeChange, afterChange, baseVersion); !isAbsent || err != nil {
+		return false, err
+	}
+	inBase, err := s.askOf(t, beforeChange, afterChange, s.contentOf(t, baseVersion))
+	if inBase != evidence.Partly {
+		return inBase == evidence.Present, err
+	}
+	texts, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange), s.contentOf(t, baseVersion), s.ourContent(t))
+	return texts != nil && !isChance(signs, texts[0], texts[1], texts[2], texts[3]), err
+}
+
+// isChance is for a change that upstream has since written over. It reports whether all that is left to show
+// its lack is a small part of its lines, and those such as "else", which the file has in other places too.
+func isChance(signs []string, before, after, base, ours []byte) bool {
+	const linesPerSign = 4
+	wanted := map[string]int{}
+	for _, line := range signs {
+		wanted[line] = 1
+	}
+	inBase, inOurs := countLines(base, wanted), countLines(ours, wanted)
+	isOneOfAKind := func(line string) bool { return max(inBase[line], inOurs[line]) < 2 }
+	return !slices.ContainsFunc(signs, isOneOfAKind) && len(lineSurplus(before, after)) > linesPerSign*len(signs)
 }
 
 // lineSurplus returns how much more often a base has each line than our copy, where that is not zero.
@@ -141,13 +161,13 @@ func countLines(text []byte, wanted map[string]int) map[string]int {
 	return counts
 }
 
-// movesTowards reports whether a change adds a line that we lack, or removes one that only we have.
-// Few changes do, and the others need no comparison.
-func movesTowards(surplus, before, after map[string]int) bool {
+// signsOfLack returns the lines that a change adds and we lack, or removes and only we have.
+// Few changes have any, and the others need no comparison.
+func signsOfLack(surplus, before, after map[string]int) (signs []string) {
 	for line, count := range surplus {
 		if count*(after[line]-before[line]) > 0 {
-			return true
+			signs = append(signs, line)
 		}
 	}
-	return false
+	return signs
 }

@@ -204,12 +204,20 @@ func (s *search) lacks(t *track, i, later int) (bool, error) {
 	if !t.canAsk(i) || t.comesNearer(i) {
 		return false, nil
 	}
-	state, err := s.ask(t, i-1, i)
-	if state != evidence.Absent || i == later {
-		return state == evidence.Absent, err
+	if isAbsent, err := s.isAbsent(t, i-1, i, later); !isAbsent || i == later {
+		return isAbsent, err
 	}
-	state, err = s.askOf(t, i-1, i, s.contentOf(t, later))
+	state, err := s.askOf(t, i-1, i, s.contentOf(t, later))
 	return state != evidence.Absent, err
+}
+
+// isAbsent reports whether the copy has nothing of a change, and our edits of a base do not account for that.
+func (s *search) isAbsent(t *track, before, after, base int) (bool, error) {
+	state, err := s.ask(t, before, after)
+	if state == evidence.Absent {
+		state, _, err = s.askBeneath(t, before, after, base)
+	}
+	return state == evidence.Absent, err
 }
 
 // ask says whether our copy has the change from one version to another.
