@@ -133,13 +133,13 @@ func Between(side *workspace.Side, from, to object.ID, options Options) ([]Commi
 	return slices.DeleteFunc(commits, func(c Commit) bool { return len(c.Files) == 0 }), err
 }
 
-// List returns the commits after from, up to to, that change something below the maps, newest first.
+// List returns the commits after from, up to to, that change something below the maps or a file that has left them, newest first.
 // A merge is among them only if it has a file that none of its parents has.
 func List(side *workspace.Side, from, to object.ID) (ids []object.ID, err error) {
 	if from == to {
 		return nil, nil
 	}
-	entries, err := side.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), Changes: true})
+	entries, err := side.LogOurs(history.Query{From: []object.ID{to}, Not: []object.ID{from}})
 	for _, entry := range entries {
 		if len(entry.Changes) > 0 {
 			ids = append(ids, entry.ID)

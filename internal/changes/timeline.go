@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -31,14 +30,11 @@ func readTimeline(side *workspace.Side, ids []object.ID) (*timeline, error) {
 	if err := side.Source.NeedCommits(); err != nil {
 		return nil, err
 	}
-	pin, err := readablePin(side)
+	pin, err := side.ReadablePin()
 	if err != nil {
 		return nil, err
 	}
-	commits, err := side.Log(history.Query{
-		From: []object.ID{side.Commit}, Including: ids, After: pin,
-		Paths: side.Folders(), Walk: history.EveryCommit, Order: history.Topological, Changes: true,
-	})
+	commits, err := side.LogOurs(history.Query{From: []object.ID{side.Commit}, Including: ids, After: pin, Walk: history.EveryCommit, Order: history.Topological})
 	if err != nil {
 		return nil, err
 	}
@@ -59,18 +55,6 @@ func readTimeline(side *workspace.Side, ids []object.ID) (*timeline, error) {
 	}
 	t.arrange(side.Commit, pin)
 	return t, nil
-}
-
-// readablePin returns the zero ID if there is no pin, or upstream has lost it.
-func readablePin(side *workspace.Side) (object.ID, error) {
-	if side.Baseline.Pin().IsZero() {
-		return object.ID{}, nil
-	}
-	pin, err := side.Source.Commit(side.Baseline.Pin())
-	if errors.Is(err, git.ErrNoRevision) {
-		return object.ID{}, nil
-	}
-	return pin.ID, err
 }
 
 // arrange numbers the main line, and then passes two facts from each child to its parents: that the pin has it,

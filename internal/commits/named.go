@@ -14,7 +14,7 @@ import (
 )
 
 // Named returns the commits that revisions and ranges A..B stand for, each once and the
-// oldest first, and the one upstream that has them. A range holds only what is below the maps.
+// oldest first, and the one upstream that has them. A range holds only what concerns our files.
 func Named(sides []*workspace.Side, revisions []string) (*workspace.Side, []Commit, error) {
 	var owners []string
 	var found *workspace.Side
@@ -75,7 +75,7 @@ func list(side *workspace.Side, revision string) (ids []object.ID, isRange bool,
 	if err != nil || from.IsZero() {
 		return []object.ID{to}, false, err
 	}
-	entries, err := side.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: side.Folders(), Changes: true, Order: history.Topological})
+	entries, err := side.LogOurs(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Order: history.Topological})
 	for _, entry := range slices.Backward(entries) {
 		if len(entry.Changes) > 0 {
 			ids = append(ids, entry.ID)

@@ -37,7 +37,8 @@ type walk struct {
 // It goes from the oldest commit to the newest, and a change belongs to the file that was last seen at its path.
 // A rename takes that file to the new path. The old path keeps it too, since a branch that began before
 // the rename may still change it there, until a new file is added at that path.
-// A file that is deleted and added again stays the same file.
+// A file that is deleted and added again stays the same file. One that takes the code of another begins
+// a past of its own, with the other's names as its earlier ones.
 func (w *walk) thread(visit func(*File, *Commit)) map[string]*File {
 	byPath := map[string]*File{}
 	for _, commit := range w.commits {
@@ -49,7 +50,7 @@ func (w *walk) thread(visit func(*File, *Commit)) map[string]*File {
 				file = nil
 			}
 			if file == nil {
-				file = &File{Names: []Name{{Path: old}}}
+				file = &File{Names: append(namesAt(change.TakenFrom, byPath), Name{Path: old})}
 			}
 			if change.RenamedFrom != "" {
 				file.Names = slices.DeleteFunc(file.Names, func(n Name) bool { return n.Path == change.Path })
@@ -61,6 +62,18 @@ func (w *walk) thread(visit func(*File, *Commit)) map[string]*File {
 		}
 	}
 	return byPath
+}
+
+// namesAt returns the names of the file that was last seen at a path, up to that one. There are none for "".
+func namesAt(path string, byPath map[string]*File) (names []Name) {
+	if path == "" {
+		return nil
+	}
+	if file := byPath[path]; file != nil {
+		at := slices.IndexFunc(file.Names, func(n Name) bool { return n.Path == path })
+		names = slices.Clone(file.Names[:at])
+	}
+	return append(names, Name{Path: path})
 }
 
 func (f *File) noteReuse(path string, by *Commit) {

@@ -2,7 +2,7 @@
 // It holds the types and the algorithms, and reads nothing itself: git.Repo and each source.Source are a [History].
 //
 // Start with [History.Log], which lists commits. [Diff] says what changed between two trees, renames included.
-// [Files] and [Follow] trace files through their renames.
+// [Files] and [Follow] trace files through their renames, and [LogThroughMoves] lists commits wherever copied files go.
 package history
 
 import (
@@ -79,6 +79,9 @@ type Change struct {
 	Path          string
 	RenamedFrom   string // "" unless the file had another path before.
 	Before, After object.File
+	// TakenFrom is the gone file whose code a new one has, where that is no rename: the file was split,
+	// or another commit deletes it. Only [LogThroughMoves] sets it.
+	TakenFrom string
 }
 
 // OldPath returns the file's path before the change.

@@ -49,6 +49,47 @@ func Similar(files object.Snapshot, gone, arrived []End) (Pairs, error) {
 	return p.pairs, err
 }
 
+// Parts finds the arrived files that a gone one was split into: most of their longer lines are from it.
+// It returns the index of the gone file, by that of each part.
+func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
+	if len(gone) == 0 || len(arrived) == 0 {
+		return map[int]int{}, nil
+	}
+	all, err := bodies(files, slices.Concat(gone, arrived), func(int) bool { return false })
+	holders := map[string][]int{}
+	for i, body := range all[:len(gone)] {
+		for line := range longLines(body) {
+			holders[line] = append(holders[line], i)
+		}
+	}
+	const several = 3
+	wholes := map[int]int{}
+	for j, body := range all[len(gone):] {
+		lines, shared := longLines(body), make([]int, len(gone))
+		for line := range lines {
+			for _, i := range holders[line] {
+				shared[i]++
+			}
+		}
+		if most := slices.Max(shared); most >= several && 2*most > len(lines) {
+			wholes[j] = slices.Index(shared, most)
+		}
+	}
+	return wholes, err
+}
+
+// longLines returns the lines that say more than a brace or a "break;", without the space around them.
+func longLines(text []byte) map[string]bool {
+	const shortest = 8
+	lines := map[string]bool{}
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimSpace(line); len(line) >= shortest {
+			lines[string(line)] = true
+		}
+	}
+	return lines
+}
+
 type pairing struct {
 	gone, arrived []End
 	pairs         Pairs
@@ -135,7 +176,8 @@ const (
 )
 
 // Plausible returns those of many files that are worth reading as the new name of a gone one:
-// any with the same content or stem, and those with the same extension unless there are hundreds.
+// any with the same content or stem, or in a folder of that name, as when a module becomes a package;
+// and those with the same extension unless there are hundreds.
 func Plausible(gone, many []End) []End {
 	blobs, stems, extensions := map[object.ID]bool{}, map[string]bool{}, map[string]bool{}
 	for _, end := range gone {
@@ -144,7 +186,7 @@ func Plausible(gone, many []End) []End {
 	var likely, possible []End
 	for _, end := range many {
 		switch {
-		case blobs[end.File.Blob], stems[stemOf(end.Source)]:
+		case blobs[end.File.Blob], stems[stemOf(end.Source)], stems[path.Base(path.Dir(end.Source))]:
 			likely = append(likely, end)
 		case extensions[path.Ext(end.Source)]:
 			possible = append(possible, end)

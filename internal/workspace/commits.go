@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
@@ -17,6 +19,28 @@ func (s *Side) HasHistory() bool { return s.Source.NeedCommits() == nil }
 // Log lists commits of the side's upstream.
 func (s *Side) Log(query history.Query) ([]*history.Commit, error) { return s.Source.Log(query) }
 
+// LogOurs lists the commits that change something below the maps, or a file of ours that upstream has moved from or to there.
+func (s *Side) LogOurs(query history.Query) ([]*history.Commit, error) {
+	pin, err := s.ReadablePin()
+	if err != nil {
+		return nil, err
+	}
+	query.Paths = s.Folders()
+	return history.LogThroughMoves(s.Source, query, history.Copies{Pin: pin, IsHeld: s.holds, IsMapped: s.follows})
+}
+
+// ReadablePin returns the zero ID if there is no pin, or upstream has lost it.
+func (s *Side) ReadablePin() (object.ID, error) {
+	if s.Baseline.Pin().IsZero() {
+		return object.ID{}, nil
+	}
+	pin, err := s.Source.Commit(s.Baseline.Pin())
+	if errors.Is(err, git.ErrNoRevision) {
+		return object.ID{}, nil
+	}
+	return pin.ID, err
+}
+
 // JudgeMove says what the pin would lose by going from another version to the side's own.
 func (s *Side) JudgeMove(from object.ID, release baseline.Archive) (source.MoveVerdict, error) {
 	to := history.Commit{ID: s.Commit, Snapshot: s.Upstream}
@@ -25,9 +49,11 @@ func (s *Side) JudgeMove(from object.ID, release baseline.Archive) (source.MoveV
 
 // follows reports whether an upstream path is in scope. Under only_existing, a copy counts even without a row.
 func (s *Side) follows(path string) bool {
-	if len(s.CopiesOf(path))+len(s.Scope.OutputsOf(path)) > 0 {
-		return true
-	}
+	return len(s.CopiesOf(path))+len(s.Scope.OutputsOf(path)) > 0 || s.holds(path)
+}
+
+// holds reports whether we have a file where the maps put an upstream path.
+func (s *Side) holds(path string) bool {
 	return slices.ContainsFunc(s.Scope.Places(path), func(name string) bool {
 		ours, err := s.Downstream.File(name)
 		return err != nil || ours.Exists()

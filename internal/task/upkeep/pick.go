@@ -136,8 +136,6 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, pending 
 		switch {
 		case c.IsMerge && !c.InRange:
 			return nil, commits.RefuseMerge(c, "pick")
-		case isForeign && !c.InRange && concernsMovedFile(side, c):
-			wanted = append(wanted, *c)
 		case isForeign && !c.InRange:
 			return nil, fmt.Errorf("%s touches no file that we hold, so there is nothing to pick; driftgate log lists the commits that do", c)
 		case isForeign:
@@ -155,12 +153,6 @@ func (r *PickResult) sift(w *workspace.Workspace, side *workspace.Side, pending 
 		r.Notes = append(r.Notes, "No commit of that range touches a file that we hold.")
 	}
 	return wanted, nil
-}
-
-// concernsMovedFile reports whether a commit changes a file of ours that upstream has moved out of the maps.
-func concernsMovedFile(side *workspace.Side, c *commits.Commit) bool {
-	plan, err := mirror.Pick(side.Input, mirror.Move{}, []mirror.Commit{c.Commit}, "")
-	return err == nil && len(plan.Steps) > 0
 }
 
 // pickedBefore returns those of a range's commits that HEAD has from an earlier pick.

@@ -1,0 +1,243 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
+)
+
+// Copies says which of a repository's files have copies somewhere else.
+type Copies struct {
+	Pin      object.ID              // The version that they stand at. It may be zero.
+	IsHeld   func(path string) bool // There is a copy of it.
+	IsMapped func(path string) bool // There is a place for a copy, which may be vacant.
+}
+
+// LogThroughMoves is [History.Log] with Changes, which also follows each copied file out of the query's Paths,
+// to wherever it went or came from. [Follow] joins the ends.
+//
+// Where a commit deletes or adds such a file, its whole tree is searched for the other end. That path joins the
+// query, and the commits are listed again. So a chain of moves costs one listing for each link, however many files move.
+func LogThroughMoves(h History, query Query, copies Copies) ([]*Commit, error) {
+	query.Changes = true
+	t := trail{
+		history: h, copies: copies, given: object.NewPlaces(query.Paths), paths: slices.Clone(query.Paths),
+		followed: map[string]bool{}, heirs: map[string]string{}, searched: map[end]bool{},
+	}
+	span, isQuery, err := t.spanOf(query)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := t.follow(span)
+	if err == nil && !isQuery {
+		query.Paths = t.paths
+		commits, err = h.Log(query)
+	}
+	for _, commit := range commits {
+		for i := range commit.Changes {
+			if change := &commit.Changes[i]; !change.Before.Exists() {
+				change.TakenFrom = t.heirs[change.Path]
+			}
+		}
+	}
+	return commits, err
+}
+
+// trail is the search for where the copied files have been.
+type trail struct {
+	history  History
+	copies   Copies
+	given    object.Places     // The query's paths.
+	paths    []string          // Those, and the ones found outside them.
+	followed map[string]bool   // The other names of copied files.
+	heirs    map[string]string // By its path, the gone file whose code a new one has. See [Change.TakenFrom].
+	searched map[end]bool
+}
+
+// end is a file that comes or goes. A merge repeats those of its branch, and so needs no search of its own.
+type end struct {
+	path          string
+	before, after object.File
+}
+
+// spanOf returns a query for all commits between the pin and those that another one lists, since a file may
+// have moved before a range begins, or on the pin's own branch. Mostly it is that very query.
+func (t *trail) spanOf(query Query) (span Query, isQuery bool, err error) {
+	pin := t.copies.Pin
+	if pin.IsZero() || query.After == pin {
+		return query, true, nil
+	}
+	if slices.Equal(query.Not, []object.ID{pin}) && len(query.From) == 1 {
+		if isAhead, err := t.history.IsAncestor(pin, query.From[0]); isAhead || err != nil {
+			return query, true, err
+		}
+	}
+	return Query{From: append([]object.ID{pin}, query.From...), Including: slices.Concat(query.From, query.Not), After: pin, Walk: EveryCommit, Order: Topological, Changes: true}, false, nil
+}
+
+// follow lists the commits until no file leads to a further path.
+func (t *trail) follow(query Query) ([]*Commit, error) {
+	for {
+		query.Paths = t.paths
+		commits, err := t.history.Log(query)
+		if err != nil {
+			return nil, err
+		}
+		for known := -1; known < len(t.followed); {
+			known = len(t.followed)
+			if err := t.search(commits, query); err != nil {
+				return nil, err
+			}
+		}
+		if len(t.paths) == len(query.Paths) {
+			return commits, nil
+		}
+	}
+}
+
+func (t *trail) isFollowed(path string) bool { return t.followed[path] || t.copies.IsHeld(path) }
+
+// note follows a further path.
+func (t *trail) note(path string) {
+	if !t.followed[path] && !t.given.Hold(path) {
+		t.paths = append(t.paths, path)
+	}
+	t.followed[path] = true
+}
+
+// search finds the other ends of the followed files that the commits delete or add.
+func (t *trail) search(commits []*Commit, query Query) error {
+	var round []reshuffle
+	var sought [][]Change
+	for _, commit := range slices.Backward(commits) {
+		changes := t.unsearched(commit)
+		if len(changes) == 0 {
+			continue
+		}
+		r, err := t.around(commit, splitChanges(changes))
+		if err != nil {
+			return err
+		}
+		round, sought = append(round, r), append(sought, changes)
+	}
+	if len(round) == 0 {
+		return nil
+	}
+	renames, err := pairAll(round)
+	if err != nil {
+		return err
+	}
+	var vanished []rename.End
+	for i, r := range round {
+		left, err := t.settle(r, sought[i], renames[i])
+		if err != nil {
+			return err
+		}
+		vanished = append(vanished, left...)
+	}
+	return t.searchArrivals(vanished, tipsOf(commits, query))
+}
+
+// unsearched returns the changes in which a followed file comes or goes, each for the first commit that has it.
+func (t *trail) unsearched(commit *Commit) (changes []Change) {
+	for _, change := range commit.Changes {
+		e := end{change.Path, change.Before, change.After}
+		isEdit := change.Before.Exists() && change.After.Exists()
+		if !isEdit && len(commit.Parents) > 0 && !t.searched[e] && t.isFollowed(change.Path) {
+			t.searched[e], changes = true, append(changes, change)
+		}
+	}
+	return changes
+}
+
+// around returns what a commit deletes and adds anywhere, as far as it could pair with some ends, or be their rival.
+func (t *trail) around(commit *Commit, ends renameCandidates) (reshuffle, error) {
+	before, err := Before(t.history, commit)
+	if err != nil {
+		return reshuffle{}, err
+	}
+	changes, err := DiffByPath(before, commit.Snapshot, nil)
+	all, sought := splitChanges(changes), slices.Concat(ends.deleted, ends.added)
+	return reshuffle{commit, renameCandidates{rename.Plausible(sought, all.deleted), rename.Plausible(sought, all.added)}}, err
+}
+
+// settle follows the sought files through one commit's renames and splits. It returns the deleted ones that lead nowhere.
+func (t *trail) settle(r reshuffle, sought []Change, renames map[string]Change) ([]rename.End, error) {
+	isSought, hasMoved := map[string]bool{}, map[string]bool{}
+	for _, change := range sought {
+		isSought[change.Path] = true
+	}
+	var unclaimed []rename.End
+	for _, added := range r.added {
+		switch renamed, isRename := renames[added.Source]; {
+		case !isRename && !t.copies.IsMapped(added.Source):
+			unclaimed = append(unclaimed, added)
+		case !isRename:
+		case isSought[renamed.RenamedFrom], isSought[renamed.Path]:
+			t.note(renamed.RenamedFrom)
+			t.note(renamed.Path)
+			hasMoved[renamed.RenamedFrom] = true
+		}
+	}
+	gone := splitChanges(sought).deleted
+	wholes, err := rename.Parts(r.commit.Snapshot, gone, unclaimed)
+	for j, part := range unclaimed {
+		if i, isPart := wholes[j]; isPart {
+			t.note(part.Source)
+			t.heirs[part.Source], hasMoved[gone[i].Source] = gone[i].Source, true
+		}
+	}
+	return slices.DeleteFunc(gone, func(e rename.End) bool { return hasMoved[e.Source] }), err
+}
+
+// searchArrivals is for a move in two commits, of which one adds the file and the other deletes it.
+// Like a sync, it looks among all that has arrived since the pin.
+func (t *trail) searchArrivals(vanished []rename.End, tips []object.ID) error {
+	if len(vanished) == 0 || t.copies.Pin.IsZero() {
+		return nil
+	}
+	pin, err := t.history.Commit(t.copies.Pin)
+	if err != nil {
+		return err
+	}
+	for _, id := range tips {
+		tip, err := t.history.Commit(id)
+		if err != nil {
+			return err
+		}
+		changes, err := DiffByPath(pin.Snapshot, tip.Snapshot, nil)
+		if err != nil {
+			return err
+		}
+		arrived := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return t.followed[e.Source] || t.copies.IsMapped(e.Source) })
+		arrived = rename.Plausible(vanished, arrived)
+		pairs, err := rename.Similar(tip.Snapshot, vanished, arrived)
+		if err != nil {
+			return err
+		}
+		for i, gone := range vanished {
+			if j, isPaired := pairs[i]; isPaired {
+				t.note(arrived[j].Source)
+				t.heirs[arrived[j].Source] = gone.Source
+			}
+		}
+	}
+	return nil
+}
+
+// tipsOf returns the commits at which a query starts, without those that are in the history of a listed one.
+func tipsOf(commits []*Commit, query Query) (tips []object.ID) {
+	isBelow := map[object.ID]bool{}
+	for _, commit := range commits {
+		for _, parent := range commit.Parents {
+			isBelow[parent] = true
+		}
+	}
+	for _, id := range slices.Concat(query.From, query.Including) {
+		if !isBelow[id] {
+			tips, isBelow[id] = append(tips, id), true
+		}
+	}
+	return tips
+}
