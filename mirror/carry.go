@@ -80,7 +80,8 @@ func (p *planner) carry(f *file, change *incoming, recordFor func(covered drift.
 }
 
 func (p *planner) mergeOptions(f *file, change *incoming) (options threeway.Options, err error) {
-	options.Labels, options.Keep = p.labels, f.record.Keeps
+	options = p.markersFor(f)
+	options.Keep = f.record.Keeps
 	if change.entangledWith != nil {
 		return options, nil // Its markers are already there, in git's default style.
 	}
@@ -91,6 +92,15 @@ func (p *planner) mergeOptions(f *file, change *incoming) (options threeway.Opti
 		return options, err
 	}
 	return options, nil
+}
+
+// markersFor returns the options that give a file's markers their labels and size.
+func (p *planner) markersFor(f *file) (options threeway.Options) {
+	options.Labels = p.labels
+	if p.MarkerSize != nil {
+		options.MarkerSize = func() (int, error) { return p.MarkerSize(f.Name) }
+	}
+	return options
 }
 
 // conflict returns the step that hands a merge over to a person, in the file and in git's index.

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
-	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
@@ -359,7 +358,7 @@ func (p *planner) leaveOut(change *incoming, f *file, declined commitChange) err
 	}
 	// What came after the commit is merged into the file as it was before.
 	later := threeway.Change{Before: unwanted.After, After: change.After}
-	result, err := later.Merge(unwanted.Before, threeway.Options{Options: merge.Options{Labels: p.labels}})
+	result, err := later.Merge(unwanted.Before, p.markersFor(f))
 	if err != nil {
 		return err
 	}

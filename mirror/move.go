@@ -39,6 +39,8 @@ type Move struct {
 	PastInputs func() ([]drift.Snapshot, error)
 	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file is merged.
 	ConflictStyle func() (string, error)
+	// MarkerSize returns git's conflict-marker-size for one of our paths, or 0. It is asked only where a file gets markers.
+	MarkerSize func(path string) (int, error)
 }
 
 // Output is a file that a generator has made, or the reason why it has not.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -246,6 +247,20 @@ func (r *Repo) Resolved() (map[string]Stages, error) {
 // ConflictStyle returns the user's merge.conflictStyle, or "".
 func (r *Repo) ConflictStyle() (string, error) {
 	return r.git("config", "--default=", "--get", "merge.conflictStyle").line()
+}
+
+// MarkerSize returns a path's attribute conflict-marker-size, or 0 if it has none that makes sense.
+func (r *Repo) MarkerSize(path string) (int, error) {
+	const largest = 1 << 12
+	out, err := r.git("check-attr", "-z", "conflict-marker-size", "--", path).output()
+	items := fields(out)
+	if len(items) < 3 {
+		return 0, err
+	}
+	if size, _ := strconv.Atoi(items[2]); size <= largest {
+		return size, err
+	}
+	return 0, err
 }
 
 // Rerere runs git rerere, which does nothing unless the user has turned it on. It never stages what it resolves.

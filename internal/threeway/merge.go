@@ -41,12 +41,16 @@ const (
 	DeletedLineSurvives Doubt = iota + 1 // They deleted a line that we have moved.
 	MovedLineReturns                     // They moved a line that we have moved or deleted.
 	NewLinesDouble                       // We have their new lines already, in another place.
+	KeyRepeats                           // Both added one key to a data file, in different places.
+	NoLongerParses                       // All three sides are JSON, YAML or TOML, and the result is not.
 )
 
 // Options says what becomes of conflicts. The zero value marks them in git's default style.
 type Options struct {
 	merge.Options
 	Keep string // A text that a result without markers must contain.
+	// MarkerSize, if set, returns the file's conflict-marker-size. It is asked only if there are markers to write.
+	MarkerSize func() (int, error)
 }
 
 // Merged is the result of a merge.
@@ -111,7 +115,7 @@ func (c Change) mergeFile(copied object.Blob, options Options) (result Merged, e
 		if t == nil {
 			return Merged{Refusal: Binary}, err
 		}
-		lines, doubt, err := t.merge(options)
+		lines, doubt, err := t.mergeWithSize(options)
 		if err != nil {
 			return Merged{}, fmt.Errorf("%s: %w", quote.Path(copied.Path), err)
 		}
@@ -125,7 +129,10 @@ func (c Change) mergeFile(copied object.Blob, options Options) (result Merged, e
 }
 
 // texts is a change and a copy, all with the copy's line endings.
-type texts struct{ before, after, copied []byte }
+type texts struct {
+	name                  string
+	before, after, copied []byte
+}
 
 // read returns nil if one of the three is not text.
 func (c Change) read(copied object.Blob) (*texts, error) {
@@ -133,16 +140,28 @@ func (c Change) read(copied object.Blob) (*texts, error) {
 	if all == nil {
 		return nil, err
 	}
-	t := &texts{copied: all[1]}
+	t := &texts{name: copied.Path, copied: all[1]}
 	t.before, t.after = MatchEndings(all[2], all[0], t.copied)
 	return t, nil
+}
+
+// mergeWithSize merges again, if the first merge has markers of the wrong size.
+func (t *texts) mergeWithSize(options Options) (merge.Merged, Doubt, error) {
+	result, doubt, err := t.merge(options)
+	if err != nil || result.Conflicts == 0 || options.MarkerSize == nil {
+		return result, doubt, err
+	}
+	if options.Size, err = options.MarkerSize(); err != nil || options.Size == 0 {
+		return result, doubt, err
+	}
+	return t.merge(options)
 }
 
 // merge is git's merge of lines, made stricter in two ways.
 //
 // Git calls a merge clean whenever the two sides' edits do not touch. That can still double a line or
-// revive one, where either side has moved code, so such lines get markers too. And proposals stand only
-// where the file would pass that same test, and keep its text: otherwise all its conflicts get markers.
+// revive one, where either side has moved code, or break a data file, so such lines get markers too. And proposals
+// stand only where the file would pass that same test, and keep its text: otherwise all its conflicts get markers.
 func (t *texts) merge(options Options) (merge.Merged, Doubt, error) {
 	result, err := merge.With(t.before, t.copied, t.after, options.Options)
 	switch {
@@ -183,7 +202,11 @@ func (t *texts) markDoubts(content []byte, labels merge.Labels) (result merge.Me
 		doubt = NewLinesDouble
 		result.Content, result.Conflicts, err = merge.Dispute(t.copied, content, labels, doubts.Doubled)
 	default:
-		result.Content = content
+		var lines []string
+		if doubt, lines = t.brokenData(content); doubt == 0 {
+			return merge.Merged{Content: content}, 0, nil
+		}
+		result.Content, result.Conflicts, err = merge.Dispute(t.copied, content, labels, lines)
 	}
 	return result, doubt, err
 }

@@ -114,7 +114,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 // planPick is the planner of a pick.
 func (j *job) planPick(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
 	wanted := commits.Plain(j.pick.commits)
-	tools.History, tools.ConflictStyle = commits.History(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle)
+	tools.History, tools.ConflictStyle, tools.MarkerSize = commits.History(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle), j.w.Repo.MarkerSize
 	return planFromStart(u.Input, u.pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Pick(in, tools, wanted, j.pick.reason) })
 }
 

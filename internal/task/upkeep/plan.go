@@ -30,7 +30,7 @@ func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pendin
 	}
 	move.Format, move.Prove, move.Outputs = tools.Format, tools.Prove, tools.Outputs
 	move.Repeats = repeats(side, pending)
-	move.Earlier, move.ConflictStyle = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle)
+	move.Earlier, move.ConflictStyle, move.MarkerSize = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle), w.Repo.MarkerSize
 	plan, err := planFromStart(side.Input, pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })
 	plan.Notes = slices.Concat(notes, plan.Notes, unrenamedNames(side, &plan))
 	return Planned{side, plan}, err

@@ -2,16 +2,23 @@ package merge
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const (
-	openMarker   = "<<<<<<<"
-	baseMarker   = "|||||||"
-	middleMarker = "======="
-	closeMarker  = ">>>>>>>"
+	openMarker   = '<'
+	baseMarker   = '|'
+	middleMarker = '='
+	closeMarker  = '>'
+
+	defaultSize  = 7
+	smallestSize = 4 // Three would be Python's prompt.
 )
+
+// knownLabel matches what git checkout -m puts on a marker, and what a sync does: an upstream's name and a commit.
+var knownLabel = regexp.MustCompile(`^ (ours|base|theirs|.+ [0-9a-f]{12})$`)
 
 // Markers counts the lines that open or close a conflict, or its base. A row of
 // equals signs is not counted, because it also underlines headings.
@@ -26,41 +33,45 @@ func Markers(content []byte) int {
 }
 
 func isMarker(line []byte) bool {
-	isBase := bytes.HasPrefix(line, []byte(baseMarker))
-	if !isBase && !bytes.HasPrefix(line, []byte(openMarker)) && !bytes.HasPrefix(line, []byte(closeMarker)) {
+	sign := line[0]
+	if sign != openMarker && sign != baseMarker && sign != closeMarker {
 		return false
 	}
-	rest := bytes.TrimLeft(line, string(line[:1]))
-	switch label := string(bytes.TrimRight(rest, "\r\n")); {
-	case len(line)-len(rest) > len(openMarker):
-		// Under conflict-marker-size, git checkout -m writes longer ones. Only their labels tell them from ornament.
-		return label == " ours" || label == " base" || label == " theirs"
-	case label == "":
-		return !isBase
+	rest := bytes.TrimLeft(line, string(sign))
+	switch size, label := len(line)-len(rest), bytes.TrimRight(rest, "\r\n"); {
+	case size != defaultSize:
+		// Under conflict-marker-size, only their labels tell markers from ornament.
+		return size >= smallestSize && knownLabel.Match(label)
+	case len(label) == 0:
+		return sign != baseMarker
 	default:
 		return label[0] == ' '
 	}
 }
 
 func (t threeWay) appendConflict(out []byte, o outcome, labels Labels) []byte {
-	newline := t.markerNewline(o)
-	out = appendMarker(out, openMarker, labels.Ours, newline)
+	newline, size := t.markerNewline(o), labels.Size
+	if size < smallestSize {
+		size = defaultSize
+	}
+	mark := func(sign byte, label string) {
+		out = append(out, bytes.Repeat([]byte{sign}, size)...)
+		if label != "" {
+			// The rest of a label with a line break would pass for content.
+			out = append(append(out, ' '), strings.ReplaceAll(label, "\n", " ")...)
+		}
+		out = append(out, newline...)
+	}
+	mark(openMarker, labels.Ours)
 	out = appendWholeLines(out, t.ours.Bytes(o.ours), newline)
 	if o.choice == conflictWithBase {
-		out = appendWholeLines(appendMarker(out, baseMarker, "base", newline), o.text, newline)
+		mark(baseMarker, "base")
+		out = appendWholeLines(out, o.text, newline)
 	}
-	out = appendMarker(out, middleMarker, "", newline)
+	mark(middleMarker, "")
 	out = appendWholeLines(out, t.theirs.Bytes(o.theirs), newline)
-	return appendMarker(out, closeMarker, labels.Theirs, newline)
-}
-
-func appendMarker(out []byte, marker, label, newline string) []byte {
-	out = append(out, marker...)
-	if label != "" {
-		// The rest of a label with a line break would pass for content.
-		out = append(append(out, ' '), strings.ReplaceAll(label, "\n", " ")...)
-	}
-	return append(out, newline...)
+	mark(closeMarker, labels.Theirs)
+	return out
 }
 
 func appendWholeLines(out, lines []byte, newline string) []byte {

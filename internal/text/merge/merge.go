@@ -17,8 +17,11 @@ import (
 // conflict. As in git, the two sides' lines are then compared with each other, so that only those
 // which differ stand between markers, and conflicts with next to nothing between them are joined.
 
-// Labels are the names on a conflict's opening and closing markers.
-type Labels struct{ Ours, Theirs string }
+// Labels are the names on a conflict's opening and closing markers, and their size.
+type Labels struct {
+	Ours, Theirs string
+	Size         int // Git's conflict-marker-size. Zero, or one too small to tell from text, is git's default.
+}
 
 // Style is the form of a conflict, by the values of git's merge.conflictStyle. Any other is git's default.
 type Style string

@@ -110,7 +110,7 @@ func TestStylesAreGits(t *testing.T) {
 		git := exec.CommandContext(t.Context(), "git", "merge-file", "-p", "--"+string(style), "ours", "base", "theirs")
 		git.Dir = dir
 		want, _ := git.Output() // It exits with the number of conflicts.
-		got, err := With([]byte(sides["base"]), []byte(sides["ours"]), []byte(sides["theirs"]), Options{Labels: Labels{"ours", "theirs"}, Style: style})
+		got, err := With([]byte(sides["base"]), []byte(sides["ours"]), []byte(sides["theirs"]), Options{Labels: testLabels, Style: style})
 		if err != nil || !bytes.Equal(got.Content, want) || Markers(want) != 3 {
 			t.Errorf("%s: got %q (%v), and git %q", style, got.Content, err, want)
 		}
