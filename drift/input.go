@@ -46,6 +46,9 @@ type Input struct {
 type Rival struct {
 	Upstream Snapshot
 	Baseline *baseline.Baseline
+	Commit   baseline.ID // The one that Upstream is, if that was read.
+	// HasCommit reports whether one of its commits is known to be another, or to have it in its history. It may be nil.
+	HasCommit func(tip, commit baseline.ID) bool
 }
 
 // Expected returns what an upstream file becomes at a downstream path. A text that is

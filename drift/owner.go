@@ -42,7 +42,7 @@ func (c *comparison) covers(found []cover, name string, row *baseline.Row) (cove
 		}
 		switch {
 		case !holds && listed == onlyCovers && m.excludesOurName(name):
-		case m.OnlyExisting && listed == onlyCovers && !c.downstream.here:
+		case m.OnlyExisting && listed == onlyCovers && !c.holdsAt(name, m):
 			if holds && m.scope == c.Scope {
 				leftOutBy = m
 			}
@@ -53,6 +53,11 @@ func (c *comparison) covers(found []cover, name string, row *baseline.Row) (cove
 		}
 	}
 	return found, leftOutBy
+}
+
+// holdsAt reports whether we have a file at the path being visited, or the files of a map's submodule there.
+func (c *comparison) holdsAt(name string, m *activeMap) bool {
+	return c.downstream.here || m.upstream.here && c.IsFilled(name, m.upstream.File)
 }
 
 func rankOf(row *baseline.Row) rank {

@@ -189,7 +189,7 @@ func (p *picker) findFiles(paths []drift.Path) error {
 	for _, f := range files {
 		// A file that is absent only because of a picked or a declined commit can come back.
 		isAbsentForCommits := f.record.Kind == baseline.Omitted && f.record.Reasons.OnlyNameCommits()
-		isUnwanted := f.isOmitted() && !isAbsentForCommits
+		isUnwanted := f.isOmitted() && !isAbsentForCommits && !p.IsFilled(f.Name, f.Upstream)
 		if change, touched := found[f]; touched && !isUnwanted {
 			if err := p.addHeld(f, change); err != nil {
 				return err
@@ -269,6 +269,12 @@ func (p *picker) addNew(change commitChange) {
 
 // pickFile carries the commit's change into one file.
 func (p *picker) pickFile(f *file, picked commitChange) (Step, error) {
+	switch filled := p.Filled(f.Name, picked.to.File); {
+	case filled != nil && filled.IsThere:
+		return f.step(UpdateRow, aboutSubmodule(filled)), nil
+	case filled != nil:
+		return f.open(Leave, aboutSubmodule(filled)), nil
+	}
 	whole, err := picked.at(&p.Input, f.Name)
 	if err != nil {
 		return Step{}, err

@@ -79,6 +79,8 @@ func (p *planner) prove(f *file) (state, error) {
 		return equal, nil
 	case !f.due && !f.isDeferred():
 		return current, nil
+	case p.IsFilled(f.Name, f.Upstream):
+		return p.proveSubmodule(f), nil
 	case f.isOmitted() && f.Upstream.Exists() && len(f.picked) == 0:
 		return notHeld, nil
 	}
@@ -92,6 +94,23 @@ func (p *planner) prove(f *file) (state, error) {
 		return waiting, nil
 	}
 	return behind, nil
+}
+
+// proveSubmodule lets the row of a filled submodule advance only along with the upstream of its folder.
+func (p *planner) proveSubmodule(f *file) state {
+	filled := p.Filled(f.Name, f.Upstream)
+	switch {
+	case filled.IsThere && f.isOmitted():
+		return notHeld
+	case !f.due:
+		return waiting
+	}
+	f.ask(Leave, aboutSubmodule(filled))
+	return undecided
+}
+
+func aboutSubmodule(filled *drift.FilledSubmodule) cause.Cause {
+	return cause.FilledSubmodule{Commit: filled.Commit, Upstream: filled.Upstream, At: filled.At, IsThere: filled.IsThere}
 }
 
 // isCarried reports whether our copy is just what a sync would make of the recorded one.
@@ -119,6 +138,9 @@ func (p *planner) provedStep(f *file) (Step, error) {
 	}
 	if f.state == notHeld {
 		step, record := f.step(UpdateRow, cause.NotHeld), f.record.Undeferred()
+		if filled := p.Filled(f.Name, f.Upstream); filled != nil {
+			step = f.step(UpdateRow, aboutSubmodule(filled))
+		}
 		record.Base = f.Upstream
 		step.setRecord(record)
 		return step, nil

@@ -221,7 +221,7 @@ func (p *planner) upstreamNotes(steps []Step) (notes []string, err error) {
 	note("Upstream changed a licence file", licences)
 	var omitted []string
 	for i := range p.result.Paths {
-		if path := &p.result.Paths[i]; path.Behind() && path.Record().IsOmission() {
+		if path := &p.result.Paths[i]; path.Behind() && path.Record().IsOmission() && !p.IsFilled(path.Name, path.Upstream) {
 			omitted = append(omitted, path.Name)
 		}
 	}

@@ -107,7 +107,7 @@ func wantedAmong(vacant []copyOf) []copyOf {
 func (c copyOf) isOmitted() bool {
 	row, hasRow := c.side.Baseline.Row(c.path)
 	onlyForCommits := row.Record().Reasons.OnlyNameCommits() // A pick can bring that file back.
-	return hasRow && row.Kind == baseline.Omitted && !onlyForCommits
+	return hasRow && row.Kind == baseline.Omitted && !onlyForCommits && !c.side.IsFilled(c.path, c.newest)
 }
 
 // isOnlyOnABranch reports a file that a branch adds which the tracked one has not merged.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
@@ -50,13 +51,27 @@ func (c copyOf) eachStep(judge func(step) evidence.Tally) []evidence.Tally {
 
 func (c copyOf) judgeVacant(s step) evidence.Tally {
 	isGone := !c.newest.Exists() && !c.isOnlyOnABranch()
-	switch {
+	switch filled := c.side.Filled(c.path, s.After); {
+	case filled != nil:
+		return c.judgeSubmodule(s, filled)
 	case !s.After.Exists():
 		return evidence.Fact(evidence.Present, "no longer has the file")
 	case isGone:
 		return evidence.Fact(evidence.Present, "no longer has the file, which upstream later deleted")
 	}
 	return evidence.Fact(evidence.Absent, "lacks the file")
+}
+
+// judgeSubmodule is for a submodule whose files we hold. Only the upstream of their folder can say which commit they are.
+func (c copyOf) judgeSubmodule(s step, filled *drift.FilledSubmodule) evidence.Tally {
+	switch commit := object.Short(filled.Commit); {
+	case filled.IsPinnedThere:
+		return evidence.Fact(evidence.Present, "has the submodule's commit "+commit+" from the upstream "+quote.Always(filled.Upstream))
+	case s.inPin && filled.Upstream == "":
+		return evidence.Fact(evidence.Unclear, "has a submodule's files, and nothing shows that they have its commit "+commit)
+	default:
+		return evidence.Fact(evidence.Absent, "has a submodule's files from before its commit "+commit)
+	}
 }
 
 func (c copyOf) judgeDeletion(s step) evidence.Tally {

@@ -17,6 +17,11 @@ import (
 // PassedOver answers the question of that name in [mirror.History].
 func (h planHistory) PassedOver(paths []drift.Path, outcome drift.Input) (lost []mirror.Lost, err error) {
 	side := h.side
+	// Nothing shows which commit a submodule's files are, unless they have an upstream. So the row's reason must say.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(p drift.Path) bool {
+		filled := outcome.Filled(p.Name, p.Upstream)
+		return filled != nil && filled.Upstream == ""
+	})
 	ours := map[string]string{} // By each of upstream's names.
 	for _, p := range paths {
 		ours[p.Source] = p.Name

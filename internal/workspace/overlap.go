@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 )
 
@@ -45,6 +46,13 @@ func (w *Workspace) overlapping(scope *drift.Scope, needsTree bool) (loaded drif
 	} else {
 		commit, _, err = w.target(src, scope, func() (*baseline.Baseline, error) { return loaded.Baseline, nil })
 	}
-	loaded.Upstream = commit.Snapshot
+	loaded.Upstream, loaded.Commit = commit.Snapshot, commit.ID
+	loaded.HasCommit = func(tip, id object.ID) bool {
+		if src.NeedCommits() != nil || src.Reach(tip) != nil {
+			return false
+		}
+		has, _ := src.IsAncestor(id, tip) // It may be a commit of another repository.
+		return has
+	}
 	return loaded, err
 }

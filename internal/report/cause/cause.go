@@ -142,6 +142,13 @@ type (
 	}
 	// Obstructed is a new file whose place is taken.
 	Obstructed struct{ By string }
+	// FilledSubmodule is a submodule of upstream's that is now at Commit, and whose files we hold.
+	// If their folder has an Upstream of its own, that is At a commit, which IsThere or past it.
+	FilledSubmodule struct {
+		Commit, At object.ID
+		Upstream   string
+		IsThere    bool
+	}
 	// ModeChanged is a change of nothing but the mode.
 	ModeChanged struct{ From, To object.Mode }
 	// Deferred is a change that waits.
@@ -305,6 +312,7 @@ func (Plain) isCause()               {}
 func (Conflicts) isCause()           {}
 func (Refused) isCause()             {}
 func (Unreadable) isCause()          {}
+func (FilledSubmodule) isCause()     {}
 func (Overwritten) isCause()         {}
 func (FormatterDrops) isCause()      {}
 func (Obstructed) isCause()          {}

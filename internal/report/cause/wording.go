@@ -245,6 +245,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return s.unbalanced(c)
 	case Obstructed:
 		return "our " + quote.Path(c.By) + " is in its way", "move that away, commit, and run the command again"
+	case FilledSubmodule:
+		return s.filledSubmodule(c)
 	case ModeChanged:
 		return fmt.Sprintf("%s becomes %s", c.From, c.To), ""
 	case Deferred:
@@ -379,9 +381,25 @@ func (s Subject) conflicts(c Conflicts) (what, next string) {
 			threeway.DeletedLineSurvives: "upstream deleted a line that we have moved",
 			threeway.MovedLineReturns:    "upstream moved a line that we have moved or deleted",
 			threeway.NewLinesDouble:      "our copy has upstream's new lines already, in another place",
+			threeway.KeyRepeats:          "both sides added one key, which would be there twice",
+			threeway.NoLongerParses:      "both sides' versions parse, and their merge does not",
 		}[c.Doubt]
 	}
 	return what, s.resolve()
+}
+
+func (s Subject) filledSubmodule(c FilledSubmodule) (what, next string) {
+	what, inner := "upstream's submodule is now at "+object.Short(c.Commit), quote.Always(c.Upstream)
+	switch {
+	case c.Upstream == "":
+		return what + ", and we hold its files", "bring them to that commit, or give their folder an upstream with driftgate init; then " + s.accept() + ` --reason "where they are from"`
+	case c.At == c.Commit:
+		return what + ", like our upstream " + inner, s.accept() + ` --reason "It has an upstream of its own."`
+	case c.IsThere:
+		return what + ", and our upstream " + inner + " is past that, at " + object.Short(c.At), s.accept() + ` --reason "It has an upstream of its own."`
+	}
+	return what + ", and our upstream " + inner + " is at " + object.Short(c.At) + ", which lacks that commit",
+		fmt.Sprintf("give %s ref = %q in driftgate.toml and run driftgate sync, or %s", inner, c.Commit.String(), s.passOver())
 }
 
 func (s Subject) bringsDeclined(c BringsDeclined) (what, next string) {

@@ -143,7 +143,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.release("v1.1.0")
 			s.configure(`ref = "main"`, `ref = "v1.0.0"`)
 			s.publish("TEST-1", commitEntry(repository, fix))
-			s.is(Affected, "before its move")
+			s.is(Affected, "we lack the fix")
 			s.publish("TEST-1", flawed, web(fix))
 			s.is(Affected)
 		},

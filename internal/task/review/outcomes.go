@@ -323,7 +323,19 @@ func (r *reviewer) change(c pair) (change Change, err error) {
 		}
 	}
 	change.Outcome = outcomeOf(c, change.Missing.Empty(), edited)
+	if r.passesOverSubmodule(c) {
+		change.Outcome = Unexplained
+	}
 	return change, nil
+}
+
+// passesOverSubmodule reports whether a row follows a submodule whose files we hold, where neither those files nor a new reason do.
+func (r *reviewer) passesOverSubmodule(c pair) bool {
+	filled, record, old := r.head.Filled(c.now.Name, c.now.Upstream), c.now.Record(), c.then.Record()
+	if filled == nil || filled.IsPinnedThere || record.Base != c.now.Upstream || record.Base == r.oldBase(c) {
+		return false
+	}
+	return len(record.Reasons.NewSince(old.AllReasons())) == 0
 }
 
 // isOutput reports whether a path comes from upstream's files, but has no one original.
