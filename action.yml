@@ -38,10 +38,30 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
+    - id: binary
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-build.sh" name
+    - id: cache
+      uses: actions/cache/restore@v5
+      with:
+        key: ${{ steps.binary.outputs.key }}
+        path: ${{ steps.binary.outputs.folder }}
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v6
       with:
         go-version: stable
         cache: false
+    - id: build
+      if: steps.cache.outputs.cache-hit != 'true'
+      continue-on-error: true # The last step makes a NOT_RUN of it.
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-build.sh"
+    # It is saved before the gate runs, so that a red job saves it too.
+    - if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v5
+      with:
+        key: ${{ steps.binary.outputs.key }}
+        path: ${{ steps.binary.outputs.folder }}
     - id: gate
       shell: bash
       # An expression within the script would let a branch's name run as code.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The GitHub Action's one step. It exits as driftgate does: 0 PASS, 1 FAIL, 2 NOT_RUN.
+# The GitHub Action's last step. It exits as driftgate does: 0 PASS, 1 FAIL, 2 NOT_RUN.
 set -u
 
 finish() {
@@ -49,13 +49,11 @@ while read -r output; do
 done <<<"$INPUT_OUTPUTS"
 
 scratch=$(mktemp -d "$RUNNER_TEMP/driftgate.XXXXXX") || not_run "no temporary folder could be made"
-# The job's own Go settings, such as another target system, are not meant for this build.
-GOOS='' GOARCH='' GOFLAGS='' GOWORK=off CGO_ENABLED=0 \
-	go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$scratch/" ./cmd/driftgate ||
+folder=$(bash "$GITHUB_ACTION_PATH/scripts/action-build.sh") ||
 	not_run "driftgate could not be built; see the log of go build"
 
 # Ours come last, so they are not written if one of the user's cannot be.
-"$scratch/driftgate" "${args[@]}" "--output=github=$scratch/annotations" "--output=markdown=$scratch/report.md"
+"$folder/driftgate" "${args[@]}" "--output=github=$scratch/annotations" "--output=markdown=$scratch/report.md"
 status=$?
 [[ -s $scratch/report.md ]] || not_run "driftgate stopped before it could report; see the log"
 grep '^::' "$scratch/annotations"

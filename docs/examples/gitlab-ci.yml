@@ -6,8 +6,31 @@
   variables:
     DRIFTGATE_VERSION: main # better: a commit id
     GIT_DEPTH: "0" # review needs the merge base
+  cache:
+    key: driftgate-binary
+    paths: [.driftgate-binary]
+    when: always
   before_script:
-    - go install "github.com/driftgate/driftgate/cmd/driftgate@$DRIFTGATE_VERSION"
+    # Build it, unless the cache has that very version. The project's own Go settings are not meant for this.
+    - |
+      binary="$PWD/.driftgate-binary"
+      if [ -n "$(git ls-files "$binary")" ]; then echo "NOT_RUN: .driftgate-binary is committed; remove it"; exit 2; fi
+      (
+        module=github.com/driftgate/driftgate
+        cd "$(mktemp -d)"
+        unset GOOS GOARCH GOMODCACHE GOCACHE
+        export GOPATH="$PWD/go" GOBIN="$PWD/bin" GOFLAGS=-modcacherw GOWORK=off GO111MODULE=on GOTOOLCHAIN=auto CGO_ENABLED=0
+        version="$(go list -m -f '{{.Version}}' "$module@$DRIFTGATE_VERSION")"
+        wanted="$version $(uname -sm)"
+        if [ "$(cat "$binary/version" 2>/dev/null)" != "$wanted" ] || [ ! -x "$binary/driftgate" ]; then
+          go install "$module/cmd/driftgate@$version"
+          rm -rf "$binary"
+          mv "$GOBIN" "$binary"
+          echo '*' >"$binary/.gitignore" # It is no file of the project's.
+          echo "$wanted" >"$binary/version"
+        fi
+      )
+    - export PATH="$binary:$PATH"
   artifacts:
     when: always
     paths: [drift.md]

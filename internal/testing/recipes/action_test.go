@@ -16,8 +16,8 @@ type action struct {
 	Inputs map[string]struct{ Default string }
 	Runs   struct {
 		Steps []struct {
-			Run string
-			Env map[string]string
+			ID, If, Uses, Run string
+			Env, With         map[string]string
 		}
 	}
 }
@@ -89,7 +89,9 @@ func TestTheActionExitsAsTheGateDoes(t *testing.T) {
 // scriptAlone returns a checkout of the Action that lacks the Go sources.
 func scriptAlone(t *testing.T) string {
 	repo := gittest.New(t)
-	repo.Write(gittest.Files{"scripts/action.sh": read(t, inProject(t, "scripts/action.sh"))})
+	for _, script := range []string{"scripts/action.sh", "scripts/action-build.sh"} {
+		repo.Write(gittest.Files{script: read(t, inProject(t, script))})
+	}
 	return repo.Dir
 }
 
