@@ -208,6 +208,9 @@ func (c *client) SetStatus(ctx context.Context, repo string, head Head, status S
 		if c.alreadySet(ctx, repo, head, status) {
 			return nil
 		}
+		if head.Queued {
+			ctx = urgent(ctx)
+		}
 		return c.driver.SetStatus(repeatable(ctx), repo, head, status)
 	})
 }

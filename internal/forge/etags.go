@@ -1,6 +1,8 @@
 package forge
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -18,17 +20,33 @@ import (
 // AnswerSuffix ends the name of each file that holds an answer.
 const AnswerSuffix = ".answer"
 
-// etagCache is a folder of the forge's earlier answers, or "" for none. One is used only
+// etagCache is a folder of the forge's earlier answers, if it has one. An answer is used only
 // when the forge has confirmed it, so a lost or damaged file costs a request and no more.
-type etagCache string
+type etagCache struct {
+	folder string
+	sealer cipher.AEAD // Its key comes from the account's lasting secret.
+}
 
-// cloneToken finds the credential that GitHub sends with a private repository, and that belongs in no file.
-var cloneToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"temp_clone_token":\s*"[^"]*"`) })
+func newETagCache(config Config) etagCache {
+	secret := config.Token
+	if config.App != nil {
+		secret = config.App.Key
+	}
+	key := sha256.Sum256([]byte("driftgate answers:" + secret))
+	block, _ := aes.NewCipher(key[:]) // Neither fails for a key of this size.
+	sealer, _ := cipher.NewGCMWithRandomNonce(block)
+	return etagCache{config.Answers, sealer}
+}
+
+// cloneToken finds the credential that GitHub sends with a private repository, and that no file may show.
+var cloneToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"temp_clone_token":\s*"[^"]+"`) })
 
 type cachedResponse struct {
 	ETag string `json:"etag"`
 	Link string `json:"link"`
 	Body []byte `json:"body"`
+	// Sealed says that the body is encrypted. It has a clone token, which cannot be left out since the tag covers it.
+	Sealed bool `json:"sealed"`
 	// Derived says that the tag was what derivedTag gives, and so can be worked out for another token.
 	Derived bool `json:"derived"`
 }
@@ -41,17 +59,22 @@ func derivedTag(signed *http.Request, body []byte) string {
 
 func (a etagCache) path(request *http.Request) string {
 	sum := sha256.Sum256([]byte(request.URL.String() + "\n" + request.Header.Get("Accept")))
-	return filepath.Join(string(a), fmt.Sprintf("%x%s", sum[:16], AnswerSuffix))
+	return filepath.Join(a.folder, fmt.Sprintf("%x%s", sum[:16], AnswerSuffix))
 }
 
 // load returns the last answer to a request, or the zero value.
 func (a etagCache) load(request *http.Request) (kept cachedResponse) {
-	if a == "" || request.Method != http.MethodGet {
+	if a.folder == "" || request.Method != http.MethodGet {
 		return kept
 	}
 	content, err := os.ReadFile(a.path(request))
 	if err != nil || json.Unmarshal(content, &kept) != nil {
 		return cachedResponse{}
+	}
+	if kept.Sealed {
+		if kept.Body, err = a.sealer.Open(nil, nil, kept.Body, nil); err != nil {
+			return cachedResponse{}
+		}
 	}
 	if kept.Derived {
 		kept.ETag = derivedTag(request, kept.Body)
@@ -75,15 +98,17 @@ func (kept cachedResponse) confirm(response *http.Response) []byte {
 func (a etagCache) store(request *http.Request, response *http.Response, body []byte) {
 	kept := cachedResponse{ETag: response.Header.Get("ETag"), Link: response.Header.Get("Link"), Body: body}
 	isRead := request.Method == http.MethodGet && response.StatusCode == http.StatusOK
-	if a == "" || !isRead || kept.ETag == "" || kept.isFullLastPage(request) {
+	if a.folder == "" || !isRead || kept.ETag == "" || kept.isFullLastPage(request) {
 		return
 	}
-	kept.Body = cloneToken().ReplaceAll(body, []byte(`"temp_clone_token":null`))
-	kept.Derived = strings.TrimPrefix(kept.ETag, "W/") == derivedTag(request, kept.Body)
-	if os.MkdirAll(string(a), 0o700) != nil {
+	kept.Derived = strings.TrimPrefix(kept.ETag, "W/") == derivedTag(request, body)
+	if kept.Sealed = cloneToken().Match(body); kept.Sealed {
+		kept.Body = a.sealer.Seal(nil, nil, body, nil)
+	}
+	if os.MkdirAll(a.folder, 0o700) != nil {
 		return
 	}
-	file, err := os.CreateTemp(string(a), "*"+AnswerSuffix)
+	file, err := os.CreateTemp(a.folder, "*"+AnswerSuffix)
 	if err != nil {
 		return
 	}

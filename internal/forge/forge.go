@@ -132,6 +132,7 @@ type Head struct {
 	Ref      string // fetches Commit from the base repository, also for a fork
 	SameRepo bool   // false for a fork, whose branch can have any name
 	Pull     int    // its number; on GitLab a status belongs to that merge request's pipeline
+	Queued   bool   // an entry of a merge queue, whose status may take the writes that are kept in reserve
 }
 
 // Comment is a remark under a pull request.
@@ -155,12 +156,15 @@ type Status struct {
 	Context     string
 	State       StatusState
 	Description string
+	URL         string // where it leads; may be empty
 	Author      string // ignored by SetStatus; anyone who can push can write any context
 }
 
 var (
 	// ErrNotFound is also how forges answer for what the token may not see.
 	ErrNotFound = errors.New("not found")
+	// ErrForbidden means that the token is refused there, as by an organisation's IP allow list.
+	ErrForbidden = errors.New("forbidden")
 	// ErrExists means that the branch already has an open pull request.
 	ErrExists = errors.New("the branch already has an open pull request")
 	// ErrUnsigned means that a webhook's signature or token is missing or wrong.

@@ -137,14 +137,14 @@ func (g *giteaDriver) Status(ctx context.Context, repo string, head Head, status
 	}
 	return Status{
 		Context: statusContext, State: knownState(string(newest.State)),
-		Description: newest.Description, Author: giteaLogin(newest.Creator),
+		Description: newest.Description, URL: newest.TargetURL, Author: giteaLogin(newest.Creator),
 	}, nil
 }
 
 func (g *giteaDriver) SetStatus(ctx context.Context, repo string, head Head, status Status) error {
 	owner, name := ownerAndName(repo)
 	_, _, err := g.api(ctx).CreateStatus(owner, name, head.Commit, gitea.CreateStatusOption{
-		Context: status.Context, State: gitea.StatusState(status.State), Description: status.Description,
+		Context: status.Context, State: gitea.StatusState(status.State), Description: status.Description, TargetURL: status.URL,
 	})
 	return err
 }

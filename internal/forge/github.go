@@ -52,7 +52,7 @@ func (*githubDriver) Dialect() dialect { return githubDialect() }
 func githubSecondaryLimits() []rateLimit {
 	return []rateLimit{
 		{Points: 1, Within: time.Second, Write: 1},
-		{Points: 500, Within: time.Hour, Write: 1},
+		{Points: 500, Within: time.Hour, Write: 1, Reserve: 100},
 		{Points: 900, Within: time.Minute, Read: 1, Write: 5},
 	}
 }
@@ -60,7 +60,7 @@ func githubSecondaryLimits() []rateLimit {
 // newGitHub returns the driver for the GitHub whose web pages are at site.
 func newGitHub(site *url.URL, account *account, config Config) (driver, error) {
 	endpoints := githubEndpointsOf(site)
-	rules := apiRules{Root: endpoints.root, Scheme: "Bearer", Answers: config.Answers}
+	rules := apiRules{Root: endpoints.root, Scheme: "Bearer", Answers: newETagCache(config)}
 	if !config.Unpaced {
 		rules.Limits = githubSecondaryLimits()
 	}
@@ -165,7 +165,7 @@ func (g *githubDriver) Status(ctx context.Context, repo string, head Head, statu
 		if strings.EqualFold(status.GetContext(), statusContext) {
 			return Status{
 				Context: statusContext, State: knownState(status.GetState()),
-				Description: status.GetDescription(), Author: status.GetCreator().GetLogin(),
+				Description: status.GetDescription(), URL: status.GetTargetURL(), Author: status.GetCreator().GetLogin(),
 			}, nil
 		}
 	}
@@ -175,7 +175,7 @@ func (g *githubDriver) Status(ctx context.Context, repo string, head Head, statu
 func (g *githubDriver) SetStatus(ctx context.Context, repo string, head Head, status Status) error {
 	owner, name := ownerAndName(repo)
 	_, _, err := g.api.Repositories.CreateStatus(ctx, owner, name, head.Commit, github.RepoStatus{
-		Context: &status.Context, State: new(string(status.State)), Description: optional(status.Description),
+		Context: &status.Context, State: new(string(status.State)), Description: optional(status.Description), TargetURL: optional(status.URL),
 	})
 	return err
 }

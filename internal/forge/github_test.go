@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -76,7 +77,7 @@ func TestGitHubKeepsNoCloneToken(t *testing.T) {
 	ok(t, err)
 	var kept struct{ Body []byte }
 	ok(t, json.Unmarshal(content, &kept))
-	equal(t, string(kept.Body), `{"full_name": "acme/app", "size": 1, "temp_clone_token":null}`)
+	equal(t, strings.Contains(string(content)+string(kept.Body), "MADEUP"), false)
 }
 
 func TestGitHubGraphQLFailureIsAnError(t *testing.T) {
@@ -111,11 +112,19 @@ func TestGitHubWritesPastTheHoursLimitWaitForTheNextCycle(t *testing.T) {
 	contract{plain, m}.openSync(t, "acme/app", forge.PullText{Title: "Sync"})
 	m.Change(func(rules *forgetest.Rules) { rules.SecondaryLimits = true })
 	f := m.connect(t, forge.Config{Token: testToken})
-	for range 500 {
+	for range 400 {
 		ok(t, f.AddComment(t.Context(), "acme/app", 1, "Hello"))
 	}
 	_, isLimited := errors.AsType[*forge.RateLimitError](f.AddComment(t.Context(), "acme/app", 1, "Hello"))
 	equal(t, isLimited, true)
+
+	// The rest is for merge queues.
+	entry := forge.Head{Commit: contract{plain, m}.open(t, "acme/app")[0].Head.Commit, Queued: true}
+	for i := range 101 {
+		err := f.SetStatus(t.Context(), "acme/app", entry, forge.Status{Context: "gate", State: forge.StatusSuccess, Description: strconv.Itoa(i)})
+		_, isLimited = errors.AsType[*forge.RateLimitError](err)
+		equal(t, isLimited, i == 100)
+	}
 	ok(t, second(f.Repo(t.Context(), "acme/app")))
 	equal(t, m.Tally().Limited, 0)
 }
@@ -171,6 +180,22 @@ func TestGitHubConfirmsAnAppsAnswersUnderItsNextToken(t *testing.T) {
 	equal(t, costOfListing(1), 0)
 	m.ClosePull(t, "acme/app", 1)
 	equal(t, costOfListing(0), 1)
+}
+
+func TestGitHubsTagCoversTheCloneToken(t *testing.T) {
+	m, _ := newMock(t, forgetest.StartGitHub)
+	config := forge.Config{App: m.InstallApp(t, time.Hour), Answers: t.TempDir()}
+	for _, visibility := range []forge.Visibility{forge.Public, forge.Private} {
+		name := "acme/" + string(visibility)
+		m.AddRepo(t, name, visibility, false)
+		ok(t, second(m.connect(t, config).Repo(t.Context(), name)))
+		m.ExpireTokens()
+		before := m.Tally().Counted
+		repo, err := m.connect(t, config).Repo(t.Context(), name)
+		ok(t, err)
+		equal(t, repo.Visibility, visibility)
+		equal(t, m.Tally().Counted, before)
+	}
 }
 
 func TestGitHubRepositoryWithoutASizeIsNotEmpty(t *testing.T) {

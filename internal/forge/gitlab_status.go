@@ -47,7 +47,7 @@ func (g *gitlabDriver) Status(ctx context.Context, repo string, head Head, statu
 }
 
 func gitlabStatus(stored *gitlab.CommitStatus) Status {
-	status := Status{Context: stored.Name, Description: stored.Description, Author: stored.Author.Username}
+	status := Status{Context: stored.Name, Description: stored.Description, URL: stored.TargetURL, Author: stored.Author.Username}
 	status.State = knownState(stored.Status)
 	if stored.Status == "failed" {
 		status.State = StatusFailure
@@ -71,7 +71,7 @@ func (g *gitlabDriver) SetStatus(ctx context.Context, repo string, head Head, st
 	if at.inFork {
 		status.Description += forkMark
 	}
-	options := &gitlab.SetCommitStatusOptions{Name: &status.Context, Description: &status.Description, Ref: optional(at.branch)}
+	options := &gitlab.SetCommitStatusOptions{Name: &status.Context, Description: &status.Description, TargetURL: optional(status.URL), Ref: optional(at.branch)}
 	switch status.State {
 	case StatusSuccess:
 		options.State = gitlab.Success

@@ -108,6 +108,20 @@ type rateLimit struct {
 	Points      int
 	Within      time.Duration
 	Read, Write int
+	Reserve     int // Of the points, those that only an urgent request may take.
+}
+
+type urgentKey struct{}
+
+// urgent marks a request that may take a limit's reserve.
+func urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
+
+// room returns the points that may be spent when a request is done.
+func (l rateLimit) room(request *http.Request) int {
+	if l.cost(request) == 0 || request.Context().Value(urgentKey{}) != nil {
+		return l.Points
+	}
+	return l.Points - l.Reserve
 }
 
 func (l rateLimit) cost(request *http.Request) int {
@@ -150,7 +164,7 @@ func (p *pacer) take(request *http.Request) (until time.Time, taken bool) {
 	defer p.mutex.Unlock()
 	now := p.timing.Now()
 	for _, limit := range p.limits {
-		if over := len(p.spent[limit]) + limit.cost(request) - limit.Points; over > 0 {
+		if over := len(p.spent[limit]) + limit.cost(request) - limit.room(request); over > 0 {
 			if free := p.spent[limit][over-1].Add(limit.Within); free.After(until) {
 				until = free
 			}

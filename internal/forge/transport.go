@@ -37,7 +37,7 @@ type apiRules struct {
 	Root    *url.URL // No request goes to a URL that is not below it.
 	Scheme  string   // Stands before the token.
 	Limits  []rateLimit
-	Answers string // If set, answers are kept in this folder, and requests are conditional.
+	Answers etagCache // If set, requests are conditional.
 }
 
 // newHTTPClient returns a client for an API. An error status comes back as an
@@ -129,7 +129,7 @@ func (a *attempt) confirmOrRead(request *http.Request) (*http.Response, []byte, 
 	if err != nil {
 		return nil, nil, err
 	}
-	kept := etagCache(a.api.Answers).load(signed)
+	kept := a.api.Answers.load(signed)
 	if kept.ETag != "" {
 		signed.Header.Set("If-None-Match", kept.ETag)
 	}
@@ -141,7 +141,7 @@ func (a *attempt) confirmOrRead(request *http.Request) (*http.Response, []byte, 
 	if response.StatusCode == http.StatusNotModified && kept.ETag != "" {
 		return response, kept.confirm(response), nil
 	}
-	etagCache(a.api.Answers).store(signed, response, body)
+	a.api.Answers.store(signed, response, body)
 	return response, body, nil
 }
 
@@ -287,7 +287,14 @@ func (r *refusal) Error() string {
 }
 
 func (r *refusal) Is(target error) bool {
-	return target == ErrNotFound && r.status == http.StatusNotFound
+	switch r.status {
+	case http.StatusNotFound:
+		return target == ErrNotFound
+	case http.StatusForbidden:
+		return target == ErrForbidden
+	default:
+		return false
+	}
 }
 
 // refusedWith reports whether err is a refusal with that status and those words.

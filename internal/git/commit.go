@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,13 +37,28 @@ type NewCommit struct {
 	Name, Email  string // Of the author, who is also the committer.
 	Time         time.Time
 	Message      string
+	Signature    string // Armoured, of the text without it. It may be "".
 }
 
 // Text returns the commit as git stores it.
 func (c *NewCommit) Text() string {
 	plain := strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "")
 	person := fmt.Sprintf("%s <%s> %d +0000", plain.Replace(c.Name), plain.Replace(c.Email), c.Time.Unix())
-	return fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n\n%s", c.Tree, c.Parent, person, c.Message)
+	header := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n", c.Tree, c.Parent, person)
+	if c.Signature != "" {
+		key := "gpgsig"
+		if len(c.Tree.String()) == len(object.SHA256.Sum("tree", nil).String()) {
+			key = "gpgsig-sha256"
+		}
+		header += key + " " + strings.ReplaceAll(c.Signature, "\n", "\n ") + "\n"
+	}
+	return header + "\n" + c.Message
+}
+
+// Unsigned returns a commit's text without its signature.
+func Unsigned(text string) string {
+	header, message, _ := strings.Cut(text, "\n\n")
+	return regexp.MustCompile(`\ngpgsig(-sha256)? .*(\n .*)*`).ReplaceAllString(header, "") + "\n\n" + message
 }
 
 // CommitText returns a commit as git stores it.

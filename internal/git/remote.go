@@ -326,7 +326,7 @@ func explainPush(refs string, err error) error {
 	for line := range strings.Lines(refs) {
 		if _, reason, refused := strings.Cut(line, "[remote rejected] "); refused {
 			reason = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(reason), "("), ")")
-			return fmt.Errorf("the server refused it: %s (%w); %s", quote.Line(Redact(reason)), err, cureOfRefusal(reason))
+			return fmt.Errorf("the server refused it: %s (%w); %s", quote.Line(Redact(reason)), err, cureOfRefusal(reason+err.Error()))
 		}
 	}
 	if gitSaid(err, "returned error: 403", "returned error: 401", "Authentication failed") {
@@ -338,6 +338,9 @@ func explainPush(refs string, err error) error {
 func cureOfRefusal(reason string) string {
 	if strings.Contains(reason, "workflow") {
 		return "the sync changes a GitHub workflow, so give the token or the App the permission for workflows"
+	}
+	if strings.Contains(reason, "signature") || strings.Contains(reason, "signed") {
+		return "give the service a key that the forge can verify, in signing_key_env"
 	}
 	return "let this account's commits on that branch pass the rule, or run driftgate sync by hand"
 }

@@ -155,6 +155,28 @@ func rememberedAuditEnds(s *scene) {
 	}
 }
 
+func outageForgetsNothing(s *scene) {
+	s.push("main")
+	s.publish("OSV-1", s.up.Commit(cleanFix()))
+	running := s.serve()
+	running.waitFor(board.Fail)
+	for _, outage := range []struct {
+		server *wire
+		part   string
+	}{{s.forge, "/"}, {s.upstream, "/"}, {s.forge, "/info/refs"}} {
+		before := running.waitFor(board.Fail).Upstreams[0]
+		outage.server.refuse(outage.part)
+		running.hook("push", s.repo, hookSecret)
+		during := running.waitFor(board.NotRun).Upstreams[0]
+		same(s, "audit", outline(during), "NOT_RUN [OSV-1 affected] safe 0 mends [OSV-1]")
+		same(s, "its time and the pin", fmt.Sprint(during.Audit.Time, during.Pin), fmt.Sprint(before.Audit.Time, before.Pin))
+		contains(s, running.page("/upstreams?q=CVE-2026-1"), "1 lacking a fix", " ago: 1 open", "OSV-1</a> affected")
+		contains(s, running.page("/metrics"), `state="affected"} 1`, "upstream_audit_timestamp_seconds{", `verdict="NOT_RUN"} 1`)
+		outage.server.stepIn(nil)
+		running.hook("push", s.repo, hookSecret)
+	}
+}
+
 func editDuringAnAuditSurvives(s *scene) {
 	opened := s.start(cleanFix())
 	record := s.advisory("OSV-1", s.up.Git("rev-parse", "HEAD"))

@@ -15,6 +15,7 @@ import (
 	"github.com/docker/go-units"
 
 	"github.com/driftgate/driftgate/internal/forge"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/service/visit"
@@ -30,6 +31,7 @@ type configFile struct {
 	Cache         string       `toml:"cache"`
 	CacheLimit    string       `toml:"cache_limit"`
 	PagesTokenEnv string       `toml:"pages_token_env"`
+	DashboardURL  string       `toml:"dashboard_url"`
 	OSV           []string     `toml:"osv"`
 	OSVAPI        string       `toml:"osv_api"`
 	Forges        []forgeTable `toml:"forge"`
@@ -44,6 +46,7 @@ type Config struct {
 	Cache      string
 	CacheLimit int64 // In bytes.
 	PagesToken string
+	Dashboard  string            // Where people reach the pages; "" if it is not known.
 	Advisories *visit.Advisories // Nil if nothing is audited.
 	Accounts   []Account
 	// SecretVariables names the environment variables that hold secrets.
@@ -159,6 +162,11 @@ func (c *Config) readServer(file *configFile, top tomlfile.Place, env Environmen
 	if err != nil {
 		return top.Key("listen").Errorf(`listen is %s; give an address and a port, such as "127.0.0.1:8080"`, quote.Always(c.Listen))
 	}
+	if file.DashboardURL != "" {
+		if c.Dashboard, err = visit.CanonicalURL(file.DashboardURL); err != nil {
+			return top.Key("dashboard_url").Errorf("dashboard_url must look like https://driftgate.example.com: %w", err)
+		}
+	}
 	if c.PagesToken, err = c.secret(top, "pages_token_env", file.PagesTokenEnv, env, env.Serving); err != nil {
 		return err
 	}
@@ -191,6 +199,8 @@ type forgeTable struct {
 	AppID                 int64    `toml:"app_id"`
 	AppInstallationID     int64    `toml:"app_installation_id"`
 	AppKeyEnv             string   `toml:"app_key_env"`
+	SigningKeyEnv         string   `toml:"signing_key_env"`
+	CommitEmail           string   `toml:"commit_email"`
 	Pace                  *bool    `toml:"pace"`
 	WebhookSecretEnv      string   `toml:"webhook_secret_env"`
 	Repos                 []string `toml:"repos"`
@@ -203,6 +213,10 @@ type Account struct {
 	Forge forge.Forge
 	Repos []string
 	Trust visit.Trust
+
+	Kind        forge.Kind
+	Signer      *visit.Signer // Nil if commits are not signed.
+	CommitEmail string
 }
 
 func (c *Config) addAccount(table *forgeTable, at tomlfile.Place, env Environment) error {
@@ -237,8 +251,24 @@ func (c *Config) addAccount(table *forgeTable, at tomlfile.Place, env Environmen
 		return at.Errorf("%w", err)
 	}
 	policy := visit.Trust{Site: site, Foreign: table.AllowUpstreams, Private: table.AllowPrivateUpstreams}
-	c.Accounts = append(c.Accounts, Account{Forge: client, Repos: table.Repos, Trust: policy})
-	return nil
+	signer, err := c.signer(table, at, env)
+	c.Accounts = append(c.Accounts, Account{Forge: client, Repos: table.Repos, Trust: policy, Kind: settings.Kind, Signer: signer, CommitEmail: table.CommitEmail})
+	return err
+}
+
+func (c *Config) signer(table *forgeTable, at tomlfile.Place, env Environment) (*visit.Signer, error) {
+	key, err := c.secret(at, "signing_key_env", table.SigningKeyEnv, env, true)
+	if key == "" {
+		return nil, err
+	}
+	if table.isApp() && table.CommitEmail == "" {
+		return nil, at.Key("signing_key_env").Errorf("an App can have no signing key; set commit_email to the address of the account that has this one")
+	}
+	signer, err := visit.NewSigner(key)
+	if err != nil {
+		return nil, at.Key("signing_key_env").Errorf("signing_key_env: %w", err)
+	}
+	return signer, nil
 }
 
 func (t *forgeTable) isApp() bool {
@@ -286,7 +316,7 @@ func (t *forgeTable) checkGlobs(at tomlfile.Place) error {
 	} {
 		for _, glob := range list.globs {
 			if err := list.check(glob); err != nil {
-				return at.Key(list.key).Errorf("%s holds %s: %w", list.key, quote.Always(glob), err)
+				return at.Key(list.key).Errorf("%s holds %s: %w", list.key, quote.Always(git.Redact(glob)), err)
 			}
 		}
 	}

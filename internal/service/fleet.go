@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -26,30 +28,41 @@ type fleet struct {
 	accounts []*account
 	shard    Shard
 	timeout  time.Duration
+	workers  int
 	board    *board.Board
 	cache    *cache
+
+	mutex sync.Mutex
+	turns map[board.Key]*sync.Mutex // Held while a repository is worked on.
 }
 
 type account struct {
 	visit.Site
-	place    int // In the config.
-	patterns []string
+	place          int // In the config.
+	patterns       []string
+	hasMergeQueues bool
+	listed         atomic.Bool // Its forge has been asked for its repositories.
 }
 
 func newFleet(config *Config, options Options) *fleet {
-	f := &fleet{shard: options.Shard, timeout: config.Timeout, board: board.New(config.Interval)}
+	f := &fleet{shard: options.Shard, timeout: config.Timeout, workers: config.Workers, board: board.New(config.Interval), turns: map[board.Key]*sync.Mutex{}}
 	f.cache = &cache{folder: config.Cache, limit: config.CacheLimit, users: map[*time.Time]bool{}}
 	for i, a := range config.Accounts {
 		f.accounts = append(f.accounts, &account{
-			Site:  visit.Site{Forge: a.Forge, Trust: a.Trust, CacheDir: config.Cache, Advisories: config.Advisories, Version: options.Version},
-			place: i, patterns: a.Repos,
+			Site: visit.Site{
+				Forge: a.Forge, Trust: a.Trust, CacheDir: config.Cache, Advisories: config.Advisories, Version: options.Version,
+				Dashboard: config.Dashboard, Signer: a.Signer, CommitEmail: a.CommitEmail,
+			},
+			place: i, patterns: a.Repos, hasMergeQueues: a.Kind == forge.GitHub,
 		})
 	}
 	return f
 }
 
 // discover lists an account's repositories, brings the board in line, and returns those to visit.
-func (f *fleet) discover(ctx context.Context, a *account) []board.Key {
+// Found lacks those that are known only from an earlier cycle.
+func (f *fleet) discover(ctx context.Context, a *account) (keys []board.Key, found []forge.Repo) {
+	defer a.listed.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, f.timeout)
 	defer cancel()
 	repos, failures := a.Forge.Repos(ctx, a.patterns)
@@ -68,10 +81,9 @@ func (f *fleet) discover(ctx context.Context, a *account) []board.Key {
 	f.board.PostProblems(a.place, problems)
 	f.postQuota(a)
 
-	var keys []board.Key
 	for _, repo := range repos {
 		if key := (board.Key{Forge: a.Trust.Site, Name: repo.FullName}); f.watch(a, key) {
-			keys = append(keys, key)
+			keys, found = append(keys, key), append(found, repo)
 		}
 	}
 	for _, known := range f.board.Status(time.Now()).Repos {
@@ -83,7 +95,7 @@ func (f *fleet) discover(ctx context.Context, a *account) []board.Key {
 			f.board.Forget(known.Key)
 		}
 	}
-	return keys
+	return keys, found
 }
 
 // watch puts a repository on the board, unless it is another shard's or an earlier account's.
@@ -105,15 +117,21 @@ func (f *fleet) visit(ctx context.Context, key board.Key, asked time.Time) {
 	if !watched {
 		return
 	}
-	log := zerolog.Ctx(ctx).With().Str("repo", key.Name).Logger()
-	ctx, cancel := context.WithTimeoutCause(log.WithContext(ctx), f.timeout,
-		fmt.Errorf("the repository took more than %s; raise timeout if it is large", f.timeout))
-	defer cancel()
-	defer f.cache.use()()
-	began := time.Now()
-	result := f.accounts[last.Account].visitSafely(ctx, last, asked)
+	turn := f.turnOf(key)
+	turn.Lock()
+	defer turn.Unlock()
+	ctx, done := f.bounded(ctx, key.Name)
+	defer done()
+	a, log, began := f.accounts[last.Account], zerolog.Ctx(ctx), time.Now()
+	result := visit.Unjudged(last)
+	if err := safely(ctx, func() error { result = a.Visit(ctx, last, asked); return nil }); err != nil {
+		result.Error = a.Describe(err)
+	}
+	if cause := context.Cause(ctx); cause != nil && result.Error != "" && !strings.Contains(result.Error, cause.Error()) {
+		result.Error = cause.Error() + "; " + result.Error // Some libraries say only that a deadline has passed.
+	}
 	f.board.Post(result, time.Since(began))
-	f.postQuota(f.accounts[last.Account])
+	f.postQuota(a)
 
 	event := log.Debug()
 	if result.Error != "" {
@@ -125,6 +143,27 @@ func (f *fleet) visit(ctx context.Context, key board.Key, asked time.Time) {
 		event.Str("because", result.Note)
 	}
 	event.Msg(string(result.Verdict))
+}
+
+func (f *fleet) turnOf(key board.Key) *sync.Mutex {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.turns[key] == nil {
+		f.turns[key] = &sync.Mutex{}
+	}
+	return f.turns[key]
+}
+
+// bounded gives the work on one repository its deadline and its log, and keeps what it uses in the cache.
+func (f *fleet) bounded(ctx context.Context, repo string) (_ context.Context, done func()) {
+	log := zerolog.Ctx(ctx).With().Str("repo", repo).Logger()
+	ctx, cancel := context.WithTimeoutCause(log.WithContext(ctx), f.timeout,
+		fmt.Errorf("the repository took more than %s; raise timeout if it is large", f.timeout))
+	release := f.cache.use()
+	return ctx, func() {
+		release()
+		cancel()
+	}
 }
 
 func (f *fleet) postQuota(a *account) {
@@ -147,16 +186,15 @@ func (f *fleet) keepTrimming(ctx context.Context, interval time.Duration) {
 	}
 }
 
-// visitSafely keeps a bug that one repository's content sets off from ending the service for all.
-func (a *account) visitSafely(ctx context.Context, last board.Repo, asked time.Time) (result board.Repo) {
+// safely keeps a bug that one repository's content sets off from ending the service for all.
+func safely(ctx context.Context, work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result = visit.Unjudged(last)
-			result.Error = a.Describe(fmt.Errorf("a bug in driftgate, please report it: %v", cause))
+			err = fmt.Errorf("a bug in driftgate, please report it: %v", cause)
 			zerolog.Ctx(ctx).Error().Bytes("stack", debug.Stack()).Msg("recovered from a panic")
 		}
 	}()
-	return a.Visit(ctx, last, asked)
+	return work()
 }
 
 // settleTime lets a burst of webhooks end, and the forge's API catch up with a push.
@@ -190,15 +228,17 @@ func (f *fleet) deliver(visits *queue, header http.Header, body []byte) error {
 	return outcome
 }
 
-func (f *fleet) writeReport(ctx context.Context, out io.Writer, repo board.Repo, upstream string) error {
-	ctx, cancel := context.WithTimeout(ctx, f.timeout)
-	defer cancel()
-	defer f.cache.use()()
-	a := f.accounts[repo.Account]
-	if err := a.WriteReport(ctx, out, repo.Name, upstream); err != nil {
-		return errors.New(a.Describe(err))
+// page makes one of a site's ways to judge on demand fit for the board.
+func (f *fleet) page(write func(s *visit.Site, ctx context.Context, out io.Writer, repo, subject string) error) func(context.Context, io.Writer, board.Repo, string) error {
+	return func(ctx context.Context, out io.Writer, repo board.Repo, subject string) error {
+		ctx, done := f.bounded(ctx, repo.Name)
+		defer done()
+		a := f.accounts[repo.Account]
+		if err := write(&a.Site, ctx, out, repo.Name, subject); err != nil {
+			return errors.New(a.Describe(err))
+		}
+		return nil
 	}
-	return nil
 }
 
 // Shard is one share of the repositories. The zero Shard is all of them.

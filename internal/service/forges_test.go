@@ -22,7 +22,7 @@ func onEveryForge() []scenario {
 		brokenUpstreamHidesNoOther, releaseOnASideBranch,
 		addedCommitSurvives, amendedCommitSurvives, undoingSurvivesAnEarlierSquash,
 		pushLosesRace, declinedStaysClosed, mergedMeanwhileIsNotRepeated,
-		everyPullIsGated, forkIsNotTheSyncBranch, oneCommitTwoBases,
+		everyPullIsGated, forkIsNotTheSyncBranch, oneCommitTwoBases, redStatusLeadsToItsReview,
 		privateUpstreamStaysPrivate, configIsNotTrusted,
 		sharedUpstreamAndShards, hangDelaysNoOther, webhooksAndDraining,
 	}
@@ -49,7 +49,8 @@ func mockGitLab(t *testing.T) forgetest.Host { return forgetest.StartGitLab(t, f
 
 func TestOnGitHub(t *testing.T) {
 	play(t, mockGitHub, append(onEveryForge(),
-		idleCycleIsFree, mergeQueueIsGated, entryAnswersToTheOneAhead, appRenewsItsToken, refusedDraftFailsItsStatus)...)
+		idleCycleIsFree, mergeQueueIsGated, entryAnswersToTheOneAhead, appRenewsItsToken, refusedDraftFailsItsStatus,
+		queuesOfAllRepositoriesComeFirst, publicUpstreamNeedsNoToken, syncIsSigned)...)
 }
 
 func TestOnGitLab(t *testing.T) {
@@ -66,5 +67,6 @@ func TestOnAnyForge(t *testing.T) {
 		auditShowsTheFlawAndItsMend, laterAdvisoryMarksTheSync, conflictMendsNothing, failedAuditIsNotClean, holdersShareOneReading,
 		archiveIsSynced, archiveAloneIsNotAudited, commandsMakeADraft, sharedPatchIsNotTakenAway,
 		laterFreezeEndsASuccess, failedDraftIsNotGreen, unmarkedSyncIsNotGreen, longDescriptionKeepsItsTag, personsPullGetsNoNewLicence,
-		unreadFileLeavesAStatus, olderSyncMendsNoLaterFlaw, rememberedAuditEnds, editDuringAnAuditSurvives)
+		unreadFileLeavesAStatus, olderSyncMendsNoLaterFlaw, rememberedAuditEnds, editDuringAnAuditSurvives,
+		outageForgetsNothing, releasesAreNamed, undoneFixMakesADraft, secretInAURLIsNeverShown)
 }

@@ -3,13 +3,18 @@ package service_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/forge/forgetest"
+	"github.com/driftgate/driftgate/internal/service"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
 
 func idleCycleIsFree(s *scene) {
@@ -38,7 +43,7 @@ func mergeQueueIsGated(s *scene) {
 	s.push("main", "main:refs/heads/release/1.0")
 	good, bad, astray := enqueue("release/1.0", 1, harmless()), enqueue("main", 2, drifting()), enqueue("gone", 3, files{"NOTES": "x\n"})
 	s.handled()
-	same(s, "statuses", fmt.Sprintln(s.status(good).Status, s.status(bad).Status, s.status(astray)), "success failure { }\n")
+	same(s, "statuses", fmt.Sprintln(s.status(good).Status, s.status(bad).Status, s.status(astray)), "success failure {  }\n")
 	s.idle()
 
 	running := s.serve()
@@ -106,4 +111,65 @@ func refusedDraftFailsItsStatus(s *scene) {
 	s.mock.SetTitle(s.repo, 1, "Sync, with the new licence")
 	s.handled()
 	expect(false, "success")
+}
+
+// The forge takes one write, and the repository that is visited first has a sync and a pull request to write.
+func queuesOfAllRepositoriesComeFirst(s *scene) {
+	s.propose("topic", harmless())
+	s.up.Commit(cleanFix())
+	later := s.copyTo("-z")
+	name := "gh-readonly-queue/main/pr-1-" + s.down.Git("rev-parse", "main")
+	entry := s.branchOff(name, func() { s.down.Commit(files{"NOTES": "x\n"}) })
+	s.pushTo(later, name)
+	s.repos, s.topKeys = []string{s.repo, later}, "workers = 1"
+	s.forge.refuseIf(func(request string, _ *http.Request) bool {
+		return strings.HasPrefix(request, "POST") && s.forge.count("POST ") > 1
+	})
+	s.cycle(service.Options{})
+	same(s, "status of the entry", s.host.Status(s, later, entry).Status, "success")
+}
+
+func publicUpstreamNeedsNoToken(s *scene) {
+	s.up.Commit(cleanFix())
+	s.up.Git("push", "--quiet", s.host.Remote("other/up"), "main")
+	s.host.AddRepo(s, "other/secret", forge.Private, false)
+	s.replace("driftgate.toml", s.upstream.URL+"/up", s.forge.URL+"/other/up")
+	s.push("main")
+	for _, rules := range []forgetest.Rules{{}, {FencedOwner: "other"}, {SignInToRead: true}} {
+		s.mock.Change(func(r *forgetest.Rules) { r.FencedOwner, r.SignInToRead = rules.FencedOwner, rules.SignInToRead })
+		same(s, "verdict", s.handled().Verdict, board.Fail)
+		same(s, "git was given the token", s.forge.count("other/up.git", "with-credentials") > 0, rules.SignInToRead)
+	}
+	s.green(s.fetch(branch))
+
+	s.mock.Change(func(r *forgetest.Rules) { r.FencedOwner, r.SignInToRead = "other", false })
+	s.replace("driftgate.toml", "other/up", "other/secret")
+	s.push("main")
+	contains(s, s.once().Error, "IP allow list")
+	same(s, "git requests with the token", s.forge.count("other/secret.git", "with-credentials"), 0)
+}
+
+func syncIsSigned(s *scene) {
+	keygen := testenv.Program(s, "SSH_KEYGEN", "ssh-keygen")
+	s.start(cleanFix())
+	allowed := filepath.Join(s.folder, "allowed")
+	s.mock.RequireSignatures(s, s.repo, allowed)
+	for _, kind := range []string{"ed25519", "rsa"} {
+		path := filepath.Join(s.folder, kind)
+		must(s, exec.CommandContext(s.Context(), keygen, "-q", "-t", kind, "-N", "", "-f", path).Run())
+		private, err := os.ReadFile(path)
+		must(s, err)
+		public, err := os.ReadFile(path + ".pub")
+		must(s, err)
+		must(s, os.WriteFile(allowed, append([]byte("signer@example.org "), public...), 0o600))
+		s.secrets["KEY"], s.forgeKeys = string(private), "signing_key_env = 'KEY'\ncommit_email = 'signer@example.org'"
+
+		same(s, "the sync, which is made again for a new key", s.handled().Upstreams[0].Sync.State, board.Proposed)
+		tip := s.fetch(branch)
+		same(s, "signature", s.down.Git("-c", "gpg.ssh.allowedSignersFile="+allowed, "log", "-1", "--format=%G? %ce", tip), "G signer@example.org")
+		same(s, "status", s.status(tip).Status, "success")
+		s.idle()
+	}
+	s.forgeKeys = ""
+	contains(s, s.once().Error, "verified signatures", "signing_key_env")
 }

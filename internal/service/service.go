@@ -11,13 +11,14 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/driftgate/driftgate/internal/service/board"
+	"github.com/driftgate/driftgate/internal/service/visit"
 )
 
 // drainTime is how long the visits under way may go on after a stop. Kubernetes kills after 30 s.
@@ -56,16 +57,13 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 	visits, drain := startVisits(ctx, f, config.Workers)
 	var cycles sync.WaitGroup
 	cycles.Go(func() { f.keepTrimming(ctx, config.Interval) })
-	var listed atomic.Int64
 	for _, a := range f.accounts {
 		cycles.Go(func() {
 			ticks := time.Tick(config.Interval)
-			cycle(ctx, f, a, visits)
-			listed.Add(1)
 			for {
+				cycle(ctx, f, a, visits)
 				select {
 				case <-ticks:
-					cycle(ctx, f, a, visits)
 				case <-ctx.Done():
 					return
 				}
@@ -74,9 +72,12 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 	}
 	server := &http.Server{
 		Handler: board.Handler(board.Backend{
-			Board: f.board, Token: config.PagesToken, Audited: config.Advisories != nil, Report: f.writeReport,
+			Board: f.board, Token: config.PagesToken, Audited: config.Advisories != nil,
+			Report: f.page((*visit.Site).WriteReport), Review: f.page((*visit.Site).WriteReview),
 			Deliver: func(header http.Header, body []byte) error { return f.deliver(visits, header, body) },
-			Ready:   func() bool { return ctx.Err() == nil && listed.Load() == int64(len(f.accounts)) },
+			Ready: func() bool {
+				return ctx.Err() == nil && !slices.ContainsFunc(f.accounts, func(a *account) bool { return !a.listed.Load() })
+			},
 		}),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -99,11 +100,14 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 	return nil
 }
 
-// cycle asks for a visit to each of an account's repositories, and does not wait for them.
+// cycle gates an account's merge queues, and then asks for a visit to each of its repositories. It does not wait for those.
 func cycle(ctx context.Context, f *fleet, a *account, visits *queue) {
 	began := time.Now()
 	a.ForgetBefore(began)
-	for _, key := range f.discover(ctx, a) {
+	keys, found := f.discover(ctx, a)
+	wait := f.gateMergeQueues(ctx, a, found, began)
+	defer wait()
+	for _, key := range keys {
 		visits.add(key, began, 0)
 	}
 }

@@ -109,12 +109,13 @@ func (h giteaHost) Status(t testing.TB, repo, commit string) (newest Status) {
 	var statuses []struct {
 		ID                  int
 		Status, Description string
+		URL                 string `json:"target_url"`
 	}
 	insist(t, h.bot, http.MethodGet, repo+"/statuses/"+commit, nil, &statuses)
 	highest := 0
 	for _, status := range statuses {
 		if status.ID > highest {
-			highest, newest = status.ID, Status{status.Status, status.Description}
+			highest, newest = status.ID, Status{status.Status, status.Description, status.URL}
 		}
 	}
 	return newest

@@ -49,6 +49,9 @@ func (m *githubMock) inRepo(handler repoHandler) mockHandler {
 		if !repo.holds(r.PathValue("n")) {
 			return http.StatusNotFound, object{"message": "Not Found"}
 		}
+		if m.isFenced(repo) {
+			return http.StatusForbidden, object{"message": fenced}
+		}
 		return handler(w, r, repo)
 	}
 }
@@ -116,7 +119,11 @@ func (m *githubMock) repoJSON(repo *mockRepo) object {
 }
 
 func (m *githubMock) getRepo(_ http.ResponseWriter, _ *http.Request, repo *mockRepo) (int, any) {
-	return http.StatusOK, m.repoJSON(repo)
+	answer := m.repoJSON(repo)
+	if answer["temp_clone_token"] = ""; repo.visibility != forge.Public {
+		answer["temp_clone_token"] = fmt.Sprint("CLONE", repo.id)
+	}
+	return http.StatusOK, answer
 }
 
 func (m *githubMock) listBranches(w http.ResponseWriter, r *http.Request, repo *mockRepo) (int, any) {
@@ -206,7 +213,7 @@ func (m *githubMock) listStatuses(w http.ResponseWriter, r *http.Request, repo *
 	for _, s := range slices.Backward(repo.statuses) {
 		if s.commit == r.PathValue("sha") {
 			items = append(items, object{
-				"context": s.context, "state": s.state, "description": orNull(s.text), "creator": object{"login": s.login},
+				"context": s.context, "state": s.state, "description": orNull(s.text), "target_url": orNull(s.url), "creator": object{"login": s.login},
 			})
 		}
 	}
@@ -217,7 +224,7 @@ func (m *githubMock) createStatus(_ http.ResponseWriter, r *http.Request, repo *
 	fields := formOf(r)
 	s := mockStatus{
 		commit: r.PathValue("sha"), context: fields.text("context", "default"), state: fields.text("state", ""),
-		text: fields.text("description", ""), login: m.caller(r),
+		text: fields.text("description", ""), url: fields.text("target_url", ""), login: m.caller(r),
 	}
 	if utf8.RuneCountInString(s.text) > 140 {
 		return invalid("description is too long (maximum is 140 characters)")

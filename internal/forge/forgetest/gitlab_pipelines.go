@@ -190,7 +190,7 @@ func (m gitlabMock) listStatuses(w http.ResponseWriter, r *http.Request, repo *m
 		for _, s := range jobs {
 			items = append(items, object{
 				"id": s.id, "pipeline_id": pipeline.id, "name": s.context, "status": s.state,
-				"description": orNull(s.text), "author": object{"username": s.login},
+				"description": orNull(s.text), "target_url": orNull(s.url), "author": object{"username": s.login},
 			})
 		}
 	}
@@ -201,7 +201,10 @@ func (m gitlabMock) createStatus(_ http.ResponseWriter, r *http.Request, repo *m
 	fields := formOf(r)
 	s := mockStatus{
 		id: m.next(), commit: r.PathValue("sha"), context: fields.text("name", "default"),
-		state: fields.text("state", ""), text: fields.text("description", ""), login: Bot,
+		state: fields.text("state", ""), text: fields.text("description", ""), url: fields.text("target_url", ""), login: Bot,
+	}
+	if len(s.url) > 255 {
+		return http.StatusBadRequest, object{"message": object{"target_url": []string{"is too long (maximum is 255 characters)"}}}
 	}
 	if !slices.Contains([]string{"pending", "running", "success", "failed", "canceled", "skipped"}, s.state) {
 		return http.StatusBadRequest, object{"error": "state does not have a valid value"}

@@ -59,7 +59,7 @@ type Pull struct {
 }
 
 // Status is a commit status.
-type Status struct{ Status, Description string }
+type Status struct{ Status, Description, URL string }
 
 // PullRef names the ref that holds a pull request's head.
 func (s Site) PullRef(number int) string {

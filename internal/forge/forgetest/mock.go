@@ -25,8 +25,10 @@ type Rules struct {
 	Now       func() time.Time // The clock of the rate limits.
 	LimitNext bool             // The next request meets the rate limit.
 
-	SecondaryLimits bool // GitHub's, as on its own cloud.
-	NoDrafts        bool // GitHub's, as in a private repository on some plans.
+	SecondaryLimits bool   // GitHub's, as on its own cloud.
+	NoDrafts        bool   // GitHub's, as in a private repository on some plans.
+	FencedOwner     string // GitHub's: an organisation whose IP allow list lacks us. Its public repositories are open only without a token.
+	SignInToRead    bool   // Git wants a login for public repositories too, as on a server in private mode.
 
 	PipelineConfig string // GitLab's: where every project has its jobs, if not in .gitlab-ci.yml.
 }
@@ -74,8 +76,8 @@ type mockPull struct {
 }
 
 type mockStatus struct {
-	id, pipeline                        int
-	commit, context, state, text, login string
+	id, pipeline                             int
+	commit, context, state, text, url, login string
 }
 
 // object is a piece of JSON.

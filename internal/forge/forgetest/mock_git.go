@@ -111,11 +111,14 @@ func (m *Mock) admitGit(w http.ResponseWriter, r *http.Request, name string) *mo
 	defer m.lock()()
 	repo, isPush := m.find(name), strings.HasSuffix(r.URL.RequestURI(), "git-receive-pack")
 	_, token, hasLogin := r.BasicAuth()
-	isOpenToAll := repo != nil && repo.visibility == forge.Public && !isPush && !hasLogin
+	isOpenToAll := repo != nil && repo.visibility == forge.Public && !isPush && !hasLogin && !m.rules.SignInToRead
 	switch {
 	case !isOpenToAll && m.loginOf(token) == "":
 		w.Header().Set("WWW-Authenticate", "Basic")
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
+		return nil
+	case hasLogin && m.isFenced(repo):
+		http.Error(w, fenced, http.StatusForbidden)
 		return nil
 	case repo == nil && isPush:
 		return m.create(name, forge.Public)
@@ -123,6 +126,12 @@ func (m *Mock) admitGit(w http.ResponseWriter, r *http.Request, name string) *mo
 		http.NotFound(w, r)
 	}
 	return repo
+}
+
+const fenced = "The organization has an IP allow list enabled, and your IP address is not permitted to access this resource."
+
+func (m *Mock) isFenced(repo *mockRepo) bool {
+	return repo != nil && strings.HasPrefix(repo.name, m.rules.FencedOwner+"/")
 }
 
 // loginOf returns "" for a token that is not valid now.
@@ -142,10 +151,22 @@ func (m *Mock) caller(r *http.Request) string {
 
 // RefusePushes makes a rule of the server refuse every push, with a reason.
 func (m *Mock) RefusePushes(t testing.TB, repo, reason string) {
+	m.beforeReceiving(t, repo, "echo '"+reason+"'\nexit 1")
+}
+
+// RequireSignatures refuses a push whose tip git cannot verify with a file of allowed signers.
+func (m *Mock) RequireSignatures(t testing.TB, repo, allowedSigners string) {
+	m.beforeReceiving(t, repo, `read old new ref
+git -c 'gpg.ssh.allowedSignersFile=`+allowedSigners+`' verify-commit "$new" 2>/dev/null && exit
+echo 'Commits must have verified signatures.'
+exit 1`)
+}
+
+func (m *Mock) beforeReceiving(t testing.TB, repo, script string) {
 	defer m.lock()()
 	hooks := filepath.Join(m.find(repo).dir, "hooks")
 	must(t, os.MkdirAll(hooks, 0o700))
-	must(t, os.WriteFile(filepath.Join(hooks, "pre-receive"), fmt.Appendf(nil, "#!/bin/sh\necho '%s'\nexit 1\n", reason), 0o700)) //nolint:gosec // Git runs it.
+	must(t, os.WriteFile(filepath.Join(hooks, "pre-receive"), []byte("#!/bin/sh\n"+script+"\n"), 0o700)) //nolint:gosec // Git runs it.
 }
 
 // AddCopy adds a repository with the branches and the pull requests of another.

@@ -157,11 +157,11 @@ func (m *Mock) Status(_ testing.TB, repo, commit string) Status {
 		switch {
 		case status.commit != commit:
 		case status.state != "failed":
-			return Status{status.state, status.text}
+			return Status{status.state, status.text, status.url}
 		case strings.HasPrefix(status.text, "[error] "):
-			return Status{"error", status.text}
+			return Status{"error", status.text, status.url}
 		default:
-			return Status{"failure", status.text}
+			return Status{"failure", status.text, status.url}
 		}
 	}
 	return Status{}

@@ -8,8 +8,11 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
 // Board is safe for concurrent use.
@@ -158,10 +161,27 @@ type Upstream struct {
 	Verdict Verdict `json:"verdict"`
 	Commit  string  `json:"commit,omitempty"`
 	Pin     Pin     `json:"pin,omitzero"`
-	Behind  Behind  `json:"behind"`
-	Sync    Sync    `json:"sync"`
-	Audit   Audit   `json:"audit,omitzero"` // Zero where the operator has set no source of advisories.
-	Report  string  `json:"report"`         // Relative to the dashboard.
+	Releases
+	Behind Behind `json:"behind"`
+	Sync   Sync   `json:"sync"`
+	Audit  Audit  `json:"audit,omitzero"` // Zero where the operator has set no source of advisories.
+	Report string `json:"report"`         // Relative to the dashboard.
+}
+
+// Releases names an upstream's commits by their versions. Each is "" where there is none.
+type Releases struct {
+	Version string `json:"version,omitempty"`        // That the copy is.
+	Target  string `json:"target_version,omitempty"` // That a sync would take it to.
+	Newest  string `json:"newest_version,omitempty"`
+	Basis   string `json:"-"` // A digest of what they rest on.
+}
+
+// Span returns "1.6.55 to 1.6.58", or as much of that as is known and differs.
+func (r Releases) Span() string {
+	if r.Target == "" || r.Target == r.Version {
+		return r.Version
+	}
+	return strings.TrimSpace(r.Version + " to " + r.Target)
 }
 
 // Pin is what the copies were last synced with.
@@ -177,7 +197,30 @@ type Audit struct {
 	Error      string     `json:"error,omitempty"`
 	Advisories []Advisory `json:"advisories,omitempty"` // Those that the copies are not known to be safe from.
 	Safe       int        `json:"safe"`                 // How many are fixed, or never applied.
+	Time       time.Time  `json:"time,omitzero"`        // Of the last audit that had a verdict, whose advisories are listed.
 	Basis      string     `json:"-"`                    // A digest of what it rests on; "" if it must be tried again.
+}
+
+// Remembering adds to an audit without a verdict what the last one knew, since an outage mends nothing.
+func (a Audit) Remembering(last Audit) Audit {
+	if a.Verdict != NotRun || last.Time.IsZero() {
+		return a
+	}
+	a.Advisories, a.Safe, a.Time = slices.Clone(a.Advisories), last.Safe, last.Time
+	for _, known := range last.Advisories {
+		if !slices.ContainsFunc(a.Advisories, func(other Advisory) bool { return other.ID == known.ID }) {
+			a.Advisories = append(a.Advisories, known)
+		}
+	}
+	return a
+}
+
+// IsRemembered reports whether the advisories are those of an earlier run.
+func (a Audit) IsRemembered() bool { return !a.Time.IsZero() && a.Verdict != Pass && a.Verdict != Fail }
+
+// LacksFix reports whether the copies are affected, or were when that was last known.
+func (a Audit) LacksFix() bool {
+	return a.Verdict == Fail || slices.ContainsFunc(a.Advisories, func(known Advisory) bool { return known.State == string(audit.Affected) })
 }
 
 // IsComplete reports whether every advisory was judged, so that one which is not listed does not apply.

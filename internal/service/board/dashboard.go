@@ -160,7 +160,7 @@ func (h *holdingView) count(holder *Holder) {
 	if holder.Behind.Files > 0 {
 		h.Behind++
 	}
-	if holder.Audit.Verdict == Fail {
+	if holder.Audit.LacksFix() {
 		h.Lack++
 	} else if !holder.Audit.IsComplete() {
 		h.Unknown++

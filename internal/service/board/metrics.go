@@ -120,11 +120,12 @@ func (all *families) describeUsage(usage Usage) {
 	}
 }
 
-// describeAudits gives no count for an audit that did not run, since 0 would read as clean.
+// describeAudits keeps the last counts through an outage. It has none before the first verdict, since 0 would read as clean.
 func (all *families) describeAudits(repos []Repo) {
 	var (
 		verdict    = all.declare("upstream_audit_verdict", "1 for the present verdict of the upstream's audit.")
 		advisories = all.declare("upstream_advisories", "Advisories that the copies are not known to be safe from.")
+		when       = all.declare("upstream_audit_timestamp_seconds", "When the audit that is counted had its verdict.")
 		mends      = all.declare("upstream_sync_mends", "Advisories that the open sync mends.")
 	)
 	for i := range repos {
@@ -135,9 +136,10 @@ func (all *families) describeAudits(repos []Repo) {
 			if upstream.Audit.Verdict != "" {
 				verdict.add(1, labels("verdict", string(upstream.Audit.Verdict))...)
 			}
-			if upstream.Audit.Verdict != Pass && upstream.Audit.Verdict != Fail {
+			if upstream.Audit.Time.IsZero() {
 				continue
 			}
+			when.add(float64(upstream.Audit.Time.Unix()), labels()...)
 			counts := map[string]int{}
 			for _, advisory := range upstream.Audit.Advisories {
 				counts[advisory.State]++

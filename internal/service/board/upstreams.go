@@ -127,7 +127,7 @@ func (a Audit) hasFailed() bool { return a.Verdict != "" && !a.IsComplete() }
 
 func (a Audit) rank() int {
 	switch {
-	case a.Verdict == Fail:
+	case a.LacksFix():
 		return 0
 	case a.hasFailed():
 		return 1

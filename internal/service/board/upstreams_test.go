@@ -25,7 +25,7 @@ func organisation(size int) board.Backend {
 		zlib := board.Upstream{
 			Name: "zlib", URL: []string{"https://example.org/madler/zlib", "https://Example.org/madler/zlib.git"}[i%2], Verdict: board.Pass,
 			Pin:  board.Pin{Commit: fmt.Sprintf("%x", sha256.Sum224(fmt.Append(nil, i))), Date: now.AddDate(0, 0, -3-i)},
-			Sync: board.Sync{State: board.NoSync}, Audit: board.Audit{Verdict: board.Pass, Safe: 7},
+			Sync: board.Sync{State: board.NoSync}, Audit: board.Audit{Verdict: board.Pass, Safe: 7, Time: now},
 		}
 		other := zlib
 		other.Name, other.URL = "lib", fmt.Sprintf("%s/acme/lib-%02d", site, i%20)
@@ -33,7 +33,7 @@ func organisation(size int) board.Backend {
 		case 0:
 			repo.Verdict, zlib.Verdict, zlib.Behind = board.Fail, board.Fail, board.Behind{Files: 3, Commits: 12, Since: zlib.Pin.Date}
 			zlib.Sync = board.Sync{State: board.Proposed, Number: 12, URL: repo.WebURL + "/pulls/12", Mends: []string{"OSV-2026-1"}}
-			zlib.Audit = board.Audit{Verdict: board.Fail, Safe: 5, Advisories: []board.Advisory{
+			zlib.Audit = board.Audit{Verdict: board.Fail, Safe: 5, Time: now, Advisories: []board.Advisory{
 				{ID: "OSV-2026-1", Aliases: []string{"CVE-2026-4242"}, Summary: markup, State: "affected"}, {ID: "OSV-2026-2", State: "accepted"},
 			}}
 		case 1:
@@ -113,7 +113,8 @@ func TestOnlyAnAuditThatRanHasCounts(t *testing.T) {
 		of("sync_mends", "000") + `} 1`:                      true,
 		of("audit_verdict", "001") + `,verdict="NOT_RUN"} 1`: true,
 		of("advisories", "001"):                              false,
-		of("advisories", "002"):                              false,
+		of("advisories", "002"):                              true,
+		of("audit_timestamp_seconds", "002"):                 true,
 		of("advisories", "003") + `,state="affected"} 0`:     true,
 	} {
 		if strings.Contains(text, start) != isThere {

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/driftgate/driftgate/internal/forge"
 	"github.com/driftgate/driftgate/internal/report/html"
@@ -27,6 +28,13 @@ type Backend struct {
 	Deliver func(header http.Header, body []byte) error
 	// Report writes an upstream's HTML page. Its error is fit to be shown.
 	Report func(ctx context.Context, out io.Writer, repo Repo, upstream string) error
+	// Review writes the review of a pull request's head as text, in the same way.
+	Review func(ctx context.Context, out io.Writer, repo Repo, commit string) error
+}
+
+// ReviewPath is the page that explains a commit's status, relative to the dashboard.
+func ReviewPath(repo Key, commit string) string {
+	return "review?" + url.Values{"forge": {repo.Forge}, "repo": {repo.Name}, "commit": {commit}}.Encode()
 }
 
 // Handler routes all of the service's requests.
@@ -35,11 +43,13 @@ func Handler(backend Backend) http.Handler {
 	routes.Handle("GET /healthz", probe(func() bool { return true }))
 	routes.Handle("GET /readyz", probe(backend.Ready))
 	routes.Handle("POST /webhook", webhook(backend.Deliver))
+	turns := make(chan struct{}, concurrentReports)
 	for pattern, page := range map[string]http.Handler{
 		"GET /{$}":         boardPage(backend, "repositories", byRepository),
 		"GET /upstreams":   boardPage(backend, "upstreams", byUpstream),
 		"GET /status.json": statusJSON(backend.Board),
-		"GET /report":      reportPage(backend),
+		"GET /report":      onDemand(backend.Board, turns, backend.reportPage),
+		"GET /review":      onDemand(backend.Board, turns, backend.reviewPage),
 		"GET /metrics":     metrics(backend.Board),
 	} {
 		routes.Handle(pattern, private(backend.Token, page))
@@ -114,12 +124,12 @@ func IsLoopback(host string) bool {
 
 const concurrentReports = 2
 
-// reportPage judges on demand, so that no report is held in memory and none is stale.
-func reportPage(backend Backend) http.HandlerFunc {
-	turns := make(chan struct{}, concurrentReports)
+// onDemand judges when a page is asked for, so that none is held in memory and none is stale.
+// A slow reader holds no turn: judge returns what sends the page.
+func onDemand(results *Board, turns chan struct{}, judge func(*http.Request, Repo) (send func(http.ResponseWriter))) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		repo, watched := backend.Board.Last(Key{Forge: query.Get("forge"), Name: query.Get("repo")})
+		repo, watched := results.Last(Key{Forge: query.Get("forge"), Name: query.Get("repo")})
 		if !watched {
 			http.Error(w, "that repository is not watched here; the dashboard lists those that are", http.StatusNotFound)
 			return
@@ -130,15 +140,32 @@ func reportPage(backend Backend) http.HandlerFunc {
 			http.Error(w, "the service is stopping", http.StatusServiceUnavailable)
 			return
 		}
-		var page bytes.Buffer
-		func() {
-			defer func() { <-turns }()
-			if err := backend.Report(r.Context(), &page, repo, query.Get("upstream")); err != nil {
-				page.Reset()
-				_ = html.WriteNotRun(&page, err) // A buffer takes every write.
-			}
-		}()
-		sendPage(w, html.Policy(), page.Bytes())
+		release := sync.OnceFunc(func() { <-turns })
+		defer release()
+		send := judge(r, repo)
+		release()
+		send(w)
+	}
+}
+
+func (b Backend) reportPage(r *http.Request, repo Repo) (send func(http.ResponseWriter)) {
+	var page bytes.Buffer
+	if err := b.Report(r.Context(), &page, repo, r.URL.Query().Get("upstream")); err != nil {
+		page.Reset()
+		_ = html.WriteNotRun(&page, err) // A buffer takes every write.
+	}
+	return func(w http.ResponseWriter) { sendPage(w, html.Policy(), page.Bytes()) }
+}
+
+func (b Backend) reviewPage(r *http.Request, repo Repo) (send func(http.ResponseWriter)) {
+	var page bytes.Buffer
+	if err := b.Review(r.Context(), &page, repo, r.URL.Query().Get("commit")); err != nil {
+		page.Reset()
+		fmt.Fprintln(&page, "NOT_RUN:", err)
+	}
+	return func(w http.ResponseWriter) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = page.WriteTo(w) // Only the reader's leaving can fail it.
 	}
 }
 

@@ -34,6 +34,9 @@ func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last boa
 	}
 	basis := digest(edition, d.main.ID.String(), judged.Commit)
 	if last.Basis == basis {
+		if last.Verdict != board.NotRun {
+			last.Time = d.now.UTC()
+		}
 		return last, nil
 	}
 	result := auditCommit(ctx, d, d.main.ID, judged.Name, edition)
@@ -71,6 +74,9 @@ func isSafe(state audit.State) bool { return state == audit.Fixed || state == au
 
 func shownAudit(d *downstream, result *audit.Report) board.Audit {
 	shown := board.Audit{Verdict: board.Verdict(result.Verdict())}
+	if shown.Verdict != board.NotRun {
+		shown.Time = d.now.UTC()
+	}
 	if err := result.Cause(); err != nil {
 		shown.Error = d.site.Describe(err)
 	}

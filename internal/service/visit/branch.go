@@ -170,6 +170,9 @@ func (b *syncBranch) holdsProposal(p *proposal) (bool, error) {
 	if !tip.intact || tip.content != p.content || tip.basis != p.basis {
 		return false, nil
 	}
+	if tip.signer != b.site.Signer.fingerprint() {
+		return false, nil
+	}
 	if tip.parent != b.main.ID {
 		if b.open == nil {
 			return false, nil

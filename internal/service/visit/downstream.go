@@ -2,6 +2,7 @@ package visit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -56,6 +57,15 @@ func (s *Site) open(ctx context.Context, repo forge.Repo, asked time.Time) (*dow
 	return d, nil
 }
 
+// openNow opens a repository for a page, which believes nothing that was read before.
+func (s *Site) openNow(ctx context.Context, name string) (*downstream, error) {
+	repo, err := s.Forge.Repo(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, repo, time.Now())
+}
+
 func (d *downstream) close() {
 	d.remote.Close()
 	for _, remote := range d.upstreams {
@@ -106,18 +116,29 @@ func (d *downstream) connect(ctx context.Context, location string) (source.Sourc
 	if remote, open := d.upstreams[grant.URL]; open {
 		return source.Remote(remote), nil
 	}
-	remote, err := git.OpenRemote(ctx, grant.URL, d.site.access(d.self, grant.WithToken), true, d.trees)
+	remote, err := d.openUpstream(ctx, grant.URL, !grant.Anonymously)
+	if err != nil && grant.Anonymously && grant.WithToken {
+		remote, err = d.openUpstream(ctx, grant.URL, true)
+	}
+	if err != nil {
+		return nil, errors.Join(err, grant.Refusal)
+	}
+	d.upstreams[grant.URL] = remote
+	return source.Remote(remote), nil
+}
+
+func (d *downstream) openUpstream(ctx context.Context, url string, withToken bool) (*git.Remote, error) {
+	remote, err := git.OpenRemote(ctx, url, d.site.access(d.self, withToken), true, d.trees)
 	if err != nil {
 		return nil, err
 	}
 	// Listing comes first even for a pin: the cache must not answer for an upstream that has been locked since.
-	listing, err := d.site.listings.get(ctx, grant.URL, d.asked, remote.List)
+	listing, err := d.site.listings.get(ctx, fmt.Sprint(url, " ", withToken), d.asked, remote.List)
 	if err != nil {
 		return nil, err
 	}
 	remote.Assume(listing)
-	d.upstreams[grant.URL] = remote
-	return source.Remote(remote), nil
+	return remote, nil
 }
 
 // review audits one fetched commit against another, once in a visit.

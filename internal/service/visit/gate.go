@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -35,6 +32,11 @@ type candidate struct {
 // without a verdict is that pull request's error, and not the visit's.
 func gatePulls(ctx context.Context, d *downstream, pulls *openPulls) error {
 	candidates, failures := candidatesOf(d, pulls.all)
+	return errors.Join(append(failures, gateAll(ctx, d, candidates))...)
+}
+
+func gateAll(ctx context.Context, d *downstream, candidates []candidate) error {
+	var failures []error
 	heads := make([]object.ID, len(candidates))
 	for i, c := range candidates {
 		heads[i] = c.head
@@ -155,42 +157,14 @@ func someHaveConfig(commits []history.Commit) (bool, error) {
 // set writes for each pull request, since on GitLab each has a pipeline of its own.
 func (c candidate) set(ctx context.Context, d *downstream, status forge.Status) error {
 	status.Context = statusContext
+	if status.State != forge.StatusSuccess {
+		status.URL = c.reviewURL(d)
+	}
 	var failures []error
 	for _, pull := range c.pulls {
 		failures = append(failures, d.site.Forge.SetStatus(ctx, d.FullName, pull.Head, status))
 	}
 	return errors.Join(failures...)
-}
-
-const queuePrefix = "gh-readonly-queue/"
-
-var queueBranch = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^` + queuePrefix + `(.+)/pr-(\d+)-([0-9a-f]+)$`)
-})
-
-// queued returns the entries of GitHub's merge queues, each as a pull request from the queue's
-// branch. GitHub asks that commit for the required statuses, and not the pull request's head.
-func queued(d *downstream) (entries []forge.Pull) {
-	branches := d.listed.BranchesStarting(queuePrefix)
-	for _, branch := range branches {
-		parts := queueBranch().FindStringSubmatch(branch)
-		if parts == nil || d.tip(parts[1]).IsZero() {
-			continue // Nothing merges it.
-		}
-		number, _ := strconv.Atoi(parts[2]) // It only names the entry in messages.
-		entry := forge.Pull{
-			Number: number, Base: parts[1], WebURL: d.WebURL + "/queue/" + parts[1],
-			Head: forge.Head{Branch: branch, SameRepo: true},
-		}
-		entries = append(entries, entry)
-		// The name ends with the commit that it is built on. If that is another entry, its freezes will bind this one.
-		isAhead := func(other string) bool { return other != branch && d.tip(other).String() == parts[3] }
-		if i := slices.IndexFunc(branches, isAhead); i >= 0 {
-			entry.Base = branches[i]
-			entries = append(entries, entry)
-		}
-	}
-	return entries
 }
 
 const proposalDigits, inputsDigits = 6, 10
@@ -218,6 +192,9 @@ func (c candidate) currentTag(ctx context.Context, d *downstream) (common tag) {
 		status, err := d.site.Forge.Status(ctx, d.FullName, pull.Head, statusContext)
 		decided := status.State == forge.StatusSuccess || status.State == forge.StatusFailure
 		if err != nil || !decided || status.Author != d.self.Login {
+			return tag{}
+		}
+		if link := c.reviewURL(d); status.State == forge.StatusFailure && link != "" && status.URL != link {
 			return tag{}
 		}
 		if i > 0 && readTag(status.Description) != common {

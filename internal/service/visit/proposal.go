@@ -99,9 +99,14 @@ func (p *proposal) commit(d *downstream) (object.ID, error) {
 	}
 	commit := &git.NewCommit{
 		Tree: tree.Root, Parent: d.main.ID, Time: d.now, Message: tree.Message,
-		Name: cmp.Or(d.self.Name, d.self.Login), Email: cmp.Or(d.self.Email, d.self.Login+"@driftgate.invalid"),
+		Name: cmp.Or(d.self.Name, d.self.Login), Email: cmp.Or(d.site.CommitEmail, d.self.Email, d.self.Login+"@driftgate.invalid"),
 	}
-	seal(commit, trailers{pin: tree.Pin, content: p.content, basis: p.basis, undecided: p.undecided(&tree.Gate)})
+	seal(commit, trailers{pin: tree.Pin, content: p.content, basis: p.basis, undecided: p.undecided(&tree.Gate), signer: d.site.Signer.fingerprint()})
+	if d.site.Signer != nil {
+		if commit.Signature, err = d.site.Signer.sign(commit.Text()); err != nil {
+			return object.ID{}, err
+		}
+	}
 	stored, err := d.git().StoreCommit(commit)
 	return stored.ID, err
 }
@@ -132,6 +137,7 @@ func awaitsSync(kind drift.Kind) bool {
 
 const (
 	trailerFormat = "Driftgate-Tree: %s\nDriftgate-Parent: %s\nDriftgate-Pin: %s\nDriftgate-Content: %s\nDriftgate-Basis: %s\nDriftgate-Undecided: %d\n"
+	signerKey     = "Driftgate-Signer: "
 	sealKey       = "Driftgate-Seal: "
 )
 
@@ -140,17 +146,25 @@ type trailers struct {
 	parent, pin    object.ID
 	content, basis string // See [proposal].
 	undecided      int    // Paths that wait for a person.
+	signer         string // The fingerprint of the key that the service signed it with, if it did.
 }
 
 // seal adds the trailers. The last is a digest of all the commit's other
 // bytes, so it breaks also where only the message, an author or a date is changed.
 func seal(commit *git.NewCommit, t trailers) {
 	commit.Message += "\n" + fmt.Sprintf(trailerFormat, commit.Tree, commit.Parent, t.pin, t.content, t.basis, t.undecided)
+	if t.signer != "" {
+		commit.Message += signerKey + t.signer + "\n"
+	}
 	commit.Message += sealKey + digest(commit.Text()) + "\n"
 }
 
 // unseal returns a commit's trailers, and whether the commit is exactly as the service made it.
 func unseal(text string) (t trailers, intact bool) {
+	if _, signer, isSigned := strings.Cut(text[max(0, strings.LastIndex(text, "\n\n")):], "\n"+signerKey); isSigned {
+		t.signer, _, _ = strings.Cut(signer, "\n")
+		text = git.Unsigned(text) // The signature covers the seal, so the seal cannot cover it.
+	}
 	sealed := strings.LastIndex(text, "\n"+sealKey) + 1
 	lastParagraph := strings.LastIndex(text[:sealed], "\n\n")
 	if lastParagraph < 0 || text[sealed:] != sealKey+digest(text[:sealed])+"\n" {

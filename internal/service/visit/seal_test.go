@@ -25,6 +25,7 @@ func TestAnyChangeBreaksTheSeal(t *testing.T) {
 		"committer":     strings.Replace(text, "committer Bot", "committer Ann", 1),
 		"wording":       strings.Replace(text, "Body", "Why", 1),
 		"undecided":     strings.Replace(text, "Undecided: 2", "Undecided: 0", 1),
+		"signature":     strings.Replace(text, "\n\n", "\ngpgsig Ann's\n\n", 1),
 		"sign-off":      text + "Signed-off-by: Ann\n",
 		"no seal":       strings.Split(text, sealKey)[0],
 		"empty":         "",

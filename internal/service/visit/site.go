@@ -23,11 +23,14 @@ import (
 
 // Site is one account on one forge. It is safe for concurrent use, but a repository takes one visit at a time.
 type Site struct {
-	Forge      forge.Forge
-	Trust      Trust
-	CacheDir   string
-	Advisories *Advisories // Nil if nothing is audited.
-	Version    string      // Of driftgate: a new one reviews every pull request again.
+	Forge       forge.Forge
+	Trust       Trust
+	CacheDir    string
+	Advisories  *Advisories // Nil if nothing is audited.
+	Version     string      // Of driftgate: a new one reviews every pull request again.
+	Dashboard   string      // The address at which people reach the pages; "" if it is not known.
+	Signer      *Signer     // Nil if commits are not signed.
+	CommitEmail string      // Takes the place of the account's.
 
 	repos    shared[forge.Repo]
 	listings shared[git.Listing]

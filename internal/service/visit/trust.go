@@ -24,8 +24,10 @@ type Trust struct {
 
 // Grant is the permission to read one upstream.
 type Grant struct {
-	URL       string // To be fetched in place of the config's own spelling.
-	WithToken bool
+	URL string // To be fetched in place of the config's own spelling.
+	// With both, the token is the second try: some forges want it even for what is public.
+	Anonymously, WithToken bool
+	Refusal                error // Why the forge will not take the token there, if it has said so.
 }
 
 // Admit decides whether a repository may read the upstream at location. It
@@ -40,9 +42,14 @@ func (p *Trust) Admit(downstream forge.Repo, location string, lookUp func(name s
 		if !matchesURL(p.Foreign, address) && !matchesURL(p.Foreign, strings.TrimSuffix(address, ".git")) {
 			return Grant{}, notAllowed(address)
 		}
-		return Grant{URL: address}, nil
+		return Grant{URL: address, Anonymously: true}, nil
 	}
-	upstream, err := lookUp(strings.TrimSuffix(name, ".git"))
+	name = strings.TrimSuffix(name, ".git")
+	upstream, err := lookUp(name)
+	if errors.Is(err, forge.ErrForbidden) {
+		// An IP allow list refuses every token, also for a public repository. What can be read without one is public.
+		return Grant{URL: p.Site + "/" + name + ".git", Anonymously: true, Refusal: err}, nil
+	}
 	if err != nil && !errors.Is(err, forge.ErrNotFound) {
 		return Grant{}, err
 	}
@@ -52,7 +59,7 @@ func (p *Trust) Admit(downstream forge.Repo, location string, lookUp func(name s
 		return Grant{}, fmt.Errorf("%s does not exist, or is more private than %s; check the url, or ask the service's operator to add it to allow_private_upstreams",
 			address, downstream.FullName)
 	}
-	return Grant{URL: upstream.CloneURL, WithToken: true}, nil
+	return Grant{URL: upstream.CloneURL, Anonymously: upstream.Visibility == forge.Public, WithToken: true}, nil
 }
 
 // AdmitArchive decides whether the service may download from a location. No token goes there, even on the forge.

@@ -33,12 +33,12 @@ func admit(downstream forge.Visibility, location string, foreign ...string) (vis
 
 func TestOnlyTheForgeGetsTheToken(t *testing.T) {
 	for location, want := range map[string]visit.Grant{
-		site + "/acme/public":                                {URL: site + "/acme/public.git", WithToken: true},
-		"https://GIT.example.com:443/forge/acme/public.git/": {URL: site + "/acme/public.git", WithToken: true},
-		"http://git.example.com/forge/acme/public":           {URL: "http://git.example.com/forge/acme/public"},
-		"https://git.example.com:8443/forge/acme/public":     {URL: "https://git.example.com:8443/forge/acme/public"},
-		"https://git.example.com/forge2/acme/public":         {URL: "https://git.example.com/forge2/acme/public"},
-		"https://git.example.com.test/forge/acme/public":     {URL: "https://git.example.com.test/forge/acme/public"},
+		site + "/acme/public":                                {URL: site + "/acme/public.git", Anonymously: true, WithToken: true},
+		"https://GIT.example.com:443/forge/acme/public.git/": {URL: site + "/acme/public.git", Anonymously: true, WithToken: true},
+		"http://git.example.com/forge/acme/public":           {URL: "http://git.example.com/forge/acme/public", Anonymously: true},
+		"https://git.example.com:8443/forge/acme/public":     {URL: "https://git.example.com:8443/forge/acme/public", Anonymously: true},
+		"https://git.example.com/forge2/acme/public":         {URL: "https://git.example.com/forge2/acme/public", Anonymously: true},
+		"https://git.example.com.test/forge/acme/public":     {URL: "https://git.example.com.test/forge/acme/public", Anonymously: true},
 	} {
 		if got, err := admit(forge.Public, location, "**"); err != nil || got != want {
 			t.Errorf("%s: got %+v, %v; want %+v", location, got, err, want)

@@ -48,9 +48,9 @@ func (s *Site) Visit(ctx context.Context, last board.Repo, asked time.Time) boar
 func Unjudged(last board.Repo) board.Repo {
 	result := board.Repo{Key: last.Key, Account: last.Account, WebURL: last.WebURL, Verdict: board.NotRun, LastRun: time.Now().UTC()}
 	for _, upstream := range last.Upstreams {
-		unjudged := board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Sync: upstream.Sync}
+		unjudged := board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Pin: upstream.Pin, Releases: upstream.Releases, Sync: upstream.Sync}
 		if upstream.Audit.Verdict != "" {
-			unjudged.Audit = board.Audit{Verdict: board.NotRun, Error: "the repository could not be read"}
+			unjudged.Audit = board.Audit{Verdict: board.NotRun, Error: "the repository could not be read"}.Remembering(upstream.Audit)
 		}
 		result.Upstreams = append(result.Upstreams, unjudged)
 	}
@@ -123,9 +123,16 @@ func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, jud
 	d := branch.downstream
 	var auditErr error
 	branch.audited, auditErr = auditMain(ctx, d, judged, last.Audit)
+	branch.audited = branch.audited.Remembering(last.Audit)
 	shown := board.Upstream{
 		Name: judged.Name, URL: d.site.Forge.Hide(judged.URL), Commit: judged.Commit, Verdict: board.Verdict(judged.Verdict),
-		Pin: pinOf(judged, last.Pin), Behind: behind(ctx, judged), Sync: branch.state(), Audit: branch.audited,
+		Pin: pinOf(judged, last.Pin), Releases: releasesOf(d, judged, last.Releases), Behind: behind(ctx, judged), Sync: branch.state(), Audit: branch.audited,
+	}
+	if branch.open != nil && branch.open.Number == last.Sync.Number {
+		shown.Sync.Mends = last.Sync.Mends // Until this visit knows better.
+	}
+	if !branch.pulls.known && last.Sync.State != "" {
+		shown.Sync = last.Sync
 	}
 	if judged.Err != nil || !branch.pulls.known {
 		return shown, errors.Join(judged.Err, auditErr)
@@ -165,11 +172,7 @@ func syncedUpstream(pull forge.Pull) (name string, isSync bool) {
 
 // WriteReport judges one upstream of a repository's default branch now, and writes its HTML page.
 func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream string) error {
-	repo, err := s.Forge.Repo(ctx, name)
-	if err != nil {
-		return err
-	}
-	d, err := s.open(ctx, repo, time.Now())
+	d, err := s.openNow(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -207,10 +210,27 @@ func behind(ctx context.Context, j *task.Judged) board.Behind {
 	return behind
 }
 
+// releasesOf looks again only when a commit or the list of tags has changed.
+func releasesOf(d *downstream, j *task.Judged, last board.Releases) board.Releases {
+	if j.Side == nil {
+		return last
+	}
+	tags, _ := j.Side.Source.Tags() // Without them, only an archive has a version.
+	basis := digest(append(slices.Sorted(slices.Values(tags)), d.main.ID.String(), j.Commit)...)
+	if last.Basis == basis {
+		return last
+	}
+	known, pin := j.Side.Releases, j.Side.Baseline.Pin()
+	return board.Releases{
+		Version: known.Of(pin).Version, Target: known.Of(j.Side.Commit).Version,
+		Newest: known.Newest(pin, j.Side.Commit, j.Side.Ref).Version, Basis: basis,
+	}
+}
+
 // pinOf leaves the date out where upstream no longer has the commit.
 func pinOf(j *task.Judged, last board.Pin) board.Pin {
 	if j.Side == nil {
-		return board.Pin{}
+		return last
 	}
 	id := j.Side.Baseline.Pin()
 	if archive := j.Side.Baseline.Archive(); archive.Version != "" {
