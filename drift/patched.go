@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
 )
 
 // Patched is the [Derivation] of a copy that our patch files change.
@@ -73,6 +74,34 @@ func (d *Patched) admits(in *Input, p *Path, kind baseline.Kind) (bool, error) {
 	}
 	state, err := d.stateIn(in, p)
 	return state == evidence.Present, err
+}
+
+// Fuzz is what patch would make of patches that do not apply as they are.
+type Fuzz int
+
+// The answers.
+const (
+	FuzzFails     Fuzz = iota
+	FuzzInCopy         // They apply with fuzz, and our copy has what they change.
+	FuzzNotInCopy      // They apply with fuzz, and our copy lacks some of that.
+)
+
+// FuzzFor is for a path with a BadPatch. It only chooses the advice, so what cannot be read fails.
+func (in *Input) FuzzFor(p *Path) Fuzz {
+	upstream, err := patch.VersionOf(in.Upstream.BlobOf(p.Name, p.Upstream))
+	if err != nil {
+		return FuzzFails
+	}
+	patched, applies := in.Scope.patches.ApplyWithFuzz(p.Name, upstream)
+	before, err := in.Theirs(p.Name, p.Upstream)
+	if !applies || err != nil {
+		return FuzzFails
+	}
+	change := threeway.Change{Before: before, After: before.With(patched.Mode, patched.Content)}
+	if state, _ := change.StateIn(in.Ours(p.Name, p.Downstream)); state == evidence.Present {
+		return FuzzInCopy
+	}
+	return FuzzNotInCopy
 }
 
 // stateIn says how much of the patches' change our copy has.

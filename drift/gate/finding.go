@@ -46,6 +46,8 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Message = "upstream changed it, and a transform keeps that change out of our copy"
 	case !p.HasOriginal():
 		f.Cause, f.Message = Generated, explainGenerated(p)
+	case p.BadPatch != "" && !p.Behind() && p.Recorded().Keeps == "":
+		explainBadPatch(in, p, &f)
 	case p.Finding == drift.PremiseFailed && p.Recorded().Keeps == "" && in.Scope.Patches() != nil:
 		explainPatches(p, &f)
 	}
@@ -66,14 +68,24 @@ func explainGenerated(p *drift.Path) string {
 	}
 }
 
+func explainBadPatch(in *drift.Input, p *drift.Path, f *Finding) {
+	f.Cause, f.Message = Patches, "the patch "+quote.Path(p.BadPatch)+" does not apply to upstream's file"
+	switch in.FuzzFor(p) {
+	case drift.FuzzInCopy:
+		f.Cause = StalePatch
+		f.Message += " without fuzz; driftgate record " + quote.Argument(p.Name) + " --kind mirror refreshes it"
+	case drift.FuzzNotInCopy:
+		f.Message += " without fuzz; driftgate sync applies and refreshes it"
+	case drift.FuzzFails:
+	}
+}
+
 func explainPatches(p *drift.Path, f *Finding) {
 	var names []string
 	for _, file := range p.Patches() {
 		names = append(names, file.Path)
 	}
 	switch {
-	case p.BadPatch != "":
-		f.Cause, f.Message = Patches, "the patch "+quote.Path(p.BadPatch)+" does not apply to upstream's file"
 	case len(names) > 0:
 		f.Cause, f.Message = Patches, "our copy is not upstream's file with "+quote.List(names)
 	case p.Recorded().Kind == baseline.Mirror:

@@ -25,121 +25,127 @@ func (v Version) Equal(other Version) bool {
 	return v.Mode == other.Mode && bytes.Equal(v.Content, other.Content)
 }
 
-// apply reports false unless every line of context fits. A hunk may have moved, as git apply allows.
-func (s *Section) apply(before Version) (after Version, ok bool) {
-	switch {
-	case before.Mode == object.Submodule, before.Exists() && s.change.IsNew, !before.Exists() && !s.mayCreate():
-		return after, false
-	case s.change.IsBinary:
-		var out bytes.Buffer
-		ok = gitdiff.Apply(&out, bytes.NewReader(before.Content), s.change) == nil
-		after.Content = out.Bytes()
-	default:
-		after.Content, ok = s.applyHunks(before.Content)
-	}
-	if s.change.IsDelete {
-		return Version{}, ok && len(after.Content) == 0
-	}
-	after.Mode = cmp.Or(object.Mode(s.change.NewMode), before.Mode, object.Regular)
-	_, isKnown := object.ParseMode(after.Mode.String())
-	return after, ok && isKnown && after.Mode != object.Submodule
-}
-
-// mayCreate allows for quilt and diff -N, which mark a new file only by a hunk that starts from nothing.
-func (s *Section) mayCreate() bool {
-	hunks := s.change.TextFragments
-	startsFromNothing := len(hunks) == 1 && hunks[0].OldLines == 0 && hunks[0].OldPosition == 0
-	return s.change.IsNew || startsFromNothing
-}
-
-// hasLeftLineOne reports a hunk in git's format that names the first line, and stands lower now. Git apply refuses that.
-func (s *Section) hasLeftLineOne(before Version) bool {
-	hunks := s.change.TextFragments
-	if !s.IsGit || len(hunks) == 0 || hunks[0].OldPosition != 1 {
-		return false
-	}
-	top := strings.Join(newHunk(hunks[0], s.needsCR(before.Content)).old, "")
-	return hunks[0].LeadingContext > 0 && !bytes.HasPrefix(before.Content, []byte(top))
-}
-
-// needsCR is for a patch that has CRLF throughout. Only the file can tell whether its own lines have it too.
-func (s *Section) needsCR(content []byte) bool {
-	return s.File.savedCR && bytes.Contains(content, []byte("\r\n"))
-}
-
-func (s *Section) applyHunks(content []byte) ([]byte, bool) {
-	lines, addCR := slices.Collect(strings.Lines(string(content))), s.needsCR(content)
-	var out []string
-	done, shift := 0, 0
-	for _, fragment := range s.change.TextFragments {
-		h := newHunk(fragment, addCR)
-		at := h.find(lines, done, h.start+shift)
-		if at < 0 {
-			return nil, false
-		}
-		out = append(append(out, lines[done:at]...), h.new...)
-		done, shift = at+len(h.old), at-h.start
-	}
-	return []byte(strings.Join(append(out, lines[done:]...), "")), true
-}
-
-type hunk struct {
-	old, new []string
-	start    int // The index of its first old line.
-	// Less context on one side than on the other means that the file ended there.
-	atStart, atEnd bool
-}
-
-func newHunk(fragment *gitdiff.TextFragment, addCR bool) hunk {
-	h := hunk{start: int(fragment.OldPosition)}
-	if fragment.OldLines > 0 {
-		h.start--
-	}
-	h.atStart = h.start <= 0 && fragment.LeadingContext < fragment.TrailingContext
-	h.atEnd = fragment.TrailingContext == 0 && fragment.LeadingContext > 0
-	for _, line := range fragment.Lines {
-		text := line.Line
-		if addCR {
-			text = strings.Replace(text, "\n", "\r\n", 1)
-		}
-		if line.Old() {
-			h.old = append(h.old, text)
-		}
-		if line.New() {
-			h.new = append(h.new, text)
-		}
-	}
-	return h
-}
-
-// find returns the place nearest to the expected one, and not before first, at which the old lines stand, or -1.
-func (h hunk) find(lines []string, first, expected int) int {
-	last := len(lines) - len(h.old)
-	fits := func(at int) bool { return at >= first && at <= last && slices.Equal(lines[at:at+len(h.old)], h.old) }
-	reach := len(lines)
-	switch {
-	case h.atStart:
-		expected, reach = 0, 0
-	case h.atEnd:
-		expected, reach = last, 0
-	case len(h.old) == 0:
-		reach = 0 // Nothing could show another place.
-	default:
-		expected = min(max(expected, 0), len(lines))
-	}
-	for distance := 0; distance <= reach; distance++ {
-		if fits(expected + distance) {
-			return expected + distance
-		}
-		if fits(expected - distance) {
-			return expected - distance
-		}
-	}
-	return -1
-}
-
 // VersionOf reads a file for a patch.
 func VersionOf(file object.Blob) (Version, error) {
 	content, err := file.Bytes()
 	return Version{Mode: file.Mode, Content: content}, err
+}
+
+// How many outer lines of a hunk's context may fail to fit.
+const (
+	noFuzz    = 0
+	usualFuzz = 2 // The default of patch.
+)
+
+// draft is a file on its way through a series. It stays split into lines from one patch to the next.
+type draft struct {
+	mode    object.Mode
+	content []byte // Nil while it is split.
+	lines   []string
+}
+
+func draftOf(v Version) *draft { return &draft{mode: v.Mode, content: v.Content} }
+
+func (d *draft) split() []string {
+	if d.content != nil {
+		d.lines = make([]string, 0, bytes.Count(d.content, []byte("\n"))+1)
+		d.lines, d.content = slices.AppendSeq(d.lines, strings.Lines(string(d.content))), nil
+	}
+	return d.lines
+}
+
+func (d *draft) version() Version {
+	if d.content != nil {
+		return Version{d.mode, d.content}
+	}
+	size := 0
+	for _, line := range d.lines {
+		size += len(line)
+	}
+	content := make([]byte, 0, size)
+	for _, line := range d.lines {
+		content = append(content, line...)
+	}
+	return Version{d.mode, content}
+}
+
+// apply reports whether the section fits. A hunk may have moved, as git apply allows. If it does not fit, the draft is spoilt.
+func (s *Section) apply(d *draft, fuzz int) (fits bool) {
+	exists := d.mode != 0
+	switch {
+	case d.mode == object.Submodule, exists && s.change.IsNew, !exists && !s.mayCreate():
+		return false
+	case s.change.IsBinary:
+		var out bytes.Buffer
+		fits = gitdiff.Apply(&out, bytes.NewReader(d.version().Content), s.change) == nil
+		*d = *draftOf(Version{d.mode, out.Bytes()})
+	default:
+		fits = s.applyHunks(d, fuzz)
+	}
+	if s.change.IsDelete {
+		isEmpty := len(d.split()) == 0
+		*d = draft{}
+		return fits && isEmpty
+	}
+	d.mode = cmp.Or(object.Mode(s.change.NewMode), d.mode, object.Regular)
+	_, isKnown := object.ParseMode(d.mode.String())
+	return fits && isKnown && d.mode != object.Submodule
+}
+
+// applyHunks copies only the lines from the first hunk to the last.
+func (s *Section) applyHunks(d *draft, fuzz int) bool {
+	lines := d.split()
+	addCR := s.needsCR(lines)
+	var span []string
+	from, done, shift := 0, 0, 0
+	for i := range s.hunks {
+		r, at := s.hunks[i].replacement(addCR).find(lines, done, shift, fuzz)
+		switch {
+		case at < 0:
+			return false
+		case i == 0:
+			from, span = at, r.new
+		default:
+			span = append(append(span, lines[done:at]...), r.new...)
+		}
+		done, shift = at+len(r.old), at-r.start
+	}
+	isUnended := func(line string) bool { return !strings.HasSuffix(line, "\n") }
+	d.lines = slices.Replace(lines, from, done, span...)
+	// A line without its newline runs into the next one, if there is a next one now.
+	if around := d.lines[max(from-1, 0):max(min(from+len(span), len(d.lines)-1), 0)]; slices.ContainsFunc(around, isUnended) {
+		*d = *draftOf(d.version())
+	}
+	return true
+}
+
+// mayCreate allows for quilt and diff -N, which mark a new file only by a hunk that starts from nothing.
+func (s *Section) mayCreate() bool {
+	startsFromNothing := len(s.hunks) == 1 && s.hunks[0].oldLines == 0 && s.hunks[0].start == 0
+	return s.change.IsNew || startsFromNothing
+}
+
+// reversed returns the section that undoes this one's hunks.
+func (s *Section) reversed() *Section {
+	back := &Section{File: s.File, change: &gitdiff.File{IsNew: s.change.IsDelete, IsDelete: s.change.IsNew, NewMode: s.change.OldMode}}
+	growth := 0
+	for _, h := range s.hunks {
+		h.start, growth = h.start+growth, growth+h.newLines-h.oldLines
+		back.hunks = append(back.hunks, h.reversed())
+	}
+	return back
+}
+
+// hasLeftLineOne reports a hunk in git's format that names the first line, and stands lower now. Git apply refuses that.
+func (s *Section) hasLeftLineOne(before Version) bool {
+	if !s.IsGit || len(s.hunks) == 0 || s.hunks[0].start != 0 || s.hunks[0].leading == 0 {
+		return false
+	}
+	top := strings.Join(s.hunks[0].replacement(s.needsCR(draftOf(before).split())).old, "")
+	return !bytes.HasPrefix(before.Content, []byte(top))
+}
+
+// needsCR is for a patch that has CRLF throughout. Only the file can tell whether its own lines have it too.
+func (s *Section) needsCR(lines []string) bool {
+	return s.File.savedCR && slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(line, "\r\n") })
 }

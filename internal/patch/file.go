@@ -7,12 +7,11 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -39,9 +38,11 @@ type Section struct {
 	Name, From string
 	IsGit      bool
 
-	isBare               bool // It has git's format without the a/ and b/, as under diff.noprefix.
-	above, header, hunks string
-	change               *gitdiff.File
+	// Whether a folder such as a/ and b/ stands before its names. A plain diff of a new or deleted file may show neither.
+	hasPrefix, isBare   bool
+	above, header, body string
+	change              *gitdiff.File // What the header says, and the bytes of a binary file.
+	hunks               []hunk
 }
 
 // String names a patch for people.
@@ -61,12 +62,13 @@ func (f *File) Changes() string {
 	for _, s := range f.Sections {
 		fmt.Fprintln(&out, s.From, s.Name, s.change.NewMode, s.change.IsDelete)
 		if s.change.IsBinary {
-			out.WriteString(s.hunks)
+			out.WriteString(s.body)
 		}
-		for _, fragment := range s.change.TextFragments {
-			for _, line := range fragment.Lines {
-				if line.Op != gitdiff.OpContext {
-					out.WriteString(line.String())
+		for _, h := range s.hunks {
+			for op, text := range h.lines() {
+				if op != context {
+					out.WriteByte(op)
+					out.WriteString(text)
 				}
 			}
 		}
@@ -87,27 +89,24 @@ func (f *File) Strips() []int {
 	switch {
 	case f.Strip != nil:
 		return []int{*f.Strip}
-	case f.Sections[0].isBare:
+	case !f.HasPrefix() && slices.ContainsFunc(f.Sections, func(s *Section) bool { return s.isBare }):
 		return []int{0, 1, 2, 3}
 	}
 	return []int{1, 0, 2, 3}
 }
 
-// KeepsItsFolder reports a plain diff whose two names start with the same folder. Where a folder is
-// there to be taken off, they differ, as a and b do, or core.orig and core.
-func (f *File) KeepsItsFolder() bool {
-	found := firstFolders.FindStringSubmatch(f.Sections[0].header)
-	return found != nil && found[1] == found[2]
+// HasPrefix reports whether the first folder of the patch's names is known to be no part of any path.
+func (f *File) HasPrefix() bool {
+	return slices.ContainsFunc(f.Sections, func(s *Section) bool { return s.hasPrefix })
 }
 
-var firstFolders = regexp.MustCompile(`(?m)^--- ([^/\t\n]+)/.*\n\+\+\+ ([^/\t\n]+)/`)
-
-func (s *Section) hasPrefixes() bool { return s.IsGit && !s.isBare }
+// hasLostPrefix reports a section whose Name is without its a/ or b/ already.
+func (s *Section) hasLostPrefix() bool { return s.IsGit && s.hasPrefix }
 
 // Stripped returns a name of the section without its first folders, as patch -p takes them off.
 // Git's format has lost its one already. The result is "" if the name has too few.
 func (s *Section) Stripped(name string, folders int) string {
-	if s.hasPrefixes() {
+	if s.hasLostPrefix() {
 		folders--
 	}
 	for ; folders > 0; folders-- {
@@ -117,37 +116,4 @@ func (s *Section) Stripped(name string, folders int) string {
 		return ""
 	}
 	return path.Clean(name)
-}
-
-// IsWitnessedBy reports whether a path of ours speaks for being the one that the section means.
-// What cannot be read does not, and the comparison reports it.
-func (s *Section) IsWitnessedBy(tree object.Snapshot, path string) bool {
-	ours, _ := tree.File(path)
-	switch {
-	case !ours.Exists():
-		return false
-	case s.change == nil: // It is spent, and only its name is left.
-		return true
-	case s.change.IsDelete:
-		return false // The file that it means is gone from a patched copy, so this may be any other of that name.
-	case s.mayCreate() && len(s.change.TextFragments) > 0:
-		content, _ := tree.Content(ours)
-		return s.addsMuchOf(string(content))
-	}
-	return true
-}
-
-// addsMuchOf reports whether a text has at least half the lines of a new file. Later patches may have changed the others.
-func (s *Section) addsMuchOf(text string) bool {
-	held := map[string]bool{}
-	for line := range strings.Lines(text) {
-		held[strings.TrimSpace(line)] = true
-	}
-	added, found := s.change.TextFragments[0].Lines, 0
-	for _, line := range added {
-		if held[strings.TrimSpace(line.Line)] {
-			found++
-		}
-	}
-	return 2*found >= len(added)
 }

@@ -47,10 +47,15 @@ func TestEachFormatIsRead(t *testing.T) {
 }
 
 var faults = []struct{ text, says string }{
-	{"", "p:1: no change is in it"},
-	{"Only words.\n", "p:1: no change is in it"},
+	{"30c30\n< a\n---\n> b\n", "p:1: this is in diff's default format.*diff -u"},
+	{gitHead + oneHunk + "diff -r a/b b/b\n3a4,5\n> b\n> c\n", "p:10: this is in diff's default format"},
+	{"Words.\n30c\nb\n.\n", "p:2: this is an ed script"},
+	{"*** a\n--- b\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n", "p:2: this is a context diff.*filterdiff"},
+	{"Words.\n" + oneHunk, "p:2: this hunk has no header"},
+	{"  --- a\n  +++ a\n  @@ -1 +1 @@\n  -a\n  +b\n", "p:3: this hunk has no header"},
+	{gitHead + oneHunk + "\n" + oneHunk, "p:10: this hunk has no header"},
 	{"\xff\xfea", "p:1: the file is damaged UTF-16"},
-	{gitHead + "@@ -1,3 +1,3 @@\n-a\n+b\n", "p:6: .*make the patch again"},
+	{gitHead + "@@ -1,3 +1,3 @@\n-a\n+b\n", "p:5: .*make the patch again"},
 	{gitHead + "@@ -x +1 @@\n", "p:5: .*make the patch again"},
 	{gitHead + oneHunk + "+uncounted\n", "p:9: this line is beyond"},
 	{withCR("Words.\n\n" + gitHead + oneHunk + gitHead + oneHunk + "-uncounted\n"), "p:19: this line is beyond"},
@@ -58,7 +63,7 @@ var faults = []struct{ text, says string }{
 	{"Words.\ndiff --git a/a b/b\ncopy from a\ncopy to b\n", "p:2: it copies a file"},
 	{"diff --git a/a b/a\nindex 1111111..2222222 100644\nBinary files a/a and b/a differ\n", "p:3: .*git diff --binary"},
 	{gitHead + oneHunk + "Binary files old/b and new/b differ\n", "p:9: .*git diff --binary"},
-	{gitHead + oneHunk + "*** old/b\n--- new/b\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n", "p:11: this is a context diff"},
+	{gitHead + oneHunk + "*** old/b\n--- new/b\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n", "p:10: this is a context diff"},
 }
 
 func TestAFaultNamesItsFileAndLine(t *testing.T) {
@@ -103,8 +108,9 @@ func FuzzParse(f *testing.F) {
 		}
 		var parts strings.Builder
 		for _, s := range file.Sections {
-			parts.WriteString(s.above + s.header + s.hunks)
-			if after, ok := s.apply(Version{Mode: 0o100644, Content: target}); ok && after.Exists() == s.change.IsDelete {
+			parts.WriteString(s.above + s.header + s.body)
+			stage := Stage{Section: s}
+			if after, ok := stage.apply(Version{Mode: 0o100644, Content: target}, usualFuzz); ok && after.Exists() == s.change.IsDelete {
 				t.Errorf("a section gave %+v", after)
 			}
 		}

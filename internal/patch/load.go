@@ -52,6 +52,10 @@ func Load(tree object.Snapshot, pattern string) (files []*File, err error) {
 		if err != nil {
 			return nil, err
 		}
+		// Quilt passes over an empty patch. A glob has more likely caught a file that is none.
+		if len(file.Sections) == 0 && list == "" {
+			return nil, fmt.Errorf("%s:1: no change is in it; write it with git diff, git format-patch or diff -u, or take it off the patches", file)
+		}
 		file.listedIn, file.Strip, files = list, e.strip, append(files, file)
 	}
 	return files, nil
@@ -84,15 +88,24 @@ func matching(tree object.Snapshot, pattern string) (entries []entry, err error)
 	return entries, err
 }
 
-func read(tree object.Snapshot, name string) ([]byte, error) {
+func find(tree object.Snapshot, name string) (object.File, error) {
 	file, err := tree.File(name)
+	if err == nil && !file.IsRegular() {
+		err = fmt.Errorf("%s is missing, ignored by git or a symlink; add the file, or take it off the patches", quote.Path(name))
+	}
+	return file, err
+}
+
+func read(tree object.Snapshot, name string) ([]byte, error) {
+	file, err := find(tree, name)
 	if err != nil {
 		return nil, err
 	}
-	if !file.IsRegular() {
-		return nil, fmt.Errorf("%s is missing, ignored by git or a symlink; add the file, or take it off the patches", quote.Path(name))
+	content, err := tree.Content(file)
+	if errors.Is(err, object.ErrTooLarge) {
+		err = fmt.Errorf("%s is past the limit of %d MiB; split it into smaller patches", quote.Path(name), object.MaxContent>>20)
 	}
-	return tree.Content(file)
+	return content, err
 }
 
 func listed(tree object.Snapshot, list string) (entries []entry, err error) {
@@ -115,7 +128,7 @@ func listed(tree object.Snapshot, list string) (entries []entry, err error) {
 		case !object.ValidPath(name):
 			return nil, fmt.Errorf("%s:%d: %s is outside the repository; name the patch from this file's folder", quote.Path(list), i+1, quote.Path(name))
 		}
-		if _, err := read(tree, name); err != nil {
+		if _, err := find(tree, name); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", quote.Path(list), i+1, err)
 		}
 		entries = append(entries, e)

@@ -45,7 +45,6 @@ func TestAFaultOfASeriesNamesItsLine(t *testing.T) {
 		"a.patch -px":             "p/series:1: -p needs the number",
 		"z.patch\r\ngone.patch":   "p/series:2: p/gone.patch is missing",
 		"z.patch\r../../x\r":      "p/series:2: ../x is outside the repository",
-		"series\n":                "p/series:1: no change is in it",
 		"\xff\xfea":               "p/series:1: the file is damaged UTF-16",
 	} {
 		if _, err := patch.Load(treeOf(t, quilt(series)), "p/series"); err == nil || !strings.HasPrefix(err.Error(), says) {
@@ -108,4 +107,33 @@ func TestTheSubjectOfAMercurialExport(t *testing.T) {
 	if must(t, err); file.Subject != "Bug 1 - Mend it" {
 		t.Errorf("the subject is %q", file.Subject)
 	}
+}
+
+func TestAnEmptyPatchIsForASeriesOnly(t *testing.T) {
+	t.Parallel()
+	for _, empty := range []string{"", "\n", "Description: Nothing is left.\nIndex: a.c\n=====\n"} {
+		files := quilt("z.patch\noff.patch\na.patch\n")
+		files["p/off.patch"] = empty
+		wantResult(t, load(t, treeOf(t, files), "p/series"), "a.c", text("a\n"), text("c\n"))
+		if _, err := patch.Load(treeOf(t, files), "p/*.patch"); err == nil || !strings.HasPrefix(err.Error(), "p/off.patch:1: no change is in it") {
+			t.Errorf("%q: got %v", empty, err)
+		}
+	}
+}
+
+func TestTheEpochMarksAnAbsentFileInAnyZone(t *testing.T) {
+	t.Parallel()
+	const today = "\t2023-05-02 09:15:00\n"
+	for _, stamp := range []string{
+		"\t1970-01-01 01:00:00", "\t1969-12-31 16:00:00", "\t1970-01-01 05:30:00.000000000 +0530", "\t1970-01-01 01:00:00.000000000 +0200",
+		"\tThu Jan  1 09:00:00 1970", "\tWed Dec 31 19:00:00 1969", "    1970-01-01 00:00:00 UTC",
+	} {
+		series := func(content string) *patch.Series { return load(t, treeOf(t, map[string]string{"p": content}), "p") }
+		wantResult(t, series("--- a.c"+today+"+++ a.c"+stamp+"\n@@ -1 +0,0 @@\n-a\n"), "a.c", text("a\n"), patch.Version{})
+		wantResult(t, series("--- a.c"+stamp+"\n+++ a.c"+today+"@@ -0,0 +1 @@\n+a\n"), "a.c", patch.Version{}, text("a\n"))
+		// A file that is there can have that time too.
+		wantResult(t, series("--- a.c"+stamp+"\n+++ a.c"+stamp+"\n@@ -1 +1 @@\n-a\n+b\n"), "a.c", text("a\n"), text("b\n"))
+	}
+	emptied := load(t, treeOf(t, map[string]string{"p": "--- a.c" + today + "+++ a.c" + today + "@@ -1 +0,0 @@\n-a\n"}), "p")
+	wantResult(t, emptied, "a.c", text("a\n"), text(""))
 }

@@ -15,37 +15,34 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Parse reads a patch in git's format or the plain unified one. Errors name the file and the line.
+const (
+	gitMark, hunkMark = "diff --git ", "@@ -"
+	// spentMark starts the line that stands for a section which is gone. Git and patch pass over it.
+	spentMark = "driftgate: no change is left for "
+
+	makeAgain  = "; make the patch again with git diff or diff -u"
+	lacksBytes = "it changes a binary file, and lacks the bytes; make the patch again with git diff --binary"
+)
+
+// Parse reads a patch in git's format or the plain unified one. It may hold no change. Errors name the file and the line.
 func Parse(name string, content []byte) (*File, error) {
 	decoded, savedAs, err := encoding.Decode(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", quote.Path(name), err)
 	}
 	f, text := &File{Path: name, savedAs: savedAs}, string(decoded)
-	f.savedCR = strings.Count(text, "\n") == strings.Count(text, "\r\n") || nameWithCR.MatchString(text)
+	withCR := strings.Count(text, "\r\n")
+	f.savedCR = withCR > 0 && (withCR == strings.Count(text, "\n") || nameWithCR.MatchString(text))
 	if f.savedCR {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	// Without its newline, the last line would read as one that ends its file so.
-	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n")+"\n", "\n")
-	if at, cause := unreadChange(lines); at >= 0 {
-		return nil, fmt.Errorf("%s:%d: %s", f, at+1, cause)
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
 	}
-	starts := sectionStarts(lines)
-	if len(starts) == 0 {
-		return nil, fmt.Errorf("%s:1: no change is in it; write it with git diff, git format-patch or diff -u, or take it off the patches", f)
-	}
-	f.tail = strings.Join(lines[:starts[0]], "")
-	f.Subject, f.Spent = subjectOf(f.tail), spentIn(lines)
-	for i, start := range starts {
-		end := len(lines)
-		if i+1 < len(starts) {
-			end = starts[i+1]
-		}
-		if err := f.addSection(lines[start:end]); err != nil {
-			line, cause := locate(err)
-			return nil, fmt.Errorf("%s:%d: %s", f, start+line, cause)
-		}
+	p := parser{File: f, text: text}
+	if err := p.readAll(); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", f, strings.Count(text[:p.at], "\n")+1, err)
 	}
 	return f, nil
 }
@@ -53,178 +50,229 @@ func Parse(name string, content []byte) (*File, error) {
 // nameWithCR tells a patch with mixed line endings from a patch of a CRLF file, whose headers have none.
 var nameWithCR = regexp.MustCompile(`\n\+\+\+ .*\r\n@@ -`)
 
-// unreadChange finds a change that the library would take for words, and drop in silence. It is at -1 for none.
-func unreadChange(lines []string) (at int, cause string) {
-	for i, line := range lines {
-		line = strings.TrimRight(line, "\r\n")
-		followsNames := i > 0 && strings.HasPrefix(lines[i-1], "--- ")
+// parser walks through a patch's lines. After an error it stands at the faulty one.
+//
+// The library reads only git's headers: it does not say where a section stands, and keeps each line of a hunk apart.
+type parser struct {
+	*File
+	text string
+	at   int
+	used int // Where the last section ends.
+}
+
+// line returns the line that is some lines ahead, or "".
+func (p *parser) line(ahead int) string {
+	for line := range strings.Lines(p.text[p.at:]) {
+		if ahead--; ahead < 0 {
+			return line
+		}
+	}
+	return ""
+}
+
+func (p *parser) next() { p.at += len(p.line(0)) }
+
+func (p *parser) sees(starts ...string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(p.text[p.at:], start) })
+}
+
+func (p *parser) readAll() error {
+	lead := 0 // Where the lines start that diff and quilt put above a plain header.
+	for p.at < len(p.text) {
+		var err error
 		switch {
-		case strings.HasPrefix(line, "Binary files ") && strings.HasSuffix(line, " differ"):
-			return i, lacksBytes
-		case followsNames && strings.HasPrefix(line, "***************"):
-			return i, "this is a context diff; make the patch again with git diff or diff -u"
+		case p.sees(gitMark):
+			err = p.readGitSection()
+		case p.sees("--- ") && strings.HasPrefix(p.line(1), "+++ ") && strings.HasPrefix(p.line(2), hunkMark):
+			err = p.readPlainSection(lead)
+		case p.sees("diff ", "Index: ", "====="):
+			p.next()
+			continue
+		default:
+			err = p.readWords(lead < p.at)
+		}
+		if err != nil {
+			return err
+		}
+		lead = p.at
+	}
+	p.tail = p.text[p.used:]
+	if len(p.Sections) > 0 {
+		p.Subject = subjectOf(p.Sections[0].above)
+		return nil
+	}
+	// Only a message may quote a diff. With no change beside it, it was meant to be one.
+	for p.at = 0; p.at < len(p.text); p.next() {
+		if err := p.unreadChange(true); err != nil {
+			return err
 		}
 	}
-	return -1, ""
+	return nil
 }
 
-const lacksBytes = "it changes a binary file, and lacks the bytes; make the patch again with git diff --binary"
-
-// spentMark starts the line that stands for a section which is gone. Git and patch pass over it.
-const spentMark = "driftgate: no change is left for "
-
-func spentIn(lines []string) (spent []*Section) {
-	for _, line := range lines {
-		if name, isMark := strings.CutPrefix(strings.TrimSuffix(line, "\n"), spentMark); isMark {
-			if unquoted, ok := quote.Undo(name); ok {
-				name = unquoted
-			}
-			spent = append(spent, &Section{Name: name})
-		}
-	}
-	return spent
-}
-
-// withPrefixes gives a section the a/ and b/ that git diff --no-prefix leaves out, since the library always takes one folder off.
-func withPrefixes(lines []string) (_ []string, wasBare bool) {
-	names, isGit := strings.CutPrefix(strings.TrimSuffix(lines[0], "\n"), "diff --git ")
-	name := names[:len(names)/2]
-	if !isGit || names != name+" "+name {
-		return lines, false
-	}
-	prefixed := func(prefix string) string {
-		if rest, isQuoted := strings.CutPrefix(name, `"`); isQuoted {
-			return `"` + prefix + rest
-		}
-		return prefix + name
-	}
-	lines = slices.Clone(lines)
-	lines[0] = "diff --git " + prefixed("a/") + " " + prefixed("b/") + "\n"
-	header := strings.NewReplacer("--- "+name, "--- "+prefixed("a/"), "+++ "+name, "+++ "+prefixed("b/"))
-	for i := 1; i < len(lines) && isHeaderLine(lines[i]); i++ {
-		lines[i] = header.Replace(lines[i])
-	}
-	return lines, true
-}
-
-// sectionStarts finds where each file's header begins. The library reads a section, but does not say where it stands.
-func sectionStarts(lines []string) (starts []int) {
-	startsWith := func(i int, prefix string) bool {
-		return i >= 0 && i < len(lines) && strings.HasPrefix(lines[i], prefix)
-	}
-	inGitHeader := false
-	for i := range lines {
-		isPlainHeader := startsWith(i, "--- ") && startsWith(i+1, "+++ ") && startsWith(i+2, "@@ -")
-		switch {
-		case startsWith(i, "diff --git "):
-			starts, inGitHeader = append(starts, i), true
-		case startsWith(i, "@@ -"):
-			inGitHeader = false
-		case isPlainHeader && !inGitHeader:
-			start := i
-			for startsWith(start-1, "diff ") || startsWith(start-1, "Index: ") || startsWith(start-1, "=====") {
-				start--
-			}
-			starts = append(starts, start)
-		}
-	}
-	return starts
-}
-
-// addSection reads the lines from one header to the next. What follows its hunks becomes the tail.
-func (f *File) addSection(lines []string) error {
-	prefixed, isBare := withPrefixes(lines)
-	changes, _, err := gitdiff.Parse(strings.NewReader(strings.Join(prefixed, "")))
-	if err != nil {
-		return fmt.Errorf("%w; make the patch again with git diff or diff -u", err)
-	}
-	if err := refuseUnusable(changes); err != nil {
+// readWords passes over a line that belongs to no section.
+func (p *parser) readWords(followsName bool) error {
+	if err := p.unreadChange(followsName); err != nil {
 		return err
 	}
-	change := changes[0]
-	s := &Section{File: f, Name: cmp.Or(change.NewName, change.OldName), IsGit: strings.HasPrefix(lines[0], "diff --git "), isBare: isBare, above: f.tail, change: change}
-	if change.IsRename {
-		s.From = change.OldName
+	if name, isMark := strings.CutPrefix(strings.TrimSuffix(p.line(0), "\n"), spentMark); isMark {
+		if unquoted, ok := quote.Undo(name); ok {
+			name = unquoted
+		}
+		p.Spent = append(p.Spent, &Section{Name: name})
 	}
-	headerEnd, end := extent(lines, change)
-	if stray := strayChange(lines[end:]); stray >= 0 {
-		return fmt.Errorf("gitdiff: line %d: this line is beyond what the @@ line above it counts; make the patch again with git diff or diff -u", end+stray+1)
-	}
-	s.header, s.hunks, f.tail = strings.Join(lines[:headerEnd], ""), strings.Join(lines[headerEnd:end], ""), strings.Join(lines[end:], "")
-	f.Sections = append(f.Sections, s)
+	p.next()
 	return nil
 }
 
-// strayChange finds what a hand has added to a hunk without counting it, and every tool would drop in silence. It is -1 for nothing.
-func strayChange(afterHunk []string) int {
-	for i, line := range afterHunk {
-		isSeparator := strings.HasPrefix(line, "--") && strings.Trim(line, "- \n") == ""
-		isChange := strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-")
-		if isChange && !isSeparator {
-			return i
-		}
-		if !strings.HasPrefix(line, " ") {
-			break
-		}
+var (
+	defaultHunk = regexp.MustCompile(`^\d+(,\d+)?[acd]\d+(,\d+)?\r?\n[<>]`)
+	edCommand   = regexp.MustCompile(`^\d+(,\d+)?[acd]\r?\n`)
+	strayHunk   = regexp.MustCompile(`^[ \t>]*@@+ -\d`)
+)
+
+// unreadChange is for a change that would be taken for words, and dropped in silence. In a message, some are only quoted.
+func (p *parser) unreadChange(isMeant bool) error {
+	const convert = "; convert it with patch -o - FILE PATCH | diff -u FILE -"
+	switch line, rest := strings.TrimRight(p.line(0), "\r\n"), p.text[p.at:]; {
+	case p.sees("Binary files ") && strings.HasSuffix(line, " differ") && (isMeant || !p.isInMail()):
+		return errors.New(lacksBytes)
+	case p.sees("--- ") && strings.HasPrefix(p.line(1), "***************"):
+		return errors.New("this is a context diff, as diff -c writes; convert it with filterdiff --format=unified PATCH")
+	case isMeant && defaultHunk.MatchString(rest):
+		return errors.New("this is in diff's default format, which has no context" + convert)
+	case isMeant && edCommand.MatchString(rest):
+		return errors.New("this is an ed script, as diff -e writes" + convert)
+	case isMeant && strayHunk.MatchString(line), len(p.Sections) > 0 && p.sees(hunkMark):
+		return errors.New("this hunk has no header that can be read" + makeAgain)
 	}
-	return -1
+	return nil
 }
 
-func refuseUnusable(changes []*gitdiff.File) error {
-	switch {
-	case len(changes) != 1:
-		return errors.New("this header has no change below it; make the patch again with git diff or diff -u")
-	case changes[0].IsCopy:
-		return errors.New("it copies a file; make the patch again without git's -C")
-	case changes[0].IsBinary && changes[0].BinaryFragment == nil:
+// isInMail reports the message of git format-patch.
+func (p *parser) isInMail() bool { return len(p.Sections) == 0 && strings.HasPrefix(p.text, "From ") }
+
+func (p *parser) readGitSection() error {
+	start := p.at
+	p.next()
+	for p.sees("index ", "old mode ", "new mode ", "new file ", "deleted file ", "similarity ", "dissimilarity ", "rename ", "copy ") {
+		p.next()
+	}
+	if p.sees("--- ") && strings.HasPrefix(p.line(1), "+++ ") {
+		p.next()
+		p.next()
+	}
+	s, bodyStart := &Section{IsGit: true, header: p.text[start:p.at]}, p.at
+	if p.sees("Binary files ") {
 		return errors.New(lacksBytes)
 	}
+	if p.sees("GIT binary patch") {
+		p.next()
+		for p.sees("literal ", "delta ") {
+			for len(p.line(0)) > 1 {
+				p.next()
+			}
+			p.next()
+		}
+	}
+	if line, err := s.readGitHeader(p.text[bodyStart:p.at]); err != nil {
+		for p.at = start; line > 1; line-- {
+			p.next()
+		}
+		return err
+	}
+	if err := p.readHunks(s); err != nil {
+		return err
+	}
+	if isOnlyQuoted := strings.Count(p.text[start:p.at], "\n") == 1; !isOnlyQuoted {
+		p.add(s, start)
+	}
 	return nil
 }
 
-// extent returns how many of a section's lines are its header, and how many it has in all.
-func extent(lines []string, change *gitdiff.File) (header, all int) {
-	for header < len(lines) && isHeaderLine(lines[header]) {
-		header++
+func (p *parser) readPlainSection(start int) error {
+	oldLine, newLine := p.line(0), p.line(1)
+	p.at += len(oldLine) + len(newLine)
+	s := &Section{header: p.text[start:p.at]}
+	if err := p.readHunks(s); err != nil {
+		return err
 	}
-	all = header
-	skipWhile := func(belongs func(line string) bool) {
-		for all < len(lines) && belongs(lines[all]) {
-			all++
-		}
-	}
-	for _, binary := range []*gitdiff.BinaryFragment{change.BinaryFragment, change.ReverseBinaryFragment} {
-		if binary != nil {
-			skipWhile(func(line string) bool { return line != "\n" })
-			all++
-		}
-	}
-	for _, fragment := range change.TextFragments {
-		for range 1 + len(fragment.Lines) {
-			all++
-			skipWhile(func(line string) bool { return strings.HasPrefix(line, `\`) })
-		}
-	}
-	return header, min(all, len(lines))
+	s.readPlainHeader(oldLine, newLine)
+	p.add(s, start)
+	return nil
 }
 
-func isHeaderLine(line string) bool {
-	for _, start := range []string{"diff ", "Index: ", "=====", "--- ", "+++ ", "index ", "old mode ", "new mode ", "new file ", "deleted file ", "similarity ", "dissimilarity ", "rename "} {
-		if strings.HasPrefix(line, start) {
-			return true
-		}
+// add takes a section that ends here.
+func (p *parser) add(s *Section, start int) {
+	s.File, s.Name = p.File, cmp.Or(s.change.NewName, s.change.OldName)
+	if s.change.IsRename {
+		s.From = s.change.OldName
 	}
-	return false
+	s.above, s.body = p.text[p.used:start], p.text[start+len(s.header):p.at]
+	p.Sections, p.used = append(p.Sections, s), p.at
 }
 
-// locate takes the line's number out of the library's error.
-func locate(err error) (line int, cause string) {
-	found := regexp.MustCompile(`(?s)^gitdiff: line (\d+): (.*)`).FindStringSubmatch(err.Error())
+func (p *parser) readHunks(s *Section) error {
+	for p.sees(hunkMark) {
+		h, err := p.readHunk()
+		if err != nil {
+			return err
+		}
+		s.hunks = append(s.hunks, h)
+	}
+	// A hand may have added to the last hunk without counting. Every tool would drop that in silence.
+	after := *p
+	for after.sees(" ") {
+		after.next()
+	}
+	isSeparator := after.sees("--") && strings.Trim(after.line(0), "- \r\n") == ""
+	isHeader := after.sees("--- ") && strings.HasPrefix(after.line(1), "+++ ")
+	if len(s.hunks) > 0 && after.sees("+", "-") && !isSeparator && !isHeader {
+		p.at = after.at
+		return errors.New("this line is beyond what the @@ line above it counts" + makeAgain)
+	}
+	return nil
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
+
+func (p *parser) readHunk() (h hunk, err error) {
+	found, top := hunkHeader.FindStringSubmatch(p.line(0)), p.at
 	if found == nil {
-		return 1, quote.Line(err.Error())
+		return h, errors.New("this @@ line cannot be read" + makeAgain)
 	}
-	line, _ = strconv.Atoi(found[1]) // The pattern has matched digits.
-	return line, quote.Line(found[2])
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(cmp.Or(digits, "1")) // The pattern has matched digits.
+		return n
+	}
+	h.oldLines, h.newLines = number(found[2]), number(found[3])
+	h.start = number(found[1]) - min(h.oldLines, 1)
+	p.next()
+	start, oldLeft, newLeft, changes := p.at, h.oldLines, h.newLines, 0
+	for oldLeft > 0 || newLeft > 0 || p.sees(`\ `) {
+		op := byte(0)
+		if p.at < len(p.text) {
+			op, _ = splitLine(p.line(0))
+		}
+		switch {
+		case op == context && oldLeft > 0 && newLeft > 0:
+			oldLeft, newLeft, h.trailing = oldLeft-1, newLeft-1, h.trailing+1
+			h.leading += 1 - min(changes, 1)
+		case op == removed && oldLeft > 0:
+			oldLeft, changes, h.trailing = oldLeft-1, changes+1, 0
+		case op == added && newLeft > 0:
+			newLeft, changes, h.trailing = newLeft-1, changes+1, 0
+		case op != '\\':
+			p.at = top
+			return h, errors.New("this @@ line miscounts the lines below it" + makeAgain)
+		}
+		p.next()
+	}
+	if h.body = p.text[start:p.at]; changes == 0 {
+		p.at = top
+		return h, errors.New("this hunk changes nothing" + makeAgain)
+	}
+	return h, nil
 }
 
 // subjectOf reads a mail's subject, a DEP-3 description, or else the first line of prose.

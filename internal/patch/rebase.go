@@ -2,6 +2,7 @@ package patch
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -15,8 +16,8 @@ import (
 // A section is rewritten only if, as it stands, it does not lead from one new state to the next.
 //
 // After a conflict only the two ends are known, upstream's file and the copy that a person resolved.
-// Refit then goes forwards up to the conflicting patch and backwards from the copy, undoing the later
-// stages, and gives that patch the difference between the two.
+// Refit then goes forwards up to the conflicting patch and backwards from the copy, taking out each later
+// patch with its own part of the resolution, and gives that patch the difference between the two.
 
 // Rewrite is what a section must do from now on.
 type Rewrite struct {
@@ -47,8 +48,9 @@ type rebase struct {
 
 func (s *Series) start(move Move) *rebase {
 	r := &rebase{Move: move, stages: s.Stages[move.Path], now: []Version{move.Now}}
-	for i := 0; i < len(move.Bases) && r.old == nil; i++ {
-		r.old, _ = s.states(move.Path, move.Bases[i])
+	// Patches that a person has made for the new file need no fuzz on an old one.
+	if r.old = r.onBase(noFuzz); r.old == nil && statesOf(r.stages, move.Now, noFuzz) == nil {
+		r.old = r.onBase(usualFuzz)
 	}
 	for i := range r.stages {
 		next, ok := r.carry(i)
@@ -60,12 +62,21 @@ func (s *Series) start(move Move) *rebase {
 	return r
 }
 
+func (r *rebase) onBase(fuzz int) []Version {
+	for _, base := range r.Bases {
+		if states := statesOf(r.stages, base, fuzz); states != nil {
+			return states
+		}
+	}
+	return nil
+}
+
 // carry takes the new file through one stage. A patch goes by three-way merge, which cannot land in a look-alike place.
 func (r *rebase) carry(i int) (Version, bool) {
 	if r.stages[i].Section != nil && r.old != nil {
 		return merge3(r.old[i], r.now[i], r.old[i+1])
 	}
-	return r.stages[i].apply(r.now[i])
+	return r.stages[i].apply(r.now[i], noFuzz)
 }
 
 // conflicting returns the index of the stage that could not be carried, or -1.
@@ -89,13 +100,15 @@ func (s *Series) Rebase(move Move) (patched Version, rewrites Rewrites, conflict
 var ErrIrreversible = errors.New("a transform that follows the patch cannot be undone on our copy")
 
 // Refit rewrites a path's patches so that they give our copy. What a person has resolved goes into the patch
-// that conflicts, and so does the part of any later patch that cannot be told from it. Without a conflict, it is the last patch.
+// whose lines it concerns. The rest goes into the first that conflicts or, without a conflict, into the last.
 func (s *Series) Refit(move Move, copied Version) (Rewrites, error) {
 	r := s.start(move)
 	// Patches that a person has rewritten need nothing undone.
 	alreadyFits := r.conflicting() < 0 && r.now[len(r.stages)].Equal(copied)
 	if !alreadyFits {
-		r.workBackFrom(copied)
+		if err := r.workBackFrom(copied); err != nil {
+			return nil, err
+		}
 		if !r.transformsHold() {
 			return nil, ErrIrreversible
 		}
@@ -112,18 +125,51 @@ func (s *Series) Refit(move Move, copied Version) (Rewrites, error) {
 }
 
 // workBackFrom replaces the states after the patch that is to take our copy's difference.
-func (r *rebase) workBackFrom(copied Version) {
+func (r *rebase) workBackFrom(copied Version) error {
 	target := r.conflicting()
 	for i := len(r.stages) - 1; target < 0; i-- {
 		if r.stages[i].Section != nil {
 			target = i
 		}
 	}
-	later := []Version{copied}
+	isPlaced := r.forceRest(copied)
+	forced := slices.Clone(r.now)
+	r.now[len(r.stages)] = copied
 	for i := len(r.stages) - 1; i > target; i-- {
-		later = slices.Insert(later, 0, r.undo(i, later[0]))
+		stage, after := r.stages[i], r.now[i+1]
+		switch {
+		case stage.Section == nil:
+			r.now[i] = stage.undoStep(after)
+		case isPlaced[i]:
+			r.now[i] = takeOut(forced[i], forced[i+1], after)
+		default:
+			back, fits := Stage{Section: stage.Section.reversed()}, false
+			if r.now[i], fits = back.apply(after, usualFuzz); !fits || stage.Section.change.IsBinary {
+				return fmt.Errorf("%s fits neither upstream's file nor our copy, so nothing tells its changes from those of %s", stage.Section.File, r.stages[target].Section.File)
+			}
+		}
 	}
-	r.now = append(r.now[:target+1], later...)
+	return nil
+}
+
+// forceRest completes the new states past a conflict, and says for which of those stages that worked. Any other changes nothing.
+func (r *rebase) forceRest(copied Version) (isPlaced []bool) {
+	isPlaced = make([]bool, len(r.stages))
+	for i := len(r.now) - 1; i < len(r.stages); i++ {
+		next, ok := r.carry(i)
+		switch {
+		case ok:
+		case r.old != nil:
+			next, ok = force(r.old[i], r.old[i+1], r.now[i], copied), true
+		default:
+			next, ok = r.stages[i].apply(r.now[i], usualFuzz)
+		}
+		if isPlaced[i] = ok; !ok {
+			next = r.now[i]
+		}
+		r.now = append(r.now, next)
+	}
+	return isPlaced
 }
 
 // transformsHold reports whether the transforms lead from each patch to the next, and on to the last state.
@@ -133,7 +179,7 @@ func (r *rebase) transformsHold() bool {
 	for i, stage := range r.stages {
 		switch {
 		case stage.Section == nil:
-			state, _ = stage.apply(state)
+			state, _ = stage.apply(state, noFuzz)
 		case state.Equal(r.now[i]):
 			state = r.now[i+1]
 		default:
@@ -154,16 +200,11 @@ func (s *Series) Drop(move Move) Rewrites {
 	return rewrites
 }
 
-// undo returns a file as it was before a stage, or as it is if that cannot be told.
-func (r *rebase) undo(i int, after Version) Version {
-	switch {
-	case r.stages[i].Section == nil && after.isText():
-		if content, ok := r.stages[i].Step.Undo(after.Content); ok {
+// undoStep returns a file as it was before a transform, or as it is if that cannot be told.
+func (s *Stage) undoStep(after Version) Version {
+	if after.isText() {
+		if content, ok := s.Step.Undo(after.Content); ok {
 			after.Content = content
-		}
-	case r.stages[i].Section != nil && r.old != nil:
-		if before, clean := merge3(r.old[i+1], after, r.old[i]); clean {
-			return before
 		}
 	}
 	return after
@@ -180,7 +221,7 @@ func (r *rebase) rewrites() Rewrites {
 		if r.NewPath != "" {
 			wanted.Name = stage.Spell(r.NewPath, r.NewSource)
 		}
-		after, applies := stage.apply(wanted.Before)
+		after, applies := stage.apply(wanted.Before, noFuzz)
 		holds := applies && after.Equal(wanted.After) && !stage.Section.hasLeftLineOne(wanted.Before)
 		if !holds || wanted.Name != stage.Section.Name {
 			rewrites[stage.Section] = wanted

@@ -148,3 +148,73 @@ func TestARefitUndoesALaterTransform(t *testing.T) {
 		t.Errorf("a copy that the transform cannot give: %v", err)
 	}
 }
+
+func TestEachPatchKeepsItsOwnPartOfAResolution(t *testing.T) {
+	t.Parallel()
+	type edits = []string
+	for name, c := range map[string]struct{ first, both, upstream, copied, between edits }{
+		"both conflict": {
+			edits{"20", "A"}, edits{"20", "A", "40", "B"}, edits{"20", "U", "40", "V"}, edits{"20", "UA", "40", "VB"}, edits{"20", "UA", "40", "V"}},
+		"the second stands on the next line": {
+			edits{"20", "A"}, edits{"20", "A", "21", "B"}, edits{"20", "U"}, edits{"20", "U\nA", "21", "B"}, edits{"20", "U\nA"}},
+		"the second inserts below the first": {
+			edits{"20", "A"}, edits{"20", "A\nB"}, edits{"20", "U"}, edits{"20", "UA\nB"}, edits{"20", "UA"}},
+		"the second rewrites the first": {
+			edits{"20", "A"}, edits{"20", "B"}, edits{"20", "U"}, edits{"20", "UB"}, edits{"20", "A"}},
+		"the second and upstream insert in one place": {
+			edits{"20", "A"}, edits{"20", "A", "40", "40\nB"}, edits{"20", "U", "40", "40\nV"}, edits{"20", "UA", "40", "40\nB\nV"}, edits{"20", "UA", "40", "40\nV"}},
+		"the second deletes a line that upstream changed": {
+			edits{"20", "A"}, edits{"20", "A", "line 40\n", ""}, edits{"20", "U", "40", "V"}, edits{"20", "UA", "line 40\n", ""}, edits{"20", "UA", "40", "V"}},
+		"upstream's line is taken for both": {
+			edits{"20", "A", "30", "C"}, edits{"20", "B", "30", "C", "40", "D"}, edits{"20", "U"}, edits{"20", "U", "30", "C", "40", "D"}, edits{"20", "U", "30", "C"}},
+	} {
+		s := load(t, treeOf(t, map[string]string{
+			"p/1": section(t, false, "a.c", numbered(), numbered(c.first...)),
+			"p/2": section(t, false, "a.c", numbered(c.first...), numbered(c.both...)),
+		}), "p/*")
+		now := numbered(c.upstream...)
+		rewrites, err := s.Refit(patch.Move{Path: "a.c", Bases: []patch.Version{numbered()}, Now: now}, numbered(c.copied...))
+		must(t, err)
+		after := rewritten(t, s, "p/*", rewrites)
+		if wantResult(t, after, "a.c", now, numbered(c.copied...)); len(after.Files) != 2 {
+			t.Fatalf("%s: a patch is gone", name)
+		}
+		if got, _ := load(t, after.Tree, "p/1").Apply("a.c", now); !got.Equal(numbered(c.between...)) {
+			t.Errorf("%s: the first patch is\n%s", name, contentOf(t, after, "p/1"))
+		}
+	}
+}
+
+func TestPatchesThatFitNoBaseAreNotFolded(t *testing.T) {
+	t.Parallel()
+	s := load(t, treeOf(t, map[string]string{
+		"p/1": section(t, false, "a.c", numbered(), numbered("20", "A")),
+		"p/2": section(t, false, "a.c", numbered(), numbered("40", "B")),
+	}), "p/*")
+	for _, now := range []patch.Version{numbered("20", "U"), numbered("20", "U", "40", "V")} {
+		rewrites, err := s.Refit(patch.Move{Path: "a.c", Now: now}, numbered("20", "UA", "40", "B"))
+		must(t, err)
+		if after := rewritten(t, s, "p/*", rewrites); contentOf(t, after, "p/2") != contentOf(t, s, "p/2") {
+			t.Errorf("the second patch is now %q", contentOf(t, after, "p/2"))
+		}
+	}
+	_, err := s.Refit(patch.Move{Path: "a.c", Now: numbered("20", "U", "40", "V")}, numbered("20", "UA", "40", "VB"))
+	if err == nil || !strings.Contains(err.Error(), "p/2 fits neither") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFuzzDoesNotChooseBetweenPlaces(t *testing.T) {
+	t.Parallel()
+	s := load(t, treeOf(t, map[string]string{"p": "--- a.c\n+++ a.c\n@@ -11,7 +11,7 @@\n a\n b\n c\n-old\n+new\n d\n e\n f\n"}), "p")
+	for file, want := range map[string]string{
+		"x\nx\nc\nold\nd\nx\n":               "x\nx\nc\nnew\nd\nx\n",
+		"x\nx\nx\nold\nd\ne\nf\n":            "",
+		"c\nold\nd\nx\nc\nold\nd\n":          "",
+		"a\nb\nc\nnew\nd\ne\nf\nc\nold\nd\n": "", // It has the patch already.
+	} {
+		if got, _ := s.ApplyWithFuzz("a.c", text(file)); string(got.Content) != want {
+			t.Errorf("%q: got %q, want %q", file, got.Content, want)
+		}
+	}
+}

@@ -78,41 +78,63 @@ func (s *Series) IsChangedBy(edit object.Edit) bool {
 	isLost := func(stage Stage) bool {
 		old := stage.Section
 		return old != nil && old.File.Path == edit.Path &&
-			!slices.ContainsFunc(kept, func(now *Section) bool { return now.header == old.header && now.hunks == old.hunks })
+			!slices.ContainsFunc(kept, func(now *Section) bool { return now.header == old.header && now.body == old.body })
 	}
 	return slices.ContainsFunc(s.Paths(), func(path string) bool { return slices.ContainsFunc(s.Stages[path], isLost) })
 }
 
 // Apply returns what upstream's file becomes at one of our paths, or else the first patch that does not apply.
 func (s *Series) Apply(path string, upstream Version) (Version, *File) {
-	states, failed := s.states(path, upstream)
-	if failed != nil {
-		return Version{}, failed
+	file := draftOf(upstream)
+	for _, stage := range s.Stages[path] {
+		if !stage.advance(file, noFuzz) {
+			return Version{}, stage.Section.File
+		}
 	}
-	return states[len(states)-1], nil
+	return file.version(), nil
 }
 
-// states returns the file before each stage, and after the last.
-func (s *Series) states(path string, upstream Version) (states []Version, failed *File) {
-	states = []Version{upstream}
-	for i, stage := range s.Stages[path] {
-		next, ok := stage.apply(states[i])
+// ApplyWithFuzz is Apply as patch would do it, but for a hunk that would then fit in several places.
+func (s *Series) ApplyWithFuzz(path string, upstream Version) (Version, bool) {
+	states := statesOf(s.Stages[path], upstream, usualFuzz)
+	if states == nil {
+		return Version{}, false
+	}
+	return states[len(states)-1], true
+}
+
+// statesOf returns the file before each stage, and after the last. It is nil if a patch does not apply.
+func statesOf(stages []Stage, upstream Version, fuzz int) []Version {
+	states := []Version{upstream}
+	for i, stage := range stages {
+		next, ok := stage.apply(states[i], fuzz)
 		if !ok {
-			return nil, stage.Section.File
+			return nil
 		}
 		states = append(states, next)
 	}
-	return states, nil
+	return states
 }
 
-func (s *Stage) apply(before Version) (Version, bool) {
+// apply uses fuzz only if it must, and never for a patch that the file has already.
+func (s *Stage) apply(before Version, fuzz int) (Version, bool) {
+	file := draftOf(before)
+	fits := s.advance(file, noFuzz)
+	if !fits && fuzz > 0 && !s.Section.reversed().apply(draftOf(before), noFuzz) {
+		file = draftOf(before)
+		fits = s.advance(file, fuzz)
+	}
+	return file.version(), fits
+}
+
+func (s *Stage) advance(file *draft, fuzz int) bool {
 	if s.Section != nil {
-		return s.Section.apply(before)
+		return s.Section.apply(file, fuzz)
 	}
-	if before.isText() {
-		before.Content = s.Step.Apply(before.Content)
+	if before := file.version(); before.isText() {
+		*file = *draftOf(Version{before.Mode, s.Step.Apply(before.Content)})
 	}
-	return before, true
+	return true
 }
 
 func (v Version) isText() bool {

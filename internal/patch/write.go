@@ -67,7 +67,7 @@ func (s *Series) rewritten(file *File, rewrites Rewrites) (Edit, error) {
 		out.WriteString(section.above)
 		switch rewrite, changes := rewrites[section]; {
 		case !changes:
-			out.WriteString(section.header + section.hunks)
+			out.WriteString(section.header + section.body)
 		case section.isObsolete(rewrite):
 			edit.Dropped++
 			if staysAnyway {
@@ -87,17 +87,19 @@ func (s *Series) rewritten(file *File, rewrites Rewrites) (Edit, error) {
 
 // reachesBeyond reports whether a patch also changes files outside the scope.
 func (s *Series) reachesBeyond(file *File) bool {
-	beyond := slices.Clone(file.Sections)
+	inScope := map[*Section]bool{}
 	for _, stages := range s.Stages {
 		for _, stage := range stages {
-			beyond = slices.DeleteFunc(beyond, func(section *Section) bool { return section == stage.Section })
+			if stage.Section != nil && stage.Section.File == file {
+				inScope[stage.Section] = true
+			}
 		}
 	}
-	return len(beyond) > 0
+	return len(inScope) < len(file.Sections)
 }
 
 func (s *Section) spentLine() string {
-	if s.hasPrefixes() {
+	if s.hasLostPrefix() {
 		return spentMark + patchPath("b/"+s.Name) + "\n"
 	}
 	return spentMark + patchPath(s.Name) + "\n"
@@ -143,7 +145,7 @@ func endsLinesAlike(before, after []byte) bool {
 // write keeps the section's own format.
 func (s *Section) write(out *bytes.Buffer, format object.Format, r Rewrite) error {
 	switch {
-	case s.isBare:
+	case s.IsGit && s.isBare:
 		return prefixes{}.writeGit(out, format, r.Name, r.Name, r.Before, r.After)
 	case s.IsGit:
 		return WriteGit(out, format, cmp.Or(s.From, r.Name), r.Name, r.Before, r.After)
@@ -152,11 +154,23 @@ func (s *Section) write(out *bytes.Buffer, format object.Format, r Rewrite) erro
 	case !r.After.Exists():
 		fmt.Fprintf(out, "--- %s\n+++ /dev/null\n", patchPath(r.Name))
 	case r.Name != s.Name || s.change.IsNew || s.change.IsDelete:
-		fmt.Fprintf(out, "--- %s\n+++ %[1]s\n", patchPath(r.Name))
+		fmt.Fprintf(out, "--- %s\n+++ %s\n", patchPath(s.oldName(r.Name)), patchPath(r.Name))
 	default:
 		out.WriteString(s.header)
 	}
 	return writeHunks(out, r.Before, r.After)
+}
+
+// oldName spells the old side of a plain diff, so that its first folder still shows whether it is to be taken off.
+func (s *Section) oldName(name string) string {
+	folder, rest, hasFolder := strings.Cut(name, "/")
+	switch {
+	case folder == "a", folder == "b":
+		return "a/" + rest
+	case !s.hasPrefix, !hasFolder:
+		return name
+	}
+	return folder + ".orig/" + rest
 }
 
 // WriteGit writes the change of one file as git diff --binary does.

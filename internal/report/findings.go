@@ -26,6 +26,7 @@ const (
 	weMoved
 	outputEdited
 	patchesDisagree
+	stalePatch
 	transformsChanged
 	unowned
 	noReason
@@ -51,6 +52,8 @@ func troubleOf(f gate.Finding) trouble {
 		return transformsChanged
 	case gate.Patches:
 		return patchesDisagree
+	case gate.StalePatch:
+		return stalePatch
 	default:
 	}
 	switch f.Kind {
@@ -129,6 +132,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	case patchesDisagree:
 		title, steps = "Our copy and its patches disagree", []Step{{"Apply the patches as they are now", "driftgate sync"},
 			{"If that leaves it, give up what else our copy has", commands.TakeTheirs}, {"Or rewrite them from our copy", commands.GiveUp}}
+	case stalePatch:
+		title, steps = "A patch needs fuzz", []Step{{"Refresh it from our copy", commands.GiveUp}}
 	case transformsChanged:
 		title, steps = "The transforms or the patches have changed", []Step{{"Apply them as they are now", "driftgate sync"}}
 	case unowned:

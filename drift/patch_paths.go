@@ -1,0 +1,250 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/patch"
+)
+
+// Where a patch's paths start. A patch does not say in which folder it was made, so each reading of its paths is held
+// against our whole tree, and not only against the scope: a file of a neighbour's is as good a witness as one of the copies.
+// The reading with the best witnesses counts. Leading folders are taken off only as long as the path names no real file,
+// and a folder that really exists only if our copy has the patch's change.
+
+// root is where the paths of a patch start.
+type root int
+
+const (
+	ourRoot root = iota
+	upstreamRoot
+	copyRoot // The map's to.
+)
+
+// reading is one way to take the paths of a patch.
+type reading struct {
+	root   root
+	folder string // For ourRoot: the folder above the copies in which the patch is applied, or "".
+	strip  int    // As for patch -p.
+}
+
+// target is one of our paths that a section changes.
+type target struct {
+	m    *compiledMap
+	name string
+}
+
+// witness is how well a path of ours speaks for being the one that a section means.
+type witness int
+
+const (
+	hasChange witness = iota
+	hasContext
+	hasName
+	hasFolder // There is no such file, or it may be any other of that name.
+	noWitness
+)
+
+// support is what speaks for one reading.
+type support struct {
+	reading
+	witnesses [noWitness]int
+	inScope   bool // It changes a path in the scope.
+	// What stands in the way of taking off more folders.
+	namesFile, namesFolder bool
+}
+
+func (e *support) has(w witness) bool { return slices.Max(e.witnesses[:w+1]) > 0 }
+
+// beats decides between equals for the earlier, unless only the later has a file elsewhere with the patch's lines.
+func (e *support) beats(earlier *support) bool {
+	if order := slices.Compare(e.witnesses[:], earlier.witnesses[:]); order != 0 {
+		return order > 0
+	}
+	if e.has(hasContext) {
+		return earlier.inScope && !e.inScope
+	}
+	return e.inScope && !earlier.inScope
+}
+
+// readingOf returns how a patch's paths are to be taken. Under it, the patch may be wholly for files outside the scope.
+func (r *patchReader) readingOf(file *patch.File) (reading, bool) {
+	var all []support
+	for _, strip := range file.Strips() {
+		for _, how := range r.starts {
+			how.strip = strip
+			all = append(all, r.supportFor(file, how))
+		}
+	}
+	var best *support
+	for i := range all {
+		if e := &all[i]; e.isPlausible(file, all) && (best == nil || e.beats(best)) {
+			best = e
+		}
+	}
+	if best == nil {
+		return reading{}, false
+	}
+	return best.reading, true
+}
+
+func (e *support) isPlausible(file *patch.File, all []support) bool {
+	for _, other := range all {
+		switch {
+		case other.strip >= e.strip, other.strip == 0 && file.HasPrefix():
+		case other.namesFile, other.namesFolder && !e.has(hasChange):
+			return false
+		}
+	}
+	if e.strip > 1 && file.Strip == nil { // Cut far enough, any path would fit.
+		return e.has(hasName)
+	}
+	// A file of the scope may be missing, as before the first sync. Nothing says that of a folder above it.
+	return e.has(hasFolder) || e.inScope && e.folder == ""
+}
+
+// startsOfPaths lists where a patch may have been made, the most usual first.
+func (s *Scope) startsOfPaths() []reading {
+	starts := []reading{{root: ourRoot}, {root: upstreamRoot}, {root: copyRoot}}
+	for _, m := range s.ownMaps {
+		for folder := object.Parent(m.To); folder != ""; folder = object.Parent(folder) {
+			if above := (reading{root: ourRoot, folder: folder}); !slices.Contains(starts, above) {
+				starts = append(starts, above)
+			}
+		}
+	}
+	return starts
+}
+
+func (r *patchReader) supportFor(file *patch.File, how reading) support {
+	e := support{reading: how}
+	for _, section := range slices.Concat(file.Sections, file.Spent) {
+		best := noWitness
+		for _, name := range slices.Compact([]string{cmp.Or(section.From, section.Name), section.Name}) {
+			path, targets := section.Stripped(name, how.strip), r.targets(section, name, how)
+			for _, to := range targets {
+				e.inScope, best = true, min(best, r.witnessInScope(&e, section, to.name, file.Strip != nil))
+			}
+			ours := object.Join(how.folder, path)
+			if how.root == ourRoot && len(targets) == 0 && object.ValidPath(path) && !r.IsOwnOriginal(ours) {
+				best = min(best, r.witnessElsewhere(&e, section, ours))
+			}
+			if first, _, hasFolder := strings.Cut(path, "/"); hasFolder && r.startsWithFolder(how, first) {
+				e.namesFolder = true
+			}
+		}
+		if best != noWitness {
+			e.witnesses[best]++
+		}
+	}
+	return e
+}
+
+func (r *patchReader) startsWithFolder(how reading, first string) bool {
+	if how.root == ourRoot {
+		return r.isFolder(object.Join(how.folder, first))
+	}
+	return slices.ContainsFunc(r.ownMaps, func(m *compiledMap) bool {
+		name, fits := how.ourName(m, first)
+		return fits && r.isFolder(name)
+	})
+}
+
+func (r *patchReader) witnessInScope(e *support, section *patch.Section, path string, isStripGiven bool) witness {
+	w, exists := r.witnessOf(section, path)
+	e.namesFile = e.namesFile || exists
+	isAsWritten := e.strip <= 1 || isStripGiven
+	switch {
+	case w != noWitness:
+		return w
+	case exists && isAsWritten && !section.Creates() && !section.Deletes():
+		return hasName // The patch does not apply to it, and the finding says so.
+	case r.isFolder(object.Parent(path)):
+		return hasFolder
+	}
+	return noWitness
+}
+
+// witnessElsewhere asks for more than a name, since upstream has a Makefile and a src folder just as we do.
+func (r *patchReader) witnessElsewhere(e *support, section *patch.Section, path string) witness {
+	w, exists := r.witnessOf(section, path)
+	e.namesFile = e.namesFile || exists
+	parent := object.Parent(path)
+	switch {
+	case w != noWitness:
+		return w
+	case parent == e.folder, !r.isFolder(parent):
+		return noWitness
+	case object.Parent(parent) != "":
+		return hasFolder
+	case !section.Creates() && slices.ContainsFunc(r.Copies(), r.isFolder):
+		return hasFolder // A folder at our top counts only if the file could not be one that our copy is yet to get.
+	}
+	return noWitness
+}
+
+// witnessOf goes by a file's content. What cannot be read has none, and the comparison reports it.
+func (r *patchReader) witnessOf(section *patch.Section, path string) (w witness, exists bool) {
+	file, _ := r.patches.Tree.File(path)
+	if !file.Exists() || section.Deletes() { // The file that a deletion means is gone from a patched copy.
+		return noWitness, file.Exists()
+	}
+	lines, isRead := r.lines[file]
+	if !isRead {
+		content, _ := r.patches.Tree.Content(file)
+		lines = patch.LinesOf(content)
+		r.lines[file] = lines
+	}
+	return [...]witness{patch.Unlike: noWitness, patch.Unknown: hasName, patch.Alike: hasContext, patch.Applied: hasChange}[section.LikenessTo(lines)], true
+}
+
+func (r *patchReader) isFolder(path string) bool {
+	entry, _ := r.patches.Tree.Entry(path)
+	return entry.Mode == object.Folder
+}
+
+// targets returns our paths in scope for a name in a section. One upstream file can have several copies.
+func (r *patchReader) targets(section *patch.Section, spelled string, how reading) (all []target) {
+	path := section.Stripped(spelled, how.strip)
+	taken := map[string]bool{}
+	for _, m := range r.ownMaps {
+		name, fits := how.ourName(m, path)
+		if fits && !taken[name] && m.matches(name) {
+			all, taken[name] = append(all, target{m, name}), true
+		}
+	}
+	return all
+}
+
+// ourName returns where a path of a patch lies in one map.
+func (how reading) ourName(m *compiledMap, path string) (string, bool) {
+	switch {
+	case !object.ValidPath(path), m.generator != nil:
+		return "", false
+	case how.root == upstreamRoot:
+		name, _ := m.placeOf(path)
+		return name, name != ""
+	case how.root == copyRoot:
+		return object.Join(m.To, path), true
+	}
+	path = object.Join(how.folder, path)
+	return path, object.Within(path, m.To)
+}
+
+// speller returns how a section would name another file of the same map.
+func (how reading) speller(section *patch.Section, m *compiledMap) func(name, source string) string {
+	prefix := strings.TrimSuffix(section.Name, section.Stripped(section.Name, how.strip))
+	return func(name, source string) string {
+		switch how.root {
+		case upstreamRoot:
+			name = source
+		case copyRoot:
+			name, _ = object.Below(name, m.To)
+		case ourRoot:
+			name, _ = object.Below(name, how.folder)
+		}
+		return prefix + name
+	}
+}
