@@ -99,7 +99,7 @@ func (m *Match) complete() error {
 //
 // Upstream may hold a file several times: in an example, a bundle, or an old version's folder. Of the originals that are
 // about as like as the best, a file takes the one in the folder that fits most of our other files too.
-// An original has one copy, unless we hold it twice under its own name, or it is a sample that we use as it is.
+// An original has one copy, unless we hold it twice under its own name, with any extension, or it is a sample that we use as it is.
 func (m *Match) choose(candidates []Pair) {
 	const margin = 0.15
 	best := map[string]float64{}
@@ -129,7 +129,7 @@ func (m *Match) choose(candidates []Pair) {
 	taken, tied := m.originals(), map[string]Pair{}
 	for _, c := range candidates {
 		chosen, isPaired := m.Pairs[c.Ours]
-		isHeldTwice := keepsName(c) && c.Likeness >= 0.5 && !isChore(c.Ours)
+		isHeldTwice := stemOf(c.Ours) == stemOf(c.Theirs) && c.Likeness >= 0.5 && !isChore(c.Ours)
 		isSampleInUse := isSampleOf(c.Theirs, c.Ours) && c.Likeness == 1
 		switch {
 		case isPaired:

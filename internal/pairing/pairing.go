@@ -144,6 +144,17 @@ func Spread[T any](items []T, most int) []T {
 // IsWith reports whether a snapshot is the version of upstream that was matched.
 func (m *Match) IsWith(version object.Snapshot) bool { return m.theirs.Root == version.Root }
 
+// LacksOriginals reports whether most of the originals are not at their paths in another version.
+func (m *Match) LacksOriginals(version object.Snapshot) bool {
+	pairs := m.substance()
+	all := len(pairs)
+	pairs = slices.DeleteFunc(pairs, func(pair Pair) bool {
+		file, _ := version.File(pair.Theirs) // Its trees have just been listed.
+		return file.Exists()
+	})
+	return 2*len(pairs) > all
+}
+
 // Within returns a matcher for our files in one folder.
 func (m *Matcher) Within(place string) *Matcher {
 	ours := Tree{m.ours.Snapshot, maps.Clone(m.ours.Files)}

@@ -15,6 +15,7 @@ import (
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
+	"github.com/driftgate/driftgate/internal/task/infer"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
 )
@@ -167,17 +168,30 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		return Result{}, err
 	}
 	adopted.GuessedPatterns = guessed
-	if err := d.followReleases(&adopted); err != nil {
+	config, err := added.config()
+	if err != nil {
 		return Result{}, err
 	}
-	config, err := added.config()
-	return Result{
+	result := Result{
 		Upstreams: []Adopted{adopted},
 		// The config comes first, so that after an interruption a plain init completes the job.
 		Files:        append([]worktree.File{config}, d.pending.files()...),
 		LoginLeftOut: git.Redact(request.Upstream) != request.Upstream || git.Redact(request.Archive) != request.Archive,
 		w:            d.w,
-	}, err
+	}
+	if result, err = withInferred(checkout, request, result); err != nil {
+		return Result{}, err
+	}
+	// Only now is the pin final, since the inferred rules may have moved it.
+	final := &result.Upstreams[0]
+	if err := d.followReleases(final); err != nil {
+		return Result{}, err
+	}
+	if config, err = added.config(); err == nil && final.Inferred != nil {
+		config.Content, err = withProposals(config.Content, []*infer.Proposal{final.Inferred})
+	}
+	result.Files[0] = config
+	return result, err
 }
 
 // prepare opens the draft, and returns the patterns of tags that it has worked out.

@@ -106,15 +106,15 @@ func Init(checkout *task.Checkout, request Request) (result Result, err error) {
 	case request.describesMap():
 		return Result{}, errors.New("the flags that describe a map need --upstream; to change an existing map, edit " + drift.ConfigFile)
 	default:
-		result, err = adoptConfigured(checkout, request)
-	}
-	if err == nil && request.Infer {
-		result, err = withInferred(checkout, request, result)
-	} else if err == nil && !request.Redo {
-		result.noteWhereInferHelps()
+		if result, err = adoptConfigured(checkout, request); err == nil {
+			result, err = withInferred(checkout, request, result)
+		}
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if !request.Infer && !request.Redo {
+		result.noteWhereInferHelps()
 	}
 	return result, checkout.Write(result.Files...)
 }

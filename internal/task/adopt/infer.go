@@ -11,11 +11,14 @@ import (
 	"github.com/driftgate/driftgate/internal/worktree"
 )
 
-// withInferred adopts again, under the config that a first adoption's differences suggest.
+// withInferred adopts again, under the config that a first adoption's differences suggest, if the request asks for that.
 //
 // The search runs again too, because a renamed or rewritten copy may show another origin. If it does,
 // the rules are learned anew from that: against the wrong version, upstream's own changes look like rules.
 func withInferred(checkout *task.Checkout, request Request, first Result) (Result, error) {
+	if !request.Infer {
+		return first, nil
+	}
 	config, err := first.config()
 	if err != nil {
 		return Result{}, err
@@ -59,7 +62,6 @@ func withInferred(checkout *task.Checkout, request Request, first Result) (Resul
 	for i, was := range first.Upstreams {
 		a := &final.Upstreams[i]
 		a.Inferred, a.Contested, a.GuessedPatterns, a.Layout = was.Inferred, was.Contested, was.GuessedPatterns, was.Layout
-		a.Follows, a.Newest = was.Follows, was.Newest
 		a.Unrelated = slices.DeleteFunc(was.Unrelated, a.Scope.Matches)
 	}
 	config.Content = request.Config

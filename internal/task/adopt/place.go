@@ -11,10 +11,8 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/pairing"
-	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/adopt/origin"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -23,9 +21,6 @@ import (
 // The maps and the pin depend on each other: the search for the origin needs to know each file's original, and
 // which files we left out can only be told at the pin. So the maps are first drafted from the best of a few
 // versions of upstream, and then worked out again at the commit that the search finds.
-
-// mostVersions is how many versions of upstream the first maps are drafted from.
-const mostVersions = 12
 
 // Layout is what the content says about a place, beyond the maps.
 type Layout struct {
@@ -126,82 +121,6 @@ func (d *draft) needFolder(to string) error {
 		return nil
 	}
 	return fmt.Errorf("there is no %s here, counted from the repository's root; check the path, or leave it out to search for the copy, or add --from . to import upstream there", quote.Path(to))
-}
-
-// searchVersions pairs our files with versions from upstream's main line and, if those show no copy, with its tags.
-func (d *draft) searchVersions(p *placing, search func([]object.Snapshot) (*pairing.Match, error)) error {
-	src, err := d.w.Source(d.scope())
-	if err != nil {
-		return err
-	}
-	p.Match = nil
-	for _, list := range []func(source.Source) ([]history.Commit, error){d.mainVersions, d.taggedVersions} {
-		versions, err := list(src)
-		if err != nil || len(versions) == 0 {
-			return err
-		}
-		snapshots := make([]object.Snapshot, len(versions))
-		for i := range versions {
-			snapshots[i] = versions[i].Snapshot
-		}
-		match, err := search(snapshots)
-		if err != nil {
-			return err
-		}
-		if p.Match == nil || match.HasCopy() {
-			p.Match, p.version = match, versions[slices.IndexFunc(snapshots, match.IsWith)].ID
-		}
-		if p.HasCopy() {
-			break
-		}
-	}
-	return nil
-}
-
-func (d *draft) mainVersions(src source.Source) (versions []history.Commit, err error) {
-	var tip history.Commit
-	switch {
-	case d.At != "":
-		tip, err = src.Resolve(d.At)
-		return []history.Commit{tip}, err
-	case d.addition.Tags != "" && d.addition.Archive == "":
-		tip, err = src.Resolve("HEAD") // The tags may have no pattern yet.
-	default:
-		tip, _, err = source.Tracked(src, d.scope())
-	}
-	if err != nil || src.NeedCommits() != nil {
-		return []history.Commit{tip}, err
-	}
-	line, err := src.Log(history.Query{From: []object.ID{tip.ID}, Walk: history.FirstParents})
-	if err != nil {
-		return nil, err
-	}
-	for _, commit := range pairing.Spread(line, mostVersions) {
-		version, err := src.Commit(commit.ID)
-		if err != nil {
-			return nil, err
-		}
-		versions = append(versions, version)
-	}
-	return versions, nil
-}
-
-// taggedVersions is for a copy of what upstream keeps on a branch for releases.
-func (d *draft) taggedVersions(src source.Source) (versions []history.Commit, err error) {
-	if hasCommits := src.NeedCommits() == nil; d.At != "" || !hasCommits {
-		return nil, nil
-	}
-	tags, err := src.Tags()
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(tags)
-	for _, tag := range pairing.Spread(tags, mostVersions) {
-		if version, err := src.Resolve("refs/tags/" + tag); err == nil { // A tag need not name a commit.
-			versions = append(versions, version)
-		}
-	}
-	return versions, nil
 }
 
 // noCopy says why no map can be written.
