@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
@@ -40,9 +41,11 @@ func LeftBehind(source Source, move Move) (map[string]threeway.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	b := &backports{fork: f, from: from.ID, folders: move.Folders}
 	for i, change := range changes {
+		backported := sync.OnceValues(func() (map[string]bool, error) { return b.linesIn(change.Path, paths[i]) })
 		pinned := from.BlobOf(change.Path, change.After)
-		without, err := f.withoutLost(threeway.Change{Before: base.BlobOf(change.Path, change.Before), After: pinned}, paths[i])
+		without, err := f.withoutLost(threeway.Change{Before: base.BlobOf(change.Path, change.Before), After: pinned}, paths[i], backported)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +78,7 @@ func (f fork) pathsOf(changes []history.Change, from object.Snapshot) (paths []s
 }
 
 // withoutLost returns a change's result without the edits that the branch's file at a path lacks.
-func (f fork) withoutLost(change threeway.Change, path string) (object.Blob, error) {
+func (f fork) withoutLost(change threeway.Change, path string, backported func() (map[string]bool, error)) (object.Blob, error) {
 	now, err := f.to.BlobAt(path)
 	switch {
 	case err != nil, now.File == change.After.File:
@@ -109,6 +112,9 @@ func (f fork) withoutLost(change threeway.Change, path string) (object.Blob, err
 		}
 		alone := slices.Concat(old.Bytes(merge.Span{End: edit.Old.Start}), added, old.Bytes(merge.Span{Start: edit.Old.End, End: len(old.IDs)}))
 		has, err := p.branchHas(added, alone)
+		if err == nil && !has {
+			has, err = isOfBackports(changedLines(removed, added), backported)
+		}
 		if err != nil {
 			return change.After, err
 		}
@@ -118,6 +124,12 @@ func (f fork) withoutLost(change threeway.Change, path string) (object.Blob, err
 		}
 	}
 	return change.After.With(change.After.Mode, slices.Concat([]byte{}, without, pinned.Bytes(merge.Span{Start: done, End: len(pinned.IDs)}))), nil
+}
+
+// isOfBackports is false for an edit that only moves lines or changes signs, since no line tells who made it.
+func isOfBackports(lines []string, backported func() (map[string]bool, error)) (bool, error) {
+	isBackported, err := backported()
+	return len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool { return !isBackported[line] }), err
 }
 
 func unlessTooLarge(err error) error {
