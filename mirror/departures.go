@@ -2,8 +2,8 @@ package mirror
 
 import (
 	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
@@ -173,13 +173,18 @@ func (p *planner) holdOmissions(files []*file, steps []Step) error {
 	return nil
 }
 
-// mapToFollow returns the map that keeps our copy where it is: of a folder if upstream has moved all of that, or else of the file.
+// mapToFollow returns the map that keeps our copy where it is: of the outermost folder that upstream has moved whole, or else of the file.
 func (r *renamer) mapToFollow(f *file, newSource string) (from, to string) {
-	oldFolder, newFolder := rename.Roots(f.Source, newSource)
-	below, _ := object.Below(f.Source, oldFolder)
-	ourFolder, isMapped := strings.CutSuffix("/"+f.Name, "/"+below)
-	if left, err := r.Upstream.Entry(oldFolder); err != nil || left.Exists() || !isMapped {
-		return newSource, f.Name
+	from, to = newSource, f.Name
+	for old := f.Source; path.Base(old) == path.Base(from) && path.Base(old) == path.Base(to); {
+		old = object.Parent(old)
+		if left, err := r.Upstream.Entry(old); err != nil || left.Exists() {
+			break
+		}
+		from, to = object.Parent(from), object.Parent(to)
+		if slices.ContainsFunc(r.Scope.Maps, func(m drift.Map) bool { return m.From == old && m.To == to }) {
+			break
+		}
 	}
-	return newFolder, strings.TrimPrefix(ourFolder, "/")
+	return from, to
 }

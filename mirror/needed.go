@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
 )
 
@@ -55,15 +56,7 @@ func (p *planner) bringNeeded(files []*file, steps []Step, choices *Choices) (br
 		unlisted[p.result.Unlisted[i].Name] = &p.result.Unlisted[i]
 	}
 	why := map[*file]needs.Need{}
-	taken := map[string]bool{}
-	for i := range steps {
-		taken[steps[i].Path] = true
-	}
-	for _, need := range all {
-		if _, hasRow := p.Baseline.Row(need.Path); hasRow || taken[need.Path] {
-			continue
-		}
-		taken[need.Path] = true
+	for _, need := range p.withoutRow(all, steps) {
 		place := unlisted[need.Path]
 		if place == nil || place.Source != need.Source {
 			unmapped = append(unmapped, unmappedStep(need, choices))
@@ -98,6 +91,64 @@ func (p *planner) bringNeeded(files []*file, steps []Step, choices *Choices) (br
 	})
 	p.bringIntoScope(brought)
 	return brought, broughtSteps, append(unmapped, again...), err
+}
+
+// askAboutNeeded is for a refresh, which writes no file. It asks about the new files that the rows which advance plainly need.
+func (p *planner) askAboutNeeded(files []*file, steps []Step) (questions []Step, err error) {
+	var advancing []*file
+	var theirSteps []Step
+	for i, f := range files {
+		if !steps[i].Open {
+			advancing, theirSteps = append(advancing, f), append(theirSteps, steps[i])
+		}
+	}
+	all, err := p.needed(advancing, theirSteps)
+	all = slices.DeleteFunc(all, func(need needs.Need) bool { return !need.IsPlain })
+	for _, need := range p.withoutRow(all, steps) {
+		step := Step{Path: need.Path, Action: Conflict, Open: true, Causes: []cause.Cause{cause.Needed{Need: need, IsUnmapped: !p.hasPlaceFor(need)}}}
+		step.setRecord(awaited(need))
+		questions = append(questions, step)
+	}
+	return questions, err
+}
+
+// withoutRow returns the first need for each path that has neither a row nor a step.
+func (p *planner) withoutRow(all []needs.Need, steps []Step) []needs.Need {
+	taken := map[string]bool{}
+	for i := range steps {
+		taken[steps[i].Path] = true
+	}
+	return slices.DeleteFunc(all, func(need needs.Need) bool {
+		_, hasRow := p.Baseline.Row(need.Path)
+		isTaken := hasRow || taken[need.Path]
+		taken[need.Path] = true
+		return isTaken
+	})
+}
+
+func (p *planner) hasPlaceFor(need needs.Need) bool {
+	return slices.Contains(p.Scope.Places(need.Source), need.Path)
+}
+
+// addNeeded adds to a pick the commit's new files that it needs and only_existing leaves out. It returns a step for each other need.
+// Those get no row, since the pin may have no such file.
+func (p *picker) addNeeded() (questions []Step, err error) {
+	var changes []needs.Change
+	for _, f := range p.files {
+		changes = append(changes, needs.Change{Path: f.Name, OldSource: f.pick.from.Source, Source: f.pick.to.Source, Before: f.pick.from.File, After: f.pick.to.File})
+	}
+	in := p.Input
+	in.Upstream = p.commit.After
+	all, err := needs.Find(&in, p.commit.Before, changes, func(string) bool { return false })
+	for _, need := range p.withoutRow(all, nil) {
+		if !need.IsPlain || !p.hasPlaceFor(need) {
+			questions = append(questions, Step{Path: need.Path, Action: Leave, Open: true, Causes: []cause.Cause{cause.Needed{Need: need, IsUnmapped: !p.hasPlaceFor(need), IsForPick: true}}})
+			continue
+		}
+		addition := commitChange{p.commit, rename.End{Source: need.Source}, rename.End{Source: need.Source, File: need.File}}
+		p.files = append(p.files, pickedFile{newFile(&drift.Path{Name: need.Path, Source: need.Source}), addition})
+	}
+	return questions, err
 }
 
 // fileFor returns a file that only_existing leaves out as one that is due.

@@ -115,11 +115,12 @@ type pickedFile struct {
 }
 
 func (p *picker) pick(paths []drift.Path) (Plan, error) {
-	if err := p.findFiles(paths); err != nil {
+	questions, err := p.findFiles(paths)
+	if err != nil {
 		return Plan{}, err
 	}
 	steps := make([]Step, len(p.files))
-	err := parallel.Each(len(steps), func(i int) error {
+	err = parallel.Each(len(steps), func(i int) error {
 		step, err := p.pickFile(p.files[i].file, p.files[i].pick)
 		if threeway.IsUnreadable(err) {
 			step, err = p.files[i].open(Conflict, cause.Unreadable{Err: err}), nil
@@ -153,6 +154,10 @@ func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	if err := leaveDangling(p.Downstream, steps, nil); err != nil {
 		return Plan{}, err
 	}
+	// When the pick goes on, our copies have the commit, and a person has seen the questions.
+	if slices.ContainsFunc(steps, func(step Step) bool { return step.Writes }) {
+		steps = append(steps, questions...)
+	}
 	for i := range steps {
 		steps[i].Commit = p.commit.ID
 	}
@@ -174,8 +179,9 @@ func endDeclines(plan *Plan, before *baseline.Baseline, isPicked func(baseline.D
 	}
 }
 
-// findFiles matches the commit's changes with our files, and with the new ones that the maps admit.
-func (p *picker) findFiles(paths []drift.Path) error {
+// findFiles matches the commit's changes with our files, and with the new ones that the maps admit or the copies need.
+// It returns the steps of the needed files that it cannot bring.
+func (p *picker) findFiles(paths []drift.Path) (questions []Step, err error) {
 	var files []*file
 	for i := range paths {
 		if paths[i].HasOriginal() {
@@ -184,7 +190,7 @@ func (p *picker) findFiles(paths []drift.Path) error {
 	}
 	found, others, err := matchChanges(p.Upstream, p.commit, files)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, f := range files {
 		// A file that is absent only because of a picked or a declined commit can come back.
@@ -192,18 +198,22 @@ func (p *picker) findFiles(paths []drift.Path) error {
 		isUnwanted := f.isOmitted() && !isAbsentForCommits && !p.IsFilled(f.Name, f.Upstream)
 		if change, touched := found[f]; touched && !isUnwanted {
 			if err := p.addHeld(f, change); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
 	for _, change := range others {
 		p.addNew(change)
 	}
+	if questions, err = p.addNeeded(); err != nil {
+		return nil, err
+	}
+	p.noteLeftOut(others)
 	var wanted []drift.File
 	for _, f := range p.files {
 		wanted = append(wanted, f.pick.from.File, f.pick.to.File)
 	}
-	return object.Prefetch(p.Upstream, wanted)
+	return questions, object.Prefetch(p.Upstream, wanted)
 }
 
 // addHeld follows a rename only where nothing of ours would have to come along.
@@ -254,15 +264,24 @@ func (p *picker) newName(f *file, source string) (name string, isFree bool, err 
 // addNew takes a change to a file that the pin does not have.
 func (p *picker) addNew(change commitChange) {
 	for _, name := range p.Scope.Places(change.to.Source) {
-		switch {
-		case !change.to.File.Exists():
-		case p.Admits(name, change.to.Source):
-			if len(p.Scope.Places(change.from.Source)) == 0 {
-				change.from.File = drift.File{} // It has moved into the maps, and is new to us.
-			}
-			p.files = append(p.files, pickedFile{newFile(&drift.Path{Name: name, Source: change.to.Source}), change})
-		case !change.from.File.Exists():
-			p.notes = append(p.notes, fmt.Sprintf("%s adds %s, which only_existing leaves out.", object.Short(p.commit.ID), quote.Path(change.to.Source)))
+		if !change.to.File.Exists() || !p.Admits(name, change.to.Source) {
+			continue
+		}
+		if len(p.Scope.Places(change.from.Source)) == 0 {
+			change.from.File = drift.File{} // It has moved into the maps, and is new to us.
+		}
+		p.files = append(p.files, pickedFile{newFile(&drift.Path{Name: name, Source: change.to.Source}), change})
+	}
+}
+
+// noteLeftOut tells of the new files in the maps that the pick does not bring.
+func (p *picker) noteLeftOut(changes []commitChange) {
+	for _, change := range changes {
+		source := change.to.Source
+		isNew := change.to.File.Exists() && !change.from.File.Exists()
+		isBrought := slices.ContainsFunc(p.files, func(f pickedFile) bool { return f.Source == source })
+		if isNew && !isBrought && len(p.Scope.Places(source)) > 0 {
+			p.notes = append(p.notes, fmt.Sprintf("%s adds %s, which only_existing leaves out.", object.Short(p.commit.ID), quote.Path(source)))
 		}
 	}
 }

@@ -31,6 +31,10 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if err := p.weigh(files, steps, &Choices{}, p.sinceBase(files)); err != nil {
 		return Plan{}, err
 	}
+	questions, err := p.askAboutNeeded(files, steps)
+	if err != nil {
+		return Plan{}, err
+	}
 	outputSteps, err := p.outputsDue()
 	if err != nil {
 		return Plan{}, err
@@ -39,7 +43,7 @@ func Refresh(in drift.Input, move Move) (Plan, error) {
 	if p.transformsChanged() {
 		notes = append(notes, "The transforms have changed, and only driftgate sync brings that to our files.")
 	}
-	return p.plan(append(steps, outputSteps...), p.Baseline.Transforms(), notes)
+	return p.plan(slices.Concat(steps, questions, outputSteps), p.Baseline.Transforms(), notes)
 }
 
 func (p *planner) refreshFile(f *file) (Step, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// A plan of more lines than longPlanLines is summed up. Its table has at most mostFolders rows.
+// A plan of more lines than longPlanLines, or with many open steps, is summed up. Its table has at most mostFolders rows.
 const (
 	longPlanLines = 100
 	mostFolders   = 20
@@ -29,7 +29,7 @@ func isLong(plan *mirror.Plan) bool {
 		}
 		lines += missingLines(&plan.Steps[i])
 	}
-	return len(plan.Steps) > fewSteps && lines > longPlanLines
+	return len(plan.Steps) > fewSteps && lines > longPlanLines || len(plan.Open()) > fewSteps
 }
 
 func missingLines(step *mirror.Step) (lines int) {

@@ -57,9 +57,12 @@ func (p *Printer) status(s *inspect.UpstreamStatus) {
 		p.Linef("  unreviewed  %s (driftgate diff, driftgate record)", quote.List(s.Unreviewed))
 	}
 	for _, row := range s.Expiring {
-		if s.Expired(&row) {
+		switch hold := row.Record().Hold(); {
+		case hold != "":
+			p.Linef("  waits       %s: %s", quote.LogPath(row.Path), hold)
+		case s.Expired(&row):
 			p.Linef("  expired     %s after %s: %s", quote.LogPath(row.Path), row.Deferral.Until, row.Reason)
-		} else {
+		default:
 			p.Linef("  expires     %s after %s: %s", quote.LogPath(row.Path), row.Deferral.Until, row.Reason)
 		}
 	}

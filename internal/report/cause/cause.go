@@ -157,6 +157,7 @@ type (
 	Needed struct {
 		needs.Need
 		IsUnmapped bool // No map has a place for it.
+		IsForPick  bool // A picked commit needs it.
 	}
 	// OnOldBranch is a file with a change that only the old release's branch has.
 	OnOldBranch struct {
