@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/tomlfile"
 )
 
 var (
@@ -123,5 +124,14 @@ func TestASharedRepositoryClaimsNoneOfItsLibraries(t *testing.T) {
 	got, _ := ByRepository("https://github.com/nothings/stb")
 	if len(got.Packages)+len(got.Files)+len(got.Identifiers) > 0 {
 		t.Errorf("got %+v, want only a name and an address", got)
+	}
+}
+
+// The first use of the catalogue pays this.
+func BenchmarkParse(b *testing.B) {
+	for b.Loop() {
+		if _, _, err := tomlfile.Decode[document]("libraries.toml", text); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
