@@ -14,7 +14,7 @@ import (
 	"unicode"
 )
 
-// Identify returns the SPDX id of a licence's text, or "". Only the title, the
+// Identify returns the SPDX id or expression of a licence's text, or "". Only the title, the
 // holders' names and the layout may vary, so one added clause makes it unknown.
 // The GNU licences are left out: their text does not say whether later versions apply.
 func Identify(text string) string {
@@ -25,12 +25,32 @@ func Identify(text string) string {
 		return "BSD-2-Clause"
 	case "ecbbd256e0edb876":
 		return "BSD-3-Clause"
-	case "b39a3e1d0c79e5f5":
+	case "b39a3e1d0c79e5f5", "82def1f20e50700d": // With "and/or distribute", and with the older "and".
 		return "ISC"
 	case "aa9626e471f65dbc":
 		return "MIT"
 	case "e7deb6cd251b0b52":
 		return "MPL-2.0"
+	case "9ddc78a5797b5008", "ce17e8c7b8f2736e": // The second ends with the addresses of zlib's authors.
+		return "Zlib"
+	case "9729e2a04300a73f":
+		return "BSL-1.0"
+	case "1e1388890dd40a72":
+		return "Unlicense"
+	case "6fee0e93eec9c2c9", "ac343b5e4a698dea": // Without and with Creative Commons' preface.
+		return "CC0-1.0"
+	case "29db53868bc774db":
+		return "CC-BY-4.0"
+	case "342fe583c6ef0310":
+		return "0BSD"
+	case "67fb7c92dfccd820":
+		return "curl"
+	case "50cb0d04fd4b6fd4":
+		return "Apache-2.0 WITH LLVM-exception"
+	case "bd3987086a0120af": // These two choices are usual for single headers.
+		return "MIT OR Unlicense"
+	case "107a4b6ac5af3d0e":
+		return "Unlicense OR MIT-0"
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
+	"github.com/github/go-spdx/v2/spdxexp"
 
 	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/task"
@@ -20,43 +21,40 @@ func licences(copies *task.Judged) (*cdx.Licenses, error) {
 	return choices(names), err
 }
 
-// choices gives an id or an expression only where SPDX is sure to know it.
-// CycloneDX allows an expression only by itself.
+// choices lists ids where it can. CycloneDX allows an expression only by itself, so one joins all the terms, or else they are names.
 func choices(found []string) *cdx.Licenses {
 	if len(found) == 0 {
 		return nil
 	}
+	needsExpression := slices.ContainsFunc(found, func(name string) bool { return !isKnownID(name) })
+	if needsExpression {
+		if normal, invalid := spdxexp.ValidateAndNormalizeLicensesWithOptions(found, spdxexp.ValidateLicensesOptions{}); len(invalid) == 0 {
+			return &cdx.Licenses{{Expression: allOf(normal)}}
+		}
+	}
 	var list cdx.Licenses
 	for _, name := range found {
-		switch {
-		case isKnownID(name):
-			list = append(list, cdx.LicenseChoice{License: &cdx.License{ID: name}})
-		case len(found) == 1 && isKnownExpression(name):
-			list = append(list, cdx.LicenseChoice{Expression: name})
-		default:
-			list = append(list, cdx.LicenseChoice{License: &cdx.License{Name: name}})
+		licence := cdx.License{Name: name}
+		if isKnownID(name) {
+			licence = cdx.License{ID: name}
 		}
+		list = append(list, cdx.LicenseChoice{License: &licence})
 	}
 	return &list
 }
 
-const knownIDs = "0BSD AGPL-3.0-only AGPL-3.0-or-later Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 BUSL-1.1 CC0-1.0 EPL-2.0 " +
+func allOf(expressions []string) string {
+	for i, expression := range expressions {
+		if len(expressions) > 1 && strings.Contains(expression, " OR ") {
+			expressions[i] = "(" + expression + ")"
+		}
+	}
+	return strings.Join(expressions, " AND ")
+}
+
+// knownIDs are in every copy of CycloneDX's schema. A reader rejects the whole document for an id that is newer than its own copy.
+const knownIDs = "0BSD AGPL-3.0-only AGPL-3.0-or-later Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 BUSL-1.1 CC-BY-4.0 CC0-1.0 curl EPL-2.0 " +
 	"GPL-2.0 GPL-2.0+ GPL-2.0-only GPL-2.0-or-later GPL-3.0 GPL-3.0+ GPL-3.0-only GPL-3.0-or-later ISC " +
 	"LGPL-2.1 LGPL-2.1+ LGPL-2.1-only LGPL-2.1-or-later LGPL-3.0-only LGPL-3.0-or-later MIT MIT-0 MPL-2.0 Unlicense Zlib"
 
 func isKnownID(id string) bool { return slices.Contains(strings.Fields(knownIDs), id) }
-
-// isKnownExpression accepts known ids joined by AND and OR, without brackets.
-func isKnownExpression(expression string) bool {
-	words := strings.Fields(expression)
-	for i, word := range words {
-		fits := isKnownID(word)
-		if i%2 == 1 {
-			fits = word == "AND" || word == "OR"
-		}
-		if !fits {
-			return false
-		}
-	}
-	return len(words)%2 == 1
-}

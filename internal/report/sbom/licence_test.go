@@ -63,7 +63,9 @@ func TestTheLicenceIsTheNearestDeclared(t *testing.T) {
 		{gittest.Files{"LICENSE": mit, "src/COPYING": "Ask us.\n"}, "name see src/COPYING in the upstream"},
 		{gittest.Files{"LICENSE": mit, "src/a.c": "// SPDX-License-Identifier: Zlib\n"}, "id MIT,id Zlib"},
 		{gittest.Files{"LICENSE": mit, "src/a.c": "puts(\"SPDX-License-Identifier: Zlib\");\n", "src/o.c": dual}, "id MIT"},
-		{gittest.Files{"LICENSE": mit, "src/a.c": dual, "src/b.c": dual, "src/p.c": dual}, "expression GPL-2.0+ OR BSD-3-Clause"},
+		{gittest.Files{"LICENSE": mit, "src/a.c": dual, "src/b.c": dual, "src/p.c": dual}, "expression GPL-2.0-or-later OR BSD-3-Clause"},
+		{gittest.Files{"LICENSE": mit, "src/a.c": dual}, "expression (GPL-2.0-or-later OR BSD-3-Clause) AND MIT"},
+		{gittest.Files{"COPYING": "SPDX-License-Identifier: Unicode-3.0\n"}, "expression Unicode-3.0"},
 		{gittest.Files{"COPYING": "SPDX-License-Identifier: Homemade-1.0\n"}, "name Homemade-1.0"},
 	} {
 		up, down := gittest.Pair(t)
