@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,12 +26,16 @@ func (s *session) auditCommand() *cli.Command {
 			append(upstreamFlags(), refFlag()),
 			append(downstreamFlags(), listFlag("osv", "read OSV records from `FILE|DIR|ZIP`, not from the API")),
 			append(formatFlags(report.AuditNames()),
+				stringFlag("product", "make OpenVEX speak of the `PURL` of what you ship, so that its scanners apply it"),
 				stringFlag("accept", "let the advisory `ID` pass, until the files that it concerns change"),
 				stringFlag("reason", "why it is accepted, as `TEXT`"),
 				stringFlag("until", "the last `DATE` of the acceptance, as YYYY-MM-DD"))),
 		Action: func(c *cli.Context) error {
 			if _, err := report.AuditNamed(c.String("format")); err != nil {
 				return err
+			}
+			if c.IsSet("product") && !strings.HasPrefix(c.String("product"), "pkg:") {
+				return usageError(c, "--product takes a package URL, such as pkg:oci/app")
 			}
 			if c.IsSet("accept") {
 				return s.accept(c)
@@ -42,7 +47,7 @@ func (s *session) auditCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return s.giveAudit(result)
+			return s.giveAudit(report.AuditRun{Report: result, Version: version(), Product: c.String("product")})
 		},
 	}
 }
@@ -93,8 +98,7 @@ func (s *session) accept(c *cli.Context) error {
 }
 
 // giveAudit writes an audit in every format that was asked for, and sets the exit code.
-func (s *session) giveAudit(result audit.Report) error {
-	run := report.AuditRun{Report: result, Version: version()}
+func (s *session) giveAudit(run report.AuditRun) error {
 	// Files come first: a report that cannot be written must not leave a PASS on the screen.
 	if err := writeOutputs(s, report.AuditNamed, &run); err != nil {
 		return err

@@ -20,6 +20,7 @@ import (
 type AuditRun struct {
 	audit.Report
 	Version string
+	Product string // The package URL of what holds our copies, or "".
 	Colour  bool
 }
 
@@ -230,7 +231,7 @@ func advisoryRule(p *problem) sarifRule {
 	title := quote.LogLine(cmp.Or(a.Summary, p.title))
 	help := "Run driftgate audit to see why our copy fails, and the command that gets the fix. If the flaw cannot be reached, accept it with --accept and a reason."
 	rule := sarifRule{ID: p.rule, ShortDescription: sarifMessage{Text: quote.Clip(p.rule+": "+title, longestText)},
-		FullDescription: &sarifMessage{Text: quote.Clip(rated(a)+": "+title, longestText)}, Help: &sarifMessage{Text: help},
+		FullDescription: sarifMessage{Text: quote.Clip(rated(a)+": "+title, longestText)}, Help: sarifMessage{Text: help},
 		HelpURI: sbom.AdvisoryURL(a.ID), Properties: &sarifProperties{Tags: []string{"security"}}}
 	if a.Severity > 0 {
 		rule.Properties.Severity = fmt.Sprintf("%.1f", float64(a.Severity))
@@ -239,7 +240,7 @@ func advisoryRule(p *problem) sarifRule {
 }
 
 func writeAuditSARIF(out io.Writer, run *AuditRun) error {
-	return writeProblemsAsSARIF(out, auditProblems(run), run.Version)
+	return writeProblemsAsSARIF(out, auditProblems(run), run.Version, &sarifAutomation{"driftgate-audit/"})
 }
 
 func writeAuditGitHub(out io.Writer, run *AuditRun) error {

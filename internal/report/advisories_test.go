@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/openvex/go-vex/pkg/vex"
 
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
@@ -101,4 +103,30 @@ func TestSeverityAndTheUpgradeAreShown(t *testing.T) {
 	says(t, renderedAudit(t, "text", run), "[critical]", "mends 1 of the 2 that fail is text: driftgate sync --ref text")
 	says(t, renderedAudit(t, "json", run), `"severity":"critical"`, `"upgrade":{"version":"text"`)
 	says(t, renderedAudit(t, "sarif", run), `"fullDescription"`, `"help"`, `"security-severity":"9.8"`)
+}
+
+func TestAScannerOfTheProductFindsItsStatement(t *testing.T) {
+	run := audited(func() string { return "text" })
+	run.Product, run.Upstreams[0].Version, run.Upstreams[0].Packages = "pkg:oci/app", "1.2.0", []osv.Package{{Ecosystem: osv.PyPI, Name: "core"}}
+	var document vex.VEX
+	must(t, json.Unmarshal([]byte(renderedAudit(t, "openvex", run)), &document))
+	for product, want := range map[string]bool{"pkg:oci/app@sha256:abab": true, "pkg:oci/other": false, "pkg:pypi/core@1.2.0": false} {
+		if got := len(document.Matches("text", product, []string{"pkg:pypi/core@1.2.0"})) > 0; got != want {
+			t.Errorf("a statement applies to %s: %t", product, got)
+		}
+	}
+}
+
+func TestSARIFKeepsToGitHubsRules(t *testing.T) {
+	found := slices.Repeat([]problem{{rule: "edited", title: "A copy was edited", path: "lib/a.c"}}, mostResults+2)
+	var out strings.Builder
+	must(t, writeProblemsAsSARIF(&out, found, "1.0.0", nil))
+	var log sarifLog
+	must(t, json.Unmarshal([]byte(out.String()), &log))
+	only := log.Runs[0]
+	if rule := only.Tool.Driver.Rules[0]; len(only.Results) != mostResults || rule.FullDescription.Text == "" || rule.Help.Text == "" {
+		t.Errorf("there are %d results of the rule %+v", len(only.Results), rule)
+	}
+	says(t, only.Invocations[0].Notifications[0].Message.Text, "2 more results")
+	says(t, renderedAudit(t, "sarif", audited(func() string { return "text" })), `"automationDetails":{"id":"driftgate-audit/"}`)
 }

@@ -54,13 +54,14 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 func nothingToSay(run *AuditRun) vex.Statement {
 	return vex.Statement{
 		Vulnerability: vex.Vulnerability{Name: "NONE"}, Status: vex.StatusNotAffected,
-		Products:        each(run.Upstreams, func(u audit.Upstream) vex.Product { return vexProduct(&u) }),
+		Products:        each(run.Upstreams, func(u audit.Upstream) vex.Product { return vexProduct(run, &u) }),
 		ImpactStatement: "No advisory about these copies was found in " + quote.Count(run.Records, "record") + ".",
 	}
 }
 
-// vexProduct is our copy, named by its files. What it was copied from is only a part of it, since a backport says nothing of others' copies.
-func vexProduct(u *audit.Upstream) vex.Product {
+// vexProduct is what we ship, or else our copy, named by its files.
+// What it was copied from is only a part of it, since a backport says nothing of others' copies.
+func vexProduct(run *AuditRun, u *audit.Upstream) vex.Product {
 	origins := []string{sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}
 	for _, p := range u.Packages {
 		if purl := p.PURL(u.Version); purl != "" && u.Version != "" {
@@ -68,7 +69,7 @@ func vexProduct(u *audit.Upstream) vex.Product {
 		}
 	}
 	return vex.Product{
-		Component:     vex.Component{ID: "pkg:generic/vendored/" + url.PathEscape(u.Name) + "@" + u.Files},
+		Component:     vex.Component{ID: cmp.Or(run.Product, "pkg:generic/vendored/"+url.PathEscape(u.Name)+"@"+u.Files)},
 		Subcomponents: each(origins, func(id string) vex.Subcomponent { return vex.Subcomponent{Component: vex.Component{ID: id}} }),
 	}
 }
@@ -77,7 +78,7 @@ func vexStatement(run *AuditRun, u *audit.Upstream, a *audit.Advisory) vex.State
 	name := func(id string) vex.VulnerabilityID { return vex.VulnerabilityID(id) }
 	statement := vex.Statement{
 		Vulnerability: vex.Vulnerability{Name: name(a.ID), Description: a.Summary, Aliases: each(slices.Compact(slices.Sorted(slices.Values(a.Aliases))), name)},
-		Products:      []vex.Product{vexProduct(u)},
+		Products:      []vex.Product{vexProduct(run, u)},
 		StatusNotes:   a.Evidence,
 	}
 	// A person's reason may be that the flaw is harmless, or that the risk is taken. Only the first would be not_affected, and we cannot tell.

@@ -20,8 +20,14 @@ type sarifRun struct {
 	Tool struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
+	Automation  *sarifAutomation  `json:"automationDetails,omitempty"`
 	Invocations []sarifInvocation `json:"invocations"`
 	Results     []sarifResult     `json:"results"`
+}
+
+// sarifAutomation gives a run its category. GitHub takes one upload for each tool and category.
+type sarifAutomation struct {
+	ID string `json:"id"`
 }
 
 type sarifDriver struct {
@@ -33,8 +39,8 @@ type sarifDriver struct {
 type sarifRule struct {
 	ID               string           `json:"id"`
 	ShortDescription sarifMessage     `json:"shortDescription"`
-	FullDescription  *sarifMessage    `json:"fullDescription,omitempty"`
-	Help             *sarifMessage    `json:"help,omitempty"`
+	FullDescription  sarifMessage     `json:"fullDescription"`
+	Help             sarifMessage     `json:"help"`
 	HelpURI          string           `json:"helpUri,omitempty"`
 	Properties       *sarifProperties `json:"properties,omitempty"`
 }
@@ -79,22 +85,35 @@ type sarifLocation struct {
 }
 
 func writeSARIF(out io.Writer, run *Run) error {
-	return writeProblemsAsSARIF(out, problems(run), run.Version)
+	return writeProblemsAsSARIF(out, problems(run), run.Version, nil)
 }
 
-func writeProblemsAsSARIF(out io.Writer, found []problem, version string) error {
+// mostResults is as many as GitHub takes in one run. It rejects a file with more.
+const mostResults = 25_000
+
+// ruleOf fills in all that GitHub requires of a rule.
+func ruleOf(p *problem) sarifRule {
+	if p.advisory != nil {
+		return advisoryRule(p)
+	}
+	title := sarifMessage{Text: p.title}
+	help := "The alert's message says what to do. Run the same driftgate command in a checkout to see every choice."
+	return sarifRule{ID: p.rule, ShortDescription: title, FullDescription: title, Help: sarifMessage{Text: help}}
+}
+
+func writeProblemsAsSARIF(out io.Writer, found []problem, version string, category *sarifAutomation) error {
 	// Even in plain text, SARIF reads brackets as a link and braces as a placeholder.
 	text := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	markdown := strings.NewReplacer("{", "{{", "}", "}}")
 	driver := sarifDriver{Name: "driftgate", Version: version, Rules: []sarifRule{}}
 	invocation := sarifInvocation{Successful: true}
+	if over := len(found) - mostResults; over > 0 {
+		note := sarifMessage{Text: "Left out, since GitHub would reject the file: " + quote.Count(over, "more result") + ". The JSON format has all."}
+		found, invocation.Notifications = found[:mostResults], []sarifNotification{{drift.Warning, note}}
+	}
 	results := each(found, func(p problem) sarifResult {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.rule }) {
-			rule := sarifRule{ID: p.rule, ShortDescription: sarifMessage{Text: p.title}}
-			if p.advisory != nil {
-				rule = advisoryRule(&p)
-			}
-			driver.Rules = append(driver.Rules, rule)
+			driver.Rules = append(driver.Rules, ruleOf(&p))
 		}
 		message := sarifMessage{text.Replace(p.advised()), markdown.Replace(span(p.message))}
 		if p.step.Command != "" {
@@ -111,7 +130,7 @@ func writeProblemsAsSARIF(out io.Writer, found []problem, version string) error 
 		fingerprints := map[string]string{"driftgate/v1": p.fingerprint(), "primaryLocationLineHash": p.fingerprint()}
 		return sarifResult{p.rule, p.severity, message, []sarifLocation{location}, fingerprints}
 	})
-	only := sarifRun{Invocations: []sarifInvocation{invocation}, Results: results}
+	only := sarifRun{Automation: category, Invocations: []sarifInvocation{invocation}, Results: results}
 	only.Tool.Driver = driver
 	return quote.WriteJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{only}})
 }
