@@ -18,6 +18,19 @@ const maxTreeBytes = 256 << 20
 type TreeCache struct {
 	mutex sync.RWMutex
 	trees map[object.ID]object.Tree
+	bytes int
+}
+
+// treeCacheSize holds the trees of half a million files. A walk through history would otherwise keep those of every commit.
+const treeCacheSize = 32 << 20
+
+func (c *TreeCache) put(id object.ID, tree object.Tree, size int) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.bytes += size; c.trees == nil || c.bytes > treeCacheSize {
+		c.trees, c.bytes = map[object.ID]object.Tree{}, size
+	}
+	c.trees[id] = tree
 }
 
 // Clear forgets every tree.
@@ -46,12 +59,7 @@ func (r *Repo) Tree(id object.ID) (object.Tree, error) {
 	if tree, err = object.ParseTree(encoded, r.Format); err != nil {
 		return tree, fmt.Errorf("tree %s in %s is not valid: %w; run git fsck there", id, r, err)
 	}
-	r.trees.mutex.Lock()
-	defer r.trees.mutex.Unlock()
-	if r.trees.trees == nil {
-		r.trees.trees = map[object.ID]object.Tree{}
-	}
-	r.trees.trees[id] = tree
+	r.trees.put(id, tree, cap(content))
 	return tree, nil
 }
 
