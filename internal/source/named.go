@@ -117,8 +117,14 @@ func (r *Releases) Containing(id object.ID) Release {
 }
 
 func (r *Releases) hasSameFiles(a, b history.Commit) bool {
-	paths, err := object.Changed(a.Snapshot, b.Snapshot, object.NewPlaces(r.scope.Originals()).Overlap)
-	return err == nil && !slices.ContainsFunc(paths, r.inScope)
+	same, _ := HaveSameFiles(r.scope, a.Snapshot, b.Snapshot, r.inScope)
+	return same
+}
+
+// HaveSameFiles reports whether two versions of an upstream agree in those files of a scope that count.
+func HaveSameFiles(scope *drift.Scope, a, b object.Snapshot, counts func(path string) bool) (bool, error) {
+	paths, err := object.Changed(a, b, object.NewPlaces(scope.Originals()).Overlap)
+	return err == nil && !slices.ContainsFunc(paths, counts), err
 }
 
 // near returns a commit with its date, and the releases around it: its own, then some later ones, then some earlier ones.

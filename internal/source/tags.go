@@ -73,13 +73,7 @@ func (f family) highest() string { return f.tags[len(f.tags)-1] }
 
 // familiesIn returns those with a tag in a range, the largest first.
 func familiesIn(tags []string, versionRange string) (families []family) {
-	byPattern := map[string][]string{}
-	for _, tag := range tags {
-		if pattern := version.PatternOf(tag); pattern != "" && !version.IsForPreviews(pattern) {
-			byPattern[pattern] = append(byPattern[pattern], tag)
-		}
-	}
-	for pattern, own := range byPattern {
+	for pattern, own := range version.ByPattern(tags) {
 		if inRange := (version.Series{Range: versionRange, Patterns: []string{pattern}}).InRange(own); len(inRange) > 0 {
 			families = append(families, family{pattern, inRange})
 		}

@@ -234,5 +234,16 @@ func Of(tag string) (Version, bool) {
 	return Parse(Series{Patterns: []string{PatternOf(tag)}}.Text(tag))
 }
 
+// ByPattern sorts the tags of releases into their families.
+func ByPattern(tags []string) map[string][]string {
+	families := map[string][]string{}
+	for _, tag := range tags {
+		if pattern := PatternOf(tag); pattern != "" && !IsForPreviews(pattern) {
+			families[pattern] = append(families[pattern], tag)
+		}
+	}
+	return families
+}
+
 // IsForPreviews reports whether a pattern's own words mark its tags as no releases, as in rc-{version}.
 func IsForPreviews(pattern string) bool { return marksPreview.MatchString(pattern) }
