@@ -78,6 +78,9 @@ type Options struct {
 	// Ours, if set, is searched from Head for commits that name an upstream one.
 	Ours history.History
 	Head object.ID
+	// IsAsPinned, if set, may say that one of our files stands to a commit as the pin's own does. Ancestry then answers,
+	// and no line is read: the file has the commits that lead to the pin, and lacks the others.
+	IsAsPinned func(commit object.ID, path string) bool
 }
 
 // Judge returns the state of each commit, in the order given. They may be on
@@ -96,7 +99,7 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	if err != nil {
 		return nil, err
 	}
-	parts, err := judgeFiles(side, files, options.Progress)
+	parts, err := judgeFiles(side, files, options)
 	if err != nil {
 		return nil, err
 	}

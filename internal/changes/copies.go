@@ -32,20 +32,28 @@ type part struct {
 }
 
 // judgeFiles returns the parts of each commit.
-func judgeFiles(side *workspace.Side, files []*original, progress io.Writer) (map[object.ID][]part, error) {
+func judgeFiles(side *workspace.Side, files []*original, options Options) (map[object.ID][]part, error) {
 	var copies []copyOf
+	parts := make(map[object.ID][]part)
 	for _, o := range files {
 		found, err := findCopies(side, o)
 		if err != nil {
 			return nil, err
 		}
-		copies = append(copies, found...)
+		for _, c := range found {
+			if options.IsAsPinned != nil {
+				c.settle(options.IsAsPinned, parts)
+			}
+			if len(c.steps) > 0 {
+				copies = append(copies, c)
+			}
+		}
 	}
 	if err := prefetch(side, copies); err != nil {
 		return nil, err
 	}
 	tallies := make([][]evidence.Tally, len(copies))
-	meter := meter{out: progress, total: len(copies)}
+	meter := meter{out: options.Progress, total: len(copies)}
 	defer meter.clear()
 	err := parallel.Each(len(copies), func(i int) (err error) {
 		defer meter.advance()
@@ -55,13 +63,30 @@ func judgeFiles(side *workspace.Side, files []*original, progress io.Writer) (ma
 	if err != nil {
 		return nil, err
 	}
-	parts := make(map[object.ID][]part)
 	for i, c := range copies {
 		for n, s := range c.steps {
 			parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tallies[i][n]})
 		}
 	}
 	return parts, nil
+}
+
+// settle answers by ancestry for the steps that allow it, and keeps only the others.
+func (c *copyOf) settle(isAsPinned func(commit object.ID, path string) bool, parts map[object.ID][]part) {
+	own := *c.original // Other copies share it.
+	own.steps = nil
+	for _, s := range c.steps {
+		if !isAsPinned(s.commit.ID, c.path) {
+			own.steps = append(own.steps, s)
+			continue
+		}
+		tally := evidence.Fact(evidence.Absent, "is upstream's own file from before it")
+		if s.inPin {
+			tally = evidence.Fact(evidence.Present, "is upstream's own file from after it")
+		}
+		parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
+	}
+	c.original = &own
 }
 
 // findCopies returns our copies of a file, under the newest of its names that

@@ -64,6 +64,13 @@ type file struct {
 	keys   []int32
 	counts []int32 // By key.
 	last   []int32 // By key, the last line that has it.
+	// gaps is for a copy. It holds what last faced each stretch, since the next version of a file mostly has the same there.
+	gaps map[merge.Span]comparedGap
+}
+
+type comparedGap struct {
+	keys  []int32
+	edits []merge.Edit
 }
 
 func (r *reader) readAll(contents ...[]byte) (files []*file, err error) {
@@ -279,9 +286,17 @@ func (m *matched) fill(gap, facing merge.Span) {
 	if facing.Len() == 0 {
 		return
 	}
-	edits := merge.ComparePart(m.keys[gap.Start:gap.End], m.copy.keys[facing.Start:facing.End], m.len()+m.copy.len())
+	keys, compared := m.keys[gap.Start:gap.End], m.copy.gaps[facing]
+	if !slices.Equal(keys, compared.keys) {
+		edits := merge.ComparePart(keys, m.copy.keys[facing.Start:facing.End], m.len()+m.copy.len())
+		compared = comparedGap{slices.Clone(keys), append(edits, merge.Edit{Old: merge.Span{Start: gap.Len()}})}
+		if m.copy.gaps == nil {
+			m.copy.gaps = map[merge.Span]comparedGap{}
+		}
+		m.copy.gaps[facing] = compared
+	}
 	i, j := 0, 0
-	for _, e := range append(edits, merge.Edit{Old: merge.Span{Start: gap.Len()}}) {
+	for _, e := range compared.edits {
 		for ; i < e.Old.Start; i, j = i+1, j+1 {
 			m.pair(gap.Start+i, facing.Start+j)
 		}

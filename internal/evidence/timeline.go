@@ -81,10 +81,12 @@ func (t *timeline) fit(passage merge.Span, step Step) (earlier, later int) {
 	return earlier, later
 }
 
+// longestPassage is in lines. In a longer one, a line may be there for any reason.
+const longestPassage = 100
+
 // has reports whether a passage holds a distinctive line whose lifetime fits.
 func (t *timeline) has(passage merge.Span, fits func(lifetime) bool) bool {
-	const longest = 100 // In a longer one, such a line may be there for any reason.
-	if passage.Len() > longest {
+	if passage.Len() > longestPassage {
 		return false
 	}
 	for at := passage.Start + 1; at < passage.End-1; at++ {

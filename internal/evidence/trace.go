@@ -194,7 +194,7 @@ type line struct {
 const never = 1 << 30
 
 func (c *change) siteOf(f finding) *site {
-	s := &site{passage: c.facing(c.widen(f.New, c.after.isLandmark))}
+	s := &site{passage: c.facing(c.after.widen(f.New, c.after.isLandmark))}
 	s.isDistinctive = max(c.before.heaviest(f.Old), c.after.heaviest(f.New)) == distinctive
 	s.before, s.after = longestAround(c.before.runs, s.passage), longestAround(c.after.runs, s.passage)
 	for i, state := range f.removed {
@@ -207,7 +207,7 @@ func (c *change) siteOf(f finding) *site {
 	for i, state := range f.added {
 		n := f.New.Start + i
 		if i == 0 || c.isPaired(n-1) || c.isPaired(n) {
-			lines := c.widen(merge.Span{Start: n, End: n + 1}, c.isPaired)
+			lines := c.after.widen(merge.Span{Start: n, End: n + 1}, c.isPaired)
 			gap = c.facing(lines)
 			isRewrapped = !c.isPaired(n) && c.isRewrapped(lines, gap)
 		}
@@ -225,14 +225,14 @@ func (c *change) isPaired(line int) bool {
 	return c.after.at(line) != nowhere && c.after.weight(line) == distinctive
 }
 
-// widen adds to the lines s of after all those up to the nearest fitting line on each side.
-func (c *change) widen(s merge.Span, fits func(line int) bool) merge.Span {
+// widen adds to some lines all those up to the nearest fitting line on each side.
+func (f *file) widen(s merge.Span, fits func(line int) bool) merge.Span {
 	const reach = 2000 // A table may have no such line.
 	wide := s
 	for wide.Start > 0 && s.Start-wide.Start < reach && !fits(wide.Start-1) {
 		wide.Start--
 	}
-	for wide.End < c.after.len() && wide.End-s.End < reach && !fits(wide.End) {
+	for wide.End < f.len() && wide.End-s.End < reach && !fits(wide.End) {
 		wide.End++
 	}
 	return wide

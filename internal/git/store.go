@@ -21,8 +21,8 @@ type TreeCache struct {
 	bytes int
 }
 
-// treeCacheSize holds the trees of half a million files. A walk through history would otherwise keep those of every commit.
-const treeCacheSize = 32 << 20
+// treeCacheSize holds the trees of a quarter of a million files. A walk through history would otherwise keep those of every commit.
+const treeCacheSize = 16 << 20
 
 func (c *TreeCache) put(id object.ID, tree object.Tree, size int) {
 	c.mutex.Lock()

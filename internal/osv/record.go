@@ -35,6 +35,8 @@ type Record struct {
 	Pages     []string // All its references, as [RepositoryKey] spells them.
 	// Homes are the repositories that it gives for its packages, in the same spelling.
 	Homes []string
+	// Crash has the functions at the top of the stack, without their classes, where OSS-Fuzz gives those.
+	Crash []string
 }
 
 // Range is a stretch of commits or of versions that is affected.
@@ -120,6 +122,7 @@ func decode(document []byte) (*Record, error) {
 		return nil, errors.New("it has no id")
 	}
 	record := &Record{ID: v.GetId(), Aliases: v.GetAliases(), Summary: summary(&v), Severity: severity(&v), Modified: v.GetModified().AsTime()}
+	record.Crash = crashState(v.GetDetails())
 	if v.GetWithdrawn() != nil {
 		record.Withdrawn = v.GetWithdrawn().AsTime()
 	}
@@ -160,6 +163,22 @@ func summary(v *osvschema.Vulnerability) string {
 		return string(text[:longest]) + "…"
 	}
 	return string(text)
+}
+
+func crashState(details string) (functions []string) {
+	_, frames, _ := strings.Cut(details, "Crash state:")
+	frames, _, _ = strings.Cut(frames, "```")
+	for frame := range strings.Lines(frames) {
+		// A frame may have a type before it, and be cut short within its parameters.
+		if end := strings.IndexAny(frame, "<("); end >= 0 {
+			frame = frame[:end]
+		}
+		frame = strings.TrimSpace(frame)
+		if name := frame[strings.LastIndexAny(frame, " :.")+1:]; name != "" {
+			functions = append(functions, name)
+		}
+	}
+	return functions
 }
 
 func (r *Record) addAffected(affected *osvschema.Affected) {

@@ -53,11 +53,14 @@ func packageURL(name, commit string, origin *url.URL) string {
 }
 
 // namePackage gives a release the purl of its registry, which is what other scanners match. They can do nothing with a commit there.
-func namePackage(c *cdx.Component, copies *task.Judged) error {
+func namePackage(c *cdx.Component, copies *task.Judged, location string) error {
 	if c.Version == copies.Commit || !osv.OrderOf("").Reads(c.Version) {
 		return nil
 	}
 	packages, err := audit.Packages(copies.Side.Scope, copies.Side.Upstream, copies.Compared.Paths)
+	if len(packages) == 0 {
+		packages = audit.Catalogued(copies.Compared.Paths, location, copies.Side.Scope.URL)
+	}
 	if len(packages) > 0 {
 		c.PackageURL = cmp.Or(packages[0].PURL(strings.TrimPrefix(c.Version, "v")), c.PackageURL)
 	}

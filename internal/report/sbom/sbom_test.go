@@ -119,6 +119,18 @@ func TestNoVerdictWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAReleaseOfAWellKnownLibraryHasItsPackagesName(t *testing.T) {
+	up, down := gittest.Pair(t)
+	pin := up.Git("rev-parse", "HEAD")
+	rows := strings.Replace(down.Read("drift-baseline.tsv"), pin, up.Commit(gittest.Files{"src/zutil.c": "int z;\n"}), 1) + "lib/zutil.c\t" + up.Blob("src/zutil.c") + "\n"
+	up.Git("tag", "v1.3.1")
+	down.Commit(gittest.Files{"lib/zutil.c": "int z;\n", "drift-baseline.tsv": rows,
+		"driftgate.toml": strings.Replace(down.Read("driftgate.toml"), up.Dir, "https://github.com/madler/zlib.git", 1)})
+	if _, core := described(t, workspace.Options{Dir: down.Dir, Upstream: up.Dir}); core.PackageURL != "pkg:conan/zlib@1.3.1" {
+		t.Errorf("the purl is %s", core.PackageURL)
+	}
+}
+
 func TestPackageURLs(t *testing.T) {
 	for location, want := range map[string]string{
 		"https://token@github.com/Acme/Core.git": "pkg:github/acme/core@c0",

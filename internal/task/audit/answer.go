@@ -94,8 +94,16 @@ func (s *audited) bestRemedy(q *question) (Finding, error) {
 		return Finding{State: Unclear, Evidence: q.doubt}, nil
 	case len(s.copy.lost) > 0:
 		return s.doubtOfLost(best), nil
+	case !slices.ContainsFunc(q.remedies, s.copy.isRemedyBehindPin):
+		if path, err := s.copy.holderOfCrash(q.record); err != nil || path != "" {
+			return Finding{State: Unclear, Evidence: best.Evidence + ", but the record's crash passes through code in " + quote.Path(path)}, err
+		}
 	}
 	return best, nil
+}
+
+func (c *ourCopy) isRemedyBehindPin(r remedy) bool {
+	return all(r.fixes, c.isBehindPin) && c.isBehindPin(r.release)
 }
 
 // doubtOfLost withdraws a safe finding while recorded copies are gone without a word.

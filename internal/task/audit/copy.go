@@ -16,18 +16,23 @@ import (
 
 // ourCopy is our copy of an upstream, and what its content says of upstream's commits.
 type ourCopy struct {
-	side      *workspace.Side
-	graph     *graph
-	atPin     drift.Input
-	held      map[string]drift.Path // By our path, as they compare with the pin.
-	edited    map[string]bool       // The upstream paths of those that are not upstream's own file at the pin.
-	rewritten map[string]bool       // And of those that the transforms change.
-	lost      []string              // The copies that a row records, and that are gone without a word.
-	lines     map[string]lineSet    // By our path, of the files that were searched for moved code.
-	wanted    []object.ID
-	judged    map[object.ID]*changes.Commit
-	undone    map[edit]string          // What takes some of it back: the transforms, or a second copy.
-	seconds   map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
+	side            *workspace.Side
+	graph           *graph
+	atPin           drift.Input
+	held            map[string]drift.Path       // By our path, as they compare with the pin.
+	edited          map[string]bool             // The upstream paths of those that are not upstream's own file at the pin.
+	rewritten       map[string]bool             // And of those that the transforms change.
+	differing       []string                    // Both of those together.
+	differingPlaces object.Places               // The same, and the inputs of generators.
+	lost            []string                    // The copies that a row records, and that are gone without a word.
+	lines           map[string]lineSet          // By our path, of the files that were searched for moved code.
+	edits           map[string]*evidence.Edited // By our path, of those that were held against a commit.
+	met             map[object.ID]bool          // Whether our edits meet a commit.
+	wanted          []object.ID
+	traced          map[object.ID]bool // The wanted commits for which even files that we have not edited are read.
+	judged          map[object.ID]*changes.Commit
+	undone          map[edit]string          // What takes some of it back: the transforms, or a second copy.
+	seconds         map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
 	// What examining a fix has found.
 	whole        map[edit]bool // It is all there, among lines of our own.
 	kept         map[edit]bool // Upstream took some of it back, and some of it stands.
@@ -45,6 +50,7 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		return nil, err
 	}
 	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
+		edits: map[string]*evidence.Edited{}, met: map[object.ID]bool{}, traced: map[object.ID]bool{},
 		rewritten: map[string]bool{}, undone: map[edit]string{}, seconds: map[string][]object.Blob{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {
@@ -67,6 +73,15 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		}
 	}
 	return c, nil
+}
+
+func (c *ourCopy) noteDiffering() {
+	c.differing = sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(c.edited)), maps.Keys(c.rewritten)))
+	places := slices.Clone(c.differing)
+	if len(c.side.Scope.Generators) > 0 {
+		places = append(places, c.side.Folders()...)
+	}
+	c.differingPlaces = object.NewPlaces(places)
 }
 
 // readSecondCopies finds those that another upstream of the config makes from our files. One that differs may lack a fix.
@@ -106,6 +121,11 @@ func isLost(p *drift.Path) bool {
 	return p.InScope() && p.State() == drift.UpstreamOnly && p.Recorded().Downstream.Exists() && !isNotes(p.Source)
 }
 
+// isAheadOfPin reports a commit that descends from the pin, so that no file of the pin has its change.
+func (c *ourCopy) isAheadOfPin(commit object.ID) bool {
+	return !c.isBehindPin(commit) && c.graph.descends(commit, c.atPin.Commit)
+}
+
 // isPlain reports whether every file that we hold is upstream's own at the pin.
 func (c *ourCopy) isPlain() bool { return len(c.edited) == 0 }
 
@@ -121,68 +141,21 @@ func (c *ourCopy) isBehindPin(commit object.ID) bool {
 	return c.graph.contains(c.atPin.Commit, commit)
 }
 
-// inDoubt drops the commits that our copy has for certain: they lead to the pin, and neither we nor the transforms edited their files.
-func (c *ourCopy) inDoubt(commits []object.ID) (doubtful []object.ID, err error) {
+// trace is want for a commit that no version vouches for, so that upstream may have taken it back before the pin.
+func (c *ourCopy) trace(commits ...object.ID) {
+	c.want(commits...)
 	for _, id := range commits {
-		if c.isBehindPin(id) {
-			if touches, err := c.mayTouchEdits(id); err != nil {
-				return nil, err
-			} else if !touches {
-				continue
-			}
-		}
-		doubtful = append(doubtful, id)
+		c.traced[id] = true
 	}
-	return doubtful, nil
 }
 
-func (c *ourCopy) touchingEdits(commits []object.ID) (touching []object.ID, err error) {
-	for _, id := range commits {
-		touches, err := c.mayTouchEdits(id)
-		if err != nil {
-			return nil, err
-		}
-		if touches {
-			touching = append(touching, id)
-		}
-	}
-	return touching, nil
+// isAsPinned reports a file that we have not edited, and a commit that the pin has or lacks for certain. One on another branch may have been ported.
+func (c *ourCopy) isAsPinned(commit object.ID, path string) bool {
+	isInLine := c.isBehindPin(commit) || c.isAheadOfPin(commit)
+	return isInLine && !c.traced[commit] && c.arePlain([]string{path}) && !c.rewritten[c.held[path].Source]
 }
 
-func (c *ourCopy) mayTouchEdits(commit object.ID) (bool, error) {
-	if c.isPlain() && len(c.rewritten) == 0 {
-		return false, nil
-	}
-	sources, err := c.graph.changedPaths(commit)
-	if err != nil {
-		return false, err
-	}
-	hasStranger := false
-	for _, source := range sources {
-		if c.edited[source] || c.rewritten[source] || !c.arePlain(c.side.Scope.OutputsOf(source)) {
-			return true, nil
-		}
-		file, err := c.atPin.Upstream.File(source)
-		if err != nil {
-			return false, err
-		}
-		hasStranger = hasStranger || !file.Exists()
-	}
-	if !hasStranger {
-		return false, nil
-	}
-	// A path that the pin lacks may be another name of a file that the commit lacks.
-	_, then := c.graph.snapshots(commit)
-	for _, ours := range []map[string]bool{c.edited, c.rewritten} {
-		for source := range ours {
-			if file, err := then.File(source); err != nil || !file.Exists() {
-				return true, err
-			}
-		}
-	}
-	return false, nil
-}
-
+// want notes commits that the content must be asked about.
 func (c *ourCopy) want(commits ...object.ID) {
 	for _, id := range commits {
 		if _, isWanted := c.judged[id]; !isWanted {
@@ -193,7 +166,7 @@ func (c *ourCopy) want(commits ...object.ID) {
 
 // judgeWanted compares the copy with the commits that were wanted since the last call.
 func (c *ourCopy) judgeWanted(progress io.Writer) error {
-	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress})
+	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress, IsAsPinned: c.isAsPinned})
 	if err != nil {
 		return err
 	}
@@ -285,8 +258,15 @@ func (c *ourCopy) versions(commit object.ID, source, path string) (before, after
 // expected returns an upstream file as it would read at one of our paths, or nil if it is no regular file.
 func (c *ourCopy) expected(upstream object.Snapshot, source, path string) ([]byte, error) {
 	file, err := upstream.File(source)
-	if err != nil || !file.IsRegular() {
+	if err != nil {
 		return nil, err
+	}
+	return c.content(file, path)
+}
+
+func (c *ourCopy) content(file object.File, path string) ([]byte, error) {
+	if !file.IsRegular() {
+		return nil, nil
 	}
 	return c.side.ExpectedContent(path, file)
 }

@@ -16,8 +16,11 @@ import (
 )
 
 // files returns what the content says of a wanted commit, for those of our files that bear on a bug.
-// A backport may leave out the notes, the documents and the tests.
+// A backport may leave out the notes, the documents and the tests. A commit that was not wanted has none.
 func (c *ourCopy) files(commit object.ID) []changes.File {
+	if !c.isJudged(commit) {
+		return nil
+	}
 	for _, isAncillary := range []func(object.ID, string) bool{c.graph.isAncillaryIn, c.graph.isNotesIn} {
 		files := slices.DeleteFunc(slices.Clone(c.judged[commit].Files), func(f changes.File) bool { return !c.holds(f.Path) || isAncillary(commit, f.Source) })
 		if len(files) > 0 {
@@ -73,7 +76,7 @@ func (c *ourCopy) areOlder(paths []string, commit object.ID) bool {
 	isUntouched := func(path string) bool {
 		return c.arePlain(append([]string{path}, c.replacements[edit{commit, path}].paths...))
 	}
-	return all(paths, isUntouched) && !c.isBehindPin(commit) && c.graph.contains(commit, c.atPin.Commit)
+	return all(paths, isUntouched) && c.isAheadOfPin(commit)
 }
 
 // weigh lets a file count as carried only on strong evidence.
@@ -139,7 +142,7 @@ func (c *ourCopy) judgeFixes(fixes []object.ID, progress io.Writer) error {
 			}
 			replacements = append(replacements, found...)
 		}
-		c.want(replacements...)
+		c.trace(replacements...)
 		fixes = replacements
 	}
 }

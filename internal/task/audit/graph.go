@@ -19,8 +19,11 @@ type graph struct {
 	side    *workspace.Side
 	commits []*history.Commit
 	index   map[object.ID]int
-	tips    []object.ID // Those that are still to be read.
-	err     error       // Why they could not be.
+	tips    []object.ID
+	isRead  bool
+	err     error              // Why it could not be.
+	lacks   map[object.ID]bool // The commits that upstream was asked for in vain.
+	fetched map[string]bool    // The paths of which all versions were asked for.
 	// parents and children hold indexes, by a commit's index.
 	parents, children    [][]int
 	reached, descendants map[object.ID]commitSet
@@ -39,7 +42,7 @@ func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64))
 // openGraph returns an empty graph for an archive.
 func openGraph(side *workspace.Side) (*graph, error) {
 	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
-		changed: map[object.ID][]string{}, renumbers: map[edit]bool{}}
+		changed: map[object.ID][]string{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
 	if side.Scope.Archive != "" && !side.HasHistory() {
 		return h, nil
 	}
@@ -62,9 +65,9 @@ func openGraph(side *workspace.Side) (*graph, error) {
 }
 
 func (h *graph) read() error {
-	if tips := h.tips; tips != nil {
-		h.tips = nil
-		if h.err = h.add(history.Query{From: tips}); h.err == nil {
+	if !h.isRead && h.tips != nil {
+		h.isRead = true
+		if h.err = h.add(history.Query{From: h.tips}); h.err == nil {
 			h.err = h.readTags()
 		}
 	}
@@ -123,12 +126,13 @@ func (h *graph) find(text string) (object.ID, error) {
 		return h.startingWith(text), nil
 	case h.has(text):
 		return id, nil
-	case object.FormatOf(id) != h.side.Upstream.Format:
+	case object.FormatOf(id) != h.side.Upstream.Format, h.lacks[id]:
 		return object.ID{}, nil
 	}
 	// It may be on no branch, as the commit of a pull request is, or be the id of a tag.
 	commit, err := h.side.Source.Commit(id)
 	if errors.Is(err, git.ErrNoRevision) {
+		h.lacks[id] = true
 		return object.ID{}, nil
 	} else if err != nil {
 		return object.ID{}, err
@@ -237,6 +241,45 @@ func (h *graph) snapshots(id object.ID) (before, after object.Snapshot) {
 		before = h.entry(commit.Parents[0]).Snapshot
 	}
 	return before, commit.Snapshot
+}
+
+// fetch spares a partial clone a round trip for each version of a file. Where it lacks one that is needed, it gets them all.
+func (h *graph) fetch(needed ...change) error {
+	var paths []string
+	var files []object.File
+	for _, c := range needed {
+		isLacking := func(file object.File) bool { return file.IsRegular() && !h.side.Upstream.Store.Has(file.Blob) }
+		if !h.fetched[c.source] && (isLacking(c.before) || isLacking(c.after)) {
+			h.fetched[c.source], paths = true, append(paths, c.source)
+		}
+		files = append(files, c.before, c.after)
+	}
+	if len(paths) > 0 {
+		commits, err := h.side.Log(history.Query{From: h.tips, Paths: paths, Walk: history.FullHistory, Changes: true})
+		if err != nil {
+			return err
+		}
+		for _, commit := range commits {
+			for _, c := range commit.Changes {
+				files = append(files, c.After)
+			}
+		}
+	}
+	return object.Prefetch(h.side.Upstream, files)
+}
+
+// change is two versions of an upstream file.
+type change struct {
+	source        string
+	before, after object.File
+}
+
+func changeBetween(earlier, later object.Snapshot, source string) (c change, err error) {
+	c.source = source
+	if c.before, err = earlier.File(source); err == nil {
+		c.after, err = later.File(source)
+	}
+	return c, err
 }
 
 // name is what people call a commit.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -43,21 +44,39 @@ func (s *audited) planLeftOut(q *inquiry) error {
 		q.kept = bounds
 	}
 	for i := range q.kept {
-		r := &q.kept[i]
-		if r.candidates, err = s.copy.inDoubt(r.candidates); err != nil {
+		if err := s.wantAtRisk(&q.kept[i]); err != nil {
 			return err
 		}
-		s.copy.want(slices.Concat(r.fixes, r.candidates)...)
 	}
 	return nil
 }
 
-// planEarlyFlaw asks about a flaw that came in after our release, if it changed a file that we edited.
-func (s *audited) planEarlyFlaw(q *inquiry, later question) (err error) {
-	if leadsThere, err := s.copy.editsLeadTo(later.start); err != nil || !leadsThere {
+// wantAtRisk asks the content about a remedy that the pin has, as far as our edits may have undone it.
+func (s *audited) wantAtRisk(r *remedy) (err error) {
+	if r.candidates, err = s.copy.meeting(r.candidates); err != nil {
 		return err
 	}
-	if later.introducers, err = s.copy.touchingEdits(later.introducers); err != nil || len(later.introducers) == 0 {
+	if r.candidates, err = s.copy.borneOn(r.candidates, s.copy.stepsBack); err != nil {
+		return err
+	}
+	atRisk, err := s.copy.borneOn(r.fixes, s.copy.stepsBack)
+	if len(atRisk)+len(r.candidates) > 0 {
+		s.copy.want(r.commits()...)
+	}
+	return err
+}
+
+// planEarlyFlaw asks about a flaw that came in after our release, if it changed a file that we edited.
+func (s *audited) planEarlyFlaw(q *inquiry, later question) (err error) {
+	clean, test := s.pin, s.copy.asking((*evidence.Edited).Follows)
+	if later.kind != origin {
+		clean, test = s.lastClean(q, later.start), s.copy.asking((*evidence.Edited).Borrows)
+		later.introducers = s.between([]object.ID{s.pin, clean}, later.start)
+	}
+	if leadsThere, err := s.copy.editsLead(clean, later.start, test); err != nil || !leadsThere {
+		return err
+	}
+	if later.introducers, err = s.copy.borneOn(later.introducers, test); err != nil || len(later.introducers) == 0 {
 		return err
 	}
 	// A later release has thousands of commits, and a copy that took the flaw early cannot have them all.
@@ -70,28 +89,37 @@ func (s *audited) planEarlyFlaw(q *inquiry, later question) (err error) {
 	return err
 }
 
-// editsLeadTo reports whether we added or removed some line as upstream did on its way from the pin to a later commit.
-func (c *ourCopy) editsLeadTo(commit object.ID) (bool, error) {
-	_, later := c.graph.snapshots(commit)
+// lastClean returns the last release that leads to a record's start and is left out, or else the pin. The flaw came in after it.
+func (s *audited) lastClean(q *inquiry, start object.ID) object.ID {
+	for _, r := range slices.Backward(q.releases[q.release+1:]) {
+		isBefore := r.commit != start && s.has(r.commit.String()) && s.contains(start, r.commit)
+		if isBefore && r.isFinished() && !s.covers(q.listing, r) {
+			return r.commit
+		}
+	}
+	return s.pin
+}
+
+// editsLead reports whether our edits have some of what upstream did on its way from one commit to another.
+func (c *ourCopy) editsLead(from, to object.ID, test lineTest) (bool, error) {
+	_, earlier := c.graph.snapshots(from)
+	_, later := c.graph.snapshots(to)
+	var contacts []contact
 	for path, p := range c.held {
 		if !c.edited[p.Source] && !c.rewritten[p.Source] {
 			continue
 		}
-		pinned, err := c.expected(c.atPin.Upstream, p.Source, path)
-		if err != nil {
-			return true, unlessTooLarge(err)
+		versions, err := changeBetween(earlier, later, p.Source)
+		// The file may have another name there.
+		if err != nil || !versions.after.Exists() {
+			return true, err
 		}
-		then, err := c.expected(later, p.Source, path)
-		if err != nil || pinned != nil && then == nil || !p.HasOriginal() {
-			return true, unlessTooLarge(err)
-		}
-		ours, err := c.side.Downstream.Content(p.Downstream)
-		// Going back from the later version to the pin is what such an edit would undo.
-		if err != nil || !bytes.Equal(then, pinned) && !goesNoStepBack(then, pinned, ours) {
-			return true, unlessTooLarge(err)
-		}
+		contacts = append(contacts, contact{versions, path})
 	}
-	return false, nil
+	if err := c.fetchFor(contacts); err != nil {
+		return false, err
+	}
+	return c.bearsOnSome(contacts, test)
 }
 
 func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {
@@ -100,6 +128,12 @@ func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {
 		findings[0].Evidence += "; without a url, our edits were not looked at"
 	}
 	for i := range q.questions {
+		// Judging the remedy is costly, and means nothing without the flaw.
+		if bug, err := s.holdsBug(&q.questions[i], nil); err != nil {
+			return Finding{}, err
+		} else if bug.state == changes.Open {
+			continue
+		}
 		found, err := s.answer(&q.questions[i])
 		if err != nil {
 			return found, err
@@ -151,21 +185,15 @@ func (c *ourCopy) mayHaveLost(commit object.ID) (bool, error) {
 		if state, _ := c.weigh(commit, f); state == changes.Carried || c.arePlain([]string{f.Path}) {
 			continue
 		}
-		if keeps, err := c.keepsAllSince(commit, f.Source, f.Path); err != nil || !keeps {
+		before, _, _, err := c.versions(commit, f.Source, f.Path)
+		if err != nil {
+			return true, unlessTooLarge(err)
+		}
+		if keeps, err := c.keepsAllSince(before, f.Path); err != nil || !keeps {
 			return true, unlessTooLarge(err)
 		}
 	}
 	return false, nil
-}
-
-// keepsAllSince reports whether our edits to a file leave alone all that upstream did to it from a commit up to the pin.
-func (c *ourCopy) keepsAllSince(commit object.ID, source, path string) (bool, error) {
-	before, _, ours, err := c.versions(commit, source, path)
-	if err != nil {
-		return false, err
-	}
-	pinned, err := c.expected(c.atPin.Upstream, c.held[path].Source, path)
-	return err == nil && pinned != nil && goesNoStepBack(before, pinned, ours), err
 }
 
 // goesNoStepBack reports whether a copy has every line that a file gained since an earlier version, and none that it lost.

@@ -20,9 +20,7 @@ import (
 type cure struct {
 	remedy
 	paths []string // Our files that it changes.
-	// strangers are the files that it changes and the pin lacks. The release has that code somewhere else.
-	strangers []edit
-	// isWorthJudging is false if we cannot have it, since it changes files that are as they were released.
+	// isWorthJudging is false if we cannot have it, since what it changes is as it was released.
 	isWorthJudging bool
 }
 
@@ -48,33 +46,44 @@ func (s *audited) curesOf(q *inquiry) (cures []cure, err error) {
 		c := cure{remedy: r}
 		var pending []string
 		for _, commit := range r.commits() {
-			paths, strangers, err := s.copy.changedBy(commit)
+			paths, _, err := s.copy.changedBy(commit)
 			if err != nil {
 				return nil, err
 			}
-			c.paths, c.strangers = append(c.paths, paths...), append(c.strangers, strangers...)
+			c.paths = append(c.paths, paths...)
 			if !s.copy.isBehindPin(commit) {
 				pending = append(pending, paths...)
 			}
 		}
 		c.paths = sortedSet(c.paths)
-		isEdited := func(path string) bool { return !s.copy.arePlain([]string{path}) }
-		switch {
-		case r.isNamed() && q.isExact:
-			c.isWorthJudging = slices.ContainsFunc(c.paths, isEdited) || len(c.strangers) > 0 && !s.copy.isPlain()
-		case r.isNamed():
-			c.isWorthJudging = true
-		case q.isExact:
-			c.isWorthJudging = !s.copy.isPlain() && all(pending, isEdited)
-		default:
-			c.isWorthJudging = all(pending, isEdited) || !s.contains(r.release, s.pin)
+		if c.isWorthJudging, err = s.mayHave(q, &c, pending); err != nil {
+			return nil, err
 		}
 		if c.isWorthJudging {
 			s.copy.want(r.commits()...)
+			s.copy.trace(only(r.fixes, s.copy.isBehindPin)...)
 		}
 		cures = append(cures, c)
 	}
 	return cures, nil
+}
+
+// mayHave reports whether the pin or our edits may have a cure. Pending are our files that it changes after the pin.
+func (s *audited) mayHave(q *inquiry, c *cure, pending []string) (bool, error) {
+	isEdited := func(path string) bool { return !s.copy.arePlain([]string{path}) }
+	ahead := only(c.commits(), s.copy.isAheadOfPin)
+	switch {
+	case q.isExact && s.copy.isPlain():
+		return false, nil
+	case !q.isExact && c.isNamed() && len(ahead) < len(c.fixes):
+		return true, nil
+	case !q.isExact && !c.isNamed() && (len(pending) == 0 || !s.contains(c.release, s.pin)):
+		return true, nil
+	case !c.isNamed() && !all(pending, isEdited):
+		return false, nil
+	}
+	met, err := s.copy.meeting(c.commits())
+	return len(met) > 0, err
 }
 
 // remediesForListed pools all that the record says of the fix. What a listed release has already is no fix, whatever the record calls it.
@@ -125,7 +134,7 @@ func (s *audited) remediesForListed(q *inquiry) ([]remedy, error) {
 	return remedies, nil
 }
 
-// changedBy returns our files whose originals a commit changes, and the files that it changes and the pin lacks.
+// changedBy returns our files whose originals a commit changes, and the strangers: files that it changes and the pin lacks.
 func (c *ourCopy) changedBy(commit object.ID) (paths []string, strangers []edit, err error) {
 	sources, err := c.graph.changedPaths(commit)
 	if err != nil {
@@ -300,6 +309,9 @@ func (s *audited) whyElsewhere(q *inquiry) (string, error) {
 	if slices.ContainsFunc(q.ranges, func(r osv.Range) bool { return r.FixedBetween[1] != "" }) {
 		return "", nil
 	}
+	if path, err := s.copy.holderOfCrash(q.record); err != nil || path != "" {
+		return "", err
+	}
 	var commits []object.ID
 	for _, c := range q.cures {
 		if len(c.paths) > 0 {
@@ -381,7 +393,7 @@ func (s *audited) areElsewhere(commits []object.ID) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		for _, source := range only(sources, func(source string) bool { return !s.isAncillaryIn(commit, source) }) {
+		for _, source := range only(sources, func(source string) bool { return s.isCodeIn(commit, source) }) {
 			changed[source] = commit
 		}
 	}

@@ -3,8 +3,10 @@ package audit
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/catalogue"
 	"github.com/driftgate/driftgate/internal/manifest"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
@@ -19,13 +21,7 @@ var isSample = pattern(`(^|/)(tests?|testdata|__tests__|(__)?fixtures(__)?|examp
 // Packages returns those that our copy of some upstream files is part of, the outermost first.
 // They are the config's or else, for each file, the nearest above it in each ecosystem.
 func Packages(scope *drift.Scope, upstream object.Snapshot, paths []drift.Path) ([]Manifest, error) {
-	var sources []string
-	for i := range paths {
-		if p := &paths[i]; p.HasOriginal() && p.Downstream.Exists() {
-			sources = append(sources, p.Source)
-		}
-	}
-	governing, err := governingManifests(scope, upstream, sources)
+	governing, err := governingManifests(scope, upstream, heldSources(paths))
 	if err != nil || len(scope.Package) == 0 {
 		return governing, err
 	}
@@ -39,6 +35,46 @@ func Packages(scope *drift.Scope, upstream object.Snapshot, paths []drift.Path) 
 		}
 	}
 	return configured, nil
+}
+
+// Catalogued returns the packages of the well-known library at one of some addresses. They serve an upstream that has no manifest.
+func Catalogued(paths []drift.Path, addresses ...string) (found []Manifest) {
+	for _, address := range addresses {
+		library, isKnown := catalogue.ByRepository(address)
+		purls := library.Packages
+		if isKnown && len(library.Files) == 0 {
+			purls = packagesAmong(library.Repository, heldSources(paths))
+		}
+		for _, purl := range purls {
+			if p, err := osv.ParsePURL(purl); err == nil && !slices.Contains(found, Manifest{Package: p}) {
+				found = append(found, Manifest{Package: p})
+			}
+		}
+	}
+	return found
+}
+
+// packagesAmong is for a repository of several libraries. It takes those of which we hold a file, the outermost first.
+func packagesAmong(repository string, sources []string) (purls []string) {
+	libraries := only(catalogue.All(), func(l catalogue.Library) bool { return l.Repository == repository })
+	slices.SortStableFunc(sources, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	for _, source := range sources {
+		for _, library := range libraries {
+			if slices.ContainsFunc(library.Files, func(end string) bool { return strings.HasSuffix("/"+source, "/"+end) }) {
+				purls = append(purls, library.Packages...)
+			}
+		}
+	}
+	return purls
+}
+
+func heldSources(paths []drift.Path) (sources []string) {
+	for i := range paths {
+		if p := &paths[i]; p.HasOriginal() && p.Downstream.Exists() {
+			sources = append(sources, p.Source)
+		}
+	}
+	return sortedSet(sources)
 }
 
 func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []string) (found []Manifest, err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -26,8 +27,7 @@ func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 		return safe, err
 	}
 	for _, source := range sources {
-		isOurs := func(f changes.File) bool { return f.Source == source && s.copy.holds(f.Path) }
-		if s.isAncillaryIn(fix, source) || slices.ContainsFunc(s.copy.judged[fix].Files, isOurs) {
+		if s.isAncillaryIn(fix, source) || s.copy.holdsFileOf(fix, source) {
 			continue
 		}
 		if found, err := s.underFormerName(fix, source); err != nil || found.State.Fails() {
@@ -48,6 +48,14 @@ func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
 		return Finding{State: Unclear, Paths: []string{path}, Evidence: fmt.Sprintf(doubt, s.name(fix), quote.Path(source), quote.Path(path))}, nil
 	}
 	return safe, nil
+}
+
+// holdsFileOf reports whether we hold a file that a commit changes. Only for a judged commit are the file's other names known.
+func (c *ourCopy) holdsFileOf(commit object.ID, source string) bool {
+	if !c.isJudged(commit) {
+		return len(c.copiesOf(source)) > 0
+	}
+	return slices.ContainsFunc(c.judged[commit].Files, func(f changes.File) bool { return f.Source == source && c.holds(f.Path) })
 }
 
 // underFormerName returns a failing finding if a fix changes a file of ours that upstream has moved out of the mapped directories.
@@ -168,6 +176,28 @@ func (c *ourCopy) holderAmong(paths []string, fix object.ID, source string, then
 		}
 	}
 	return "", unlessTooLarge(err)
+}
+
+// holderOfCrash returns a file of ours that names a function on the stack of a record's crash, or "".
+// Such a record's fix was found by bisection, which ends on any commit that hides the crash.
+func (c *ourCopy) holderOfCrash(record *osv.Record) (string, error) {
+	if len(record.Crash) == 0 {
+		return "", nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(c.held)) {
+		file := c.held[path].Downstream
+		if !file.IsRegular() || isNotes(path) || isDocumentOrTest(c.held[path].Source) {
+			continue
+		}
+		content, err := c.side.Downstream.Content(file)
+		if err != nil {
+			return path, unlessTooLarge(err)
+		}
+		if slices.ContainsFunc(record.Crash, func(function string) bool { return bytes.Contains(content, []byte(function)) }) {
+			return path, nil
+		}
+	}
+	return "", nil
 }
 
 // unlessTooLarge passes a huge file over. It serves the checks that only look for a reason to doubt.

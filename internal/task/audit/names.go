@@ -14,6 +14,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/catalogue"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
@@ -42,7 +44,28 @@ func (s *audited) readNames(ctx context.Context, configuredURL string) (err erro
 			s.repositories = append(s.repositories, osv.RepositoryName(p.Name))
 		}
 	}
+	s.addCatalogued(held)
 	return nil
+}
+
+// addCatalogued gives a well-known library its other addresses and, if it has no manifest, its packages.
+func (s *audited) addCatalogued(held []drift.Path) {
+	if s.knowsPackages = len(s.packages) > 0; !s.knowsPackages {
+		s.packages = Catalogued(held, s.urls...)
+	}
+	for _, address := range s.urls {
+		if library, isKnown := catalogue.ByRepository(address); isKnown {
+			for _, other := range append([]string{library.Repository}, library.Mirrors...) {
+				s.learn(osv.RepositoryName(other))
+			}
+		}
+	}
+}
+
+func (s *audited) learn(repository string) {
+	if strings.Contains(repository, "/") && !s.isAt(repository) {
+		s.repositories = append(s.repositories, repository)
+	}
 }
 
 // addressesOf returns the URLs of the repository behind a location: its own, that of a forge's download, or a clone's remotes.
@@ -137,20 +160,15 @@ func (s *audited) isConcernedBy(record *osv.Record) bool {
 
 // learnFrom takes the name that a record gives to the repository of our commits. A fork shares only some of them.
 func (s *audited) learnFrom(record *osv.Record) {
-	learn := func(key string) {
-		if strings.Contains(key, "/") && !s.isAt(key) {
-			s.repositories = append(s.repositories, key)
-		}
-	}
 	for _, r := range record.Ranges {
 		hasEnd := slices.ContainsFunc(r.Events, func(e osv.Event) bool { return e.Kind != osv.Introduced && !e.IsOpenEnd() })
 		if r.Git && hasEnd && all(r.Events, func(e osv.Event) bool { return e.IsOpenEnd() || s.has(e.At) }) {
-			learn(r.Repo)
+			s.learn(r.Repo)
 		}
 	}
 	for _, link := range record.Fixes {
 		if s.has(link.Commit) {
-			learn(link.Repo)
+			s.learn(link.Repo)
 		}
 	}
 }
@@ -230,9 +248,9 @@ func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entr
 	switch {
 	case len(candidates) > 0 && isHomed && isOnePackage:
 		return entries{ranges: candidates}
-	case len(candidates) > 0 && (isHomed || len(s.packages) == 0):
+	case len(candidates) > 0 && (isHomed || !s.knowsPackages):
 		return entries{ranges: candidates, doubt: fmt.Sprintf("the record links to our upstream, but it is about %s, which may not be our package; set package in the config", subject)}
-	case slices.ContainsFunc(record.Fixes, s.isOurCommit), len(s.packages) == 0:
+	case slices.ContainsFunc(record.Fixes, s.isOurCommit), !s.knowsPackages:
 		return entries{}
 	}
 	return s.aboutOther(subject)
@@ -276,7 +294,7 @@ func (s *audited) hasOthersVersions(named osv.Package) (_ bool, err error) {
 	if named.IsDistribution() {
 		return true, nil
 	}
-	if len(s.packages) == 0 || named.Name == "" {
+	if !s.knowsPackages || named.Name == "" {
 		return false, nil
 	}
 	if s.siblings == nil {

@@ -27,6 +27,8 @@ type audited struct {
 
 	urls     []string // Its repository's addresses.
 	packages []Manifest
+	// knowsPackages says that those are upstream's own word or the config's. The catalogue's may not be all, so they rule no record out.
+	knowsPackages bool
 	// These are filled as they are needed.
 	siblings    []Manifest
 	series      map[seriesKey]*series
@@ -71,7 +73,9 @@ func (s *audited) use(side *workspace.Side) (err error) {
 	if s.copy, err = readCopy(side, s.graph); err != nil {
 		return err
 	}
-	return s.copy.readSecondCopies()
+	err = s.copy.readSecondCopies()
+	s.copy.noteDiffering()
+	return err
 }
 
 // useRepository lets the commit of an archive's tag stand for the archive, if it has our files where the archive has them.

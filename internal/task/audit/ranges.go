@@ -236,6 +236,7 @@ func (s *audited) changedAfter(last object.ID) (object.ID, error) {
 // question asks, for one place where a bug came in: do we hold the bug, and do we hold a remedy?
 // It is worked out from the upstream's graph alone.
 type question struct {
+	record       *osv.Record
 	start        object.ID // The zero ID is the start of history.
 	kind         startKind
 	introducers  []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
@@ -271,7 +272,7 @@ func (s *audited) questions(l *listing, withVersions bool) (questions []question
 	}
 	for i := range spans {
 		for _, start := range spans[i].starts {
-			q := question{start: start, remedies: s.remedies(&spans[i], start), doubt: spans[i].lostEnd}
+			q := question{record: l.record, start: start, remedies: s.remedies(&spans[i], start), doubt: spans[i].lostEnd}
 			if err := s.findIntroducers(&q, spans[i].startsAreVague); err != nil {
 				return nil, err
 			}
@@ -314,7 +315,8 @@ func (s *audited) want(q *question) error {
 		if r.candidates, err = s.copy.inDoubt(r.candidates); err != nil {
 			return err
 		}
-		s.copy.want(slices.Concat(r.fixes, r.candidates)...)
+		s.copy.want(r.candidates...)
+		s.copy.trace(r.fixes...)
 	}
 	return nil
 }

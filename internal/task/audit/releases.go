@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/version"
 )
 
 // readsAsRelease reports a commit whose subject or files show that it only marks a version.
@@ -30,12 +31,18 @@ func (h *graph) isRelease(id object.ID) (bool, error) {
 }
 
 // onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
-func (h *graph) onlyBoundsAFix(id object.ID) (bool, error) {
-	if isRelease, err := h.isRelease(id); err != nil || isRelease {
+func (s *audited) onlyBoundsAFix(id object.ID) (bool, error) {
+	if isRelease, err := s.isRelease(id); err != nil || isRelease {
 		return true, err
 	}
-	paths, err := h.changedPaths(id)
-	return all(paths, func(source string) bool { return h.isAncillaryIn(id, source) }), err
+	paths, err := s.changedPaths(id)
+	return !slices.ContainsFunc(paths, func(source string) bool { return s.isCodeIn(id, source) }), err
+}
+
+// isCodeIn reports a change that may hold a flaw or mend one. One to the build counts only if we hold that file.
+func (s *audited) isCodeIn(commit object.ID, source string) bool {
+	isOthersBuild := isBuildName(path.Base(source)) && len(s.copy.copiesOf(source)) == 0
+	return !isOthersBuild && !s.isAncillaryIn(commit, source)
 }
 
 // releases lists the commits that have the tag of a finished version, newest first.
@@ -76,43 +83,40 @@ func (h *graph) isAncillaryIn(commit object.ID, source string) bool {
 
 // onlyRenumbers is false for a file that cannot be compared, so that the audit asks for its change.
 func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
-	read := func(snapshot object.Snapshot) ([]byte, error) {
-		file, err := snapshot.File(source)
-		if err != nil || !file.IsRegular() {
-			return nil, err
-		}
-		return snapshot.Content(file)
-	}
 	parent, child := h.snapshots(commit)
-	before, err := read(parent)
+	read := func(file object.File) ([]byte, error) {
+		if !file.IsRegular() {
+			return nil, nil
+		}
+		return child.Content(file)
+	}
+	c, err := changeBetween(parent, child, source)
+	if err != nil || h.fetch(c) != nil {
+		return false
+	}
+	before, err := read(c.before)
 	if err != nil {
 		return false
 	}
-	after, err := read(child)
+	after, err := read(c.after)
 	if err != nil {
 		return false
 	}
 	hunks, err := merge.Diff(before, after)
 	return err == nil && all(hunks, func(hunk merge.Hunk) bool {
-		return slices.Equal(withoutVersions(hunk, "-"), withoutVersions(hunk, "+"))
+		return version.OnlyMarksRelease(wordedLines(hunk, "-"), wordedLines(hunk, "+"))
 	})
 }
 
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bv?\d[\w.+-]*`) })
-
-// withoutVersions returns a hunk's lines of one sign, less the numbers of versions. A line without a letter is an entry in a list of those.
-func withoutVersions(hunk merge.Hunk, sign string) (rest []string) {
+// wordedLines returns a hunk's lines of one sign. A line without a letter is an entry in a list of versions, and is left out.
+func wordedLines(hunk merge.Hunk, sign string) string {
+	var text strings.Builder
 	for line := range strings.Lines(hunk.Text) {
-		line, isChanged := strings.CutPrefix(line, sign)
-		if !isChanged || !strings.ContainsFunc(line, unicode.IsLetter) {
-			continue
+		if line, isChanged := strings.CutPrefix(line, sign); isChanged && strings.ContainsFunc(line, unicode.IsLetter) {
+			text.WriteString(line)
 		}
-		if tellsOfVersion(line) {
-			line = versionNumber().ReplaceAllString(line, "")
-		}
-		rest = append(rest, line)
 	}
-	return rest
+	return text.String()
 }
 
 // pattern compiles on first use, so that no other command pays for it.
@@ -130,13 +134,13 @@ var (
 	announcesRelease = pattern(`^(\S+: )?(bump|update|increment|prepare|cut|new)\b.*\b(version|release)\.?$|^(\S+: )?(release|version bump)\.?$`)
 
 	announcesRevert = pattern(`\b(revert|back(ed|ing)? ?out|undo|roll ?back)`)
-	tellsOfVersion  = pattern(`version|vernum|release|major|minor|micro|patch|revision|build|date|copyright`)
 
 	isNotesName     = pattern(`^\.?(change_?log|changes|news|history|release[-_]?notes|_*version_*)(\.\w+)*$`)
 	isVersionName   = pattern(`^\.?_*version_*(\.\w+)*$`)
 	isInDocuments   = pattern(`(^|/)(docs?|man)/`)
 	isMarkup        = pattern(`\.(\d\w*|html?|css|xml|sgml|pod|texi|tex|dox|pdf|png|jpe?g|gif|svg)(\.in)?$`)
 	isInTests       = pattern(`(^|/)(tests?|testdir|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
+	isBuildName     = pattern(`^(cmakelists\.txt|(gnu)?makefile(\.\w+)?|configure(\.\w+)?|meson\.build|dockerfile|build(\.bazel|\.gn)?|\..*|.*\.(cmake|m4|mk|vcx?proj|sln))$`)
 	isAncillaryName = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
 )
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/version"
 )
 
@@ -141,13 +142,8 @@ var isPlainPrefix = pattern(`^(v|r|rel|release|releases|ver|version|tag|stable)?
 
 // tagPatterns tells our package's tags from those of the others in its repository.
 func (s *audited) tagPatterns(m Manifest) []string {
-	sizes := map[string]int{}
-	for tag := range s.tags {
-		if pattern := version.PatternOf(tag); pattern != "" && !version.IsForPreviews(pattern) {
-			sizes[pattern]++
-		}
-	}
-	patterns := slices.Sorted(maps.Keys(sizes))
+	families := version.ByPattern(slices.Collect(maps.Keys(s.tags)))
+	patterns := slices.Sorted(maps.Keys(families))
 	calledAfter := func(names ...string) []string {
 		return only(patterns, func(pattern string) bool {
 			prefix := prefixOf(pattern)
@@ -175,7 +171,7 @@ func (s *audited) tagPatterns(m Manifest) []string {
 	case len(own)+len(plain) > 0:
 		return sortedSet(slices.Concat(own, plain))
 	case len(patterns) > 0:
-		return []string{slices.MaxFunc(patterns, func(a, b string) int { return sizes[a] - sizes[b] })}
+		return []string{slices.MaxFunc(patterns, func(a, b string) int { return len(families[a]) - len(families[b]) })}
 	}
 	return nil
 }
@@ -280,15 +276,16 @@ func (s *audited) follows(commit object.ID) bool {
 // releasesWithOurFiles finds those near the pin in which every file that we hold is as it is at the pin.
 func (s *audited) releasesWithOurFiles(v *series, base int) (indexes []int, err error) {
 	const mostTried = 30
+	isHeld := func(original string) bool { return len(s.copy.copiesOf(original)) > 0 }
 	for i := max(base, 0); i < min(base+mostTried, len(v.releases)); i++ {
 		if !s.has(v.releases[i].commit.String()) {
 			continue
 		}
-		changed, err := object.Changed(s.copy.atPin.Upstream, s.entry(v.releases[i].commit).Snapshot, object.NewPlaces(s.Folders()).Overlap)
+		same, err := source.HaveSameFiles(s.Scope, s.copy.atPin.Upstream, s.entry(v.releases[i].commit).Snapshot, isHeld)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(changed, func(source string) bool { return len(s.copy.copiesOf(source)) > 0 }) {
+		if same {
 			indexes = append(indexes, i)
 		}
 	}

@@ -119,6 +119,29 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.publish("TEST-1", strings.Replace(commitEntry(repository, last), "{", `{"versions": ["v1.0.0"], "database_specific": {"fixed_range": "`+before+":"+last+`"}, `, 1))
 			s.is(Affected)
 		},
+		"bisection ends on a change to the build": func(s *scene) {
+			s.change("a", 5, check)
+			build := s.up.Commit(gittest.Files{"CMakeLists.txt": "project(core C)\n"})
+			s.publish("TEST-1", strings.Replace(commitEntry(repository, build), "{", `{"versions": ["v1.0.0"], `, 1))
+			s.is(Affected)
+			s.publish("TEST-1", commitEntry(repository, build))
+			s.is(Affected)
+		},
+		"the crash is in our code, and bisection ends elsewhere": func(s *scene) {
+			s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", lines{15: "void Reader::read_frame(int n);"})})
+			s.release("v1.0.1")
+			s.pinHere()
+			ranged := commitEntry(repository, s.change("o", 5, check))
+			crashIn := func(entry, frame string) {
+				s.file("TEST-1.json", fmt.Sprintf(`{"id": "TEST-1", "details": %q, "affected": [%s]}`, "```\nCrash state:\n"+frame+"\nnot_here\n```\n", entry))
+			}
+			for entry, want := range map[string]State{ranged: Unclear, strings.Replace(ranged, "{", `{"versions": ["v1.0.1"], `, 1): Affected} {
+				crashIn(entry, "void core::Reader::read_frame<std::pair")
+				s.is(want)
+				crashIn(entry, "write_frame")
+				s.is(NotAffected)
+			}
+		},
 		"we took a later flaw early": func(s *scene) {
 			s.change("a", 15, feature)
 			s.release("v1.1.0")
@@ -159,6 +182,40 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.is(Fixed)
 			s.hold("a", lines{30: ours})
 			s.is(Affected, "although the pin has it")
+		},
+		"a file's other versions are not read for an edit that meets no fix": func(s *scene) {
+			s.publish("TEST-1", flawed, web(s.change("a", 5, check)))
+			s.release("v1.1.0")
+			s.change("a", 15, feature)
+			later := s.up.Blob("src/a.c")
+			s.change("a", 15, fixed)
+			s.up.Remove(".git/objects/" + later[:2] + "/" + later[2:])
+			s.hold("a", lines{30: ours})
+			s.is(Affected)
+		},
+		"a rename that leads to the fixed release is not undone by an edit": func(s *scene) {
+			s.up.Git("mv", "src/a.c", "src/z.c")
+			s.up.Commit(nil)
+			s.up.Git("mv", "src/z.c", "src/a.c")
+			s.up.Commit(nil)
+			s.change("b", 5, check)
+			s.release("v1.1.0")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.hold("a", lines{30: ours})
+			s.is(Fixed)
+		},
+		"we lost a fix that upstream has reworded since": func(s *scene) {
+			s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.change("a", 5, second)
+			s.release("v1.2.0")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.hold("a", lines{5: second, 30: ours})
+			s.is(Fixed)
+			s.hold("a", lines{5: ours})
+			s.is(Unclear, "may have undone")
 		},
 		"we lost a fix that only a release bounds": func(s *scene) {
 			s.change("a", 5, check)
@@ -296,6 +353,13 @@ func TestWhichRecordsAreOurs(t *testing.T) {
 			s.is(NotAffected, "about acme")
 			s.configure("pkg:pypi/other", "other")
 			s.ends(s.audit(), gate.NotRun, 0, "no package URL")
+		},
+		"a well-known library has the catalogue's names, which rule nothing out": func(s *scene, _ string) {
+			s.publish("TEST-1", entry("PyPI", "Brotli", "0", "1.1.0"))
+			s.publish("TEST-2", entry("PyPI", "acme", "0", "1.1.0"), "REPORT=https://github.com/google/brotli/issues/7")
+			s.are("")
+			s.configure(repository, "https://github.com/google/brotli")
+			s.are("TEST-1 affected, TEST-2 unclear")
 		},
 		"a clone is known by its remote": func(s *scene, _ string) {
 			s.configure(repository+".git", s.up.Dir)
