@@ -26,6 +26,7 @@ func (s *session) reportCommand() *cli.Command {
 			taken, err := inspect.TakeInventory(w)
 			if err == nil {
 				taken.AddCommits(w, s.progress())
+				taken.AddUngated(w)
 			}
 			return html.Write(s.stdout, taken, err)
 		},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task/survey"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -80,7 +81,11 @@ func (s *session) reportFailure(err error) {
 		return
 	}
 	s.complain(err)
-	if s.format == "json" {
+	switch {
+	case s.format != "json":
+	case s.command == "scan":
+		_ = report.ScanJSON(s.stdout, &survey.Result{}, err)
+	default:
 		_ = report.FailureJSON(s.stdout, err)
 	}
 }

@@ -112,8 +112,24 @@ func verdictBody(taken *inspect.Inventory) (string, error) {
 		headline = "No drift in " + quote.Count(paths, "path")
 	}
 	return banner(taken.Verdict, headline, "driftgate judged "+taken.Snapshot) +
-		`<section class="upstreams">` + cards.String() + "</section>\n" + explorer + commitsSection +
+		`<section class="upstreams">` + cards.String() + "</section>\n" + ungatedSection(taken) + explorer + commitsSection +
 		`<script type="application/json" id="data">` + string(quote.JSON(data)) + "</script>\n<script>" + script() + "</script>", nil
+}
+
+// ungatedSection lists the copies that the verdict says nothing about.
+func ungatedSection(taken *inspect.Inventory) string {
+	var items string
+	for _, found := range taken.Ungated {
+		items += "<li><code>" + text(quote.List(found.Paths)) + "</code>: " + text(report.DescribeCopy(&found.Copy)+". "+report.Evidence(&found.Copy)) + "</li>"
+	}
+	if taken.ScanFailure != nil {
+		items += `<li class="alarm">The scan failed: ` + text(report.Cause(taken.ScanFailure)) + "</li>"
+	}
+	if items == "" {
+		return ""
+	}
+	return `<section class="upstreams"><article class="card" id="ungated"><h2>Found and not gated</h2><ul>` + items +
+		"</ul><p><code>driftgate scan --adopt</code> gates those that their upstream confirms.</p></article></section>\n"
 }
 
 func text(untrusted string) string { return html.EscapeString(quote.LogLine(untrusted)) }

@@ -6,21 +6,14 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/history"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/vendoring"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
 )
-
-// BaselineFolder holds the baselines that [Import] writes.
-const BaselineFolder = "drift-baselines"
 
 // ImportRequest says how to import.
 type ImportRequest struct {
@@ -50,74 +43,41 @@ func (r *ImportResult) Done() bool {
 	return !slices.ContainsFunc(r.Entries, func(i Imported) bool { return i.Err != nil })
 }
 
-// importer gathers a config and baselines, so that they are written at once.
-type importer struct {
-	ImportRequest
-	checkout *task.Checkout
-	w        *workspace.Workspace
-	files    object.Snapshot // The working tree.
-	config   []byte
-	scopes   []*drift.Scope
-	pending  pendings
-}
-
 // Import adds an upstream for each copy that another tool has recorded. An entry that fails does not stop the next.
 func Import(checkout *task.Checkout, request ImportRequest) (result ImportResult, err error) {
 	request.History = true
-	im := &importer{ImportRequest: request, checkout: checkout}
-	entries, err := im.read()
+	b, err := NewBatch(checkout, request.Options)
 	if err != nil {
 		return result, err
 	}
-	saved := im.config
+	entries, err := vendoring.Read(b.Files, b.Messages)
+	if err == nil && len(entries) == 0 {
+		err = errors.New("there is no record of git subtree, git-subrepo, Braid, vendir or dfetch here (a shallow clone hides git subtree's); driftgate scan finds copies that have none")
+	}
+	if err = cmp.Or(err, b.giveURLs(entries, request.URLs)); err != nil {
+		return result, err
+	}
 	for _, entry := range entries {
-		imported := Imported{Entry: entry, Skipped: im.whyNotNeeded(&entry)}
+		imported := Imported{Entry: entry, Skipped: b.whyNotNeeded(&entry)}
 		if imported.Skipped == "" {
-			imported.Adopted, imported.Check, imported.Err = im.add(entry)
+			var trial *Trial
+			if trial, imported.Err = b.TryRecord(entry); imported.Err == nil {
+				imported.Adopted, imported.Check = &trial.Adopted, trial.Check
+				b.Keep(trial)
+			}
 		}
 		result.Entries = append(result.Entries, imported)
 	}
-	if result.Shallow = im.w.Repo.IsShallow(); len(im.pending) > 0 {
-		result.Files = append([]worktree.File{{Path: drift.ConfigFile, Content: im.config, Was: saved}}, im.pending.files()...)
-	}
+	result.Shallow, result.Files = b.Workspace.Repo.IsShallow(), b.Changes()
 	if request.DryRun {
 		return result, nil
 	}
 	return result, checkout.Write(result.Files...)
 }
 
-func (im *importer) read() (entries []vendoring.Entry, err error) {
-	options := im.Options
-	options.Config = []byte("[[upstream]]") // Its scope is the whole tree.
-	if im.w, err = im.checkout.Workspace(options); err != nil {
-		return nil, err
-	}
-	if im.config, im.scopes, err = readConfig(im.w, nil); err != nil {
-		return nil, err
-	}
-	if im.files, err = im.w.SnapshotFor(&baseline.Baseline{}); err != nil {
-		return nil, err
-	}
-	subtrees, err := im.w.Repo.Log(history.Query{From: []object.ID{im.w.Head.ID}, Grep: "^[[:space:]]*" + vendoring.SubtreeTrailer, Order: history.ChildrenFirst, Messages: true})
-	if err != nil {
-		return nil, err
-	}
-	var messages []string
-	for _, commit := range subtrees {
-		messages = append(messages, commit.Message)
-	}
-	if entries, err = vendoring.Read(im.files, messages); err == nil && len(entries) == 0 {
-		err = errors.New("there is no record of git subtree, git-subrepo, Braid, vendir or dfetch here (a shallow clone hides git subtree's); add a copy with driftgate init --upstream URL --to FOLDER")
-	}
-	if err != nil {
-		return nil, err
-	}
-	return entries, im.giveURLs(entries)
-}
-
-func (im *importer) giveURLs(entries []vendoring.Entry) error {
-	for typed, location := range im.URLs {
-		folder, err := im.w.Path(typed)
+func (b *Batch) giveURLs(entries []vendoring.Entry, urls map[string]string) error {
+	for typed, location := range urls {
+		folder, err := b.Workspace.Path(typed)
 		if err != nil {
 			return err
 		}
@@ -125,89 +85,60 @@ func (im *importer) giveURLs(entries []vendoring.Entry) error {
 		if i < 0 {
 			return fmt.Errorf("no record is of %s; driftgate import --dry-run lists the folders", quote.Path(folder))
 		}
-		if entries[i].URL, err = storedLocation(location, im.Dir, im.w.Repo.Root); err != nil {
+		if entries[i].URL, err = b.Location(location); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (im *importer) whyNotNeeded(entry *vendoring.Entry) string {
+func (b *Batch) whyNotNeeded(entry *vendoring.Entry) string {
 	isItsMap := func(m drift.Map) bool {
 		isOneFileThere := entry.From != "" && m.From == entry.From && m.To == path.Join(entry.To, path.Base(entry.From))
 		isBelowTop := entry.BelowTop != nil && m.To == entry.BelowTop.To
 		return isOneFileThere || isBelowTop || cmp.Or(m.To, ".") == entry.To
 	}
-	for _, scope := range im.scopes {
+	for _, scope := range b.Scopes {
 		if slices.ContainsFunc(scope.Maps, isItsMap) {
 			return "the upstream " + scope.Name + " has it already"
 		}
-		rows, _, _ := im.w.Baseline(scope) // One that cannot be read claims nothing.
-		if p := im.pending.of(scope.Name); p != nil {
-			rows = p.rows
-		}
-		if rows == nil {
-			continue
-		}
-		if row, _ := rows.Row(entry.Record); row.Upstream.Exists() {
-			return "its record came with the upstream " + scope.Name + ", which keeps this copy"
-		}
+	}
+	if scope := b.OwnerOf(entry.Record); scope != nil {
+		return "its record came with the upstream " + scope.Name + ", which keeps this copy"
 	}
 	return ""
 }
 
-// add adopts one entry. If it fails, nothing of it stays.
-func (im *importer) add(entry vendoring.Entry) (_ *Adopted, check string, err error) {
-	switch held, err := im.files.Entry(entry.To); {
+// TryRecord plans the adoption of a copy as another tool has recorded it.
+func (b *Batch) TryRecord(entry vendoring.Entry) (*Trial, error) {
+	switch held, err := b.Files.Entry(entry.To); {
 	case entry.Problem != "":
-		return nil, "", errors.New(entry.Problem)
+		return nil, errors.New(entry.Problem)
 	case entry.Tool == vendoring.Subtree && entry.URL == "":
-		return nil, "", fmt.Errorf("git subtree records no URL; give it with driftgate import --url %s=URL", quote.LogArgument(entry.To))
+		return nil, fmt.Errorf("git subtree records no URL; give it with driftgate import --url %s=URL", quote.LogArgument(entry.To))
 	case entry.To != "." && !held.Exists():
-		return nil, "", cmp.Or(err, errors.New("git holds no file there; commit the copy, or take it off git's ignore list"))
-	}
-	request := im.requestFor(&entry)
-	added, err := newAddition(im.checkout, &request)
-	if err != nil {
-		return nil, "", err
-	}
-	d := &draft{addition: added, job: &job{Request: &request, checkout: im.checkout}}
-	for _, p := range im.pending {
-		d.pending = append(d.pending, new(*p))
-	}
-	if _, err := d.prepare(); err != nil {
-		return nil, "", err
-	}
-	if err := d.fit(&entry, im.files); err != nil {
-		return nil, "", err
-	}
-	if check, err = d.checkOrigin(entry.Origin); err != nil {
-		return nil, "", err
-	}
-	adopted, err := d.adoptOwnFiles()
-	if err != nil {
-		return nil, "", err
-	}
-	config, err := added.config()
-	if err == nil {
-		im.config, im.scopes, im.pending = config.Content, d.w.AllScopes, d.pending
-	}
-	return &adopted, check, err
-}
-
-func (im *importer) requestFor(entry *vendoring.Entry) Request {
-	request := Request{Options: im.Options, Map: entry.Map, Archive: entry.Archive, SameRepository: entry.SameRepository, Tags: entry.Tags}
-	request.Dir, request.Config, request.Parent = im.w.Repo.Root, im.config, im.w
-	request.Upstream, request.Ref = entry.URL, entry.Ref
-	for _, pattern := range entry.Patches {
-		request.Transforms = append(request.Transforms, drift.Transform{Patches: pattern})
+		return nil, cmp.Or(err, errors.New("git holds no file there; commit the copy, or take it off git's ignore list"))
 	}
 	// A folder's name is the project's more often than not, and a URL's may be shared.
-	name := nameFor(path.Base(entry.To))
-	request.Name = name
-	for n := 2; slices.ContainsFunc(im.scopes, func(scope *drift.Scope) bool { return scope.Name == request.Name }); n++ {
-		request.Name = name + "-" + strconv.Itoa(n)
+	request := b.request(path.Base(entry.To), entry.URL, entry.Patches...)
+	request.Map, request.Archive, request.SameRepository = entry.Map, entry.Archive, entry.SameRepository
+	request.Ref, request.Tags = entry.Ref, entry.Tags
+	d, err := b.draft(request)
+	if err != nil {
+		return nil, err
 	}
-	request.Baseline = BaselineFolder + "/" + request.Name + ".tsv"
-	return request
+	if _, err := d.prepare(); err != nil {
+		return nil, err
+	}
+	if err := d.fit(&entry, b.Files); err != nil {
+		return nil, err
+	}
+	trial := &Trial{draft: d}
+	if trial.Check, err = d.checkOrigin(entry.Origin); err != nil {
+		return nil, err
+	}
+	if trial.Adopted, err = d.adoptOwnFiles(); err != nil {
+		return nil, err
+	}
+	return trial, trial.finish()
 }

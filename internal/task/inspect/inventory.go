@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/survey"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -15,6 +16,9 @@ type Inventory struct {
 	URLs map[string]string
 	// Triages holds the commits of each of Judged, once [Inventory.AddCommits] has run.
 	Triages []Triage
+	// Ungated holds the copies that nothing watches, once [Inventory.AddUngated] has run, and ScanFailure why it could not tell.
+	Ungated     []survey.Found
+	ScanFailure error
 }
 
 // TakeInventory judges each selected upstream. An error means that there is no verdict.
@@ -37,6 +41,11 @@ func (taken *Inventory) AddCommits(w *workspace.Workspace, progress io.Writer) {
 		}
 		taken.Triages = append(taken.Triages, t)
 	}
+}
+
+// AddUngated scans the snapshot too. A failure takes nothing from the verdict.
+func (taken *Inventory) AddUngated(w *workspace.Workspace) {
+	taken.Ungated, taken.ScanFailure = survey.Ungated(w)
 }
 
 // ConfiguredURLs returns each upstream's url as the config has it, whatever --upstream says.

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/survey"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+func (s *session) scanCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "scan",
+		Usage:     "find the third-party code, and with --adopt put it under the gate",
+		ArgsUsage: "[PATH]...",
+		Description: "Without flags it needs no config, writes nothing and contacts nobody.\nIt exits 1 if a copy is left that is neither gated nor managed.\n\n" +
+			examples("driftgate scan", "driftgate scan --adopt", "driftgate scan src --against ../our-library"),
+		Flags: []cli.Flag{
+			listFlag("against", "also look, by content, for the code of the repository at `DIR|URL`"),
+			boolFlag("adopt", "fetch each upstream, and adopt the copies that its content confirms"),
+			textOrFlag("json"),
+		},
+		Action: func(c *cli.Context) error {
+			request := survey.Request{Options: s.workspaceOptions(c), Paths: c.Args().Slice(), Against: c.StringSlice("against"), Adopt: c.Bool("adopt")}
+			request.Announce = func(url string) { fmt.Fprintln(s.stderr, "Fetching", quote.LogPath(url)) }
+			checkout, err := task.Lock(c.Context, c.String("C"), !request.Adopt)
+			if err != nil {
+				return err
+			}
+			defer checkout.Close()
+			result, err := survey.Run(checkout, request)
+			if err != nil {
+				return err
+			}
+			if s.format == "json" {
+				err = report.ScanJSON(s.stdout, &result, result.Unreached)
+			} else {
+				err = s.print(func(p *report.Printer) { p.Scanned(&result, request.Adopt) })
+			}
+			if result.Unreached != nil {
+				s.complain(result.Unreached)
+				return errNotRun
+			}
+			return exitUnless(len(result.Open()) == 0, err)
+		},
+	}
+}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/scan"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/task/survey"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// Scanned prints the copies that a scan has found, and what it did with them.
+func (p *Printer) Scanned(result *survey.Result, adopting bool) {
+	gated, managed, unreviewed, someAreBehind := 0, 0, 0, false
+	for i := range result.Copies {
+		f := &result.Copies[i]
+		p.found(f)
+		if f.Gated {
+			gated++
+		} else if f.Managed {
+			managed++
+		}
+		if f.Adopted != nil {
+			unreviewed += countKinds(f.Adopted.Baseline)[baseline.Unreviewed]
+			someAreBehind = someAreBehind || hasOlderCopies(f.Adopted)
+		}
+	}
+	for _, err := range result.Unread {
+		p.line(paint(yellow, "Passed over: "), unpainted(Cause(err)))
+	}
+	open := result.Open()
+	if len(result.Copies) == 0 {
+		p.Linef("Found no third-party code. To look for a repository's code by content, add --against URL.")
+	} else {
+		p.Linef("Found: %d not gated, %d gated, %d managed.", len(open), gated, managed)
+	}
+	if adopting {
+		p.writtenByScan(result)
+	}
+	if unreviewed > 0 {
+		p.explainUnreviewed(someAreBehind)
+	}
+	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() != "" }) {
+		p.Linef("driftgate scan --adopt fetches those upstreams, and gates each copy that their content confirms.")
+	}
+	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() == "" }) {
+		p.Linef("Gate a copy whose upstream is unknown with driftgate init URL PATH.")
+	}
+	if len(open) > 0 {
+		p.Linef("If one is your own code, add its path to ours = [...] at the top of %s.", drift.ConfigFile)
+	}
+}
+
+func (p *Printer) writtenByScan(result *survey.Result) {
+	if len(result.Files) == 0 {
+		p.Linef("Nothing was written.")
+		return
+	}
+	p.Linef("Wrote %s, with the baselines in %s. Commit that, and run driftgate check in CI.", drift.ConfigFile, adopt.BaselineFolder)
+	if len(result.Covers) > 0 {
+		p.Linef("Each file in %s now needs an upstream, so a copy there that is not gated is red.", quote.List(result.Covers))
+	}
+	if len(result.Ours) > 0 {
+		p.Linef("The config's ours lists %s there that no upstream has. Take out any that is a copy: %s.", quote.Count(len(result.Ours), "path"), quote.List(result.Ours))
+	}
+}
+
+func (p *Printer) found(f *survey.Found) {
+	state := paint(red, "not gated  ")
+	switch {
+	case f.Adopted != nil:
+		state = paint(green, "adopted    ")
+	case f.Gated:
+		state = paint(green, "gated      ")
+	case f.Managed:
+		state = paint(dim, "managed    ")
+	}
+	p.line(state, paint(bold, quote.List(f.Paths)), unpainted("  "+DescribeCopy(&f.Copy)))
+	const indent = "           "
+	if f.IsOpen() {
+		p.indented(indent, paint(dim, Evidence(&f.Copy)))
+	}
+	switch {
+	case f.Adopted != nil:
+		p.indented(indent, unpainted("Pinned to "+named(f.Adopted.Release.Version, f.Adopted.Commit, unmarked)+". Rows: "+describeKinds(countKinds(f.Adopted.Baseline))+"."))
+		if patches := f.Adopted.Scope.Patches().OwnFiles(); len(patches) > 0 {
+			p.indented(indent, unpainted("It is patched by "+quote.List(patches)+"."))
+		}
+		p.offerReason(indent, f)
+	case f.Refusal != nil:
+		p.indented(indent, paint(red, "Not adopted: "), unpainted(Cause(f.Refusal)+"."))
+		place := f.Paths[0]
+		if len(f.Paths) > 1 {
+			place = cmp.Or(scan.CommonFolder(f.Paths), ".")
+		}
+		p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
+	}
+}
+
+// offerReason only offers, since a note may be older than the edits.
+func (p *Printer) offerReason(indent string, f *survey.Found) {
+	const mostPaths, longest = 3, 300
+	var paths []string
+	for row := range f.Adopted.Baseline.Rows("") {
+		if row.Kind == baseline.Unreviewed {
+			paths = append(paths, quote.LogArgument(row.Path))
+		}
+	}
+	if f.Reason == "" || len(paths) == 0 {
+		return
+	}
+	if len(paths) > mostPaths {
+		paths = []string{"PATH"}
+	}
+	p.indented(indent, unpainted("If the notes' reason is true: driftgate record "+strings.Join(paths, " ")+" --reason "+quote.LogArgument(quote.Clip(f.Reason, longest))))
+}
+
+// DescribeCopy says what a copy is, and where from.
+func DescribeCopy(c *scan.Copy) string {
+	return strings.TrimSpace(c.Name+" "+c.Version) + ", " + cmp.Or(c.Upstream(), "upstream unknown")
+}
+
+// Evidence is the sentence that says why something is taken for a copy.
+func Evidence(c *scan.Copy) string { return "Found because " + strings.Join(c.Evidence, "; ") + "." }
+
+type jsonCopy struct {
+	Paths    []string `json:"paths"`
+	Name     *string  `json:"name"`
+	Upstream *string  `json:"upstream"`
+	Version  *string  `json:"version"`
+	Gated    bool     `json:"gated"`
+	Managed  bool     `json:"managed"`
+	Evidence string   `json:"evidence"`
+	Refusal  *string  `json:"not_adopted"`
+}
+
+// ScanJSON writes a scan, or its failure, as one document.
+func ScanJSON(out io.Writer, result *survey.Result, failure error) error {
+	orNull := func(text string) *string {
+		if text == "" {
+			return nil
+		}
+		return new(legible(text))
+	}
+	causeOf := func(err error) *string {
+		if err == nil {
+			return nil
+		}
+		return orNull(Cause(err))
+	}
+	return quote.WriteJSON(out, struct {
+		Schema int        `json:"schema"`
+		Error  *string    `json:"error"`
+		Copies []jsonCopy `json:"copies"`
+		Unread []*string  `json:"unread"`
+	}{1, causeOf(failure), each(result.Copies, func(f survey.Found) jsonCopy {
+		return jsonCopy{each(f.Paths, quote.Exact), orNull(f.Name), orNull(f.Upstream()), orNull(f.Version), f.Gated, f.Managed, legible(Evidence(&f.Copy)), causeOf(f.Refusal)}
+	}), each(result.Unread, causeOf)})
+}

@@ -1,0 +1,152 @@
+package scan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// lookInside returns what a copy says of itself.
+func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
+	if p.isFolder {
+		if found, isThere := f.manifestIn(p.paths[0]); isThere {
+			clues = append(clues, found)
+		}
+	}
+	names := p.names()
+	version := firstGroup(versionInName, path.Base(p.paths[0]))
+	var links []string
+	for _, file := range telling(files, names) {
+		text := f.hint(file)
+		if file.role == pairing.Code {
+			version = cmp.Or(version, declaredVersion(text, names))
+		}
+		const top = 16 << 10
+		for _, repository := range f.othersIn(text[:min(len(text), top)]) {
+			if resemblesAny(repositoryName(repository), names) {
+				links = append(links, repository)
+			}
+		}
+	}
+	clues = append(clues, clue{trust: ByHint, version: version})
+	if len(links) > 0 {
+		clues = append(clues, clue{trust: ByHint, says: "it links to " + quote.Path(links[0]), upstream: links[0]})
+	}
+	for _, library := range f.Libraries {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, library.Name) }) {
+			continue
+		}
+		isNamed := slices.ContainsFunc(p.clues, func(c clue) bool { return c.trust == ByCatalogue })
+		isItsFile := func(file *file) bool {
+			return isInLanguageOf(library, file.path) && (hasNameOf(library, file.path) || p.isFolder && resembles(stemOf(file.path), library.Name))
+		}
+		if !isNamed && slices.ContainsFunc(files, isItsFile) {
+			clues = append(clues, clue{trust: ByHint, says: "it has the name of " + library.Name + ", and of a file of it", upstream: library.Repository})
+		}
+	}
+	return clues
+}
+
+// telling returns the few files of a copy that are likeliest to say what it is.
+func telling(files []*file, names []string) []*file {
+	const most = 8
+	rank := func(file *file) int {
+		stem := stemOf(file.path)
+		switch {
+		case stem == "readme":
+			return 0
+		case file.role != pairing.Code:
+			return 4
+		case strings.Contains(stem, "version"), resemblesAny(stem, names):
+			return 1
+		case stem == "__init__":
+			return 2
+		}
+		return 3
+	}
+	type ranked struct {
+		*file
+		rank int
+	}
+	var all []ranked
+	for _, file := range files {
+		if r := rank(file); r < 4 {
+			all = append(all, ranked{file, 100*r + strings.Count(file.path, "/")})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ranked) int { return a.rank - b.rank })
+	files = nil
+	for _, r := range all[:min(most, len(all))] {
+		files = append(files, r.file)
+	}
+	return files
+}
+
+var (
+	versionMacro  = pattern(`^\s*#\s*define\s+(\w+?)_(?:LIB_)?VERSION(?:_STRING|_STR)?\s+"v?(` + versionNumber + `)`)
+	versionPart   = pattern(`^\s*#\s*define\s+(\w+?)_(?:VERSION_)?(MAJOR|MINOR|PATCH|MICRO|RELEASE|REVISION)(?:_VERSION|LEVEL)?\s+\(?(\d+)\b`)
+	pythonVersion = pattern(`^__version__\b[^"']*["'](` + versionNumber + `)["']`)
+	banner        = pattern(`^[\s/*!#]*([\w.+-]+)[\s,-]+(?:v|[Vv]ersion )(` + versionNumber + `)`)
+)
+
+// declaredVersion returns the version that a file of code gives under one of the copy's names, or "".
+func declaredVersion(text string, names []string) string {
+	const bannerLines = 12
+	parts, number := map[string]string{}, 0
+	for line := range strings.Lines(text) {
+		var found []string
+		if number++; number <= bannerLines {
+			found = banner().FindStringSubmatch(line[:min(len(line), 200)])
+		}
+		if strings.HasPrefix(line, "__version__") {
+			return firstGroup(pythonVersion, line)
+		}
+		mayDeclare := strings.Contains(line, "define") && slices.ContainsFunc([]string{"VERSION", "MAJOR", "MINOR", "PATCH"}, func(word string) bool { return strings.Contains(line, word) })
+		if found == nil && mayDeclare {
+			found = versionMacro().FindStringSubmatch(line)
+			if part := versionPart().FindStringSubmatch(line); part != nil && resemblesAny(part[1], names) {
+				parts[part[2]] = cmp.Or(parts[part[2]], part[3])
+			}
+		}
+		if found != nil && resemblesAny(strings.TrimSuffix(found[1], path.Ext(found[1])), names) {
+			return found[2]
+		}
+	}
+	if third := cmp.Or(parts["PATCH"], parts["MICRO"], parts["RELEASE"], parts["REVISION"]); parts["MAJOR"] != "" && parts["MINOR"] != "" && third != "" {
+		return parts["MAJOR"] + "." + parts["MINOR"] + "." + third
+	}
+	return ""
+}
+
+func isPatch(name string) bool { return isOneOf(path.Ext(name), ".patch .diff") }
+
+// patchFiles is the paths of a project's patch files.
+type patchFiles []string
+
+func (f *finder) patchFiles() patchFiles {
+	return slices.DeleteFunc(pathsOf(f.files), func(name string) bool { return !isPatch(name) || isFixture(name) })
+}
+
+// globFor returns a glob of the patch files that are in a copy's folder, in a folder of its name, or that have its name. It may be "".
+func (all patchFiles) globFor(p *place) string {
+	own := nameOfPath(p.paths[0], p.isFolder)
+	for _, name := range all {
+		folder, base := object.Parent(name), path.Base(name)
+		isBeside := folder == p.paths[0] || object.Parent(folder) == p.paths[0] && strings.Contains(lowerBase(folder), "patch")
+		folderName := strings.Trim(strings.ReplaceAll(lowerBase(folder), "patches", ""), "-_.")
+		rest, hasName := strings.CutPrefix(base, own)
+		switch {
+		case isBeside, keyOf(folderName) == keyOf(own) && strings.Contains(strings.ToLower(folder), "patch"):
+			return glob.Literal(folder) + "/*" + path.Ext(name)
+		case hasName && strings.ContainsAny(rest[:min(1, len(rest))], "-."):
+			return glob.Literal(object.Join(folder, own)) + "{,-*}" + path.Ext(name)
+		}
+	}
+	return ""
+}

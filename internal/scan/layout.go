@@ -1,0 +1,196 @@
+package scan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// vendorName is how surely a folder's name says that it holds others' code.
+type vendorName int
+
+const (
+	noVendorName vendorName = iota
+	possibleVendorName
+	likelyVendorName
+	sureVendorName
+)
+
+func vendorNameOf(folder string) vendorName {
+	switch name := strings.Join(wordsOf(path.Base(folder)), ""); {
+	case strings.HasPrefix(name, "thirdpart"), strings.HasPrefix(name, "3rdpart"), isOneOf(name, "vendored 3party 3rd 3p"), path.Base(folder) == "_vendor":
+		return sureVendorName
+	case isOneOf(name, "vendor vendors deps dep dependencies depend depends external externals extern extlib extlibs externallibs bundled subprojects"):
+		return likelyVendorName
+	case isOneOf(name, "contrib ext lib libs libraries packages modules utilities support import imported"):
+		return possibleVendorName
+	}
+	return noVendorName
+}
+
+// IsVendored reports whether a file lies below a folder whose name says that it holds copies.
+func IsVendored(name string) bool {
+	for folder := range strings.SplitSeq(object.Parent(name), "/") {
+		if vendorNameOf(folder) >= likelyVendorName {
+			return true
+		}
+	}
+	return false
+}
+
+// isFixture reports whether a file is a test's input, which only plays a record or a licence.
+func isFixture(name string) bool {
+	isInTests := false
+	for folder := range strings.SplitSeq(strings.ToLower(object.Parent(name)), "/") {
+		if isOneOf(folder, "testdata test-data test_data fixtures fixture __fixtures__") || isInTests && isOneOf(folder, "data resources cases") {
+			return true
+		}
+		isInTests = isInTests || isOneOf(folder, "test tests testing")
+	}
+	return false
+}
+
+// isAside reports whether a path leads through tests, examples or the like, which often have terms of their own.
+func isAside(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(folder string) bool {
+		return isOneOf(folder, "test tests testsuite example examples sample samples demo demos doc docs bench benchmark benchmarks")
+	})
+}
+
+// findVendorFolders takes each folder in a vendor folder for a copy.
+func (f *finder) findVendorFolders(sightings []sighting) {
+	hasSign := map[string]bool{} // The paths that are, or hold, a copy by other evidence.
+	mark := func(name string) {
+		for ; name != "" && !hasSign[name]; name = object.Parent(name) {
+			hasSign[name] = true
+		}
+	}
+	for name := range f.places {
+		mark(name)
+	}
+	for _, s := range sightings {
+		if !s.isOurs {
+			mark(s.files[0].path)
+		}
+	}
+	for _, folder := range f.folderNames() {
+		if f.isVendorFolder(folder, hasSign) {
+			f.takeChildren(folder, folder)
+		}
+	}
+}
+
+// isVendorFolder asks for more signs of copies in a folder, the less its name says.
+func (f *finder) isVendorFolder(folder string, hasSign map[string]bool) bool {
+	name := vendorNameOf(folder)
+	if name == noVendorName || f.places[folder] != nil || f.isInManaged(folder+"/") || isFixture(folder+"/") {
+		return false
+	}
+	children, signs := f.folders[folder].folders, 0
+	for _, child := range children {
+		code := codeAmong(f.within(child))
+		if _, foreign := f.us.count(code); hasSign[child] || 2*foreign > len(code) {
+			signs++
+		}
+	}
+	if name == possibleVendorName {
+		return signs >= 2 && 3*signs >= 2*len(children) && f.around(folder) == nil
+	}
+	_, foreign := f.us.count(f.folders[folder].files)
+	isPlain := object.Parent(folder) == "" || lowerBase(folder) == "vendor"
+	return name == sureVendorName || isPlain || signs > 0 || hasSign[folder] || foreign > 0 && f.around(folder) == nil
+}
+
+// takeChildren goes on into the folders that only sort the copies: by language, by host and owner, or into headers and sources.
+func (f *finder) takeChildren(folder, vendor string) {
+	f.vendors[folder] = true
+	for _, child := range f.folders[folder].folders {
+		name, inside := lowerBase(child), f.folders[child]
+		isHost := func(name string) bool { return isOneOf(path.Ext(name), ".com .org .in .io .net .dev") }
+		isOwner := isOneOf(lowerBase(folder), forges) || strings.HasPrefix(name, "@") || isHost(lowerBase(folder)) && name == "x"
+		isSorting := isOneOf(name, "python rust go js javascript css java c cpp include src lib libs") || isOwner || isHost(name)
+		holdsCopies := len(codeAmong(inside.files)) == 0 && slices.ContainsFunc(inside.folders, func(name string) bool { return f.places[name] != nil && f.places[name].isManaged() })
+		switch {
+		case f.isInManaged(child):
+		case f.places[child] == nil && (isSorting || holdsCopies):
+			f.takeChildren(child, vendor)
+		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "-info"), isOneOf(name, "patches licenses licences cmake __pycache__"), vendorNameOf(child) >= likelyVendorName:
+		case f.places[child] != nil || !f.isMostlyOurs(child):
+			f.add(clue{trust: ByHint, says: "it lies in " + quote.Path(vendor)}, child)
+		}
+	}
+}
+
+// isMostlyOurs is for a folder whose vendor folder has no sure name. In one that has, our own other projects are copies too.
+func (f *finder) isMostlyOurs(folder string) bool {
+	code := codeAmong(f.within(folder))
+	own, _ := f.us.count(code)
+	return vendorNameOf(object.Parent(folder)) == possibleVendorName && 2*own > len(code)
+}
+
+// findLooseFiles takes the code that lies directly in a vendor folder for copies, one for each name.
+func (f *finder) findLooseFiles() {
+	for _, folder := range f.folderNames() {
+		if !f.vendors[folder] || vendorNameOf(folder) == possibleVendorName && !f.vendors[object.Parent(folder)] {
+			continue
+		}
+		for _, loose := range codeAmong(f.folders[folder].files) {
+			if f.places[loose.path] == nil && !f.isGlue(loose) {
+				f.add(clue{trust: ByHint, says: "it lies in " + quote.Path(folder)}, pathsOf(f.withCompanions([]*file{loose}, nil))...)
+			}
+		}
+	}
+}
+
+// isGlue reports whether a file in a vendor folder is ours: it says so, or it stands for a folder, as a stub does.
+func (f *finder) isGlue(loose *file) bool {
+	n, stem := loose.notice, nameOfPath(loose.path, false)
+	return isOneOf(stem, "__init__ index mod doc") || f.isFolder(object.Join(object.Parent(loose.path), stem)) || f.us.owns(n) || n.namesUs && len(n.holders) == 0
+}
+
+// withCompanions adds the code beside some files that has one of their stems, or that belongs by another rule.
+func (f *finder) withCompanions(files []*file, belongs func(*file) bool) []*file {
+	stems, folders := map[string]bool{}, map[string]bool{}
+	for _, file := range files {
+		stems[stemOf(file.path)], folders[object.Parent(file.path)] = true, true
+	}
+	all := slices.Clone(files)
+	for folder := range folders {
+		for _, other := range codeAmong(f.folders[folder].files) {
+			if f.places[other.path] == nil && (stems[stemOf(other.path)] || belongs != nil && belongs(other)) {
+				all = append(all, other)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	return slices.Compact(all)
+}
+
+// extentOf returns the largest folder that some files of code nearly fill, or else their paths. It stays within a vendor folder or a copy.
+func (f *finder) extentOf(files []*file) []string {
+	paths := pathsOf(files)
+	extent := paths
+	for folder := CommonFolder(paths); f.mayBeCopy(folder); folder = object.Parent(folder) {
+		others := len(codeAmong(f.within(folder))) - len(files)
+		if others > 0 && (isGeneric(path.Base(folder)) || 3*others > len(files)) {
+			break
+		}
+		// A script may be the only code among a site's pages.
+		isFilled := len(f.within(folder)) <= 2*len(files)+4
+		if !isFilled || len(extent) == 1 && f.isFolder(extent[0]) && !isGeneric(path.Base(extent[0])) {
+			break
+		}
+		extent = []string{folder}
+	}
+	if name := path.Base(extent[0]); isGeneric(name) || isAside(name) || len(files) == 1 && !resembles(name, stemOf(paths[0])) {
+		return paths
+	}
+	return extent
+}
+
+func (f *finder) mayBeCopy(folder string) bool {
+	return folder != "" && !f.vendors[folder] && f.places[folder] == nil
+}

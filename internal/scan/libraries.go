@@ -1,0 +1,268 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/catalogue"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// sighting is some files of one library that lie together.
+type sighting struct {
+	clue
+	library catalogue.Library
+	files   []*file
+	isOurs  bool // The library is the project itself.
+}
+
+func (s *sighting) names() []string { return []string{s.name, repositoryName(s.upstream)} }
+
+// sightings returns those of the repositories that the user has named, and then those of the catalogue's libraries.
+func (f *finder) sightings() (all []sighting) {
+	for _, m := range f.Matches {
+		var files []*file
+		for _, name := range slices.Sorted(slices.Values(m.Files)) {
+			if file := f.file(name); file != nil && !f.isInManaged(name) {
+				files = append(files, file)
+			}
+		}
+		for _, cluster := range clustersOf(files) {
+			says := fmt.Sprintf("%s has the originals of %s", quote.Path(m.Upstream), quote.Count(len(cluster), "file"))
+			all = append(all, sighting{clue: clue{trust: ByContent, says: says, name: m.Name, upstream: m.Upstream}, files: cluster})
+		}
+	}
+	suspects := f.suspects()
+	for _, i := range slices.Sorted(maps.Keys(suspects)) {
+		for _, cluster := range clustersOf(suspects[i]) {
+			if s, isSure := f.judge(f.Libraries[i], cluster); isSure {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// suspects returns, by a library's position, the files that hold an identifier of it.
+// Libraries bundle each other, so a file counts only for those that it is most like.
+func (f *finder) suspects() map[int][]*file {
+	owners := map[string][]int{}
+	for i, library := range f.Libraries {
+		for _, identifier := range library.Identifiers {
+			owners[identifier] = append(owners[identifier], i)
+		}
+	}
+	suspects := map[int][]*file{}
+	for _, file := range f.files {
+		scores, best := map[int]int{}, 0
+		for _, identifier := range file.identifiers {
+			for _, i := range owners[identifier] {
+				scores[i]++
+			}
+		}
+		for i := range scores {
+			switch library := f.Libraries[i]; {
+			case !isInLanguageOf(library, file.path):
+				delete(scores, i) // It is a binding, or a port.
+			case hasNameOf(library, file.path):
+				scores[i] += 2
+			}
+			best = max(best, scores[i])
+		}
+		for i, score := range scores {
+			if score == best {
+				suspects[i] = append(suspects[i], file)
+			}
+		}
+	}
+	return suspects
+}
+
+func isInLanguageOf(library catalogue.Library, name string) bool {
+	return slices.ContainsFunc(library.Files, func(theirs string) bool { return pairing.HaveOneLanguage(theirs, name) })
+}
+
+// hasNameOf reports whether a file is called as one of a library's, but for a prefix, a version or the extension.
+func hasNameOf(library catalogue.Library, name string) bool {
+	ours := "_" + strings.Join(wordsOf(nameOfPath(name, false)), "_")
+	return slices.ContainsFunc(library.Files, func(theirs string) bool {
+		return strings.HasSuffix(ours, "_"+strings.Join(wordsOf(stemOf(theirs)), "_"))
+	})
+}
+
+// clustersOf splits a library's files, which are in order, into copies. Those of one copy lie near each other, and have different names.
+func clustersOf(files []*file) (clusters [][]*file) {
+	const farthest = 3
+	byFolder := map[string][]*file{}
+	for _, file := range files {
+		byFolder[object.Parent(file.path)] = append(byFolder[object.Parent(file.path)], file)
+	}
+	var root string
+	var names map[string]bool
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		next, repeated := byFolder[folder], 0
+		for _, file := range next {
+			if names[path.Base(file.path)] {
+				repeated++
+			}
+		}
+		common := CommonFolder([]string{object.Join(root, "x"), next[0].path})
+		here, _ := object.Below(folder, common)
+		there, _ := object.Below(root, common)
+		isNear := strings.Count(here, "/") < farthest && strings.Count(there, "/") < farthest && !IsVendored(here+"/") && !IsVendored(there+"/")
+		areSiblings := vendorNameOf(common) != noVendorName && !isGeneric(path.Base(common)) || common == ""
+		isSplit := isGeneric(firstPart(here)) && isGeneric(firstPart(there)) // As into include and src.
+		isSecondCopy := 2*repeated > len(next) && (there != "" || len(names) <= 2*repeated)
+		if clusters == nil || !isNear || areSiblings && !isSplit || isSecondCopy {
+			clusters, common, names = append(clusters, nil), folder, map[string]bool{}
+		}
+		root, clusters[len(clusters)-1] = common, append(clusters[len(clusters)-1], next...)
+		for _, file := range next {
+			names[path.Base(file.path)] = true
+		}
+	}
+	return clusters
+}
+
+func firstPart(name string) string {
+	first, _, _ := strings.Cut(name, "/")
+	return first
+}
+
+// judge weighs a cluster. A caller may use one of a library's identifiers, or two, but it does not have the library's file names as well.
+func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, isSure bool) {
+	const enough = 3
+	var held, inNamed []string
+	identifiersOf := func(file *file) []string {
+		return slices.DeleteFunc(slices.Clone(file.identifiers), func(id string) bool { return !slices.Contains(library.Identifiers, id) })
+	}
+	for _, file := range cluster {
+		if hasNameOf(library, file.path) {
+			inNamed = append(inNamed, identifiersOf(file)...)
+		}
+	}
+	s = sighting{clue: clue{trust: ByCatalogue, name: library.Name, upstream: library.Repository}, library: library}
+	isNamed, isPlaced := len(inNamed) > 0, false
+	for _, file := range cluster {
+		own := identifiersOf(file)
+		held = append(held, own...)
+		switch {
+		case hasNameOf(library, file.path):
+			s.files = append(s.files, file)
+			isPlaced = isPlaced || IsVendored(file.path) || resemblesAny(library.Name, append(strings.Split(object.Parent(file.path), "/"), stemOf(file.path)))
+		case len(own) > 1 && slices.ContainsFunc(own, func(id string) bool { return !slices.Contains(inNamed, id) }):
+			s.files = append(s.files, file) // It is renamed. With nothing new, it would only have borrowed from its neighbour.
+		}
+	}
+	if s.files == nil {
+		s.files = cluster
+	}
+	held = slices.Compact(slices.Sorted(slices.Values(held)))
+	weight := len(held)
+	for _, sign := range []bool{isNamed, isPlaced} {
+		if sign {
+			weight++
+		}
+	}
+	s.says = fmt.Sprintf("it holds %s of %s, such as %s", quote.Count(len(held), "identifier"), library.Name, held[0])
+	first := s.files[0]
+	isAtHome := !slices.ContainsFunc(strings.Split(object.Parent(first.path), "/"), func(folder string) bool { return folder != "" && !isGeneric(folder) })
+	s.isOurs = slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path) || isAtHome && f.us.owns(first.notice) && !f.isSignedByOthers(first)
+	return s, weight >= enough
+}
+
+// isSignedByOthers reports whether a file's notice has names beside ours, as when we have signed a copy that we changed.
+func (f *finder) isSignedByOthers(file *file) bool {
+	others := slices.DeleteFunc(slices.Clone(file.notice.holders), func(word string) bool { return f.us.holders[word] })
+	return len(others) > 1
+}
+
+// placeSightings lets each sighting name the copy that it lies in, or else makes it a copy of its own.
+func (f *finder) placeSightings(sightings []sighting) {
+	sightings = slices.DeleteFunc(sightings, func(s sighting) bool { return s.isOurs })
+	// A library that is in a folder of its name comes first, so that the others in that folder are seen to be within it.
+	var rest []sighting
+	for _, s := range sightings {
+		if folder := f.namesakeFolder(&s); folder != "" {
+			f.addSighting(&s, s.files, folder)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	slices.SortStableFunc(rest, func(a, b sighting) int { return len(b.files) - len(a.files) })
+	for _, s := range rest {
+		files := s.files
+		if s.trust == ByCatalogue {
+			files = f.withCompanions(files, func(other *file) bool { return f.belongs(other, &s) })
+		}
+		if outer := f.around(CommonFolder(pathsOf(files))); outer != nil && f.isMainLibrary(outer, &s, files) {
+			f.add(s.clue, outer.paths...)
+		} else {
+			f.addSighting(&s, files, f.extentOf(files)...)
+		}
+	}
+}
+
+func (f *finder) addSighting(s *sighting, core []*file, paths ...string) {
+	if p := f.add(s.clue, paths...); p.isFolder && len(p.clues) == 1 {
+		p.core = pathsOf(core) // Our own code may lie beside it.
+	}
+}
+
+// namesakeFolder returns the folder around a sighting that is called as the library is, or "". It prefers a copy, and then the outermost.
+func (f *finder) namesakeFolder(s *sighting) (namesake string) {
+	for folder := CommonFolder(pathsOf(s.files)); folder != "" && !f.vendors[folder]; folder = object.Parent(folder) {
+		if p := f.places[folder]; p != nil {
+			if slices.ContainsFunc(p.names(), func(name string) bool { return resemblesAny(name, s.names()) }) {
+				return folder
+			}
+			break
+		}
+		code := codeAmong(f.within(folder))
+		if own, _ := f.us.count(code); resemblesAny(nameOfPath(folder, true), s.names()) && (2*own <= len(code) || f.us.owns(s.files[0].notice)) {
+			namesake = folder
+		}
+	}
+	return namesake
+}
+
+// belongs reports whether a file beside a sighting is the library's too, though it holds none of the identifiers.
+func (f *finder) belongs(other *file, s *sighting) bool {
+	if len(other.identifiers) > 0 && !slices.ContainsFunc(other.identifiers, func(id string) bool { return slices.Contains(s.library.Identifiers, id) }) {
+		return false
+	}
+	isListed := slices.ContainsFunc(s.library.Files, func(name string) bool { return path.Base(name) == path.Base(other.path) })
+	theirs := s.files[0].notice
+	hasSameHolders := f.us.isForeign(theirs) && slices.Equal(theirs.holders, other.notice.holders)
+	isInOtherCopy := f.around(other.path) != nil
+	isNamedAfter := strings.HasPrefix(stemOf(other.path), strings.ToLower(s.name)) && !f.us.owns(other.notice) && slices.Equal(theirs.holders, other.notice.holders)
+	return isListed || isNamedAfter || hasSameHolders && (!isInOtherCopy || len(s.files) == 1) && !f.vendors[object.Parent(other.path)]
+}
+
+// isMainLibrary reports whether a folder of another name is a copy of the sighted library, and does not just hold one.
+func (f *finder) isMainLibrary(outer *place, s *sighting, files []*file) bool {
+	folder := outer.paths[0]
+	below, _ := object.Below(CommonFolder(pathsOf(files)), folder)
+	var named []string
+	for _, c := range outer.clues {
+		if c.upstream != "" && c.trust == s.trust {
+			named = append(named, c.upstream)
+		}
+	}
+	isMost := 2*len(files) > len(codeAmong(f.within(folder)))
+	switch {
+	case slices.Contains(named, s.upstream), isMost:
+		return true
+	case len(named) > 0, s.trust == ByContent, IsVendored(below + "/"):
+		return false
+	}
+	hasItsName := slices.ContainsFunc(s.files, func(file *file) bool { return resembles(nameOfPath(folder, true), stemOf(file.path)) })
+	isAtTop := !slices.ContainsFunc(strings.Split(below, "/"), func(part string) bool { return part != "" && !isGeneric(part) })
+	hasOwnNamesake := slices.ContainsFunc(codeAmong(f.within(folder)), func(file *file) bool { return resembles(nameOfPath(folder, true), stemOf(file.path)) })
+	return hasItsName || isAtTop && len(s.files) > 1 && !hasOwnNamesake
+}

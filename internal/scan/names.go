@@ -1,0 +1,182 @@
+package scan
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/driftgate/driftgate/internal/catalogue"
+	"github.com/driftgate/driftgate/internal/osv"
+)
+
+// pattern compiles on first use, so that other commands pay nothing at start-up.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// firstGroup returns "" if there is no match.
+func firstGroup(expression func() *regexp.Regexp, text string) string {
+	if found := expression().FindStringSubmatch(text); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// isOneOf looks for a word in a list that has a space between its words.
+func isOneOf(word, list string) bool {
+	for listed := range strings.SplitSeq(list, " ") {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
+
+func isNoLetterOrDigit(r rune) bool { return r < 0x80 && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), isNoLetterOrDigit)
+}
+
+const versionNumber = `\d+(?:\.\d+)+(?:[-.]?(?:alpha|beta|rc|dev|post)\.?\d*|[a-z]\b)?`
+
+var (
+	versionInName = pattern(`[-_.@]v?(` + versionNumber + `)`)
+	versionInText = pattern(`(?:^|[\s(|,:=*` + "`" + `"'])[vV]?(` + versionNumber + `)`)
+)
+
+// nameOfPath returns what a folder or a file is called, without a version or extensions.
+func nameOfPath(name string, isFolder bool) string {
+	name = path.Base(name)
+	if at := versionInName().FindStringIndex(name); at != nil && at[0] > 0 {
+		return name[:at[0]]
+	}
+	if stem, _, _ := strings.Cut(name, "."); !isFolder && stem != "" {
+		return stem
+	}
+	return name
+}
+
+func stemOf(name string) string {
+	stem, _, _ := strings.Cut(lowerBase(name), ".")
+	return stem
+}
+
+// keyOf spells the names of one library alike: libpng and png, python-certifi and certifi, sqlite3 and SQLite.
+func keyOf(name string) string {
+	words := wordsOf(name)
+	if own := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return isOneOf(w, "lib c cpp hpp js py python go") }); len(own) > 0 {
+		words = own
+	}
+	key := strings.Join(words, "")
+	for _, shorter := range []func(string) string{
+		func(s string) string { return strings.TrimPrefix(s, "lib") },
+		func(s string) string { return strings.TrimRight(s, "0123456789") },
+	} {
+		if short := shorter(key); len(short) >= 2 {
+			key = short
+		}
+	}
+	return key
+}
+
+// resembles reports whether two names are one library's, if one has a prefix or a suffix.
+func resembles(a, b string) bool {
+	const shortestPart = 4
+	short, long := keyOf(a), keyOf(b)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	if short == long {
+		return short != ""
+	}
+	hasAffix := strings.HasPrefix(long, short) || strings.HasSuffix(long, short)
+	return hasAffix && len(short) >= shortestPart && !isGeneric(short)
+}
+
+func resemblesAny(name string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return resembles(name, other) })
+}
+
+// isGeneric reports whether a folder's name says what is in it, and not whose that is.
+func isGeneric(name string) bool {
+	return isOneOf(strings.ToLower(name), "src source sources lib libs library include includes inc core common util utils test tests tools main base code dist js css static scripts")
+}
+
+var urlInText = pattern(`(?i)(?:(?:https?|git|ssh)://|\bgit@)[\w.~:/?#@!&+=%-]*[\w/]`)
+
+const forges = "github.com gitlab.com bitbucket.org codeberg.org"
+
+// repositoryAt returns the repository that an address belongs to, without any login, and whether its shape shows that it is one.
+// It returns "" for what is no address.
+func repositoryAt(address string) (repository string, isSure bool) {
+	address = strings.TrimPrefix(urlInText().FindString(address), "git+")
+	if rest, isShort := strings.CutPrefix(address, "git@"); isShort {
+		address = "ssh://git@" + strings.Replace(rest, ":", "/", 1)
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || strings.HasPrefix(parsed.Host, "-") {
+		return "", false
+	}
+	host := strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.")
+	where, _, _ := strings.Cut(parsed.EscapedPath(), "/+")
+	where, _, _ = strings.Cut(where, "/-/")
+	parts := strings.Split(strings.Trim(where, "/"), "/")
+	if host == "raw.githubusercontent.com" || host == "codeload.github.com" {
+		host = "github.com"
+	}
+	if isOneOf(host, forges) {
+		if len(parts) < 2 || isOneOf(parts[0], "sponsors orgs users") {
+			return "", false
+		}
+		if host != "gitlab.com" { // Only GitLab has groups within groups.
+			parts = parts[:2]
+		}
+		name, _, _ := strings.Cut(strings.Join(parts, "/"), "@")
+		return "https://" + host + "/" + strings.TrimSuffix(name, ".git"), true
+	}
+	isSure = strings.HasSuffix(where, ".git") || strings.HasPrefix(host, "git") || strings.HasSuffix(host, ".googlesource.com")
+	return parsed.Scheme + "://" + parsed.Host + strings.TrimRight(where, "/"), isSure && !isOneOf(parts[len(parts)-1], " gitweb cgit")
+}
+
+// repositoriesIn returns those that a text surely links to.
+func repositoriesIn(text string) (repositories []string) {
+	for _, address := range urlInText().FindAllString(text, -1) {
+		if repository, isSure := repositoryAt(address); isSure && !slices.Contains(repositories, repository) {
+			repositories = append(repositories, repository)
+		}
+	}
+	return repositories
+}
+
+func repositoryName(address string) string {
+	if address == "" {
+		return ""
+	}
+	return path.Base(osv.RepositoryName(address))
+}
+
+// areOneRepository also knows the mirrors that the catalogue lists.
+func areOneRepository(a, b string) bool {
+	key := func(address string) string {
+		if library, isKnown := catalogue.ByRepository(address); isKnown {
+			address = library.Repository
+		}
+		return osv.RepositoryKey(address)
+	}
+	return key(a) == key(b)
+}
+
+// repositoryOf returns where the catalogue says that a package lives, or "".
+func repositoryOf(published osv.Package) string {
+	if library, isKnown := catalogue.ByPackage(published.PURL("")); isKnown {
+		return library.Repository
+	}
+	if repository, isSure := repositoryAt("https://" + published.Name); isSure && published.Ecosystem == osv.Go {
+		return repository
+	}
+	return ""
+}

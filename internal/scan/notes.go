@@ -1,0 +1,194 @@
+package scan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// passage is a part of a note that may be about one copy: a section, an item of a list, a row of a table, or a whole script.
+type passage struct{ title, text string }
+
+// readNotes reads the notes that have no fixed form: a vendor folder's README, a list of third parties, and the scripts that update copies.
+func (f *finder) readNotes() {
+	byKey := map[string][]*place{}
+	for _, p := range f.all() {
+		for _, name := range p.names() {
+			if key := keyOf(name); !p.isManaged() && !slices.Contains(byKey[key], p) {
+				byKey[key] = append(byKey[key], p)
+			}
+		}
+	}
+	for _, note := range f.files {
+		isScript := isUpdateScript(note.path)
+		if !isScript && !f.isVendorNote(note) || f.isInManaged(note.path) || isFixture(note.path) {
+			continue
+		}
+		text := f.note(note)
+		passages := []passage{{title: stemOf(note.path), text: text}}
+		if !isScript {
+			passages = passagesOf(text)
+		}
+		// A note speaks of the copies of its own project, which may be a copy itself.
+		home := f.around(note.path)
+		describe := func(name string, found clue) (isKnown bool) {
+			for _, p := range byKey[keyOf(name)] {
+				if p == home || f.around(object.Parent(p.paths[0])) == home {
+					found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
+					p.clues, isKnown = append(p.clues, found), true
+				}
+			}
+			return isKnown
+		}
+		for _, part := range passages {
+			f.readPassage(note, part, isScript, describe)
+		}
+		for _, repository := range f.othersIn(text) {
+			describe(repositoryName(repository), clue{upstream: repository})
+		}
+	}
+}
+
+func (f *finder) readPassage(note *file, part passage, isScript bool, describe func(name string, found clue) bool) {
+	subjects := subjectsOf(part.title)
+	repositories := f.othersIn(part.text)
+	var found clue
+	if i := slices.IndexFunc(repositories, func(r string) bool { return resemblesAny(repositoryName(r), subjects) }); i >= 0 {
+		found.upstream = repositories[i]
+	} else if len(repositories) == 1 {
+		found.upstream = repositories[0]
+	}
+	if !isScript {
+		found.version, found.reason = versionIn(part), firstGroup(changeSentence, strings.Join(strings.Fields(part.text), " "))
+	} else if found.upstream == "" {
+		return
+	}
+	isKnown := false
+	for _, subject := range subjects {
+		isKnown = describe(subject, found) || isKnown
+	}
+	if isKnown {
+		return
+	}
+	// A path that the passage gives is a copy only if it has the name of what the passage is about.
+	subjects = append(subjects, repositoryName(found.upstream))
+	for _, name := range f.pathsIn(note, part.text) {
+		isNamesake := resemblesAny(nameOfPath(name, f.isFolder(name)), subjects) && !f.us.isCalled(path.Base(name)) && !isGeneric(path.Base(name))
+		if isNamesake && f.around(name) == nil && vendorNameOf(name) == noVendorName && !object.Within(note.path, name) {
+			found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
+			f.add(found, name)
+		}
+	}
+}
+
+// othersIn returns the repositories that a text links to, but for the project's own.
+func (f *finder) othersIn(text string) []string {
+	return slices.DeleteFunc(repositoriesIn(text), func(repository string) bool { return f.us.isCalled(repositoryName(repository)) })
+}
+
+func isUpdateScript(name string) bool {
+	if !isOneOf(path.Ext(name), " .sh .bash .py .ps1 .pl .bat") {
+		return false
+	}
+	return slices.ContainsFunc(wordsOf(path.Base(name)), func(word string) bool { return isOneOf(word, scriptVerbs) })
+}
+
+const scriptVerbs = "update upgrade vendor revendor sync import fetch pull bump"
+
+func (f *finder) isVendorNote(note *file) bool {
+	if note.role == pairing.Code || !isOneOf(path.Ext(lowerBase(note.path)), " .md .txt .rst .adoc") {
+		return false
+	}
+	name := strings.Join(wordsOf(stemOf(note.path)), "")
+	isList := strings.Contains(name, "thirdparty") || strings.Contains(name, "3rdparty") || isOneOf(name, "vendoring vendored")
+	return isList && readerOf(note.path) == nil || f.vendors[object.Parent(note.path)] && isOneOf(name, "readme versions")
+}
+
+var (
+	itemMark  = pattern(`^(?:[-*+]|\d+\.)\s+`)
+	underline = pattern(`^(?:={3,}|-{3,}|~{3,})\s*$`)
+	itemTitle = pattern(`^[\W_]*([\w.+/-]*\w)`)
+)
+
+// passagesOf splits Markdown or plain text. A list's items are passages, and so is the section that holds them.
+func passagesOf(text string) (passages []passage) {
+	lines := strings.Split(text, "\n")
+	isHeading := func(i int) bool {
+		return strings.HasPrefix(lines[i], "#") || i+1 < len(lines) && lines[i] != "" && underline().MatchString(lines[i+1])
+	}
+	until := func(start int, isEnd func(i int) bool) string {
+		end := start + 1
+		for end < len(lines) && !isEnd(end) {
+			end++
+		}
+		return strings.Join(lines[start:end], "\n")
+	}
+	isIndented := func(i int) bool { return strings.HasPrefix(lines[i], " ") || strings.HasPrefix(lines[i], "\t") }
+	for i, line := range lines {
+		switch {
+		case isHeading(i):
+			passages = append(passages, passage{strings.TrimLeft(line, "# "), until(i, isHeading)})
+		case strings.HasPrefix(line, "|"):
+			title, _, _ := strings.Cut(line[1:], "|")
+			passages = append(passages, passage{title, line})
+		case itemMark().MatchString(line), strings.Contains(line, "://") && !isIndented(i):
+			title := firstGroup(itemTitle, itemMark().ReplaceAllString(line, ""))
+			passages = append(passages, passage{title, until(i, func(i int) bool { return !isIndented(i) })})
+		}
+	}
+	return passages
+}
+
+// subjectsOf returns the names that a title may give: all of it, and each of its words if they are few.
+func subjectsOf(title string) (subjects []string) {
+	const mostWords = 4
+	title, _, _ = strings.Cut(title, "](")
+	words := strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune(" \t[]()*`:,", r) })
+	if parts := wordsOf(title); len(words) == 1 && slices.ContainsFunc(parts, func(part string) bool { return isOneOf(part, scriptVerbs) }) {
+		words = []string{strings.Join(slices.DeleteFunc(parts, func(part string) bool { return isOneOf(part, scriptVerbs) }), "-")}
+	}
+	if len(words) > mostWords {
+		return nil
+	}
+	for _, word := range words {
+		subjects = append(subjects, nameOfPath(word, !pairing.IsCode(word)))
+	}
+	return slices.Compact(append(subjects, strings.Join(words, " ")))
+}
+
+var (
+	labelledVersion = pattern(`(?i)\b(?:version|release|tag)\b\W{0,4}v?(` + versionNumber + `)`)
+	versionCell     = pattern(`\|\s*v?(` + versionNumber + `)\s*\|`)
+	changeSentence  = pattern(`(?i)(?:^|[.|] )((?:[^.|]|\.\S){0,200}\b(?:is modified|are modified|was modified|is patched|are patched|was patched|we patch|we modif|local (?:changes|modifications|patches))(?:[^.|]|\.\S)*\.?)`)
+	pathInText      = pattern(`[\w.+-]+(?:/[\w.+-]+)+|[\w.+-]+/`)
+)
+
+// versionIn takes only a number that is called a version, or that follows the name.
+func versionIn(part passage) string {
+	_, afterTitle, _ := strings.Cut(part.text, part.title)
+	opening := firstGroup(versionInText, part.title+afterTitle[:min(len(afterTitle), 4)+strings.IndexAny(afterTitle[min(len(afterTitle), 4):]+" ", " \n")])
+	if strings.Count(part.text, "\n|") > 0 {
+		return opening // The rows of a table are about others.
+	}
+	return cmp.Or(opening, firstGroup(versionCell, part.text), firstGroup(labelledVersion, part.text))
+}
+
+// pathsIn returns the folders and the files of code that a text names, from the root or from the note's folder.
+func (f *finder) pathsIn(note *file, text string) (paths []string) {
+	for _, word := range pathInText().FindAllString(urlInText().ReplaceAllString(text, ""), -1) {
+		word = strings.TrimRight(word, "./")
+		_, withoutVariable, _ := strings.Cut(word, "/") // As in $ROOT/lib/foo.
+		for _, name := range []string{path.Clean(word), path.Join(object.Parent(note.path), word), withoutVariable} {
+			if file := f.file(name); name != "" && f.isFolder(name) || file != nil && file.role == pairing.Code {
+				paths = append(paths, name)
+				break
+			}
+		}
+	}
+	return paths
+}

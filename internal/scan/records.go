@@ -1,0 +1,289 @@
+package scan
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/vendoring"
+)
+
+// readerOf returns what reads a record that has a fixed form, or nil for any other file.
+func readerOf(name string) func(*finder, *file) {
+	base := path.Base(name)
+	extension, isReadme := strings.CutPrefix(base, "README.")
+	switch folder := object.Parent(name); {
+	case isReadme && isOneOf(extension, "chromium fuchsia google android crashpad pdfium v8 webrtc angle skia openscreen"):
+		return (*finder).readChromium
+	case base == "moz.yaml":
+		return (*finder).readMozilla
+	case base == "METADATA" && strings.HasSuffix(folder, ".dist-info"):
+		return (*finder).readDistInfo
+	case base == "METADATA":
+		return (*finder).readMetadata
+	case base == "cgmanifest.json":
+		return (*finder).readComponents
+	case base == "vendor.txt", base == "vendored.txt":
+		return (*finder).readRequirements
+	}
+	return nil
+}
+
+func isRecord(name string) bool {
+	return readerOf(name) != nil || isOneOf(path.Base(name), "OWNERS DIR_METADATA")
+}
+
+func (f *finder) readRecords() error {
+	entries, err := vendoring.Read(f.snapshot, f.Messages)
+	for i := range entries {
+		f.addEntry(&entries[i])
+	}
+	for _, file := range f.files {
+		if read := readerOf(file.path); read != nil && !f.isInManaged(file.path) && !isFixture(file.path) {
+			read(f, file)
+		}
+	}
+	return err
+}
+
+func (f *finder) addEntry(entry *vendoring.Entry) {
+	found := clue{trust: ByRecord, says: entry.Tool + " has a record of it", upstream: git.Redact(cmp.Or(entry.Archive, entry.URL)), record: entry}
+	found.version = firstGroup(versionInText, entry.Ref)
+	if entry.Archive != "" {
+		found.name = path.Base(entry.To)
+	}
+	switch {
+	case isFixture(entry.Record):
+	case entry.Problem != "" && entry.To == entry.Record:
+		f.unread = append(f.unread, errors.New(entry.Problem))
+	case entry.To != "" && len(f.within(entry.To)) > 0:
+		f.add(found, entry.To)
+	}
+}
+
+// addAround gives a clue to the folder of the record that it is from.
+func (f *finder) addAround(record *file, found clue) {
+	found.trust, found.says = ByRecord, "its "+quote.Path(path.Base(record.path))+" describes it"
+	if folder := object.Parent(record.path); folder != "" {
+		f.add(found, folder)
+	}
+}
+
+// addNamed gives a clue to what bears one of some names in a record's folder, or else to the only folder of that name below it.
+func (f *finder) addNamed(record *file, found clue, names ...string) (isFound bool) {
+	found.trust, found.says = ByRecord, quote.Path(record.path)+" lists it"
+	home := object.Parent(record.path)
+	paths := f.named(home, names)
+	if len(paths) > 0 {
+		f.add(found, paths...)
+	}
+	return len(paths) > 0
+}
+
+// named returns the folder, or else the files of code, that bear one of some names: in a folder, or in a vendor folder directly within it.
+func (f *finder) named(home string, names []string) (paths []string) {
+	isNamed := func(name string) bool {
+		return slices.ContainsFunc(names, func(wanted string) bool { return wanted != "" && keyOf(wanted) == keyOf(name) })
+	}
+	for _, folder := range f.folders[home].folders {
+		if isNamed(nameOfPath(folder, true)) {
+			return []string{folder}
+		}
+	}
+	for _, file := range codeAmong(f.folders[home].files) {
+		if isNamed(nameOfPath(file.path, false)) {
+			paths = append(paths, file.path)
+		}
+	}
+	for _, folder := range f.folders[home].folders {
+		if paths == nil && vendorNameOf(folder) != noVendorName {
+			paths = f.named(folder, names)
+		}
+	}
+	return paths
+}
+
+// decode reads a record in JSON or YAML, and names it if that fails.
+func (f *finder) decode(record *file, into any, unmarshal func([]byte, any) error) bool {
+	text, err := f.text(record)
+	if err != nil {
+		f.unread = append(f.unread, err)
+		return false
+	}
+	if err = unmarshal([]byte(text), into); err == nil {
+		return true
+	}
+	line := cmp.Or(firstGroup(lineInError, err.Error()), "1")
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		line = strconv.Itoa(1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
+	}
+	f.unread = append(f.unread, fmt.Errorf("%s:%s cannot be read: it is not in the form that its tool writes; mend it there", quote.Path(record.path), line))
+	return false
+}
+
+var lineInError = pattern(`line (\d+)`)
+
+// fieldsOf returns the first value of each key, by the key in lower case.
+func fieldsOf(text, separator string) map[string]string {
+	values := map[string]string{}
+	for line := range strings.Lines(text) {
+		key, value, isPair := strings.Cut(line, separator)
+		if key = strings.ToLower(strings.TrimSpace(key)); isPair && values[key] == "" {
+			values[key] = strings.Trim(value, " \t\n\"")
+		}
+	}
+	return values
+}
+
+// likeliestAddress prefers what surely is a repository. A record's word is taken for any other address.
+func likeliestAddress(texts ...string) string {
+	if sure := repositoriesIn(strings.Join(texts, " ")); len(sure) > 0 {
+		return sure[0]
+	}
+	address, _ := repositoryAt(strings.Join(texts, " "))
+	return address
+}
+
+var modifications = pattern(`(?ims)^\s*(?:local )?modifications\s*:(.*)`)
+
+func (f *finder) readChromium(record *file) {
+	text := f.note(record)
+	values := fieldsOf(text, ":")
+	found := clue{name: cmp.Or(values["short name"], values["name"]), upstream: likeliestAddress(values["url"], values["upstream git"])}
+	found.version = firstGroup(versionInText, values["version"])
+	if changes := strings.Join(strings.Fields(firstGroup(modifications, text)), " "); !isOneOf(strings.Join(wordsOf(changes), ""), "none na no") {
+		found.reason = strings.TrimLeft(changes, "-* ")
+	}
+	f.addAround(record, found)
+}
+
+func (f *finder) readMozilla(record *file) {
+	var document struct {
+		Origin    struct{ Name, URL, Release string }
+		Vendoring struct {
+			URL    string
+			Folder string `yaml:"vendor-directory"`
+		}
+	}
+	if !f.decode(record, &document, yaml.Unmarshal) {
+		f.addAround(record, clue{})
+		return
+	}
+	origin := document.Origin
+	found := clue{name: origin.Name, upstream: cmp.Or(likeliestAddress(document.Vendoring.URL), likeliestAddress(origin.URL)), version: firstGroup(versionInText, origin.Release)}
+	switch folder := path.Clean(document.Vendoring.Folder); {
+	case f.isFolder(folder) && !object.Within(folder, object.Parent(record.path)):
+		found.trust, found.says = ByRecord, quote.Path(record.path)+" describes it"
+		f.add(found, folder)
+	case found != clue{}: // Without an origin, it only says who takes the folder's bugs.
+		f.addAround(record, found)
+	}
+}
+
+var (
+	protoName    = pattern(`(?m)^name\s*:\s*"(.*)"`)
+	protoVersion = pattern(`\bversion\s*:\s*"[^"\d]*(` + versionNumber + `)"`)
+	protoValue   = pattern(`\bvalue\s*:\s*"[^"]*"`)
+	protoChanges = pattern(`\blocal_modifications\s*:\s*"(.*)"`)
+)
+
+// readMetadata reads the text format of protocol buffers, as Android has it.
+func (f *finder) readMetadata(record *file) {
+	text := f.note(record)
+	if _, origin, isCopy := strings.Cut(text, "third_party"); isCopy && strings.Contains(origin, "{") {
+		found := clue{name: firstGroup(protoName, text), version: firstGroup(protoVersion, origin), reason: firstGroup(protoChanges, origin)}
+		found.upstream = likeliestAddress(protoValue().FindAllString(origin, -1)...)
+		f.addAround(record, found)
+	}
+}
+
+// readComponents reads a cgmanifest.json, which names components but not where they lie.
+func (f *finder) readComponents(record *file) {
+	type component struct{ Name, Version, RepositoryURL, DownloadURL, Tag string }
+	var document struct {
+		Registrations []struct {
+			Version   string
+			Component struct{ Git, Other, NPM, Pip, Cargo, Go component }
+		}
+	}
+	if !f.decode(record, &document, json.Unmarshal) {
+		return
+	}
+	for _, registration := range document.Registrations {
+		kinds := registration.Component
+		c := cmp.Or(kinds.Git, kinds.Other, kinds.NPM, kinds.Pip, kinds.Cargo, kinds.Go)
+		found := clue{name: c.Name, upstream: likeliestAddress(c.RepositoryURL, c.DownloadURL)}
+		found.version = firstGroup(versionInText, cmp.Or(registration.Version, c.Version, c.Tag))
+		home := object.Parent(record.path)
+		if len(document.Registrations) == 1 && resemblesAny(path.Base(home), []string{c.Name, repositoryName(found.upstream)}) {
+			f.addAround(record, found)
+		} else if !f.addNamed(record, found, c.Name, repositoryName(found.upstream)) && len(document.Registrations) == 1 && vendorNameOf(home) == noVendorName {
+			f.addAround(record, found)
+		}
+	}
+}
+
+var requirement = pattern(`(?m)^\s*([A-Za-z][\w.-]*)(?:\[.*\])?[ \t]*(?:==[ \t]*([\w.]+)|@(.*)|$)`)
+
+// readRequirements reads the list from which pip and its like fill their vendor folder.
+func (f *finder) readRequirements(record *file) {
+	for _, line := range requirement().FindAllStringSubmatch(f.note(record), -1) {
+		upstream := cmp.Or(likeliestAddress(line[3]), repositoryOf(osv.Package{Ecosystem: osv.PyPI, Name: line[1]}))
+		f.addNamed(record, clue{name: line[1], version: line[2], upstream: upstream}, line[1])
+	}
+}
+
+// readDistInfo reads what an installer leaves beside a Python package.
+func (f *finder) readDistInfo(record *file) {
+	head, _, _ := strings.Cut(f.note(record), "\n\n")
+	info, values := object.Parent(record.path), fieldsOf(head, ":")
+	found := clue{trust: ByRecord, says: quote.Path(info) + " describes it", name: values["name"], version: values["version"]}
+	found.upstream = cmp.Or(declaredRepository(head), repositoryOf(osv.Package{Ecosystem: osv.PyPI, Name: found.name}))
+	var installed []string
+	if list := f.file(info + "/RECORD"); list != nil {
+		for line := range strings.Lines(f.note(list)) {
+			name, _, _ := strings.Cut(line, ",")
+			if file := f.file(object.Join(object.Parent(info), name)); file != nil && strings.HasSuffix(name, ".py") {
+				installed = append(installed, file.path)
+			}
+		}
+	}
+	paths := f.named(object.Parent(info), []string{found.name})
+	if len(installed) > 0 {
+		paths = f.outermostOf(installed, object.Parent(info))
+	}
+	for _, name := range paths {
+		f.add(found, name)
+	}
+}
+
+// outermostOf words some files as the largest folders below home that hold no other code.
+func (f *finder) outermostOf(files []string, home string) (paths []string) {
+	counts := map[string]int{}
+	for _, name := range files {
+		for folder := object.Parent(name); folder != home; folder = object.Parent(folder) {
+			counts[folder]++
+		}
+	}
+	for folder := range counts {
+		counts[folder] -= len(slices.DeleteFunc(pathsOf(f.within(folder)), func(name string) bool { return !strings.HasSuffix(name, ".py") }))
+	}
+	for _, name := range files {
+		for folder := object.Parent(name); folder != home && counts[folder] >= 0; folder = object.Parent(folder) {
+			name = folder
+		}
+		paths = append(paths, name)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}

@@ -1,0 +1,185 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/encoding"
+	"github.com/driftgate/driftgate/internal/text/quote"
+)
+
+// file is a regular file, with what is kept of it if it is code.
+type file struct {
+	object.File
+	path string
+	role pairing.Role
+
+	notice      notice
+	identifiers []string // Those of the catalogue.
+}
+
+// tree is a snapshot's files, indexed.
+type tree struct {
+	snapshot   object.Snapshot
+	files      []*file // In the order of their paths.
+	submodules []string
+	folders    map[string]*folder
+}
+
+// folder is what lies directly in it.
+type folder struct {
+	folders         []string
+	files, licences []*file
+}
+
+func newTree(snapshot object.Snapshot) (*tree, error) {
+	if snapshot.Store != nil && !object.NeverFetches(snapshot) {
+		snapshot.Store = offline{snapshot.Store}
+	}
+	t := &tree{snapshot: snapshot, folders: map[string]*folder{"": {}}}
+	walker := object.Walk(snapshot, "", "", nil)
+	for walker.Next() {
+		switch name := string(walker.Path); {
+		case walker.File.Mode == object.Submodule:
+			t.submodules = append(t.submodules, name)
+		case walker.File.IsRegular():
+			found, parent := &file{File: walker.File, path: name, role: pairing.RoleOf(name)}, t.folder(object.Parent(name))
+			t.files, parent.files = append(t.files, found), append(parent.files, found)
+			if found.role == pairing.Licence {
+				parent.licences = append(parent.licences, found)
+			}
+		}
+	}
+	return t, walker.Err()
+}
+
+// offline keeps a partial clone from fetching what it lacks.
+type offline struct{ object.Store }
+
+func (o offline) Blob(id object.ID, limit int64) ([]byte, error) {
+	if !o.Has(id) {
+		return nil, fmt.Errorf("its content %w from this clone", object.ErrMissing)
+	}
+	return o.Store.Blob(id, limit)
+}
+
+// folder adds a folder to the index if it is new.
+func (t *tree) folder(name string) *folder {
+	if t.folders[name] == nil {
+		parent := t.folder(object.Parent(name))
+		t.folders[name], parent.folders = &folder{}, append(parent.folders, name)
+	}
+	return t.folders[name]
+}
+
+// folderNames returns an outer folder before those in it.
+func (t *tree) folderNames() []string { return slices.Sorted(maps.Keys(t.folders)) }
+
+func (t *tree) isFolder(name string) bool { return t.folders[name] != nil }
+
+func (t *tree) firstFrom(name string) int {
+	return sort.Search(len(t.files), func(i int) bool { return t.files[i].path >= name })
+}
+
+// file returns nil if there is none at the path.
+func (t *tree) file(name string) *file {
+	if i := t.firstFrom(name); i < len(t.files) && t.files[i].path == name {
+		return t.files[i]
+	}
+	return nil
+}
+
+// within returns the files at and below a path. The caller must not change the list.
+func (t *tree) within(name string) []*file {
+	if name == "" {
+		return t.files
+	}
+	if found := t.file(name); found != nil {
+		return []*file{found}
+	}
+	return t.files[t.firstFrom(name+"/"):t.firstFrom(name+"0")] // "0" follows "/".
+}
+
+func codeAmong(files []*file) []*file {
+	return slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.role != pairing.Code })
+}
+
+func pathsOf(files []*file) []string {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.path
+	}
+	return paths
+}
+
+// text reads a note, with "\n" for each line's end. Its error names the file.
+func (t *tree) text(note *file) (string, error) {
+	const largest = 4 << 20
+	content, err := t.snapshot.Store.Blob(note.Blob, largest)
+	if err == nil {
+		content, _, err = encoding.Decode(content)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", quote.Path(note.path), err)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(content)), nil
+}
+
+// hint is text for a file that is no note, and so may as well be empty.
+func (t *tree) hint(f *file) string {
+	text, _ := t.text(f)
+	return text
+}
+
+// note is text for a file whose failure the user is told of.
+func (f *finder) note(note *file) string {
+	text, err := f.text(note)
+	if err != nil {
+		f.unread = append(f.unread, err)
+	}
+	return text
+}
+
+// readCode reads each file of code once, but none that is managed.
+func (f *finder) readCode() error {
+	code := slices.DeleteFunc(codeAmong(f.files), func(file *file) bool { return f.isInManaged(file.path) })
+	index, isLacking := newIdentifierIndex(f.Libraries), make([]bool, len(code))
+	err := parallel.Each(len(code), func(i int) error {
+		content, err := f.snapshot.Content(code[i].File)
+		if isLacking[i] = object.IsUnreadable(err); isLacking[i] {
+			return nil
+		}
+		code[i].notice, code[i].identifiers = noticeIn(content, f.us.names), index.in(content)
+		return err
+	})
+	var lacking []string
+	for i, file := range code {
+		if isLacking[i] {
+			lacking = append(lacking, file.path)
+		}
+	}
+	if len(lacking) > 0 {
+		f.unread = append(f.unread, fmt.Errorf("%s cannot be read: too large, or not in this clone", quote.List(lacking)))
+	}
+	return err
+}
+
+// CommonFolder returns the innermost folder that holds some paths.
+func CommonFolder(paths []string) string {
+	common := object.Parent(paths[0])
+	for _, name := range paths {
+		for !object.Within(name, common) {
+			common = object.Parent(common)
+		}
+	}
+	return common
+}
+
+func lowerBase(name string) string { return strings.ToLower(path.Base(name)) }

@@ -1,0 +1,242 @@
+package survey
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/driftgate/driftgate/internal/scan"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/vendoring"
+)
+
+// adopter is a survey that may go to upstreams.
+type adopter struct {
+	*survey
+	batch    *adopt.Batch
+	announce func(url string)
+	named    map[string]string // The repositories that the user gave, as they are opened, by their names in a config.
+	reached  map[string]error  // Each URL that has been announced, and why it could not be fetched.
+}
+
+// ErrNoUpstream is the refusal of a copy whose upstream nothing names.
+var ErrNoUpstream = errors.New("nothing names its upstream")
+
+// adoptAll takes an outer copy before those in it, since they may have come with it.
+func (a *adopter) adoptAll(result *Result, vendorFolders []string) error {
+	var likeliest []string
+	for _, f := range result.Copies {
+		if a.wants(&f) && !a.isWithinWanted(&f, result.Copies) && !hasOwnWay(f.Record) {
+			likeliest = append(likeliest, urlsOf(ranks(f.Candidates)[0])...)
+		}
+	}
+	a.fetch(likeliest)
+	var all []Found
+	for _, f := range result.Copies {
+		if a.wants(&f) && !a.split(f)[0].Gated {
+			a.adopt(&f)
+		}
+		if f.Gated {
+			all = append(all, f)
+		} else {
+			all = append(all, a.split(f)...)
+		}
+	}
+	if result.Copies = all; a.batch.Changes() == nil {
+		return nil
+	}
+	return a.cover(result, vendorFolders)
+}
+
+// wants takes a managed copy only if the user gave its path.
+func (a *adopter) wants(f *Found) bool {
+	if f.Managed {
+		return !f.Gated && slices.Contains(a.paths, f.Paths[0])
+	}
+	return !f.Gated && slices.ContainsFunc(f.Core, a.isChosen)
+}
+
+func (a *adopter) isWithinWanted(f *Found, all []Found) bool {
+	return slices.ContainsFunc(all, func(outer Found) bool {
+		return outer.Paths[0] != f.Paths[0] && outer.Holds(f.Paths[0]) && a.wants(&outer)
+	})
+}
+
+// ranks returns the candidates to try first, and the hints, which count only if none of those fits.
+func ranks(candidates []scan.Candidate) [2][]scan.Candidate {
+	hints := slices.IndexFunc(candidates, func(c scan.Candidate) bool { return c.Trust == scan.ByHint })
+	if hints <= 0 {
+		return [2][]scan.Candidate{candidates}
+	}
+	return [2][]scan.Candidate{candidates[:hints], candidates[hints:]}
+}
+
+func urlsOf(candidates []scan.Candidate) (urls []string) {
+	for _, c := range candidates {
+		urls = append(urls, c.URL)
+	}
+	return urls
+}
+
+// admit is the one way from a note to the network: by https alone, and never unannounced.
+func (a *adopter) admit(url string) error {
+	if _, isNamed := a.named[url]; isNamed {
+		return nil
+	}
+	if !strings.HasPrefix(url, "https://") {
+		return fmt.Errorf("%s is no https URL, so a scan does not follow it", quote.Path(url))
+	}
+	if _, isKnown := a.reached[url]; !isKnown {
+		a.announce(url)
+		a.reached[url] = nil
+	}
+	return a.reached[url]
+}
+
+// fetch gets the history of some repositories, side by side.
+func (a *adopter) fetch(urls []string) {
+	const atOnce = 8
+	urls = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(urls))), func(url string) bool {
+		_, isKnown := a.reached[url]
+		return isKnown || a.named[url] != "" || a.admit(url) != nil
+	})
+	failures := make([]error, len(urls))
+	var fetches errgroup.Group
+	fetches.SetLimit(atOnce)
+	for i, url := range urls {
+		fetches.Go(func() error {
+			src, err := a.Workspace.Connect(url)
+			if err == nil {
+				_, err = src.Tip("HEAD")
+			}
+			failures[i] = err
+			return nil
+		})
+	}
+	_ = fetches.Wait() // One failure must not stop the rest, so each is kept apart.
+	for i, url := range urls {
+		a.reached[url] = failures[i]
+	}
+}
+
+// hasOwnWay reports whether a record says all that an adoption needs.
+func hasOwnWay(record *vendoring.Entry) bool {
+	return record != nil && record.Tool != vendoring.Subtree
+}
+
+func (a *adopter) adopt(f *Found) {
+	trial, err := a.choose(f)
+	if f.Refusal = err; err != nil {
+		return
+	}
+	a.batch.Keep(trial)
+	f.Adopted, f.Version = &trial.Adopted, cmp.Or(trial.Release.Version, f.Version)
+	f.Refusal = errors.New("the upstream of the files beside it has no original of it") // For any that are left.
+}
+
+// fit is a candidate that the content confirms.
+type fit struct {
+	scan.Candidate
+	*adopt.Trial
+}
+
+// choose returns the trial of the one upstream that fits a copy.
+func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
+	switch {
+	case len(f.Core) == 0:
+		return nil, errors.New("git holds none of its code here")
+	case hasOwnWay(f.Record) && a.named[f.Upstream()] == "":
+		return a.tryRecord(f.Record)
+	}
+	var failures []string
+	for _, candidates := range ranks(f.Candidates) {
+		a.fetch(urlsOf(candidates))
+		var fits []fit
+		for _, c := range candidates {
+			if trial, err := a.try(f, c.URL); err == nil {
+				fits = append(fits, fit{c, trial})
+			} else {
+				failures = append(failures, err.Error())
+			}
+		}
+		if fits = withoutKin(fits); len(fits) > 1 {
+			return nil, fmt.Errorf("both %s and %s fit it, and content cannot tell which is the source", quote.Path(fits[0].URL), quote.Path(fits[1].URL))
+		} else if len(fits) == 1 {
+			return fits[0].Trial, nil
+		}
+	}
+	if failures == nil {
+		return nil, ErrNoUpstream
+	}
+	return nil, errors.New(strings.Join(failures, "; and "))
+}
+
+// withoutKin drops the catalogue's library where the project or the user names another that fits as well: a fork, or a mirror.
+func withoutKin(fits []fit) []fit {
+	i := slices.IndexFunc(fits, func(f fit) bool { return f.Trust != scan.ByCatalogue })
+	if i < 0 {
+		return fits
+	}
+	equal := fits[i].Origin.Equal
+	return slices.DeleteFunc(fits, func(f fit) bool { return f.Trust == scan.ByCatalogue && f.Origin.Equal <= equal })
+}
+
+func (a *adopter) tryRecord(record *vendoring.Entry) (*adopt.Trial, error) {
+	for _, url := range []string{record.URL, record.Archive} {
+		if url == "" {
+			continue
+		}
+		if err := a.admit(url); err != nil {
+			return nil, fmt.Errorf("%w; driftgate import takes %s's record at its word", err, record.Tool)
+		}
+	}
+	return a.batch.TryRecord(*record)
+}
+
+// try adopts a copy from one repository. It takes the patch files only if they explain some of the differences.
+func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
+	if err := a.admit(url); err != nil {
+		return nil, err
+	}
+	find := adopt.Find{Name: path.Base(f.Paths[0]), Upstream: cmp.Or(a.named[url], url), Folder: f.Paths[0]}
+	if !f.IsFolder {
+		find.Name, find.Folder, find.Only = f.Name, scan.CommonFolder(f.Paths), f.Paths
+	}
+	trial, err := a.batch.TryFind(find)
+	if err != nil {
+		return nil, err
+	}
+	if f.Patches != "" && trial.Unexplained() > 0 {
+		if patched, err := a.batch.TryPatches(trial, f.Patches); err == nil && patched.Unexplained() < trial.Unexplained() {
+			trial = patched
+		}
+	}
+	return trial, confirm(f, trial, url)
+}
+
+// confirm asks more than init does, which has a person's word: most of a folder's code must be the upstream's own.
+func confirm(f *Found, trial *adopt.Trial, url string) error {
+	own, vendored := 0, 0
+	for _, name := range f.Core {
+		switch original := trial.OriginalOf(name); {
+		case original == "":
+		case scan.IsVendored(original):
+			vendored++
+		default:
+			own++
+		}
+	}
+	switch {
+	case vendored > own:
+		return fmt.Errorf("%s only has a copy of it too", quote.Path(url))
+	case own == 0, f.IsFolder && 2*(own+vendored) <= len(f.Core):
+		return fmt.Errorf("%s has the originals of only %d of its %s", quote.Path(url), own+vendored, quote.Count(len(f.Core), "file"))
+	}
+	return nil
+}

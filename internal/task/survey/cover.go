@@ -1,0 +1,67 @@
+package survey
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+// cover makes each file in the vendor folders need an owner. What lies there now and is no copy, such as a note or our build file,
+// goes into ours by its name. A copy that is left does not, so the gate is red until a person has settled it.
+func (a *adopter) cover(result *Result, vendorFolders []string) error {
+	covers, _, err := drift.ParseCoverage(a.Config)
+	if err != nil {
+		return err
+	}
+	var covered glob.Set
+	for _, pattern := range covers {
+		_ = covered.Add(pattern) // The config has accepted it.
+	}
+	// Only what this run has looked at is excused: a file that was red stays red.
+	var places []string
+	for _, folder := range vendorFolders {
+		holdsCopy := slices.ContainsFunc(result.Copies, func(f Found) bool { return !f.Managed && object.Within(f.Paths[0], folder) })
+		if holdsCopy && a.isChosen(folder) && !covered.Covers(folder) {
+			places, result.Covers = append(places, folder), append(result.Covers, glob.Literal(folder))
+		}
+	}
+	for _, f := range result.Copies {
+		if f.Adopted != nil && covered.Covers(f.Paths[0]) {
+			places = append(places, f.Paths[0])
+		}
+	}
+	if err := a.batch.Cover(result.Covers, nil); err != nil {
+		return err
+	}
+	for _, place := range places {
+		files := object.Walk(a.Files, place, place, nil)
+		for files.Next() {
+			if name := string(files.Path); a.Scopes[0].IsUnowned(name) {
+				result.Ours = append(result.Ours, excuseFor(name, result.Copies)...)
+			}
+		}
+		if err := files.Err(); err != nil {
+			return err
+		}
+	}
+	result.Ours = slices.Compact(slices.Sorted(slices.Values(result.Ours)))
+	return a.batch.Cover(nil, result.Ours)
+}
+
+// excuseFor returns the glob that excuses a file without an owner, unless the innermost copy around it is open.
+func excuseFor(name string, copies []Found) []string {
+	for _, f := range slices.Backward(copies) {
+		switch {
+		case !f.Holds(name):
+		case f.IsOpen():
+			return nil
+		case f.Gated:
+			return []string{glob.Literal(name)}
+		default:
+			return []string{glob.Literal(f.Paths[0])}
+		}
+	}
+	return []string{glob.Literal(name)}
+}

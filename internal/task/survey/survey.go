@@ -1,0 +1,250 @@
+// Package survey is driftgate scan: it says which of a project's copies are gated, and adopts the others.
+package survey
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/catalogue"
+	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
+	"github.com/driftgate/driftgate/internal/scan"
+	"github.com/driftgate/driftgate/internal/task"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/internal/worktree"
+)
+
+// Request says where to look, and whether to adopt.
+type Request struct {
+	workspace.Options
+	Paths   []string // As typed. Without any, all of the project.
+	Against []string // Repositories, as typed.
+	Adopt   bool
+	// Announce is called with each URL from the project's files or the catalogue, before it is contacted.
+	Announce func(url string)
+}
+
+// Found is a copy, and how it stands to the gate.
+type Found struct {
+	scan.Copy
+	Gated bool
+
+	Adopted *adopt.Adopted // Set if this run has adopted it.
+	Refusal error          // Why this run has not.
+}
+
+// IsOpen reports whether nothing watches the copy.
+func (f *Found) IsOpen() bool { return !f.Gated && !f.Managed }
+
+// Result is every copy, in the order of their paths.
+type Result struct {
+	Copies []Found
+	Unread []error
+	// Unreached is set if one of the repositories to look for could not be read, so that copies may be missing.
+	Unreached error
+
+	Files        []worktree.File // What was written.
+	Covers, Ours []string        // What those keys of the config have gained.
+}
+
+// Open returns the copies that nothing watches.
+func (r *Result) Open() []Found {
+	return slices.DeleteFunc(slices.Clone(r.Copies), func(f Found) bool { return !f.IsOpen() })
+}
+
+// survey is one run.
+type survey struct {
+	*adopt.Project
+	ours  glob.Set
+	paths []string // From the root.
+}
+
+// Run scans the working tree. It writes only to adopt, and then once.
+func Run(checkout *task.Checkout, request Request) (result Result, err error) {
+	request.History = true
+	batch, err := adopt.NewBatch(checkout, request.Options)
+	if err != nil {
+		return result, err
+	}
+	s := &survey{Project: batch.Project}
+	if err := s.choosePaths(request.Paths); err != nil {
+		return result, err
+	}
+	a := &adopter{survey: s, batch: batch, announce: request.Announce, named: map[string]string{}, reached: map[string]error{}}
+	var matches []scan.Match
+	for _, typed := range request.Against {
+		match, err := a.match(typed)
+		matches, result.Unreached = append(matches, match), errors.Join(result.Unreached, err)
+	}
+	found, err := s.find(matches)
+	if err != nil {
+		return result, err
+	}
+	result.Copies, result.Unread = s.judge(found.Copies), found.Unread
+	if !request.Adopt {
+		return result, nil
+	}
+	if err := a.adoptAll(&result, found.VendorFolders); err != nil {
+		return result, err
+	}
+	result.Files = batch.Changes()
+	return result, checkout.Write(result.Files...)
+}
+
+// Ungated returns the copies in a workspace's snapshot that nothing watches.
+func Ungated(w *workspace.Workspace) ([]Found, error) {
+	project, err := adopt.ReadProject(w)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{Project: project}
+	found, err := s.find(nil)
+	result := Result{Copies: s.judge(found.Copies)}
+	return result.Open(), err
+}
+
+// choosePaths refuses one that holds nothing, so that a typo does not read as "no copies".
+func (s *survey) choosePaths(typed []string) (err error) {
+	if s.paths, err = s.Workspace.Paths(typed); err != nil {
+		return err
+	}
+	for _, name := range s.paths {
+		if entry, err := s.Files.Entry(name); err != nil {
+			return err
+		} else if name != "" && !entry.Exists() {
+			return fmt.Errorf("git holds no file at %s; check the path, which starts at the current folder, and git's ignore list", quote.Path(name))
+		}
+	}
+	return nil
+}
+
+func (s *survey) find(matches []scan.Match) (scan.Result, error) {
+	if s.Config != nil {
+		_, ours, err := drift.ParseCoverage(s.Config)
+		for _, pattern := range ours {
+			err = errors.Join(err, s.ours.Add(pattern))
+		}
+		if err != nil {
+			return scan.Result{}, err
+		}
+	}
+	return scan.Find(scan.Input{Files: s.Files, Messages: s.Messages, Remotes: s.Workspace.Repo.RemoteURLs(), Libraries: catalogue.All(), Matches: matches})
+}
+
+// match looks for a repository's code in all of the project.
+func (a *adopter) match(typed string) (match scan.Match, err error) {
+	if match.Upstream, err = a.batch.Location(typed); err != nil {
+		return match, err
+	}
+	if a.named[match.Upstream] = match.Upstream; git.IsURL(typed) {
+		a.named[match.Upstream] = typed // It may hold a login.
+	}
+	match.Name = path.Base(strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(match.Upstream, "/"), ".git"), "/"))
+	originals, err := a.batch.CopiesOf(a.named[match.Upstream])
+	// Content shows kinship, not direction: what that repository has only vendored is not its own.
+	maps.DeleteFunc(originals, func(_, theirs string) bool { return scan.IsVendored(theirs) })
+	byRole := map[pairing.Role][]string{}
+	for name := range originals {
+		byRole[pairing.RoleOf(name)] = append(byRole[pairing.RoleOf(name)], name)
+	}
+	if match.Files = byRole[pairing.Code]; match.Files == nil {
+		match.Files = byRole[pairing.Data]
+	}
+	return match, err
+}
+
+// judge says of each copy whether it is gated. It drops those that ours silences, and adds those that only the config knows.
+func (s *survey) judge(copies []scan.Copy) (all []Found) {
+	for _, c := range copies {
+		if c.Core = slices.DeleteFunc(slices.Clone(c.Core), s.ours.Covers); !c.IsFolder && !c.Managed {
+			c.Paths = c.Core
+		}
+		if len(c.Core) > 0 || c.Managed {
+			all = append(all, s.split(Found{Copy: c})...)
+		}
+	}
+	listed := map[*drift.Scope]bool{}
+	for _, f := range all {
+		for _, name := range f.Core {
+			if f.Gated {
+				listed[s.OwnerOf(name)] = true
+			}
+		}
+	}
+	for _, scope := range s.Scopes {
+		if !listed[scope] {
+			all = append(all, s.configured(scope)...)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Found) int { return strings.Compare(a.Paths[0], b.Paths[0]) })
+	return slices.DeleteFunc(all, func(f Found) bool { return !s.touches(f.Paths...) })
+}
+
+// split returns a copy with its state. A folder is gated if most of its code is; a list of files falls into those that are and the rest.
+func (s *survey) split(f Found) []Found {
+	var gated, open []string
+	for _, name := range f.Core {
+		if s.OwnerOf(name) != nil {
+			gated = append(gated, name)
+		} else {
+			open = append(open, name)
+		}
+	}
+	if len(gated) == 0 || f.IsFolder && len(gated) <= len(open) {
+		return []Found{f}
+	}
+	rest := f
+	f.Gated, f.Refusal = true, nil
+	// What the config says is no guess. But a copy that came within another still has an upstream of its own.
+	owner := s.OwnerOf(gated[0])
+	cameWithAnother := slices.ContainsFunc(owner.Copies(), func(place string) bool { return place != f.Paths[0] && object.Within(f.Paths[0], place) })
+	if !cameWithAnother || len(f.Candidates) == 0 && f.Adopted != nil {
+		f.Candidates = []scan.Candidate{{URL: git.Redact(owner.Location()), Trust: scan.ByRecord}}
+	}
+	if f.IsFolder || len(open) == 0 {
+		return []Found{f}
+	}
+	f.Paths, f.Core, rest.Paths, rest.Core, rest.Adopted = gated, gated, open, open, nil
+	return []Found{f, rest}
+}
+
+// configured returns the copy of an upstream that has a baseline, where nothing else tells of it.
+func (s *survey) configured(scope *drift.Scope) []Found {
+	c := scan.Copy{Name: scope.Name, Evidence: []string{drift.ConfigFile + " has it"}}
+	c.Candidates = []scan.Candidate{{URL: git.Redact(scope.Location()), Trust: scan.ByRecord}}
+	for _, place := range scope.Copies() {
+		files := object.Walk(s.Files, place, place, nil)
+		for files.Next() {
+			if s.OwnerOf(string(files.Path)) == scope {
+				c.Paths = append(c.Paths, path.Clean(place))
+				break
+			}
+		}
+	}
+	if c.Paths = slices.Compact(slices.Sorted(slices.Values(c.Paths))); len(c.Paths) == 0 {
+		return nil
+	}
+	return []Found{{Copy: c, Gated: true}}
+}
+
+// touches reports whether one of some places lies in a path that the user gave, or holds one.
+func (s *survey) touches(places ...string) bool {
+	holdsPath := func(place string) bool {
+		return slices.ContainsFunc(s.paths, func(name string) bool { return object.Within(name, place) })
+	}
+	return slices.ContainsFunc(places, s.isChosen) || slices.ContainsFunc(places, holdsPath)
+}
+
+// isChosen reports whether a place lies in a path that the user gave.
+func (s *survey) isChosen(place string) bool {
+	return len(s.paths) == 0 || slices.ContainsFunc(s.paths, func(name string) bool { return object.Within(place, name) })
+}
