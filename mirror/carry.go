@@ -43,11 +43,7 @@ func (p *planner) carry(f *file, change *incoming, recordFor func(covered drift.
 			return f.open(Conflict, cause.OldMarkers), err
 		}
 	}
-	options, err := p.mergeOptions(f, change)
-	if err != nil {
-		return Step{}, err
-	}
-	result, err := change.Merge(p.Ours(f.from.Name, f.copied()), options)
+	result, err := change.Merge(p.Ours(f.from.Name, f.copied()), p.mergeOptions(f, change))
 	switch {
 	case err != nil:
 		return Step{}, err
@@ -79,26 +75,25 @@ func (p *planner) carry(f *file, change *incoming, recordFor func(covered drift.
 	return step, err
 }
 
-func (p *planner) mergeOptions(f *file, change *incoming) (options threeway.Options, err error) {
-	options = p.markersFor(f)
-	options.Keep = f.record.Keeps
-	if change.entangledWith != nil {
-		return options, nil // Its markers are already there, in git's default style.
-	}
-	options.Propose = p.Scope.ProposesResolutions()
-	if p.ConflictStyle != nil {
-		style, err := p.ConflictStyle()
-		options.Style = merge.Style(style)
-		return options, err
-	}
-	return options, nil
+func (p *planner) mergeOptions(f *file, change *incoming) threeway.Options {
+	isEntangled := change.entangledWith != nil // Its markers are already there, in git's default style.
+	options := p.markersFor(f, !isEntangled)
+	options.Keep, options.Propose = f.record.Keeps, !isEntangled && p.Scope.ProposesResolutions()
+	return options
 }
 
-// markersFor returns the options that give a file's markers their labels and size.
-func (p *planner) markersFor(f *file) (options threeway.Options) {
+// markersFor returns the options that give a file's markers their labels, their size and, if wanted, the user's style.
+func (p *planner) markersFor(f *file, inStyle bool) (options threeway.Options) {
 	options.Labels = p.labels
-	if p.MarkerSize != nil {
-		options.MarkerSize = func() (int, error) { return p.MarkerSize(f.Name) }
+	options.Markers = func() (_ merge.Style, size int, err error) {
+		var style string
+		if inStyle && p.ConflictStyle != nil {
+			style, err = p.ConflictStyle()
+		}
+		if err == nil && p.MarkerSize != nil {
+			size, err = p.MarkerSize(f.Name)
+		}
+		return merge.Style(style), size, err
 	}
 	return options
 }

@@ -358,7 +358,7 @@ func (p *planner) leaveOut(change *incoming, f *file, declined commitChange) err
 	}
 	// What came after the commit is merged into the file as it was before.
 	later := threeway.Change{Before: unwanted.After, After: change.After}
-	result, err := later.Merge(unwanted.Before, p.markersFor(f))
+	result, err := later.Merge(unwanted.Before, p.markersFor(f, false))
 	if err != nil {
 		return err
 	}

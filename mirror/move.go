@@ -37,7 +37,7 @@ type Move struct {
 	Prove Prover
 	// PastInputs returns upstream's versions from the pin backwards, in which a row that is behind the pin can find its generator's inputs.
 	PastInputs func() ([]drift.Snapshot, error)
-	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file is merged.
+	// ConflictStyle returns git's merge.conflictStyle. It is asked only where a file gets markers.
 	ConflictStyle func() (string, error)
 	// MarkerSize returns git's conflict-marker-size for one of our paths, or 0. It is asked only where a file gets markers.
 	MarkerSize func(path string) (int, error)

@@ -21,31 +21,18 @@ import (
 // input's upstream must be the pin, which stays. Each file's row gains a reason that names the
 // commit, with the given text or else the commit's subject. It stops after a commit that needs a person.
 func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan, err error) {
-	if in.Baseline == nil || in.Commit != in.Baseline.Pin() {
-		return Plan{}, errors.New("a commit is picked onto the pin, and no other commit")
-	}
-	in.All, in.Only, in.AllowEmpty = true, "", true
-	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
-	reason = strings.TrimSpace(reason)
-	var next Plan
-	var paths []drift.Path
-	move, err = move.withNoted()
+	r, err := newRange(in, move, strings.TrimSpace(reason))
 	if err != nil {
 		return Plan{}, err
 	}
 	for i := range commits {
 		c := &commits[i]
-		paths, err = comparedAfter(in, next.Steps, paths)
-		if err != nil {
-			return Plan{}, err
-		}
-		p := picker{planner: planner{Input: in.Pooled(), Move: move, labels: labelsFor(in.Scope, c.ID), isPick: true, picking: c.ID}, commit: c, why: cmp.Or(reason, c.Subject)}
-		next, err = p.pick(paths)
+		p, next, err := r.pick(c)
 		if err != nil {
 			return Plan{}, err
 		}
 		plan = plan.then(next)
-		move.Picked = append(slices.Clip(move.Picked), *c)
+		r.Picked = append(slices.Clip(r.Picked), *c)
 		if len(next.Open()) > 0 {
 			if left := len(commits) - i - 1; left > 0 {
 				plan.Notes = append(plan.Notes, fmt.Sprintf("The pick stops at %s, with %s to go.", object.Short(c.ID), quote.Count(left, "commit")))
@@ -54,14 +41,72 @@ func Pick(in drift.Input, move Move, commits []Commit, reason string) (plan Plan
 			plan.Notes = append(plan.Notes, notes...)
 			return plan, err
 		}
-		in, err = next.applied(in)
-		if err != nil {
+		if err := r.apply(&next); err != nil {
 			return Plan{}, err
 		}
 	}
-	last := planner{Input: in, Move: move}
-	steps, err := last.generateWithPicks(commits, reason)
-	return plan.then(NewPlan(in.Baseline, steps)), err
+	steps, err := r.generateWithPicks(commits, r.reason)
+	return plan.then(NewPlan(r.Baseline, steps)), err
+}
+
+// Replay picks commits as [Pick] does, but goes on past a step that needs a person, and leaves that file as it is.
+// It returns the steps of each commit, and the downstream after all of them.
+func Replay(in drift.Input, commits []Commit) (steps [][]Step, outcome drift.Snapshot, err error) {
+	r, err := newRange(in, Move{}, "")
+	if err != nil {
+		return nil, outcome, err
+	}
+	for i := range commits {
+		_, plan, err := r.pick(&commits[i])
+		if err != nil {
+			return nil, outcome, err
+		}
+		for j := range plan.Steps {
+			plan.Steps[j].Writes = plan.Steps[j].Writes && !plan.Steps[j].Open
+		}
+		if err := r.apply(&plan); err != nil {
+			return nil, outcome, err
+		}
+		outputs, err := r.generateWithPicks(commits[i:i+1], "")
+		if err != nil {
+			return nil, outcome, err
+		}
+		steps = append(steps, slices.Concat(plan.Steps, outputs))
+	}
+	return steps, r.Downstream, nil
+}
+
+// pickRange is the downstream between one pick and the next.
+type pickRange struct {
+	planner
+	reason  string
+	paths   []drift.Path // As they were before the applied steps.
+	applied []Step
+}
+
+func newRange(in drift.Input, move Move, reason string) (*pickRange, error) {
+	if in.Baseline == nil || in.Commit != in.Baseline.Pin() {
+		return nil, errors.New("a commit is picked onto the pin, and no other commit")
+	}
+	in.All, in.Only, in.AllowEmpty = true, "", true
+	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
+	move, err := move.withNoted()
+	return &pickRange{planner: planner{Input: in, Move: move}, reason: reason}, err
+}
+
+func (r *pickRange) pick(c *Commit) (p *picker, plan Plan, err error) {
+	if r.paths, err = comparedAfter(r.Input, r.applied, r.paths); err != nil {
+		return nil, plan, err
+	}
+	p = &picker{planner: planner{Input: r.Pooled(), Move: r.Move, labels: labelsFor(r.Scope, c.ID), isPick: true, picking: c.ID}, commit: c, why: cmp.Or(r.reason, c.Subject)}
+	plan, err = p.pick(r.paths)
+	return p, plan, err
+}
+
+func (r *pickRange) apply(plan *Plan) (err error) {
+	r.applied = plan.Steps
+	r.Input, err = plan.applied(r.Input)
+	return err
 }
 
 // comparedAfter turns all the paths of a comparison into those of a plan's outcome. It

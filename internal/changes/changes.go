@@ -81,6 +81,8 @@ type Options struct {
 	// IsAsPinned, if set, may say that one of our files stands to a commit as the pin's own does. Ancestry then answers,
 	// and no line is read: the file has the commits that lead to the pin, and lacks the others.
 	IsAsPinned func(commit object.ID, path string) bool
+	// StatesOnly spares reading the files of a commit that ids alone show to be open. Its evidence then quotes no line.
+	StatesOnly bool
 }
 
 // Judge returns the state of each commit, in the order given. They may be on
@@ -99,7 +101,11 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	if err != nil {
 		return nil, err
 	}
-	parts, err := judgeFiles(side, files, options)
+	namedBy, err := t.namedByOurs(options)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := judgeFiles(side, files, namedBy, options)
 	if err != nil {
 		return nil, err
 	}
@@ -110,9 +116,7 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	for i, id := range ids {
 		commits[i] = sumUp(t.places[id].commit, parts[id])
 	}
-	if err := addOurHistory(commits, parts, options); err != nil {
-		return nil, err
-	}
+	addOurHistory(commits, parts, namedBy)
 	addNotes(commits, side.Baseline.Declined())
 	return commits, nil
 }
@@ -138,17 +142,12 @@ func Between(side *workspace.Side, from, to object.ID, options Options) ([]Commi
 
 // List returns the commits after from, up to to, that change something below the maps or a file that has left them, newest first.
 // A merge is among them only if it has a file that none of its parents has.
-func List(side *workspace.Side, from, to object.ID) (ids []object.ID, err error) {
+func List(side *workspace.Side, from, to object.ID) ([]object.ID, error) {
 	if from == to {
 		return nil, nil
 	}
 	entries, err := side.LogOurs(history.Query{From: []object.ID{to}, Not: []object.ID{from}})
-	for _, entry := range entries {
-		if len(entry.Changes) > 0 {
-			ids = append(ids, entry.ID)
-		}
-	}
-	return ids, err
+	return history.Changing(entries), err
 }
 
 // Count returns how many commits are in each state.

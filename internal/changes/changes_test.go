@@ -79,6 +79,14 @@ func (s *scene) want(states string, commits ...string) []Commit {
 	if strings.Join(got, " ") != states {
 		s.Fatalf("got %v, want %s:\n%s", got, states, strings.Join(why, "\n"))
 	}
+	options.StatesOnly = true
+	counted, err := Judge(side, ids, options)
+	s.must(err)
+	for i, c := range counted {
+		if c.State != judged[i].State {
+			s.Errorf("without its lines, commit %d is %s, and not %s", i, c.State, judged[i].State)
+		}
+	}
 	return judged
 }
 
@@ -195,6 +203,19 @@ func TestAFixThatWasLostIsOpenBeforeThePinToo(t *testing.T) {
 	s.want("open", fix)
 	s.down.Write(files{"lib/a.c": source("a", lines{5: "fix();"})})
 	s.want("carried carried", fix, root)
+}
+
+func TestAnExactCopyLacksAllThatBuildsOnIt(t *testing.T) {
+	s := newScene(t)
+	first := s.up.Commit(files{"src/a.c": source("a", lines{5: "first();"})})
+	second := s.up.Commit(files{"src/a.c": source("a", lines{5: "first();", 20: "second();"})})
+	revert := s.up.Commit(files{"src/a.c": source("a", lines{20: "second();"})})
+	s.says(s.want("open open open", first, second, revert)[1], "second();")
+	side, options := s.load()
+	options.StatesOnly = true
+	counted, err := Judge(side, []object.ID{id(second)}, options)
+	s.must(err)
+	s.says(counted[0], "upstream's own file from before it")
 }
 
 func TestARevertedFixIsNeverStrong(t *testing.T) {

@@ -120,23 +120,26 @@ const namesACommit = `^(\(cherry picked from commit |[A-Za-z-]+: .*)[0-9a-f]{40}
 
 var namedCommit = regexp.MustCompile(`(?m)^(?:\(cherry picked from commit |[A-Za-z-]+: (?:.*[^0-9a-f\n])?)([0-9a-f]{40,64})\)?$`)
 
-// addOurHistory says which commit of ours names an upstream one. A name decides
-// only where the content has nothing to lack: it never outweighs a missing line.
-func addOurHistory(commits []Commit, parts map[object.ID][]part, options Options) error {
-	if options.Ours == nil || options.Head.IsZero() {
-		return nil
-	}
-	oldest := slices.MinFunc(commits, func(a, b Commit) int { return a.Date.Compare(b.Date) })
-	naming, err := options.Ours.Log(history.Query{From: []object.ID{options.Head}, Grep: namesACommit, Since: oldest.Date, Messages: true})
-	if err != nil {
-		return err
-	}
+// namedByOurs returns the commit of ours that names an upstream one, by the latter's id.
+func (t *timeline) namedByOurs(options Options) (map[string]string, error) {
 	namedBy := make(map[string]string)
+	if options.Ours == nil || options.Head.IsZero() {
+		return namedBy, nil
+	}
+	asked := slices.DeleteFunc(slices.Clone(t.commits), func(c *history.Commit) bool { return !t.places[c.ID].asked })
+	oldest := slices.MinFunc(asked, func(a, b *history.Commit) int { return a.Date.Compare(b.Date) })
+	naming, err := options.Ours.Log(history.Query{From: []object.ID{options.Head}, Grep: namesACommit, Since: oldest.Date, Messages: true})
 	for _, ours := range naming {
 		for _, match := range namedCommit.FindAllStringSubmatch(ours.Message, -1) {
 			namedBy[match[1]] = max(namedBy[match[1]], object.Short(ours.ID))
 		}
 	}
+	return namedBy, err
+}
+
+// addOurHistory says which commit of ours names an upstream one. A name decides
+// only where the content has nothing to lack: it never outweighs a missing line.
+func addOurHistory(commits []Commit, parts map[object.ID][]part, namedBy map[string]string) {
 	for i := range commits {
 		c := &commits[i]
 		switch ours := namedBy[c.ID.String()]; {
@@ -149,5 +152,4 @@ func addOurHistory(commits []Commit, parts map[object.ID][]part, options Options
 			c.Evidence += ", although our commit " + ours + " names it"
 		}
 	}
-	return nil
 }

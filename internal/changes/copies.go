@@ -32,7 +32,7 @@ type part struct {
 }
 
 // judgeFiles returns the parts of each commit.
-func judgeFiles(side *workspace.Side, files []*original, options Options) (map[object.ID][]part, error) {
+func judgeFiles(side *workspace.Side, files []*original, namedBy map[string]string, options Options) (map[object.ID][]part, error) {
 	var copies []copyOf
 	parts := make(map[object.ID][]part)
 	for _, o := range files {
@@ -40,15 +40,18 @@ func judgeFiles(side *workspace.Side, files []*original, options Options) (map[o
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range found {
-			if options.IsAsPinned != nil {
-				c.settle(options.IsAsPinned, parts)
-			}
-			if len(c.steps) > 0 {
-				copies = append(copies, c)
-			}
-		}
+		copies = append(copies, found...)
 	}
+	isOpen := plainlyOpen(copies, namedBy)
+	copies = settle(copies, parts, func(c copyOf, s step) (evidence.Tally, bool) {
+		switch {
+		case options.IsAsPinned == nil, !options.IsAsPinned(s.commit.ID, c.path):
+			return predating(), options.StatesOnly && isOpen[s.commit.ID] && c.file.Exists()
+		case s.inPin:
+			return evidence.Fact(evidence.Present, "is upstream's own file from after it"), true
+		}
+		return predating(), true
+	})
 	if err := prefetch(side, copies); err != nil {
 		return nil, err
 	}
@@ -65,28 +68,32 @@ func judgeFiles(side *workspace.Side, files []*original, options Options) (map[o
 	}
 	for i, c := range copies {
 		for n, s := range c.steps {
+			if isOpen[s.commit.ID] && findingOf(tallies[i][n]).State != Open {
+				tallies[i][n] = predating()
+			}
 			parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tallies[i][n]})
 		}
 	}
 	return parts, nil
 }
 
-// settle answers by ancestry for the steps that allow it, and keeps only the others.
-func (c *copyOf) settle(isAsPinned func(commit object.ID, path string) bool, parts map[object.ID][]part) {
-	own := *c.original // Other copies share it.
-	own.steps = nil
-	for _, s := range c.steps {
-		if !isAsPinned(s.commit.ID, c.path) {
-			own.steps = append(own.steps, s)
-			continue
+// settle gives their parts to the steps that have an answer without reading. It returns the copies with the other steps.
+func settle(copies []copyOf, parts map[object.ID][]part, answer func(copyOf, step) (tally evidence.Tally, isKnown bool)) (left []copyOf) {
+	for _, c := range copies {
+		own := *c.original // Other copies share it.
+		own.steps = nil
+		for _, s := range c.steps {
+			if tally, isKnown := answer(c, s); isKnown {
+				parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
+			} else {
+				own.steps = append(own.steps, s)
+			}
 		}
-		tally := evidence.Fact(evidence.Absent, "is upstream's own file from before it")
-		if s.inPin {
-			tally = evidence.Fact(evidence.Present, "is upstream's own file from after it")
+		if c.original = &own; len(own.steps) > 0 {
+			left = append(left, c)
 		}
-		parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
 	}
-	c.original = &own
+	return left
 }
 
 // findCopies returns our copies of a file, under the newest of its names that

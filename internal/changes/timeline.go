@@ -93,10 +93,11 @@ func (p *place) inherit(child *place) {
 
 // original is one upstream file, through its renames.
 type original struct {
-	names    []string  // Those under which we may hold it, oldest first.
-	versions []version // Along the main line, oldest first.
-	pinned   int       // Which of them the pin has.
-	steps    []step    // Of the commits in question.
+	names    []string         // Those under which we may hold it, oldest first.
+	versions []version        // Along the main line, oldest first.
+	pinned   int              // Which of them the pin has.
+	steps    []step           // Of the commits in question.
+	changes  []history.Change // Of all listed commits, parents first.
 }
 
 type version struct {
@@ -118,7 +119,7 @@ func (t *timeline) originals() ([]*original, error) {
 	}
 	originals := make([]*original, len(files))
 	for i, file := range files {
-		o := &original{}
+		o := &original{changes: file.Changes}
 		for _, name := range file.Names {
 			// If another file had the name by the pin, our file of that name is a copy of the other.
 			if name.ReusedBy == nil || !t.places[name.ReusedBy.ID].inPin {

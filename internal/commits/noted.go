@@ -83,10 +83,12 @@ func ResolvePicks(side *workspace.Side, abbreviated []string) (ids []object.ID, 
 
 // KnownDeclined returns the commits of the notes that wanted accepts, each once. It leaves out those that the upstream has lost.
 func KnownDeclined(side *workspace.Side, wanted func(baseline.Declined) bool) (ids []object.ID, err error) {
+	seen := map[object.ID]bool{}
 	for _, note := range side.Baseline.Declined() {
-		if !wanted(note) || slices.Contains(ids, note.Commit) {
+		if !wanted(note) || seen[note.Commit] {
 			continue
 		}
+		seen[note.Commit] = true
 		if _, err := side.Source.Commit(note.Commit); err == nil {
 			ids = append(ids, note.Commit)
 		} else if !errors.Is(err, git.ErrNoRevision) {

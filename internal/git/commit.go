@@ -150,6 +150,9 @@ func (r *Repo) spillTrees(folder string, snapshot object.Snapshot, id object.ID)
 // StoreBlobs copies the blobs of some files from another store into the
 // repository. They pass as a stream, so their size does not matter.
 func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
+	if len(files) == 0 {
+		return nil
+	}
 	// The repository's own reader also sees scratch objects, which git does not.
 	durable := odb.Open(r.Format, filepath.Join(r.commonDir, "objects"))
 	defer durable.Close()

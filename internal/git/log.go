@@ -85,8 +85,14 @@ func logArguments(q history.Query) []string {
 
 // boundary returns the revision that ends a listing where the ancestors of Including and After meet, or "".
 func (r *Repo) boundary(q history.Query) (string, error) {
-	oldest := slices.Clone(q.Including)
-	if !q.After.IsZero() {
+	oldest, err := r.notAhead(q)
+	switch {
+	case err != nil:
+		return "", err
+	case q.After.IsZero():
+	case len(oldest) == 0:
+		return "^" + q.After.String() + "\n", nil
+	default:
 		oldest = append(oldest, q.After)
 	}
 	var base object.ID
@@ -113,6 +119,25 @@ func (r *Repo) boundary(q history.Query) (string, error) {
 		return base.String() + "^!\n", nil // The commit, and none of its parents.
 	}
 	return "^" + base.String() + "\n", nil
+}
+
+// notAhead returns those of Including that do not lie between After and From. The others are listed anyway, and
+// their branches may begin years earlier, or at another root, which would bring all of history into the listing.
+func (r *Repo) notAhead(q history.Query) ([]object.ID, error) {
+	if q.After.IsZero() || len(q.Including) == 0 || slices.Equal(q.From, []object.ID{q.After}) {
+		return slices.Clone(q.Including), nil
+	}
+	args := []string{"rev-list", "^" + q.After.String()}
+	for _, id := range q.From {
+		args = append(args, id.String())
+	}
+	out, err := r.git(append(args, "--")...).output()
+	isAhead := map[object.ID]bool{}
+	for word := range strings.FieldsSeq(out) {
+		id, _ := object.ParseID(word)
+		isAhead[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(q.Including), func(id object.ID) bool { return isAhead[id] }), err
 }
 
 // parseLog reads items that each end in NUL. A commit is "ID TREE TIME PARENT..." and five texts. After it, each

@@ -36,6 +36,9 @@ func (r *Repo) Resolve(revision string) (history.Commit, error) {
 	}
 	id, err := chooseRef(revision, r.ref)
 	if err == nil && id.IsZero() {
+		id = r.objects.Expand(revision) // Rows name their picks so, and may have hundreds.
+	}
+	if err == nil && id.IsZero() {
 		id, err = r.revParse(revision)
 	}
 	if err != nil {
@@ -131,7 +134,10 @@ func chooseRef(name string, lookup func(full string) (object.ID, error)) (found 
 }
 
 // ref returns what a full ref points to, or the zero ID if there is no such ref.
-func (r *Repo) ref(full string) (object.ID, error) {
+func (r *Repo) ref(full string) (object.ID, error) { return r.looseRefOr(full, r.packedRef) }
+
+// looseRefOr is ref, with a look-up for the refs that have no file of their own.
+func (r *Repo) looseRefOr(full string, packed func(plumbing.ReferenceName) (object.ID, error)) (object.ID, error) {
 	name := plumbing.ReferenceName(full)
 	isFullName := strings.HasPrefix(full, "refs/") && name.Validate() == nil
 	if name != plumbing.HEAD && !isFullName {
@@ -157,7 +163,7 @@ func (r *Repo) ref(full string) (object.ID, error) {
 			// go-git's own look-up would fall back to the packed ref, an older one.
 			return object.ID{}, fmt.Errorf("the ref %s in %s is damaged; run git fsck there", name, r)
 		case err != nil:
-			return r.packedRef(name)
+			return packed(name)
 		case ref.Type() == plumbing.HashReference:
 			hash := ref.Hash()
 			return object.FromBytes(hash[:]), nil
@@ -236,7 +242,31 @@ func (r *Repo) Tags() (names []string, err error) {
 
 // DateTags returns the commits of some tags, with their dates. It leaves out those that cannot be read.
 func (r *Repo) DateTags(names []string) map[string]history.Commit {
-	return r.dateEach(names, func(name string) string { return "refs/tags/" + name })
+	packed := r.packedRef
+	if len(names) > 8 {
+		packed = r.allPackedRefs()
+	}
+	return r.dateEach(names, func(name string) object.ID {
+		id, err := r.looseRefOr("refs/tags/"+name, packed)
+		if err == nil && id.IsZero() {
+			id, _ = r.revParse("refs/tags/" + name)
+		}
+		return id
+	})
+}
+
+// allPackedRefs reads the file once, for many look-ups. A line that is damaged names no ref.
+func (r *Repo) allPackedRefs() func(plumbing.ReferenceName) (object.ID, error) {
+	lines, err := os.ReadFile(filepath.Join(r.commonDir, "packed-refs"))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	refs := map[string]object.ID{}
+	for line := range strings.Lines(string(lines)) {
+		target, name, _ := strings.Cut(line, " ")
+		refs[name], _ = object.ParseID(target)
+	}
+	return func(name plumbing.ReferenceName) (object.ID, error) { return refs[string(name)+"\n"], err }
 }
 
 // DateTags is [Repo.DateTags], and fetches the commits in one batch.
@@ -251,22 +281,37 @@ func (rm *Remote) DateTags(names []string) map[string]history.Commit {
 	if len(ids) == 0 || rm.ensure(ids...) != nil {
 		return nil
 	}
-	return rm.cache.dateEach(names, func(name string) string { return refs["refs/tags/"+name].String() })
+	return rm.cache.dateEach(names, func(name string) object.ID { return refs["refs/tags/"+name] })
 }
 
-func (r *Repo) dateEach(names []string, revision func(name string) string) map[string]history.Commit {
-	dated := map[string]history.Commit{}
+func (r *Repo) dateEach(names []string, target func(name string) object.ID) map[string]history.Commit {
+	dated, known := map[string]history.Commit{}, map[object.ID]history.Commit{}
 	for _, name := range names {
-		commit, err := r.Resolve(revision(name))
-		if err != nil {
-			continue
+		id := target(name)
+		commit, isKnown := known[id]
+		if !isKnown {
+			commit = r.dated(id)
+			known[id] = commit
 		}
-		if text, err := r.CommitText(commit.ID); err == nil {
-			commit.Date = committerDate(text)
+		if !commit.ID.IsZero() {
 			dated[name] = commit
 		}
 	}
 	return dated
+}
+
+// dated returns the zero Commit for one that cannot be read.
+func (r *Repo) dated(id object.ID) history.Commit {
+	commit, err := r.Commit(id)
+	if err != nil {
+		return history.Commit{}
+	}
+	text, err := r.CommitText(commit.ID)
+	if err != nil {
+		return history.Commit{}
+	}
+	commit.Date = committerDate(text)
+	return commit
 }
 
 // committerDate reads the line "committer NAME <ADDRESS> SECONDS ZONE". Like git, it takes a bad date for 1970.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -44,6 +45,11 @@ func (w *walk) thread(visit func(*File, *Commit)) map[string]*File {
 	for _, commit := range w.commits {
 		for _, change := range w.changesOf(commit) {
 			old := change.OldPath()
+			if change.PinnedAs != "" && byPath[old] == nil {
+				later := cmp.Or(byPath[change.PinnedAs], &File{Names: []Name{{Path: change.PinnedAs}}})
+				later.Names = slices.Insert(later.Names, 0, Name{Path: old})
+				byPath[old], byPath[change.PinnedAs] = later, later
+			}
 			file := byPath[old]
 			if file != nil && !change.Before.Exists() && file.Path() != old {
 				file.noteReuse(old, commit)

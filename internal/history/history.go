@@ -82,6 +82,9 @@ type Change struct {
 	// TakenFrom is the gone file whose code a new one has, where that is no rename: the file was split,
 	// or another commit deletes it. Only [LogThroughMoves] sets it.
 	TakenFrom string
+	// PinnedAs is the name that the pin has for a file which a merged branch changes under an older one,
+	// where the listing lacks that rename. Only [LogThroughMoves] sets it.
+	PinnedAs string
 }
 
 // OldPath returns the file's path before the change.
@@ -97,7 +100,8 @@ type Query struct {
 	From []object.ID // These commits and their ancestors,
 	Not  []object.ID // without these and theirs.
 	// Including adds these commits, and ends the listing where their lines of ancestors meet.
-	// If After is set, the listing also goes back far enough to hold all that came after that commit.
+	// If After is set, the listing also goes back far enough to hold all that came after that commit,
+	// and no further for the sake of those.
 	Including []object.ID
 	After     object.ID
 
@@ -163,6 +167,16 @@ func Before(h History, c *Commit) (object.Snapshot, error) {
 	}
 	parent, err := h.Commit(c.Parents[0])
 	return parent.Snapshot, err
+}
+
+// Changing returns the ids of the commits that have Changes.
+func Changing(commits []*Commit) (ids []object.ID) {
+	for _, commit := range commits {
+		if len(commit.Changes) > 0 {
+			ids = append(ids, commit.ID)
+		}
+	}
+	return ids
 }
 
 // MapPaths restates commits' changes under other paths, such as ours, and drops the commits that are left with none.

@@ -23,7 +23,7 @@ func LogThroughMoves(h History, query Query, copies Copies) ([]*Commit, error) {
 	query.Changes = true
 	t := trail{
 		history: h, copies: copies, given: object.NewPlaces(query.Paths), paths: slices.Clone(query.Paths),
-		followed: map[string]bool{}, heirs: map[string]string{}, searched: map[end]bool{},
+		followed: map[string]bool{}, heirs: map[string]string{}, pinnedAs: map[string]string{}, searched: map[end]bool{},
 	}
 	span, isQuery, err := t.spanOf(query)
 	if err != nil {
@@ -38,6 +38,8 @@ func LogThroughMoves(h History, query Query, copies Copies) ([]*Commit, error) {
 		for i := range commit.Changes {
 			if change := &commit.Changes[i]; !change.Before.Exists() {
 				change.TakenFrom = t.heirs[change.Path]
+			} else {
+				change.PinnedAs = t.pinnedAs[change.Path]
 			}
 		}
 	}
@@ -52,6 +54,7 @@ type trail struct {
 	paths    []string          // Those, and the ones found outside them.
 	followed map[string]bool   // The other names of copied files.
 	heirs    map[string]string // By its path, the gone file whose code a new one has. See [Change.TakenFrom].
+	pinnedAs map[string]string // See [Change.PinnedAs]. It is "" for a path that was searched in vain.
 	searched map[end]bool
 }
 
@@ -73,7 +76,7 @@ func (t *trail) spanOf(query Query) (span Query, isQuery bool, err error) {
 			return query, true, err
 		}
 	}
-	return Query{From: append([]object.ID{pin}, query.From...), Including: slices.Concat(query.From, query.Not), After: pin, Walk: EveryCommit, Order: Topological, Changes: true}, false, nil
+	return Query{From: []object.ID{pin}, Including: slices.Concat(query.From, query.Not), After: pin, Walk: EveryCommit, Order: Topological, Changes: true}, false, nil
 }
 
 // follow lists the commits until no file leads to a further path.
@@ -89,6 +92,9 @@ func (t *trail) follow(query Query) ([]*Commit, error) {
 			if err := t.search(commits, query); err != nil {
 				return nil, err
 			}
+		}
+		if err := t.searchOldBranches(commits, query); err != nil {
+			return nil, err
 		}
 		if len(t.paths) == len(query.Paths) {
 			return commits, nil

@@ -49,8 +49,8 @@ const (
 type Options struct {
 	merge.Options
 	Keep string // A text that a result without markers must contain.
-	// MarkerSize, if set, returns the file's conflict-marker-size. It is asked only if there are markers to write.
-	MarkerSize func() (int, error)
+	// Markers, if set, returns their style and size. It is asked only if there are some to write.
+	Markers func() (merge.Style, int, error)
 }
 
 // Merged is the result of a merge.
@@ -115,7 +115,7 @@ func (c Change) mergeFile(copied object.Blob, options Options) (result Merged, e
 		if t == nil {
 			return Merged{Refusal: Binary}, err
 		}
-		lines, doubt, err := t.mergeWithSize(options)
+		lines, doubt, err := t.mergeInStyle(options)
 		if err != nil {
 			return Merged{}, fmt.Errorf("%s: %w", quote.Path(copied.Path), err)
 		}
@@ -145,13 +145,14 @@ func (c Change) read(copied object.Blob) (*texts, error) {
 	return t, nil
 }
 
-// mergeWithSize merges again, if the first merge has markers of the wrong size.
-func (t *texts) mergeWithSize(options Options) (merge.Merged, Doubt, error) {
+// mergeInStyle merges again, in the user's style, if the first merge has markers.
+func (t *texts) mergeInStyle(options Options) (merge.Merged, Doubt, error) {
 	result, doubt, err := t.merge(options)
-	if err != nil || result.Conflicts == 0 || options.MarkerSize == nil {
+	if err != nil || result.Conflicts == 0 || options.Markers == nil {
 		return result, doubt, err
 	}
-	if options.Size, err = options.MarkerSize(); err != nil || options.Size == 0 {
+	plain := options.Options
+	if options.Style, options.Size, err = options.Markers(); err != nil || options.Options == plain {
 		return result, doubt, err
 	}
 	return t.merge(options)

@@ -113,6 +113,27 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]*history.Commit, error) {
 	if len(waiting) == 0 || !s.HasHistory() {
 		return nil, nil
 	}
+	ahead, err := s.Ahead()
+	if err != nil {
+		return nil, err
+	}
+	return s.NotCarriedAmong(ahead, waiting)
+}
+
+// Ahead is [Side.LogOurs] of the commits after the pin. It lists none if upstream has lost the pin.
+func (s *Side) Ahead() ([]*history.Commit, error) {
+	pin, err := s.ReadablePin()
+	if err != nil || pin.IsZero() || pin == s.Commit {
+		return nil, err
+	}
+	return s.LogOurs(history.Query{From: []object.ID{s.Commit}, Not: []object.ID{pin}})
+}
+
+// NotCarriedAmong is [Side.NotCarried] for a caller that has [Side.Ahead] already. It edits those commits.
+func (s *Side) NotCarriedAmong(commits []*history.Commit, waiting []drift.Path) ([]*history.Commit, error) {
+	if len(waiting) == 0 {
+		return nil, nil
+	}
 	atPin, err := s.Source.Commit(s.Baseline.Pin())
 	if err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
@@ -132,10 +153,6 @@ func (s *Side) NotCarried(waiting []drift.Path) ([]*history.Commit, error) {
 		} else if pinned != base {
 			bases[p.Source], older = base, append(older, p.Source)
 		}
-	}
-	commits, err := s.Log(history.Query{From: []object.ID{s.Commit}, Not: []object.ID{atPin.ID}, Paths: s.Folders(), Changes: true})
-	if err != nil {
-		return nil, err
 	}
 	if len(older) > 0 {
 		earlier, err := s.Log(history.Query{From: []object.ID{atPin.ID}, Paths: older, Changes: true})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"iter"
 	"sort"
 )
 
@@ -50,6 +51,18 @@ func (x *index) upTo(first int) int {
 		return 0
 	}
 	return int(binary.BigEndian.Uint32(x.fanout[4*first:]))
+}
+
+// from returns the ids from the first that is not less than some leading bytes, up to the last that shares its first byte.
+func (x *index) from(leading []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		low, high := x.upTo(int(leading[0])-1), x.upTo(int(leading[0]))
+		at := func(i int) []byte { return x.ids[i*x.idStride:][:x.idSize] }
+		i := low + sort.Search(high-low, func(i int) bool { return bytes.Compare(at(low+i), leading) >= 0 })
+		for i < high && yield(at(i)) {
+			i++
+		}
+	}
 }
 
 // find returns where an object starts in the pack.

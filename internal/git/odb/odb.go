@@ -10,6 +10,7 @@ package odb
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
@@ -117,6 +118,39 @@ func (db *DB) Has(id object.ID) bool {
 		_, err := os.Stat(loosePath(folder, id))
 		return err == nil
 	})
+}
+
+// Expand returns the one object whose id begins with an even number of hexadecimal digits, as of the last scan.
+// It returns the zero ID if there is none, or several.
+func (db *DB) Expand(abbreviated string) object.ID {
+	leading, err := hex.DecodeString(abbreviated)
+	if err != nil || len(leading) < 2 {
+		return object.ID{}
+	}
+	db.mutex.RLock()
+	defer db.mutex.RUnlock()
+	var found []object.ID
+	for _, p := range db.packs {
+		for id := range p.from(leading) {
+			if !bytes.HasPrefix(id, leading) {
+				break
+			}
+			found = append(found, object.FromBytes(id))
+		}
+	}
+	abbreviated = hex.EncodeToString(leading) // In lower case.
+	for _, folder := range db.folders {
+		entries, _ := os.ReadDir(filepath.Join(folder, abbreviated[:2]))
+		for _, entry := range entries {
+			if id, isID := object.ParseID(abbreviated[:2] + entry.Name()); isID && strings.HasPrefix(entry.Name(), abbreviated[2:]) {
+				found = append(found, id)
+			}
+		}
+	}
+	if found = slices.Compact(found); len(found) != 1 {
+		return object.ID{}
+	}
+	return found[0]
 }
 
 func loosePath(folder string, id object.ID) string {

@@ -178,9 +178,13 @@ func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]
 	if err != nil {
 		return nil, err
 	}
+	isDeclined := map[object.ID]bool{}
+	for _, id := range declined {
+		isDeclined[id] = true
+	}
 	var kept []Contribution
 	for _, change := range changes {
-		foreign, err := linesNotOurs(side, &change, noted)
+		foreign, err := linesNotOurs(&change, noted, isDeclined)
 		if err != nil {
 			return nil, err
 		}
@@ -194,12 +198,12 @@ func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]
 	return kept, nil
 }
 
-func linesNotOurs(side *workspace.Side, change *Contribution, noted []commits.Commit) (n notOurs, err error) {
+func linesNotOurs(change *Contribution, noted []commits.Commit, declined map[object.ID]bool) (n notOurs, err error) {
+	reasons := baseline.ParseReasons(change.Reason)
 	n.picked, n.reversed = lineSet{map[string]bool{}, map[string]bool{}}, lineSet{map[string]bool{}, map[string]bool{}}
 	for i := range noted {
 		c := &noted[i]
-		isPicked := baseline.ParseReasons(change.Reason).HasPick(c.ID)
-		isDeclined := c.InPin && slices.ContainsFunc(side.Baseline.Declined(), func(d baseline.Declined) bool { return d.Commit == c.ID })
+		isPicked, isDeclined := reasons.HasPick(c.ID), c.InPin && declined[c.ID]
 		if !isPicked && !isDeclined {
 			continue
 		}

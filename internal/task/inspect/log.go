@@ -32,13 +32,13 @@ func Log(w *workspace.Workspace, request LogRequest) ([]Listing, error) {
 	if len(request.Revisions) > 0 {
 		return logNamed(w, request)
 	}
-	statuses, err := Status(w, request.Progress)
+	all, err := statuses(w, optionsFor(w, request.Progress))
 	if err != nil {
 		return nil, err
 	}
-	listings := make([]Listing, len(statuses))
-	someHaveHistory := slices.ContainsFunc(statuses, func(s UpstreamStatus) bool { return s.HasHistory() })
-	for i, s := range statuses {
+	listings := make([]Listing, len(all))
+	someHaveHistory := slices.ContainsFunc(all, func(s UpstreamStatus) bool { return s.HasHistory() })
+	for i, s := range all {
 		// One upstream without commits does not take the list from the others.
 		isPassedOver := someHaveHistory && !s.HasHistory()
 		if s.NoHistory != nil && !isPassedOver {

@@ -4,7 +4,6 @@ package inspect
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -35,14 +34,21 @@ type UpstreamStatus struct {
 }
 
 // Status returns the status of each selected upstream. The workspace must have History set.
+// Its commits have their states, and may lack the lines that show them.
 func Status(w *workspace.Workspace, progress io.Writer) ([]UpstreamStatus, error) {
+	options := optionsFor(w, progress)
+	options.StatesOnly = true
+	return statuses(w, options)
+}
+
+func statuses(w *workspace.Workspace, options changes.Options) ([]UpstreamStatus, error) {
 	sides, err := w.LoadAll()
 	if err != nil {
 		return nil, err
 	}
 	all := make([]UpstreamStatus, len(sides))
 	for i, side := range sides {
-		if all[i], err = statusOf(w, side, progress); err != nil {
+		if all[i], err = statusOf(w, side, options); err != nil {
 			return nil, w.About(side.Scope, err)
 		}
 	}
@@ -50,7 +56,7 @@ func Status(w *workspace.Workspace, progress io.Writer) ([]UpstreamStatus, error
 }
 
 // statusOf compares a side, and judges its commits.
-func statusOf(w *workspace.Workspace, side *workspace.Side, progress io.Writer) (UpstreamStatus, error) {
+func statusOf(w *workspace.Workspace, side *workspace.Side, options changes.Options) (UpstreamStatus, error) {
 	result, err := drift.Compare(side.Input)
 	if err != nil {
 		return UpstreamStatus{}, err
@@ -69,7 +75,7 @@ func statusOf(w *workspace.Workspace, side *workspace.Side, progress io.Writer) 
 			s.Expiring = append(s.Expiring, row)
 		}
 	}
-	s.Triage, err = triage(w, side, s.Waiting, progress)
+	s.Triage, err = triageWith(side, s.Waiting, options)
 	return s, err
 }
 
@@ -81,14 +87,18 @@ type Triage struct {
 	NoHistory error // Why the commits could not be listed.
 }
 
-func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, progress io.Writer) (t Triage, err error) {
+func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, progress io.Writer) (Triage, error) {
+	return triageWith(side, waiting, optionsFor(w, progress))
+}
+
+func triageWith(side *workspace.Side, waiting []drift.Path, options changes.Options) (t Triage, err error) {
 	if t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline); t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
 	if t.NoHistory = side.Source.NeedCommits(); t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
-	if t, err = judgeSincePin(side, waiting, optionsFor(w, progress)); errors.Is(err, git.ErrNoRevision) {
+	if t, err = judgeSincePin(side, waiting, options); errors.Is(err, git.ErrNoRevision) {
 		return Triage{NoHistory: err}, nil
 	}
 	return t, err
@@ -99,11 +109,12 @@ func optionsFor(w *workspace.Workspace, progress io.Writer) changes.Options {
 }
 
 func judgeSincePin(side *workspace.Side, waiting []drift.Path, options changes.Options) (Triage, error) {
-	behind, err := side.NotCarried(waiting)
+	ahead, err := side.Ahead()
 	if err != nil {
 		return Triage{}, err
 	}
-	ids, err := sincePin(side)
+	ids := history.Changing(ahead)
+	behind, err := side.NotCarriedAmong(ahead, waiting)
 	if err != nil {
 		return Triage{}, err
 	}
@@ -117,17 +128,6 @@ func judgeSincePin(side *workspace.Side, waiting []drift.Path, options changes.O
 	commits, err := changes.Judge(side, distinct(append(ids, declined...)), options)
 	commits = slices.DeleteFunc(commits, func(c changes.Commit) bool { return len(c.Files) == 0 && c.State != changes.Declined })
 	return Triage{Judged: append(commits, lost...), Behind: len(behind)}, err
-}
-
-// sincePin lists nothing if upstream has lost the pin. That matters only where files wait, and NotCarried says so.
-func sincePin(side *workspace.Side) ([]object.ID, error) {
-	pin, err := side.Source.Commit(side.Baseline.Pin())
-	if errors.Is(err, git.ErrNoRevision) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("the pin: %w", err)
-	}
-	return changes.List(side, pin.ID, side.Commit)
 }
 
 // declinedCommits returns the commits that the baseline has notes on, the last one first.

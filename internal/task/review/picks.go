@@ -64,14 +64,13 @@ func confirmPicks(side *workspace.Side, before *drift.Input) (picks []Pick, err 
 		return nil, err
 	}
 	r := replay{Input: atBase.Input, base: atBase.Downstream, head: side.Downstream, byHand: map[string]bool{}}
-	paths := make([][]string, len(all))
-	for i := range all {
-		if paths[i], err = r.pick(all[i].Commit); err != nil {
-			return nil, err
-		}
+	paths, err := r.pick(commits.Plain(all))
+	if err != nil {
+		return nil, err
 	}
+	naming := rowsByPick(side.Baseline) // These claim the pick, whether or not the commit concerns them.
 	for i, c := range all {
-		doubts, err := r.doubts(withRowsNaming(side.Baseline, c.ID, paths[i]))
+		doubts, err := r.doubts(slices.Compact(slices.Sorted(slices.Values(append(paths[i], naming[object.Short(c.ID)]...)))))
 		if err != nil {
 			return nil, err
 		}
@@ -95,11 +94,12 @@ func syncedTo(side *workspace.Side, base drift.Input) (drift.Input, error) {
 	return plan.Outcome(base)
 }
 
-// withRowsNaming adds the files that claim a pick, whether or not the commit concerns them.
-func withRowsNaming(rows *baseline.Baseline, commit object.ID, paths []string) []string {
+// rowsByPick returns the paths whose rows name a picked commit, by its abbreviated id.
+func rowsByPick(rows *baseline.Baseline) map[string][]string {
+	paths := map[string][]string{}
 	for record := range rows.Records() {
-		if record.Why().HasPick(commit) && !slices.Contains(paths, record.Path) {
-			paths = append(paths, record.Path)
+		for _, id := range record.Why().Picks() {
+			paths[id] = append(paths[id], record.Path)
 		}
 	}
 	return paths
@@ -121,19 +121,16 @@ func newPicks(now, before *baseline.Baseline) (ids []string) {
 	return ids
 }
 
-// pick returns the paths that a commit concerns.
-func (r *replay) pick(commit mirror.Commit) (paths []string, err error) {
-	plan, err := mirror.Pick(r.Input, mirror.Move{}, []mirror.Commit{commit}, "")
-	if err != nil {
-		return nil, err
-	}
-	for i := range plan.Steps {
-		step := &plan.Steps[i]
-		if paths = append(paths, step.Path); step.Open {
-			r.byHand[step.Path], step.Writes = true, false
+// pick returns the paths that each commit concerns.
+func (r *replay) pick(all []mirror.Commit) ([][]string, error) {
+	steps, outcome, err := mirror.Replay(r.Input, all)
+	r.Downstream = outcome
+	paths := make([][]string, len(steps))
+	for i := range steps {
+		for _, step := range steps[i] {
+			paths[i], r.byHand[step.Path] = append(paths[i], step.Path), r.byHand[step.Path] || step.Open
 		}
 	}
-	r.Input, err = plan.Outcome(r.Input)
 	return paths, err
 }
 
