@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,11 +11,35 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Archive is one release of an upstream that comes as a tar or zip file. The zero Archive is none.
+// Archive is one release of an upstream that comes as a tar or zip file, or as one published file. The zero Archive is none.
 type Archive struct {
 	Version string
 	Tag     string // The tag that gave the version, if one did.
 	SHA256  ID     // Of the file as it is served. It is the baseline's pin.
+	// Files tells the release however it is packed; see [Archive.FilesOf]. Version 2 of the baseline has none.
+	Files string
+	// Location is the config's archive as it was when the release was pinned. Version 2 has none.
+	Location string
+}
+
+// FilesOf returns what Files is if the archive unpacks to a tree: the tree's id, and check digits.
+// Those cover the version and the hash too, and so show when one of them was edited by hand.
+func (a Archive) FilesOf(tree ID) string {
+	sum := sha256.Sum256([]byte(a.Version + " " + a.SHA256.String() + " " + tree.String()))
+	return fmt.Sprintf("%s-%x", tree, sum[:4])
+}
+
+// HasFilesOf reports whether two archives are known to be one release, although it may have been packed again.
+func (a Archive) HasFilesOf(other Archive) bool {
+	tree, _, hasTree := strings.Cut(a.Files, "-")
+	return a.SHA256 == other.SHA256 || hasTree && strings.HasPrefix(other.Files, tree+"-")
+}
+
+// IsPinnedBy reports whether a baseline's archive says all that it must of this one. What an older baseline lacks is no reason to write it.
+func (a Archive) IsPinnedBy(pinned Archive) bool {
+	a.Files, a.Location = cmp.Or(a.Files, pinned.Files), pinned.Location
+	pinned.Files = cmp.Or(pinned.Files, a.Files)
+	return a == pinned
 }
 
 // Archive returns the release that the rows were last brought to, or the zero Archive if the pin is a commit.
@@ -49,8 +74,10 @@ func (b *Baseline) pinLine() string {
 		return "# " + pinKey + " " + b.pin.String()
 	}
 	line := "# " + archiveKey + " " + quote.Path(archive.Version) + "\tsha256=" + archive.SHA256.String()
-	if archive.Tag != "" {
-		line += "\ttag=" + quote.Path(archive.Tag)
+	for _, cell := range [][2]string{{"tag", archive.Tag}, {"files", archive.Files}, {"from", archive.Location}} {
+		if cell[1] != "" {
+			line += "\t" + cell[0] + "=" + quote.Path(cell[1])
+		}
 	}
 	return line
 }
@@ -63,11 +90,11 @@ func parseArchive(text string) (archive Archive, err error) {
 	if archive.Version, err = unquote(cells[0]); err != nil {
 		return archive, err
 	}
-	values, err := parseValues(cells[1:], []string{"sha256", "tag"})
+	values, err := parseValues(cells[1:], []string{"sha256", "tag", "files", "from"})
 	if err != nil {
 		return archive, err
 	}
-	archive.Tag = values["tag"]
+	archive.Tag, archive.Files, archive.Location = values["tag"], values["files"], values["from"]
 	if archive.SHA256, _ = object.ParseID(values["sha256"]); object.FormatOf(archive.SHA256) != object.SHA256 {
 		return archive, fmt.Errorf("sha256=%s is not a SHA-256 of 64 digits; sha256sum prints one", quote.Path(values["sha256"]))
 	}

@@ -39,7 +39,7 @@ type document struct {
 	details  []detail
 
 	version, pinLine, transformsLine span
-	isVersion2                       bool
+	formatVersion                    int // It is 0 for two columns.
 	pin                              ID
 	archive                          Archive
 	transforms                       string

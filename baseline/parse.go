@@ -25,7 +25,7 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e
 // maxBytes keeps every offset within 32 bits.
 const maxBytes = 1 << 30
 
-// Parse reads a baseline in version 1 or 2, or in the two-column format. The name is
+// Parse reads a baseline in version 1, 2 or 3, or in the two-column format. The name is
 // for errors, which are of type [*SyntaxError]. The baseline keeps content, so the caller must not change it.
 func Parse(name string, content []byte) (*Baseline, error) {
 	text, savedAs, err := encoding.Decode(content)
@@ -184,8 +184,8 @@ func (p *parser) comment(text string) error {
 		return nil
 	}
 	if value, ok := cutKey(text, versionKey); ok {
-		if p.isVersion2 = value == "2"; value != "1" && !p.isVersion2 {
-			return fmt.Errorf("format version %s is not one that this driftgate reads (it reads 1 and 2); install a newer driftgate", quote.Path(value))
+		if p.formatVersion = map[string]int{"1": 1, "2": 2, "3": 3}[value]; p.formatVersion == 0 {
+			return fmt.Errorf("format version %s is not one that this driftgate reads (it reads 1 to 3); install a newer driftgate", quote.Path(value))
 		}
 		return p.once(&p.version, versionKey)
 	}
@@ -196,7 +196,7 @@ func (p *parser) comment(text string) error {
 }
 
 func (p *parser) headComment(text string) (err error) {
-	if value, ok := cutKey(text, archiveKey); ok && p.isVersion2 {
+	if value, ok := cutKey(text, archiveKey); ok && p.formatVersion >= 2 {
 		p.archive, err = parseArchive(value)
 		if err != nil {
 			return err

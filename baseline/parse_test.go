@@ -82,7 +82,7 @@ func TestAFaultNamesItsLineAndCure(t *testing.T) {
 		{row + "\t-\tdeferred\tuntil=01/02/2030", 3, "YYYY-MM-DD"},
 		{row + "\t-\tdeferred\tuntil=2030-01-01\twas=deferred", 3, "was=deferred"},
 		{row + strings.Repeat("a", 24), 3, "cannot mix"},
-		{"# driftgate-baseline: 3\n", 1, "install a newer driftgate"},
+		{"# driftgate-baseline: 4\n", 1, "install a newer driftgate"},
 		{"# driftgate-baseline: 1\na.c\t" + idA, 1, "upstream-commit"},
 		{head + "# upstream-commit: " + idA, 3, "a second"},
 		{"a.c\t" + idA + "\t-\tomitted", 1, "no version line"},

@@ -3,6 +3,7 @@ package baseline
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -59,12 +60,9 @@ func (b *Baseline) Bytes() []byte {
 func (b *Baseline) headSplices() []splice {
 	d := &b.file
 	var splices []splice
-	switch {
-	case b.pin.IsZero(), d.isVersion2:
-	case b.needsVersion2():
-		splices = append(splices, splice{span: d.version, lines: []string{"# " + versionKey + " 2"}})
-	case d.pin.IsZero():
-		splices = append(splices, splice{lines: []string{"# " + versionKey + " 1"}})
+	format := max(d.formatVersion, b.neededFormat())
+	if !b.pin.IsZero() && format != d.formatVersion {
+		splices = append(splices, splice{span: d.version, lines: []string{"# " + versionKey + " " + strconv.Itoa(format)}})
 	}
 	if b.pin != d.pin || b.Archive() != d.archive {
 		splices = append(splices, splice{span: d.pinLine, lines: []string{b.pinLine()}})
@@ -76,7 +74,7 @@ func (b *Baseline) headSplices() []splice {
 		}
 		splices = append(splices, change)
 	}
-	toVersion1, toVersion2 := d.pin.IsZero(), !d.isVersion2 && b.needsVersion2()
+	toVersion1, toVersion2 := d.pin.IsZero(), d.formatVersion < 2 && format >= 2
 	isUpgrade := toVersion1 || toVersion2
 	if isUpgrade && !b.pin.IsZero() {
 		splices = append(splices, d.disarmedComments(toVersion1, toVersion2)...)
@@ -84,14 +82,20 @@ func (b *Baseline) headSplices() []splice {
 	return splices
 }
 
-// needsVersion2 reports whether an edit has brought what version 1 lacks.
-func (b *Baseline) needsVersion2() bool {
+// neededFormat returns the lowest version that can hold what the edits have brought.
+func (b *Baseline) neededFormat() int {
+	switch archive := b.Archive(); {
+	case archive.Files+archive.Location != "":
+		return 3
+	case archive != Archive{}:
+		return 2
+	}
 	for _, row := range b.edits {
 		if row != nil && row.needsVersion2() {
-			return true
+			return 2
 		}
 	}
-	return b.Archive() != Archive{}
+	return 1
 }
 
 // disarmedComments marks the free comments that the file's new version would read as its head.

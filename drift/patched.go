@@ -2,6 +2,7 @@ package drift
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -88,13 +89,11 @@ const (
 
 // FuzzFor is for a path with a BadPatch. It only chooses the advice, so what cannot be read fails.
 func (in *Input) FuzzFor(p *Path) Fuzz {
-	upstream, err := patch.VersionOf(in.Upstream.BlobOf(p.Name, p.Upstream))
-	if err != nil {
-		return FuzzFails
-	}
-	patched, applies := in.Scope.patches.ApplyWithFuzz(p.Name, upstream)
+	upstream, upstreamErr := patch.VersionOf(in.Upstream.BlobOf(p.Name, p.Upstream))
+	copied, copyErr := patch.VersionOf(in.Ours(p.Name, p.Downstream))
 	before, err := in.Theirs(p.Name, p.Upstream)
-	if !applies || err != nil {
+	patched, applies := in.Scope.patches.ApplyWithFuzz(p.Name, upstream, copied)
+	if !applies || errors.Join(upstreamErr, copyErr, err) != nil {
 		return FuzzFails
 	}
 	change := threeway.Change{Before: before, After: before.With(patched.Mode, patched.Content)}

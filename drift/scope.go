@@ -23,6 +23,7 @@ type Scope struct {
 	reserved []string // The config and the baselines, in order. The scopes share it.
 	frozen   glob.Set
 	place    tomlfile.Place
+	archive  string // As the config has it.
 
 	steps         []step
 	hasPatchSteps bool
@@ -36,7 +37,7 @@ type Scope struct {
 }
 
 func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, error)) (*Scope, error) {
-	scope := &Scope{Upstream: *upstream, place: at, derivations: map[string]Derivation{}}
+	scope := &Scope{Upstream: *upstream, place: at, archive: upstream.Archive, derivations: map[string]Derivation{}}
 	if err := addGlobs(&scope.frozen, scope.Frozen, at, "frozen"); err != nil {
 		return nil, err
 	}
@@ -176,6 +177,9 @@ func (s *Scope) needsTreeOf(m *compiledMap) bool {
 func (s *Scope) Matches(path string) bool {
 	return s.hasMap(path, func(m *compiledMap) bool { return m.matches(path) })
 }
+
+// ConfiguredArchive returns the config's archive, also if a flag has put another location in its place.
+func (s *Scope) ConfiguredArchive() string { return s.archive }
 
 // IsFrozen reports whether a sync must not write a downstream path.
 func (s *Scope) IsFrozen(path string) bool { return s.frozen.Covers(path) }

@@ -177,7 +177,7 @@ func (p *planner) plan(steps []Step, digest string, notes []string) (Plan, error
 // pinned check, which rows are behind now.
 func (p *planner) pinMustMove() bool {
 	switch {
-	case p.Archive != p.Baseline.Archive():
+	case !p.Archive.IsPinnedBy(p.Baseline.Archive()):
 		return true // The config may be the only other place that says which version we hold.
 	case p.Commit == p.Baseline.Pin():
 		return false

@@ -154,13 +154,16 @@ func capture(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 // host serves a folder on loopback, at $HOST. /moved/ redirects there, and /private/ wants the login me:secret.
-// Each answer is noted in $WORK/requests.
+// A path that the folder lacks gets the file of that name at its top. Each answer is noted in $WORK/requests.
 func host(ts *testscript.TestScript, negated bool, args []string) {
 	needs(ts, negated, args, 1, "host DIR")
 	dir, log := ts.MkAbs(args[0]), filepath.Join(ts.Getenv("WORK"), "requests")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := path.Base(r.URL.Path)
-		content, err := os.ReadFile(filepath.Join(dir, name))
+		content, err := os.ReadFile(filepath.Join(dir, path.Clean(r.URL.Path)))
+		if err != nil {
+			content, err = os.ReadFile(filepath.Join(dir, name))
+		}
 		etag := fmt.Sprintf(`"%x"`, sha256.Sum256(content))
 		user, password, _ := r.BasicAuth()
 		status := http.StatusOK

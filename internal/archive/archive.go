@@ -33,6 +33,15 @@ const (
 	MaxEntries  = 500_000
 )
 
+// How the formats start. A plain tar file has no such mark.
+const (
+	zipMagic, emptyZipMagic = "PK\x03\x04", "PK\x05\x06"
+	gzipMagic, bzip2Magic   = "\x1f\x8b", "BZh"
+	xzMagic, zstdMagic      = "\xfd7zXZ", "\x28\xb5\x2f\xfd"
+)
+
+var magics = []string{zipMagic, emptyZipMagic, gzipMagic, bzip2Magic, xzMagic, zstdMagic}
+
 // Sink takes the content of one file, and returns a number by which an [Entry] refers to it.
 type Sink func(content io.Reader, size int64) (int, error)
 
@@ -42,7 +51,7 @@ func Read(file io.ReaderAt, size int64, sink Sink) ([]Entry, error) {
 	stream := bufio.NewReader(io.NewSectionReader(file, 0, size))
 	start, _ := stream.Peek(6) // A shorter file is no archive, which the tar reader says.
 	var err error
-	if magic := string(start); strings.HasPrefix(magic, "PK\x03\x04") || strings.HasPrefix(magic, "PK\x05\x06") {
+	if magic := string(start); strings.HasPrefix(magic, zipMagic) || strings.HasPrefix(magic, emptyZipMagic) {
 		err = l.readZip(file, size)
 	} else {
 		err = l.readCompressed(stream, magic)
@@ -55,13 +64,13 @@ func Read(file io.ReaderAt, size int64, sink Sink) ([]Entry, error) {
 
 func (l *listing) readCompressed(stream io.Reader, magic string) (err error) {
 	switch {
-	case strings.HasPrefix(magic, "\x1f\x8b"):
+	case strings.HasPrefix(magic, gzipMagic):
 		stream, err = gzip.NewReader(stream)
-	case strings.HasPrefix(magic, "BZh"):
+	case strings.HasPrefix(magic, bzip2Magic):
 		stream = bzip2.NewReader(stream)
-	case strings.HasPrefix(magic, "\xfd7zXZ"):
+	case strings.HasPrefix(magic, xzMagic):
 		stream, err = xz.NewReader(stream)
-	case strings.HasPrefix(magic, "\x28\xb5\x2f\xfd"):
+	case strings.HasPrefix(magic, zstdMagic):
 		var decoder *zstd.Decoder
 		decoder, err = zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err == nil {
@@ -110,7 +119,7 @@ func (e endMarked) Read(buffer []byte) (int, error) {
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("it is damaged, or no tar (plain, gz, xz, bz2, zst) or zip file (%s); check that the location names the archive itself", quote.Line(err.Error()))
+	return fmt.Errorf("it is damaged, cut short, or no tar (plain, gz, xz, bz2, zst) or zip file (%s); try again, and check that the location names the archive itself", quote.Line(err.Error()))
 }
 
 func (l *listing) readTar(stream io.Reader) error {

@@ -329,3 +329,26 @@ func FuzzEntryNames(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyWhatIsNoArchiveIsTakenAsOneFile(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, content string
+		isTaken       bool
+	}{
+		{"install.yaml", "kind: Thing\n", true},
+		{"configure", "#!/bin/sh\n", true},
+		{"index.html", "<!DOCTYPE html>\n", true},
+		{"lib.min.js", "<!DOCTYPE html>\n", false},
+		{"core.tar.gz", "Too many requests\n", false},
+		{"core.7z", "7z\xbc\xaf", false},
+		{"download", "\x1f\x8b\x08", false},
+		{"", "Too many requests\n", false},
+		{"install.yaml", "", false},
+	} {
+		entries, err := archive.Unpack(strings.NewReader(c.content), int64(len(c.content)), c.name, func(io.Reader, int64) (int, error) { return 1, nil })
+		if isTaken := err == nil && len(entries) == 1 && entries[0].Path == c.name; isTaken != c.isTaken {
+			t.Errorf("%q as %s: got %v and %v", c.content, c.name, entries, err)
+		}
+	}
+}

@@ -125,10 +125,15 @@ func (f *Fetcher) download(ctx context.Context, location, etag string) (*File, e
 	if strong := response.Header.Get("ETag"); strings.HasPrefix(strong, `"`) {
 		file.ETag = strong
 	}
-	if file, err = measure(file, response.Body, io.MultiWriter(scratch, timerResetter{idle})); err != nil {
+	body := &errorRecorder{Reader: response.Body}
+	whole, err := measure(file, body, io.MultiWriter(scratch, timerResetter{idle}))
+	if body.fault != nil {
+		err = fmt.Errorf("the download was cut short after %d bytes (%w); try again", file.Size, body.fault)
+	}
+	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	return file, nil
+	return whole, nil
 }
 
 // timerResetter starts a timer anew at each write.

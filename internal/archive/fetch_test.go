@@ -47,6 +47,15 @@ func host(t *testing.T) (url string, downloads *atomic.Int32) {
 	return server.URL, downloads
 }
 
+func TestADownloadThatIsCutShortSaysSo(t *testing.T) {
+	t.Parallel()
+	url, _ := host(t)
+	f := Fetcher{Scratch: t.TempDir(), Admit: func(string) error { return nil }}
+	if _, err := f.Get(t.Context(), url+"/promise/100", ""); err == nil || !strings.Contains(err.Error(), "cut short after 0 bytes") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // fetcher has a .netrc of its own, with a login for one machine.
 func fetcher(t *testing.T, machine string) *Fetcher {
 	t.Helper()

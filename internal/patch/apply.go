@@ -31,10 +31,13 @@ func VersionOf(file object.Blob) (Version, error) {
 	return Version{Mode: file.Mode, Content: content}, err
 }
 
-// How many outer lines of a hunk's context may fail to fit.
+// leeway is how loosely a hunk may fit. With fuzz, up to two outer lines of its context are ignored, as patch does.
+type leeway int
+
 const (
-	noFuzz    = 0
-	usualFuzz = 2 // The default of patch.
+	noFuzz   leeway = iota
+	sureFuzz        // The hunk must then fit only once, or on the very line that it names.
+	anyFuzz         // The nearest place counts. That is a guess, which our copy must bear out.
 )
 
 // draft is a file on its way through a series. It stays split into lines from one patch to the next.
@@ -70,7 +73,7 @@ func (d *draft) version() Version {
 }
 
 // apply reports whether the section fits. A hunk may have moved, as git apply allows. If it does not fit, the draft is spoilt.
-func (s *Section) apply(d *draft, fuzz int) (fits bool) {
+func (s *Section) apply(d *draft, fuzz leeway) (fits bool) {
 	exists := d.mode != 0
 	switch {
 	case d.mode == object.Submodule, exists && s.change.IsNew, !exists && !s.mayCreate():
@@ -93,7 +96,7 @@ func (s *Section) apply(d *draft, fuzz int) (fits bool) {
 }
 
 // applyHunks copies only the lines from the first hunk to the last.
-func (s *Section) applyHunks(d *draft, fuzz int) bool {
+func (s *Section) applyHunks(d *draft, fuzz leeway) bool {
 	lines := d.split()
 	addCR := s.needsCR(lines)
 	var span []string

@@ -148,3 +148,24 @@ func TestAPatchThatDoesNotFitIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkStackedPatches(b *testing.B) {
+	var file strings.Builder
+	for n := range 5000 {
+		fmt.Fprintf(&file, "line %d\n", n+1)
+	}
+	s := &patch.Series{Stages: map[string][]patch.Stage{}}
+	for n := 10; n < 5000; n += 25 {
+		f, err := patch.Parse("p", fmt.Appendf(nil, "--- a.c\n+++ a.c\n@@ -%d +%[1]d,2 @@\n-line %[1]d\n+ours\n+too\n", n))
+		if err != nil {
+			b.Fatal(err)
+		}
+		s.Stages["a.c"] = append(s.Stages["a.c"], patch.Stage{Section: f.Sections[0]})
+	}
+	upstream := text(file.String())
+	for b.Loop() {
+		if _, failed := s.Apply("a.c", upstream); failed != nil {
+			b.Fatal("a patch does not apply")
+		}
+	}
+}

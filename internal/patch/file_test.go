@@ -110,7 +110,7 @@ func FuzzParse(f *testing.F) {
 		for _, s := range file.Sections {
 			parts.WriteString(s.above + s.header + s.body)
 			stage := Stage{Section: s}
-			if after, ok := stage.apply(Version{Mode: 0o100644, Content: target}, usualFuzz); ok && after.Exists() == s.change.IsDelete {
+			if after, ok := stage.apply(Version{Mode: 0o100644, Content: target}, anyFuzz); ok && after.Exists() == s.change.IsDelete {
 				t.Errorf("a section gave %+v", after)
 			}
 		}

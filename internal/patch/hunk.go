@@ -114,21 +114,18 @@ func (r replacement) places(lines []string, first, expected int) iter.Seq[int] {
 }
 
 // find returns the hunk as it fits some lines, and where, or else -1. The hunks before it have moved by shift, and end at first.
-//
-// Fuzz is how many outer lines of context may be ignored, as for patch. Unlike patch, it does not
-// choose between look-alike places: a hunk that needs fuzz must fit only once, or on the very line that it names.
-func (r replacement) find(lines []string, first, shift, fuzz int) (replacement, int) {
+func (r replacement) find(lines []string, first, shift int, fuzz leeway) (replacement, int) {
 	for at := range r.places(lines, first, r.start+shift) {
 		return r, at
 	}
-	for ignored := 1; ignored <= fuzz; ignored++ {
+	for ignored := 1; ignored <= 2 && fuzz != noFuzz; ignored++ {
 		loose := r.without(ignored)
 		if len(loose.old) == 0 {
 			break
 		}
 		switch found := slices.Collect(loose.places(lines, first, loose.start+shift)); {
 		case len(found) == 0:
-		case len(found) == 1, found[0] == loose.start+shift:
+		case len(found) == 1, fuzz == anyFuzz, found[0] == loose.start+shift:
 			return loose, found[0]
 		default:
 			return r, -1

@@ -50,7 +50,7 @@ func (s *Series) start(move Move) *rebase {
 	r := &rebase{Move: move, stages: s.Stages[move.Path], now: []Version{move.Now}}
 	// Patches that a person has made for the new file need no fuzz on an old one.
 	if r.old = r.onBase(noFuzz); r.old == nil && statesOf(r.stages, move.Now, noFuzz) == nil {
-		r.old = r.onBase(usualFuzz)
+		r.old = r.onBase(sureFuzz)
 	}
 	for i := range r.stages {
 		next, ok := r.carry(i)
@@ -62,7 +62,7 @@ func (s *Series) start(move Move) *rebase {
 	return r
 }
 
-func (r *rebase) onBase(fuzz int) []Version {
+func (r *rebase) onBase(fuzz leeway) []Version {
 	for _, base := range r.Bases {
 		if states := statesOf(r.stages, base, fuzz); states != nil {
 			return states
@@ -106,6 +106,11 @@ func (s *Series) Refit(move Move, copied Version) (Rewrites, error) {
 	// Patches that a person has rewritten need nothing undone.
 	alreadyFits := r.conflicting() < 0 && r.now[len(r.stages)].Equal(copied)
 	if !alreadyFits {
+		if states := statesUpTo(copied, r.stages, move.Now); states != nil {
+			r.now, alreadyFits = states, true
+		}
+	}
+	if !alreadyFits {
 		if err := r.workBackFrom(copied); err != nil {
 			return nil, err
 		}
@@ -144,7 +149,7 @@ func (r *rebase) workBackFrom(copied Version) error {
 			r.now[i] = takeOut(forced[i], forced[i+1], after)
 		default:
 			back, fits := Stage{Section: stage.Section.reversed()}, false
-			if r.now[i], fits = back.apply(after, usualFuzz); !fits || stage.Section.change.IsBinary {
+			if r.now[i], fits = back.apply(after, sureFuzz); !fits || stage.Section.change.IsBinary {
 				return fmt.Errorf("%s fits neither upstream's file nor our copy, so nothing tells its changes from those of %s", stage.Section.File, r.stages[target].Section.File)
 			}
 		}
@@ -162,7 +167,7 @@ func (r *rebase) forceRest(copied Version) (isPlaced []bool) {
 		case r.old != nil:
 			next, ok = force(r.old[i], r.old[i+1], r.now[i], copied), true
 		default:
-			next, ok = r.stages[i].apply(r.now[i], usualFuzz)
+			next, ok = r.stages[i].apply(r.now[i], sureFuzz)
 		}
 		if isPlaced[i] = ok; !ok {
 			next = r.now[i]

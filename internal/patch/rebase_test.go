@@ -213,8 +213,13 @@ func TestFuzzDoesNotChooseBetweenPlaces(t *testing.T) {
 		"c\nold\nd\nx\nc\nold\nd\n":          "",
 		"a\nb\nc\nnew\nd\ne\nf\nc\nold\nd\n": "", // It has the patch already.
 	} {
-		if got, _ := s.ApplyWithFuzz("a.c", text(file)); string(got.Content) != want {
+		if got, _ := s.ApplyWithFuzz("a.c", text(file), text("")); string(got.Content) != want {
 			t.Errorf("%q: got %q, want %q", file, got.Content, want)
+		}
+	}
+	for copied, isNearest := range map[string]bool{"c\nold\nd\nx\nc\nnew\nd\n": true, "c\nnew\nd\nx\nc\nold\nd\n": false} {
+		if _, applies := s.ApplyWithFuzz("a.c", text("c\nold\nd\nx\nc\nold\nd\n"), text(copied)); applies != isNearest {
+			t.Errorf("%q bears out the nearest place: %t", copied, applies)
 		}
 	}
 }

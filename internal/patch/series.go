@@ -94,17 +94,28 @@ func (s *Series) Apply(path string, upstream Version) (Version, *File) {
 	return file.version(), nil
 }
 
-// ApplyWithFuzz is Apply as patch would do it, but for a hunk that would then fit in several places.
-func (s *Series) ApplyWithFuzz(path string, upstream Version) (Version, bool) {
-	states := statesOf(s.Stages[path], upstream, usualFuzz)
+// ApplyWithFuzz is Apply as patch would do it. A hunk that then fits in several places fails, unless the result is our copy.
+func (s *Series) ApplyWithFuzz(path string, upstream, copied Version) (Version, bool) {
+	if statesUpTo(copied, s.Stages[path], upstream) != nil {
+		return copied, true
+	}
+	states := statesOf(s.Stages[path], upstream, sureFuzz)
 	if states == nil {
 		return Version{}, false
 	}
 	return states[len(states)-1], true
 }
 
+// statesUpTo returns the states through which patch would take upstream's file, if they end in our copy.
+func statesUpTo(copied Version, stages []Stage, upstream Version) []Version {
+	if states := statesOf(stages, upstream, anyFuzz); states != nil && states[len(stages)].Equal(copied) {
+		return states
+	}
+	return nil
+}
+
 // statesOf returns the file before each stage, and after the last. It is nil if a patch does not apply.
-func statesOf(stages []Stage, upstream Version, fuzz int) []Version {
+func statesOf(stages []Stage, upstream Version, fuzz leeway) []Version {
 	states := []Version{upstream}
 	for i, stage := range stages {
 		next, ok := stage.apply(states[i], fuzz)
@@ -117,17 +128,17 @@ func statesOf(stages []Stage, upstream Version, fuzz int) []Version {
 }
 
 // apply uses fuzz only if it must, and never for a patch that the file has already.
-func (s *Stage) apply(before Version, fuzz int) (Version, bool) {
+func (s *Stage) apply(before Version, fuzz leeway) (Version, bool) {
 	file := draftOf(before)
 	fits := s.advance(file, noFuzz)
-	if !fits && fuzz > 0 && !s.Section.reversed().apply(draftOf(before), noFuzz) {
+	if !fits && fuzz != noFuzz && !s.Section.reversed().apply(draftOf(before), noFuzz) {
 		file = draftOf(before)
 		fits = s.advance(file, fuzz)
 	}
 	return file.version(), fits
 }
 
-func (s *Stage) advance(file *draft, fuzz int) bool {
+func (s *Stage) advance(file *draft, fuzz leeway) bool {
 	if s.Section != nil {
 		return s.Section.apply(file, fuzz)
 	}

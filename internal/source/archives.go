@@ -3,13 +3,9 @@ package source
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +23,7 @@ import (
 // errOtherBytes marks an archive that is not the one which a baseline knows under its version.
 var errOtherBytes = errors.New("has other bytes than when it was pinned")
 
-// Archives is an upstream whose versions are tar or zip files. The id of a version is the SHA-256 of its file.
+// Archives is an upstream whose versions are tar or zip files, or one published file each. The id of a version is the SHA-256 of its file.
 type Archives struct {
 	withoutGraph
 	// Repository opens the repository that has the tags. It is nil if there is none.
@@ -35,15 +31,18 @@ type Archives struct {
 	// Earlier lists the releases that the baseline was once pinned to, the last first. It may be nil.
 	Earlier func() []baseline.Archive
 
-	ctx      context.Context //nolint:containedctx // A source lives for one job.
-	template string
-	series   version.Series
-	fetcher  archive.Fetcher
-	cache    *git.ArchiveCache
+	ctx        context.Context //nolint:containedctx // A source lives for one job.
+	template   string
+	configured string // The template as a baseline remembers it: the config's own, without secrets.
+	options    Options
+	series     version.Series
+	fetcher    archive.Fetcher
+	cache      *git.ArchiveCache
 
 	mutex        sync.Mutex
 	known        []baseline.Archive                      // The last learned first.
 	fetched      map[string]object.ID                    // By location, so that each is asked for once.
+	packedAgain  map[object.ID]object.ID                 // For a release that was loaded, the file that has given its files.
 	searched     map[baseline.Archive]bool               // The releases that were loaded for the sake of their blobs.
 	listed       map[object.ID]bool                      // The releases that Log has returned.
 	predecessors map[baseline.Archive][]baseline.Archive // Of each release, those that its tags lead to.
@@ -51,13 +50,21 @@ type Archives struct {
 
 // OpenArchives opens an upstream that has an archive. Its blobs get ids in the given format.
 func OpenArchives(ctx context.Context, scope *drift.Scope, format object.Format, options Options) (*Archives, error) {
-	cache, err := git.OpenArchiveCache(ctx, git.Redact(scope.Archive), format, options.Access, options.Trees)
+	a, err := openArchives(ctx, scope.Archive, format, options)
+	if err == nil {
+		a.series, a.configured = seriesOf(scope), git.Redact(scope.ConfiguredArchive())
+	}
+	return a, err
+}
+
+func openArchives(ctx context.Context, template string, format object.Format, options Options) (*Archives, error) {
+	cache, err := git.OpenArchiveCache(ctx, git.Redact(template), format, options.Access, options.Trees)
 	if err != nil {
 		return nil, err
 	}
 	return &Archives{
-		ctx: ctx, template: scope.Archive, series: seriesOf(scope), cache: cache,
-		fetched: map[string]object.ID{}, searched: map[baseline.Archive]bool{},
+		ctx: ctx, template: template, options: options, cache: cache,
+		fetched: map[string]object.ID{}, packedAgain: map[object.ID]object.ID{}, searched: map[baseline.Archive]bool{},
 		listed: map[object.ID]bool{}, predecessors: map[baseline.Archive][]baseline.Archive{},
 		fetcher: archive.Fetcher{Root: options.Root, Scratch: cache.GitDir, Admit: options.AdmitArchive},
 	}, nil
@@ -117,8 +124,9 @@ func (a *Archives) Resolve(revision string) (history.Commit, error) {
 	if release.SHA256, err = a.fetch(release); err != nil {
 		return history.Commit{}, err
 	}
-	a.known = slices.Insert(a.known, 0, release)
 	commit, _ := a.cached(release.SHA256)
+	release.Files, release.Location = release.FilesOf(commit.Root), a.configured
+	a.known = slices.Insert(a.known, 0, release)
 	return commit, nil
 }
 
@@ -163,28 +171,6 @@ func (a *Archives) Commit(id object.ID) (history.Commit, error) {
 	return a.load(release)
 }
 
-func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
-	commit, isCached := a.cached(release.SHA256)
-	// The cache has files by their hashes. It vouches for a version only if that version's location has given the file.
-	isCached = isCached && a.hasGiven(release)
-	if isCached && archive.IsRemote(a.template) {
-		return commit, nil
-	}
-	found, err := a.fetch(release)
-	switch {
-	case isCached && errors.Is(err, archive.ErrAbsent):
-	case errors.Is(err, archive.ErrAbsent):
-		return commit, fmt.Errorf("%w: %w", git.ErrNoRevision, err)
-	case err != nil:
-		return commit, err
-	case found == release.SHA256:
-		commit, _ = a.cached(found)
-	case !isCached || Location(a.template, release) != a.template:
-		return history.Commit{}, a.otherBytes(release, found)
-	}
-	return commit, nil
-}
-
 // RefuseMislabelled refuses other bytes under the pinned version, and the pinned bytes under another.
 func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 	saved, err := rows()
@@ -192,21 +178,33 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 		return err
 	}
 	pinned, now := saved.Archive(), a.Release(id)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	commit, _ := a.cached(id)
 	isSameVersion, isSameFile := now.Version == pinned.Version, now.SHA256 == pinned.SHA256
 	// Such a location gives the same file whatever ref says, and a file on disk can have any name.
 	isOurWord := Location(a.template, now) == a.template || !archive.IsRemote(a.template)
+	// Where a file's name stands in for the version, the same name at another address is another release.
+	isElsewhere := now.Version == a.fileName() && pinned.Location != "" && pinned.Location != a.configured
 	switch {
 	case isSameVersion && !isSameFile:
+		if pinned.Files == "" {
+			_, _ = a.load(pinned) // Then only the old file can show that it has the same files.
+		}
+		if isElsewhere || a.hasFilesOf(id, pinned) {
+			return nil
+		}
 		return a.otherBytes(pinned, now.SHA256)
-	case !isSameFile, isSameVersion, now.Version == a.fileName():
+	case isSameVersion && isOurWord && pinned.Files != "" && pinned.Files != pinned.FilesOf(commit.Root):
+		return fmt.Errorf("the baseline names version %s, but %s was pinned under another; change archive in %s to that version's file, or if the new name is right, run driftgate sync --allow-rewind",
+			quote.Path(pinned.Version), a, drift.ConfigFile)
+	case isSameVersion, now.Version == a.fileName(), !isSameFile:
 		return nil
 	case isOurWord:
 		return fmt.Errorf("the archive %s is still the file of version %s, and not %s; change archive in %s too, or if the baseline has the wrong version, run driftgate sync --allow-rewind",
 			a, quote.Path(pinned.Version), quote.Path(now.Version), drift.ConfigFile)
 	}
 	// Two releases can be one file, if the server says so of both.
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
 	_, err = a.load(pinned)
 	return err
 }
@@ -263,118 +261,3 @@ func (a *Archives) ForDownstream(history.Commit) Source { return a }
 func (a *Archives) Close() { a.cache.Close() }
 
 func (a *Archives) String() string { return quote.Path(git.Redact(a.template)) }
-
-func (a *Archives) cached(id object.ID) (history.Commit, bool) {
-	snapshot, found := a.cache.Get(id)
-	snapshot.Store = releaseStore{a.cache, a}
-	return history.Commit{ID: id, Snapshot: snapshot}, found
-}
-
-// fetch puts what is at a release's location now into the cache, and returns its SHA-256.
-func (a *Archives) fetch(release baseline.Archive) (id object.ID, err error) {
-	location := Location(a.template, release)
-	if id, done := a.fetched[location]; done {
-		return id, nil
-	}
-	if id, err = a.fetchFrom(location); err != nil {
-		return id, fmt.Errorf("the archive %s: %w", quote.Path(git.Redact(location)), err)
-	}
-	a.fetched[location], release.SHA256 = id, id
-	_ = os.WriteFile(a.receiptPath(release), nil, 0o600) // Losing it costs only another download.
-	return id, nil
-}
-
-// receiptPath names the empty file which says that a release's location has once given its hash.
-func (a *Archives) receiptPath(release baseline.Archive) string {
-	return filepath.Join(a.cache.GitDir, fmt.Sprintf("gave-%x", sha256.Sum256([]byte(git.Redact(Location(a.template, release))+" "+release.SHA256.String()))))
-}
-
-func (a *Archives) notePath(location string) string {
-	return filepath.Join(a.cache.GitDir, fmt.Sprintf("etag-%x", sha256.Sum256([]byte(location))))
-}
-
-// hasGiven reports whether a release's location is known to have given its hash.
-func (a *Archives) hasGiven(release baseline.Archive) bool {
-	if _, err := os.Stat(a.receiptPath(release)); err == nil {
-		return true
-	}
-	note, _ := os.ReadFile(a.notePath(Location(a.template, release)))
-	return strings.HasPrefix(string(note), release.SHA256.String()+" ")
-}
-
-func (a *Archives) fetchFrom(location string) (object.ID, error) {
-	// The note holds the hash and the ETag of the last download. Losing it costs only another.
-	notePath := a.notePath(location)
-	note, _ := os.ReadFile(notePath)
-	hash, etag, _ := strings.Cut(string(note), " ")
-	last, _ := object.ParseID(hash)
-	if _, isCached := a.cache.Get(last); !isCached {
-		etag = ""
-	}
-	file, err := a.fetcher.Get(a.ctx, location, etag)
-	if errors.Is(err, archive.ErrUnchanged) {
-		return last, nil
-	} else if err != nil {
-		return object.ID{}, err
-	}
-	defer file.Close()
-	if _, isCached := a.cache.Get(file.SHA256); !isCached {
-		if _, err := a.cache.Put(file.SHA256, entriesOf(file)); err != nil {
-			return object.ID{}, err
-		}
-	}
-	_ = os.WriteFile(notePath, []byte(file.SHA256.String()+" "+file.ETag), 0o600)
-	return file.SHA256, nil
-}
-
-func entriesOf(file *archive.File) git.Filler {
-	return func(store func(io.Reader, int64) (int, error)) (files []git.ArchiveFile, err error) {
-		entries, err := archive.Read(file, file.Size, store)
-		for _, entry := range entries {
-			files = append(files, git.ArchiveFile{Path: entry.Path, Mode: entry.Mode, Blob: entry.Content})
-		}
-		return files, err
-	}
-}
-
-// releaseStore gets a merge base that a cold cache lacks from the release that had it.
-type releaseStore struct {
-	object.Store
-	archives *Archives
-}
-
-func (s releaseStore) Blob(id object.ID, limit int64) ([]byte, error) {
-	_ = s.Fetch([]object.ID{id})
-	if !s.Has(id) {
-		return nil, fmt.Errorf("blob %s %w from the releases of %s that can still be had", id, object.ErrMissing, s.archives)
-	}
-	return s.Store.Blob(id, limit)
-}
-
-// Fetch gives no error: a blob that stays missing is reported by whoever reads it.
-func (s releaseStore) Fetch(ids []object.ID) error {
-	isDone := func() bool { return !slices.ContainsFunc(ids, func(id object.ID) bool { return !s.Has(id) }) }
-	if isDone() {
-		return nil
-	}
-	a := s.archives
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	search := func(releases []baseline.Archive) {
-		for _, release := range releases {
-			if !a.searched[release] && !isDone() {
-				a.searched[release] = true
-				_, _ = a.load(release)
-			}
-		}
-	}
-	search(a.known)
-	if a.Earlier != nil && !isDone() {
-		search(a.Earlier())
-	}
-	// A copy that init found to be older has its base in a release that no baseline names.
-	if !isDone() && len(a.known) > 0 {
-		search(a.taggedBefore(a.known[len(a.known)-1]))
-	}
-	return nil
-}

@@ -37,10 +37,12 @@ func (a *Archives) Log(query history.Query) ([]*history.Commit, error) {
 	if query.StandIns&history.PinnedReleases != 0 {
 		line = a.appendPinnedBefore(line)
 	}
-	a.noteListed(line)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
 	commits := make([]*history.Commit, len(line))
 	parent := history.Commit{Snapshot: object.Snapshot{Format: tip.Format}}
 	for i, release := range slices.Backward(line) {
+		a.listed[release.SHA256] = true
 		commit, _ := a.cached(release.SHA256)
 		commit.StandIn, commit.Release = true, release.Version
 		if !parent.ID.IsZero() {
@@ -52,14 +54,6 @@ func (a *Archives) Log(query history.Query) ([]*history.Commit, error) {
 		commits[i], parent = &commit, commit
 	}
 	return commits, nil
-}
-
-func (a *Archives) noteListed(releases []baseline.Archive) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	for _, release := range releases {
-		a.listed[release.SHA256] = true
-	}
 }
 
 // fillChanges gives a stand-in its changes, if the query asks for them.
@@ -76,7 +70,9 @@ func fillChanges(commit *history.Commit, parent object.Snapshot, query history.Q
 
 // IsAncestor goes by the versions of releases that were learned or resolved. Names that are no versions have no order.
 func (a *Archives) IsAncestor(ancestor, descendant object.ID) (bool, error) {
-	return ancestor == descendant || isLower(a.Release(ancestor), a.Release(descendant)), nil
+	first, second := a.Release(ancestor), a.Release(descendant)
+	isPackedAgain := first.Version != "" && first.HasFilesOf(second)
+	return ancestor == descendant || isPackedAgain || isLower(first, second), nil
 }
 
 func isLower(a, b baseline.Archive) bool {

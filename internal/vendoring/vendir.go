@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/archive"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 )
@@ -88,9 +89,10 @@ func (c *vendirContent) entry(r record, folder string, lock vendirContent) Entry
 		if semver := c.Git.RefSelection.Semver; semver != nil && c.Git.Ref == "" {
 			entry.Tags = cmp.Or(semver.Constraints, "*")
 		}
-	case c.HTTP != nil && !c.HTTP.DisableUnpack:
+	case c.HTTP != nil && !c.keepsArchivePacked():
 		entry.Archive, entry.Origin = c.HTTP.URL, c.HTTP.SHA256
 		entry.BelowTop = c.placeBelowTop(r.files, folder)
+		entry.Rename = c.savedName(r.files, folder)
 	case c.Directory != nil:
 		entry.SameRepository, entry.From = true, r.beside(path.Join(c.Directory.Path, entry.From))
 	default:
@@ -206,6 +208,21 @@ func (c *vendirContent) placeBelowTop(files object.Snapshot, folder string) *dri
 	m := c.place(top, object.Join(folder, top))
 	m.From = ""
 	return &m
+}
+
+// savedName is for one published file. Vendir saves it under its name in the URL, which may have the version in it.
+func (c *vendirContent) savedName(files object.Snapshot, folder string) map[string]string {
+	location, _, _ := strings.Cut(c.HTTP.URL, "?")
+	marked, _ := archive.MarkVersion(location, "", false)
+	saved, lasting := path.Base(location), archive.LastingName(path.Base(marked))
+	if file, _ := files.File(object.Join(folder, saved)); saved == lasting || archive.HasPackedName(saved) || !file.Exists() {
+		return nil
+	}
+	return map[string]string{lasting: saved}
+}
+
+func (c *vendirContent) keepsArchivePacked() bool {
+	return c.HTTP.DisableUnpack && archive.HasPackedName(c.HTTP.URL)
 }
 
 // below returns patterns that match, from a folder, what the given ones match there from the root.

@@ -131,7 +131,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 		{"a/.gitrepo", "\xff\xfea", "a/.gitrepo:1: the file is damaged UTF-16"},
 		{"vendir.yml", "a: b\ndirectories: 7", "vendir.yml:2 cannot be read (this value has another shape"},
 		{"vendir.yml", fmt.Sprintf(content, "helmChart: {}"), "helmChart"},
-		{"vendir.yml", fmt.Sprintf(content, "http: {url: u, disableUnpack: true}"), "a single download"},
+		{"vendir.yml", fmt.Sprintf(content, "http: {url: u.zip, disableUnpack: true}"), "a single download"},
 		{"dfetch.yaml", "manifest: {projects: [{name: a, url: u, vcs: svn}]}", "Subversion"},
 		{"dfetch.yaml", "manifest: {projects: [{name: a, url: 'svn://example.org/a'}]}", "Subversion"},
 	} {

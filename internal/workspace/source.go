@@ -53,11 +53,29 @@ func (w *Workspace) earlierArchives(scope *drift.Scope) (releases []baseline.Arc
 	for i := 0; i < len(commits) && len(releases) < mostReleases; i++ {
 		content, _ := w.ReadFrom(commits[i].Snapshot, scope.Baseline)
 		rows, err := baseline.Parse(scope.Baseline, content)
-		if err == nil && rows.Archive().Version != "" && !slices.Contains(releases, rows.Archive()) {
-			releases = append(releases, rows.Archive())
+		if err != nil || rows.Archive().Version == "" {
+			continue
+		}
+		release := rows.Archive()
+		if release.Location == "" {
+			release.Location = w.archiveAt(commits[i].Snapshot, scope)
+		}
+		if !slices.Contains(releases, release) {
+			releases = append(releases, release)
 		}
 	}
 	return releases
+}
+
+// archiveAt returns the archive that an earlier config gave the same baseline, or "".
+func (w *Workspace) archiveAt(files object.Snapshot, scope *drift.Scope) string {
+	read := func(path string) ([]byte, error) { return w.ReadFrom(files, path) }
+	config, _ := read(drift.ConfigFile)
+	scopes, _ := drift.ParseConfig(config, read)
+	if i := slices.IndexFunc(scopes, func(s *drift.Scope) bool { return s.Baseline == scope.Baseline }); i >= 0 {
+		return scopes[i].Archive
+	}
+	return ""
 }
 
 // Connect opens the repository at a location, once for a workspace and all that follow from it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/archive"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/history"
@@ -91,9 +92,9 @@ func (a *addition) locate(request *Request, root string) (err error) {
 			return err
 		}
 		if git.Redact(request.Archive) != request.Archive {
-			a.secretArchive, _ = withVersionMarked(request.Archive, a.Ref, a.Tags != "")
+			a.secretArchive, _ = archive.MarkVersion(request.Archive, a.Ref, a.Tags != "")
 		}
-		a.Archive, a.Ref = withVersionMarked(a.Archive, a.Ref, a.Tags != "")
+		a.Archive, a.Ref = archive.MarkVersion(a.Archive, a.Ref, a.Tags != "")
 		a.Name = nameForArchive(a.Archive)
 	}
 	a.Name = cmp.Or(request.Name, a.Name)

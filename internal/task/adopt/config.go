@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,7 +14,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/text/encoding"
 	"github.com/driftgate/driftgate/internal/tomlfile"
-	"github.com/driftgate/driftgate/internal/version"
 )
 
 // withUpstream returns a config, which may be nil, with one more upstream at its end.
@@ -121,31 +119,6 @@ func (t *tables) source(u *drift.Upstream) {
 	} else {
 		t.list("tag_pattern", u.TagPattern)
 	}
-}
-
-// versionInName is numbers with dots, and then a pre-release or a patch level, the rest of a Go pseudo-version, or one letter.
-const versionInName = `\d+(\.\d+)+([-.]?(alpha|beta|rc|pre|dev|post|[abp])\.?\d+\b|-(alpha|beta|rc|pre|dev)\b|-(0\.)?\d{14}-[0-9a-f]{12}|[a-z]\b)?`
-
-// withVersionMarked puts the placeholder where an archive's location has its version, which is ref or else is read from the file's name.
-func withVersionMarked(location, ref string, followsTags bool) (marked, newRef string) {
-	if strings.Contains(location, "{") {
-		return location, ref
-	}
-	number := ref
-	if number == "" {
-		number = regexp.MustCompile(versionInName).FindString(path.Base(location))
-	}
-	start := 0
-	if address, err := url.Parse(location); err == nil && address.Host != "" {
-		start = strings.Index(location, address.Host) + len(address.Host) // An address has numbers and dots too.
-	}
-	if number == "" || !strings.Contains(location[start:], number) {
-		return location, ref
-	}
-	if !followsTags {
-		ref = number
-	}
-	return location[:start] + strings.ReplaceAll(location[start:], number, version.Placeholder), ref
 }
 
 // nameForArchive takes a name from what stands before the version in the file's name, or else from the nearest folder that may be the project's.

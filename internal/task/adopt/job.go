@@ -161,7 +161,7 @@ func (j *job) adopt(side *workspace.Side, found *origin.Origin) (adopted Adopted
 	}
 	if j.Redo {
 		old := side.Baseline.Archive()
-		adopted.OldPin, adopted.OtherBytes = side.Baseline.Pin(), old.Version == adopted.Archive.Version && old.SHA256 != adopted.Archive.SHA256
+		adopted.OldPin, adopted.OtherBytes = side.Baseline.Pin(), old.Version == adopted.Archive.Version && !old.HasFilesOf(adopted.Archive)
 	} else {
 		adopted.Baseline = nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/encoding"
@@ -192,10 +193,12 @@ func transforms(scope *drift.Scope) string {
 
 func (r *reviewer) changedArchive(found *sentences) {
 	old, now, scope := r.base.Baseline.Archive(), r.head.Baseline.Archive(), r.head.Scope
-	found.add(old.Version == now.Version && old.SHA256 != now.SHA256,
+	found.add(old.Version == now.Version && !old.HasFilesOf(now),
 		fmt.Sprintf("The archive of version %s has other bytes now: its SHA-256 went from %s to %s.", quote.Path(now.Version), old.SHA256, now.SHA256))
 	found.add(old.Version != now.Version && old.SHA256 == now.SHA256,
 		fmt.Sprintf("The baseline names version %s now, but its SHA-256 is still that of %s.", quote.Path(now.Version), quote.Path(old.Version)))
+	found.add(!slices.Contains([]string{"", old.Location, git.Redact(scope.ConfiguredArchive())}, now.Location),
+		fmt.Sprintf("The baseline says that its archive is from %s, which is not the config's.", quote.Path(git.Redact(now.Location))))
 	namesOneArchive := scope.Archive != "" && scope.Tags == "" && scope.Ref != ""
 	found.add(namesOneArchive && scope.Ref != r.base.Scope.Ref && scope.Ref != now.Version && scope.Ref != now.Tag,
 		fmt.Sprintf("The config names version %s now, but the copies are still those of %s; driftgate sync brings it.", quote.Path(scope.Ref), quote.Path(now.Version)))
