@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/balance/**", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/pairing/**", "**/internal/object/**", "**/internal/threeway/**", "**/internal/repin/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/history/**", "**/internal/rename/**", "**/internal/references/**", "**/internal/needs/**", "**/internal/report/cause/**", "**/internal/text/**", "**/internal/transform/**", "**/internal/licence/**", "**/internal/version/**", "!$test"]
+          files: ["**/baseline/*.go", "**/drift/*.go", "**/controls/*.go", "**/mirror/*.go", "**/internal/balance/**", "**/internal/evidence/**", "**/internal/infer/**", "**/internal/pairing/**", "**/internal/object/**", "**/internal/threeway/**", "**/internal/repin/**", "**/internal/patch/**", "**/internal/vendoring/**", "**/internal/scan/**", "**/internal/manifest/**", "**/internal/history/**", "**/internal/rename/**", "**/internal/references/**", "**/internal/needs/**", "**/internal/report/cause/**", "**/internal/text/**", "**/internal/transform/**", "**/internal/licence/**", "**/internal/version/**", "!$test"]
           deny:
             - { pkg: os, desc: "this package touches no disk" }
             - { pkg: syscall, desc: "this package touches no disk" }

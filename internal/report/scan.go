@@ -91,6 +91,7 @@ func (p *Printer) found(f *survey.Found) {
 		if patches := f.Adopted.Scope.Patches().OwnFiles(); len(patches) > 0 {
 			p.indented(indent, unpainted("It is patched by "+quote.List(patches)+"."))
 		}
+		p.caveats(indent, f.Adopted)
 		p.offerReason(indent, f)
 	case f.Refusal != nil:
 		p.indented(indent, paint(red, "Not adopted: "), unpainted(Cause(f.Refusal)+"."))
@@ -99,6 +100,19 @@ func (p *Printer) found(f *survey.Found) {
 			place = cmp.Or(scan.CommonFolder(f.Paths), ".")
 		}
 		p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
+	}
+}
+
+// caveats is the part of what init says that a person must not miss.
+func (p *Printer) caveats(indent string, a *adopt.Adopted) {
+	if newer := a.Layout.Newer; newer.Path != "" {
+		p.indented(indent, paint(yellow, "It seems newer than all that this upstream has: "), unpainted(quote.Path(newer.Path)+" says "+quote.Always(newer.Ours)+"."))
+	}
+	if built := slices.Concat(a.Layout.Amalgamations, a.Layout.Minified); len(built) > 0 {
+		p.indented(indent, paint(yellow, "Built from upstream's files, and so not gated whole: "), unpainted(quote.List(built)+"."))
+	}
+	if red := a.Gate.Errors(); red > 0 {
+		p.indented(indent, paint(yellow, "Red at the pin: "), unpainted(quote.Count(red, "path")+", which driftgate check lists."))
 	}
 }
 

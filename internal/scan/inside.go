@@ -29,15 +29,14 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 		}
 		const top = 16 << 10
 		for _, repository := range f.othersIn(text[:min(len(text), top)]) {
-			if resemblesAny(repositoryName(repository), names) {
+			// An add-on links to its host too, whose name is a part of its own.
+			key := keyOf(repositoryName(repository))
+			if slices.ContainsFunc(names, func(name string) bool { return resembles(key, name) && len(key) >= len(keyOf(name)) }) {
 				links = append(links, repository)
 			}
 		}
 	}
 	clues = append(clues, clue{trust: ByHint, version: version})
-	if len(links) > 0 {
-		clues = append(clues, clue{trust: ByHint, says: "it links to " + quote.Path(links[0]), upstream: links[0]})
-	}
 	for _, library := range f.Libraries {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, library.Name) }) {
 			continue
@@ -47,8 +46,12 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 			return isInLanguageOf(library, file.path) && (hasNameOf(library, file.path) || p.isFolder && resembles(stemOf(file.path), library.Name))
 		}
 		if !isNamed && slices.ContainsFunc(files, isItsFile) {
-			clues = append(clues, clue{trust: ByHint, says: "it has the name of " + library.Name + ", and of a file of it", upstream: library.Repository})
+			clues = append(clues, clue{trust: ByHint, says: "its name and a file's are those of " + library.Name, upstream: library.Repository})
 		}
+	}
+	if len(links) > 0 {
+		link := links[max(slices.IndexFunc(links, func(link string) bool { return isAnyOf(repositoryName(link), names) }), 0)]
+		clues = append(clues, clue{trust: ByHint, says: "it links to " + quote.Path(link), upstream: link})
 	}
 	return clues
 }

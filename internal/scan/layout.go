@@ -145,10 +145,10 @@ func (f *finder) findLooseFiles() {
 	}
 }
 
-// isGlue reports whether a file in a vendor folder is ours: it says so, or it stands for a folder, as a stub does.
+// isGlue reports whether a file in a vendor folder is ours: it bears our copyright, or it stands for a folder, as a stub does.
 func (f *finder) isGlue(loose *file) bool {
-	n, stem := loose.notice, nameOfPath(loose.path, false)
-	return isOneOf(stem, "__init__ index mod doc") || f.isFolder(object.Join(object.Parent(loose.path), stem)) || f.us.owns(n) || n.namesUs && len(n.holders) == 0
+	stem := nameOfPath(loose.path, false)
+	return isOneOf(stem, "__init__ index mod doc") || f.isFolder(object.Join(object.Parent(loose.path), stem)) || f.us.owns(loose.notice)
 }
 
 // withCompanions adds the code beside some files that has one of their stems, or that belongs by another rule.

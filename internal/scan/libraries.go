@@ -218,7 +218,11 @@ func (f *finder) addSighting(s *sighting, core []*file, paths ...string) {
 func (f *finder) namesakeFolder(s *sighting) (namesake string) {
 	for folder := CommonFolder(pathsOf(s.files)); folder != "" && !f.vendors[folder]; folder = object.Parent(folder) {
 		if p := f.places[folder]; p != nil {
-			if slices.ContainsFunc(p.names(), func(name string) bool { return resemblesAny(name, s.names()) }) {
+			isAlike := resemblesAny
+			if namesake != "" {
+				isAlike = isAnyOf
+			}
+			if slices.ContainsFunc(p.names(), func(name string) bool { return isAlike(name, s.names()) }) {
 				return folder
 			}
 			break

@@ -97,6 +97,11 @@ func resembles(a, b string) bool {
 	return hasAffix && len(short) >= shortestPart && !isGeneric(short)
 }
 
+// isAnyOf is the strict form of resemblesAny, which allows no prefix or suffix.
+func isAnyOf(name string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return other != "" && keyOf(name) == keyOf(other) })
+}
+
 func resemblesAny(name string, others []string) bool {
 	return slices.ContainsFunc(others, func(other string) bool { return resembles(name, other) })
 }

@@ -65,6 +65,7 @@ func (f *finder) readPassage(note *file, part passage, isScript bool, describe f
 	}
 	if !isScript {
 		found.version, found.reason = versionIn(part), firstGroup(changeSentence, strings.Join(strings.Fields(part.text), " "))
+		found.reason = strings.TrimLeft(found.reason, "-* ")
 	} else if found.upstream == "" {
 		return
 	}

@@ -125,9 +125,7 @@ func (f *finder) ourNames() (names []string) {
 }
 
 // isCalled reports whether a name is the project's own.
-func (p project) isCalled(name string) bool {
-	return slices.ContainsFunc(p.names, func(own string) bool { return keyOf(own) == keyOf(name) })
-}
+func (p project) isCalled(name string) bool { return isAnyOf(name, p.names) }
 
 // holdersOf returns whose a folder's code is: the first holder in its licence, and those whom many of its files name.
 func (f *finder) holdersOf(folder string) map[string]bool {

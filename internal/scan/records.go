@@ -93,16 +93,13 @@ func (f *finder) addNamed(record *file, found clue, names ...string) (isFound bo
 
 // named returns the folder, or else the files of code, that bear one of some names: in a folder, or in a vendor folder directly within it.
 func (f *finder) named(home string, names []string) (paths []string) {
-	isNamed := func(name string) bool {
-		return slices.ContainsFunc(names, func(wanted string) bool { return wanted != "" && keyOf(wanted) == keyOf(name) })
-	}
 	for _, folder := range f.folders[home].folders {
-		if isNamed(nameOfPath(folder, true)) {
+		if isAnyOf(nameOfPath(folder, true), names) {
 			return []string{folder}
 		}
 	}
 	for _, file := range codeAmong(f.folders[home].files) {
-		if isNamed(nameOfPath(file.path, false)) {
+		if isAnyOf(nameOfPath(file.path, false), names) {
 			paths = append(paths, file.path)
 		}
 	}

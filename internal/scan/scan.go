@@ -215,7 +215,8 @@ func (f *finder) result() Result {
 		}
 		c := p.joined()
 		if c.Core == nil {
-			c.Core = substanceOf(files)
+			holdsOthers := len(files) < len(f.within(p.paths[0]))
+			c.Core = substanceOf(files, holdsOthers)
 		}
 		c.Core = slices.DeleteFunc(c.Core, func(path string) bool { return f.around(path) != p })
 		// A folder may hold nothing but other copies, or only what fetches and builds one.
@@ -249,15 +250,17 @@ func (p *place) joined() Copy {
 			joined.Evidence = append(joined.Evidence, c.says)
 		}
 	}
-	joined.Name = cmp.Or(joined.Name, repositoryName(joined.Upstream()), nameOfPath(p.paths[0], p.isFolder))
+	joined.Name = cmp.Or(joined.Name, nameOfPath(p.paths[0], p.isFolder))
 	return joined
 }
 
 // substanceOf returns the paths of some files' code or, if they have none, of their data.
-func substanceOf(files []*file) []string {
+// A folder that holds other copies needs more than data or an __init__.py to be one itself.
+func substanceOf(files []*file, holdsOthers bool) []string {
 	byRole := map[pairing.Role][]string{}
 	for _, file := range files {
-		if !isPatch(file.path) && !isRecord(file.path) && !strings.HasSuffix(file.path, ".sh") {
+		isWrapping := holdsOthers && (file.role != pairing.Code || stemOf(file.path) == "__init__")
+		if !isWrapping && !isPatch(file.path) && !isRecord(file.path) && !strings.HasSuffix(file.path, ".sh") {
 			byRole[file.role] = append(byRole[file.role], file.path)
 		}
 	}

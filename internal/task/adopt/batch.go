@@ -135,11 +135,14 @@ type Trial struct {
 
 	draft  *draft
 	config []byte
+	scopes []*drift.Scope // As the config has them. The draft's have the location as it was typed.
 }
 
 func (t *Trial) finish() error {
 	config, err := t.draft.config()
-	t.config = config.Content
+	if t.config = config.Content; err == nil {
+		t.scopes, err = drift.ParseConfig(t.config, t.draft.w.ReadFile)
+	}
 	return err
 }
 
@@ -164,7 +167,7 @@ func (t *Trial) Unexplained() int {
 
 // Keep adds a trial to the batch.
 func (b *Batch) Keep(t *Trial) {
-	b.Config, b.Scopes, b.pending = t.config, t.draft.w.AllScopes, t.draft.pending
+	b.Config, b.Scopes, b.pending = t.config, t.scopes, t.draft.pending
 	for _, p := range b.pending {
 		b.rows[p.scope.Name] = p.rows
 	}

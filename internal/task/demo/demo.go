@@ -31,12 +31,13 @@ type tour struct {
 func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) error {
 	t := &tour{ctx: ctx, out: out, driftgate: driftgate, up: filepath.Join(dir, "ring"), down: filepath.Join(dir, "app")}
 
-	t.say("The library ring is the upstream. Our app holds a copy of its src folder, with one patch.")
+	t.say("The library ring is the upstream. Our app holds a copy of its src folder, with one patch. A scan finds it, and gates it.")
 	t.create(t.up)
 	t.commit(t.up, "Add the ring buffer", map[string]string{"src/ring.h": header, "src/ring.c": ring, "src/wrap.c": wrap})
 	t.create(t.down)
 	t.commit(t.down, "Vendor ring", map[string]string{"deps/ring/ring.h": header, "deps/ring/ring.c": patched(ring), "deps/ring/wrap.c": wrap})
-	t.run(0, "init", "--upstream", "../ring", "--from", "src", "--to", "deps/ring")
+	t.run(1, "scan")
+	t.run(0, "scan", "--against", "../ring", "--adopt")
 	t.run(0, "record", "deps/ring/ring.c", "--reason", "All memory comes from our pool.", "--keeps", "pool_alloc")
 	t.commit(t.down, "Adopt driftgate", nil)
 

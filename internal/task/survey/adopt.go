@@ -25,14 +25,17 @@ type adopter struct {
 	reached  map[string]error  // Each URL that has been announced, and why it could not be fetched.
 }
 
-// ErrNoUpstream is the refusal of a copy whose upstream nothing names.
-var ErrNoUpstream = errors.New("nothing names its upstream")
+var errNoUpstream = errors.New("nothing names its upstream")
 
 // adoptAll takes an outer copy before those in it, since they may have come with it.
 func (a *adopter) adoptAll(result *Result, vendorFolders []string) error {
 	var likeliest []string
 	for _, f := range result.Copies {
-		if a.wants(&f) && !a.isWithinWanted(&f, result.Copies) && !hasOwnWay(f.Record) {
+		switch {
+		case !a.wants(&f), a.isWithinWanted(&f, result.Copies):
+		case hasOwnWay(f.Record):
+			likeliest = append(likeliest, f.Record.URL)
+		default:
 			likeliest = append(likeliest, urlsOf(ranks(f.Candidates)[0])...)
 		}
 	}
@@ -136,7 +139,9 @@ func (a *adopter) adopt(f *Found) {
 		return
 	}
 	a.batch.Keep(trial)
-	f.Adopted, f.Version = &trial.Adopted, cmp.Or(trial.Release.Version, f.Version)
+	if f.Adopted = &trial.Adopted; trial.Layout.Newer.Path == "" {
+		f.Version = cmp.Or(trial.Release.Version, f.Version)
+	}
 	f.Refusal = errors.New("the upstream of the files beside it has no original of it") // For any that are left.
 }
 
@@ -151,7 +156,7 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 	switch {
 	case len(f.Core) == 0:
 		return nil, errors.New("git holds none of its code here")
-	case hasOwnWay(f.Record) && a.named[f.Upstream()] == "":
+	case hasOwnWay(f.Record) && (a.named[f.Upstream()] == "" || f.Upstream() == f.Record.URL):
 		return a.tryRecord(f.Record)
 	}
 	var failures []string
@@ -172,7 +177,7 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 		}
 	}
 	if failures == nil {
-		return nil, ErrNoUpstream
+		return nil, errNoUpstream
 	}
 	return nil, errors.New(strings.Join(failures, "; and "))
 }

@@ -50,12 +50,13 @@ func (a *adopter) cover(result *Result, vendorFolders []string) error {
 	return a.batch.Cover(nil, result.Ours)
 }
 
-// excuseFor returns the glob that excuses a file without an owner, unless the innermost copy around it is open.
+// excuseFor returns the glob that excuses a file without an owner, unless the innermost copy around it is open,
+// or the file is built from that copy's upstream.
 func excuseFor(name string, copies []Found) []string {
 	for _, f := range slices.Backward(copies) {
 		switch {
 		case !f.Holds(name):
-		case f.IsOpen():
+		case f.IsOpen(), f.Adopted != nil && slices.Contains(slices.Concat(f.Adopted.Layout.Amalgamations, f.Adopted.Layout.Minified), name):
 			return nil
 		case f.Gated:
 			return []string{glob.Literal(name)}

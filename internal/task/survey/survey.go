@@ -207,7 +207,7 @@ func (s *survey) split(f Found) []Found {
 	// What the config says is no guess. But a copy that came within another still has an upstream of its own.
 	owner := s.OwnerOf(gated[0])
 	cameWithAnother := slices.ContainsFunc(owner.Copies(), func(place string) bool { return place != f.Paths[0] && object.Within(f.Paths[0], place) })
-	if !cameWithAnother || len(f.Candidates) == 0 && f.Adopted != nil {
+	if !cameWithAnother {
 		f.Candidates = []scan.Candidate{{URL: git.Redact(owner.Location()), Trust: scan.ByRecord}}
 	}
 	if f.IsFolder || len(open) == 0 {

@@ -22,6 +22,10 @@ func (w *world) importRecord() {
 	if w.ask("import", "--dry-run"); !maps.Equal(before, readWorktree(w.dir)) {
 		w.fail(faultf("overwritten file", "a dry run has written"))
 	}
+	// The record's URL is no https one, so a scan must not follow it.
+	if w.driftgate(consent{}, "scan", "--adopt"); !maps.Equal(before, readWorktree(w.dir)) {
+		w.fail(faultf("overwritten file", "a scan has written"))
+	}
 	r := w.driftgate(consent{}, "import")
 	after := readWorktree(w.dir)
 	if w.fail(changedAny(before, after)); wasConfigured || !w.view.configured {

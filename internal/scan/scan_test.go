@@ -1,0 +1,168 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/driftgate/driftgate/internal/catalogue"
+	"github.com/driftgate/driftgate/internal/object"
+)
+
+type files = map[string]string
+
+var libraries = []catalogue.Library{
+	{Name: "ring", Repository: "https://example.invalid/ring", Files: []string{"ring.c", "wrap.c"}, Identifiers: []string{"ring_grow_slots", "RING_PRIVATE_H", "wrap_index_fast"}},
+	{Name: "hasher", Repository: "https://example.invalid/hasher", Files: []string{"hasher.c"}, Identifiers: []string{"hasher_mix_round", "HASHER_PRIME_ONE", "hasher_finalize"}},
+}
+
+const (
+	code      = "int x;\n"
+	ringCode  = "#define RING_PRIVATE_H\nvoid ring_grow_slots(void);\n"
+	wrapCode  = "int wrap_index_fast(int);\n"
+	hashCode  = "hasher_mix_round(HASHER_PRIME_ONE); hasher_finalize();"
+	submodule = "<submodule>"
+)
+
+func find(t *testing.T, project files) Result {
+	t.Helper()
+	all := files{"LICENSE": "Copyright 2020 Acme Works\n", "README.md": "# Widget\n", "src/main.c": code, "src/util.c": code, "src/io.c": code}
+	maps.Copy(all, project)
+	snapshot := object.Snapshot{Format: object.SHA1}
+	var edits []object.Edit
+	for name, content := range all {
+		edit := snapshot.Put(name, object.Regular, []byte(content))
+		if content == submodule {
+			edit.File.Mode, edit.Content = object.Submodule, nil
+		}
+		edits = append(edits, edit)
+	}
+	snapshot, err := snapshot.With(edits...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := Find(Input{Files: snapshot, Libraries: libraries})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// describe gives "paths|name|upstream|version" for each copy, with a star if it is managed.
+func describe(result Result) (lines []string) {
+	for _, c := range result.Copies {
+		line := strings.Join([]string{strings.Join(c.Paths, ","), c.Name, strings.TrimPrefix(c.Upstream(), "https://example.invalid/"), c.Version}, "|")
+		if c.Managed {
+			line += "*"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+var cases = []struct {
+	name    string
+	project files
+	want    []string
+}{
+	{"nothing", nil, nil},
+	{"README.chromium", files{"a/x.c": code, "a/README.chromium": "Name: The Core\nShort Name: core\nURL: https://me:pw@example.invalid/core.git/+/main\nVersion: v1.2\n"}, []string{"a|core|core.git|1.2"}},
+	{"moz.yaml", files{"a/x.c": code, "a/moz.yaml": "origin:\n  name: core\n  url: https://example.invalid/home\n  release: v1.2 (today)\nvendoring:\n  url: https://example.invalid/core\n"}, []string{"a|core|core|1.2"}},
+	{"a moz.yaml that only routes bugs", files{"a/x.c": code, "a/moz.yaml": "schema: 1\n"}, nil},
+	{"METADATA", files{"a/x.c": code, "a/METADATA": "name: \"core\"\nthird_party {\n  url { type: HOMEPAGE value: \"https://example.invalid/\" }\n  url { type: GIT value: \"https://example.invalid/core.git\" }\n  version: \"v1.2\"\n}\n"}, []string{"a|core|core.git|1.2"}},
+	{"cgmanifest.json", files{"lib/core/x.c": code, "cgmanifest.json": `{"Registrations": [{"Version": "1.2", "Component": {"git": {"repositoryUrl": "https://example.invalid/core"}}}]}` + "\n"}, []string{"lib/core|core|core|1.2"}},
+	{"vendor.txt", files{"p/_vendor/a_b/x.py": code, "p/_vendor/one.py": code, "p/_vendor/__init__.py": code, "p/_vendor/vendor.txt": "A-b==1.2\n  one==3.4\n"}, []string{"p/_vendor/a_b|A-b||1.2", "p/_vendor/one.py|one||3.4"}},
+	{"dist-info", files{"p/mod/x.py": code, "p/own.py": code, "p/core-1.2.dist-info/RECORD": "mod/x.py,,\n../src/x.py,,\n", "p/core-1.2.dist-info/METADATA": "Name: core\nVersion: 1.2\nProject-URL: Source, https://example.invalid/core.git\n"}, []string{"p/mod|core|core.git|1.2"}},
+	{"a vendor folder's README", files{"deps/aa/x.c": code, "deps/bb/x.c": code, "deps/cc/x.c": code, "app/aa/x.c": code,
+		"deps/README.md": "| aa | 1.1 | used by app/aa/ | https://example.invalid/one.git |\n\n* bb 2.2, from\n  https://example.invalid/two.git\n\n## cc\n\nVersion: 3.3\nSee git@github.com:acme/three.git\n"},
+		[]string{"deps/aa|aa|one.git|1.1", "deps/bb|bb|two.git|2.2", "deps/cc|cc|https://github.com/acme/three|3.3"}},
+	{"an update script", files{"lib/core/x.c": code, "tools/update-core.sh": "git clone https://example.invalid/core.git\ncp core/* $ROOT/lib/core\n"}, []string{"lib/core|core|core.git|"}},
+	{"managed", files{"node_modules/@a/b/package.json": `{"name": "@a/b", "version": "1.0.0"}`, "node_modules/@a/b/ring.c": ringCode, "third_party/sub": submodule,
+		".gitmodules": "[submodule \"s\"]\n\tpath = third_party/sub\n\turl = https://example.invalid/sub\n", "vendor/modules.txt": "# example.com/m v1.2.0\n# ../src v1.0.0\n", "vendor/example.com/m/x.go": code},
+		[]string{"node_modules/@a/b|@a/b||1.0.0*", "third_party/sub|sub|sub|*", "vendor/example.com/m|example.com/m||1.2.0*"}},
+	{"a licence of its own", files{"a/LICENSE": "Copyright (c) 2001 Jane Roe\n", "a/x.c": code, "b/LICENSE": "Copyright 2021 Acme Works\n", "b/x.c": code, "testdata/c/LICENSE": "Copyright 2001 Jane Roe\n", "testdata/c/x.c": code}, []string{"a|a||"}},
+	{"what lies in it", files{"extern/core-2.0/x.c": code, "extern/core-2.0/README": "https://github.com/acme/co https://github.com/acme/core/issues", "extern/one.h": "#define ZLIB_VERSION \"9.9\"\n#define ONE_VERSION \"1.5\"\n", "extern/glue.c": "// Copyright 2020 Acme Works\n", "extern/fetched/CMakeLists.txt": code},
+		[]string{"extern/core-2.0|core|https://github.com/acme/core|2.0", "extern/one.h|one||1.5"}},
+	{"our own package of that name", files{"app/dependencies/x.py": code, "contrib/a/x.c": code, "contrib/b/x.c": code}, nil},
+	{"files among our own", files{"src/ring.c": ringCode, "src/ring.h": code, "src/wrap.c": wrapCode}, []string{"src/ring.c,src/ring.h,src/wrap.c|ring|ring|"}},
+	{"prefixed", files{"src/our_ring.cpp": "our_ring_grow_slots(); OUR_RING_PRIVATE_H"}, []string{"src/our_ring.cpp|ring|ring|"}},
+	{"amalgamated", files{"src/all.c": ringCode + wrapCode}, []string{"src/all.c|ring|ring|"}},
+	{"a caller, and a binding", files{"src/user.c": ringCode + "xwrap_index_fast", "src/ring.py": ringCode + wrapCode}, nil},
+	{"within a copy", files{"libring/ring.c": ringCode, "libring/wrap.c": wrapCode, "libring/more.c": code, "libring/hasher.c": hashCode}, []string{"libring|ring|ring|", "libring/hasher.c|hasher|hasher|"}},
+	{"bundled by an unknown library", files{"deps/big/big.c": code, "deps/big/b.c": code, "deps/big/hasher.c": hashCode}, []string{"deps/big|big||", "deps/big/hasher.c|hasher|hasher|"}},
+	{"held twice", files{"a/hasher.c": hashCode, "b/hasher.c": hashCode}, []string{"a/hasher.c|hasher|hasher|", "b/hasher.c|hasher|hasher|"}},
+	{"the library itself", files{"README.md": "# Ring\n", "src/ring.c": ringCode, "src/wrap.c": wrapCode}, nil},
+	{"minified", files{"web/chart.min.js": "/*! chart v2.1 | (c) 2019 Jane Roe */", "web/app.min.js": code, "src/by_jane.c": "// Copyright 2019 Jane Roe\n"}, []string{"web/chart.min.js|chart||2.1"}},
+}
+
+func TestFindsCopiesHoweverTheNotesAreSaved(t *testing.T) {
+	t.Parallel()
+	forms := map[string]func(string) string{
+		"clean":           func(text string) string { return text },
+		"CRLF and a mark": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
+	}
+	for _, c := range cases {
+		for name, form := range forms {
+			project := maps.Clone(c.project)
+			for path, text := range project {
+				if text != submodule {
+					project[path] = form(text)
+				}
+			}
+			if result := find(t, project); !slices.Equal(describe(result), c.want) || result.Unread != nil {
+				t.Errorf("%s, %s: got %q (%v), want %q", c.name, name, describe(result), result.Unread, c.want)
+			}
+		}
+	}
+}
+
+func TestNamesANoteThatCannotBeReadAndGoesOn(t *testing.T) {
+	t.Parallel()
+	result := find(t, files{"a/moz.yaml": "origin:\n\tname: x\n", "a/x.c": code, "b/README.chromium": "N\x00a\x00", "b/x.c": code, "cgmanifest.json": "{\n\n,}"})
+	if got := describe(result); !slices.Equal(got, []string{"a|a||", "b|b||"}) {
+		t.Errorf("got %q", got)
+	}
+	for _, want := range []string{"a/moz.yaml:2", "b/README.chromium", "cgmanifest.json:3"} {
+		if !strings.Contains(fmt.Sprint(result.Unread), want) {
+			t.Errorf("%v does not name %s", result.Unread, want)
+		}
+	}
+}
+
+func TestANoteNeverBecomesAnOptionOrAPathOutside(t *testing.T) {
+	t.Parallel()
+	for _, address := range []string{"--upload-pack=touch", "ext::sh -c x", "../up", "file:///etc", "https://-oProxyCommand=x/y", "ssh://-x/y"} {
+		result := find(t, files{"a/x.c": code, "a/README.chromium": "URL: " + address, "b/x.c": code, "b/moz.yaml": "vendoring: {vendor-directory: ../..}\norigin: {name: b}"})
+		if got := describe(result); !slices.Equal(got, []string{"a|a||", "b|b||"}) {
+			t.Errorf("%s gives %q", address, got)
+		}
+	}
+}
+
+func TestFindsAnIdentifierAtEveryOffset(t *testing.T) {
+	t.Parallel()
+	index := newIdentifierIndex([]catalogue.Library{{Identifiers: []string{"abcdefgh"}}})
+	for offset := range 40 {
+		for _, filler := range []string{" ", "a ", "some_longer_token("} {
+			text := strings.Repeat(filler, 40)[:offset] + " abcdefgh"
+			if got := index.in([]byte(text)); len(got) != 1 {
+				t.Errorf("%q gives %q", text, got)
+			}
+		}
+	}
+}
+
+func TestFindsPatchFiles(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]string{
+		"deps/core/patches/1.patch": "deps/core/patches/*.patch", "patches/core/1.diff": "patches/core/*.diff",
+		"tools/core-fix.patch": "tools/core{,-*}.patch", "tools/corelib.patch": "",
+	} {
+		if got := find(t, files{"deps/core/x.c": code, name: code}).Copies[0].Patches; got != want {
+			t.Errorf("%s gives %q", name, got)
+		}
+	}
+}
