@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/text/encoding"
 )
 
 // Manifest is what a project says of one of its packages.
@@ -107,6 +108,7 @@ func In(files object.Snapshot, dir string) (found []Manifest, err error) {
 		if err != nil {
 			return nil, err
 		}
+		content, _, _ = encoding.Decode(content) // What is no text names no package.
 		if name, version := kind.parse(content); name != "" {
 			found = append(found, Manifest{osv.Package{Ecosystem: kind.ecosystem, Name: name}, dir, version})
 		}

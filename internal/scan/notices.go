@@ -97,7 +97,7 @@ func (p project) isForeign(n notice) bool { return len(n.holders) > 0 && !p.owns
 var (
 	buildName = pattern(`(?im)^\s*(?:project|AC_INIT)\s*\(\s*[\["']?([\w.+-]+)`)
 	// A README gives the name as its title, or in a sentence such as "Foo is a ...".
-	titleWord = pattern(`(?i)\A(?:[\[<!\s].*\n|\n)*(?:#+ *)?(?:welcome to |about |what is )?([a-z][\w.+-]*)\??(?: *\n|[:,] | [-–—\[])`)
+	titleWord = pattern(`(?i)\A(?:[\[<!\s].*\n|\n)*(?:#+ *)?(?:welcome to |about |what is )?([a-z][\w.+-]*)\??(?: *(?:\n|\z)|[:,] | [-–—\[])`)
 	subject   = pattern(`(?im)^[*\[]*([a-z][\w.+-]*)\S* is (?:an?|the) `)
 )
 

@@ -78,7 +78,7 @@ var cases = []struct {
 	{"a vendor folder's README", files{"deps/aa/x.c": code, "deps/bb/x.c": code, "deps/cc/x.c": code, "app/aa/x.c": code,
 		"deps/README.md": "| aa | 1.1 | used by app/aa/ | https://example.invalid/one.git |\n\n* bb 2.2, from\n  https://example.invalid/two.git\n\n## cc\n\nVersion: 3.3\nSee git@github.com:acme/three.git\n"},
 		[]string{"deps/aa|aa|one.git|1.1", "deps/bb|bb|two.git|2.2", "deps/cc|cc|https://github.com/acme/three|3.3"}},
-	{"an update script", files{"lib/core/x.c": code, "tools/update-core.sh": "git clone https://example.invalid/core.git\ncp core/* $ROOT/lib/core\n"}, []string{"lib/core|core|core.git|"}},
+	{"an update script", files{"lib/gizmo/x.c": code, "tools/update-gizmo.sh": "git clone https://example.invalid/gizmo.git\ncp gizmo/* $ROOT/lib/gizmo\n"}, []string{"lib/gizmo|gizmo|gizmo.git|"}},
 	{"managed", files{"node_modules/@a/b/package.json": `{"name": "@a/b", "version": "1.0.0"}`, "node_modules/@a/b/ring.c": ringCode, "third_party/sub": submodule,
 		".gitmodules": "[submodule \"s\"]\n\tpath = third_party/sub\n\turl = https://example.invalid/sub\n", "vendor/modules.txt": "# example.com/m v1.2.0\n# ../src v1.0.0\n", "vendor/example.com/m/x.go": code},
 		[]string{"node_modules/@a/b|@a/b||1.0.0*", "third_party/sub|sub|sub|*", "vendor/example.com/m|example.com/m||1.2.0*"}},
