@@ -83,7 +83,8 @@ type Fuzz int
 // The answers.
 const (
 	FuzzFails     Fuzz = iota
-	FuzzInCopy         // They apply with fuzz, and our copy has what they change.
+	FuzzGivesCopy      // They apply with fuzz, and give our copy.
+	FuzzInCopy         // They apply with fuzz, and our copy has what they change, among other edits.
 	FuzzNotInCopy      // They apply with fuzz, and our copy lacks some of that.
 )
 
@@ -95,6 +96,9 @@ func (in *Input) FuzzFor(p *Path) Fuzz {
 	patched, applies := in.Scope.patches.ApplyWithFuzz(p.Name, upstream, copied)
 	if !applies || errors.Join(upstreamErr, copyErr, err) != nil {
 		return FuzzFails
+	}
+	if patched.Equal(copied) {
+		return FuzzGivesCopy
 	}
 	change := threeway.Change{Before: before, After: before.With(patched.Mode, patched.Content)}
 	if state, _ := change.StateIn(in.Ours(p.Name, p.Downstream)); state == evidence.Present {

@@ -260,6 +260,7 @@ func (r *recorder) record(path *drift.Path) (Step, error) {
 		return r.release(path)
 	case path.Expected == path.Downstream:
 		return r.recordMirror(path)
+	case path.Record().Hold() == baseline.HoldOrigin && r.Kind == baseline.Mirror && path.Patches() != nil: // The patches are to say why it differs.
 	case path.Record().Hold() != "" && path.HasOriginal():
 		return r.release(path)
 	case r.defers(path):

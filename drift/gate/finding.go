@@ -70,12 +70,18 @@ func explainGenerated(p *drift.Path) string {
 
 func explainBadPatch(in *drift.Input, p *drift.Path, f *Finding) {
 	f.Cause, f.Message = Patches, "the patch "+quote.Path(p.BadPatch)+" does not apply to upstream's file"
+	refresh := " without fuzz; driftgate record " + quote.Argument(p.Name) + " --kind mirror refreshes it"
 	switch in.FuzzFor(p) {
+	case drift.FuzzGivesCopy:
+		f.Cause, f.Message = StalePatch, f.Message+refresh
 	case drift.FuzzInCopy:
-		f.Cause = StalePatch
-		f.Message += " without fuzz; driftgate record " + quote.Argument(p.Name) + " --kind mirror refreshes it"
+		f.Message += refresh + ", and writes our copy's other edits into the patches"
 	case drift.FuzzNotInCopy:
-		f.Message += " without fuzz; driftgate sync applies and refreshes it"
+		advice := "our copy has edits of its own, so mend the patch's context by hand, then run driftgate sync"
+		if row := p.Recorded(); row.Kind == baseline.Mirror && row.Downstream == p.Downstream {
+			advice = "driftgate sync applies and refreshes it"
+		}
+		f.Message += " without fuzz; " + advice
 	case drift.FuzzFails:
 	}
 }

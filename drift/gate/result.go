@@ -68,7 +68,7 @@ const (
 	Generated    Cause = "generated"     // The file is the output of a generator.
 	Transforms   Cause = "transforms"    // Our copy lacks a change of the transforms or the patch files.
 	Patches      Cause = "patches"       // Our copy and the patch files disagree.
-	StalePatch   Cause = "stale-patch"   // A patch applies only with fuzz, and our copy has its change.
+	StalePatch   Cause = "stale-patch"   // A patch applies only with fuzz, and then gives our copy.
 )
 
 // ErrBrokenControl marks a check that would have passed, but could not show that it can fail.

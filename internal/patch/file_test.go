@@ -51,6 +51,8 @@ var faults = []struct{ text, says string }{
 	{gitHead + oneHunk + "diff -r a/b b/b\n3a4,5\n> b\n> c\n", "p:10: this is in diff's default format"},
 	{"Words.\n30c\nb\n.\n", "p:2: this is an ed script"},
 	{"*** a\n--- b\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n", "p:2: this is a context diff.*filterdiff"},
+	{strings.ReplaceAll(mail+gitHead+oneHunk, "\n", "\r"), "p:1: its lines end in CR alone"},
+	{"\x1b[1m--- a\x1b[m\n\x1b[1m+++ a\x1b[m\n\x1b[36m@@ -1 +1 @@\x1b[m\n", "p:3: this hunk has no header"},
 	{"Words.\n" + oneHunk, "p:2: this hunk has no header"},
 	{"  --- a\n  +++ a\n  @@ -1 +1 @@\n  -a\n  +b\n", "p:3: this hunk has no header"},
 	{gitHead + oneHunk + "\n" + oneHunk, "p:10: this hunk has no header"},

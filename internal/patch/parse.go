@@ -128,7 +128,7 @@ func (p *parser) readWords(followsName bool) error {
 var (
 	defaultHunk = regexp.MustCompile(`^\d+(,\d+)?[acd]\d+(,\d+)?\r?\n[<>]`)
 	edCommand   = regexp.MustCompile(`^\d+(,\d+)?[acd]\r?\n`)
-	strayHunk   = regexp.MustCompile(`^[ \t>]*@@+ -\d`)
+	strayHunk   = regexp.MustCompile(`@@ -\d+(,\d+)? [-+]\d`) // Also one that is indented, coloured or combined.
 )
 
 // unreadChange is for a change that would be taken for words, and dropped in silence. In a message, some are only quoted.
@@ -143,6 +143,8 @@ func (p *parser) unreadChange(isMeant bool) error {
 		return errors.New("this is in diff's default format, which has no context" + convert)
 	case isMeant && edCommand.MatchString(rest):
 		return errors.New("this is an ed script, as diff -e writes" + convert)
+	case isMeant && strings.Contains(line, "\r"+hunkMark):
+		return errors.New("its lines end in CR alone; save it with LF or CRLF")
 	case isMeant && strayHunk.MatchString(line), len(p.Sections) > 0 && p.sees(hunkMark):
 		return errors.New("this hunk has no header that can be read" + makeAgain)
 	}

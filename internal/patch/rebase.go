@@ -148,8 +148,9 @@ func (r *rebase) workBackFrom(copied Version) error {
 		case isPlaced[i]:
 			r.now[i] = takeOut(forced[i], forced[i+1], after)
 		default:
-			back, fits := Stage{Section: stage.Section.reversed()}, false
-			if r.now[i], fits = back.apply(after, sureFuzz); !fits || stage.Section.change.IsBinary {
+			back := Stage{Section: stage.Section.reversed()}
+			before, fits := back.apply(after, sureFuzz)
+			if r.now[i] = before; !fits || stage.Section.change.IsBinary {
 				return fmt.Errorf("%s fits neither upstream's file nor our copy, so nothing tells its changes from those of %s", stage.Section.File, r.stages[target].Section.File)
 			}
 		}
