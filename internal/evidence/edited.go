@@ -37,6 +37,36 @@ func distinctiveKeys(before, after *file, e merge.Edit) []int32 {
 
 // Meets reports whether the edits add or remove a line that a change does, or lie in one of its passages.
 func (e *Edited) Meets(before, after []byte) (bool, error) {
+	return e.someEdit(before, after, func(old, now *file, edit merge.Edit) bool {
+		sharesLine := slices.ContainsFunc(distinctiveKeys(old, now, edit), func(key int32) bool { return e.keys[key] })
+		return sharesLine || slices.ContainsFunc(e.passagesOf(now, edit.New), e.liesIn)
+	})
+}
+
+// Undoes is Meets for a change that base has, and asks for a sign of a loss: the edits take back one of its lines,
+// or remove what stands in its place by now. A line that the file repeats counts only in the change's own passage.
+func (e *Edited) Undoes(before, after []byte) (bool, error) {
+	return e.someEdit(before, after, func(old, now *file, edit merge.Edit) bool {
+		passages := e.passagesOf(now, edit.New)
+		takesBack := func(key int32) bool {
+			ours, theirs := e.copy.count(key)-e.base.count(key), now.count(key)-old.count(key)
+			isOpposed := ours*theirs < 0 || ours == 0 && theirs == 0 // Or both only move it.
+			isSole := max(e.base.count(key), e.copy.count(key)) == 1
+			return e.keys[key] && isOpposed && (isSole || slices.ContainsFunc(passages, e.liesIn))
+		}
+		isItsPlace := len(passages) == 1 && passages[0].Len() <= edit.New.Len()+2*near
+		return slices.ContainsFunc(distinctiveKeys(old, now, edit), takesBack) || isItsPlace && e.removesFrom(passages[0])
+	})
+}
+
+// removesFrom reports whether the edits remove a line from between a passage's landmarks.
+func (e *Edited) removesFrom(passage merge.Span) bool {
+	return slices.ContainsFunc(e.places, func(place merge.Span) bool {
+		return e.base.heaviest(merge.Span{Start: max(place.Start, passage.Start+1), End: min(place.End, passage.End)}) > blank
+	})
+}
+
+func (e *Edited) someEdit(before, after []byte, holds func(old, now *file, edit merge.Edit) bool) (bool, error) {
 	if len(e.places) == 0 {
 		return false, nil
 	}
@@ -44,13 +74,7 @@ func (e *Edited) Meets(before, after []byte) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	for _, edit := range merge.Compare(files[0].IDs, files[1].IDs) {
-		sharesLine := slices.ContainsFunc(distinctiveKeys(files[0], files[1], edit), func(key int32) bool { return e.keys[key] })
-		if sharesLine || slices.ContainsFunc(e.passagesOf(files[1], edit.New), e.liesIn) {
-			return true, nil
-		}
-	}
-	return false, nil
+	return slices.ContainsFunc(merge.Compare(files[0].IDs, files[1].IDs), func(edit merge.Edit) bool { return holds(files[0], files[1], edit) }), nil
 }
 
 // Follows reports whether the edits add a distinctive line that a change adds, or remove one that it removes.
@@ -77,12 +101,12 @@ func (e *Edited) agrees(before, after []byte, count func(*file, int32) int) (boo
 	return false, nil
 }
 
-// passagesOf returns the lines of base between the landmarks around some lines of another version.
+// passagesOf returns the lines of base from the landmark above to the one below some lines of another version.
 // Where upstream has moved those apart, it returns what lies beside each.
 func (e *Edited) passagesOf(other *file, lines merge.Span) []merge.Span {
 	landmarks := matched{file: other, copy: e.base}
 	wide := other.widen(lines, landmarks.isLandmark)
-	passage := merge.Span{End: e.base.len()}
+	passage := merge.Span{Start: -1, End: e.base.len()}
 	if above := wide.Start - 1; above >= 0 && landmarks.isLandmark(above) {
 		passage.Start = int(e.base.last[other.keys[above]])
 	}

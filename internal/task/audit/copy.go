@@ -28,6 +28,7 @@ type ourCopy struct {
 	lines           map[string]lineSet          // By our path, of the files that were searched for moved code.
 	edits           map[string]*evidence.Edited // By our path, of those that were held against a commit.
 	met             map[object.ID]bool          // Whether our edits meet a commit.
+	opposed         map[object.ID]bool          // Whether they seem to undo it.
 	wanted          []object.ID
 	traced          map[object.ID]bool // The wanted commits for which even files that we have not edited are read.
 	judged          map[object.ID]*changes.Commit
@@ -50,7 +51,7 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		return nil, err
 	}
 	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		edits: map[string]*evidence.Edited{}, met: map[object.ID]bool{}, traced: map[object.ID]bool{},
+		edits: map[string]*evidence.Edited{}, met: map[object.ID]bool{}, opposed: map[object.ID]bool{}, traced: map[object.ID]bool{},
 		rewritten: map[string]bool{}, undone: map[edit]string{}, seconds: map[string][]object.Blob{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {

@@ -1,12 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
@@ -24,18 +26,28 @@ type lineTest func(contact) (bool, error)
 
 // meeting keeps the commits of which our edits or transforms may bring in or undo something.
 func (c *ourCopy) meeting(commits []object.ID) ([]object.ID, error) {
+	return c.remembering(c.met, commits, c.asking((*evidence.Edited).Meets))
+}
+
+// undoing keeps those commits of the pin of which our edits or transforms seem to undo something.
+func (c *ourCopy) undoing(commits []object.ID) ([]object.ID, error) {
+	return c.remembering(c.opposed, commits, c.asking((*evidence.Edited).Undoes))
+}
+
+// remembering is borneOn for a test that many records ask of the same commits.
+func (c *ourCopy) remembering(answers map[object.ID]bool, commits []object.ID, test lineTest) ([]object.ID, error) {
 	unknown := only(commits, func(commit object.ID) bool {
-		_, isKnown := c.met[commit]
+		_, isKnown := answers[commit]
 		return !isKnown
 	})
-	met, err := c.borneOn(unknown, c.asking((*evidence.Edited).Meets))
+	found, err := c.borneOn(unknown, test)
 	for _, commit := range unknown {
-		c.met[commit] = false
+		answers[commit] = false
 	}
-	for _, commit := range met {
-		c.met[commit] = true
+	for _, commit := range found {
+		answers[commit] = true
 	}
-	return only(commits, func(commit object.ID) bool { return c.met[commit] }), err
+	return only(commits, func(commit object.ID) bool { return answers[commit] }), err
 }
 
 // inDoubt drops the commits that our copy has for certain: they lead to the pin, and our edits do not meet them.
@@ -44,15 +56,18 @@ func (c *ourCopy) inDoubt(commits []object.ID) ([]object.ID, error) {
 	return only(commits, func(commit object.ID) bool { return c.met[commit] || !c.isBehindPin(commit) }), err
 }
 
-// stepsBack is the test whether our edits take back anything that upstream did to a file, from a change up to the pin.
-// That is wider than meeting the change, since upstream may have both moved and reworded its lines.
+// stepsBack is the test whether our edits undo a change, or take back anything that upstream did to its file from there up to the pin.
+// That is wider, since upstream may have both moved and reworded its lines.
 func (c *ourCopy) stepsBack(k contact) (bool, error) {
 	before, err := c.content(k.before, k.path)
 	if err != nil {
 		return true, err
 	}
-	keeps, err := c.keepsAllSince(before, k.path)
-	return !keeps, err
+	pinned, ours, err := c.pinnedAndOurs(k.path)
+	if err != nil || pinned == nil || !goesNoStepBack(before, pinned, ours) {
+		return true, err
+	}
+	return c.asking((*evidence.Edited).Undoes)(k)
 }
 
 // borneOn keeps the commits with a contact on which our copy bears.
@@ -86,12 +101,41 @@ func (c *ourCopy) fetchFor(contacts []contact) error {
 }
 
 func (c *ourCopy) bearsOnSome(contacts []contact, test lineTest) (bool, error) {
+	read := map[string]lineSet{}
 	for _, k := range contacts {
+		if isKin, err := c.mayBeKin(k, read); err != nil {
+			return true, unlessTooLarge(err)
+		} else if !isKin {
+			continue
+		}
 		if bears, err := c.bears(k, test); bears || err != nil {
 			return true, err
 		}
 	}
 	return false, nil
+}
+
+// mayBeKin is false for a file under another name that shares few lines with ours. Read keeps the lines of one commit's files.
+func (c *ourCopy) mayBeKin(k contact, read map[string]lineSet) (bool, error) {
+	held := c.held[k.path]
+	if k.source == held.Source || !held.HasOriginal() || !held.Downstream.IsRegular() {
+		return true, nil
+	}
+	if read[k.source] == nil {
+		theirs, err := c.content(cmp.Or(k.after, k.before), k.path)
+		if err != nil {
+			return true, err
+		}
+		read[k.source] = distinctiveLines(lookalike.Body(k.source, theirs))
+	}
+	ours, err := c.linesOf(k.path)
+	shared := 0
+	for line := range read[k.source] {
+		if ours[line] {
+			shared++
+		}
+	}
+	return 5*shared >= min(len(ours), len(read[k.source])), err
 }
 
 // bears reports whether a test of our edited lines holds for a contact. It is also true wherever those lines are not all that counts.
@@ -212,12 +256,6 @@ func (c *ourCopy) asking(question func(e *evidence.Edited, before, after []byte)
 		}
 		return question(c.edits[k.path], before, after)
 	}
-}
-
-// keepsAllSince reports whether our edits to a file leave alone all that upstream did to it from an earlier version up to the pin.
-func (c *ourCopy) keepsAllSince(earlier []byte, path string) (bool, error) {
-	pinned, ours, err := c.pinnedAndOurs(path)
-	return err == nil && pinned != nil && goesNoStepBack(earlier, pinned, ours), err
 }
 
 // pinnedAndOurs returns one of our files as the pin would have it, and as it is. Either is nil if it is no regular file.

@@ -53,10 +53,7 @@ func (s *audited) planLeftOut(q *inquiry) error {
 
 // wantAtRisk asks the content about a remedy that the pin has, as far as our edits may have undone it.
 func (s *audited) wantAtRisk(r *remedy) (err error) {
-	if r.candidates, err = s.copy.meeting(r.candidates); err != nil {
-		return err
-	}
-	if r.candidates, err = s.copy.borneOn(r.candidates, s.copy.stepsBack); err != nil {
+	if r.candidates, err = s.copy.undoing(r.candidates); err != nil {
 		return err
 	}
 	atRisk, err := s.copy.borneOn(r.fixes, s.copy.stepsBack)
@@ -158,7 +155,7 @@ func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {
 func (s *audited) lossOf(r *remedy) (found Finding, err error) {
 	for _, commit := range slices.Concat(r.fixes, r.candidates) {
 		isFix := slices.Contains(r.fixes, commit)
-		isLost, err := s.copy.mayHaveLost(commit)
+		isLost, err := s.copy.mayHaveLost(commit, isFix)
 		switch has := s.copy.has(commit); {
 		case err != nil:
 			return found, err
@@ -176,8 +173,8 @@ func (s *audited) lossOf(r *remedy) (found Finding, err error) {
 	return found, nil
 }
 
-// mayHaveLost reports whether we differ from the pin in a way that bears on one of its commits.
-func (c *ourCopy) mayHaveLost(commit object.ID) (bool, error) {
+// mayHaveLost reports whether we differ from the pin in a way that bears on one of its commits. Less is enough for a known fix than for one of many candidates.
+func (c *ourCopy) mayHaveLost(commit object.ID, isFix bool) (bool, error) {
 	for _, f := range c.files(commit) {
 		if c.undone[edit{commit, f.Path}] != "" {
 			return true, nil
@@ -185,11 +182,15 @@ func (c *ourCopy) mayHaveLost(commit object.ID) (bool, error) {
 		if state, _ := c.weigh(commit, f); state == changes.Carried || c.arePlain([]string{f.Path}) {
 			continue
 		}
-		before, _, _, err := c.versions(commit, f.Source, f.Path)
+		versions, err := c.changeIn(commit, f.Source)
 		if err != nil {
-			return true, unlessTooLarge(err)
+			return true, err
 		}
-		if keeps, err := c.keepsAllSince(before, f.Path); err != nil || !keeps {
+		test := c.asking((*evidence.Edited).Undoes)
+		if isFix {
+			test = c.stepsBack
+		}
+		if isLost, err := test(contact{versions, f.Path}); err != nil || isLost {
 			return true, unlessTooLarge(err)
 		}
 	}

@@ -214,21 +214,29 @@ func (c *ourCopy) holdsAlone(passages []lineSet, path string, upstream object.Sn
 	if !held.Downstream.IsRegular() {
 		return false, nil
 	}
-	if c.lines[path] == nil {
-		ours, err := c.side.Downstream.Content(held.Downstream)
-		if err != nil {
-			return false, err
-		}
-		c.lines[path] = distinctiveLines(lookalike.Body(path, ours)) // Unrelated files share their licence.
+	ours, err := c.linesOf(path)
+	if err != nil {
+		return false, err
 	}
 	hasBeyond := func(theirs lineSet) bool {
-		return slices.ContainsFunc(passages, func(passage lineSet) bool { return c.lines[path].hasMostOf(passage, theirs) })
+		return slices.ContainsFunc(passages, func(passage lineSet) bool { return ours.hasMostOf(passage, theirs) })
 	}
 	if !hasBeyond(nil) {
 		return false, nil
 	}
 	theirs, err := c.expected(upstream, held.Source, path)
 	return err == nil && hasBeyond(distinctiveLines(theirs)), err
+}
+
+func (c *ourCopy) linesOf(path string) (lineSet, error) {
+	if c.lines[path] == nil {
+		ours, err := c.side.Downstream.Content(c.held[path].Downstream)
+		if err != nil {
+			return nil, err
+		}
+		c.lines[path] = distinctiveLines(lookalike.Body(path, ours)) // Unrelated files share their licence.
+	}
+	return c.lines[path], nil
 }
 
 // lineSet is the distinctive lines of a text, without the space around them.

@@ -205,6 +205,34 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.hold("a", lines{30: ours})
 			s.is(Fixed)
 		},
+		"we undid a fix that only moves a line": func(s *scene) {
+			const free = "free(fingerprint);"
+			inOrder := func(first, then string) string {
+				return gittest.Source("a", lines{5: first, 6: "use(fingerprint);", 7: "report(fingerprint);", 8: then, 20: feature})
+			}
+			s.change("a", 20, "int older;")
+			s.up.Commit(gittest.Files{"src/a.c": strings.Replace(inOrder(free, ""), feature, "int older;", 1)})
+			s.publish("TEST-1", flawed, web(s.up.Commit(gittest.Files{"src/a.c": strings.Replace(inOrder("", free), feature, "int older;", 1)})))
+			s.up.Commit(gittest.Files{"src/a.c": inOrder("", free)})
+			s.release("v1.1.0")
+			s.pinHere()
+			s.is(Fixed)
+			s.down.Write(gittest.Files{"lib/a.c": inOrder(free, "")})
+			s.is(Affected)
+		},
+		"we lost a fix that our file got under an earlier name": func(s *scene) {
+			s.up.Git("mv", "src/a.c", "src/z.c")
+			s.up.Commit(nil)
+			s.up.Commit(gittest.Files{"src/z.c": gittest.Source("a", lines{5: check})})
+			s.release("v1.1.0")
+			s.up.Git("mv", "src/z.c", "src/a.c")
+			s.up.Commit(nil)
+			s.release("v1.2.0")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.hold("a", nil)
+			s.is(Unclear, "may have undone")
+		},
 		"we lost a fix that upstream has reworded since": func(s *scene) {
 			s.change("a", 5, check)
 			s.release("v1.1.0")
