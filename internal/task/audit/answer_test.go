@@ -479,3 +479,13 @@ func TestARenameBetweenAFixAndItsRevertReplacesNothing(t *testing.T) {
 	s.advise("introduced=0", "fixed="+fix)
 	s.is(Unclear)
 }
+
+func TestSharedEndsAreCutAtWholeLines(t *testing.T) {
+	t.Parallel()
+	filler := strings.Repeat("int filler = 100;\n", 500)
+	a, b := withoutSharedEnds([]byte(filler+"int limit = 1;\n"+filler), []byte(filler+"int limit = 20;\n"+filler))
+	rest := func(text []byte) string { return strings.ReplaceAll(string(text), "int filler = 100;\n", "") }
+	if rest(a) != "int limit = 1;\n" || rest(b) != "int limit = 20;\n" || len(a) > len(filler)/2 {
+		t.Errorf("got %q and %q", a, b)
+	}
+}

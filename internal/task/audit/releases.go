@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -102,10 +103,25 @@ func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
 	if err != nil {
 		return false
 	}
-	hunks, err := merge.Diff(before, after)
+	hunks, err := merge.Diff(withoutSharedEnds(before, after))
 	return err == nil && all(hunks, func(hunk merge.Hunk) bool {
 		return version.OnlyMarksRelease(wordedLines(hunk, "-"), wordedLines(hunk, "+"))
 	})
+}
+
+// withoutSharedEnds drops the whole blocks of lines with which two texts start and end. Vim's version.c is long, and each commit changes it.
+func withoutSharedEnds(a, b []byte) (_, _ []byte) {
+	const block = 1 << 10
+	head, tail, shorter := 0, 0, min(len(a), len(b))
+	for head+block <= shorter && bytes.Equal(a[head:head+block], b[head:head+block]) {
+		head += block
+	}
+	for head+tail+block <= shorter && bytes.Equal(a[len(a)-tail-block:len(a)-tail], b[len(b)-tail-block:len(b)-tail]) {
+		tail += block
+	}
+	head = bytes.LastIndexByte(a[:head], '\n') + 1
+	_, wholeLines, _ := bytes.Cut(a[len(a)-tail:], []byte("\n"))
+	return a[head : len(a)-len(wholeLines)], b[head : len(b)-len(wholeLines)]
 }
 
 // wordedLines returns a hunk's lines of one sign. A line without a letter is an entry in a list of versions, and is left out.
