@@ -94,16 +94,28 @@ func (s *audited) bestRemedy(q *question) (Finding, error) {
 		return Finding{State: Unclear, Evidence: q.doubt}, nil
 	case len(s.copy.lost) > 0:
 		return s.doubtOfLost(best), nil
-	case !slices.ContainsFunc(q.remedies, s.copy.isRemedyBehindPin):
-		if path, err := s.copy.holderOfCrash(q.record); err != nil || path != "" {
-			return Finding{State: Unclear, Evidence: best.Evidence + ", but the record's crash passes through code in " + quote.Path(path)}, err
-		}
+	default:
+		return s.unlessCrashIsOurs(q, best)
 	}
 	return best, nil
 }
 
-func (c *ourCopy) isRemedyBehindPin(r remedy) bool {
-	return all(r.fixes, c.isBehindPin) && c.isBehindPin(r.release)
+// unlessCrashIsOurs withdraws a finding that a fix lies elsewhere. It stands if our files are those of a commit that has the fix.
+func (s *audited) unlessCrashIsOurs(q *question, safe Finding) (Finding, error) {
+	path, err := s.copy.holderOfCrash(q.record)
+	if err != nil || path == "" {
+		return safe, err
+	}
+	for _, r := range q.remedies {
+		last := r.release
+		if r.isNamed() {
+			last = r.fixes[len(r.fixes)-1]
+		}
+		if same, err := s.hasOurFiles(last); err != nil || same || s.copy.isBehindPin(last) {
+			return safe, err
+		}
+	}
+	return Finding{State: Unclear, Evidence: safe.Evidence + ", but the record's crash passes through code in " + quote.Path(path)}, nil
 }
 
 // doubtOfLost withdraws a safe finding while recorded copies are gone without a word.

@@ -10,7 +10,8 @@
 //   - Where versions cannot tell, each start of a range in upstream's graph becomes a question: which commits introduced
 //     the bug, and which would remedy it (graph.go, ranges.go)? A record often names a release and not the fix,
 //     and then every commit that leads to that release is a candidate (releases.go).
-//   - It compares our copy with all those commits in one pass (copy.go, fixes.go), and answers (answer.go, introduced.go).
+//   - It drops the commits that our edits cannot bear on (edits.go), compares our copy with the rest in one pass
+//     (copy.go, fixes.go), and answers (answer.go, introduced.go).
 //     Only strong evidence makes a copy safe, and even that is withdrawn if we hold the code in another file (moved.go).
 package audit
 

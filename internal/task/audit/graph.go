@@ -110,11 +110,17 @@ func (h *graph) readTags() error {
 // has reports whether a text is the full id of a commit on some branch or tag.
 func (h *graph) has(text string) bool {
 	id, isWhole := object.ParseID(text)
-	if !isWhole || h.read() != nil { // The error stays for the caller of the audit.
+	if !isWhole || !h.mayHave(id) || h.read() != nil { // The error stays for the caller of the audit.
 		return false
 	}
 	_, known := h.index[id]
 	return known
+}
+
+// mayHave spares reading the graph for the records of other projects.
+func (h *graph) mayHave(id object.ID) bool {
+	upstream := h.side.Upstream
+	return h.isRead || h.tips != nil && object.FormatOf(id) == upstream.Format && upstream.Store.Has(id)
 }
 
 // find returns the commit with an id, which may be shortened. It is zero if the upstream has none, or several.

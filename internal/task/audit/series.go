@@ -276,12 +276,11 @@ func (s *audited) follows(commit object.ID) bool {
 // releasesWithOurFiles finds those near the pin in which every file that we hold is as it is at the pin.
 func (s *audited) releasesWithOurFiles(v *series, base int) (indexes []int, err error) {
 	const mostTried = 30
-	isHeld := func(original string) bool { return len(s.copy.copiesOf(original)) > 0 }
 	for i := max(base, 0); i < min(base+mostTried, len(v.releases)); i++ {
 		if !s.has(v.releases[i].commit.String()) {
 			continue
 		}
-		same, err := source.HaveSameFiles(s.Scope, s.copy.atPin.Upstream, s.entry(v.releases[i].commit).Snapshot, isHeld)
+		same, err := s.hasOurFiles(v.releases[i].commit)
 		if err != nil {
 			return nil, err
 		}
@@ -290,6 +289,12 @@ func (s *audited) releasesWithOurFiles(v *series, base int) (indexes []int, err 
 		}
 	}
 	return indexes, nil
+}
+
+// hasOurFiles reports whether every file that we hold is in a commit as it is at the pin.
+func (s *audited) hasOurFiles(commit object.ID) (bool, error) {
+	isHeld := func(original string) bool { return len(s.copy.copiesOf(original)) > 0 }
+	return source.HaveSameFiles(s.Scope, s.copy.atPin.Upstream, s.entry(commit).Snapshot, isHeld)
 }
 
 // pseudoVersion is what the go command calls a commit without a tag.

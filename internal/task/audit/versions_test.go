@@ -131,6 +131,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", lines{15: "void Reader::read_frame(int n);"})})
 			s.release("v1.0.1")
 			s.pinHere()
+			s.change("b", 15, feature)
 			ranged := commitEntry(repository, s.change("o", 5, check))
 			crashIn := func(entry, frame string) {
 				s.file("TEST-1.json", fmt.Sprintf(`{"id": "TEST-1", "details": %q, "affected": [%s]}`, "```\nCrash state:\n"+frame+"\nnot_here\n```\n", entry))
