@@ -23,6 +23,8 @@ type copyOf struct {
 	source string      // The one of the file's names that leads to path.
 	file   object.File // Ours; it may be absent.
 	newest object.File // Upstream's.
+	// predates holds the commits whose change it plainly lacks.
+	predates map[object.ID]bool
 }
 
 // part is what one of our files says about one commit.
@@ -34,7 +36,6 @@ type part struct {
 // judgeFiles returns the parts of each commit.
 func judgeFiles(side *workspace.Side, files []*original, namedBy map[string]string, options Options) (map[object.ID][]part, error) {
 	var copies []copyOf
-	parts := make(map[object.ID][]part)
 	for _, o := range files {
 		found, err := findCopies(side, o)
 		if err != nil {
@@ -42,21 +43,62 @@ func judgeFiles(side *workspace.Side, files []*original, namedBy map[string]stri
 		}
 		copies = append(copies, found...)
 	}
-	isOpen := plainlyOpen(copies, namedBy)
-	copies = settle(copies, parts, func(c copyOf, s step) (evidence.Tally, bool) {
-		switch {
-		case options.IsAsPinned == nil, !options.IsAsPinned(s.commit.ID, c.path):
-			return predating(), options.StatesOnly && isOpen[s.commit.ID] && c.file.Exists()
-		case s.inPin:
-			return evidence.Fact(evidence.Present, "is upstream's own file from after it"), true
+	for i := range copies {
+		copies[i].predates = copies[i].plainlyLacks(namedBy)
+	}
+	j := judgement{side, map[object.ID][]part{}, options.Progress}
+	if options.IsAsPinned != nil {
+		var asPinned []copyOf
+		asPinned, copies = divideSteps(copies, func(c copyOf, s step) bool { return options.IsAsPinned(s.commit.ID, c.path) })
+		j.byAncestry(asPinned)
+	}
+	if options.StatesOnly {
+		// The other files of a commit come first. Only if one of those is not open do the lines of all count.
+		plain, others := divideSteps(copies, func(c copyOf, s step) bool { return c.predates[s.commit.ID] })
+		if err := j.byContent(others); err != nil {
+			return nil, err
 		}
-		return predating(), true
-	})
-	if err := prefetch(side, copies); err != nil {
-		return nil, err
+		plain, copies = divideSteps(plain, func(_ copyOf, s step) bool {
+			return !slices.ContainsFunc(j.parts[s.commit.ID], func(p part) bool { return p.tally.State() != evidence.Absent })
+		})
+		j.byAncestry(plain)
+	}
+	return j.parts, j.byContent(copies)
+}
+
+// judgement gathers the parts of each commit.
+type judgement struct {
+	side     *workspace.Side
+	parts    map[object.ID][]part
+	progress io.Writer
+}
+
+func (j judgement) add(c copyOf, s step, tally evidence.Tally) {
+	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
+}
+
+// byAncestry answers for copies that stand to their steps as the pin does. It reads nothing.
+func (j judgement) byAncestry(copies []copyOf) {
+	for _, c := range copies {
+		for _, s := range c.steps {
+			j.add(c, s, asPinned(s))
+		}
+	}
+}
+
+func asPinned(s step) evidence.Tally {
+	if s.inPin {
+		return evidence.Fact(evidence.Present, "is upstream's own file from after it")
+	}
+	return evidence.Fact(evidence.Absent, "is upstream's own file from before it")
+}
+
+func (j judgement) byContent(copies []copyOf) error {
+	if err := prefetch(j.side, copies); err != nil {
+		return err
 	}
 	tallies := make([][]evidence.Tally, len(copies))
-	meter := meter{out: options.Progress, total: len(copies)}
+	meter := meter{out: j.progress, total: len(copies)}
 	defer meter.clear()
 	err := parallel.Each(len(copies), func(i int) (err error) {
 		defer meter.advance()
@@ -64,36 +106,33 @@ func judgeFiles(side *workspace.Side, files []*original, namedBy map[string]stri
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, c := range copies {
 		for n, s := range c.steps {
-			if isOpen[s.commit.ID] && findingOf(tallies[i][n]).State != Open {
-				tallies[i][n] = predating()
+			if c.predates[s.commit.ID] && tallies[i][n].State() != evidence.Absent {
+				tallies[i][n] = asPinned(s)
 			}
-			parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tallies[i][n]})
+			j.add(c, s, tallies[i][n])
 		}
 	}
-	return parts, nil
+	return nil
 }
 
-// settle gives their parts to the steps that have an answer without reading. It returns the copies with the other steps.
-func settle(copies []copyOf, parts map[object.ID][]part, answer func(copyOf, step) (tally evidence.Tally, isKnown bool)) (left []copyOf) {
+// divideSteps returns the copies with only the steps that fit, and those with only the others.
+func divideSteps(copies []copyOf, fits func(copyOf, step) bool) (fitting, others []copyOf) {
 	for _, c := range copies {
-		own := *c.original // Other copies share it.
-		own.steps = nil
-		for _, s := range c.steps {
-			if tally, isKnown := answer(c, s); isKnown {
-				parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
-			} else {
-				own.steps = append(own.steps, s)
+		with := func(all []copyOf, wanted bool) []copyOf {
+			own, narrowed := *c.original, c // Other copies share the original.
+			own.steps = slices.DeleteFunc(slices.Clone(c.steps), func(s step) bool { return fits(c, s) != wanted })
+			if narrowed.original = &own; len(own.steps) == 0 {
+				return all
 			}
+			return append(all, narrowed)
 		}
-		if c.original = &own; len(own.steps) > 0 {
-			left = append(left, c)
-		}
+		fitting, others = with(fitting, true), with(others, false)
 	}
-	return left
+	return fitting, others
 }
 
 // findCopies returns our copies of a file, under the newest of its names that

@@ -27,7 +27,14 @@ func (t *trail) searchOldBranches(commits []*Commit, query Query) error {
 			}
 		}
 	}
+	isUnknown := func(c Change) bool {
+		_, wasSearched := t.pinnedAs[c.Path]
+		return c.Before.Exists() && !isKnown[c.Path] && !wasSearched
+	}
 	for _, commit := range beside {
+		if len(commit.Changes) > 0 && !slices.ContainsFunc(commit.Changes, isUnknown) {
+			continue
+		}
 		before, err := Before(t.history, commit)
 		if err != nil {
 			return err
@@ -38,7 +45,7 @@ func (t *trail) searchOldBranches(commits []*Commit, query Query) error {
 				return err
 			}
 		}
-		changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isKnown[c.Path] || !c.Before.Exists() })
+		changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !isUnknown(c) })
 		if err := t.pairWithPin(changes, before, pin.Snapshot); err != nil {
 			return err
 		}
@@ -73,9 +80,6 @@ func besidePin(commits []*Commit, pin object.ID, wanted []object.ID) (beside []*
 func (t *trail) pairWithPin(edits []Change, then, pin object.Snapshot) error {
 	var gone []rename.End
 	for _, edit := range edits {
-		if _, wasSearched := t.pinnedAs[edit.Path]; wasSearched {
-			continue
-		}
 		t.pinnedAs[edit.Path] = ""
 		if file, err := pin.File(edit.Path); err != nil {
 			return err
@@ -90,7 +94,7 @@ func (t *trail) pairWithPin(edits []Change, then, pin object.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	held := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return !t.copies.IsHeld(e.Source) })
+	held := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return !t.isHeld(e.Source) })
 	held = rename.Plausible(gone, held)
 	pairs, err := rename.Similar(pin, gone, held)
 	for i, e := range gone {

@@ -23,7 +23,7 @@ func LogThroughMoves(h History, query Query, copies Copies) ([]*Commit, error) {
 	query.Changes = true
 	t := trail{
 		history: h, copies: copies, given: object.NewPlaces(query.Paths), paths: slices.Clone(query.Paths),
-		followed: map[string]bool{}, heirs: map[string]string{}, pinnedAs: map[string]string{}, searched: map[end]bool{},
+		held: map[string]bool{}, followed: map[string]bool{}, heirs: map[string]string{}, pinnedAs: map[string]string{}, searched: map[end]bool{},
 	}
 	span, isQuery, err := t.spanOf(query)
 	if err != nil {
@@ -52,6 +52,7 @@ type trail struct {
 	copies   Copies
 	given    object.Places     // The query's paths.
 	paths    []string          // Those, and the ones found outside them.
+	held     map[string]bool   // The answers of IsHeld so far.
 	followed map[string]bool   // The other names of copied files.
 	heirs    map[string]string // By its path, the gone file whose code a new one has. See [Change.TakenFrom].
 	pinnedAs map[string]string // See [Change.PinnedAs]. It is "" for a path that was searched in vain.
@@ -102,7 +103,14 @@ func (t *trail) follow(query Query) ([]*Commit, error) {
 	}
 }
 
-func (t *trail) isFollowed(path string) bool { return t.followed[path] || t.copies.IsHeld(path) }
+func (t *trail) isFollowed(path string) bool { return t.followed[path] || t.isHeld(path) }
+
+func (t *trail) isHeld(path string) bool {
+	if _, isKnown := t.held[path]; !isKnown {
+		t.held[path] = t.copies.IsHeld(path)
+	}
+	return t.held[path]
+}
 
 // note follows a further path.
 func (t *trail) note(path string) {

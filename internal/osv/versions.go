@@ -45,10 +45,12 @@ func (o Order) Compare(a, b string) int {
 	}
 	x, readsA := version.Parse(a)
 	y, readsB := version.Parse(b)
+	if !gosemver.IsValid("v"+a) || !gosemver.IsValid("v"+b) {
+		return x.Compare(y)
+	}
 	// A tag's 1.0.0-2 is a later build, and semver's comes before 1.0.0.
 	hasBareNumber := version.Dotted(a) != a || version.Dotted(b) != b
-	areSemver := gosemver.IsValid("v"+a) && gosemver.IsValid("v"+b)
-	if areSemver && (hasBareNumber || !readsA || !readsB) {
+	if hasBareNumber || !readsA || !readsB {
 		return gosemver.Compare("v"+a, "v"+b)
 	}
 	return x.Compare(y)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -122,25 +123,34 @@ func (f *fork) checkOut(commit string) {
 	f.down.Git("status", "--porcelain")
 }
 
-// compare runs the jobs in turn, and reports the first's median, and its ratio to the second's.
+// compare runs the jobs in turn, and reports the first's median, and its ratio to the second's: by the clock, and in processor time.
 func compare(b *testing.B, prepare func(), jobs ...func()) {
 	b.Helper()
-	took := make([][]float64, len(jobs))
+	took, used := make([][]time.Duration, len(jobs)), make([][]time.Duration, len(jobs))
 	for b.Loop() {
 		for i, job := range jobs {
 			prepare()
-			began := time.Now()
+			began, before := time.Now(), childrensTime()
 			job()
-			took[i] = append(took[i], time.Since(began).Seconds()*1000)
+			took[i], used[i] = append(took[i], time.Since(began)), append(used[i], childrensTime()-before)
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(took[i]))[len(took[i])/2] }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0), "ms")
-	if len(jobs) > 1 {
-		b.ReportMetric(median(1), "ms-beside")
-		b.ReportMetric(median(0)/median(1), "ratio")
+	for prefix, times := range map[string][][]time.Duration{"": took, "cpu-": used} {
+		median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2].Seconds() * 1000 }
+		b.ReportMetric(median(0), prefix+"ms")
+		if len(jobs) > 1 {
+			b.ReportMetric(median(1), prefix+"ms-beside")
+			b.ReportMetric(median(0)/median(1), prefix+"ratio")
+		}
 	}
+}
+
+// childrensTime returns the processor time of all the programs that have ended so far.
+func childrensTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // It fails only for bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func nothing() {}
