@@ -3,12 +3,14 @@ package origin
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
 // MissingCommits returns, for each patched copy that lacks a commit which its base has, the newest such, however old it is.
@@ -87,6 +89,7 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 		return nil, err
 	}
 	surplus := lineSurplus(texts[0], texts[1])
+	own := sync.OnceValue(func() *ownEdits { return newOwnEdits(texts[0], texts[1]) })
 	counts := map[drift.File]map[string]int{}
 	for _, change := range changes {
 		t.versions = append(t.versions[:beforeChange], version{File: change.Before}, version{File: change.After})
@@ -100,7 +103,7 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 			}
 		}
 		if signs := signsOfLack(surplus, counts[change.Before], counts[change.After]); len(signs) > 0 {
-			if lacks, err := s.lacksWhatBaseHas(t, signs); lacks || err != nil {
+			if lacks, err := s.lacksWhatBaseHas(t, signs, own); lacks || err != nil {
 				return change.Commit, err
 			}
 		}
@@ -108,29 +111,42 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 	return nil, nil
 }
 
-func (s *search) lacksWhatBaseHas(t *track, signs []string) (bool, error) {
-	if isAbsent, err := s.isAbsent(t, beforeChange, afterChange, baseVersion); !isAbsent || err != nil {
+func (s *search) lacksWhatBaseHas(t *track, signs []string, own func() *ownEdits) (bool, error) {
+	texts, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange), s.contentOf(t, baseVersion), s.ourContent(t))
+	if texts == nil {
 		return false, err
 	}
-	inBase, err := s.askOf(t, beforeChange, afterChange, s.contentOf(t, baseVersion))
-	if inBase != evidence.Partly {
-		return inBase == evidence.Present, err
+	before, after, base, ours := texts[0], texts[1], texts[2], texts[3]
+	const linesPerSign = 4
+	hasFewSigns := len(lineSurplus(before, after)) > linesPerSign*len(signs)
+	if state := stateOf(before, after, ours); state == evidence.Present || state == evidence.Partly && hasFewSigns {
+		return false, nil
 	}
-	texts, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange), s.contentOf(t, baseVersion), s.ourContent(t))
-	return texts != nil && !isChance(signs, texts[0], texts[1], texts[2], texts[3]), err
+	beneath := own().beneath(before, after)
+	if stateOf(before, after, beneath) != evidence.Absent {
+		return !hasFewSigns && hasRevert(before, after, base, beneath), nil
+	}
+	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
+	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
+	return inBase == evidence.Present || inBase == evidence.Partly && !isChance, nil
 }
 
-// isChance is for a change that upstream has since written over. It reports whether all that is left to show
-// its lack is a small part of its lines, and those such as "else", which the file has in other places too.
-func isChance(signs []string, before, after, base, ours []byte) bool {
-	const linesPerSign = 4
+// hasRevert reports whether our copy has all that taking a change out of the base would do.
+// That shows its lack also where some of its lines are found by chance.
+func hasRevert(before, after, base, ours []byte) bool {
+	reverted, conflicts, err := merge.Merge(after, base, before, merge.Labels{})
+	canRevert := err == nil && conflicts == 0 && len(lineSurplus(base, reverted)) > 0
+	return canRevert && stateOf(base, reverted, ours) == evidence.Present
+}
+
+// areCommon reports whether each of some lines stands several times in one of two texts.
+func areCommon(lines []string, base, ours []byte) bool {
 	wanted := map[string]int{}
-	for _, line := range signs {
+	for _, line := range lines {
 		wanted[line] = 1
 	}
 	inBase, inOurs := countLines(base, wanted), countLines(ours, wanted)
-	isOneOfAKind := func(line string) bool { return max(inBase[line], inOurs[line]) < 2 }
-	return !slices.ContainsFunc(signs, isOneOfAKind) && len(lineSurplus(before, after)) > linesPerSign*len(signs)
+	return !slices.ContainsFunc(lines, func(line string) bool { return max(inBase[line], inOurs[line]) < 2 })
 }
 
 // lineSurplus returns how much more often a base has each line than our copy, where that is not zero.

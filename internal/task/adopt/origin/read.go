@@ -2,7 +2,6 @@ package origin
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
@@ -204,20 +203,15 @@ func (s *search) lacks(t *track, i, later int) (bool, error) {
 	if !t.canAsk(i) || t.comesNearer(i) {
 		return false, nil
 	}
-	if isAbsent, err := s.isAbsent(t, i-1, i, later); !isAbsent || i == later {
-		return isAbsent, err
+	state, err := s.ask(t, i-1, i)
+	if err == nil && state != evidence.Present {
+		state, _, err = s.askBeneath(t, i-1, i, later)
 	}
-	state, err := s.askOf(t, i-1, i, s.contentOf(t, later))
+	if state != evidence.Absent || i == later {
+		return state == evidence.Absent, err
+	}
+	state, err = s.askOf(t, i-1, i, s.contentOf(t, later))
 	return state != evidence.Absent, err
-}
-
-// isAbsent reports whether the copy has nothing of a change, and our edits of a base do not account for that.
-func (s *search) isAbsent(t *track, before, after, base int) (bool, error) {
-	state, err := s.ask(t, before, after)
-	if state == evidence.Absent {
-		state, _, err = s.askBeneath(t, before, after, base)
-	}
-	return state == evidence.Absent, err
 }
 
 // ask says whether our copy has the change from one version to another.
@@ -237,11 +231,13 @@ func (s *search) askOf(t *track, before, after int, subject content) (evidence.S
 	if texts == nil {
 		return evidence.Unclear, err
 	}
-	answer, err := evidence.Of(texts[0], texts[1], texts[2])
-	if errors.Is(err, merge.ErrTooLarge) {
-		return evidence.Unclear, nil
-	}
-	return answer.State, err
+	return stateOf(texts[0], texts[1], texts[2]), nil
+}
+
+// stateOf is unclear for texts that are too large to compare.
+func stateOf(before, after, subject []byte) evidence.State {
+	answer, _ := evidence.Of(before, after, subject)
+	return answer.State
 }
 
 // conflicts reports whether the change from one version to another is known to conflict with our copy.
