@@ -2,8 +2,8 @@ package origin
 
 import (
 	"bytes"
+	"iter"
 	"slices"
-	"sync"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
@@ -88,8 +88,10 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 	if texts == nil {
 		return nil, err
 	}
-	surplus := lineSurplus(texts[0], texts[1])
-	own := sync.OnceValue(func() *ownEdits { return newOwnEdits(texts[0], texts[1]) })
+	base, ours := texts[0], withoutPrefixes(texts[0], texts[1])
+	own := newOwnEdits(base, ours)
+	moved := own.moved()
+	surplus := lineSurplus(base, ours, moved)
 	counts := map[drift.File]map[string]int{}
 	for _, change := range changes {
 		t.versions = append(t.versions[:beforeChange], version{File: change.Before}, version{File: change.After})
@@ -99,11 +101,12 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 				if err != nil && !object.IsUnreadable(err) {
 					return nil, err
 				}
-				counts[file] = countLines(text, surplus)
+				counts[file] = countLines(text, surplus, moved)
 			}
 		}
 		if signs := signsOfLack(surplus, counts[change.Before], counts[change.After]); len(signs) > 0 {
-			if lacks, err := s.lacksWhatBaseHas(t, signs, own); lacks || err != nil {
+			ends, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange))
+			if err != nil || ends != nil && lacksWhatBaseHas(ends[0], ends[1], base, ours, own, signs) {
 				return change.Commit, err
 			}
 		}
@@ -111,32 +114,31 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 	return nil, nil
 }
 
-func (s *search) lacksWhatBaseHas(t *track, signs []string, own func() *ownEdits) (bool, error) {
-	texts, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange), s.contentOf(t, baseVersion), s.ourContent(t))
-	if texts == nil {
-		return false, err
-	}
-	before, after, base, ours := texts[0], texts[1], texts[2], texts[3]
+func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []string) bool {
 	const linesPerSign = 4
-	hasFewSigns := len(lineSurplus(before, after)) > linesPerSign*len(signs)
-	if state := stateOf(before, after, ours); state == evidence.Present || state == evidence.Partly && hasFewSigns {
-		return false, nil
+	hasFewSigns := len(lineSurplus(before, after, nil)) > linesPerSign*len(signs)
+	if hasFewSigns && stateOf(before, after, ours).HasSome() {
+		return false
 	}
-	beneath := own().beneath(before, after)
+	beneath := own.beneath(before, after)
 	if stateOf(before, after, beneath) != evidence.Absent {
-		return !hasFewSigns && hasRevert(before, after, base, beneath), nil
+		return !hasFewSigns && hasRevert(before, after, base, beneath)
 	}
 	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
 	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
-	return inBase == evidence.Present || inBase == evidence.Partly && !isChance, nil
+	return inBase == evidence.Present || inBase == evidence.Partly && !isChance
 }
 
 // hasRevert reports whether our copy has all that taking a change out of the base would do.
 // That shows its lack also where some of its lines are found by chance.
 func hasRevert(before, after, base, ours []byte) bool {
 	reverted, conflicts, err := merge.Merge(after, base, before, merge.Labels{})
-	canRevert := err == nil && conflicts == 0 && len(lineSurplus(base, reverted)) > 0
-	return canRevert && stateOf(base, reverted, ours) == evidence.Present
+	if err != nil || conflicts > 0 || bytes.Equal(base, reverted) {
+		return false
+	}
+	again, conflicts, err := merge.Merge(base, ours, reverted, merge.Labels{})
+	changesNothing := err == nil && conflicts == 0 && bytes.Equal(again, ours)
+	return changesNothing || stateOf(base, reverted, ours) == evidence.Present && stateOf(before, after, ours) != evidence.Present
 }
 
 // areCommon reports whether each of some lines stands several times in one of two texts.
@@ -145,18 +147,33 @@ func areCommon(lines []string, base, ours []byte) bool {
 	for _, line := range lines {
 		wanted[line] = 1
 	}
-	inBase, inOurs := countLines(base, wanted), countLines(ours, wanted)
+	inBase, inOurs := countLines(base, wanted, nil), countLines(ours, wanted, nil)
 	return !slices.ContainsFunc(lines, func(line string) bool { return max(inBase[line], inOurs[line]) < 2 })
 }
 
-// lineSurplus returns how much more often a base has each line than our copy, where that is not zero.
-func lineSurplus(base, ours []byte) map[string]int {
-	surplus := map[string]int{}
-	for line := range bytes.Lines(base) {
-		surplus[string(bytes.TrimSpace(line))]++
+// countable yields a text's lines without the space around them. No count shows a move,
+// so each line of moved also comes joined to the one above it.
+func countable(text []byte, moved map[string]bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var above []byte
+		for line := range bytes.Lines(text) {
+			line = bytes.TrimSpace(line)
+			if !yield(line) || moved[string(line)] && !yield(slices.Concat(above, []byte("\n"), line)) {
+				return
+			}
+			above = line
+		}
 	}
-	for line := range bytes.Lines(ours) {
-		surplus[string(bytes.TrimSpace(line))]--
+}
+
+// lineSurplus returns how much more often a base has each line than our copy, where that is not zero.
+func lineSurplus(base, ours []byte, moved map[string]bool) map[string]int {
+	surplus := map[string]int{}
+	for line := range countable(base, moved) {
+		surplus[string(line)]++
+	}
+	for line := range countable(ours, moved) {
+		surplus[string(line)]--
 	}
 	for line, count := range surplus {
 		if count == 0 || !slices.ContainsFunc([]byte(line), isWordByte) {
@@ -167,10 +184,10 @@ func lineSurplus(base, ours []byte) map[string]int {
 }
 
 // countLines counts only the lines that are keys of wanted.
-func countLines(text []byte, wanted map[string]int) map[string]int {
+func countLines(text []byte, wanted map[string]int, moved map[string]bool) map[string]int {
 	counts := map[string]int{}
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); wanted[string(line)] != 0 {
+	for line := range countable(text, moved) {
+		if wanted[string(line)] != 0 {
 			counts[string(line)]++
 		}
 	}

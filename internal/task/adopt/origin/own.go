@@ -1,11 +1,14 @@
 package origin
 
 import (
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/text/merge"
+	"github.com/driftgate/driftgate/internal/transform"
 	releases "github.com/driftgate/driftgate/internal/version"
 )
 
@@ -44,6 +47,54 @@ func newOwnEdits(base, ours []byte) *ownEdits {
 		}
 	}
 	return o
+}
+
+// moved returns the lines that we take out in one place and have in another, without the space around them.
+func (o *ownEdits) moved() map[string]bool {
+	gone, moved := map[int32]bool{}, map[string]bool{}
+	for _, e := range o.edits {
+		for _, line := range o.base.in(e.Old) {
+			gone[line.id] = line.hasWords()
+		}
+	}
+	for _, e := range o.edits {
+		for _, line := range o.ours.in(e.New) {
+			if gone[line.id] {
+				moved[strings.TrimSpace(line.text)] = true
+			}
+		}
+	}
+	return moved
+}
+
+// withoutPrefixes takes off our names each prefix that we have given to several of the base's.
+func withoutPrefixes(base, ours []byte) []byte {
+	const fewestNames = 3
+	theirs, names := map[string]bool{}, map[string]int{}
+	for start, end := range transform.WordsIn(base) {
+		theirs[string(base[start:end])] = true
+	}
+	seen := maps.Clone(theirs)
+	for start, end := range transform.WordsIn(ours) {
+		name := string(ours[start:end])
+		for cut := 1; !seen[name] && cut <= len(name)-shortestName; cut++ {
+			if seen[name] = theirs[name[cut:]]; seen[name] {
+				names[name[:cut]]++
+			}
+		}
+	}
+	var result []byte
+	done := 0
+	for start, end := range transform.WordsIn(ours) {
+		name := string(ours[start:end])
+		for cut := len(name) - shortestName; cut > 0 && !theirs[name]; cut-- {
+			if names[name[:cut]] >= fewestNames {
+				result, done = append(result, ours[done:start]...), start+cut
+				break
+			}
+		}
+	}
+	return append(result, ours[done:]...)
 }
 
 // beneath returns our copy without the edits that say nothing about the change from before to after.

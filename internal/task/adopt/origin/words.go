@@ -73,6 +73,9 @@ func (l *textLine) hasWords() bool { return len(l.words) > 0 }
 
 type words []string
 
+// shortestName is the length from which a word is not found within another by chance.
+const shortestName = 3
+
 func (w words) size() (size int) {
 	for _, word := range w {
 		size += len(word)
@@ -88,7 +91,6 @@ func (w words) beyond(other words) words {
 // extends reports whether a line has all the words of another, in order, and at most two more for each.
 // A name may have gained a prefix or a suffix.
 func (w words) extends(short words) bool {
-	const shortestName = 3
 	if len(short) == 0 || len(w) < len(short) || len(w) > 3*len(short) {
 		return false
 	}
