@@ -140,6 +140,9 @@ func (f *finder) patchFiles() patchFiles {
 func (all patchFiles) globFor(p *place) string {
 	own := nameOfPath(p.paths[0], p.isFolder)
 	for _, name := range all {
+		if !strings.Contains(name, own) {
+			continue
+		}
 		folder, base := object.Parent(name), path.Base(name)
 		isBeside := folder == p.paths[0] || object.Parent(folder) == p.paths[0] && strings.Contains(lowerBase(folder), "patch")
 		folderName := strings.Trim(strings.ReplaceAll(lowerBase(folder), "patches", ""), "-_.")

@@ -139,7 +139,7 @@ func (f *finder) findLooseFiles() {
 		}
 		for _, loose := range codeAmong(f.folders[folder].files) {
 			if f.places[loose.path] == nil && !f.isGlue(loose) {
-				f.add(clue{trust: ByHint, says: "it lies in " + quote.Path(folder)}, pathsOf(f.withCompanions([]*file{loose}, nil))...)
+				f.add(clue{trust: ByHint, says: "it lies in " + quote.Path(folder)}, pathsOf(f.withCompanions([]*file{loose}))...)
 			}
 		}
 	}
@@ -151,16 +151,12 @@ func (f *finder) isGlue(loose *file) bool {
 	return isOneOf(stem, "__init__ index mod doc") || f.isFolder(object.Join(object.Parent(loose.path), stem)) || f.us.owns(loose.notice)
 }
 
-// withCompanions adds the code beside some files that has one of their stems, or that belongs by another rule.
-func (f *finder) withCompanions(files []*file, belongs func(*file) bool) []*file {
-	stems, folders := map[string]bool{}, map[string]bool{}
-	for _, file := range files {
-		stems[stemOf(file.path)], folders[object.Parent(file.path)] = true, true
-	}
+// withCompanions adds the code beside some files that has one of their stems, as a header has, unless it is a copy already.
+func (f *finder) withCompanions(files []*file) []*file {
 	all := slices.Clone(files)
-	for folder := range folders {
-		for _, other := range codeAmong(f.folders[folder].files) {
-			if f.places[other.path] == nil && (stems[stemOf(other.path)] || belongs != nil && belongs(other)) {
+	for _, file := range files {
+		for _, other := range f.folders[object.Parent(file.path)].codeCalled(stemOf(file.path)) {
+			if f.places[other.path] == nil {
 				all = append(all, other)
 			}
 		}

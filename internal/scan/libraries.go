@@ -171,8 +171,10 @@ func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, 
 	}
 	s.says = fmt.Sprintf("it holds %s of %s, such as %s", quote.Count(len(held), "identifier"), library.Name, held[0])
 	first := s.files[0]
-	isAtHome := !slices.ContainsFunc(strings.Split(object.Parent(first.path), "/"), func(folder string) bool { return folder != "" && !isGeneric(folder) })
-	s.isOurs = slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path) || isAtHome && f.us.owns(first.notice) && !f.isSignedByOthers(first)
+	isAtHome := isAllGeneric(object.Parent(first.path))
+	hasOurName := slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path)
+	isSignedByUs := isAtHome && f.us.owns(first.notice) && !f.isSignedByOthers(first)
+	s.isOurs = hasOurName || isSignedByUs
 	return s, weight >= enough
 }
 
@@ -198,7 +200,7 @@ func (f *finder) placeSightings(sightings []sighting) {
 	for _, s := range rest {
 		files := s.files
 		if s.trust == ByCatalogue {
-			files = f.withCompanions(files, func(other *file) bool { return f.belongs(other, &s) })
+			files = f.withCompanions(slices.Concat(files, f.neighboursOf(&s)))
 		}
 		if outer := f.around(CommonFolder(pathsOf(files))); outer != nil && f.isMainLibrary(outer, &s, files) {
 			f.add(s.clue, outer.paths...)
@@ -235,17 +237,33 @@ func (f *finder) namesakeFolder(s *sighting) (namesake string) {
 	return namesake
 }
 
-// belongs reports whether a file beside a sighting is the library's too, though it holds none of the identifiers.
+// neighboursOf returns the code beside a sighting that is the library's too, though it holds none of the identifiers.
+func (f *finder) neighboursOf(s *sighting) (neighbours []*file) {
+	seen := map[string]bool{}
+	for _, file := range s.files {
+		if folder := object.Parent(file.path); !seen[folder] {
+			seen[folder], neighbours = true, append(neighbours, codeAmong(f.folders[folder].files)...)
+		}
+	}
+	return slices.DeleteFunc(neighbours, func(other *file) bool { return f.places[other.path] != nil || !f.belongs(other, s) })
+}
+
 func (f *finder) belongs(other *file, s *sighting) bool {
 	if len(other.identifiers) > 0 && !slices.ContainsFunc(other.identifiers, func(id string) bool { return slices.Contains(s.library.Identifiers, id) }) {
 		return false
 	}
 	isListed := slices.ContainsFunc(s.library.Files, func(name string) bool { return path.Base(name) == path.Base(other.path) })
 	theirs := s.files[0].notice
-	hasSameHolders := f.us.isForeign(theirs) && slices.Equal(theirs.holders, other.notice.holders)
-	isInOtherCopy := f.around(other.path) != nil
-	isNamedAfter := strings.HasPrefix(stemOf(other.path), strings.ToLower(s.name)) && !f.us.owns(other.notice) && slices.Equal(theirs.holders, other.notice.holders)
-	return isListed || isNamedAfter || hasSameHolders && (!isInOtherCopy || len(s.files) == 1) && !f.vendors[object.Parent(other.path)]
+	switch {
+	case isListed:
+		return true
+	case !slices.Equal(theirs.holders, other.notice.holders), f.us.owns(other.notice):
+		return false
+	case strings.HasPrefix(stemOf(other.path), strings.ToLower(s.name)):
+		return true
+	}
+	// In a vendor folder, one author's files are often several libraries.
+	return len(theirs.holders) > 0 && !f.vendors[object.Parent(other.path)]
 }
 
 // isMainLibrary reports whether a folder of another name is a copy of the sighted library, and does not just hold one.
@@ -266,7 +284,12 @@ func (f *finder) isMainLibrary(outer *place, s *sighting, files []*file) bool {
 		return false
 	}
 	hasItsName := slices.ContainsFunc(s.files, func(file *file) bool { return resembles(nameOfPath(folder, true), stemOf(file.path)) })
-	isAtTop := !slices.ContainsFunc(strings.Split(below, "/"), func(part string) bool { return part != "" && !isGeneric(part) })
 	hasOwnNamesake := slices.ContainsFunc(codeAmong(f.within(folder)), func(file *file) bool { return resembles(nameOfPath(folder, true), stemOf(file.path)) })
-	return hasItsName || isAtTop && len(s.files) > 1 && !hasOwnNamesake
+	isAtTop := isAllGeneric(below) && len(s.files) > 1 && !hasOwnNamesake
+	return hasItsName || isAtTop
+}
+
+// isAllGeneric reports whether a path leads only through folders such as src and include.
+func isAllGeneric(folder string) bool {
+	return folder == "" || !slices.ContainsFunc(strings.Split(folder, "/"), func(part string) bool { return !isGeneric(part) })
 }

@@ -30,8 +30,10 @@ func (f *finder) findManaged() {
 }
 
 func (f *finder) isInManaged(name string) bool {
-	p := f.around(name)
-	return p != nil && p.isManaged() || strings.Contains("/"+name, "/node_modules/")
+	if p := f.around(name); p != nil && p.isManaged() {
+		return true
+	}
+	return strings.Contains("/"+name, "/node_modules/")
 }
 
 func (f *finder) findSubmodules() {

@@ -149,9 +149,15 @@ func repositoryAt(address string) (repository string, isSure bool) {
 
 // repositoriesIn returns those that a text surely links to.
 func repositoriesIn(text string) (repositories []string) {
-	for _, address := range urlInText().FindAllString(text, -1) {
-		if repository, isSure := repositoryAt(address); isSure && !slices.Contains(repositories, repository) {
-			repositories = append(repositories, repository)
+	seen := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, "://") && !strings.Contains(line, "git@") {
+			continue // The pattern is a hundred times slower.
+		}
+		for _, address := range urlInText().FindAllString(line, -1) {
+			if repository, isSure := repositoryAt(address); isSure && !seen[repository] {
+				repositories, seen[repository] = append(repositories, repository), true
+			}
 		}
 	}
 	return repositories

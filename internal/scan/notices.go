@@ -274,7 +274,7 @@ func (f *finder) findForeignFiles() {
 		groups[key] = append(groups[key], file)
 	}
 	for _, key := range order {
-		first, files := groups[key][0], f.withCompanions(groups[key], nil)
+		first, files := groups[key][0], f.withCompanions(groups[key])
 		isLibrary := len(groups[key]) > 1 && !isAside(object.Parent(first.path))
 		if !isLibrary && !slices.ContainsFunc(groups[key], func(file *file) bool { return isMinified(file) || file.notice.hasLink }) {
 			continue

@@ -37,6 +37,18 @@ type tree struct {
 type folder struct {
 	folders         []string
 	files, licences []*file
+	codeByStem      map[string][]*file // Nil until it is needed.
+}
+
+// codeCalled returns the folder's code that has a stem.
+func (f *folder) codeCalled(stem string) []*file {
+	if f.codeByStem == nil {
+		f.codeByStem = map[string][]*file{}
+		for _, file := range codeAmong(f.files) {
+			f.codeByStem[stemOf(file.path)] = append(f.codeByStem[stemOf(file.path)], file)
+		}
+	}
+	return f.codeByStem[stem]
 }
 
 func newTree(snapshot object.Snapshot) (*tree, error) {
