@@ -60,6 +60,10 @@ func isAside(name string) bool {
 	})
 }
 
+// IsOwnWork reports whether a file lies where a project keeps its own code. Content shows kinship and not direction,
+// so what an upstream has only in a vendor folder, or for its examples and tests, it may have copied too.
+func IsOwnWork(name string) bool { return !IsVendored(name) && !isAside(object.Parent(name)) }
+
 // findVendorFolders takes each folder in a vendor folder for a copy.
 func (f *finder) findVendorFolders(sightings []sighting) {
 	hasSign := map[string]bool{} // The paths that are, or hold, a copy by other evidence.

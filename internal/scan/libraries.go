@@ -26,16 +26,7 @@ func (s *sighting) names() []string { return []string{s.name, repositoryName(s.u
 // sightings returns those of the repositories that the user has named, and then those of the catalogue's libraries.
 func (f *finder) sightings() (all []sighting) {
 	for _, m := range f.Matches {
-		var files []*file
-		for _, name := range slices.Sorted(slices.Values(m.Files)) {
-			if file := f.file(name); file != nil && !f.isInManaged(name) {
-				files = append(files, file)
-			}
-		}
-		for _, cluster := range clustersOf(files) {
-			says := fmt.Sprintf("%s has the originals of %s", quote.Path(m.Upstream), quote.Count(len(cluster), "file"))
-			all = append(all, sighting{clue: clue{trust: ByContent, says: says, name: m.Name, upstream: m.Upstream}, files: cluster})
-		}
+		all = append(all, f.sightingsOf(m)...)
 	}
 	suspects := f.suspects()
 	for _, i := range slices.Sorted(maps.Keys(suspects)) {
@@ -43,6 +34,26 @@ func (f *finder) sightings() (all []sighting) {
 			if s, isSure := f.judge(f.Libraries[i], cluster); isSure {
 				all = append(all, s)
 			}
+		}
+	}
+	return all
+}
+
+func (f *finder) sightingsOf(m Match) (all []sighting) {
+	byRole := map[pairing.Role][]*file{}
+	for _, name := range slices.Sorted(maps.Keys(m.Originals)) {
+		if file := f.file(name); file != nil && !f.isInManaged(name) && !IsVendored(m.Originals[name]) {
+			byRole[file.role] = append(byRole[file.role], file)
+		}
+	}
+	files := byRole[pairing.Code]
+	if files == nil {
+		files = byRole[pairing.Data]
+	}
+	for _, cluster := range clustersOf(files) {
+		if slices.ContainsFunc(cluster, func(file *file) bool { return IsOwnWork(m.Originals[file.path]) }) {
+			says := fmt.Sprintf("%s has the originals of %s", quote.Path(m.Upstream), quote.Count(len(cluster), "file"))
+			all = append(all, sighting{clue: clue{trust: ByContent, says: says, name: m.Name, upstream: m.Upstream}, files: cluster})
 		}
 	}
 	return all

@@ -29,7 +29,7 @@ type Input struct {
 // Match is our files that are copies of those of a repository that the user has named.
 type Match struct {
 	Name, Upstream string
-	Files          []string
+	Originals      map[string]string // By our path.
 }
 
 // Trust ranks a source of evidence. The lowest counts most.

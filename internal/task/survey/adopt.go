@@ -227,21 +227,23 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 
 // confirm asks more than init does, which has a person's word: most of a folder's code must be the upstream's own.
 func confirm(f *Found, trial *adopt.Trial, url string) error {
-	own, vendored := 0, 0
+	shared, own, vendored := 0, 0, 0
 	for _, name := range f.Core {
-		switch original := trial.OriginalOf(name); {
-		case original == "":
-		case scan.IsVendored(original):
-			vendored++
-		default:
+		original := trial.OriginalOf(name)
+		if original == "" {
+			continue
+		}
+		if shared++; scan.IsOwnWork(original) {
 			own++
+		} else if scan.IsVendored(original) {
+			vendored++
 		}
 	}
 	switch {
-	case vendored > own:
-		return fmt.Errorf("%s only has a copy of it too", quote.Path(url))
-	case own == 0, f.IsFolder && 2*(own+vendored) <= len(f.Core):
-		return fmt.Errorf("%s has the originals of only %d of its %s", quote.Path(url), own+vendored, quote.Count(len(f.Core), "file"))
+	case shared == 0, f.IsFolder && 2*shared <= len(f.Core):
+		return fmt.Errorf("%s has the originals of only %d of its %s", quote.Path(url), shared, quote.Count(len(f.Core), "file"))
+	case own == 0, 2*vendored > shared:
+		return fmt.Errorf("%s has it only among its vendored code, examples or tests, and so may have copied it too", quote.Path(url))
 	}
 	return nil
 }

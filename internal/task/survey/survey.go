@@ -4,7 +4,6 @@ package survey
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/scan"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/adopt"
@@ -149,16 +147,7 @@ func (a *adopter) match(typed string) (match scan.Match, err error) {
 		a.named[match.Upstream] = typed // It may hold a login.
 	}
 	match.Name = path.Base(strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(match.Upstream, "/"), ".git"), "/"))
-	originals, err := a.batch.CopiesOf(a.named[match.Upstream])
-	// Content shows kinship, not direction: what that repository has only vendored is not its own.
-	maps.DeleteFunc(originals, func(_, theirs string) bool { return scan.IsVendored(theirs) })
-	byRole := map[pairing.Role][]string{}
-	for name := range originals {
-		byRole[pairing.RoleOf(name)] = append(byRole[pairing.RoleOf(name)], name)
-	}
-	if match.Files = byRole[pairing.Code]; match.Files == nil {
-		match.Files = byRole[pairing.Data]
-	}
+	match.Originals, err = a.batch.CopiesOf(a.named[match.Upstream])
 	return match, err
 }
 
