@@ -38,6 +38,7 @@ const (
 	separator      = " | "
 	keptOursMark   = "Kept ours over the change in "
 	resolvedMark   = "Resolved a conflict with "
+	byHandMark     = " (by hand)"
 	modeMark       = "Only the mode differs"
 	onlyHeader     = "Only the comments above the code differ."
 	onlyWhitespace = "Only line endings or trailing space differ."
@@ -78,6 +79,12 @@ func parseReason(text string) Reason {
 
 // PickReason is the reason of a copy that has an upstream commit ahead of its merge base.
 func PickReason(commit ID, why string) Reason { return commitReason("Picked", commit, why) }
+
+// BackportReason is [PickReason] for a commit that a person has carried over, so that nothing has looked at its licence.
+func BackportReason(commit ID, why string) Reason { return PickReason(commit, why+byHandMark) }
+
+// IsByHand reports whether the reason is a [BackportReason].
+func (r Reason) IsByHand() bool { return r.Topic == AboutPick && strings.HasSuffix(r.text, byHandMark) }
 
 // DeclineReason is the reason of a copy that lacks a declined commit.
 func DeclineReason(commit ID, why string) Reason { return commitReason("Declined", commit, why) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -27,6 +28,8 @@ type Input struct {
 
 	// ScopeOfRows has the transforms that the rows were written under, if those were others and are known.
 	ScopeOfRows *Scope
+	// TransformsPredate says that the transforms are newer than the rows, but older than Commit, so that they were not written for it.
+	TransformsPredate bool
 	// ScopeOfRow returns the scope, with its patch files, of the commit of ours that wrote a row as it is now.
 	// It and its result may be nil, and it must be safe for concurrent use.
 	ScopeOfRow func(row *baseline.Row) *Scope
@@ -159,19 +162,26 @@ func (in *Input) PrefetchMerges(paths []Path) error {
 	return object.Prefetch(pooled.Downstream, held)
 }
 
-// DivergedBases returns the raw merge base of each copy that differs from it, under our path.
-func (in *Input) DivergedBases() (bases []Blob) {
-	var files []File
-	for row := range in.Baseline.Rows("") {
-		if row.Upstream == row.Downstream {
-			continue
-		}
-		if record := row.Record(); record.Base.IsRegular() && record.Ours.Exists() {
-			bases, files = append(bases, in.Upstream.BlobOf(record.Path, record.Base).Old()), append(files, record.Base)
-		}
+// OnBalance returns the transforms as the balance takes them, with no files yet.
+func (in *Input) OnBalance() balance.Scope {
+	scope := balance.Scope{Rules: in.Scope.RulesFor, HasNewRules: in.Baseline.Transforms() != in.Scope.Digest()}
+	if scope.HasNewRules && !in.TransformsPredate {
+		return scope // They are meant for this very change.
 	}
-	_ = object.Prefetch(in.Upstream, files) // One that is gone says so when it is read.
-	return bases
+	scope.Transformed = func() (bases []Blob) {
+		var files []File
+		for row := range in.Baseline.Rows("") {
+			if row.Upstream == row.Downstream && !scope.HasNewRules {
+				continue
+			}
+			if record := row.Record(); record.Base.IsRegular() && record.Ours.Exists() && len(scope.Rules(record.Path)) > 0 {
+				bases, files = append(bases, in.Upstream.BlobOf(record.Path, record.Base).Old()), append(files, record.Base)
+			}
+		}
+		_ = object.Prefetch(in.Upstream, files) // One that is gone says so when it is read.
+		return bases
+	}
+	return scope
 }
 
 // ChangeOfTransforms returns what today's transforms do to a merge base, where those of the rows did otherwise.

@@ -91,7 +91,7 @@ func (in *Input) lacksNewTransforms(p *Path) (bool, error) {
 
 // findHidden turns those paths red whose copy is as expected only because a transform keeps upstream's change out.
 func (in *Input) findHidden(paths []Path) error {
-	scope, byName := balance.Scope{Rules: in.Scope.RulesFor}, map[string]*Path{}
+	scope, byName := in.OnBalance(), map[string]*Path{}
 	var bases []File
 	for i := range paths {
 		p := &paths[i]
@@ -106,9 +106,6 @@ func (in *Input) findHidden(paths []Path) error {
 	}
 	if len(bases) == 0 || in.Baseline.TwoColumn() {
 		return nil
-	}
-	if !in.hasNewTransforms {
-		scope.Transformed = in.DivergedBases
 	}
 	_ = object.Prefetch(in.Upstream, bases) // One that is gone shows nothing.
 	findings, err := balance.Check(scope)

@@ -218,7 +218,7 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 		}
 		for _, c := range found {
 			if !record.Reasons.HasPick(c.ID) {
-				record.Reasons = record.Reasons.With(baseline.PickReason(c.ID, c.Subject))
+				record.Reasons = record.Reasons.With(baseline.BackportReason(c.ID, c.Subject))
 			}
 		}
 	}

@@ -15,10 +15,7 @@ import (
 // weigh opens each step whose write would lose something of ours, or miss something of upstream's.
 // Change returns upstream's raw change to a file. A file for which a person has chosen a side has no finding.
 func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change func(i int) balance.Change) error {
-	scope := balance.Scope{Rules: p.Scope.RulesFor}
-	if !p.transformsChanged() {
-		scope.Transformed = p.DivergedBases
-	}
+	scope := p.OnBalance()
 	index := map[string]int{}
 	for i, f := range files {
 		if f.chosen != theirSide {

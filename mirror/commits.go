@@ -372,6 +372,7 @@ func (p *planner) leaveOut(change *incoming, f *file, declined commitChange) err
 }
 
 // showDeclined names the declined commits that a copy has after all, since it becomes upstream's file.
+// Only a person who chooses a side overrules a decline.
 func (p *planner) showDeclined(f *file, step *Step) error {
 	copied := f.copied()
 	if step.Writes {
@@ -384,6 +385,10 @@ func (p *planner) showDeclined(f *file, step *Step) error {
 		state, err := p.stateInUpstream(f, declined)
 		if err != nil && !threeway.IsUnreadable(err) { // That must not keep a side from being chosen.
 			return err
+		}
+		if state == evidence.Present && f.chosen == noSide && !step.Writes {
+			*step = holdsDeclined(f.Name, declined.commit.ID)
+			return nil
 		}
 		if state != evidence.Absent {
 			step.overruled = append(step.overruled, declined.commit.ID)

@@ -126,6 +126,9 @@ func mirrorRecord(path *drift.Path, old baseline.Record) baseline.Record {
 	if old.Kind == baseline.Mirror {
 		record.Reasons = old.Reasons
 	}
+	if path.Upstream != old.Base {
+		record.Reasons = record.Reasons.NotAbout(baseline.AboutPick) // It spoke of the old merge base.
+	}
 	return record
 }
 

@@ -42,8 +42,8 @@ func (a aftermath) declines() string {
 func TestRecordCallsABackportPicked(t *testing.T) {
 	eachLine(t, `
 		row              | policy | upstream | ours      | reasons
-		mirror base      | record | base     | fix+patch | ours picked
-		patch base/patch | record | base     | fix+patch | ours picked
+		mirror base      | record | base     | fix+patch | ours picked (by hand)
+		patch base/patch | record | base     | fix+patch | ours picked (by hand)
 		mirror base      | record | base     | clash     | ours
 		mirror base      | record | base     | patch     | ours
 		# The edit has not brought it.
@@ -249,7 +249,7 @@ func TestRecordCallsABackportedFilePicked(t *testing.T) {
 	r := request("same-reason", "lib/"+subject)
 	r.History = history{ahead: []mirror.FileChange{fileChange(theCommit, "->base"), fileChange(laterCommit, "base>fix")}}
 	plan, err := mirror.Record(in, r)
-	want(t, "reasons", carryOut(t, in, plan, err).reasonWords(), "ours picked")
+	want(t, "reasons", carryOut(t, in, plan, err).reasonWords(), "ours picked (by hand)")
 }
 
 // declinedCodeMoves is a scene in which upstream has moved the line of a declined commit into another file.

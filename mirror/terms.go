@@ -18,13 +18,21 @@ func (m Move) withNoted() (_ Move, err error) {
 
 // Holding returns what an input holds of its upstream, given the pin and the noted commits.
 func (m Move) Holding(in drift.Input) licence.Holding {
-	spans := func(commits []Commit) (all []licence.Commit) {
-		for _, c := range commits {
-			all = append(all, licence.Commit{Before: c.Before, After: c.After})
-		}
-		return all
+	holding := licence.Holding{Input: in, Pinned: m.Pinned}
+	for _, c := range m.Declined {
+		holding.Declined = append(holding.Declined, licence.Commit{Before: c.Before, After: c.After})
 	}
-	return licence.Holding{Input: in, Pinned: m.Pinned, Picked: spans(m.Picked), Declined: spans(m.Declined)}
+	if len(m.Picked) == 0 {
+		return holding
+	}
+	var picks baseline.Reasons
+	for record := range in.Baseline.Records() {
+		picks = picks.With(record.Why().About(baseline.AboutPick).Without(baseline.Reason.IsByHand)...)
+	}
+	for _, c := range m.Picked {
+		holding.Picked = append(holding.Picked, licence.Commit{Before: c.Before, After: c.After, IsAccepted: picks.HasPick(c.ID)})
+	}
+	return holding
 }
 
 // bringsCode reports whether a step puts upstream's content into a copy, or says that the copy has it.

@@ -11,7 +11,7 @@ import (
 )
 
 // carryNewTransforms gives each edited copy what a change of the transforms or the patches does to its merge base, which stays.
-// The sync then starts from that outcome. Untouched mirrors need no merge: it writes them anew.
+// The sync then starts from that outcome. It writes untouched mirrors anew, unless they wait or may have to leave a commit out.
 func (p *planner) carryNewTransforms() error {
 	if !p.MayDeriveAnew() {
 		return nil
@@ -21,7 +21,8 @@ func (p *planner) carryNewTransforms() error {
 	for i := range p.result.Paths {
 		f := newFile(&p.result.Paths[i])
 		isText := f.InScope() && f.Downstream.IsRegular() && f.record.Base.IsRegular()
-		isWrittenAnew := p.isUntouchedMirror(f) && !f.isDeferred()
+		mayNeedMerge := f.isDeferred() || f.Behind() && len(p.Declined)+len(p.DeclinedElsewhere) > 0
+		isWrittenAnew := p.isUntouchedMirror(f) && !mayNeedMerge
 		if isText && !isWrittenAnew && !f.isEqual() && f.record.Hold() == "" {
 			files, paths = append(files, f), append(paths, *f.Path)
 		}

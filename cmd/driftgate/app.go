@@ -96,6 +96,11 @@ func (s *session) before(c *cli.Context) error {
 	if c.Command.ArgsUsage == "" && c.NArg() > 0 {
 		return usageError(c, "unexpected argument "+quote.Always(c.Args().First()))
 	}
+	for _, flag := range []string{"reason", "add-reason"} {
+		if git.Redact(c.String(flag)) != c.String(flag) {
+			return usageError(c, "--"+flag+" has a URL with a login or a token, which must not be committed; take that out")
+		}
+	}
 	s.verbose = c.Bool("verbose")
 	level, err := zerolog.ParseLevel(c.String("log-level"))
 	if err != nil {

@@ -23,8 +23,10 @@ type Scope struct {
 	Files []File // Those that change on either side.
 	// Rules returns today's transforms of the text at one of our paths, in order.
 	Rules func(path string) []transform.Rule
-	// Transformed lists upstream's old files wherever our copy differed, each under our path. It is asked only
-	// to tell whether a rule was idle until now, and is nil if the rules are new, and so meant for this change.
+	// HasNewRules says that our old copies were made under other transforms.
+	HasNewRules bool
+	// Transformed lists upstream's old files that a rule may have changed, each under our path.
+	// It is asked only to tell whether a rule was idle until now. If it is nil, none was.
 	Transformed func() []object.Blob
 }
 
@@ -97,8 +99,8 @@ func Check(scope Scope) ([]Finding, error) {
 			found[i] = append(found[i], f.weighBinary(err)...)
 			return unlessUnreadable(err)
 		}
-		more, err := ledgers[i].weighRules(idle)
-		found[i] = slices.Concat(found[i], more, ledgers[i].weighLines(scope.Transformed == nil))
+		more, err := ledgers[i].weighRules(idle, scope.HasNewRules)
+		found[i] = slices.Concat(found[i], more, ledgers[i].weighLines(scope.HasNewRules))
 		if err == nil && len(found[i]) == 0 && f.Unexplained && !f.ByHand {
 			found[i], err = ledgers[i].weighEdits()
 		}

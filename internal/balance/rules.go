@@ -15,7 +15,7 @@ import (
 //
 // An edit that lives in a rule is in no file, so no merge can defend it: the rule just stops matching. And a rule
 // cannot know that the text which it meets is a fix. Both show only where upstream's edits meet those of the rules.
-func (l *ledger) weighRules(idle func(transform.Rule) bool) (found []Finding, err error) {
+func (l *ledger) weighRules(idle func(transform.Rule) bool, hasNewRules bool) (found []Finding, err error) {
 	wasTransformed := !slices.Equal(l.lines[oldUpstream], l.lines[oldImage])
 	isTransformed := !slices.Equal(l.lines[newUpstream], l.lines[newImage])
 	meetsRules := wasTransformed || isTransformed
@@ -45,7 +45,10 @@ func (l *ledger) weighRules(idle func(transform.Rule) bool) (found []Finding, er
 		add(Undone, undone)
 		return found, nil
 	}
-	if woken := l.takenByIdleRule(idle); len(woken) > 0 {
+	// A new rule has nothing to do in the old file if it is for a file yet to come, or was mended for a new wording.
+	reworded := l.where(oldUpstream, func(n [versions]int32) bool { return max(n[oldCopy], n[newUpstream]) < n[oldUpstream] })
+	isMeant := hasNewRules && (!l.Upstream.Before.Exists() || len(reworded) > 0)
+	if woken := l.takenByIdleRule(idle); len(woken) > 0 && !isMeant {
 		add(RuleWoke, woken)
 		return found, nil
 	}

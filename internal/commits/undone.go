@@ -82,6 +82,9 @@ func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Ch
 	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
 	}
+	if side.Source.IsShallow() {
+		return nil, fmt.Errorf("it is a shallow clone; run git fetch --unshallow in %s", side.Source)
+	}
 	query := history.Query{From: []object.ID{side.Commit}, Walk: history.FirstParents, StandIns: history.TaggedReleases | history.PinnedReleases | history.OwnCommits}
 	for _, e := range edits {
 		query.Paths = append(query.Paths, e.Source)

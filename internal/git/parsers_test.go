@@ -22,6 +22,7 @@ func TestRedact(t *testing.T) {
 		"https://host:8080/@scope/x":                     "https://host:8080/@scope/x",
 		"ssh://git@host:22/x":                            "ssh://git@host:22/x",
 		"https://host/x?private_token=t":                 "https://host/x",
+		"https://host/x?apiKeyV2=k&authCode=c":           "https://host/x",
 		"https://host/x?sha=1&apiKey=k&ref=2#top":        "https://host/x?sha=1&ref=2#top",
 		"https://host/x?X-Amz-Signature=s.&X-Amz-Date=1": "https://host/x?X-Amz-Date=1",
 		"https://host/?p=x;sig=s;a=snapshot":             "https://host/?p=x;a=snapshot",

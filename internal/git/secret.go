@@ -93,11 +93,14 @@ func withoutSecretQuery(address string) string {
 	return kept
 }
 
+var camelHump = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
+
 func namesSecret(key string) bool {
 	if decoded, err := url.QueryUnescape(key); err == nil {
 		key = decoded
 	}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(key), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	whole := strings.ToLower(key) + " " + strings.ToLower(camelHump().ReplaceAllString(key, "$1 $2"))
+	for word := range strings.FieldsFuncSeq(whole, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		has := func(part string) bool { return strings.Contains(word, part) }
 		switch {
 		case slices.Contains([]string{"monkey", "donkey", "turkey", "hockey", "hotkey"}, word):

@@ -113,13 +113,20 @@ func addWithParents(folders map[string]bool, folder string) {
 }
 
 // listLicences adds the licence files of a folder, and all of a LICENSES folder in it.
+// A symlink, by which a folder often shares the root's licence, stands for its target.
 func listLicences(tree drift.Snapshot, folder string, files map[string]drift.File) error {
 	walker := object.Walk(tree, folder, folder, func(name string) bool { return name == folder || path.Base(name) == "LICENSES" })
 	for walker.Next() {
 		name := string(walker.Path)
 		inLicenses := name != folder && object.Parent(name) != folder
-		if inLicenses || isLicence(name) {
-			files[name] = walker.File
+		if !inLicenses && !isLicence(name) {
+			continue
+		}
+		files[name] = walker.File
+		if walker.File.Mode == object.Symlink {
+			if _, target, _ := object.Resolve(tree, name); target.IsRegular() {
+				files[name] = target
+			}
 		}
 	}
 	return walker.Err()
@@ -154,14 +161,9 @@ func documentsIn(tree drift.Snapshot, folder string) ([]document, error) {
 	return all, nil
 }
 
-// readDocument follows a symlink, by which a folder often shares the root's licence. A file that cannot be had equals only itself.
+// readDocument reads a licence file. One that cannot be had equals only itself.
 func readDocument(tree drift.Snapshot, name string, file drift.File) (document, error) {
 	content, err := tree.Content(file)
-	if err == nil && file.Mode == object.Symlink {
-		if target, _ := tree.File(path.Join(path.Dir(name), string(content))); target.IsRegular() {
-			content, err = tree.Content(target)
-		}
-	}
 	if object.IsUnreadable(err) {
 		return document{path: name, terms: "the blob " + file.Blob.String()}, nil
 	}

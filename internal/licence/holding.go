@@ -22,7 +22,10 @@ type Holding struct {
 }
 
 // Commit is upstream before and after one commit.
-type Commit struct{ Before, After drift.Snapshot }
+type Commit struct {
+	Before, After drift.Snapshot
+	IsAccepted    bool // A pick has brought it, and so a person has accepted its terms.
+}
 
 // original is one version of an upstream file.
 type original struct {

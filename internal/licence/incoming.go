@@ -250,7 +250,7 @@ func (j *judge) judgeHeldFolder(folder string) error {
 		return err
 	}
 	for _, c := range j.Picked {
-		if same, err := sameTerms(j.pooled(c.After), j.version, folder); err != nil || same {
+		if same, err := sameTerms(j.pooled(c.After), j.version, folder); err != nil || same && c.IsAccepted {
 			return err
 		}
 	}
@@ -399,7 +399,7 @@ func (j *judge) restatementOf(a Arrival) restatement {
 	if !object.Holds(j.version, a.Held) {
 		change.was = ours
 	}
-	isPicked := slices.ContainsFunc(j.Picked, func(c Commit) bool { return stateOf(c.After, a.Source).agrees(change.is) })
+	isPicked := slices.ContainsFunc(j.Picked, func(c Commit) bool { return c.IsAccepted && stateOf(c.After, a.Source).agrees(change.is) })
 	isOfferedAsHeld := j.inPin && stateOf(j.Pinned, a.Source) == change.was
 	if isPicked || isOfferedAsHeld || ours.agrees(change.is) {
 		return restatement{}

@@ -99,6 +99,7 @@ func (w *Workspace) addPast(side *Side) {
 			}
 		}
 	}
+	side.TransformsPredate = side.Baseline.Transforms() != side.Scope.Digest() && w.transformsPredate(side)
 	var mutex sync.Mutex
 	known := map[[2]string]bool{}
 	side.HasCommit = func(tip object.ID, abbreviated string) (has bool, err error) {
@@ -114,6 +115,23 @@ func (w *Workspace) addPast(side *Side) {
 		}
 		return has, err
 	}
+}
+
+// transformsPredate reports whether we committed today's transforms before upstream made the side's commit.
+func (w *Workspace) transformsPredate(side *Side) bool {
+	theirs, err := side.Source.Log(history.Query{From: []object.ID{side.Commit}, Walk: history.NoWalk})
+	if err != nil || len(theirs) == 0 {
+		return false
+	}
+	for _, ours := range w.ownCommits(history.Query{Paths: []string{drift.ConfigFile}}) {
+		if then := w.scopeAt(ours.ID, side.Scope); then == nil || then.Digest() != side.Scope.Digest() {
+			break
+		}
+		if ours.Date.Before(theirs[0].Date) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Side) hasInHistory(tip object.ID, abbreviated string) (bool, error) {

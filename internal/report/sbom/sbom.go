@@ -61,16 +61,23 @@ func TakeInventory(w *workspace.Workspace) (*inspect.Inventory, error) {
 	for _, change := range status.Changes {
 		inIndex[change.Path] = change.Index.Exists() || change.Unmerged
 	}
-	isUntracked := func(p drift.Path) bool {
-		isTracked, isChanged := inIndex[p.Name]
+	isUntracked := func(path string) bool {
+		isTracked, isChanged := inIndex[path]
 		if !isChanged && len(status.Ignored) > 0 {
-			committed, _ := w.Head.File(p.Name) // The comparison has read it.
-			return p.Downstream.Exists() && !committed.Exists()
+			committed, _ := w.Head.File(path) // The comparison has read it.
+			return !committed.Exists()
 		}
-		return p.Downstream.Exists() && isChanged && !isTracked
+		return isChanged && !isTracked
 	}
 	for _, copies := range taken.Judged {
-		copies.Compared.Paths = slices.DeleteFunc(copies.Compared.Paths, isUntracked)
+		copies.Compared.Paths = slices.DeleteFunc(copies.Compared.Paths, func(p drift.Path) bool { return p.Downstream.Exists() && isUntracked(p.Name) })
+		if series := copies.Side.Scope.Patches(); series != nil {
+			for _, file := range series.Files {
+				if isUntracked(file.Path) {
+					file.Path, file.Subject = "a patch file that git does not track", ""
+				}
+			}
+		}
 	}
 	return taken, nil
 }

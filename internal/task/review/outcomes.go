@@ -159,12 +159,9 @@ func (r *reviewer) findChanges(now, then []drift.Path) error {
 
 // weigh puts the change on the balance. A person may have had a hand in any copy but a mirror that stays one.
 func (r *reviewer) weigh(changed []pair, now []drift.Path) (err error) {
-	scope := balance.Scope{Rules: r.head.Scope.RulesFor}
-	if r.base.Scope.Digest() == r.head.Scope.Digest() {
-		base := r.head
-		base.Baseline = r.base.Baseline
-		scope.Transformed = base.DivergedBases
-	}
+	base := r.head
+	base.Baseline = r.base.Baseline
+	scope := base.OnBalance()
 	pairs := slices.Clone(changed)
 	for i := range now {
 		// Where upstream has not moved, only a lost patch file can take something out of a mirror unseen.
@@ -184,7 +181,7 @@ func (r *reviewer) weigh(changed []pair, now []drift.Path) (err error) {
 			Upstream: balance.Change{Before: r.head.Upstream.BlobOf(name, r.oldBase(c)).Old(), After: r.head.Upstream.BlobOf(name, c.now.Upstream)},
 			Ours:     balance.Change{Before: r.head.Ours(name, c.then.Downstream).Old(), After: r.head.Ours(name, c.now.Downstream)},
 			// Changes of the patches and the transforms have lines of their own.
-			ByHand: !staysMirror || scope.Transformed == nil || c.then.Patches() != nil || c.now.Patches() != nil,
+			ByHand: !staysMirror || scope.HasNewRules || c.then.Patches() != nil || c.now.Patches() != nil,
 		})
 	}
 	r.unbalanced, err = balance.Check(scope)

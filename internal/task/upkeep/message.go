@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
@@ -50,7 +51,7 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 	// A commit that a copy lacks any of is not claimed.
 	notes := cmp.Or(p.Plan.Baseline, p.Baseline).Declined()
 	commits = slices.DeleteFunc(append(commits, earlier...), func(c *history.Commit) bool {
-		return slices.ContainsFunc(notes, func(note baseline.Declined) bool { return note.Commit == c.ID })
+		return slices.ContainsFunc(notes, func(note baseline.Declined) bool { return note.Commit == c.ID }) || p.isLeftOut(c)
 	})
 	brought.Commits = history.MapPaths(commits, func(name string) []string {
 		if left[name] {
@@ -59,6 +60,24 @@ func (p *Planned) carriedSince(since object.ID) (carried, error) {
 		return []string{name}
 	})
 	return brought, err
+}
+
+// isLeftOut reports whether a copy lacks a commit because that is a declined one under another id.
+func (p *Planned) isLeftOut(c *history.Commit) bool {
+	rows := cmp.Or(p.Plan.Baseline, p.Baseline)
+	return slices.ContainsFunc(c.Changes, func(change history.Change) bool {
+		record := rows.Record(change.Path)
+		if len(record.Reasons.About(baseline.AboutDecline)) == 0 {
+			return false
+		}
+		copied := p.Pooled().Downstream.BlobOf(record.Path, record.Ours)
+		if i := slices.IndexFunc(p.Plan.Steps, func(step mirror.Step) bool { return step.Path == record.Path && step.Writes }); i >= 0 {
+			copied.File, copied.Content = p.Plan.Steps[i].File, p.Plan.Steps[i].Content
+		}
+		lacking, _ := mirror.UpstreamChange(&p.Input, record.Path, change.Before, &drift.Path{Name: record.Path, Upstream: change.After})
+		state, err := lacking.StateIn(copied)
+		return err == nil && state == evidence.Absent
+	})
 }
 
 // isDeclined reports whether the baseline declines a whole commit.

@@ -197,6 +197,8 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 	for _, text := range []string{
 		"allow start:532 same-repository:535 copy:366 patch:270 up-delete:720 up-delete:913 init:627 clash:497 continue:926",
 		"allow start:134 up-edit:227 copy:841 import:506 patch:2 pick:734 up-revert:628 up-edit:758 up-revert:413 pick:186 settle:610",
+		"record start:359 copy:909 init:845 patch:778 patch:163 export-series:501 pick:687 amend-patch:147 up-edit:298 continue:214",
+		"allow start:306 copy:925 init:661 decline:588 switch-transform:786",
 		"record start:799 archives:264 up-edit:932 init:593 up-reroll:219 up-delete:969 up-reroll:11",
 		"record start:780 copy:974 patch:104 init:346 patch:1 export-series:323 switch-renames:305 merge:697 settle:910",
 		"allow start:628 copy:852 init:965 patch:157 export-series:146 switch-renames:557 amend-patch:478 up-delete:917 choose-folder:953",
