@@ -13,7 +13,7 @@ import (
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
 
-// This file is the rule as docs/baseline.md and docs/config.md state it, with no thought for speed.
+// This file is the rule as the manual's baseline.md and config.md state it, with no thought for speed.
 
 func covered(patterns []string, name string) bool {
 	for ; name != "."; name = path.Dir(name) {

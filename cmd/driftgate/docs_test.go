@@ -14,7 +14,7 @@ import (
 
 // tutorials holds, for each page, the repositories that it describes and what must be true at its end.
 var tutorials = map[string]struct{ before, after string }{
-	"getting-started": {`
+	"tutorial": {`
 source core/src/alloc.c alloc
 source core/src/list.c list
 source core/src/win32.c win32
@@ -30,7 +30,7 @@ stdout '1 mirrored \+ 1 merged'
 ! stdout WARN
 grep '(?s)fix.*our_alloc' lib/alloc.c
 `},
-	"conflicts": {`
+	"reference/conflicts": {`
 source core/src/alloc.c alloc
 source core/src/list.c list
 commit core
@@ -55,7 +55,7 @@ grep '^long our_count = 7;$' lib/list.c
 exec git status --porcelain
 ! stdout .
 `},
-	"shell-gate": {`
+	"guide/shell-gate": {`
 source core/src/alloc.c alloc
 source core/src/log.c log
 put core/README 'Not shared.\n'
@@ -82,7 +82,7 @@ func TestTutorials(t *testing.T) {
 	t.Parallel()
 	scripts := map[string]string{}
 	for name, tutorial := range tutorials {
-		scripts[name] = tutorial.before + "cd ours\n" + tutorialSteps(readPage(t, name)) + tutorial.after
+		scripts[filepath.Base(name)] = tutorial.before + "cd ours\n" + tutorialSteps(readPage(t, name)) + tutorial.after
 	}
 	runScripts(t, scripts)
 }
@@ -114,7 +114,7 @@ mkdir ours
 cd ours
 `
 	scripts := map[string]string{}
-	for _, section := range strings.Split(readPage(t, "setups"), "\n## ")[1:] {
+	for _, section := range strings.Split(readPage(t, "guide/setups"), "\n## ")[1:] {
 		title, _, _ := strings.Cut(section, "\n")
 		recipe, isKnown := recipes[title]
 		if !isKnown {

@@ -13,6 +13,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	root := filepath.Join("..", "..")
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	deeper, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
+	pages = append(pages, deeper...)
 	readme := filepath.Join(root, "README.md")
 	fromReadme := map[string]bool{}
 	for _, page := range append(pages, readme) {

@@ -8,10 +8,10 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/commands.md")
 
 func TestCommandReferenceIsTheHelp(t *testing.T) {
-	const path = "../../docs/commands.md"
+	const path = "../../docs/reference/commands.md"
 	var want strings.Builder
 	want.WriteString("# Commands\n\nThis page is the output of `--help`. Flags may stand before or after arguments.\n" +
 		"Regenerate it with `go test ./cmd/driftgate -run CommandReference -update`.\n")
