@@ -42,8 +42,7 @@ func (in *Input) judge(p *Path) (err error) {
 // due holds a copy that differs, and that its row excuses, against what has changed beside the two files.
 func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 	switch {
-	case row.Kind == baseline.Deferred, !p.Derivation.HasOriginal():
-		return 0, nil
+	case row.Kind == baseline.Deferred, !p.Derivation.HasOriginal(): // No transform has to reach it yet.
 	case row.Kind == baseline.Mirror && row.Downstream == p.Downstream && in.MayDeriveAnew():
 		return NewTransforms, nil
 	case in.hasNewTransforms && p.Upstream.IsRegular() && p.Downstream.IsRegular():
@@ -55,16 +54,30 @@ func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 			return NewTransforms, err
 		}
 	}
-	if in.HasCommit == nil || in.Commit == in.Baseline.Pin() {
-		return 0, nil
-	}
-	// Upstream's file is the one from before the pick. So if upstream has had that commit since, it has undone it.
-	for _, pick := range row.Record().Why().Picks() {
-		if has, err := in.HasCommit(in.Commit, pick); err != nil || has {
-			return RevertedPick, err
-		}
+	if isReverted, err := in.hasRevertedPick(row); err != nil || isReverted {
+		return RevertedPick, err
 	}
 	return 0, nil
+}
+
+// hasRevertedPick is for a row whose upstream file is still the one from before its picks.
+// So if upstream has had one of those commits since, it has undone it.
+func (in *Input) hasRevertedPick(row *baseline.Row) (bool, error) {
+	if in.HasCommit == nil || in.Commit == in.Baseline.Pin() {
+		return false, nil
+	}
+	for _, pick := range row.Record().Why().Picks() {
+		has, err := in.HasCommit(in.Commit, pick)
+		if err == nil && has && row.Kind == baseline.Deferred {
+			var isDeferred bool // One that the pin has is a part of the change that waits.
+			isDeferred, err = in.HasCommit(in.Baseline.Pin(), pick)
+			has = !isDeferred
+		}
+		if err != nil || has {
+			return has, err
+		}
+	}
+	return false, nil
 }
 
 // lacksNewTransforms reports whether an edited copy may lack what a change of the transforms does to its original.

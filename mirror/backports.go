@@ -177,7 +177,7 @@ func holdReverted(files []*file, steps []Step) {
 			continue
 		case f.hasUnnamedPick:
 			hold = baseline.HoldUndone
-		case len(f.picked) > 0 && f.record.Base == f.Upstream:
+		case len(f.picked) > 0 && f.record.Base == f.Upstream, f.Due == drift.RevertedPick:
 			hold = baseline.HoldReverted
 		default:
 			continue

@@ -151,8 +151,7 @@ func (p *planner) assignCommits(files []*file) error {
 		for _, f := range named {
 			change := found[f]
 			change.commit = c // Even if it has nothing for this file, its reason must go.
-			f.picked = append(f.picked, change.seenFrom(f))
-			f.due = f.due || !f.isDeferred()
+			f.addPicked(change.seenFrom(f))
 		}
 	}
 	for _, f := range files {
@@ -173,6 +172,12 @@ func (p *planner) assignCommits(files []*file) error {
 		}
 	}
 	return nil
+}
+
+// addPicked tells a file of a pick that upstream has reached, and may have undone. A deferral covers only those that the pin has.
+func (f *file) addPicked(change commitChange) {
+	f.picked = append(f.picked, change)
+	f.due = f.due || !f.isDeferred() || !change.commit.InPin
 }
 
 // seenFrom returns a picked rename as the deletion and the addition that its two rows record.

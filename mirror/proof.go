@@ -54,7 +54,12 @@ func (o *output) needsProof() bool {
 	case o.isDeferred() && !o.due:
 		return false
 	}
-	return o.record.Hold() != "" || !drift.OutputID(o.record.Base).IsProved()
+	return isInDoubt(o.record) || !drift.OutputID(o.record.Base).IsProved()
+}
+
+// isInDoubt reports whether an output is held for something that a proof settles.
+func isInDoubt(record baseline.Record) bool {
+	return record.Hold() != "" && record.Hold() != baseline.HoldReverted
 }
 
 // proveOutputs settles what it can of one generator's files. Where upstream's inputs have
@@ -138,8 +143,8 @@ func (o *output) noteProof() {
 	if o.Row == nil {
 		return
 	}
-	if o.record.Hold() != "" {
-		o.record, o.due = o.record.Undeferred(), o.Behind() || !o.fits(o.record.Undeferred())
+	if isInDoubt(o.record) {
+		o.record, o.due = o.record.Undeferred(), o.Behind() || !o.fits(o.record.Undeferred()) || len(o.picked) > 0
 	}
 	if !o.due {
 		o.record.Base = drift.File(o.id)

@@ -276,6 +276,7 @@ const (
 	InputPassedOver
 	InputsHaveDeclined
 	InputsLackPick
+	PickMovesInput
 )
 
 // Causes of a record or a new pin.

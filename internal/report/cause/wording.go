@@ -531,6 +531,7 @@ func obstacle(c GeneratorWaits) string {
 		InputPassedOver:    "upstream's input " + quote.Path(c.Path) + " has a change that our copy of it passes over",
 		InputsHaveDeclined: "its inputs have the declined " + c.Commit,
 		InputsLackPick:     "it has the picked " + c.Commit + ", which upstream's inputs lack here",
+		PickMovesInput:     c.Commit + " moves its input " + quote.Path(c.Path) + " to where inputs leaves it out",
 	}[c.Obstacle]
 }
 
