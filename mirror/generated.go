@@ -267,7 +267,6 @@ func workIn(f *file) (against cause.GeneratorWaits) {
 	return against
 }
 
-
 // record takes a person's word that a file is what its generator makes, for the next sync to prove.
 // Only after that has failed is the word enough. An edit is a patch, which no sync writes over.
 func (generated) record(r *recorder, path *drift.Path) (Step, error) {

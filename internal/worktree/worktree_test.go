@@ -143,3 +143,12 @@ func TestAScratchCopyLeavesOutWhatIsIgnoredAndHuge(t *testing.T) {
 		t.Errorf("it left out %q", scratch.LeftOut)
 	}
 }
+
+func TestAScratchCopyHasNoRoomBehindASymlink(t *testing.T) {
+	t.Parallel()
+	repo, writer := checkout(t, false)
+	must(t, os.Symlink(t.TempDir(), repo.Path("link")))
+	scratch, err := writer.Scratch(t.Context(), nil, nil)
+	must(t, err)
+	wantRefusal(t, scratch.MakeRoom([]string{"link"}), "nothing is written through one")
+}

@@ -29,10 +29,20 @@ func (j *job) generate() (map[string]mirror.Output, error) {
 		return outputs, nil
 	}
 	var runs []task.Generation
-	var edits []object.Edit
+	files, err := j.withoutOtherWork(upstreams)
+	if err != nil {
+		return nil, err
+	}
 	var stores object.Store
 	for _, u := range upstreams {
-		edits = append(edits, u.Plan.Edits()...)
+		for i := range u.Plan.Steps {
+			if step := &u.Plan.Steps[i]; needsFileOnDisk(u.Scope, step) {
+				delete(files, step.Path)
+			}
+		}
+		for _, edit := range u.Plan.Edits() {
+			files[edit.Path] = edit.File
+		}
 		planned, err := u.Downstream.With(u.Plan.Edits()...)
 		if err != nil {
 			return nil, err
@@ -52,33 +62,69 @@ func (j *job) generate() (map[string]mirror.Output, error) {
 			runs = append(runs, run)
 		}
 	}
-	made, err := j.checkout.Generate(runs, stores, edits, j.Messages)
+	made, err := j.checkout.Generate(runs, stores, editsOf(files), j.Messages)
 	maps.Copy(outputs, made)
 	return outputs, err
 }
 
-// prover proves an upstream's generated files against what their rows name: our files before the job, and the inputs with the earlier picks.
-// It is nil in a dry run, which runs nothing.
-func (j *job) prover(u *Upstream) (mirror.Prover, error) {
-	if j.DryRun || len(u.Scope.Generators) == 0 {
-		return nil, nil //nolint:nilnil // A plan takes nil for no prover.
-	}
-	start, err := u.pending.Start()
-	if err != nil {
-		return nil, err
-	}
-	var edits []object.Edit
-	for path := range start.Edited {
-		file, err := start.File(path)
+// withoutOtherWork returns what a generator must see in place of uncommitted work, which would otherwise end up in its outputs.
+// The copies are those from which the plans start. Where a commit is to follow, the other files are as that will have them.
+func (j *job) withoutOtherWork(upstreams []*Upstream) (map[string]object.File, error) {
+	files := map[string]object.File{}
+	if j.Commit {
+		status, err := j.w.Repo.Status([]string{""})
 		if err != nil {
 			return nil, err
 		}
-		// An interrupted sync may have written some copies already.
-		if _, rowMoved := start.RowMoved[path]; !rowMoved && u.Scope.Matches(path) {
-			edits = append(edits, object.Edit{Path: path, File: file})
+		for _, change := range status.Changes {
+			if change.Head.Mode != object.Submodule && !j.readsFromDisk(upstreams, change.Path) {
+				files[change.Path] = change.Head
+			}
 		}
 	}
-	prove := j.checkout.Prover(start.Store, edits, j.Messages)
+	for _, u := range upstreams {
+		start, err := u.pending.Start()
+		if err != nil {
+			return nil, err
+		}
+		for path := range start.Edited {
+			if _, rowMoved := start.RowMoved[path]; rowMoved || !u.Scope.Matches(path) {
+				continue
+			}
+			if files[path], err = start.File(path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
+// readsFromDisk reports whether the plans may rest on a file as it is in the working tree.
+func (j *job) readsFromDisk(upstreams []*Upstream, path string) bool {
+	isScript := func(g drift.Generator) bool { return slices.Contains(g.NamedFiles(), path) }
+	return slices.Contains(j.w.OwnFiles(), path) || slices.ContainsFunc(upstreams, func(u *Upstream) bool {
+		return u.Scope.Matches(path) || slices.Contains(u.Scope.Patches().OwnFiles(), path) || slices.ContainsFunc(u.Scope.Generators, isScript)
+	})
+}
+
+func editsOf(files map[string]object.File) (edits []object.Edit) {
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		edits = append(edits, object.Edit{Path: path, File: files[path]})
+	}
+	return edits
+}
+
+// prover proves an upstream's generated files against what their rows name: our files before the job, and the inputs with the earlier picks.
+// It is nil in a dry run, which runs nothing.
+func (j *job) prover(u *Upstream, all []*Upstream) (mirror.Prover, error) {
+	if j.DryRun || len(u.Scope.Generators) == 0 {
+		return nil, nil //nolint:nilnil // A plan takes nil for no prover.
+	}
+	files, err := j.withoutOtherWork(all)
+	if err != nil {
+		return nil, err
+	}
+	prove := j.checkout.Prover(u.Downstream.Store, editsOf(files), j.Messages)
 	return func(generator *drift.Generator, tree drift.Snapshot) (map[string]mirror.Output, error) {
 		picks, err := withEarlierPicks(u, generator, nil)
 		if err != nil {
@@ -180,7 +226,6 @@ func withEarlierPicks(u *Upstream, generator *drift.Generator, picks []mirror.Co
 	loaded, err := commits.Load(u.Side, ids)
 	return commits.Plain(loaded), err
 }
-
 
 // withCommit merges a commit's changes to the inputs into a tree.
 func withCommit(tree drift.Snapshot, generator *drift.Generator, commit *mirror.Commit) (_ drift.Snapshot, failure string, err error) {

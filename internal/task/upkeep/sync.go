@@ -145,7 +145,7 @@ func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
 	tools := mirror.Move{Format: j.checkout.Formatter()}
 	provers := map[*Upstream]mirror.Prover{}
 	for _, u := range upstreams {
-		if provers[u], err = j.prover(u); err != nil {
+		if provers[u], err = j.prover(u, upstreams); err != nil {
 			return err
 		}
 		tools.Prove = provers[u]
@@ -212,11 +212,9 @@ func planFromStart(in drift.Input, pending *worktree.Pending, plan func(drift.In
 		return mirror.Plan{}, err
 	}
 	onDisk := start.RowMoved
-	// A row must not advance on HEAD's copy alone. The file on disk may have
-	// lost the change, and where edits are allowed, the gate would never say so.
 	for i := range first.Steps {
 		step := &first.Steps[i]
-		if file, isEdited := start.Edited[step.Path]; isEdited && in.Scope.AllowsEdits() && step.Action == mirror.UpdateRow && !step.Writes {
+		if file, isEdited := start.Edited[step.Path]; isEdited && needsFileOnDisk(in.Scope, step) {
 			onDisk[step.Path] = file
 		}
 	}
@@ -233,14 +231,16 @@ func planFromStart(in drift.Input, pending *worktree.Pending, plan func(drift.In
 	if len(onDisk) == 0 {
 		return first, nil
 	}
-	var edits []object.Edit
-	for path, file := range onDisk {
-		edits = append(edits, object.Edit{Path: path, File: file})
-	}
-	if in.Downstream, err = start.With(edits...); err != nil {
+	if in.Downstream, err = start.With(editsOf(onDisk)...); err != nil {
 		return mirror.Plan{}, err
 	}
 	return plan(in)
+}
+
+// needsFileOnDisk reports a row that must not advance on HEAD's copy alone. The file on
+// disk may have lost the change, and where edits are allowed, the gate would never say so.
+func needsFileOnDisk(scope *drift.Scope, step *mirror.Step) bool {
+	return scope.AllowsEdits() && step.Action == mirror.UpdateRow && !step.Writes
 }
 
 // judge has the gate look at the working tree as it will be or, where a commit is wanted, at that commit. It returns that tree.
