@@ -28,7 +28,8 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 			version = cmp.Or(version, declaredVersion(text, names))
 		}
 		const top = 16 << 10
-		for _, repository := range f.othersIn(text[:min(len(text), top)]) {
+		text = text[:min(len(text), top)]
+		for _, repository := range append(f.othersIn(text), f.shortLinksIn(text)...) {
 			// An add-on links to its host too, whose name is a part of its own.
 			key := keyOf(repositoryName(repository))
 			if slices.ContainsFunc(names, func(name string) bool { return resembles(key, name) && len(key) >= len(keyOf(name)) }) {
@@ -50,10 +51,40 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 		}
 	}
 	if len(links) > 0 {
-		link := links[max(slices.IndexFunc(links, func(link string) bool { return isAnyOf(repositoryName(link), names) }), 0)]
+		link := slices.MinFunc(links, func(a, b string) int { return distance(repositoryName(a), names) - distance(repositoryName(b), names) })
 		clues = append(clues, clue{trust: ByHint, says: "it links to " + quote.Path(link), upstream: link})
 	}
 	return clues
+}
+
+// distance is 0 for one of some names, 1 for another spelling of one, and else 2.
+func distance(name string, names []string) int {
+	switch {
+	case slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) }):
+		return 0
+	case isAnyOf(name, names):
+		return 1
+	}
+	return 2
+}
+
+var (
+	shortLink = pattern(`(?:\bgithub(?:\.com)?|\btravis-ci\.\w+|/gh)[/:=>'" ]{1,6}(\w[\w-]*/\w[\w.-]*)`)
+	pagesLink = pattern(`\b(\w[\w-]*)\.github\.(?:io|com)/(\w[\w.-]*)`)
+)
+
+// shortLinksIn returns the repositories on GitHub that a text gives without their address: in a badge, a line of set-up, or a link to their pages.
+func (f *finder) shortLinksIn(text string) (repositories []string) {
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, "github") && !strings.Contains(line, "travis") && !strings.Contains(line, "/gh/") {
+			continue
+		}
+		for _, found := range slices.Concat(shortLink().FindAllStringSubmatch(line, -1), pagesLink().FindAllStringSubmatch(line, -1)) {
+			address := "https://github.com/" + strings.TrimSuffix(strings.TrimSuffix(path.Join(found[1:]...), ".svg"), ".png")
+			repositories = append(repositories, f.othersIn(address)...)
+		}
+	}
+	return repositories
 }
 
 // telling returns the few files of a copy that are likeliest to say what it is.

@@ -184,7 +184,9 @@ func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, 
 	first := s.files[0]
 	isAtHome := isAllGeneric(object.Parent(first.path))
 	hasOurName := slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path)
-	isSignedByUs := isAtHome && f.us.owns(first.notice) && !f.isSignedByOthers(first)
+	// One identifier may be the include guard of our wrapper, which is called as the library is.
+	mayWrap := len(held) == 1 && !IsVendored(first.path)
+	isSignedByUs := (isAtHome || mayWrap) && f.us.owns(first.notice) && !f.isSignedByOthers(first)
 	s.isOurs = hasOurName || isSignedByUs
 	return s, weight >= enough
 }
@@ -240,8 +242,11 @@ func (f *finder) namesakeFolder(s *sighting) (namesake string) {
 			}
 			break
 		}
+		// Our code that uses a library often lies beside it, in a folder of its name.
+		const mostFilesForOneOfOurs = 8
 		code := codeAmong(f.within(folder))
-		if own, _ := f.us.count(code); resemblesAny(nameOfPath(folder, true), s.names()) && (2*own <= len(code) || f.us.owns(s.files[0].notice)) {
+		own, _ := f.us.count(code)
+		if resemblesAny(nameOfPath(folder, true), s.names()) && (mostFilesForOneOfOurs*own <= len(code) || f.us.owns(s.files[0].notice)) {
 			namesake = folder
 		}
 	}
@@ -266,7 +271,7 @@ func (f *finder) belongs(other *file, s *sighting) bool {
 	isListed := slices.ContainsFunc(s.library.Files, func(name string) bool { return path.Base(name) == path.Base(other.path) })
 	theirs := s.files[0].notice
 	switch {
-	case isListed:
+	case isListed && stemOf(other.path) != "__init__": // Each package has one, and so has ours.
 		return true
 	case !slices.Equal(theirs.holders, other.notice.holders), f.us.owns(other.notice):
 		return false

@@ -78,12 +78,20 @@ func (f *finder) readPassage(note *file, part passage, isScript bool, describe f
 	}
 	// A path that the passage gives is a copy only if it has the name of what the passage is about.
 	subjects = append(subjects, repositoryName(found.upstream))
+	found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
+	var loose []string
 	for _, name := range f.pathsIn(note, part.text) {
 		isNamesake := resemblesAny(nameOfPath(name, f.isFolder(name)), subjects) && !f.us.isCalled(path.Base(name)) && !isGeneric(path.Base(name))
-		if isNamesake && f.around(name) == nil && vendorNameOf(name) == noVendorName && !object.Within(note.path, name) {
-			found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
+		switch {
+		case !isNamesake, f.around(name) != nil, vendorNameOf(name) != noVendorName, object.Within(note.path, name):
+		case f.isFolder(name):
 			f.add(found, name)
+		default:
+			loose = append(loose, name)
 		}
+	}
+	if loose != nil {
+		f.add(found, loose...)
 	}
 }
 

@@ -249,7 +249,8 @@ func (p project) count(files []*file) (own, foreign int) {
 }
 
 // findForeignFiles finds single files among our own. Another's copyright is weak evidence, since contributors sign too.
-// So a file must also be minified, or spell out terms that ours seldom do, and then either give its repository or not be alone.
+// So a file must also be minified, or spell out terms that ours seldom do. It must then give its repository, not be alone,
+// or have terms that we never use.
 func (f *finder) findForeignFiles() {
 	const seldom = 10 // One in so many.
 	code := slices.DeleteFunc(codeAmong(f.files), func(file *file) bool {
@@ -259,6 +260,7 @@ func (f *finder) findForeignFiles() {
 	for _, file := range code {
 		granted[file.notice.grant]++
 	}
+	ourGrants := f.ourGrants(code)
 	groups := map[string][]*file{}
 	var order []string
 	for _, file := range code {
@@ -275,13 +277,30 @@ func (f *finder) findForeignFiles() {
 	}
 	for _, key := range order {
 		first, files := groups[key][0], f.withCompanions(groups[key])
-		isLibrary := len(groups[key]) > 1 && !isAside(object.Parent(first.path))
+		isLibrary := (len(groups[key]) > 1 || len(ourGrants) > 0 && !ourGrants[first.notice.grant]) && !isAside(object.Parent(first.path))
 		if !isLibrary && !slices.ContainsFunc(groups[key], func(file *file) bool { return isMinified(file) || file.notice.hasLink }) {
 			continue
 		}
 		says := quote.Path(path.Base(first.path)) + " has another's copyright and terms"
 		f.add(clue{trust: ByHint, says: says}, f.extentOf(files)...)
 	}
+}
+
+// ourGrants returns those of the project's licence, and of the code that it has signed.
+func (f *finder) ourGrants(code []*file) map[string]bool {
+	ours := map[string]bool{}
+	for _, licence := range f.licencesIn("") {
+		text := strings.ToLower(f.hint(licence))
+		for _, phrase := range grants {
+			ours[phrase] = ours[phrase] || strings.Contains(text, phrase)
+		}
+	}
+	for _, file := range code {
+		if f.us.owns(file.notice) {
+			ours[file.notice.grant] = true
+		}
+	}
+	return ours
 }
 
 func isMinified(f *file) bool { return strings.Contains(lowerBase(f.path), ".min.") }

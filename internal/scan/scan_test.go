@@ -94,6 +94,12 @@ var cases = []struct {
 	{"bundled by an unknown library", files{"deps/big/big.c": code, "deps/big/b.c": code, "deps/big/hasher.c": hashCode}, []string{"deps/big|big||", "deps/big/hasher.c|hasher|hasher|"}},
 	{"held twice", files{"a/hasher.c": hashCode, "b/hasher.c": hashCode}, []string{"a/hasher.c|hasher|hasher|", "b/hasher.c|hasher|hasher|"}},
 	{"the library itself", files{"README.md": "# Ring\n", "src/ring.c": ringCode, "src/wrap.c": wrapCode}, nil},
+	{"badges and pages", files{"deps/aa/x.c": code, "deps/aa/README": "https://travis-ci.org/acme/aa.svg?branch=main", "deps/bb/x.c": "// See acme.github.io/bb, or github.com/acme/other.", "deps/libcc/x.c": "// https://github.com/acme/cc github.com/acme/libcc"},
+		[]string{"deps/aa|aa|https://github.com/acme/aa|", "deps/bb|bb|https://github.com/acme/bb|", "deps/libcc|libcc|https://github.com/acme/libcc|"}},
+	{"a note's files in two folders", files{"src/dice.c": code, "include/dice.h": code, "THIRD_PARTY.md": "| dice | src/dice.c, include/dice.h |\n"}, []string{"include/dice.h,src/dice.c|dice||"}},
+	{"our wrapper", files{"src/unix/our_ring.h": "// Copyright 2020 Acme Works\n#define OUR_RING_PRIVATE_H\n"}, nil},
+	{"beside our port", files{"port/ring/ring.h": ringCode, "port/ring/glue.c": "// Copyright 2020 Acme Works\n"}, []string{"port/ring/ring.h|ring|ring|"}},
+	{"one file on other terms", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": "// Copyright 2019 Jane Roe\n// Permission is hereby granted\n", "src/gift.c": "// Copyright 2019 John Doe\n// Apache License\n"}, []string{"src/queue.h|queue||"}},
 	{"minified", files{"web/chart.min.js": "/*! chart v2.1 | (c) 2019 Jane Roe */", "web/app.min.js": code, "src/by_jane.c": "// Copyright 2019 Jane Roe\n"}, []string{"web/chart.min.js|chart||2.1"}},
 }
 
