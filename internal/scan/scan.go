@@ -84,6 +84,7 @@ type Result struct {
 	Copies        []Copy   // An outer one comes before those in it.
 	VendorFolders []string // Those that are there to hold copies, and lie in none.
 	Unread        []error  // Each names a note that could not be read.
+	Foreign       []string // The code that bears only others' copyright, in order.
 }
 
 // clue is what one source of evidence says of a place. It may know only a few of the facts.
@@ -232,6 +233,7 @@ func (f *finder) result() Result {
 		}
 	}
 	result.Unread = f.unread
+	result.Foreign = pathsOf(slices.DeleteFunc(slices.Clone(f.files), func(file *file) bool { return !f.us.isForeign(file.notice) }))
 	return result
 }
 

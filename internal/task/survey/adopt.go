@@ -28,7 +28,7 @@ type adopter struct {
 var errNoUpstream = errors.New("nothing names its upstream")
 
 // adoptAll takes an outer copy before those in it, since they may have come with it.
-func (a *adopter) adoptAll(result *Result, vendorFolders []string) error {
+func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
 	var likeliest []string
 	for _, f := range result.Copies {
 		switch {
@@ -54,7 +54,7 @@ func (a *adopter) adoptAll(result *Result, vendorFolders []string) error {
 	if result.Copies = all; a.batch.Changes() == nil {
 		return nil
 	}
-	return a.cover(result, vendorFolders)
+	return a.cover(result, found)
 }
 
 // wants takes a managed copy only if the user gave its path.

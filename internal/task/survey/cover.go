@@ -6,11 +6,13 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/scan"
 )
 
 // cover makes each file in the vendor folders need an owner. What lies there now and is no copy, such as a note or our build file,
-// goes into ours by its name. A copy that is left does not, so the gate is red until a person has settled it.
-func (a *adopter) cover(result *Result, vendorFolders []string) error {
+// goes into ours by its name. A copy that is left does not, nor does a file that others have signed,
+// so the gate is red until a person has settled them.
+func (a *adopter) cover(result *Result, found *scan.Result) error {
 	covers, _, err := drift.ParseCoverage(a.Config)
 	if err != nil {
 		return err
@@ -21,7 +23,7 @@ func (a *adopter) cover(result *Result, vendorFolders []string) error {
 	}
 	// Only what this run has looked at is excused: a file that was red stays red.
 	var places []string
-	for _, folder := range vendorFolders {
+	for _, folder := range found.VendorFolders {
 		holdsCopy := slices.ContainsFunc(result.Copies, func(f Found) bool { return !f.Managed && object.Within(f.Paths[0], folder) })
 		if holdsCopy && a.isChosen(folder) && !covered.Covers(folder) {
 			places, result.Covers = append(places, folder), append(result.Covers, glob.Literal(folder))
@@ -39,7 +41,7 @@ func (a *adopter) cover(result *Result, vendorFolders []string) error {
 		files := object.Walk(a.Files, place, place, nil)
 		for files.Next() {
 			if name := string(files.Path); a.Scopes[0].IsUnowned(name) {
-				result.Ours = append(result.Ours, excuseFor(name, result.Copies)...)
+				result.excuse(name, found)
 			}
 		}
 		if err := files.Err(); err != nil {
@@ -48,6 +50,15 @@ func (a *adopter) cover(result *Result, vendorFolders []string) error {
 	}
 	result.Ours = slices.Compact(slices.Sorted(slices.Values(result.Ours)))
 	return a.batch.Cover(nil, result.Ours)
+}
+
+func (r *Result) excuse(name string, found *scan.Result) {
+	excuse := excuseFor(name, r.Copies)
+	if _, isForeign := slices.BinarySearch(found.Foreign, name); isForeign && slices.Contains(excuse, glob.Literal(name)) {
+		r.Doubtful = append(r.Doubtful, name)
+	} else {
+		r.Ours = append(r.Ours, excuse...)
+	}
 }
 
 // excuseFor returns the glob that excuses a file without an owner, unless the innermost copy around it is open,

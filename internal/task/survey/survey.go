@@ -52,6 +52,7 @@ type Result struct {
 
 	Files        []worktree.File // What was written.
 	Covers, Ours []string        // What those keys of the config have gained.
+	Doubtful     []string        // The files that now need an owner, and bear another's copyright.
 }
 
 // Open returns the copies that nothing watches.
@@ -91,7 +92,7 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if !request.Adopt {
 		return result, nil
 	}
-	if err := a.adoptAll(&result, found.VendorFolders); err != nil {
+	if err := a.adoptAll(&result, &found); err != nil {
 		return result, err
 	}
 	result.Files = batch.Changes()

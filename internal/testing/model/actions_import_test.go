@@ -18,7 +18,7 @@ func (w *world) importRecord() {
 		w.oracle.claimsEarlier = origin < w.copied
 		w.write(braidFile, fmt.Sprintf(`{"mirrors": {"lib": {"url": "../up", "branch": "main", "path": "src", "revision": %q}}}`, w.up.commits[origin].id))
 	}
-	before, wasConfigured := readWorktree(w.dir), w.view.configured
+	before := readWorktree(w.dir)
 	if w.ask("import", "--dry-run"); !maps.Equal(before, readWorktree(w.dir)) {
 		w.fail(faultf("overwritten file", "a dry run has written"))
 	}
@@ -26,12 +26,31 @@ func (w *world) importRecord() {
 	if w.driftgate(consent{}, "scan", "--adopt"); !maps.Equal(before, readWorktree(w.dir)) {
 		w.fail(faultf("overwritten file", "a scan has written"))
 	}
-	r := w.driftgate(consent{}, "import")
+	w.adoptInBatch("imported", "import")
+}
+
+// scanAndAdopt finds the copy by its content alone.
+func (w *world) scanAndAdopt() {
+	before := readWorktree(w.dir)
+	if w.ask("scan", "--against", "../up"); !maps.Equal(before, readWorktree(w.dir)) {
+		w.fail(faultf("overwritten file", "a scan has written"))
+	}
+	if w.view.configured {
+		return // Once our folder or files have moved, it would rightly add an upstream, of which the oracle knows nothing.
+	}
+	w.adoptInBatch("adopted by a scan", "scan", "--against", "../up", "--adopt")
+	w.adopt() // If content has confirmed nothing.
+}
+
+// adoptInBatch runs a command that writes its own config, and may change no file that is there.
+func (w *world) adoptInBatch(tally string, args ...string) {
+	before, wasConfigured := readWorktree(w.dir), w.view.configured
+	r := w.driftgate(consent{}, args...)
 	after := readWorktree(w.dir)
 	if w.fail(changedAny(before, after)); wasConfigured || !w.view.configured {
 		return
 	}
-	w.tally["imported"]++
+	w.tally[tally]++
 	w.oracle.initialised(r.output, w.view)
 	if w.oracle.allowsEdits {
 		w.say("we: allow edits in the config")

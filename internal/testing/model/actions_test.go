@@ -77,6 +77,7 @@ var actions = []action{
 	{"up-take", 0, (*world).upstreamTakes},
 
 	{"import", 0, (*world).importRecord},
+	{"scan", 0, (*world).scanAndAdopt},
 
 	{"maps", 0, (*world).useSecondMap},
 	{"up-move-across", 0, (*world).upstreamMovesAcross},
@@ -109,6 +110,7 @@ var (
 	archives = shape{name: "archives", before: []string{"archives"}, weights: map[string]int{"up-reroll": 5, "empty-cache": 10, "pick": 1, "decline": 1, "accept": 0}}
 	renames  = shape{name: "renames", before: []string{"renames"}, weights: map[string]int{"switch-renames": 6, "up-add": 6}}
 	imported = shape{name: "import", adoptedBy: "import", weights: map[string]int{"import": 3}}
+	scanned  = shape{name: "scan", adoptedBy: "scan", weights: map[string]int{"scan": 2}}
 	patches  = shape{name: "patches", after: []string{"patch", "patch", "export-series"},
 		weights: map[string]int{"export-series": 8, "amend-patch": 8, "defy-patch": 10, "drop-patch": 5, "checkout-patches": 4, "up-take": 5}}
 
@@ -122,7 +124,7 @@ var (
 	formatting = shape{name: "formatter", before: []string{"formatter"}, after: []string{"reformat", "reformat", "up-edit", "sync"},
 		weights: map[string]int{"reformat": 6, "break-tool": 12}}
 
-	allShapes = []shape{archives, patches, renames, imported, twoMaps, twoUpstreams, oneRepository, transforming, generating, formatting}
+	allShapes = []shape{archives, patches, renames, imported, scanned, twoMaps, twoUpstreams, oneRepository, transforming, generating, formatting}
 )
 
 // setUps holds the shapes of a history, by its seed. One without any is a folder of a git repository, edited in place.
@@ -135,5 +137,5 @@ var setUps = [][]shape{
 	nil, nil, nil, {generating, oneRepository},
 	{twoMaps, transforming}, {twoUpstreams, twoMaps}, {transforming, patches}, {generating, archives}, {formatting, twoMaps}, {oneRepository, transforming},
 	{archives}, {archives}, {archives, patches}, {archives, renames}, {patches},
-	{patches}, {renames}, {renames, patches}, {imported}, {imported, patches},
+	{patches}, {renames}, {renames, patches}, {scanned}, {scanned, patches},
 }
