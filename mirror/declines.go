@@ -125,6 +125,10 @@ func (p *planner) standingDeclines() []Commit {
 
 // keepDeclinedOut holds back each write that brings a declined commit, unless a person has chosen upstream's side.
 func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices) error {
+	standing := p.standingDeclines()
+	if len(standing) == 0 {
+		return nil
+	}
 	var copies []balance.Copy
 	var positions []int
 	for i, f := range files {
@@ -137,7 +141,7 @@ func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices)
 	if len(copies) == 0 {
 		return nil
 	}
-	declines, err := readDeclines(&p.Input, p.standingDeclines())
+	declines, err := readDeclines(&p.Input, standing)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (p *planner) needed(files []*file, steps []Step) ([]needs.Need, error) {
 	if p.Repeats {
 		return nil, nil
 	}
-	var changes []needs.Change
+	changes := make([]needs.Change, 0, len(files))
 	departed := map[string]bool{}
 	for i, f := range files {
 		departed[f.departedTo] = true

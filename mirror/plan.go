@@ -130,7 +130,7 @@ type Plan struct {
 func NewPlan(rows *baseline.Baseline, steps []Step) Plan {
 	plan := Plan{Steps: slices.Clone(steps)}
 	sortSteps(plan.Steps)
-	var records []baseline.Record
+	records := make([]baseline.Record, 0, len(steps))
 	for i := range plan.Steps {
 		records = append(records, plan.Steps[i].Records...)
 	}

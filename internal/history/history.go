@@ -184,7 +184,7 @@ func Changing(commits []*Commit) (ids []object.ID) {
 func MapPaths(commits []*Commit, replace func(path string) []string) []*Commit {
 	var kept []*Commit
 	for _, commit := range commits {
-		var mapped []Change
+		mapped := make([]Change, 0, len(commit.Changes))
 		for _, change := range commit.Changes {
 			for _, path := range replace(change.Path) {
 				change.Path = path

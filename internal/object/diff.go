@@ -1,9 +1,6 @@
 package object
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // Difference is a file that two snapshots do not agree on.
 type Difference struct {
@@ -26,42 +23,59 @@ func Changed(before, after Snapshot, enter func(folder string) bool) (paths []st
 }
 
 // DifferencesIn is [Differences] in the folders that enter accepts.
-func DifferencesIn(before, after Snapshot, enter func(folder string) bool) (all []Difference, err error) {
-	equal := func(folder string) bool {
-		a, errA := before.Entry(folder)
-		b, errB := after.Entry(folder)
-		return errA == nil && errB == nil && a == b
-	}
-	differs := func(folder string) bool {
-		wanted := enter == nil || enter(folder)
-		return wanted && !equal(folder)
-	}
-	a, b := Walk(before, "", "", differs), Walk(after, "", "", differs)
-	for moreA, moreB := a.Next(), b.Next(); moreA || moreB; {
-		switch order := walkOrder(a, b, moreA, moreB); {
-		case order < 0:
-			all = append(all, Difference{Path: string(a.Path), Before: a.File})
-			moreA = a.Next()
-		case order > 0:
-			all = append(all, Difference{Path: string(b.Path), After: b.File})
-			moreB = b.Next()
-		default:
-			if a.File != b.File {
-				all = append(all, Difference{string(a.Path), a.File, b.File})
-			}
-			moreA, moreB = a.Next(), b.Next()
-		}
-	}
-	return all, cmp.Or(a.Err(), b.Err())
+func DifferencesIn(before, after Snapshot, enter func(folder string) bool) ([]Difference, error) {
+	d := differ{before: before, after: after, enter: enter}
+	err := d.folder("", 0, before.Root, after.Root)
+	return d.found, err
 }
 
-// walkOrder compares the paths at which two walks stand. One that has ended comes last.
-func walkOrder(a, b *Walker, moreA, moreB bool) int {
-	switch {
-	case !moreB:
-		return -1
-	case !moreA:
-		return 1
-	}
-	return slices.Compare(a.Path, b.Path)
+// differ goes through two snapshots side by side, within the limits of a walk.
+type differ struct {
+	before, after Snapshot
+	enter         func(folder string) bool
+	found         []Difference
+	seen          int
 }
+
+func (d *differ) folder(path string, depth int, before, after ID) error {
+	if before == after || d.enter != nil && !d.enter(path) {
+		return nil
+	}
+	left, err := readFolder(d.before, before, path, depth)
+	if err != nil {
+		return err
+	}
+	right, err := readFolder(d.after, after, path, depth)
+	if err != nil {
+		return err
+	}
+	var a, b Entry
+	for hasA, hasB := NextEntry(&left, &a), NextEntry(&right, &b); hasA || hasB; {
+		if d.seen++; d.seen > MaxPaths {
+			return ErrTooManyPaths
+		}
+		var was, is Entry
+		switch order := compareEntries(&a, &b); {
+		case !hasB, hasA && order < 0:
+			was = a
+			hasA = NextEntry(&left, &a)
+		case !hasA, order > 0:
+			is = b
+			hasB = NextEntry(&right, &b)
+		default:
+			was, is = a, b
+			hasA, hasB = NextEntry(&left, &a), NextEntry(&right, &b)
+		}
+		if was.File == is.File {
+			continue
+		}
+		name := Join(path, cmp.Or(was.Name, is.Name))
+		if cmp.Or(was.Mode, is.Mode) != Folder {
+			d.found = append(d.found, Difference{name, was.File, is.File})
+		} else if err := d.folder(name, depth+1, was.Blob, is.Blob); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+

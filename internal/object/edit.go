@@ -33,7 +33,9 @@ func (s Snapshot) With(edits ...Edit) (Snapshot, error) {
 	}
 	s.Format = cmp.Or(s.Format, SHA1) // As Put assumes.
 	scratch := &overlay{base: s.Store, trees: map[ID]Tree{}, blobs: map[ID][]byte{}}
-	for _, edit := range edits {
+	ordered := make([]placement, len(edits))
+	for i, edit := range edits {
+		ordered[i] = placement{edit.Path, &edits[i].File}
 		if err := s.admit(edit); err != nil {
 			return Snapshot{}, err
 		}
@@ -41,9 +43,32 @@ func (s Snapshot) With(edits ...Edit) (Snapshot, error) {
 			scratch.blobs[edit.File.Blob] = edit.Content
 		}
 	}
-	root, err := s.rewrite(scratch, s.Root, edits)
+	slices.SortStableFunc(ordered, func(a, b placement) int { return compareByNames(a.path, b.path) })
+	root, err := s.rewrite(scratch, s.Root, ordered)
 	scratch.absorbSmaller()
 	return Snapshot{scratch, s.Format, root}, err
+}
+
+// placement is an edit on its way down the tree. Its path loses a name at each level.
+type placement struct {
+	path string
+	file *File
+}
+
+// compareByNames orders paths name by name, so that all which start with one name stand together.
+func compareByNames(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i] == b[i]:
+		case a[i] == '/':
+			return -1
+		case b[i] == '/':
+			return 1
+		default:
+			return cmp.Compare(a[i], b[i])
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }
 
 // admit refuses an edit that would make a malformed tree, of which a walk would see only a part.
@@ -53,7 +78,7 @@ func (s Snapshot) admit(edit Edit) error {
 		return errors.New("the snapshot needs the Format drift.SHA1 or drift.SHA256")
 	case !file.Exists():
 		return nil
-	case slices.Contains(strings.Split(edit.Path, "/"), ""), strings.Contains(edit.Path, "\x00"):
+	case strings.Contains("/"+edit.Path+"/", "//"), strings.Contains(edit.Path, "\x00"):
 		return fmt.Errorf("a tree cannot hold the path %q; write it from the root, with single slashes", edit.Path)
 	case file.Blob.format != s.Format:
 		return fmt.Errorf("%q has a %s id, and the snapshot uses %s", edit.Path, file.Blob.format, s.Format)
@@ -63,43 +88,42 @@ func (s Snapshot) admit(edit Edit) error {
 	return nil
 }
 
-// rewrite returns the id of a tree after edits, whose paths are relative to it.
-func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
+// rewrite returns the id of a tree after edits, which are in the order of compareByNames.
+func (s Snapshot) rewrite(scratch *overlay, id ID, edits []placement) (ID, error) {
 	tree, err := ReadTree(s, id)
 	if err != nil {
 		return ID{}, err
 	}
-	byName := map[string][]Edit{}
-	for _, edit := range edits {
-		var name string
-		name, edit.Path, _ = strings.Cut(edit.Path, "/")
-		byName[name] = append(byName[name], edit)
-	}
-	before := make(map[string]File, len(byName))
-	var entry Entry
-	for rest := tree; NextEntry(&rest, &entry); {
-		if byName[entry.Name] != nil {
-			before[entry.Name] = entry.File
+	const usual = 16
+	names, changed := make([]string, 0, usual), make([]Entry, 0, usual)
+	for len(edits) > 0 {
+		name, _, _ := strings.Cut(edits[0].path, "/")
+		own := 0
+		for ; own < len(edits); own++ {
+			first, rest, _ := strings.Cut(edits[own].path, "/")
+			if first != name {
+				break
+			}
+			edits[own].path = rest
 		}
-	}
-	var changed []Entry
-	for name, own := range byName {
-		file, err := s.rewriteEntry(scratch, before[name], own)
+		file, err := s.rewriteEntry(scratch, tree.find(name), edits[:own])
 		if err != nil {
 			return ID{}, err
 		}
 		if file.Exists() {
 			changed = append(changed, Entry{name, file})
 		}
+		names, edits = append(names, name), edits[own:]
 	}
 	slices.SortFunc(changed, func(a, b Entry) int { return compareEntries(&a, &b) })
 
 	encoded := make([]byte, 0, len(tree.encoded)+64*len(changed))
+	var entry Entry
 	for rest := tree; NextEntry(&rest, &entry); {
 		for ; len(changed) > 0 && compareEntries(&changed[0], &entry) < 0; changed = changed[1:] {
 			encoded = changed[0].appendTo(encoded)
 		}
-		if byName[entry.Name] == nil {
+		if _, isEdited := slices.BinarySearch(names, entry.Name); !isEdited {
 			encoded = entry.appendTo(encoded)
 		}
 	}
@@ -115,7 +139,7 @@ func (s Snapshot) rewrite(scratch *overlay, id ID, edits []Edit) (ID, error) {
 }
 
 // rewriteEntry applies the edits at and below one name. A file and a folder replace each other.
-func (s Snapshot) rewriteEntry(scratch *overlay, entry File, edits []Edit) (File, error) {
+func (s Snapshot) rewriteEntry(scratch *overlay, entry File, edits []placement) (File, error) {
 	var file File
 	var folder ID
 	if entry.Mode == Folder {
@@ -123,15 +147,10 @@ func (s Snapshot) rewriteEntry(scratch *overlay, entry File, edits []Edit) (File
 	} else {
 		file = entry
 	}
-	var below []Edit
-	for _, edit := range edits {
-		switch {
-		case edit.Path != "":
-			below = append(below, edit)
-		case edit.File.Exists():
-			return edit.File, nil
-		default:
-			file = File{}
+	below := edits
+	for ; len(below) > 0 && below[0].path == ""; below = below[1:] {
+		if file = *below[0].file; file.Exists() {
+			return file, nil
 		}
 	}
 	if len(below) > 0 {
@@ -202,6 +221,8 @@ func (o *overlay) Has(id ID) bool {
 	}
 	return o.base != nil && o.base.Has(id)
 }
+
+func (o *overlay) IsPartial() bool { return !NeverFetches(Snapshot{Store: o.base}) }
 
 func (o *overlay) Fetch(ids []ID) error {
 	if o.base == nil {

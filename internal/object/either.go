@@ -28,6 +28,8 @@ func (e either) holder(id ID) Store {
 	return e.Store
 }
 
+func (e either) IsPartial() bool { return !NeverFetches(Snapshot{Store: e.Store}) }
+
 func (e either) Fetch(ids []ID) error {
 	return e.Store.Fetch(slices.DeleteFunc(slices.Clone(ids), e.Has))
 }

@@ -133,6 +133,9 @@ func Beginning(s Snapshot, file File, n int64) ([]byte, error) {
 
 // Prefetch readies the content of many files at once, which spares a partial clone a round trip for each.
 func Prefetch(s Snapshot, files []File) error {
+	if NeverFetches(s) {
+		return nil
+	}
 	ids := make([]ID, 0, len(files))
 	for _, file := range files {
 		if file.Exists() && file.Mode != Submodule {

@@ -76,7 +76,7 @@ func newTree(encoded string, format Format) Tree {
 // find returns the entry of a name, or the zero File.
 func (t *Tree) find(name string) File {
 	// As a folder, a name sorts later than as a file, and other names can lie between the two.
-	rest, last := t.before(&Entry{Name: name}), Entry{name, File{Mode: Folder}}
+	rest, last := t.before(name), Entry{name, File{Mode: Folder}}
 	for {
 		var entry Entry
 		var id string
@@ -89,17 +89,17 @@ func (t *Tree) find(name string) File {
 	}
 }
 
-// before returns the tree from the last signpost that stands before an entry.
-func (t *Tree) before(entry *Entry) Tree {
+// before returns the tree from the last signpost that stands before a file of some name.
+func (t *Tree) before(name string) Tree {
 	if t.signposts == nil {
 		return *t
 	}
 	from := func(left int) Tree { return Tree{encoded: t.encoded[len(t.encoded)-left:], format: t.format} }
-	passed, _ := slices.BinarySearchFunc(*t.signposts, entry, func(left int, entry *Entry) int {
+	passed, _ := slices.BinarySearchFunc(*t.signposts, name, func(left int, name string) int {
 		var first Entry
 		rest := from(left)
 		first.Name, first.Mode, _ = rest.cut()
-		return compareEntries(&first, entry)
+		return compareEntries(&first, &Entry{Name: name})
 	})
 	if passed == 0 {
 		return *t

@@ -86,17 +86,24 @@ func (w *Walker) descend(id ID) {
 	if w.enter != nil && !w.enter(string(w.Path)) {
 		return
 	}
-	if len(w.stack) >= MaxDepth || len(w.Path) > MaxFolderPath {
-		w.err = fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", w.Path, MaxDepth, MaxFolderPath)
-		return
-	}
-	tree, err := ReadTree(w.snapshot, id)
-	if err != nil {
-		w.err = fmt.Errorf("folder %q: %w", w.Path, err)
+	var tree Tree
+	if tree, w.err = readFolder(w.snapshot, id, w.Path, len(w.stack)); w.err != nil {
 		return
 	}
 	if len(w.Path) > 0 {
 		w.Path = append(w.Path, '/')
 	}
 	w.stack = append(w.stack, frame{tree, len(w.Path)})
+}
+
+// readFolder reads a tree that has depth folders above it, if that is within the limits.
+func readFolder[Path string | []byte](s Snapshot, id ID, path Path, depth int) (Tree, error) {
+	if depth >= MaxDepth || len(path) > MaxFolderPath {
+		return Tree{}, fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", path, MaxDepth, MaxFolderPath)
+	}
+	tree, err := ReadTree(s, id)
+	if err != nil {
+		return Tree{}, fmt.Errorf("folder %q: %w", path, err)
+	}
+	return tree, nil
 }

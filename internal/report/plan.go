@@ -78,16 +78,34 @@ func (p *Printer) missing(step *mirror.Step) {
 	}
 }
 
-// actionTally counts the steps by action, as in "3 copied, 1 merged".
-func actionTally(steps []mirror.Step) string {
-	counts, toGenerate := map[mirror.Action]int{}, 0
-	for i := range steps {
-		if steps[i].Action == mirror.Generate && steps[i].Open {
-			toGenerate++
-		} else {
-			counts[steps[i].Action]++
-		}
+// actionCounts counts steps by action.
+type actionCounts struct {
+	counts     map[mirror.Action]int
+	toGenerate int
+}
+
+func (t actionCounts) with(step *mirror.Step) actionCounts {
+	if t.counts == nil {
+		t.counts = map[mirror.Action]int{}
 	}
+	if step.Action == mirror.Generate && step.Open {
+		t.toGenerate++
+	} else {
+		t.counts[step.Action]++
+	}
+	return t
+}
+
+func actionTally(steps []mirror.Step) string {
+	var all actionCounts
+	for i := range steps {
+		all = all.with(&steps[i])
+	}
+	return all.String()
+}
+
+// String is as in "3 copied, 1 merged".
+func (t actionCounts) String() string {
 	var parts []string
 	for _, kind := range []struct {
 		action mirror.Action
@@ -96,12 +114,12 @@ func actionTally(steps []mirror.Step) string {
 		{mirror.Copy, "copied"}, {mirror.Add, "added"}, {mirror.Delete, "deleted"}, {mirror.ChangeMode, "changed mode"}, {mirror.ChangeType, "changed type"},
 		{mirror.Rename, "renamed"}, {mirror.Merge, "merged"}, {mirror.Generate, "generated"}, {mirror.Conflict, "in conflict"}, {mirror.UpdateRow, "updated in the baseline"}, {mirror.Leave, "left"},
 	} {
-		if count := counts[kind.action]; count > 0 {
+		if count := t.counts[kind.action]; count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count, kind.word))
 		}
 	}
-	if toGenerate > 0 {
-		parts = append(parts, fmt.Sprintf("%d to generate", toGenerate))
+	if t.toGenerate > 0 {
+		parts = append(parts, fmt.Sprintf("%d to generate", t.toGenerate))
 	}
 	if len(parts) == 0 {
 		return "nothing new"

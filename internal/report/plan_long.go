@@ -53,7 +53,7 @@ func (p *Printer) longPlan(plan *mirror.Plan) {
 	}
 	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by folder"), unpainted(" (--verbose lists each, with its hunks)"))
 	for _, folder := range folders {
-		p.Linef("    %-*s  %s", width, quote.LogPath(folder), actionTally(byFolder[folder]))
+		p.Linef("    %-*s  %s", width, quote.LogPath(folder), byFolder[folder])
 	}
 	p.line()
 	p.notes(plan.Notes)
@@ -61,15 +61,14 @@ func (p *Printer) longPlan(plan *mirror.Plan) {
 }
 
 // stepsByFolder goes as deep as leaves the table short.
-func stepsByFolder(steps []mirror.Step) map[string][]mirror.Step {
+func stepsByFolder(steps []mirror.Step) map[string]actionCounts {
 	const deepest = 8
-	var best map[string][]mirror.Step
+	var best map[string]actionCounts
 	for depth := 1; depth <= deepest; depth++ {
-		groups := map[string][]mirror.Step{}
-		for _, step := range steps {
-			names := strings.Split(object.Parent(step.Path), "/")
-			folder := cmp.Or(strings.Join(names[:min(depth, len(names))], "/"), ".") + "/"
-			groups[folder] = append(groups[folder], step)
+		groups := map[string]actionCounts{}
+		for i := range steps {
+			folder := cmp.Or(firstNames(object.Parent(steps[i].Path), depth), ".") + "/"
+			groups[folder] = groups[folder].with(&steps[i])
 		}
 		// One row says nothing, so a longer table is better than that.
 		if len(best) > 1 && len(groups) > mostFolders {
@@ -78,6 +77,19 @@ func stepsByFolder(steps []mirror.Step) map[string][]mirror.Step {
 		best = groups
 	}
 	return best
+}
+
+// firstNames cuts a path after some number of names.
+func firstNames(path string, count int) string {
+	for i := range len(path) {
+		if path[i] != '/' {
+			continue
+		}
+		if count--; count == 0 {
+			return path[:i]
+		}
+	}
+	return path
 }
 
 // decisions lists the open steps by what is to be done about them. Every conflict is named.

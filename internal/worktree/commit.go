@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
@@ -16,27 +14,20 @@ import (
 )
 
 // Commit commits what Write wrote and some further files, which the batch's source has. One of those may stand in for a baseline.
-// The user's other staged work stays staged.
-// It returns the commit and the tree that was meant, which differ if a hook has changed a file.
-func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made history.Commit, meant object.Snapshot, err error) {
+// The user's other staged work stays staged. It returns the commit, and what that was to have beside the changes.
+func (t *Transaction) Commit(further []object.Edit, message git.Message, messages io.Writer) (made history.Commit, beside []object.Edit, err error) {
 	if err := t.Repo.StoreBlobs(t.Source, further); err != nil {
-		return made, meant, err
+		return made, nil, err
 	}
-	baselines := slices.DeleteFunc(slices.Clone(t.stored), func(stored object.Edit) bool {
+	beside = slices.DeleteFunc(slices.Clone(t.stored), func(stored object.Edit) bool {
 		return slices.ContainsFunc(further, func(edit object.Edit) bool { return edit.Path == stored.Path })
 	})
-	edits := slices.Concat(editsOf(t.writes), baselines, further)
-	var group errgroup.Group
-	group.Go(func() error { return t.commit(edits, further, message, messages) })
-	group.Go(func() (err error) {
-		meant, err = t.head.With(edits...)
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return made, meant, err
+	beside = append(beside, further...)
+	if err := t.commit(append(editsOf(t.writes), beside...), further, message, messages); err != nil {
+		return made, nil, err
 	}
 	made, err = t.Repo.Head()
-	return made, meant, err
+	return made, beside, err
 }
 
 // commit commits the edits on top of head, and nothing else that is staged.
@@ -86,6 +77,9 @@ func (t *Transaction) withheld(edits []object.Edit) (withheld []object.Edit, err
 	staged := t.others.changes
 	if now, statErr := os.Stat(t.Repo.IndexFile()); statErr != nil || !Untouched(t.others.index, now) {
 		staged, err = t.Repo.Staged(t.head)
+	}
+	if len(staged) == 0 {
+		return nil, err
 	}
 	ours := make(map[string]object.File, len(edits))
 	for _, edit := range edits {

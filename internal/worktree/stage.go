@@ -58,15 +58,27 @@ func (t *Transaction) stageFiles(storeBlobs func() error) error {
 		return t.stageThroughGit(index, slices.DeleteFunc(throughGit, verbatim))
 	})
 	group.Go(func() error {
-		return parallel.Each(len(arriving), func(i int) error {
-			if !verbatim(arriving[i]) {
-				return nil
-			}
-			// Several folders, because a file system locks each for every new name.
-			return t.stageVerbatim(arriving[i], filepath.Join(t.staging, strconv.Itoa(i%stagingFolders), strconv.Itoa(i)))
-		})
+		return t.stageAllVerbatim(slices.DeleteFunc(slices.Clone(arriving), func(w *write) bool { return !verbatim(w) }))
 	})
 	return group.Wait()
+}
+
+// stageAllVerbatim fills many small folders, because a file system locks and searches a folder for every new name.
+func (t *Transaction) stageAllVerbatim(writes []*write) error {
+	const perFolder = 200
+	batches := slices.Collect(slices.Chunk(writes, perFolder))
+	return parallel.Each(len(batches), func(i int) error {
+		folder := filepath.Join(t.verbatimPath(), strconv.Itoa(i))
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return fmt.Errorf("preparing the files: %w; nothing was changed", err)
+		}
+		for n, w := range batches[i] {
+			if err := t.stageVerbatim(w, filepath.Join(folder, strconv.Itoa(n))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (t *Transaction) stageVerbatim(w *write, staged string) (err error) {
@@ -183,12 +195,9 @@ func (t *Transaction) newlyGoverned() (governed []write, err error) {
 
 // stageAttributes gives the staging tree the .gitattributes files that will govern the new files.
 func (t *Transaction) stageAttributes() error {
-	if err := t.prepareStaging(); err != nil {
-		return err
-	}
 	planned, seen := map[string]object.File{}, map[string]bool{}
 	var paths []string
-	for _, w := range slices.Concat(t.writes, t.governed) {
+	for _, w := range append(t.Edits(), editsOf(t.governed)...) {
 		if path.Base(w.Path) == attributesFile {
 			planned[w.Path] = w.File
 		}

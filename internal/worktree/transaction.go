@@ -83,44 +83,16 @@ func (t *Transaction) Write(batch Batch) (err error) {
 	if len(t.writes)+len(t.Baselines)+len(t.Index) == 0 {
 		return nil
 	}
-	if err := t.saveJournal(); err != nil {
-		return err
-	}
 	if t.governed, err = t.newlyGoverned(); err != nil {
 		return err
 	}
-	if err := t.stageAttributes(); err != nil {
-		return err
-	}
 	conflicts, err := t.unmerged()
-	if err = errors.Join(err, t.Repo.StoreBlobs(t.Source, t.Index)); err != nil {
+	if err = errors.Join(err, t.Repo.StoreBlobs(t.Source, t.Index), t.prepareStaging()); err != nil {
 		return err
 	}
 	return t.withIndexLocked(func() error {
-		var index *git.Index
-		var group errgroup.Group
-		storeBlobs := sync.OnceValue(func() error {
-			return errors.Join(t.BeforeWrite("store the blobs"), t.Repo.StoreBlobs(t.Source, t.Edits()))
-		})
-		group.Go(func() error { return t.stageFiles(storeBlobs) })
-		group.Go(func() (err error) {
-			if t.stored, err = t.stageBaselines(); err != nil {
-				return err
-			}
-			// In a partial clone, git would ask the remote for a blob that the index names and the repository lacks.
-			if t.Repo.IsPartial() {
-				if err := storeBlobs(); err != nil {
-					return err
-				}
-			}
-			if index, err = t.plannedIndex(conflicts); err != nil {
-				return err
-			}
-			// Asked now, git answers from its cached trees, which our edits are about to spoil.
-			t.others.changes, err = t.Repo.Staged(t.head)
-			return err
-		})
-		if err := group.Wait(); err != nil {
+		index, err := t.prepare(conflicts)
+		if err != nil {
 			return err
 		}
 		if t.OnPublish != nil {
@@ -130,9 +102,52 @@ func (t *Transaction) Write(batch Batch) (err error) {
 			return err
 		}
 		t.sweeping.Go(t.sweep)
-		t.others.index, _ = os.Stat(t.Repo.IndexFile())
+		if t.CommitFollows {
+			t.others.index, _ = os.Stat(t.Repo.IndexFile())
+		}
 		return nil
 	})
+}
+
+// prepare saves the journal and stages the files, the baselines and the next index, side by side.
+func (t *Transaction) prepare(conflicts map[string]git.Stages) (index *git.Index, err error) {
+	attributes := sync.OnceValue(t.stageAttributes)
+	storeBlobs := sync.OnceValue(func() error {
+		return errors.Join(t.BeforeWrite("store the blobs"), t.Repo.StoreBlobs(t.Source, t.Edits()))
+	})
+	var group errgroup.Group
+	group.Go(t.saveJournal)
+	group.Go(func() error {
+		if err := attributes(); err != nil {
+			return err
+		}
+		return t.stageFiles(storeBlobs)
+	})
+	group.Go(func() (err error) {
+		if err := attributes(); err != nil {
+			return err
+		}
+		if t.stored, err = t.stageBaselines(); err != nil {
+			return err
+		}
+		// In a partial clone, git would ask the remote for a blob that the index names and the repository lacks.
+		if t.Repo.IsPartial() {
+			if err := storeBlobs(); err != nil {
+				return err
+			}
+		}
+		index, err = t.plannedIndex(conflicts)
+		return err
+	})
+	if t.CommitFollows {
+		// Asked now, git answers from its cached trees, which our edits are about to spoil.
+		group.Go(func() (err error) {
+			t.others.changes, err = t.Repo.Staged(t.head)
+			return err
+		})
+	}
+	err = group.Wait()
+	return index, err
 }
 
 // plannedIndex returns a copy of the index as the transaction leaves it.
@@ -141,7 +156,7 @@ func (t *Transaction) plannedIndex(conflicts map[string]git.Stages) (*git.Index,
 	for _, edit := range t.Index {
 		overruled[edit.Path] = true
 	}
-	var resolved []object.Edit
+	resolved := make([]object.Edit, 0, len(t.writes)+len(t.stored))
 	for i := range t.writes {
 		// Only the change is read, because the files are being staged meanwhile.
 		if change := &t.writes[i].Change; !change.Conflicted {

@@ -23,7 +23,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"time"
 
@@ -141,28 +140,21 @@ func load[Value any](path string, value *Value) (found bool, err error) {
 	return true, nil
 }
 
-const stagingFolders = 4
-
 // prepareStaging makes the folders in which files wait for their rename.
 func (w *Writer) prepareStaging() error {
 	if w.lock == nil {
 		return errReadOnly
 	}
 	w.sweeping.Wait()
-	err := errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(w.stagedPath(""), 0o700), os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
-	for i := range stagingFolders {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(w.staging, strconv.Itoa(i)), 0o700))
-	}
-	return err
+	return errors.Join(os.MkdirAll(w.scratch, 0o700), os.MkdirAll(w.stagedPath(""), 0o700), os.WriteFile(filepath.Join(w.staging, ".gitignore"), []byte("*\n"), 0o600))
 }
+
+// verbatimPath returns the folder below which those files wait that git need not see.
+func (w *Writer) verbatimPath() string { return filepath.Join(w.staging, "files") }
 
 // sweep deletes the files that were swapped out, while git commits on the other core.
 // Close removes the rest: until then, the staging folder's .gitignore hides it from hooks.
-func (w *Writer) sweep() {
-	for i := range stagingFolders {
-		_ = os.RemoveAll(filepath.Join(w.staging, strconv.Itoa(i)))
-	}
-}
+func (w *Writer) sweep() { _ = os.RemoveAll(w.verbatimPath()) }
 
 // stagedPath returns where a file waits that git must see under its own path.
 func (w *Writer) stagedPath(path string) string {

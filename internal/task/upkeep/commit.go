@@ -31,9 +31,9 @@ func (j *job) message() (git.Message, error) {
 	return git.Message{Text: message(all)}, nil
 }
 
-// commit commits the draft and nothing else that is staged.
-func (j *job) commit(d *draft, transaction *worktree.Transaction, message git.Message) error {
-	made, meant, err := transaction.Commit(slices.Concat(d.own, d.earlier), message, j.Messages)
+// commit commits the draft and nothing else that is staged. Planned is the tree that the gate judged.
+func (j *job) commit(d *draft, transaction *worktree.Transaction, planned drift.Snapshot, message git.Message) error {
+	made, beside, err := transaction.Commit(slices.Concat(d.own, d.earlier), message, j.Messages)
 	if err != nil {
 		return err
 	}
@@ -44,8 +44,8 @@ func (j *job) commit(d *draft, transaction *worktree.Transaction, message git.Me
 		}
 	}
 	j.noteWhatIsLeftOut(d)
-	if made.Root == meant.Root {
-		return nil
+	if meant, err := planned.With(beside...); err != nil || made.Root == meant.Root {
+		return err
 	}
 	j.result.Notes = append(j.result.Notes, "A hook changed the commit, so the gate judged it again.")
 	return j.judgeCommit(made.ID)
@@ -77,6 +77,9 @@ func (j *job) judgeCommit(id object.ID) error {
 
 // noteWhatIsLeftOut warns that a check of the working tree can differ from the verdict on the commit.
 func (j *job) noteWhatIsLeftOut(d *draft) {
+	if len(j.status().Changes) == 0 {
+		return
+	}
 	committed := d.files()
 	var left []string
 	for _, change := range j.status().Changes {

@@ -146,7 +146,8 @@ func (j *job) isCopy(path string) bool {
 }
 
 // changesOf returns what a plan does to the working tree and the index.
-func changesOf(plan *mirror.Plan) (changes []worktree.Change) {
+func changesOf(plan *mirror.Plan) []worktree.Change {
+	changes := make([]worktree.Change, 0, len(plan.Steps))
 	for i := range plan.Steps {
 		changes = append(changes, changesOfStep(&plan.Steps[i])...)
 	}

@@ -94,7 +94,7 @@ func (j *job) run(ctx context.Context, plan planner) error {
 	if err != nil {
 		return err
 	}
-	return j.commit(d, transaction, text)
+	return j.commit(d, transaction, planned, text)
 }
 
 // commits reports whether a commit is wanted, and nothing has stood in its way so far.
