@@ -23,7 +23,7 @@ func vendorNameOf(folder string) vendorName {
 	switch name := strings.Join(wordsOf(path.Base(folder)), ""); {
 	case strings.HasPrefix(name, "thirdpart"), strings.HasPrefix(name, "3rdpart"), isOneOf(name, "vendored 3party 3rd 3p"), path.Base(folder) == "_vendor":
 		return sureVendorName
-	case isOneOf(name, "vendor vendors deps dep dependencies depend depends external externals extern extlib extlibs externallibs bundled subprojects"):
+	case isOneOf(name, "vendor vendors deps dep dependencies depend depends external externals extlib extlibs externallibs bundled subprojects"), strings.HasSuffix(name, "extern"):
 		return likelyVendorName
 	case isOneOf(name, "contrib ext lib libs libraries packages modules utilities support import imported"):
 		return possibleVendorName

@@ -218,9 +218,18 @@ func (f *finder) placeSightings(sightings []sighting) {
 		if outer := f.around(CommonFolder(pathsOf(files))); outer != nil && f.isMainLibrary(outer, &s, files) {
 			f.add(s.clue, outer.paths...)
 		} else {
-			f.addSighting(&s, files, f.extentOf(files)...)
+			f.addSighting(&s, files, f.extentOfSighting(&s, files)...)
 		}
 	}
+}
+
+// extentOfSighting takes even a folder such as lib for the copy, if content shows that it holds no other code.
+func (f *finder) extentOfSighting(s *sighting, files []*file) []string {
+	extent := f.extentOf(files)
+	if folder := CommonFolder(extent); s.trust == ByContent && len(extent) > 1 && f.mayBeCopy(folder) && len(codeAmong(f.within(folder))) == len(files) {
+		return []string{folder}
+	}
+	return extent
 }
 
 func (f *finder) addSighting(s *sighting, core []*file, paths ...string) {

@@ -52,6 +52,13 @@ func (f *finder) readNotes() {
 			describe(repositoryName(repository), clue{upstream: repository})
 		}
 	}
+	for _, licence := range f.licencesIn("") {
+		for _, repository := range f.othersIn(f.hint(licence)) {
+			for _, p := range byKey[keyOf(repositoryName(repository))] {
+				p.clues = append(p.clues, clue{trust: ByHint, says: quote.Path(licence.path) + " links to it", upstream: repository})
+			}
+		}
+	}
 }
 
 func (f *finder) readPassage(note *file, part passage, isScript bool, describe func(name string, found clue) bool) {

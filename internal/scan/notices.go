@@ -20,10 +20,13 @@ type notice struct {
 	hasLink bool     // It gives a repository.
 }
 
+// signer tells the first holder from others.
+func (n notice) signer() string { return strings.Join(n.holders[:min(2, len(n.holders))], " ") }
+
 // grants has a phrase of each common licence.
 var grants = []string{
 	"permission is hereby granted", "redistribution and use in source", "permission to use, copy", "provided 'as-is'", "public domain",
-	"general public license", "apache license", "boost software license", "mozilla public",
+	"general public license", "apache license", "boost software license", "mozilla public", "use of this source code is governed", "licensed under",
 }
 
 func noticeIn(content []byte, ourNames []string) (n notice) {
@@ -36,7 +39,9 @@ func noticeIn(content []byte, ourNames []string) (n notice) {
 		n.grant = grants[i]
 	}
 	n.isMade = bytes.Contains(head, []byte("generated ")) || bytes.Contains(head, []byte("made by gnu"))
-	n.namesUs = slices.ContainsFunc(ourNames, func(name string) bool { return hasWord(head, name) })
+	// A copy that we have adapted includes our headers, so only what comes before them counts.
+	comment, _, _ := bytes.Cut(head, []byte("\n#include"))
+	n.namesUs = slices.ContainsFunc(ourNames, func(name string) bool { return hasWord(comment, name) })
 	n.hasLink = n.grant != "" && bytes.Contains(head, []byte("://git"))
 	return n
 }
@@ -97,8 +102,9 @@ func (p project) isForeign(n notice) bool { return len(n.holders) > 0 && !p.owns
 var (
 	buildName = pattern(`(?im)^\s*(?:project|AC_INIT)\s*\(\s*[\["']?([\w.+-]+)`)
 	// A README gives the name as its title, or in a sentence such as "Foo is a ...".
-	titleWord = pattern(`(?i)\A(?:[\[<!\s].*\n|\n)*(?:#+ *)?(?:welcome to |about |what is )?([a-z][\w.+-]*)\??(?: *(?:\n|\z)|[:,] | [-–—\[])`)
+	titleWord = pattern(`(?i)\A(?:[\[<!\s].*\n|\n)*(?:#+ *)?(?:welcome to |about |what is |the )?([a-z][\w.+-]*)(?: project| library)?\??(?: *(?:\n|\z)|[:,] | [-–—\[])`)
 	subject   = pattern(`(?im)^[*\[]*([a-z][\w.+-]*)\S* is (?:an?|the) `)
+	ciBadge   = pattern(`github\.com/[\w-]+/([\w.-]+)/(?:actions/)?workflows/`)
 )
 
 // ourNames returns what the project calls itself, in lower case.
@@ -115,7 +121,8 @@ func (f *finder) ourNames() (names []string) {
 			names = append(names, firstGroup(buildName, f.hint(file)))
 		} else if stemOf(file.path) == "readme" {
 			text := f.hint(file)
-			names = append(names, firstGroup(titleWord, text), firstGroup(subject, text[:min(len(text), 2000)]))
+			top := text[:min(len(text), 2000)]
+			names = append(names, firstGroup(titleWord, text), firstGroup(subject, top), firstGroup(ciBadge, top))
 		}
 	}
 	for i, name := range names {
@@ -181,7 +188,11 @@ func (f *finder) findLicensed() {
 	holders := map[string]project{"": f.us}
 	for _, folder := range f.folderNames() {
 		licences := f.licencesIn(folder)
-		if len(licences) == 0 || !f.mayBeLicensedCopy(folder) {
+		if len(licences) == 0 {
+			licences = f.licencesOfParts(folder)
+		}
+		isPart := folder != "" && f.places[object.Parent(folder)] != nil && f.licencesOfParts(object.Parent(folder)) != nil
+		if len(licences) == 0 || isPart || !f.mayBeLicensedCopy(folder) {
 			continue
 		}
 		code := codeAmong(f.within(folder))
@@ -194,6 +205,26 @@ func (f *finder) findLicensed() {
 			holders[folder] = project{holders: f.holdersOf(folder)}
 		}
 	}
+}
+
+// licencesOfParts returns the licence that each subfolder with code repeats, if one of those is such as src, and no code lies beside them.
+func (f *finder) licencesOfParts(folder string) (licences []*file) {
+	if folder == "" || vendorNameOf(folder) != noVendorName || len(f.licencesIn(folder)) > 0 {
+		return nil
+	}
+	parts := f.folders[folder].folders
+	i := slices.IndexFunc(parts, func(part string) bool { return isGeneric(path.Base(part)) && len(f.licencesIn(part)) > 0 })
+	if i < 0 || len(codeAmong(f.folders[folder].files)) > 0 {
+		return nil
+	}
+	licences = f.licencesIn(parts[i])
+	for _, part := range parts {
+		isAlike := slices.ContainsFunc(f.licencesIn(part), func(other *file) bool { return other.Blob == licences[0].Blob })
+		if !isAlike && len(codeAmong(f.within(part))) > 0 {
+			return nil
+		}
+	}
+	return licences
 }
 
 // mayBeLicensedCopy rules out the folders that have a licence for another reason: assets, examples, and our own bindings.
@@ -269,7 +300,7 @@ func (f *finder) findForeignFiles() {
 		if !f.us.isForeign(n) || n.namesUs || !hasOtherTerms && !isMinified(file) {
 			continue
 		}
-		key := object.Parent(file.path) + "\x00" + strings.Join(n.holders[:min(2, len(n.holders))], " ")
+		key := object.Parent(file.path) + "\x00" + n.signer()
 		if groups[key] == nil {
 			order = append(order, key)
 		}
@@ -281,9 +312,28 @@ func (f *finder) findForeignFiles() {
 		if !isLibrary && !slices.ContainsFunc(groups[key], func(file *file) bool { return isMinified(file) || file.notice.hasLink }) {
 			continue
 		}
-		says := quote.Path(path.Base(first.path)) + " has another's copyright and terms"
-		f.add(clue{trust: ByHint, says: says}, f.extentOf(files)...)
+		if f.around(first.path) == nil { // Or else it has come with an earlier group's folder.
+			says := quote.Path(path.Base(first.path)) + " has another's copyright and terms"
+			f.add(clue{trust: ByHint, says: says}, f.extentOf(f.withKin(files, first.notice))...)
+		}
 	}
+}
+
+// withKin widens some files to the code of the largest folder around them that nearly only their holder has signed.
+func (f *finder) withKin(files []*file, theirs notice) []*file {
+	const mostOthers = 10 // One in so many.
+	for folder := CommonFolder(pathsOf(files)); f.mayBeCopy(folder) && vendorNameOf(folder) == noVendorName; folder = object.Parent(folder) {
+		kin := codeAmong(f.within(folder))
+		all := len(kin)
+		kin = slices.DeleteFunc(kin, func(other *file) bool { return other.notice.signer() != theirs.signer() || f.around(other.path) != nil })
+		if mostOthers*(all-len(kin)) > all {
+			break
+		}
+		if len(kin) > len(files) {
+			files = kin
+		}
+	}
+	return files
 }
 
 // ourGrants returns those of the project's licence, and of the code that it has signed.

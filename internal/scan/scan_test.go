@@ -23,6 +23,7 @@ const (
 	ringCode  = "#define RING_PRIVATE_H\nvoid ring_grow_slots(void);\n"
 	wrapCode  = "int wrap_index_fast(int);\n"
 	hashCode  = "hasher_mix_round(HASHER_PRIME_ONE); hasher_finalize();"
+	chipCode  = "// Copyright 2014 Chip Maker\n// Licensed under our terms.\n"
 	submodule = "<submodule>"
 )
 
@@ -100,6 +101,12 @@ var cases = []struct {
 	{"our wrapper", files{"src/unix/our_ring.h": "// Copyright 2020 Acme Works\n#define OUR_RING_PRIVATE_H\n"}, nil},
 	{"beside our port", files{"port/ring/ring.h": ringCode, "port/ring/glue.c": "// Copyright 2020 Acme Works\n"}, []string{"port/ring/ring.h|ring|ring|"}},
 	{"one file on other terms", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": "// Copyright 2019 Jane Roe\n// Permission is hereby granted\n", "src/gift.c": "// Copyright 2019 John Doe\n// Apache License\n"}, []string{"src/queue.h|queue||"}},
+	{"the library itself, by its title", files{"README.md": "The Ring project\n===\n", "core2/ring.c": ringCode, "core2/wrap.c": wrapCode}, nil},
+	{"the library itself, by its badge", files{"README.md": "![CI](https://github.com/acme/ring/actions/workflows/ci.yml/badge.svg)\n", "core2/ring.c": ringCode, "core2/wrap.c": wrapCode}, nil},
+	{"a licence in each part", files{"a/edit/api/COPYING": "Copyright 2001 Jane Roe\n", "a/edit/api/x.h": code, "a/edit/src/COPYING": "Copyright 2001 Jane Roe\n", "a/edit/src/x.c": code}, []string{"a/edit|edit||"}},
+	{"one holder in several folders", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "port/main.c": code, "port/usb/inc/a.h": chipCode, "port/usb/src/a.c": chipCode}, []string{"port/usb|usb||"}},
+	{"adapted to our headers", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": chipCode + "#include <widget/api.h>\n"}, []string{"src/queue.h|queue||"}},
+	{"credited in our licence", files{"LICENSE": "Copyright 2020 Acme Works\n\nIt bundles https://github.com/acme/aa\n", "cextern/aa/x.c": code}, []string{"cextern/aa|aa|https://github.com/acme/aa|"}},
 	{"minified", files{"web/chart.min.js": "/*! chart v2.1 | (c) 2019 Jane Roe */", "web/app.min.js": code, "src/by_jane.c": "// Copyright 2019 Jane Roe\n"}, []string{"web/chart.min.js|chart||2.1"}},
 }
 

@@ -32,14 +32,15 @@ func (w *world) importRecord() {
 // scanAndAdopt finds the copy by its content alone.
 func (w *world) scanAndAdopt() {
 	before := readWorktree(w.dir)
-	if w.ask("scan", "--against", "../up"); !maps.Equal(before, readWorktree(w.dir)) {
+	found := w.ask("scan", "--against", "../up")
+	if !maps.Equal(before, readWorktree(w.dir)) {
 		w.fail(faultf("overwritten file", "a scan has written"))
 	}
-	if w.view.configured {
-		return // Once our folder or files have moved, it would rightly add an upstream, of which the oracle knows nothing.
+	// The oracle knows only a map of the whole folder. A list of files, or one that has moved, would rightly get maps of its own.
+	if !w.view.configured && strings.Contains(found.output, "not gated  lib  ") {
+		w.adoptInBatch("adopted by a scan", "scan", "--against", "../up", "--adopt")
 	}
-	w.adoptInBatch("adopted by a scan", "scan", "--against", "../up", "--adopt")
-	w.adopt() // If content has confirmed nothing.
+	w.adopt()
 }
 
 // adoptInBatch runs a command that writes its own config, and may change no file that is there.

@@ -180,7 +180,7 @@ func TestEveryGreenIsTrue(t *testing.T) {
 		}
 	}
 	wanted := []string{"must be red", "commits judged", "ran init", "ran record", "ran refresh", "ran sync", "ran audit", "ran pick", "ran decline", "ran infer", "proposals", "continued", "aborted",
-		"imported", "patches exported", "patches rebased", "copies respelled", "outputs generated", "formatted merges"}
+		"imported", "adopted by a scan", "patches exported", "patches rebased", "copies respelled", "outputs generated", "formatted merges"}
 	for _, a := range actions {
 		wanted = append(wanted, a.name)
 	}
