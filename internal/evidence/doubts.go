@@ -18,9 +18,6 @@ type Doubts struct {
 	Arrivals []string
 }
 
-// Any reports whether there is a doubt.
-func (d Doubts) Any() bool { return len(d.Doubled)+len(d.Survivors)+len(d.Arrivals) > 0 }
-
 // DoubtsOf looks at merged, which is the change from before to after, merged into copy.
 func DoubtsOf(before, after, copy, merged []byte) (Doubts, error) {
 	files, err := new(reader).readAll(before, after, copy, merged)

@@ -176,7 +176,7 @@ func TestLongTable(t *testing.T) {
 	if a := mustAnswer(t, before, after, ours); a.State != Absent {
 		t.Errorf("our table is %v: %s", a.State, a.Why)
 	}
-	if doubts, err := DoubtsOf(before, after, ours, nil); err != nil || doubts.Any() {
+	if doubts, err := DoubtsOf(before, after, ours, nil); err != nil || len(doubts.Doubled)+len(doubts.Survivors)+len(doubts.Arrivals) > 0 {
 		t.Errorf("doubts: %q, %v", doubts, err)
 	}
 }

@@ -28,9 +28,6 @@ func NewTree(paths []string) *Tree {
 
 func isGoTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
 
-// Named returns the files that have a last name.
-func (t *Tree) Named(name string) []string { return t.byName[name] }
-
 // Target is what a reference stands for.
 type Target struct {
 	Files []string
