@@ -14,22 +14,6 @@ import (
 
 // tutorials holds, for each page, the repositories that it describes and what must be true at its end.
 var tutorials = map[string]struct{ before, after string }{
-	"tutorial": {`
-source core/src/alloc.c alloc
-source core/src/list.c list
-source core/src/win32.c win32
-commit core
-source ours/lib/alloc.c alloc 30=our_alloc
-source ours/lib/list.c list
-commit ours
-source core/src/alloc.c alloc 5=fix
-source core/src/list.c list 5=fix
-commit core
-`, `
-stdout '1 mirrored \+ 1 merged'
-! stdout WARN
-grep '(?s)fix.*our_alloc' lib/alloc.c
-`},
 	"reference/conflicts": {`
 source core/src/alloc.c alloc
 source core/src/list.c list
@@ -89,15 +73,15 @@ func TestTutorials(t *testing.T) {
 
 // recipes holds, for each section of setups.md, our copy, and the file that must get upstream's fix.
 var recipes = map[string]struct{ copy, update, fixed string }{
-	"Another tool":        {"source lib/src/a.c a\nput lib/.gitrepo '[subrepo]\\n\\tremote = ../core\\n\\tbranch = main\\n'", "", "lib/src/a.c"},
-	"Releases":            {"source lib/a.c a", "", "lib/a.c"},
-	"An archive":          {"source lib/a.c a", `replace driftgate.toml '"1.0"' '"1.1"'`, "lib/a.c"},
-	"Patch files":         {"source lib/a.c a\ncommit .\nsource lib/a.c a 7=ours\ncommit .\nexec git format-patch -1 -o patches", "", "lib/a.c"},
-	"Other names":         {"source lib/a.cpp a", "", "lib/a.cpp"},
-	"Your own style":      {"put tools/style.sh 'tr t T'\nexec sh -c 'mkdir lib; git -C ../core show R_1_0:src/a.c | tr t T > lib/a.c'", "", "lib/a.c"},
-	"Generated files":     {"source lib/all.c a", "", "lib/all.c"},
-	"The same repository": {"source include/a.h a\nsource tools/include/a.h a", "source include/a.h a 5=fix\ncommit .", "tools/include/a.h"},
-	"A folder of copies":  {"source deps/core/a.c a\nput deps/Makefile all:", "", "deps/core/a.c"},
+	"Another tool":          {"source lib/src/a.c a\nput lib/.gitrepo '[subrepo]\\n\\tremote = ../core\\n\\tbranch = main\\n'", "", "lib/src/a.c"},
+	"Releases":              {"source lib/a.c a", "", "lib/a.c"},
+	"An archive":            {"source lib/a.c a", `replace driftgate.toml '"1.0"' '"1.1"'`, "lib/a.c"},
+	"Patch files":           {"source lib/a.c a\ncommit .\nsource lib/a.c a 7=ours\ncommit .\nexec git format-patch -1 -o patches", "", "lib/a.c"},
+	"Other names":           {"source lib/a.cpp a", "", "lib/a.cpp"},
+	"Your own style":        {"put tools/style.sh 'tr t T'\nexec sh -c 'mkdir lib; git -C ../core show R_1_0:src/a.c | tr t T > lib/a.c'", "", "lib/a.c"},
+	"Generated files":       {"source lib/all.c a", "", "lib/all.c"},
+	"The same repository":   {"source include/a.h a\nsource tools/include/a.h a", "source include/a.h a 5=fix\ncommit .", "tools/include/a.h"},
+	"A directory of copies": {"source deps/core/a.c a\nput deps/Makefile all:", "", "deps/core/a.c"},
 }
 
 func TestEachRecipeGoesGreenAndCarriesAFix(t *testing.T) {

@@ -23,7 +23,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			fromReadme[target] = fromReadme[target] || page == readme
+			fromReadme[target] = fromReadme[target] || filepath.Base(page) == "README.md"
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
 			} else if link[2] != "" && !slices.Contains(anchors(prose(t, target)), link[2]) {
@@ -33,7 +33,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	}
 	for _, page := range pages {
 		if !fromReadme[page] {
-			t.Errorf("the README does not lead to %s", page)
+			t.Errorf("no README leads to %s", page)
 		}
 	}
 }

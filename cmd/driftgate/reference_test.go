@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/reference/commands.md")
+var update = flag.Bool("update", false, "rewrite the pages of the manual that show what the program prints")
 
 func TestCommandReferenceIsTheHelp(t *testing.T) {
 	const path = "../../docs/reference/commands.md"
