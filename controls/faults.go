@@ -39,7 +39,7 @@ func faultsFor(scope *drift.Scope) []fault {
 var moveFaults = []fault{
 	{name: "baseline-row", story: "a recorded row's upstream blob was replaced", ruledOut: never, victim: (*bench).diverged, plant: replaceRowBlob},
 	{name: "upstream-edit", story: "upstream edited a mirrored file", ruledOut: never, victim: (*bench).mirrored, plant: editUpstream},
-	{name: "upstream-edit-diverged", story: "upstream edited a file with a recorded divergence", ruledOut: never, victim: (*bench).diverged, plant: editUpstream},
+	{name: "upstream-edit-diverged", story: "upstream edited a patched file", ruledOut: never, victim: (*bench).diverged, plant: editUpstream},
 	{name: "upstream-add", story: "upstream added a file", ruledOut: never, victim: (*bench).vacant, plant: editUpstream},
 	{name: "upstream-delete", story: "upstream deleted a file", ruledOut: twoColumn, victim: (*bench).mirrored, plant: deleteUpstream},
 	{name: "upstream-mode", story: "upstream changed a mode", ruledOut: twoColumn, victim: (*bench).mirrored, plant: flipUpstreamMode},

@@ -124,7 +124,7 @@ func editInput(v *victim) (drift.Kind, error) {
 		return "", err
 	}
 	if len(inputs) == 0 {
-		return "", &unplanted{Broken, "the generator has no input; mend inputs in " + drift.ConfigFile}
+		return "", &unplanted{Broken, "the generator has no input; fix inputs in " + drift.ConfigFile}
 	}
 	last := inputs[len(inputs)-1]
 	return drift.UpstreamChanged, v.editUpstream(v.in.Upstream.Put(last.Path, object.Regular, scratch("an edit of "+last.File.Blob.String())))

@@ -10,7 +10,7 @@ import (
 // rowFaults each break one promise of a row whose blobs still fit.
 var rowFaults = []fault{
 	{name: "lost-keeps", story: "our copy lost the text that its row keeps", ruledOut: twoColumn, victim: (*bench).keeping, plant: loseKeptText},
-	{name: "missing-reason", story: "a recorded divergence lost its reason", ruledOut: editsAllowed, victim: (*bench).scratchPatch, plant: dropReason},
+	{name: "missing-reason", story: "a recorded patch lost its reason", ruledOut: editsAllowed, victim: (*bench).scratchPatch, plant: dropReason},
 	{name: "expired-deferral", story: "a deferral ended yesterday", ruledOut: twoColumn, victim: (*bench).deferred, plant: endDeferral},
 }
 

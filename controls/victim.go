@@ -186,7 +186,7 @@ func (b *bench) watched(name string) (*victim, error) {
 	case err != nil:
 		return nil, err
 	case !p.InScope():
-		return nil, &unplanted{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; mend the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
+		return nil, &unplanted{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; fix the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
 	case !p.HasOriginal():
 		return b.generated(p)
 	case needsScratch(&p):

@@ -225,7 +225,7 @@ func (u *Upstream) checkKind(at tomlfile.Place) error {
 	hasVersion := strings.Contains(u.Archive, version.Placeholder) || strings.Contains(u.Archive, version.TagPlaceholder)
 	switch archive := at.Key("archive"); {
 	case u.SameRepository && u.URL+u.Archive+u.Ref+u.Tags != "":
-		return at.Key("same_repository").Errorf("same_repository takes the originals from the snapshot that is judged; delete url, archive, ref and tags")
+		return at.Key("same_repository").Errorf("same_repository takes the originals from the snapshot that is checked; delete url, archive, ref and tags")
 	case u.SameRepository && len(u.Maps)+len(u.Generators) == 0:
 		return at.Key("same_repository").Errorf("same_repository needs an [[upstream.map]] whose from is the originals and whose to is the copies")
 	case u.Archive == "":

@@ -25,7 +25,7 @@ func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c cov
 	c = coverage{covers: config.Covers, ours: config.Ours, scopes: slices.Clone(scopes), place: top.Key("covers")}
 	// As an escape, Windows's separator would leave the folder unwatched, and the gate green.
 	if strings.Contains(strings.Join(c.covers, ""), `\`) {
-		return c, top.Key("covers").Errorf(`covers has a backslash; write "/" between folders, also on Windows`)
+		return c, top.Key("covers").Errorf(`covers has a backslash; write "/" between directories, also on Windows`)
 	}
 	if err := addGlobs(&c.covered, c.covers, top, "covers"); err != nil {
 		return c, err
@@ -167,7 +167,7 @@ func (c *coverage) refuseLeftBehind(downstream Snapshot) error {
 		for _, scope := range c.scopes {
 			for _, m := range scope.Maps {
 				if m.To != "" && !c.covered.Covers(m.To) && !c.covered.MayCoverBelow(m.To) {
-					return c.place.Errorf("covers has %s, where git holds no file, and leaves out the copies in %s; if the folder has moved, write its new path, or else add the copies", quote.Always(pattern), quote.Path(m.To))
+					return c.place.Errorf("covers has %s, where git holds no file, and leaves out the copies in %s; if the directory has moved, write its new path, or else add the copies", quote.Always(pattern), quote.Path(m.To))
 				}
 			}
 		}

@@ -67,7 +67,7 @@ func (r *patchReader) read(index int) error {
 	for _, file := range files {
 		how, found := r.readingOf(file)
 		if !found && len(file.Sections) > 0 {
-			return step.place.Key("patches").Errorf("%s changes no file in the scope of %q%s; narrow patches, or mend the paths in it", file, r.Name, underStrip(file))
+			return step.place.Key("patches").Errorf("%s changes no file in the scope of %q%s; narrow patches, or fix the paths in it", file, r.Name, underStrip(file))
 		}
 		for _, section := range file.Sections {
 			if err := r.add(index, section, how); err != nil {

@@ -83,7 +83,7 @@ func (in *Input) upstreamOf(scope *Scope) (Snapshot, error) {
 	tree := in.Upstream
 	if scope != in.Scope {
 		if tree = in.Rivals[scope.Name].Upstream; tree.Format == 0 {
-			return tree, fmt.Errorf("upstream %q shares a folder with %q, but its tree was not given", scope.Name, in.Scope.Name)
+			return tree, fmt.Errorf("upstream %q shares a directory with %q, but its tree was not given", scope.Name, in.Scope.Name)
 		}
 	}
 	if tree.Format != in.Downstream.Format {

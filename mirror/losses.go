@@ -60,7 +60,7 @@ func (l *lossFinder) notePassedOver(plan *Plan) error {
 	}
 	lost, err := l.history.PassedOver(dropping, outcome)
 	if errors.Is(err, ErrUnlisted) {
-		plan.Notes = append(plan.Notes, "The commits that were passed over "+err.Error()+".")
+		plan.Notes = append(plan.Notes, "The commits that were skipped "+err.Error()+".")
 		return nil
 	}
 	var notes []baseline.Declined

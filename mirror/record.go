@@ -51,7 +51,7 @@ func (r *Request) validate(today string) error {
 	case r.Reason != "" && r.AddReason != "":
 		return errors.New("--reason replaces a row's reasons, and --add-reason keeps them; give one")
 	case r.Keeps != "" && r.Kind == baseline.Mirror:
-		return errors.New("a mirror has no divergence to keep; leave out --keeps")
+		return errors.New("an unmodified file has no patch to keep; leave out --keeps")
 	case r.Until != "" && r.Kind != baseline.Deferred:
 		return errors.New("--until goes only with --kind deferred")
 	}
@@ -84,7 +84,7 @@ func Record(in drift.Input, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	if in.Commit != in.Baseline.Pin() {
-		return Plan{}, errors.New("a divergence is recorded against the pin, and no other commit")
+		return Plan{}, errors.New("a patch is recorded against the pin, and no other commit")
 	}
 	r := recorder{Input: in.Pooled(), Request: request, named: map[string]bool{}, added: baseline.ParseReasons(request.AddReason)}
 	for _, path := range request.Paths {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/rs/zerolog"
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -32,12 +30,17 @@ var (
 // session is one run of the program.
 type session struct {
 	stdout, stderr io.Writer
+	line           *progressLine // Nil unless standard error is a terminal.
 	verbose        bool
 	invocation
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	s := &session{stdout: stdout, stderr: stderr}
+	s := &session{stdout: stdout, stderr: stderr, line: newProgressLine(stderr)}
+	if s.line != nil {
+		s.stdout, s.stderr = belowProgress{s.line, stdout}, belowProgress{s.line, stderr}
+		defer s.line.erase()
+	}
 	app := s.app()
 	var err error
 	if s.invocation, err = arrange(app, args); err == nil {
@@ -58,11 +61,11 @@ func (s *session) app() *cli.App {
 	groups := s.groups()
 	app := &cli.App{
 		Name:  "driftgate",
-		Usage: "keep copies of another repository's files honest",
+		Usage: "find, check and update vendored code",
 		UsageText: "driftgate [-C DIR] COMMAND [flags]\n" +
 			"driftgate [--self-test] UPSTREAM_DIR UPSTREAM_REF [BASELINE]",
-		Description: "Exit codes: 0 PASS or done, 1 FAIL or decisions left, 2 NOT_RUN.\n\n" +
-			examples("driftgate demo", "driftgate init https://github.com/madler/zlib deps/zlib", "driftgate check"),
+		Description: "The baseline records which upstream commit each vendored file came from (the pin), and why it differs.\nExit codes: 0 PASS or done, 1 FAIL or something left to do, 2 NOT_RUN.\n\n" +
+			examples("driftgate demo", "driftgate scan --adopt", "driftgate init https://github.com/madler/zlib deps/zlib", "driftgate check"),
 		Writer:                    s.stdout,
 		ErrWriter:                 s.stderr,
 		Flags:                     commonFlags(),
@@ -134,21 +137,12 @@ func examples(commands ...string) string {
 	return text
 }
 
-func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // A descriptor fits an int.
-}
-
-func wantsColour(out io.Writer) bool {
-	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-// progress returns where git's progress meters go: nowhere, unless a person is watching.
+// progress returns where long work says how far it is: nowhere, unless a person is watching.
 func (s *session) progress() io.Writer {
-	if isTerminal(s.stderr) {
-		return s.stderr
+	if s.line == nil {
+		return nil
 	}
-	return nil
+	return s.line
 }
 
 // workspaceOptions reads the flags that choose snapshots. A flag that the command lacks reads as unset.

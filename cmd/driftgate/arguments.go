@@ -107,7 +107,7 @@ func chooseCommand(app *cli.App, flags, operands []string, dir string) (command 
 	for _, command := range app.VisibleCommands() {
 		names = append(names, command.Name)
 	}
-	return shellForm, nil, fmt.Errorf("%s is neither a command nor an upstream's folder; the nearest command is %q", quote.Always(operands[0]), nearest(operands[0], names))
+	return shellForm, nil, fmt.Errorf("%s is neither a command nor an upstream's directory; the nearest command is %q", quote.Always(operands[0]), nearest(operands[0], names))
 }
 
 // takesValue reports whether a flag is followed by a value, which is the same in every command that has it.

@@ -10,8 +10,8 @@ import (
 func (s *session) checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "check",
-		Usage: "compare the copies with upstream and the baseline",
-		Description: "Passes only after planted faults have shown that it can fail.\n\n" +
+		Usage: "fail if upstream or our copy has changed since the baseline",
+		Description: "With --pinned, upstream's newer commits are ignored, as a pull request needs.\nIt passes only after catching faults that it plants in memory; self-test shows them.\n\n" +
 			examples("driftgate check", "driftgate check --pinned --staged", "driftgate check --output sarif=drift.sarif"),
 		Flags:  append(snapshotFlags(), formatFlags(report.Names())...),
 		Action: func(c *cli.Context) error { return s.check(c, report.Run{Command: report.Check}, s.gateOptions(c)) },
@@ -21,8 +21,8 @@ func (s *session) checkCommand() *cli.Command {
 func (s *session) selfTestCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "self-test",
-		Usage: "check, and show each planted fault going red",
-		Description: "Passes only if every control goes red and the real check passes.\n\n" +
+		Usage: "check, and show that each planted fault is caught",
+		Description: "Passes only if every planted fault is caught and the real check passes.\n\n" +
 			examples("driftgate self-test", "driftgate self-test --pinned --exhaustive"),
 		Flags:  append(append(snapshotFlags(), boolFlag("exhaustive", "also plant an upstream edit in every path")), formatFlags(report.Names())...),
 		Action: func(c *cli.Context) error { return s.check(c, report.Run{Command: report.SelfTest}, s.gateOptions(c)) },

@@ -15,7 +15,7 @@ func (s *session) declineCommand() *cli.Command {
 		Name:      "decline",
 		Usage:     "say that an upstream commit is not wanted, and why",
 		ArgsUsage: "REV... | A..B",
-		Description: "The next sync carries everything else, and leaves that change out.\ndriftgate log --all keeps listing it, with the reason.\n\n" +
+		Description: "The next sync merges everything else, and leaves that change out.\ndriftgate log --all keeps listing it, with the reason.\n\n" +
 			examples(`driftgate decline 0b343969 --reason "We stay under the old licence."`, "driftgate decline 0b343969 --forget"),
 		Flags: append(upstreamFlags(), stringFlag("reason", "why it is not wanted, as `TEXT`"), boolFlag("forget", "take the decline back")),
 		Action: func(c *cli.Context) error {

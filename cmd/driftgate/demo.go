@@ -10,8 +10,8 @@ import (
 func (s *session) demoCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "demo",
-		Usage:       "go from green to red and back, on two small repositories",
-		Description: "It builds them in a temporary folder, and leaves them there to play with.\n\n" + examples("driftgate demo"),
+		Usage:       "walk through scan, check, sync and audit on two small repositories",
+		Description: "It builds them in a temporary directory, and leaves them there to play with.\n\n" + examples("driftgate demo"),
 		Action: func(c *cli.Context) error {
 			dir, err := git.TempFolder("driftgate-demo-")
 			if err != nil {

@@ -34,14 +34,14 @@ func refFlag() cli.Flag {
 func planFlags() []cli.Flag {
 	return append(upstreamFlags(),
 		boolFlag("accept-licence", "go on although upstream's licence becomes another one"),
-		boolFlag("verbose", "list every path and hunk of a long plan"))
+		boolFlag("verbose", "list every path, hunk and proposal"))
 }
 
 // downstreamFlags choose which of the downstream's snapshots is judged.
 func downstreamFlags() []cli.Flag {
 	return []cli.Flag{
-		stringFlag("rev", "judge the downstream's commit `REV`, not the working tree"),
-		boolFlag("staged", "judge the index, not the working tree"),
+		stringFlag("rev", "use our commit `REV`, not the working tree"),
+		boolFlag("staged", "use the index, not the working tree"),
 	}
 }
 

@@ -16,9 +16,10 @@ type group struct {
 // groups returns every command, in the order of --help.
 func (s *session) groups() []group {
 	return []group{
-		{"START HERE", []*cli.Command{s.scanCommand(), s.initCommand(), s.checkCommand(), s.diffCommand(), s.recordCommand(), s.syncCommand(), s.reviewCommand()}},
+		{"START HERE", []*cli.Command{s.scanCommand(), s.initCommand(), s.statusCommand(), s.auditCommand(), s.syncCommand()}},
+		{"CHECK AND EXPLAIN PATCHES", []*cli.Command{s.checkCommand(), s.diffCommand(), s.recordCommand(), s.reviewCommand()}},
 		{"SET UP", []*cli.Command{s.demoCommand(), s.importCommand(), s.inferCommand(), s.selfTestCommand(), s.mergeDriverCommand()}},
-		{"FOLLOW COMMITS AND FIXES", []*cli.Command{s.statusCommand(), s.logCommand(), s.auditCommand(), s.pickCommand(), s.declineCommand(), s.refreshCommand()}},
+		{"FOLLOW SINGLE COMMITS", []*cli.Command{s.logCommand(), s.pickCommand(), s.declineCommand(), s.refreshCommand()}},
 		{"TELL OTHERS", []*cli.Command{s.reportCommand(), s.sbomCommand(), s.exportCommand()}},
 		{"WATCH MANY REPOSITORIES", []*cli.Command{s.serveCommand()}},
 		{"THE PROGRAM", []*cli.Command{s.completionCommand(), s.manCommand(), s.versionCommand(), s.shellFormCommand()}},

@@ -17,7 +17,7 @@ func (s *session) importCommand() *cli.Command {
 		Description: "Writes an upstream for each copy that those tools have recorded, and checks its origin against\nthe content. Their files stay as they are. It exits 1 if a copy is left, and says why.\n\n" +
 			examples("driftgate import --dry-run", "driftgate import --url deps/hiredis=https://github.com/redis/hiredis"),
 		Flags: []cli.Flag{
-			listFlag("url", "the repository of a copy, as `FOLDER=URL`; git subtree records none"),
+			listFlag("url", "the repository of a copy, as `DIR=URL`; git subtree records none"),
 			boolFlag("dry-run", "show what would be imported, and write nothing"),
 		},
 		Action: func(c *cli.Context) error {

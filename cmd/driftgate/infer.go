@@ -12,9 +12,9 @@ func (s *session) inferCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "infer",
 		Usage: "work out transforms and maps from how the copies differ",
-		Description: "Finds renamed identifiers, files and folders, rewritten texts, headers and line endings,\nand files that share only a name with upstream's. It never changes a copy.\n\n" +
+		Description: "Finds renamed identifiers, files and directories, rewritten texts, headers and line endings,\nand files that share only a name with upstream's. It never changes a copy.\n\n" +
 			examples("driftgate infer", "driftgate infer --write"),
-		Flags: append(upstreamFlags(), boolFlag("write", "add them to the config, and renew the rows")),
+		Flags: append(upstreamFlags(), boolFlag("write", "add them to the config, and update the baseline")),
 		Action: func(c *cli.Context) error {
 			checkout, err := task.Lock(c.Context, c.String("C"), !c.Bool("write"))
 			if err != nil {

@@ -14,7 +14,7 @@ import (
 func (s *session) initCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "init",
-		Usage:     "adopt existing copies: write the config and the baseline",
+		Usage:     "start tracking one vendored copy: write the config and the baseline",
 		ArgsUsage: "[URL [PATH]]",
 		Description: "Finds which of upstream's files we hold at PATH, and the commit that they came from.\nWithout PATH, it finds the copy too. Without URL, it writes the missing baseline of\nan existing config. Only --redo changes one that exists.\n\n" +
 			examples("driftgate init https://github.com/madler/zlib deps/zlib", "driftgate init --upstream https://github.com/git/git --from xdiff --to src/xdiff", "driftgate init --at v1.2.13", "driftgate init --redo"),
@@ -26,8 +26,8 @@ func (s *session) initCommand() *cli.Command {
 			stringFlag("ref", "follow `REF`, and not its default branch"),
 			stringFlag("tags", "follow the highest tag in the semver `RANGE`"),
 			listFlag("tag-pattern", "read versions from tags like `PATTERN`, such as R_{version}; the default is worked out"),
-			stringFlag("from", "the upstream's folder or file `PATH`; the default is where the content is"),
-			stringFlag("to", "our folder or file `PATH`, from the root; the default is that of --from, or else where the copy is"),
+			stringFlag("from", "the upstream's directory or file `PATH`; the default is where the content is"),
+			stringFlag("to", "our directory or file `PATH`, from the root; the default is that of --from, or else where the copy is"),
 			listFlag("include", "only files that match `GLOB`, below --from"),
 			listFlag("exclude", "no files that match `GLOB`, below --from"),
 			boolFlag("only-existing", "only the files that we hold"),

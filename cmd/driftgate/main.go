@@ -1,5 +1,5 @@
-// Command driftgate keeps copies of another repository's files honest: it
-// checks them against a baseline, merges upstream's changes in, and audits the sync.
+// Command driftgate finds, checks and updates vendored code: it compares
+// copies with a baseline, merges upstream's changes in, and audits the sync.
 package main
 
 import (

@@ -13,9 +13,9 @@ import (
 func (s *session) pickCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "pick",
-		Usage:     "carry single upstream commits, ahead of the pin",
+		Usage:     "backport single upstream commits",
 		ArgsUsage: "REV... | A..B",
-		Description: "Each file's row gets a reason that names the commit, until a sync goes past it.\nIt stops at a conflict, with exit 1. Resolve and stage that, and run sync --continue.\n\n" +
+		Description: "The baseline records the backport, until a sync goes past that commit.\nIt stops at a conflict, with exit 1. Resolve and stage that, and run sync --continue.\n\n" +
 			examples("driftgate pick 724bb0f2 --commit", "driftgate pick ..v1.3.1 --commit"),
 		Flags: append(planFlags(),
 			boolFlag("dry-run", "print the plan, and write nothing"),

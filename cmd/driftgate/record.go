@@ -15,17 +15,17 @@ func (s *session) recordCommand() *cli.Command {
 		Name:      "record",
 		Usage:     "say why our copy differs",
 		ArgsUsage: "PATH... | --all",
-		Description: "Compares with the pin, so it cannot accept an upstream change that nobody saw.\nA folder or --all takes the paths with findings, and lets no change of either side go.\n\n" +
+		Description: "Compares with the pin, so it cannot accept an upstream change that nobody saw.\nA directory or --all takes the files that check reports, and skips any that would lose a change.\n\n" +
 			examples(`driftgate record lib/alloc.c --reason "Uses our allocator." --keeps our_alloc`,
 				`driftgate record lib/net --kind deferred --until 2030-01-31 --reason "After the release."`),
 		Flags: append(upstreamFlags(),
-			boolFlag("all", "every path with a finding"),
-			stringFlag("kind", "`KIND`: patch, header, whitespace, omitted, local, deferred, or mirror to give a divergence up"),
+			boolFlag("all", "every file that check reports"),
+			stringFlag("kind", "`KIND`: patch, header, whitespace, omitted, local, deferred, or mirror to drop our patch"),
 			stringFlag("reason", "why it differs, as `TEXT`"),
-			stringFlag("add-reason", "a further reason, as `TEXT`; the row keeps those that it has"),
+			stringFlag("add-reason", "a further reason, as `TEXT`; the earlier ones stay"),
 			stringFlag("until", "the last `DATE` of a deferral, as YYYY-MM-DD"),
 			stringFlag("keeps", "`TEXT` that our copy must always contain"),
-			boolFlag("forget", "drop rows that are outside the scope")),
+			boolFlag("forget", "drop files that no map covers from the baseline")),
 		Action: func(c *cli.Context) error {
 			if c.Bool("all") == (c.NArg() > 0) {
 				return usageError(c, "record takes either paths or --all")

@@ -16,8 +16,8 @@ func allowRewindFlag() cli.Flag {
 func (s *session) refreshCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "refresh",
-		Usage: "update the baseline after carrying upstream's changes by hand",
-		Description: "Moves the pin, and advances a row only with proof that our copy has upstream's change.\nIt exits 1 while anything is red.\n\n" +
+		Usage: "update the baseline after applying upstream's changes by hand",
+		Description: "Moves the pin, and marks a file as updated only if it provably has upstream's change.\nIt exits 1 while anything is red.\n\n" +
 			examples("driftgate refresh", "driftgate refresh --upgrade --upstream ../upstream --baseline ci/drift.tsv"),
 		Flags: append(planFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("upgrade", "convert a two-column baseline, and write a config if there is none"),

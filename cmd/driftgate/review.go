@@ -12,8 +12,8 @@ import (
 func (s *session) reviewCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "review",
-		Usage: "audit a pull request: what became of each upstream change",
-		Description: "Judges HEAD against its own pin, so upstream's newer commits turn no pull request red.\n\n" +
+		Usage: "check a pull request: what became of each upstream change",
+		Description: "Compares HEAD with its own pin, so upstream's newer commits turn no pull request red.\n\n" +
 			examples("driftgate review --base origin/main", "driftgate review --base origin/main --output markdown=review.md"),
 		Flags: append(append(upstreamFlags(), stringFlag("base", "the `REV` that the change is to be merged into"),
 			&cli.StringFlag{Name: "rev", Value: "HEAD", Usage: "review the commit `REV`"}), formatFlags(report.Names())...),

@@ -15,7 +15,7 @@ func (s *session) sbomCommand() *cli.Command {
 		Usage: "print each upstream's commit, licence and patches as CycloneDX",
 		Description: "Describes the copies against the baseline's pin, unless --ref names another commit.\n\n" +
 			examples("driftgate sbom > copies.cdx.json", "driftgate sbom --rev v1.2.0", "driftgate sbom --osv all.zip"),
-		Flags: append(snapshotFlags(), listFlag("osv", "add the advisories in `FILE|DIR|ZIP` as vulnerabilities, as driftgate audit judges them")),
+		Flags: append(snapshotFlags(), listFlag("osv", "add the advisories in `FILE|DIR|ZIP` as vulnerabilities, as driftgate audit rates them")),
 		Action: func(c *cli.Context) error {
 			audited, err := s.auditForSBOM(c)
 			if err != nil {

@@ -14,9 +14,9 @@ import (
 func (s *session) scanCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "scan",
-		Usage:     "find the third-party code, and with --adopt put it under the gate",
+		Usage:     "find vendored code, and with --adopt start tracking it",
 		ArgsUsage: "[PATH]...",
-		Description: "Without flags it needs no config, writes nothing and contacts nobody.\nIt exits 1 if a copy is left that is neither gated nor managed.\n\n" +
+		Description: "Without flags it needs no config, writes nothing and contacts nobody.\nIt exits 1 if a copy is left that neither driftgate nor a package manager tracks.\n\n" +
 			examples("driftgate scan", "driftgate scan --adopt", "driftgate scan src --against ../our-library"),
 		Flags: []cli.Flag{
 			listFlag("against", "also look, by content, for the code of the repository at `DIR|URL`"),

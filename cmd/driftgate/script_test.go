@@ -33,6 +33,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 	return testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
+		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, gittest.Environment()...)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))

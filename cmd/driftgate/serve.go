@@ -72,7 +72,7 @@ func readServiceConfig(c *cli.Context) (*service.Config, error) {
 		return nil, err
 	}
 	if err := os.MkdirAll(config.Cache, 0o700); err != nil {
-		return nil, fmt.Errorf("making the cache: %w; set cache to a folder that can be written", err)
+		return nil, fmt.Errorf("making the cache: %w; set cache to a directory that can be written", err)
 	}
 	// No git process inherits a secret: each gets only the token of the forge that it talks to.
 	for _, variable := range config.SecretVariables {

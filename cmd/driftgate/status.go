@@ -11,8 +11,8 @@ import (
 func (s *session) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "status",
-		Usage:       "show each upstream's pin, how far behind it is, and our divergences",
-		Description: "It informs, and exits 0 also when paths are red. The gate is driftgate check.\n\n" + examples("driftgate status", "driftgate status --format json"),
+		Usage:       "show each copy's version, what is newer, and how many files we have patched",
+		Description: "It exits 0 whatever it finds. To fail a build, use driftgate check.\n\n" + examples("driftgate status", "driftgate status --format json"),
 		Flags:       append(upstreamFlags(), refFlag(), textOrFlag("json")),
 		Action: func(c *cli.Context) error {
 			return reading(c, s.historyOptions(c), func(w *workspace.Workspace) error {

@@ -17,15 +17,15 @@ import (
 func (s *session) syncCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "sync",
-		Usage: "merge upstream's changes in, and keep every local patch",
+		Usage: "update to a newer upstream version, and keep every local patch",
 		Description: "Writes and stages the files and the baseline. It exits 1 on a conflict, a failed verify\ncommand or a red gate, and then makes no commit. After an interruption, run it again.\n\n" +
 			examples("driftgate sync --dry-run", "driftgate sync --ref v1.3.1 --commit", "driftgate sync --continue --commit",
 				`driftgate sync --ours lib/logo.png --reason "Our own logo."`),
 		Flags: append(planFlags(), refFlag(), allowRewindFlag(),
 			boolFlag("dry-run", "print the plan, and write nothing"),
 			boolFlag("commit", "commit the sync's paths, and no others"),
-			listFlag("ours", "keep our `PATH`, and record that upstream's change was passed over"),
-			listFlag("theirs", "take upstream's `PATH`, and give our divergence up"),
+			listFlag("ours", "keep our `PATH`, and record that upstream's change was skipped"),
+			listFlag("theirs", "take upstream's `PATH`, and drop our patch"),
 			boolFlag("continue", "record the resolutions that are staged, and go on with the sync or the pick"),
 			boolFlag("abort", "undo the sync or the pick that is not committed, and keep all other work"),
 			stringFlag("reason", "with --ours or --continue: why, as `TEXT`"),
@@ -48,7 +48,7 @@ func checkSyncFlags(c *cli.Context) error {
 		mode, others = "abort", append(others, "continue", "commit", "accept-licence")
 	}
 	if i := slices.IndexFunc(others, c.IsSet); i >= 0 && c.Bool(mode) {
-		return usageError(c, "--"+mode+" is for the sync that is under way, and does not go with --"+others[i])
+		return usageError(c, "--"+mode+" is for the sync in progress, and does not go with --"+others[i])
 	}
 	return nil
 }

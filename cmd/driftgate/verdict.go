@@ -61,6 +61,9 @@ func (s *session) printRun(run *report.Run) error {
 	}
 	run.Terminal, run.Colour = isTerminal(s.stdout), wantsColour(s.stdout)
 	err := format(s.stdout, run)
+	if s.format == "text" {
+		_ = report.NextSteps(s.stderr, run) // Advice must not change the verdict.
+	}
 	personSawCause := s.format == "text" && run.Terminal
 	if run.Final() == gate.NotRun && !personSawCause {
 		s.complain(run.Err)

@@ -77,7 +77,7 @@ func explainBadPatch(in *drift.Input, p *drift.Path, f *Finding) {
 	case drift.FuzzInCopy:
 		f.Message += refresh + ", and writes our copy's other edits into the patches"
 	case drift.FuzzNotInCopy:
-		advice := "our copy has edits of its own, so mend the patch's context by hand, then run driftgate sync"
+		advice := "our copy has edits of its own, so fix the patch's context by hand, then run driftgate sync"
 		if row := p.Recorded(); row.Kind == baseline.Mirror && row.Downstream == p.Downstream {
 			advice = "driftgate sync applies and refreshes it"
 		}
@@ -129,37 +129,37 @@ func explain(p *drift.Path) string {
 		}
 		return "upstream changed " + whatChanged(row.Upstream, p.Upstream)
 	case drift.DownstreamAdded:
-		return "we added it, and no row says why"
+		return "we added it, and no reason is recorded"
 	case drift.DownstreamDeleted:
-		return "we deleted it, and no row says why"
+		return "we deleted it, and no reason is recorded"
 	case drift.DownstreamChanged:
 		return "we changed " + whatChanged(row.Downstream, p.Downstream) + " since it was recorded"
 	case drift.Unowned:
 		return "covers names it, and no upstream owns it"
 	case drift.StaleRow:
 		if !p.InScope() {
-			return "its row is outside the scope"
+			return "no map covers it"
 		}
-		return fmt.Sprintf("its row says %s, but the two sides are equal: the divergence was overwritten, or is no longer needed", row.Kind)
+		return fmt.Sprintf("it is recorded as %s, but equals upstream's: our change was overwritten, or is no longer needed", row.Kind)
 	case drift.NoReason:
-		return fmt.Sprintf("its %s row has no reason", row.Kind)
+		return fmt.Sprintf("it is recorded as %s, without a reason", row.Kind)
 	case drift.PremiseFailed:
 		if row.Keeps != "" {
-			return fmt.Sprintf("its row says %s and keeps %s, which is not true of our copy", row.Kind, quote.Always(row.Keeps))
+			return fmt.Sprintf("it is recorded as %s and keeps %s, which is not true of our copy", row.Kind, quote.Always(row.Keeps))
 		}
-		return fmt.Sprintf("its row says %s, which is not true of our copy", row.Kind)
+		return fmt.Sprintf("it is recorded as %s, which is not true of our copy", row.Kind)
 	case drift.Expired:
 		if p.Record().Base == row.Upstream {
-			return "it waits for a person: " + row.Reason // No change of upstream's is deferred.
+			return row.Reason // No change of upstream's is deferred.
 		}
 		return "upstream's change was deferred until " + row.Deferral.Until
 	case drift.OutdatedRow:
-		return "the two sides are equal, but its row is missing or out of date"
+		return "it equals upstream's, but the baseline does not say so"
 	case drift.Unreviewed:
 		if p.Expected.Blob == p.Downstream.Blob {
-			return fmt.Sprintf("only its mode differs (%s upstream, %s here), and nobody has said why", p.Expected.Mode, p.Downstream.Mode)
+			return fmt.Sprintf("only its mode differs (%s upstream, %s here)", p.Expected.Mode, p.Downstream.Mode)
 		}
-		return "it differs, and nobody has said why"
+		return "it differs from upstream's"
 	}
 	return string(p.Finding)
 }
@@ -170,9 +170,9 @@ func explainTooLarge(p *drift.Path) string {
 	case p.Finding != drift.PremiseFailed:
 		return explain(p) + ", and the transforms cannot be applied: " + limit
 	case row.Keeps != "":
-		return fmt.Sprintf("its row says %s and keeps %s, which cannot be verified: %s", row.Kind, quote.Always(row.Keeps), limit)
+		return fmt.Sprintf("it is recorded as %s and keeps %s, which cannot be verified: %s", row.Kind, quote.Always(row.Keeps), limit)
 	default:
-		return fmt.Sprintf("its row says %s, which cannot be verified: %s", row.Kind, limit)
+		return fmt.Sprintf("it is recorded as %s, which cannot be verified: %s", row.Kind, limit)
 	}
 }
 
@@ -203,7 +203,7 @@ func withUnmerged(in drift.Input, findings []Finding) ([]Finding, error) {
 		if f.Severity != drift.Error {
 			f.Kind, f.Severity = drift.DownstreamChanged, drift.Error
 		}
-		f.Cause, f.Message = Unmerged, "it is a conflict that nobody has settled"
+		f.Cause, f.Message = Unmerged, "it is a conflict that nobody has resolved"
 	}
 	return findings, nil
 }

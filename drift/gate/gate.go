@@ -32,7 +32,7 @@ type Options struct {
 	Exhaustive bool      // Also plant an upstream edit in every path.
 	Now        time.Time // When deferrals are judged. The default is the present.
 	CacheDir   string    // For upstreams that are URLs. The default is in the user's cache folder.
-	Progress   io.Writer // Gets git's progress meters during a fetch.
+	Progress   io.Writer // Gets one line of progress during a fetch, for a terminal.
 }
 
 // Check compares the downstream with its upstreams, and runs the controls.

@@ -295,7 +295,7 @@ func (l *listing) finish() ([]Entry, error) {
 	for _, entry := range l.entries {
 		for folder := object.Parent(entry.Path); folder != ""; folder = object.Parent(folder) {
 			if _, isFile := l.byPath[folder]; isFile {
-				return nil, refusal(folder, "is both a file and a folder")
+				return nil, refusal(folder, "is both a file and a directory")
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func sumUp(commit *history.Commit, parts []part) Commit {
 		c.Content.Evidence = describe(c.Files, c.Content.State)
 	}
 	if c.IsMerge() {
-		c.Content.Evidence = "a merge, judged against its first parent: " + c.Content.Evidence
+		c.Content.Evidence = "a merge, compared with its first parent: " + c.Content.Evidence
 	}
 	c.Finding = c.Content
 	return c

@@ -39,7 +39,7 @@ func (a *Access) stemFor(location string) (stem string, err error) {
 	if a.CacheDir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("no folder to cache %s in: %w; set XDG_CACHE_HOME", location, err)
+			return "", fmt.Errorf("no directory to cache %s in: %w; set XDG_CACHE_HOME", location, err)
 		}
 		a.CacheDir = filepath.Join(base, "driftgate")
 	}
@@ -47,7 +47,7 @@ func (a *Access) stemFor(location string) (stem string, err error) {
 		return "", err
 	}
 	if err := os.MkdirAll(a.CacheDir, 0o700); err != nil {
-		return "", fmt.Errorf("making the cache: %w; set XDG_CACHE_HOME to a folder that can be written", err)
+		return "", fmt.Errorf("making the cache: %w; set XDG_CACHE_HOME to a directory that can be written", err)
 	}
 	sum := sha256.Sum256([]byte(location))
 	return filepath.Join(a.CacheDir, fmt.Sprintf("%x", sum[:16])), nil

@@ -82,7 +82,9 @@ func (rm *Remote) transfer(cache *Repo, fetch *command) error {
 	clearUpAfterKill(cache.GitDir)
 	verbosity := "--quiet"
 	if rm.access.Progress != nil {
-		verbosity, fetch.progress = "--progress", &meters{out: rm.access.Progress}
+		line := &meters{out: rm.access.Progress, url: Redact(rm.url)}
+		defer line.show("")
+		verbosity, fetch.progress = "--progress", line
 	}
 	fetch.args = append(fetch.args, verbosity, "--", remoteName)
 	if _, err := rm.online(fetch); err != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/driftgate/driftgate/internal/testing/gittest"
 )
 
-func TestAFetchShowsMetersAndNoRefs(t *testing.T) {
+func TestAFetchShowsOneLineOfProgress(t *testing.T) {
 	up := gittest.New(t)
 	up.Commit(gittest.Files{"a": "a\n"})
 	var shown strings.Builder
@@ -19,7 +19,7 @@ func TestAFetchShowsMetersAndNoRefs(t *testing.T) {
 	if _, err := remote.Resolve("main"); err != nil {
 		t.Fatal(err)
 	}
-	if text := shown.String(); !strings.Contains(text, "Receiving objects: 100%") || strings.Contains(text, "refs/driftgate") {
+	if text := shown.String(); !strings.Contains(text, "\rFetching file://"+up.Dir+": 100%") || strings.Contains(text, "\n") || strings.Contains(text, "refs/driftgate") {
 		t.Errorf("progress was %q", text)
 	}
 }

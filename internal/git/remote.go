@@ -19,7 +19,7 @@ import (
 // Access says how URLs are fetched.
 type Access struct {
 	CacheDir string    // The default is "driftgate" in the user's cache folder.
-	Progress io.Writer // Gets git's progress meters, if set.
+	Progress io.Writer // Gets one line of progress, if set.
 	// SignIn gives the login for the URL's own host, unless the URL holds one. It is asked for each command, since a token can expire.
 	SignIn   func(context.Context) (Login, error)
 	Terminal *Terminal // Set where other servers are asked at the same time.

@@ -58,7 +58,7 @@ type Repo struct {
 func Open(ctx context.Context, dir string, trees *TreeCache) (*Repo, error) {
 	r, err := at(dir)
 	if errors.Is(err, errNoRepository) {
-		return nil, fmt.Errorf("%s is not the root of a git repository; give the folder that holds .git, a bare repository, or a URL", quote.Path(dir))
+		return nil, fmt.Errorf("%s is not the root of a git repository; give the directory that holds .git, a bare repository, or a URL", quote.Path(dir))
 	}
 	if err != nil {
 		return nil, err
@@ -254,7 +254,7 @@ func realPath(path string) (string, error) {
 		absolute, err = filepath.EvalSymlinks(absolute)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("there is no folder %s; check the path", quote.Path(path))
+		return "", fmt.Errorf("there is no directory %s; check the path", quote.Path(path))
 	}
 	return absolute, err
 }

@@ -183,7 +183,7 @@ func (r *Repo) AsAdded(changes []Change) ([]object.Edit, error) {
 func TempFolder(prefix string) (string, error) {
 	folder, err := os.MkdirTemp("", prefix)
 	if err != nil {
-		return "", fmt.Errorf("no temporary folder can be made (%w); set TMPDIR to a folder that exists and can be written", err)
+		return "", fmt.Errorf("no temporary directory can be made (%w); set TMPDIR to a directory that exists and can be written", err)
 	}
 	return folder, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -67,12 +68,14 @@ func (t *Terminal) isNeededAfter(err error) bool {
 	return t.canPrompt() && gitSaid(err, "terminal prompts disabled", "transport 'ssh' not allowed")
 }
 
-// meters passes on git's progress meters, and not its list of our cache's refs.
-// The server writes some of them, so they are escaped.
+// meters turns git's progress meters into one line, which it keeps rewriting. It passes on none of the server's text.
 type meters struct {
 	out     io.Writer
+	url     string
 	pending []byte
 }
+
+var receiving = regexp.MustCompile(`^(Receiving|Unpacking) objects: +(\d+%)`)
 
 func (m *meters) Write(chunk []byte) (int, error) {
 	m.pending = append(m.pending, chunk...)
@@ -81,9 +84,17 @@ func (m *meters) Write(chunk []byte) (int, error) {
 		if end < 0 {
 			return len(chunk), nil
 		}
-		if line := m.pending[:end]; bytes.Contains(line, []byte("% (")) {
-			_, _ = io.WriteString(m.out, quote.Line(string(line))+string(m.pending[end])) // A fetch must not fail for its meter.
+		line := m.pending[:end]
+		if found := receiving.FindSubmatch(line); found != nil {
+			m.show("Fetching " + quote.LogPath(m.url) + ": " + string(found[2]))
+		} else if bytes.HasPrefix(line, []byte("remote: ")) {
+			m.show("Fetching " + quote.LogPath(m.url))
 		}
 		m.pending = m.pending[end+1:]
 	}
+}
+
+// show replaces the line; "" erases it.
+func (m *meters) show(text string) {
+	_, _ = io.WriteString(m.out, "\r"+text+"\x1b[K") // A fetch must not fail for its meter.
 }

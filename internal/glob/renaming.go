@@ -47,7 +47,7 @@ func (r *Renaming) add(old, name string) error {
 	old, name = strings.TrimSuffix(strings.TrimPrefix(old, "./"), "/"), strings.TrimSuffix(strings.TrimPrefix(name, "./"), "/")
 	switch {
 	case !object.ValidPath(old) || !object.ValidPath(name):
-		return errors.New(`write both names from the map's folders, without a leading "/", ".." or ".git"`)
+		return errors.New(`write both names from the map's directories, without a leading "/", ".." or ".git"`)
 	case !strings.Contains(old+name, "*"):
 		r.newNames[old], r.oldNames[name] = name, append(r.oldNames[name], old)
 		return nil

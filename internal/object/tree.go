@@ -49,7 +49,7 @@ func ParseTree(encoded string, format Format) (Tree, error) {
 		}
 		if entry.Mode == Folder {
 			if _, twin := slices.BinarySearch(possibleTwins, entry.Name); twin {
-				return Tree{}, fmt.Errorf("%q is both a file and a folder", entry.Name)
+				return Tree{}, fmt.Errorf("%q is both a file and a directory", entry.Name)
 			}
 		}
 	}

@@ -99,11 +99,11 @@ func (w *Walker) descend(id ID) {
 // readFolder reads a tree that has depth folders above it, if that is within the limits.
 func readFolder[Path string | []byte](s Snapshot, id ID, path Path, depth int) (Tree, error) {
 	if depth >= MaxDepth || len(path) > MaxFolderPath {
-		return Tree{}, fmt.Errorf("the folder %.60q... is past the limit of %d levels or %d bytes; exclude it", path, MaxDepth, MaxFolderPath)
+		return Tree{}, fmt.Errorf("the directory %.60q... is past the limit of %d levels or %d bytes; exclude it", path, MaxDepth, MaxFolderPath)
 	}
 	tree, err := ReadTree(s, id)
 	if err != nil {
-		return Tree{}, fmt.Errorf("folder %q: %w", path, err)
+		return Tree{}, fmt.Errorf("directory %q: %w", path, err)
 	}
 	return tree, nil
 }

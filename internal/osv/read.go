@@ -33,7 +33,7 @@ type Visitor struct {
 func Read(ctx context.Context, path string, visitor Visitor) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return fmt.Errorf("%w; --osv takes a file, a folder or a zip archive of OSV records", err)
+		return fmt.Errorf("%w; --osv takes a file, a directory or a zip archive of OSV records", err)
 	}
 	r := &reader{ctx: ctx, visitor: visitor}
 	if info.IsDir() {
@@ -73,7 +73,7 @@ func (r *reader) goesOn(name string) bool {
 
 func (r *reader) fault(place string, cause error) {
 	r.faults++
-	err := fmt.Errorf("%s cannot be read as an OSV record: %w; mend it, or take it out of the database", place, cause)
+	err := fmt.Errorf("%s cannot be read as an OSV record: %w; fix it, or take it out of the database", place, cause)
 	if r.firstFault == nil {
 		r.firstFault = err
 	}
@@ -123,7 +123,7 @@ func (r *reader) folder(root string) {
 		case holdsRecords(name), extension(name) == ".zip":
 			r.file(path)
 		case entry.Type() == fs.ModeSymlink && isFolder(path):
-			r.fault(quote.Path(path), errors.New("it links to a folder, which needs an --osv of its own"))
+			r.fault(quote.Path(path), errors.New("it links to a directory, which needs an --osv of its own"))
 		}
 		return r.ctx.Err()
 	})

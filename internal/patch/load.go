@@ -126,7 +126,7 @@ func listed(tree object.Snapshot, list string) (entries []entry, err error) {
 		case err != nil:
 			return nil, fmt.Errorf("%s:%d: %w", quote.Path(list), i+1, err)
 		case !object.ValidPath(name):
-			return nil, fmt.Errorf("%s:%d: %s is outside the repository; name the patch from this file's folder", quote.Path(list), i+1, quote.Path(name))
+			return nil, fmt.Errorf("%s:%d: %s is outside the repository; name the patch from this file's directory", quote.Path(list), i+1, quote.Path(name))
 		}
 		if _, err := find(tree, name); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", quote.Path(list), i+1, err)
@@ -154,7 +154,7 @@ func (e *entry) readOptions(options []string) error {
 	// Quilt's -pab is -p1, with the folders a and b.
 	folders, err := strconv.ParseUint(strings.Replace(found[1], "ab", "1", 1), 10, 8)
 	if err != nil {
-		return errors.New("-p needs the number of leading folders, as in -p1")
+		return errors.New("-p needs the number of leading directories, as in -p1")
 	}
 	e.strip = new(int(folders))
 	return nil

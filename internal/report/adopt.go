@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,15 +10,23 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// Adopted prints what init or an upgrade wrote, and what to do next.
+// Adopted prints what init or an upgrade found, what needs a look, what it wrote, and what to run.
 func (p *Printer) Adopted(result adopt.Result) {
+	var next []Step
 	for i := range result.Upstreams {
-		p.adopted(&result.Upstreams[i])
+		a := &result.Upstreams[i]
+		p.adopted(a)
+		for _, step := range stepsAfterAdoption(a) {
+			if !slices.Contains(next, step) {
+				next = append(next, step)
+			}
+		}
 	}
 	var paths []string
 	for _, file := range result.Files {
@@ -29,6 +38,7 @@ func (p *Printer) Adopted(result adopt.Result) {
 	if result.LoginLeftOut {
 		p.Linef("The URL's login is not in the config. Give it to a git credential helper.")
 	}
+	p.steps("  ", next...)
 }
 
 // Upgraded is Adopted for an upgrade, which may have found nothing to do.
@@ -41,17 +51,21 @@ func (p *Printer) Upgraded(result adopt.Result) {
 
 func (p *Printer) adopted(a *adopt.Adopted) {
 	p.origin(a)
-	p.layout(a)
+	p.maps(a)
+	if holdsNothing(a) {
+		p.Linef("We hold none of its %s yet.", quote.Count(a.Gate.Counts.UpstreamOnly, "file"))
+	} else {
+		p.Linef("Files: %s.", describeKinds(countKinds(a.Baseline)))
+	}
+	p.untracked(a)
 	p.ownership(a)
+	p.originCaveats(a)
 	if a.Inferred != nil {
 		p.proposal(a.Inferred)
 	}
-	kinds, counts := countKinds(a.Baseline), a.Gate.Counts
-	if counts.Same+counts.Differs == 0 && counts.UpstreamOnly > 0 && a.Gate.Errors() == counts.UpstreamOnly {
-		p.Linef("The downstream holds none of its %s yet. Import them with driftgate sync.", quote.Count(counts.UpstreamOnly, "file"))
+	if holdsNothing(a) {
 		return
 	}
-	p.Linef("Rows: %s.", describeKinds(kinds))
 	if len(a.GuessedPatterns) > 0 {
 		p.Linef("Its releases seem to be tagged as %s. If not, change tag_pattern in %s.", quote.List(a.GuessedPatterns), drift.ConfigFile)
 	}
@@ -60,47 +74,95 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	}
 	p.onlyModes(a.Baseline)
 	p.remarks(a)
-	p.errors(withoutOurRenames(a))
-	p.adviceAfterAdoption(a, kinds[baseline.Unreviewed])
+	p.redAfterAdoption(a)
+	p.doubtsOfScope(a)
+}
+
+// holdsNothing reports whether the copy is yet to be made.
+func holdsNothing(a *adopt.Adopted) bool {
+	counts := a.Gate.Counts
+	return counts.Same+counts.Differs == 0 && counts.UpstreamOnly > 0 && a.Gate.Errors() == counts.UpstreamOnly
 }
 
 func hasOlderCopies(a *adopt.Adopted) bool { return a.Origin != nil && len(a.Origin.Bases) > 0 }
 
-func (p *Printer) explainUnreviewed(someAreBehind bool) {
-	p.Linef(`Look at the unreviewed files with driftgate diff, and explain each with driftgate record PATH --reason "why".`)
-	if someAreBehind {
-		p.Linef("Sync those that are behind first: a reason would also excuse the changes that they lack.")
-	}
+func reviewSteps() []Step {
+	return []Step{{"See how the unreviewed files differ from upstream", "driftgate diff"}, {"Say why each one does", `driftgate record PATH --reason "why"`}}
 }
 
-func (p *Printer) adviceAfterAdoption(a *adopt.Adopted, unreviewed int) {
-	counts := a.Gate.Counts
-	if isMostlyOurs := counts.DownstreamOnly > 2*(counts.Same+counts.Differs); isMostlyOurs && !isInPlace(a) {
-		p.Linef("Most files in the scope (%d) are only ours. If the copy is in a folder, undo what init wrote and run it again with --to FOLDER, from the root.", counts.DownstreamOnly)
+const updateOlderFirst = "Update the files that are behind first, or a reason would excuse what they lack"
+
+func (p *Printer) explainUnreviewed(someAreBehind bool) {
+	if someAreBehind {
+		p.steps("  ", Step{updateOlderFirst, "driftgate sync"})
 	}
-	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
-		p.Linef("Most of upstream's files (%d) are absent here. If they are no concern, undo what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
+	p.steps("  ", reviewSteps()...)
+}
+
+func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
+	sync := "driftgate sync" + nameFlag(a)
+	if holdsNothing(a) {
+		return []Step{{"Copy them in", sync}}
+	}
+	if hasOlderCopies(a) {
+		steps = append(steps, Step{updateOlderFirst, sync + atPinFlag(a)})
 	}
 	if a.InferWouldHelp {
-		p.Linef("Some differences follow a pattern: driftgate infer shows the config that explains them, and --write applies it.")
+		steps = append(steps, Step{"Some differences follow a pattern; see the rules for them", "driftgate infer"})
 	}
-	if unreviewed > 0 && !a.Scope.AllowsEdits() {
-		p.explainUnreviewed(hasOlderCopies(a))
+	if countKinds(a.Baseline)[baseline.Unreviewed] > 0 && !a.Scope.AllowsEdits() || len(a.Doubtful) > 0 {
+		steps = append(steps, reviewSteps()...)
 	}
 	isNewestRelease := a.Follows != "" && a.Newest.Tag == a.Release.Tag
 	if a.Tip != a.Commit && !isNewestRelease {
-		p.Linef("Upstream has moved on to %s: driftgate log shows whether that concerns our files, and driftgate sync carries it.", named(a.Newest.Version, a.Tip, unmarked))
+		steps = append(steps, Step{"Upstream has moved on to " + cmp.Or(a.Newest.Version, object.Short(a.Tip)) + "; update to it", sync})
+	}
+	return steps
+}
+
+func nameFlag(a *adopt.Adopted) string { return " --name " + quote.LogArgument(a.Scope.Name) }
+
+// atPinFlag keeps a sync from going further than the pin. Only a commit can be named.
+func atPinFlag(a *adopt.Adopted) string {
+	if a.Tip == a.Commit || a.Archive.Version != "" {
+		return ""
+	}
+	return " --ref " + object.Short(a.Commit)
+}
+
+func (p *Printer) doubtsOfScope(a *adopt.Adopted) {
+	counts := a.Gate.Counts
+	if isMostlyOurs := counts.DownstreamOnly > 2*(counts.Same+counts.Differs); isMostlyOurs && !isInPlace(a) {
+		p.Linef("Most files in the scope (%d) are only ours. If the copy has its own directory, undo what init wrote and run it again with --to DIR, from the root.", counts.DownstreamOnly)
+	}
+	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
+		p.Linef("Most of upstream's files (%d) are absent here. If you do not want them, undo what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
 	}
 }
 
-// withoutOurRenames returns the gate's result, less the copies that a first init takes for renamed.
-// Their remarks say what to do, and the usual advice, to record them, would be refused.
-func withoutOurRenames(a *adopt.Adopted) *gate.Upstream {
+// redAfterAdoption prints the gate's errors, less those that a line above has explained.
+// A copy that a first init takes for renamed has a remark, and the usual advice, to record it, would be refused.
+func (p *Printer) redAfterAdoption(a *adopt.Adopted) {
+	hasRenames := a.OldPin.IsZero() && slices.ContainsFunc(a.Steps, func(step mirror.Step) bool { return step.Open })
 	judged := a.Gate
-	if a.OldPin.IsZero() && slices.ContainsFunc(a.Steps, func(step mirror.Step) bool { return step.Open }) {
-		judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return troubleOf(f) == weMoved })
+	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool {
+		switch troubleOf(f) {
+		case weMoved:
+			return hasRenames
+		case held:
+			return slices.Contains(a.Doubtful, f.Path)
+		case upstreamMoved:
+			if hasOlderCopies(a) {
+				_, isOlder := a.Origin.Bases[f.Path]
+				return isOlder
+			}
+		default:
+		}
+		return false
+	})
+	for _, g := range groups(&judged, drift.Error, nil) {
+		p.group(red, g.title, g, aFew, "driftgate check --pinned")
 	}
-	return &judged
 }
 
 // isInPlace reports whether the maps point at the copy: we hold more of upstream's files there than under other names.
@@ -111,13 +173,13 @@ func isInPlace(a *adopt.Adopted) bool {
 // ownership tells which files the upstream took from others, and which it left alone.
 func (p *Printer) ownership(a *adopt.Adopted) {
 	if len(a.Unrelated) > 0 {
-		p.Linef("The map excludes %s that upstream never had: %s. If one is a renamed copy, give it a map of its own.", quote.Count(len(a.Unrelated), "file"), quote.List(a.Unrelated))
+		p.Linef("The map excludes %s that upstream never had: %s. If one is a renamed copy, give it a map of its own.", quote.Count(len(a.Unrelated), "file"), few(a.Unrelated))
 	}
 	if len(a.Contested) > 0 {
-		p.Linef("The map excludes %s that an earlier upstream has too: %s.", quote.Count(len(a.Contested), "file"), quote.List(a.Contested))
+		p.Linef("The map excludes %s that an earlier upstream has too: %s.", quote.Count(len(a.Contested), "file"), few(a.Contested))
 	}
 	for _, taken := range a.TakenOver {
-		p.Linef("It takes over %s from %s: %s.", quote.Count(len(taken.Paths), "row"), quote.Path(taken.From), quote.List(taken.Paths))
+		p.Linef("It takes over %s from %s: %s.", quote.Count(len(taken.Paths), "file"), quote.Path(taken.From), few(taken.Paths))
 	}
 }
 
@@ -129,16 +191,15 @@ func (p *Printer) onlyModes(rows *baseline.Baseline) {
 		}
 	}
 	if len(paths) > 0 {
-		p.Linef("Only the mode differs in %s.", quote.List(paths))
+		p.Linef("Only the mode differs in %s.", few(paths))
 	}
 }
 
 // remarks lists what init has to say of single rows. A redo lists all, since a row may have lost something.
 func (p *Printer) remarks(a *adopt.Adopted) {
-	const most = 20
 	for i, step := range a.Steps {
-		if i == most && a.OldPin.IsZero() {
-			p.Linef("The same goes for %s, which driftgate check lists.", quote.Count(len(a.Steps)-most, "more file"))
+		if i == aFew && a.OldPin.IsZero() {
+			p.Linef("The same goes for %s, which driftgate check lists.", quote.Count(len(a.Steps)-aFew, "more file"))
 			return
 		}
 		if step.Next() == "" {
@@ -161,6 +222,20 @@ func countKinds(rows *baseline.Baseline) map[baseline.Kind]int {
 	return kinds
 }
 
+// describeKinds counts files by how they stand to upstream's: "62 unmodified, 10 unreviewed".
 func describeKinds(kinds map[baseline.Kind]int) string {
-	return cmp.Or(strings.Join(counted(slices.Sorted(maps.Keys(kinds)), kinds), ", "), "none")
+	words := map[baseline.Kind]string{
+		baseline.Mirror: "unmodified", baseline.Patch: "patched", baseline.Local: "only ours",
+		baseline.Header: "with another header", baseline.Whitespace: "with other whitespace",
+	}
+	var terms []string
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		term := fmt.Sprintf("%d %s", kinds[kind], cmp.Or(words[kind], string(kind)))
+		if kind == baseline.Mirror {
+			terms = slices.Insert(terms, 0, term)
+		} else {
+			terms = append(terms, term)
+		}
+	}
+	return cmp.Or(strings.Join(terms, ", "), "none")
 }

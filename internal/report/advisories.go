@@ -59,12 +59,12 @@ func (r *AuditRun) tally() string {
 	return text
 }
 
-// upgradeStep is zero if no release mends anything.
+// upgradeStep is zero if no release fixes anything.
 func (r *AuditRun) upgradeStep(u *audit.Upstream) Step {
 	if u.Upgrade.Mends == 0 {
 		return Step{}
 	}
-	failing, mended := 0, "all that fail"
+	failing, mended := 0, "all of these"
 	for i := range u.Advisories {
 		if u.Advisories[i].State.Fails() {
 			failing++
@@ -73,7 +73,7 @@ func (r *AuditRun) upgradeStep(u *audit.Upstream) Step {
 	if u.Upgrade.Mends < failing {
 		mended = fmt.Sprintf("%d of the %d that fail", u.Upgrade.Mends, failing)
 	}
-	return Step{fmt.Sprintf("The lowest release that mends %s is %s", mended, quote.LogPath(u.Upgrade.Version)), r.UpgradeCommand(u)}
+	return Step{fmt.Sprintf("The lowest release that fixes %s is %s", mended, quote.LogPath(u.Upgrade.Version)), r.UpgradeCommand(u)}
 }
 
 // rated is a heading with the severity, if the record gives one.
@@ -100,7 +100,7 @@ func (r *AuditRun) acceptStep(u *audit.Upstream, a *audit.Advisory) Step {
 	for _, database := range r.Databases {
 		command += " --osv " + quote.LogArgument(database)
 	}
-	return Step{"If you judge it harmless", command + " --accept " + quote.LogArgument(a.ID) + ` --reason "..."`}
+	return Step{"If it is harmless", command + " --accept " + quote.LogArgument(a.ID) + ` --reason "..."`}
 }
 
 func heading(a *audit.Advisory) string {
@@ -164,7 +164,7 @@ func (p *Printer) advisories(run *AuditRun, u *audit.Upstream) {
 		}
 	}
 	if step := run.upgradeStep(u); step.Command != "" {
-		p.indented("  ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
+		p.steps("  ", step)
 	}
 	p.line()
 }
@@ -183,9 +183,7 @@ func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, 
 	if a.State == audit.Unclear {
 		steps = append(steps, run.acceptStep(u, a))
 	}
-	for _, step := range slices.Compact(steps) {
-		p.indented("    ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
-	}
+	p.steps("    ", slices.Compact(steps)...)
 }
 
 // Accepted prints the acceptances that were written.

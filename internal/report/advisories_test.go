@@ -100,7 +100,7 @@ func TestOpenVEXHasAStatementWhenThereIsNothingToSay(t *testing.T) {
 
 func TestSeverityAndTheUpgradeAreShown(t *testing.T) {
 	run := audited(func() string { return "text" })
-	says(t, renderedAudit(t, "text", run), "[critical]", "mends 1 of the 2 that fail is text: driftgate sync --ref text")
+	says(t, renderedAudit(t, "text", run), "[critical]", "fixes 1 of the 2 that fail is text: driftgate sync --ref text")
 	says(t, renderedAudit(t, "json", run), `"severity":"critical"`, `"upgrade":{"version":"text"`)
 	says(t, renderedAudit(t, "sarif", run), `"fullDescription"`, `"help"`, `"security-severity":"9.8"`)
 }

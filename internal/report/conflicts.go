@@ -5,15 +5,26 @@ import (
 	"io"
 	"strings"
 
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
+// Without --verbose, a command shows this many proposals, and this many lines of each of their texts.
+const (
+	mostProposals     = 3
+	mostProposedLines = 8
+)
+
 // proposals shows each proposed text, below the two that it combines.
 func (p *Printer) proposals(step *mirror.Step) {
 	for _, proposal := range step.Proposals {
+		if !p.Verbose && p.proposalsShown == mostProposals {
+			return
+		}
+		p.proposalsShown++
 		p.Linef("         proposed at line %d:", proposal.Line)
 		p.proposalPart("ours", proposal.Ours, dim)
 		p.proposalPart("upstream", proposal.Theirs, dim)
@@ -30,16 +41,58 @@ func (p *Printer) proposalPart(name, text string, colour style) {
 		p.line(paint(colour, fmt.Sprintf("%17s (no lines)", name)))
 		return
 	}
-	for _, line := range quote.BlockLines(text) {
+	lines := quote.BlockLines(text)
+	for i, line := range lines {
+		if !p.Verbose && i == mostProposedLines {
+			p.line(paint(colour, fmt.Sprintf("%17s (%s; --verbose shows them)", "", quote.Count(len(lines)-i, "more line"))))
+			return
+		}
 		p.write(p.coloured(colour, fmt.Sprintf("%17s | ", name)+line))
 		name = ""
 	}
 }
 
-// howToSettle ends a sync or a pick that has left conflicts in git's index.
-func (p *Printer) howToSettle() {
-	p.Linef("Nothing is committed. Resolve each conflict, or check its proposal; git status lists them, and git mergetool works.")
-	p.Linef("Then git add it, and run driftgate sync --continue. To undo it all: driftgate sync --abort.")
+// otherProposals counts the proposals of a plan that were not shown.
+func (p *Printer) otherProposals(plan *mirror.Plan, shown int) {
+	all := 0
+	for i := range plan.Steps {
+		all += len(plan.Steps[i].Proposals)
+	}
+	if all > shown {
+		p.Linef("Not shown: %s. Run this again with --verbose to see them all.", quote.Count(all-shown, "proposal"))
+	}
+}
+
+// isOrdinaryConflict reports whether a step is resolved as any conflict of git's is, which howToResolve says once for all.
+func isOrdinaryConflict(step *mirror.Step) bool {
+	for _, c := range step.Causes {
+		if _, advice := step.Subject().Words(c); advice != "" {
+			_, isOfLines := c.(cause.Conflicts)
+			return isOfLines && step.Sides != nil || c == cause.NoStagedResolution
+		}
+	}
+	return false
+}
+
+// howToResolve ends a sync or a pick that has left conflicts in git's index.
+func (p *Printer) howToResolve(result *upkeep.Result) {
+	ordinary, others, hasProposals := false, false, false
+	for _, u := range result.Upstreams {
+		for _, step := range u.Plan.Open() {
+			ordinary = ordinary || isOrdinaryConflict(&step)
+			others = others || !isOrdinaryConflict(&step)
+			hasProposals = hasProposals || len(step.Proposals) > 0
+		}
+	}
+	switch {
+	case others && !ordinary:
+		p.Linef("Nothing is committed. Take each step marked next, and run driftgate sync --continue.")
+	case hasProposals:
+		p.Linef("Nothing is committed. Resolve each conflict or check its proposal, git add it, and run driftgate sync --continue.")
+	default:
+		p.Linef("Nothing is committed. Resolve each conflict, git add it, and run driftgate sync --continue.")
+	}
+	p.Linef("To undo it all: driftgate sync --abort")
 }
 
 // Aborted prints what sync --abort did.

@@ -108,58 +108,58 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 	withReason := record + ` --reason "..."`
 	switch t {
 	case unexplained:
-		title, steps = "The row advanced without upstream's change", []Step{{"Carry the change, or say why not", withReason}}
+		title, steps = "The baseline claims an upstream change that our copy lacks", []Step{{"Apply the change, or say why not", withReason}}
 	case frozen:
 		title, steps = "Frozen by the base's config", []Step{{"Unfreeze it in an earlier change, or undo the edit", "git checkout BASE -- " + quote.LogArgument(path)}}
 	case unmerged:
-		title, steps = "A conflict is not settled", []Step{{"Resolve it, or check its proposal, then", record}, {"Or undo the sync", "driftgate sync --abort"}}
+		title, steps = "A conflict is not resolved", []Step{{"Resolve it or check its proposal, git add it, then finish the sync", "driftgate sync --continue"}, {"Or undo the sync", "driftgate sync --abort"}}
 	case held:
-		title, steps = "Only a person can tell whether it is right", []Step{
-			{"Look at it with driftgate diff. If it is right, or once you have mended it", record}, {"Or take upstream's", commands.TakeTheirs}}
+		title, steps = "It needs a review", []Step{
+			{"Compare it with upstream's", "driftgate diff " + quote.LogArgument(path)}, {"Accept it, once it is right", record}, {"Or take upstream's", commands.TakeTheirs}}
 	case needed:
 		title, steps = "A sync has left out a file that it needs", []Step{{"Take it", commands.TakeTheirs}, {"Or leave it out", commands.KeepOurs}}
 	case upstreamMoved:
-		title, steps = "Upstream moved", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or carry it by hand, then", "driftgate refresh"}}
+		title, steps = "Upstream has changed", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or apply it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:
 		title, steps = "Upstream's file is too large to transform", []Step{
 			{"Leave it out of the transforms' paths, then", "driftgate sync"},
 			{"Or keep our copy", commands.KeepOurs + ` --reason "..."`}}
 	case weMoved:
-		title, steps = "We moved", []Step{{"Undo the edit, or say why it stays", withReason}}
+		title, steps = "Our copy has changed", []Step{{"Undo the edit, or say why it stays", withReason}}
 	case outputEdited:
 		title, steps = "A generated file was changed", []Step{
 			{"Generate it again", commands.TakeTheirs}, {"Or, if its generator made it", record + " --kind generated"}, {"Or say why the edit stays", withReason}}
 	case patchesDisagree:
 		title, steps = "Our copy and its patches disagree", []Step{{"Apply the patches as they are now", "driftgate sync"},
-			{"If that leaves it, give up what else our copy has", commands.TakeTheirs}, {"Or rewrite them from our copy", commands.GiveUp}}
+			{"If that leaves it, drop our other edits", commands.TakeTheirs}, {"Or rewrite them from our copy", commands.GiveUp}}
 	case stalePatch:
 		title, steps = "A patch needs fuzz", []Step{{"Refresh it from our copy", commands.GiveUp}}
 	case transformsChanged:
 		title, steps = "The transforms or the patches have changed", []Step{{"Apply them as they are now", "driftgate sync"}}
 	case unowned:
 		title, steps = "No upstream owns it", []Step{
-			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is a copy", "driftgate init --upstream URL --to " + quote.LogArgument(cmp.Or(object.Parent(path), "."))}}
+			{"If it is ours, add it to ours in " + drift.ConfigFile + ". If it is vendored", "driftgate init URL " + quote.LogArgument(cmp.Or(object.Parent(path), "."))}}
 	case noReason:
 		title, steps = "No reason is recorded", []Step{{"Say why it differs", withReason}}
 	case overwritten:
-		title, steps = "A recorded divergence is gone", []Step{{"Restore the patch, or give it up", commands.GiveUp}}
+		title, steps = "A recorded patch is gone", []Step{{"Restore it from git, or drop it", commands.GiveUp}}
 	case outOfScope:
-		title, steps = "The row is outside the scope", []Step{{"Map the path again, or drop its row", record + " --forget"}, {"If you have moved the copy and its map, let the rows follow", "driftgate refresh"}}
+		title, steps = "The baseline lists a file that no map covers", []Step{{"Map the path again, or drop it from the baseline", record + " --forget"}, {"If you have moved the copy and its map, update the baseline", "driftgate refresh"}}
 	case falsePremise:
-		title, steps = "What the row claims is not true", []Step{{"Restore what it promises, such as the kept text, or record a patch", record + ` --kind patch --reason "..."`}}
+		title, steps = "The baseline is wrong about our copy", []Step{{"Restore what it says, such as the kept text, or record a patch", record + ` --kind patch --reason "..."`}}
 	case tooLargeToVerify:
-		title, steps = "The file is too large to verify its row", []Step{{"Delete any keeps= cell from the row, and record a patch", record + ` --kind patch --reason "..."`}}
+		title, steps = "The file is too large to verify", []Step{{"Delete any keeps= cell from its row in the baseline, and record a patch", record + ` --kind patch --reason "..."`}}
 	case expired:
-		title, steps = "A deferral has run out", []Step{{"Merge the change", "driftgate sync"}, {"Or defer it again", record + " --kind deferred --until DATE"}}
+		title, steps = "A deferral has expired", []Step{{"Merge the change", "driftgate sync"}, {"Or defer it again", record + " --kind deferred --until DATE"}}
 	case outdated:
-		title, steps = "The row is out of date", []Step{{"Bring it up to date", "driftgate refresh"}}
+		title, steps = "The baseline is out of date", []Step{{"Bring it up to date", "driftgate refresh"}}
 	case inherited:
-		title, steps = "Already red on the base", []Step{{"This change is not to blame; see what mends it", "driftgate check --pinned"}}
+		title, steps = "Already red on the base", []Step{{"This change is not to blame; see how to fix it", "driftgate check --pinned"}}
 	case unknown:
 		title = "Other findings"
 	}
 	if twoColumn {
-		steps = []Step{{"Carry the change by hand, or convert this two-column baseline so that sync and record work", "driftgate refresh --upgrade"}}
+		steps = []Step{{"Apply the change by hand, or convert this two-column baseline so that sync and record work", "driftgate refresh --upgrade"}}
 	}
 	return title, steps
 }

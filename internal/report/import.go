@@ -34,12 +34,12 @@ func (p *Printer) Imported(result *adopt.ImportResult, dryRun bool) {
 		p.Linef("Nothing was written.")
 	default:
 		p.Linef("Wrote %s into %s, with the baselines in %s. Commit that, and run driftgate check in CI.", upstreams, drift.ConfigFile, adopt.BaselineFolder)
-		if unreviewed > 0 {
+		if unreviewed > 0 || someAreBehind {
 			p.explainUnreviewed(someAreBehind)
 		}
 	}
 	if failed > 0 && !dryRun {
-		p.Linef("%d could not be imported. Once that is mended, driftgate import takes only those.", failed)
+		p.Linef("%d could not be imported. Once that is fixed, driftgate import takes only those.", failed)
 	}
 }
 
@@ -56,16 +56,17 @@ func (p *Printer) importedEntry(entry *adopt.Imported) {
 	case entry.Err != nil:
 		p.line(paint(red, "Not imported: "), unpainted(Cause(entry.Err)))
 	case entry.Adopted == nil:
-		p.Linef("Passed over: %s.", entry.Skipped)
+		p.Linef("Skipped: %s.", entry.Skipped)
 	default:
 		if entry.Check != "" {
 			p.Linef("%s", entry.Check)
 		}
 		p.origin(entry.Adopted)
+		p.Linef("Files: %s.", describeKinds(countKinds(entry.Adopted.Baseline)))
 		p.ownership(entry.Adopted)
-		p.Linef("Rows: %s.", describeKinds(countKinds(entry.Adopted.Baseline)))
+		p.originCaveats(entry.Adopted)
 		p.remarks(entry.Adopted)
-		p.errors(withoutOurRenames(entry.Adopted))
+		p.redAfterAdoption(entry.Adopted)
 	}
 	p.Linef("")
 }

@@ -29,7 +29,7 @@ func (p *Printer) Inferred(result infer.Inference) {
 	case len(paths) > 0:
 		p.Linef("Wrote %s. The rules will rewrite upstream's new lines too, so read them before you commit.", quote.List(paths))
 	case slices.ContainsFunc(result.Upstreams, func(u infer.Upstream) bool { return !u.Empty() }):
-		p.Linef("# driftgate infer --write adds this to the config, and renews the rows.")
+		p.Linef("# driftgate infer --write adds this to the config, and updates the baseline.")
 	}
 }
 

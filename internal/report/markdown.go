@@ -29,7 +29,11 @@ func Markdown(run *Run, limit int) string {
 	if run.checked() == gate.NotRun {
 		heading += "**Error: no verdict was possible.** " + span(quote.Clip(run.cause(), longestText)) + "\n\n"
 	} else {
-		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "; " + controlTally(run.Upstreams...) + ".\n\n"
+		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "."
+		if run.Command == SelfTest {
+			heading += " Self-test: " + controlTally(run.Upstreams...) + "."
+		}
+		heading += "\n\n"
 	}
 	var sections []section
 	for i := range run.Upstreams {
@@ -37,8 +41,12 @@ func Markdown(run *Run, limit int) string {
 			sections = append(sections, listed("⚠️ The licence of "+pathSpan(run.Upstreams[i].Name)+" changes", audit.Relicensed, weakeningItem))
 		}
 	}
-	for i := range run.Upstreams {
-		sections = append(sections, upstreamSections(run, &run.Upstreams[i])...)
+	shown, untouched := splitUntouched(run, pathSpan)
+	for _, u := range shown {
+		sections = append(sections, upstreamSections(run, u)...)
+	}
+	if untouched != "" {
+		sections = append(sections, section{entries: []entry{{text: untouched + "\n\n"}}})
 	}
 	return fit(heading, sections, limit)
 }
@@ -66,8 +74,8 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 		listed("This change weakens the gate", audit.Weakenings, weakeningItem),
 		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"})
 	sections = append(append(sections, commitSections(audit)...),
-		listed("Divergences added", audit.Added, rowItem),
-		listed("Divergences given up", audit.GivenUp, rowItem),
+		listed("Local changes added", audit.Added, rowItem),
+		listed("Local changes dropped", audit.GivenUp, rowItem),
 		listed("Reasons replaced", audit.Replaced, rowItem),
 		listed("The base has moved in these files: merge it, and review again", audit.BaseMoved, pathSpan),
 		folded("Upstream commits", audit.Commits, commitItem),
@@ -92,13 +100,13 @@ func upstreamHeading(run *Run, u *gate.Upstream, audit *review.Audit) string {
 	text += "\n\n"
 	switch {
 	case run.checked() == gate.NotRun && u.Err != nil:
-		return text + "Not judged: " + span(quote.Clip(Cause(u.Err), longestText)) + "\n\n"
+		return text + "Not checked: " + span(quote.Clip(Cause(u.Err), longestText)) + "\n\n"
 	case run.checked() == gate.NotRun:
 		return text + "No summary is given while any upstream lacks a verdict.\n\n"
 	case audit != nil:
 		text += "**" + outcomeSum(audit) + ".** " + pinMove(audit, span) + "\n\n"
 	}
-	return text + "Files: " + divergence(u) + ".\n\n"
+	return text + "Files: " + fileCounts(u) + ".\n\n"
 }
 
 func bullets[Item any](items []Item, show func(Item) string) []entry {
@@ -133,7 +141,7 @@ func findingItem(f gate.Finding) string {
 func weakeningItem(sentence string) string { return "⚠️ " + prose(sentence) }
 
 func controlItem(c controls.Control) string {
-	return "**" + controlResult(c) + "**: " + prose(c.Detail)
+	return "**" + controlOutcome(c) + "**: " + prose(c.Detail)
 }
 
 func rowItem(row baseline.Row) string {
@@ -157,11 +165,11 @@ func changedPath(c review.Change) string {
 
 func changeEntry(c review.Change) entry {
 	text := changedPath(c) + " is **" + string(c.Outcome) + "**: " + map[review.Outcome]string{
-		review.Regenerated: "its row says that it was generated from upstream's new inputs, which no review verifies.",
+		review.Regenerated: "the baseline says that it was generated from upstream's new inputs, which no review verifies.",
 		review.HandMerged:  "our copy changed, but may lack some of upstream's change.",
-		review.Recorded:    "upstream's change was not carried, on purpose.",
-		review.Behind:      "its row was not advanced.",
-		review.Unexplained: "its row advanced, but neither our copy nor the reason changed.",
+		review.Recorded:    "upstream's change was left out on purpose.",
+		review.Behind:      "it was not updated.",
+		review.Unexplained: "the baseline says that it was updated, but neither our copy nor the reason changed.",
 	}[c.Outcome]
 	if c.Missing.Note != "" {
 		text += " Note: " + prose(c.Missing.Note)

@@ -70,7 +70,7 @@ func TestMarkdownFitsAndSaysWhatItCut(t *testing.T) {
 func TestALongDiffIsCutByItself(t *testing.T) {
 	run := filled(1, func() string { return "word" })
 	run.Audits["core"].Changes[0].Missing = threeway.Delta{Hunks: []string{"@@ -0,0 +1,99999 @@\n" + strings.Repeat("+line\n", 99_999)}}
-	says(t, rendered(t, "markdown", run), "+line\n```\n\n_Cut: 99003 more lines of this diff._", "Divergences added")
+	says(t, rendered(t, "markdown", run), "+line\n```\n\n_Cut: 99003 more lines of this diff._", "Local changes added")
 }
 
 func TestCodeIsOneSpanEvenInATable(t *testing.T) {

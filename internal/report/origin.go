@@ -41,13 +41,24 @@ func (p *Printer) origin(a *adopt.Adopted) {
 	if a.OtherBytes {
 		p.Linef("That version has other bytes than when it was pinned. Find out why before you commit this.")
 	}
-	if found != nil && found.Shared > 0 {
-		p.matches(found)
-		p.otherBases(a)
-		p.doubts(a)
-		p.doubtOfVersion(a)
-	}
 }
+
+// originCaveats says what is uncertain about the pin.
+func (p *Printer) originCaveats(a *adopt.Adopted) {
+	found := a.Origin
+	if found == nil || found.Shared == 0 {
+		return
+	}
+	if found.Method == origin.Content && found.Equal+found.Alike == 0 {
+		p.Linef("That commit is a guess, since every file is modified. If you know better, run %s --at COMMIT.", redo(a))
+	}
+	p.ties(a)
+	p.otherBases(a)
+	p.doubts(a)
+	p.doubtOfVersion(a)
+}
+
+func redo(a *adopt.Adopted) string { return "driftgate init --redo" + nameFlag(a) }
 
 // doubtOfVersion is for an archive, whose version is the user's word.
 func (p *Printer) doubtOfVersion(a *adopt.Adopted) {
@@ -55,29 +66,15 @@ func (p *Printer) doubtOfVersion(a *adopt.Adopted) {
 	if len(found.Compared) == 0 || found.Equal == found.Shared {
 		return
 	}
-	compared, cure := "version", "run driftgate init --redo --name "+quote.LogArgument(a.Scope.Name)+" --at VERSION"
+	compared, cure := "version", "run "+redo(a)+" --at VERSION"
 	if len(found.Compared) > 1 {
 		compared = "versions"
 	}
 	if source.Location(a.Scope.Archive, a.Archive) == a.Scope.Archive {
-		cure = "name that archive in " + drift.ConfigFile + ", and run driftgate init --redo --name " + quote.LogArgument(a.Scope.Name)
+		cure = "name that archive in " + drift.ConfigFile + ", and run " + redo(a)
 	}
-	p.Linef("The copy was compared only with %s %s. If it is of an older one, the fixes that it lacks look like edits of ours: before you give a reason, %s.",
+	p.Linef("The copy was compared only with %s %s. If it is of an older one, the fixes that it lacks look like our patches: before you give a reason, %s.",
 		compared, quote.Line(strings.Join(found.Compared, ", ")), cure)
-}
-
-func (p *Printer) matches(found *origin.Origin) {
-	shared, isSearched := quote.Count(found.Shared, "shared file"), found.Method == origin.Content
-	switch {
-	case found.Alike > 0:
-		p.Linef("%d of %s match exactly, and %d but for headers or trailing space.", found.Equal, shared, found.Alike)
-	case found.Equal == 0 && isSearched:
-		p.Linef("That is a guess, by the changes in %s: none is untouched. If you know better, run driftgate init --redo --at COMMIT.", shared)
-	case found.Shared == 1 && found.Equal == 1:
-		p.Linef("The one shared file matches exactly.")
-	default:
-		p.Linef("%d of %s match exactly.", found.Equal, shared)
-	}
 }
 
 // otherBases names the copies that start out behind. Only an unpatched one is sure to be older, and a sync would undo a deletion of ours.
@@ -86,44 +83,52 @@ func (p *Printer) otherBases(a *adopt.Adopted) {
 	if len(names) == 0 {
 		return
 	}
-	p.Linef("Based on another version than the pin's, and so behind until a sync brings what they lack: %s.", quote.List(names))
+	p.Linef("Based on another version, and behind until a sync brings what they lack: %s.", few(names))
 	patched := slices.DeleteFunc(names, func(name string) bool {
 		row, _ := a.Baseline.Row(name)
 		return row.Kind != baseline.Unreviewed
 	})
 	if len(patched) > 0 {
-		p.Linef(`That is a guess for those that we have patched: %s. If we took those lines out on purpose, say so before a sync, with driftgate record PATH --reason "why".`, quote.List(patched))
+		p.Linef(`That is a guess for those that we have patched: %s. If we took those lines out on purpose, say so before a sync, with driftgate record PATH --reason "why".`, few(patched))
 	}
 }
 
 func (p *Printer) doubts(a *adopt.Adopted) {
 	found := a.Origin
 	if len(a.Doubtful) > 0 {
-		p.Linef("The content cannot tell whether these lack an upstream change or patch it: %s. Each is red until you have looked with driftgate diff, and run driftgate record PATH.", quote.List(a.Doubtful))
+		p.Linef("The content cannot tell whether these lack an upstream fix or patch it: %s. Each is red until you record it.", few(a.Doubtful))
 	}
-	for _, name := range a.Doubtful {
+	for _, name := range a.Doubtful[:min(len(a.Doubtful), aFew)] {
 		if commit := a.Missing[name]; commit != nil {
 			p.Linef("  %s has nothing of %s", quote.Path(name), describeCommit(commit))
 		}
 	}
 	if found.Shallow {
-		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then driftgate init --redo.")
+		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then %s.", redo(a))
 	}
 	if found.SideBranch {
-		p.Linef("That commit is not on the first-parent line of the tracked ref. If it was never merged, a sync will stop and list what it would drop.")
+		p.Linef("That commit is on a side branch. If upstream never merged it, a sync will stop and list what it would drop.")
 	}
+}
+
+// ties names the newer commits that fit the copy as well as the pin.
+func (p *Printer) ties(a *adopt.Adopted) {
+	const most = 3
+	found := a.Origin
 	if len(found.Ties) == 0 {
 		return
 	}
-	p.Linef("Newer commits fit as well, and doubt picks the oldest. To pin another, run driftgate init --redo --at COMMIT:")
-	for _, tie := range found.Ties {
+	all := len(found.Ties) + found.MoreTies
+	p.Linef("%d commits match equally well; in doubt, the oldest is pinned. To pin a newer one, run %s --at COMMIT:", all+1, redo(a))
+	for _, tie := range found.Ties[:min(len(found.Ties), most)] {
 		p.Linef("  %s", describeCommit(tie))
 	}
-	if found.MoreTies > 0 {
-		p.Linef("  and %d more", found.MoreTies)
+	if all > most {
+		p.Linef("  and %d more", all-most)
 	}
 }
 
 func describeCommit(commit *history.Commit) string {
-	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), commit.Subject)
+	const longestSubject = 72
+	return fmt.Sprintf("%s (%s, %s)", object.Short(commit.ID), commit.Date.Format(time.DateOnly), quote.Clip(commit.Subject, longestSubject))
 }

@@ -30,18 +30,18 @@ func (p *Printer) Pick(result *upkeep.PickResult, request *upkeep.PickRequest, t
 	case request.DryRun:
 		p.Linef("This was a dry run: nothing was written.")
 	case last.HasUnmerged():
-		p.howToSettle()
+		p.howToResolve(last.Result)
 	case !last.Done() && !last.Commit.IsZero():
-		p.Linef("That commit is red. Mend it, then run %s for any that are left.", again)
+		p.Linef("That commit is red. Fix it, then run %s for any that are left.", again)
 	case !last.Done():
 		p.Linef("That is not committed. Deal with what is left, then run %s.", again)
 		if last.Staged() && !slices.ContainsFunc(last.Upstreams, needsWork) {
 			p.Linef("The pick itself is whole, and staged. If it cannot wait for the red paths, git commit commits it.")
 		}
 	case last.Commit.IsZero() && last.Staged() && len(last.Commits) == 1:
-		p.Linef("The pick is staged. Look with git diff --cached; %s commits it.", again)
+		p.Linef("The pick is staged. Check it with git diff --cached, then run %s.", again)
 	case last.Commit.IsZero() && last.Staged():
-		p.Linef("The picks are staged. Look with git diff --cached; git commit commits them as one.")
+		p.Linef("The picks are staged. Check them with git diff --cached, then run git commit.")
 	}
 }
 
@@ -86,6 +86,6 @@ func (p *Printer) Declined(result *upkeep.Declined, forgotten bool) {
 	}
 	p.notes(result.Notes)
 	if ahead && !forgotten {
-		p.Linef("The baseline has the reason. driftgate sync carries everything else, and leaves that out.")
+		p.Linef("The baseline has the reason. From now on, driftgate sync leaves that out.")
 	}
 }

@@ -61,7 +61,7 @@ func (p *Printer) step(step *mirror.Step) {
 		p.delta("", step.OldBranchHad)
 	}
 	p.proposals(step)
-	if step.Next() != "" {
+	if step.Next() != "" && !isOrdinaryConflict(step) {
 		p.Linef("         next: %s", step.Next())
 	}
 }
@@ -183,7 +183,7 @@ func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step, mo
 
 // advanced prints the plan of a refresh or a sync, and what is still red after it.
 func (p *Printer) advanced(u *upkeep.Upstream) {
-	plan, judged := &u.Plan, u.Gate
+	plan, judged, shownBefore := &u.Plan, u.Gate, p.proposalsShown
 	if isLong(plan) && !p.Verbose {
 		p.longPlan(plan)
 		p.unexplainedErrors(judged, plan.Open(), mostOfAKind)
@@ -191,6 +191,7 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 		p.plan(plan)
 		p.unexplainedErrors(judged, plan.Open(), len(judged.Findings))
 	}
+	p.otherProposals(plan, p.proposalsShown-shownBefore)
 	tally := actionTally(plan.Steps)
 	if len(plan.Steps) == 0 && u.Finishes() {
 		tally = "the files are as an earlier run synced them"
@@ -204,8 +205,8 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 	case v.To.Version != "":
 		summary = fmt.Sprintf("%s at %s: %s", judged.Name, named(v.To.Version, u.Commit, unmarked), tally)
 	}
-	if red := judged.Errors(); red > 0 {
-		summary += "; " + quote.Count(red, "path") + " still red"
+	if red := judged.Errors(); red > 0 && red != len(plan.Open()) {
+		summary += "; " + quote.Count(red, "file") + " still red"
 	}
 	p.Linef("%s.", summary)
 	p.licenceChanges(plan.Relicensed)
@@ -236,14 +237,11 @@ func (p *Printer) Sync(result *upkeep.Result, dryRun bool, target string, failur
 	case !result.Commit.IsZero():
 		p.Linef("Committed as %s.", object.Short(result.Commit))
 	case result.Waiting, result.HasUnmerged():
-		p.howToSettle()
+		p.howToResolve(result)
 	case !result.Done() && result.Staged():
 		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync%s --commit.", target)
-		if slices.ContainsFunc(result.Upstreams, hasConflict) {
-			p.Linef("To take one side of a conflict whole: driftgate sync%s --ours PATH, or --theirs PATH.", target)
-		}
 	case result.Staged():
-		p.Linef("The sync is staged. Look with git diff --cached; driftgate sync%s --commit commits it.", target)
+		p.Linef("The sync is staged. Check it with git diff --cached, then run driftgate sync%s --commit.", target)
 	}
 }
 
@@ -251,8 +249,4 @@ func (p *Printer) verified(all []upkeep.Verification) {
 	for _, v := range all {
 		p.Linef("verify %s: %s", v.Result, strings.Trim(strings.Join(v.Command, " ")+": "+v.Detail, ": "))
 	}
-}
-
-func hasConflict(s *upkeep.Upstream) bool {
-	return slices.ContainsFunc(s.Plan.Steps, func(step mirror.Step) bool { return step.Action == mirror.Conflict })
 }

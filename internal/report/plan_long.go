@@ -18,6 +18,7 @@ const (
 	longPlanLines = 100
 	mostFolders   = 20
 	mostOfAKind   = 15
+	mostConflicts = 30
 )
 
 func isLong(plan *mirror.Plan) bool {
@@ -51,7 +52,7 @@ func (p *Printer) longPlan(plan *mirror.Plan) {
 	for _, folder := range folders {
 		width = max(width, min(widestAligned, utf8.RuneCountInString(quote.LogPath(folder))))
 	}
-	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by folder"), unpainted(" (--verbose lists each, with its hunks)"))
+	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by directory"), unpainted(" (--verbose lists each, with its hunks)"))
 	for _, folder := range folders {
 		p.Linef("    %-*s  %s", width, quote.LogPath(folder), byFolder[folder])
 	}
@@ -92,12 +93,15 @@ func firstNames(path string, count int) string {
 	return path
 }
 
-// decisions lists the open steps by what is to be done about them. Every conflict is named.
+// decisions lists the open steps by what is to be done about them.
 func (p *Printer) decisions(open []mirror.Step) {
 	groups := map[string][]mirror.Step{}
 	var order []string
 	for _, step := range open {
-		key := string(step.Action) + adviceForEach(&step)
+		key := string(step.Action)
+		if !isOrdinaryConflict(&step) {
+			key += adviceForEach(&step)
+		}
 		if groups[key] == nil {
 			order = append(order, key)
 		}
@@ -108,20 +112,22 @@ func (p *Printer) decisions(open []mirror.Step) {
 	}
 	for _, key := range order {
 		steps := groups[key]
-		shown := steps
-		if steps[0].Action == mirror.Leave {
-			shown = steps[:min(len(steps), mostOfAKind)]
+		shown := steps[:min(len(steps), mostOfAKind)]
+		if steps[0].Action == mirror.Conflict {
+			shown = steps[:min(len(steps), mostConflicts)]
 		}
 		for _, step := range shown {
 			p.Linef("%s", stepLine(&step))
-			p.proposals(&step) // None is accepted unseen.
+			p.proposals(&step)
 		}
 		if len(shown) < len(steps) {
 			p.Linef("         and %d more", len(steps)-len(shown))
 		}
-		if len(steps) == 1 {
+		switch {
+		case isOrdinaryConflict(&steps[0]):
+		case len(steps) == 1:
 			p.Linef("         next: %s", steps[0].Next())
-		} else {
+		default:
 			p.Linef("         next, for each: %s", adviceForEach(&steps[0]))
 		}
 	}

@@ -41,6 +41,8 @@ type Printer struct {
 
 	out    *bufio.Writer // It keeps its first error for Flush.
 	colour bool
+
+	proposalsShown int
 }
 
 // Print runs write with a printer, and returns the first error of out.
@@ -52,6 +54,13 @@ func Print(out io.Writer, colour bool, write func(p *Printer)) error {
 
 // Linef prints one line.
 func (p *Printer) Linef(format string, args ...any) { p.line(unpainted(fmt.Sprintf(format, args...))) }
+
+// steps prints what to run, one command a line.
+func (p *Printer) steps(indent string, steps ...Step) {
+	for _, step := range steps {
+		p.indented(indent, unpainted(step.Purpose+": "), paint(cyan, step.Command))
+	}
+}
 
 func (p *Printer) line(pieces ...piece) { p.indented("", pieces...) }
 

@@ -35,7 +35,7 @@ func (p *Printer) status(s *inspect.UpstreamStatus) {
 	}
 	switch files := quote.Count(len(s.Waiting), "file"); {
 	case len(s.Waiting) == 0:
-		p.Linef("  behind      by nothing in scope")
+		p.Linef("  behind      by nothing in our files")
 	case !s.HasHistory():
 		p.Linef("  behind      in %s (driftgate diff --incoming, driftgate sync)", files)
 	case s.NoHistory != nil:
@@ -46,20 +46,28 @@ func (p *Printer) status(s *inspect.UpstreamStatus) {
 	if len(s.Judged) > 0 {
 		p.Linef("  commits     %s", DescribeStates(s.Judged))
 	}
-	p.Linef("  rows        %s", describeKinds(countKinds(s.Baseline)))
+	p.Linef("  files       %s", describeKinds(countKinds(s.Baseline)))
 	if s.Red > 0 {
 		p.Linef("  red         %s (driftgate check)", quote.Count(s.Red, "path"))
 	}
 	if len(s.Unmerged) > 0 {
-		p.Linef("  conflicts   %s (git add, then driftgate sync --continue; or driftgate sync --abort)", quote.List(s.Unmerged))
+		p.Linef("  conflicts   %s (resolve, git add, then driftgate sync --continue)", few(s.Unmerged))
 	}
 	if len(s.Unreviewed) > 0 {
-		p.Linef("  unreviewed  %s (driftgate diff, driftgate record)", quote.List(s.Unreviewed))
+		p.Linef("  unreviewed  %s (driftgate diff, driftgate record)", few(s.Unreviewed))
 	}
-	for _, row := range s.Expiring {
+	p.deadlines(s)
+}
+
+// deadlines prints the first few files that are deferred, or that wait for a review.
+func (p *Printer) deadlines(s *inspect.UpstreamStatus) {
+	for i, row := range s.Expiring {
 		switch hold := row.Record().Hold(); {
+		case i == aFew:
+			p.Linef("              and %d more; --format json lists them all", len(s.Expiring)-i)
+			return
 		case hold != "":
-			p.Linef("  waits       %s: %s", quote.LogPath(row.Path), hold)
+			p.Linef("  to review   %s: %s", quote.LogPath(row.Path), hold)
 		case s.Expired(&row):
 			p.Linef("  expired     %s after %s: %s", quote.LogPath(row.Path), row.Deferral.Until, row.Reason)
 		default:

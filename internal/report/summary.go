@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,17 @@ import (
 // The sentences that several formats share.
 
 const exhaustiveControl = "exhaustive"
+
+// aFew is how many things a sentence names, where it need not name them all.
+const aFew = 5
+
+// few names the first paths, and counts the rest.
+func few(paths []string) string {
+	if len(paths) <= aFew {
+		return quote.List(paths)
+	}
+	return fmt.Sprintf("%s and %d more", quote.List(paths[:aFew]), len(paths)-aFew)
+}
 
 func short(commit string) string { return commit[:min(len(commit), 12)] }
 
@@ -78,6 +90,15 @@ func checkDetail(run *Run) string {
 	return quote.LogLine(tally(run.Upstreams...) + "; " + compared(run))
 }
 
+// fileCounts is [divergence] for a person.
+func fileCounts(u *gate.Upstream) string {
+	c := u.Counts
+	words := []string{"identical", "different", "only ours", "only upstream's"}
+	counts := map[string]int{words[0]: c.Same, words[1]: c.Differs, words[2]: c.DownstreamOnly, words[3]: c.UpstreamOnly}
+	return cmp.Or(strings.Join(counted(words, counts), ", "), "none")
+}
+
+// divergence is the stable text of a DIVERGENCE line.
 func divergence(u *gate.Upstream) string {
 	c := u.Counts
 	return fmt.Sprintf("%d shared, %d same, %d differ (%d licence-header only, %d code); %d downstream-only, %d upstream-only",
@@ -91,7 +112,7 @@ func controlTally(upstreams ...gate.Upstream) string {
 			ended[c.Result]++
 		}
 	}
-	red := quote.Count(ended[controls.Red], "control") + " red as required"
+	red := quote.Count(ended[controls.Red], "planted fault") + " caught"
 	others := counted([]controls.Result{controls.NotApplicable, controls.Broken}, ended)
 	return strings.Join(append([]string{red}, others...), ", ")
 }
@@ -113,11 +134,58 @@ func foldedControls(u *gate.Upstream) (folded []controls.Control) {
 	return folded
 }
 
+// controlResult is the stable text of a control's line.
 func controlResult(c controls.Control) string {
 	if c.Result == controls.Red {
 		return "red as required"
 	}
 	return string(c.Result)
+}
+
+// controlOutcome is [controlResult] for a person.
+func controlOutcome(c controls.Control) string {
+	if c.Result == controls.Red {
+		return "caught"
+	}
+	return string(c.Result)
+}
+
+// splitUntouched returns the upstreams that have something to show and, in a review of several, one sentence for all the others.
+func splitUntouched(run *Run, name func(string) string) (shown []*gate.Upstream, sentence string) {
+	var names []string
+	warnings := 0
+	for i := range run.Upstreams {
+		u := &run.Upstreams[i]
+		if len(run.Upstreams) == 1 || run.checked() == gate.NotRun || !isUntouched(u, run.Audits[u.Name]) {
+			shown = append(shown, u)
+			continue
+		}
+		names = append(names, name(u.Name))
+		warnings += len(u.Findings)
+	}
+	if len(names) == 0 {
+		return shown, ""
+	}
+	sentence = "Nothing to review in " + quote.Count(len(names), "upstream")
+	if warnings > 0 {
+		sentence += ", with " + quote.Count(warnings, "earlier warning")
+	}
+	if len(names) > longestList {
+		names = append(names[:longestList], "and others")
+	}
+	return shown, sentence + ": " + strings.Join(names, ", ") + "."
+}
+
+// isUntouched reports whether a review has nothing to say of an upstream but the warnings that its base had.
+func isUntouched(u *gate.Upstream, a *review.Audit) bool {
+	if a == nil || a.Adoption || a.OldPin != a.NewPin {
+		return false
+	}
+	news := len(a.Changes) + len(a.LeftOut) + len(a.Relicensed) + len(a.Weakenings) + len(a.Added) + len(a.GivenUp) + len(a.Replaced) +
+		len(a.Declined) + len(a.Unreviewed) + len(a.Frozen) + len(a.Commits) + len(a.Picks) + len(a.BaseMoved)
+	return news == 0 && !slices.ContainsFunc(u.Findings, func(f gate.Finding) bool {
+		return f.Severity == drift.Error || f.Kind != drift.Unreviewed && !slices.Contains(a.Inherited, f.Path)
+	})
 }
 
 // outcomeSum shows that every upstream change has one outcome.

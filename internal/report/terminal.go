@@ -36,6 +36,12 @@ func (p *Printer) upstreamForPerson(run *Run, u *gate.Upstream) {
 		p.group(yellow, "Warning: "+g.title, g, longestList, pipedOutput)
 	}
 	p.errors(u)
+	if run.checked() != gate.NotRun {
+		p.Linef("Files: %s.", fileCounts(u))
+	}
+	if len(run.Upstreams) > 1 {
+		p.line()
+	}
 }
 
 func (p *Printer) errors(u *gate.Upstream) {
@@ -52,9 +58,7 @@ func (p *Printer) group(s style, title string, g group, most int, whereAll strin
 	list(p, s, title, g.findings, most, whereAll, func(f gate.Finding) []piece {
 		return []piece{unpainted(fmt.Sprintf("%-*s  ", width, quote.LogPath(f.Path))), paint(dim, f.Message)}
 	})
-	for _, step := range g.steps {
-		p.indented("  ", unpainted(step.Purpose+": "), paint(cyan, step.Command))
-	}
+	p.steps("  ", g.steps...)
 	p.line()
 }
 
@@ -84,7 +88,7 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	}
 	p.line()
 	doubtful, carried := splitChanges(audit)
-	paragraph(p, green, "Carried", carried, longestList, func(change review.Change) []piece {
+	paragraph(p, green, "Upstream's changes that we have", carried, longestList, func(change review.Change) []piece {
 		return []piece{unpainted(fmt.Sprintf("%-8s  %s", change.Outcome, quote.LogPath(change.Path)))}
 	})
 	for _, change := range doubtful {
@@ -100,8 +104,8 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 		return []piece{unpainted(quote.LogPath(need.Source) + "  "), paint(dim, whyNeeded(need))}
 	})
 	paragraph(p, yellow, "The gate is weaker", audit.Weakenings, len(audit.Weakenings), func(sentence string) []piece { return []piece{unpainted("- " + sentence)} })
-	paragraph(p, cyan, "Divergences added", audit.Added, longestList, row)
-	paragraph(p, cyan, "Divergences given up", audit.GivenUp, longestList, row)
+	paragraph(p, cyan, "Local changes added", audit.Added, longestList, row)
+	paragraph(p, cyan, "Local changes dropped", audit.GivenUp, longestList, row)
 	paragraph(p, cyan, "Reasons replaced", audit.Replaced, longestList, row)
 	p.commitsForPerson(audit)
 	if audit.Adoption {

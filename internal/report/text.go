@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
@@ -13,20 +14,52 @@ import (
 )
 
 func writeText(out io.Writer, run *Run) error {
-	forPerson := run.Terminal && !run.ShellForm
-	return Print(out, run.Colour && forPerson, func(p *Printer) {
+	if run.isForPerson() {
+		return Print(out, run.Colour, func(p *Printer) {
+			shown, untouched := splitUntouched(run, quote.LogPath)
+			for _, u := range shown {
+				p.upstreamForPerson(run, u)
+			}
+			if untouched != "" {
+				p.Linef("%s", untouched)
+			}
+			p.verdicts(run)
+		})
+	}
+	return Print(out, false, func(p *Printer) {
 		for i := range run.Upstreams {
 			u := &run.Upstreams[i]
-			if forPerson {
-				p.upstreamForPerson(run, u)
-			} else {
-				p.upstreamLines(run, u)
-			}
+			p.upstreamLines(run, u)
 			if run.checked() != gate.NotRun {
 				p.Linef("DIVERGENCE: %s", divergence(u))
 			}
 		}
 		p.verdicts(run)
+	})
+}
+
+func (r *Run) isForPerson() bool { return r.Terminal && !r.ShellForm }
+
+// NextSteps writes what to run about a failed gate, for whoever reads piped text in a log. Each kind of failure comes once.
+func NextSteps(out io.Writer, run *Run) error {
+	if run.Terminal || run.ShellForm || run.checked() != gate.Fail {
+		return nil
+	}
+	var all []group
+	for i := range run.Upstreams {
+		for _, g := range groups(&run.Upstreams[i], drift.Error, nil) {
+			if at := slices.IndexFunc(all, func(earlier group) bool { return earlier.title == g.title }); at >= 0 {
+				all[at].findings = append(all[at].findings, g.findings...)
+			} else {
+				all = append(all, g)
+			}
+		}
+	}
+	return Print(out, false, func(p *Printer) {
+		for _, g := range all {
+			p.Linef("%s (%d)", g.title, len(g.findings))
+			p.steps("  ", g.steps...)
+		}
 	})
 }
 
@@ -46,9 +79,9 @@ func (p *Printer) verdict(label string, verdict gate.Verdict, detail string) {
 }
 
 func selfTestDetail(run *Run) string {
-	check := "the real check is green"
+	check := "the real check passes"
 	if run.checked() == gate.Fail {
-		check = "the real check is red"
+		check = "the real check fails"
 	} else if run.checked() == gate.NotRun {
 		check = "the real check has no verdict"
 	}
@@ -83,7 +116,11 @@ func (p *Printer) controls(run *Run, u *gate.Upstream) {
 		} else if run.Command != SelfTest {
 			continue
 		}
-		p.line(paint(s, fmt.Sprintf("control %d: %s", i+1, controlResult(c))), unpainted(" "), paint(dim, "("+c.Detail+")"))
+		result := controlResult(c)
+		if run.isForPerson() {
+			result = controlOutcome(c)
+		}
+		p.line(paint(s, fmt.Sprintf("control %d: %s", i+1, result)), unpainted(" "), paint(dim, "("+c.Detail+")"))
 	}
 }
 

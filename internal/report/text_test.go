@@ -31,7 +31,7 @@ func TestPipedLinesAreStable(t *testing.T) {
 func TestSelfTestShowsEachControl(t *testing.T) {
 	_, down := gittest.Pair(t)
 	says(t, rendered(t, "text", checked(t, SelfTest, down)), "control 1: red as required (", "control 7: red as required (",
-		"control 11: red as required (exhaustive: an upstream edit was caught in 4 paths)\nDIVERGENCE:", "DRIFT-GATE: PASS (", "SELF-TEST: PASS (14 controls red")
+		"control 11: red as required (exhaustive: an upstream edit was caught in 4 paths)\nDIVERGENCE:", "DRIFT-GATE: PASS (", "SELF-TEST: PASS (14 planted faults caught")
 	replace(down, drift.ConfigFile, `ref = "main"`, "ref = \"main\"\nwatch = [\"README\"]")
 	says(t, rendered(t, "text", checked(t, SelfTest, down)), "control 8: broken (", "DRIFT-GATE: NOT_RUN (", "SELF-TEST: FAIL (")
 }
@@ -45,13 +45,13 @@ func TestEachGroupEndsWithItsCommand(t *testing.T) {
 	run.Terminal = true
 	terminal := rendered(t, "text", run)
 	says(t, terminal,
-		"Upstream moved (1)\n    lib/a.c", "driftgate diff --incoming\n", "driftgate sync\n", "driftgate refresh\n\n",
-		"We moved (1)", `driftgate record 'lib/my file.c' --reason "..."`+"\n\n",
+		"Upstream has changed (1)\n    lib/a.c", "driftgate diff --incoming\n", "driftgate sync\n", "driftgate refresh\n\n",
+		"Our copy has changed (1)", `driftgate record 'lib/my file.c' --reason "..."`+"\n\n",
 		`driftgate record lib/o.c --reason "..."`, "driftgate record lib/p.c --kind mirror\n", "driftgate record ./-gone.c --forget\n", "DRIFT-GATE: FAIL (5 of 6 paths")
 
 	var findings strings.Builder
 	must(t, Print(&findings, false, func(p *Printer) { p.errors(&run.Upstreams[0]) }))
-	if before, _, _ := strings.Cut(terminal, "DIVERGENCE"); findings.String() != before {
+	if before, _, _ := strings.Cut(terminal, "Files: "); findings.String() != before {
 		t.Errorf("Findings wrote:\n%swant:\n%s", findings.String(), before)
 	}
 	run.Upstreams[0].TwoColumn = true

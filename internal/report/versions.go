@@ -39,10 +39,11 @@ func (p *Printer) adoptedRelease(a *adopt.Adopted) {
 	if a.Release.Tag == "" {
 		return
 	}
-	p.Linef("That is %s %s, by the tag %s.", a.Scope.Name, a.Release.Version, quote.Path(a.Release.Tag))
+	text := fmt.Sprintf("That is %s %s, by the tag %s.", a.Scope.Name, a.Release.Version, quote.Path(a.Release.Tag))
 	if a.Follows != "" {
-		p.Linef(`It follows the releases %s. To follow a branch, write ref = "HEAD" in place of tags.`, quote.Always(a.Follows))
+		text += " Later releases will be followed."
 	}
+	p.Linef("%s", text)
 }
 
 // overview prints one row for each upstream. A commit stands in where the copy is no release.

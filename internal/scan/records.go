@@ -125,7 +125,7 @@ func (f *finder) decode(record *file, into any, unmarshal func([]byte, any) erro
 	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
 		line = strconv.Itoa(1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
 	}
-	f.unread = append(f.unread, fmt.Errorf("%s:%s cannot be read: it is not in the form that its tool writes; mend it there", quote.Path(record.path), line))
+	f.unread = append(f.unread, fmt.Errorf("%s:%s cannot be read: it is not in the form that its tool writes; fix it there", quote.Path(record.path), line))
 	return false
 }
 

@@ -37,7 +37,7 @@ func (i itself) Resolve(revision string) (history.Commit, error) {
 	if id := NoPin(i.snapshot.Format); revision == "HEAD" || revision == id.String() {
 		return i.Commit(id)
 	}
-	return history.Commit{}, fmt.Errorf("%w: under same_repository the originals are those of the snapshot that is judged; name a commit with check --rev", git.ErrNoRevision)
+	return history.Commit{}, fmt.Errorf("%w: under same_repository the originals are those of the snapshot that is checked; name a commit with check --rev", git.ErrNoRevision)
 }
 
 func (i itself) Tip(ref string) (history.Commit, error) { return i.Resolve(ref) }

@@ -93,6 +93,6 @@ func (c *Checkout) format(formatter *drift.Formatter, path string, content []byt
 	default:
 		return out.Bytes(), nil
 	}
-	return nil, fmt.Errorf("the formatter %s failed on upstream's %s (%s), so nothing was written; mend it, or its format table in %s",
+	return nil, fmt.Errorf("the formatter %s failed on upstream's %s (%s), so nothing was written; fix it, or its format table in %s",
 		quote.Always(strings.Join(formatter.Run, " ")), quote.Path(path), quote.Line(strings.TrimSpace(fault)), drift.ConfigFile)
 }

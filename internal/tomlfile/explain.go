@@ -28,7 +28,7 @@ func explain(err *toml.DecodeError, text []byte, root reflect.Type) string {
 	// The decoder's key stops at an inline table, whose own key stands before the value.
 	name, want := lastKnown(append(err.Key(), keyBefore(line, column)), root)
 	if name == "" {
-		return "mend the TOML on this line"
+		return "fix the TOML on this line"
 	}
 	return fmt.Sprintf("%s takes %s", quote.Line(name), describe(want))
 }
@@ -75,7 +75,7 @@ func explainSyntax(message, line string, column int) string {
 	case isInEscape(line, column):
 		return message + "; put a value with backslashes in 'single quotes'"
 	}
-	return message + "; mend the TOML on this line (text goes in quotes, and each key stands once)"
+	return message + "; fix the TOML on this line (text goes in quotes, and each key stands once)"
 }
 
 func isConflictMarker(line string) bool {

@@ -68,7 +68,7 @@ func (e Entry) checked() Entry {
 	switch {
 	case e.Problem != "":
 	case e.To != "." && !object.ValidPath(e.To):
-		e.Problem = "its folder is outside the repository"
+		e.Problem = "its directory is outside the repository"
 	case e.URL+e.Archive == "" && !e.SameRepository:
 		e.Problem = "the record names no URL; add the copy with driftgate init"
 	}
@@ -116,7 +116,7 @@ func (r record) text() (string, error) {
 }
 
 func (r record) damaged(line int, cause string) error {
-	return fmt.Errorf("%s:%d cannot be read (%s); mend it, or add its copies with driftgate init", quote.Path(r.path), line, cause)
+	return fmt.Errorf("%s:%d cannot be read (%s); fix it, or add its copies with driftgate init", quote.Path(r.path), line, cause)
 }
 
 // otherShape takes the place of the libraries' words, which name Go's types.

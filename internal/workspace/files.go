@@ -80,7 +80,7 @@ func (w *Workspace) hiddenBySparseCheckout(path string) (bool, error) {
 }
 
 func notRegular(path string) error {
-	return fmt.Errorf("%s is a folder or a symlink, and symlinks are never followed; put the file itself there", quote.Path(path))
+	return fmt.Errorf("%s is a directory or a symlink, and symlinks are never followed; put the file itself there", quote.Path(path))
 }
 
 type absentError struct{ path, snapshot string }

@@ -59,7 +59,7 @@ func (w *Workspace) Paths(typed []string) (paths []string, err error) {
 	paths = make([]string, len(typed))
 	for i := range typed {
 		if typed[i] == "" {
-			return nil, fmt.Errorf("path %d is empty; write . for the current folder", i+1)
+			return nil, fmt.Errorf("path %d is empty; write . for the current directory", i+1)
 		}
 		if paths[i], err = w.Path(typed[i]); err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func pathsWithin(sides []*Side, wanted []string) ([][]drift.Path, error) {
 	}
 	for _, path := range wanted {
 		if !matched[path] {
-			return nil, fmt.Errorf("%s is neither in the scope nor in a baseline; check the path, which starts at the current folder, and the maps in %s", quote.Path(path), drift.ConfigFile)
+			return nil, fmt.Errorf("%s is neither in the scope nor in a baseline; check the path, which starts at the current directory, and the maps in %s", quote.Path(path), drift.ConfigFile)
 		}
 	}
 	return selected, nil

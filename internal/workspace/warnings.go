@@ -58,7 +58,7 @@ func (w *Workspace) warnOfOddTags(src source.Source, scope *drift.Scope, followe
 	// Choosing the followed tag has already shown that the tags can be listed.
 	if newer, _ := source.NewerOddTags(src, scope, followed); len(newer) > 0 {
 		w.warn(scope, w.warning().Str("upstream", scope.Name).Str("newer", quote.LogLine(quote.List(newer))).Str("followed", quote.LogLine(followed)),
-			"a newer tag cannot be read as a version, so tags passes over it; if it is a release, add its form to tag_pattern in "+drift.ConfigFile)
+			"a newer tag cannot be read as a version, so tags skips it; if it is a release, add its form to tag_pattern in "+drift.ConfigFile)
 	}
 }
 

@@ -79,7 +79,7 @@ var ErrNoConfig = errors.New("no " + drift.ConfigFile)
 func Open(ctx context.Context, options Options) (*Workspace, error) {
 	switch {
 	case options.Rev != "" && options.Staged:
-		return nil, errors.New("--rev and --staged each name the snapshot to judge; give one")
+		return nil, errors.New("--rev and --staged each name the snapshot to check; give one")
 	case options.Ref != "" && options.Pinned:
 		return nil, errors.New("--ref and --pinned each name the upstream commit; give one")
 	}

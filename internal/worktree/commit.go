@@ -52,7 +52,7 @@ func (t *Transaction) commit(edits, unstaged []object.Edit, message git.Message,
 			return err
 		}
 		if err := errors.Join(index.Commit(message, messages), os.Remove(t.commitMarker())); err != nil {
-			return fmt.Errorf("%w; the files are staged, so mend that and run the command again", err)
+			return fmt.Errorf("%w; the files are staged, so fix that and run the command again", err)
 		}
 		if len(withheld) > 0 {
 			return nil

@@ -178,7 +178,7 @@ func (p *Pending) OwnFiles(ws *workspace.Workspace, paths []string) ([]object.Ed
 		_, listed := p.change(path)
 		isBaseline := slices.ContainsFunc(ws.Scopes, func(scope *drift.Scope) bool { return scope.Baseline == path })
 		if committed.Exists() && !listed && !isBaseline {
-			return nil, fmt.Errorf("%s has changes that are hidden from git, so the commit would not hold what the gate judged, and the sync wrote nothing; "+
+			return nil, fmt.Errorf("%s has changes that are hidden from git, so the commit would not hold what the gate checked, and the sync wrote nothing; "+
 				"undo them, sync without --commit, or let them be committed: git update-index --no-assume-unchanged %[2]s && git update-index --no-skip-worktree %[2]s",
 				quote.Path(path), quote.LogArgument(path))
 		}

@@ -17,7 +17,7 @@ import (
 func (t *Transaction) publish(index *git.Index) (err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so mend that and run it again", err)
+			err = fmt.Errorf("%w; the sync is incomplete but nothing is lost, so fix that and run it again", err)
 		}
 	}()
 	staged := t.stagedPaths(t.Baselines)

@@ -40,7 +40,7 @@ func (s Subject) accept() string {
 // unlessPick replaces advice that would move the pin, or that only a sync can follow.
 func (s Subject) unlessPick(advice string) string {
 	if s.Pick != "" {
-		return "carry it by hand, then " + s.accept()
+		return "apply it by hand, then " + s.accept()
 	}
 	return advice
 }
@@ -50,7 +50,7 @@ func (s Subject) passOver() string       { return s.accept() + ` --reason "why n
 func (s Subject) syncOrPassOver() string { return "driftgate sync, or " + s.passOver() }
 
 func (s Subject) carryByHand(how string) string {
-	return s.unlessPick(how + "carry it by hand and run driftgate refresh, or " + s.passOver())
+	return s.unlessPick(how + "apply it by hand and run driftgate refresh, or " + s.passOver())
 }
 
 func (s Subject) takeThenEdit() string {
@@ -58,7 +58,7 @@ func (s Subject) takeThenEdit() string {
 }
 
 func (s Subject) settle() string {
-	return "resolve it, then git add " + s.argument(s.Path) + " and driftgate sync --continue; or " + s.accept()
+	return "resolve it, git add " + s.argument(s.Path) + ", and run driftgate sync --continue"
 }
 
 func (s Subject) generate() string {
@@ -69,7 +69,7 @@ func (s Subject) restoreOrName() string {
 	return "restore it from git, or accept that by name: " + s.accept() + ` --reason "why"`
 }
 
-func restoreOr(giveUp string) string { return "restore it from git, or give it up with " + giveUp }
+func restoreOr(giveUp string) string { return "restore it from git, or drop it with " + giveUp }
 
 func mapTable(from, to string) string {
 	return fmt.Sprintf("an [[upstream.map]] with from = %s and to = %s", quote.Always(cmp.Or(from, ".")), quote.Always(cmp.Or(to, ".")))
@@ -84,5 +84,5 @@ func flag(name, value string) string {
 
 // SettleFirst refuses to pass a conflict on as if it were our patch.
 func SettleFirst(path string) error {
-	return fmt.Errorf("%s is a conflict that nobody has settled; resolve it first, or undo it with driftgate sync --abort", quote.Path(path))
+	return fmt.Errorf("%s is a conflict that nobody has resolved; resolve it first, or undo it with driftgate sync --abort", quote.Path(path))
 }

@@ -61,7 +61,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case ContainsChange:
 		return "our copy contains upstream's change", ""
 	case MirrorAgain:
-		return "upstream has our change now, so it is a mirror again", ""
+		return "upstream has our change now, so it is unmodified again", ""
 	case MirrorOfPatches:
 		return "the patches give our copy now, so it is a mirror", ""
 	case WithOurChanges:
@@ -110,7 +110,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case CommittedMarkers:
 		return "our committed copy holds conflict markers", s.resolve()
 	case Unmerged:
-		return "its conflict is not settled", s.settle()
+		return "its conflict is not resolved", s.settle()
 	case UnrecordedEdits:
 		if s.Pick != "" {
 			return "our copy has edits that are not recorded", "look at them, then " + s.accept()
@@ -138,29 +138,29 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case SameReason:
 		return "", "this is the reason that it had, so review will call upstream's change unexplained; record one that says why this change is not wanted"
 	case ForgetInScope:
-		return "it is in the scope, so it needs a row", "exclude it in driftgate.toml first"
+		return "a map covers it, so it stays in the baseline", "exclude it in driftgate.toml first"
 	case OutsideScope:
-		return "its row is outside the scope", "drop it with " + s.accept() + " --forget"
+		return "no map covers it", "drop it with " + s.accept() + " --forget"
 	case UnmergedInBulk:
-		return "its conflict is not settled, and none is accepted in bulk", s.settle()
+		return "it has an unresolved conflict", s.settle()
 	case GiveUpInBulk:
-		return "its divergence is gone, and none is given up in bulk", restoreOr(s.giveUp(s.Path))
+		return "our recorded change is gone, and is dropped only if you name the file", restoreOr(s.giveUp(s.Path))
 	case ChangeInBulk:
-		return "upstream's change is not carried, and none is let go in bulk", s.syncOrPassOver()
+		return "it lacks upstream's change, which is declined only if you name the file", s.syncOrPassOver()
 	case PatchesInBulk:
-		return "its patches would have to change, and none is rewritten in bulk", s.syncOrPassOver()
+		return "its patch files would have to change, and are rewritten only if you name the file", s.syncOrPassOver()
 	case OutputInBulk:
-		return "it is generated, and only its name vouches for it", s.generate()
+		return "a generated file is recorded only if you name it", s.generate()
 	case DeferredWithEdit:
-		return "deferred, but our copy has changed since its row was written, and a deferral does not excuse that", s.restoreOrName()
+		return "deferred, but our copy has changed since it was recorded, and a deferral does not excuse that", s.restoreOrName()
 	case NoStagedResolution:
 		return "no resolution is staged", s.settle()
 	case NoDivergence:
-		return "our copy equals upstream's, so there is no divergence to record", "edit the file first"
+		return "our copy equals upstream's, so there is nothing to record", "edit the file first"
 	case HasMarkers:
 		return "it holds conflict markers", "resolve the conflict first"
 	case CopyUnchanged:
-		return "upstream changed it and our copy has not changed", "carry the change with driftgate sync, or say with --reason why it is not wanted"
+		return "upstream changed it and our copy has not changed", "merge the change with driftgate sync, or say with --reason why it is not wanted"
 	case OutputUnchanged:
 		return "its inputs changed and it has not", "run driftgate sync, or if its generator gives the same bytes, add --kind generated"
 	case OutputNeedsReason:
@@ -170,13 +170,13 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case DeferralNeedsEnd:
 		return "a deferral needs an end that has not passed", "add --until YYYY-MM-DD"
 	case SpaceHasMeaning:
-		return "the space that differs has a meaning there", "record it as a patch, or mend the file"
+		return "the space that differs has a meaning there", "record it as a patch, or fix the file"
 	case PatchesDisagree:
 		return "our copy and its patches disagree", "apply them with " + s.theirs(s.Path) + ", or rewrite them from our copy with " + s.giveUp(s.Path)
 	case LostPatch:
-		return "our copy has lost the patch that its row records", s.restoreOrName()
+		return "our copy has lost its recorded patch", s.restoreOrName()
 	case ReplacedPatch:
-		return "nothing shows that our copy still has the patch that its row records", s.restoreOrName()
+		return "nothing shows that our copy still has its recorded patch", s.restoreOrName()
 	case LostTransform:
 		return "it has a line as upstream wrote it, which our transforms rewrite", s.restoreOrName()
 	case HiddenByTransform:
@@ -186,9 +186,9 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case FormerFile:
 		return "it is a file that upstream or our baseline once had, so it may undo what came since", s.restoreOrName()
 	case LostPartOfPatch:
-		return "our copy has lost part of the patch that its row records", s.restoreOrName()
+		return "our copy has lost part of its recorded patch", s.restoreOrName()
 	case LostUpstreamChange:
-		return "our copy has lost an upstream change that its row claims", s.restoreOrName()
+		return "our copy has lost an upstream change that it had", s.restoreOrName()
 	case MayHaveLostUpstreamChange:
 		return "it may have lost an upstream change", s.restoreOrName()
 
@@ -199,7 +199,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case DeletionNotRecorded:
 		return "we deleted it, and that is not recorded", s.accept()
 	case NoLongerMirror:
-		return "it was a mirror, and differs from its new base", ""
+		return "it was unmodified, and differs from its new base", ""
 	}
 	panic(fmt.Sprintf("cause %d has no wording", c))
 }
@@ -210,7 +210,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return s.plain(c)
 	case PassedOver:
 		what, next = s.words(c.Cause)
-		return "passed over: " + what, next
+		return "skipped: " + what, next
 	case Overruled:
 		what, _ = s.words(c.Cause)
 		return what, ""
@@ -230,9 +230,9 @@ func (s Subject) words(cause Cause) (what, next string) {
 			next = restoreOr(s.giveUp(c.RowPath))
 		}
 		if c.Kind == baseline.Mirror {
-			return "our copy has lost " + quote.Always(c.Keeps) + ", which its row keeps", next
+			return "our copy has lost " + quote.Always(c.Keeps) + ", which the baseline says it must keep", next
 		}
-		return "our " + string(c.Kind) + " divergence was overwritten, and upstream does not have it", next
+		return "our " + string(c.Kind) + " change was overwritten, and upstream does not have it", next
 	case FormatterDrops:
 		what = "the end of the file"
 		if c.Word != "" {
@@ -293,9 +293,9 @@ func (s Subject) words(cause Cause) (what, next string) {
 			"follow it with " + mapTable(c.From, c.To) + " in driftgate.toml, or delete our copy with " + s.theirs(s.Path)
 	case MovedOntoOmitted:
 		return "upstream moved it to " + quote.Path(c.Source) + ", which we omit",
-			"take the new file with " + s.theirs(c.Omitted) + ", carry our edits there, and delete the old one with " + s.theirs(s.Path)
+			"take the new file with " + s.theirs(c.Omitted) + ", move our edits there, and delete the old one with " + s.theirs(s.Path)
 	case OmissionMoved:
-		return "upstream moved it to " + quote.Path(c.Source) + ", outside the maps", "settle the copies that moved with it; its row waits, so that a new map omits it too"
+		return "upstream moved it to " + quote.Path(c.Source) + ", outside the maps", "deal with the copies that moved with it; its row waits, so that a new map omits it too"
 	case RenamedIntoOtherMap:
 		next = fmt.Sprintf("in driftgate.toml, give the map of %s from = %s, add %s to the exclude of the other, and sync again",
 			quote.Path(c.Held), quote.Always(c.Source), quote.Always(c.Exclude))
@@ -315,7 +315,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 	case RenamedByUpstream:
 		what = "upstream seems to have renamed it to " + quote.Path(c.Source)
 		if c.IsRecorded {
-			what = "the row stays behind, since " + what
+			what = "it stays behind, since " + what
 		}
 		return what, "driftgate sync follows that; to keep the file as our own, which no fix will reach, run " + s.accept() + ` --kind local --reason "why"`
 
@@ -333,12 +333,12 @@ func (s Subject) words(cause Cause) (what, next string) {
 	case PatchRewritten:
 		return patchRewritten(c), ""
 	case GeneratorWaits:
-		return "its generator was not run, because " + obstacle(c), "generate it by hand and run " + s.record(s.Path) + ", or give that up with " + s.theirs(s.Path)
+		return "its generator was not run, because " + obstacle(c), "generate it by hand and run " + s.record(s.Path) + ", or drop that with " + s.theirs(s.Path)
 	case InputMoved:
 		return "upstream moved its input " + quote.Path(c.From) + " to " + quote.Path(c.To) + ", which inputs leaves out",
 			"add that to inputs and to the command, or do without it; then run " + s.theirs(s.Path)
 	case GeneratorFailed:
-		return c.Err.Error(), "mend that, and run the command again"
+		return c.Err.Error(), "fix that, and run the command again"
 
 	case Recorded:
 		if c.StillDeferred {
@@ -348,17 +348,17 @@ func (s Subject) words(cause Cause) (what, next string) {
 	case ReplacesReasons:
 		return "this replaces the reason " + quote.Always(c.Lost.String()), ""
 	case DivergenceGone:
-		what = "our copy equals upstream's, so its " + string(c.Kind) + " divergence is gone"
+		what = "our copy equals upstream's, so its " + string(c.Kind) + " change is gone"
 		if c.InRecord {
 			return what, "if you mean to take upstream's file, run " + s.giveUp(s.Path) + ", and otherwise restore ours from git"
 		}
 		return what, restoreOr(s.giveUp(s.Path))
 	case NeedsReason:
-		return "a " + string(c.Kind) + " row needs a reason", `add --reason "why it differs"`
+		return "the kind " + string(c.Kind) + " needs a reason", `add --reason "why it differs"`
 	case FalsePremise:
 		return s.falsePremise(c)
 	case PremiseUnchecked:
-		return "its premise cannot be checked: " + c.Err.Error(), "give --kind patch, and no text to keep"
+		return "its kind cannot be verified: " + c.Err.Error(), "give --kind patch, and no text to keep"
 	case DeferralDropped:
 		return "its deferral is dropped, since it was for another change; the reason was " + quote.Always(c.Reasons.String()), ""
 	case KindChanged:
@@ -392,7 +392,7 @@ func (s Subject) filledSubmodule(c FilledSubmodule) (what, next string) {
 	what, inner := "upstream's submodule is now at "+object.Short(c.Commit), quote.Always(c.Upstream)
 	switch {
 	case c.Upstream == "":
-		return what + ", and we hold its files", "bring them to that commit, or give their folder an upstream with driftgate init; then " + s.accept() + ` --reason "where they are from"`
+		return what + ", and we hold its files", "bring them to that commit, or give their directory an upstream with driftgate init; then " + s.accept() + ` --reason "where they are from"`
 	case c.At == c.Commit:
 		return what + ", like our upstream " + inner, s.accept() + ` --reason "It has an upstream of its own."`
 	case c.IsThere:
@@ -468,7 +468,7 @@ func (s Subject) needed(c Needed) (what, next string) {
 
 func (s Subject) unbalanced(f Unbalanced) (what, next string) {
 	keepOrTake := s.unlessPick("or keep our file with " + s.ours(s.Path) + ", or take upstream's with --theirs")
-	mendRule := "mend the transform in driftgate.toml and run this again; " + keepOrTake
+	mendRule := "fix the transform in driftgate.toml and run this again; " + keepOrTake
 	switch f.Kind {
 	case balance.Lost:
 		what, next = "what we added goes", "restore the patch file or the transform that made it, and run this again; "+keepOrTake
@@ -482,7 +482,7 @@ func (s Subject) unbalanced(f Unbalanced) (what, next string) {
 	case balance.Moved:
 		what, next = "upstream has moved lines into it that we deleted from "+quote.Path(f.From), s.takeThenEdit()
 	case balance.Missed:
-		what, next = "upstream's new lines do not arrive", s.unlessPick("carry them by hand and run "+s.accept()+"; "+keepOrTake)
+		what, next = "upstream's new lines do not arrive", s.unlessPick("apply them by hand and run "+s.accept()+"; "+keepOrTake)
 		if len(f.Lines) == 0 {
 			return "upstream's new mode or binary content does not arrive", next
 		}
@@ -516,7 +516,7 @@ func refusal(c Refused) string {
 		threeway.WeDeleted:     "upstream changed it, and we have deleted it",
 		threeway.NotRegular:    "both sides changed it, and it is not a plain file on both",
 		threeway.Binary:        "both sides changed it, and it is binary",
-		threeway.LosesKeptText: "the merged file would not contain " + quote.Always(c.Keeps) + ", which its row keeps",
+		threeway.LosesKeptText: "the merged file would not contain " + quote.Always(c.Keeps) + ", which the baseline says it must keep",
 	}[c.Refusal]
 }
 
@@ -525,10 +525,10 @@ func obstacle(c GeneratorWaits) string {
 		OutputFrozen:       "it is frozen",
 		OutputDeferred:     "it is deferred",
 		OutputEdited:       "we have edited it",
-		OutputHasPatch:     "its row records an edit of ours",
+		OutputHasPatch:     "it has a recorded patch",
 		OutputBehindPin:    "it is behind the pin",
 		InputWaits:         "our copy of its input " + quote.Path(c.Path) + " waits for upstream's change",
-		InputPassedOver:    "upstream's input " + quote.Path(c.Path) + " has a change that our copy of it passes over",
+		InputPassedOver:    "upstream's input " + quote.Path(c.Path) + " has a change that our copy of it skips",
 		InputsHaveDeclined: "its inputs have the declined " + c.Commit,
 		InputsLackPick:     "it has the picked " + c.Commit + ", which upstream's inputs lack here",
 		PickMovesInput:     c.Commit + " moves its input " + quote.Path(c.Path) + " to where inputs leaves it out",
@@ -569,7 +569,7 @@ func (s Subject) renamedByUs(c RenamedByUs) (what, next string) {
 }
 
 func (s Subject) falsePremise(c FalsePremise) (what, next string) {
-	what = "the premise of " + string(c.Kind) + " is false: it says that " + map[baseline.Kind]string{
+	what = "the kind " + string(c.Kind) + " does not fit: it says that " + map[baseline.Kind]string{
 		baseline.Mirror:     "our copy equals upstream's",
 		baseline.Patch:      "both sides hold the file",
 		baseline.Header:     "only the comments above the code differ",
@@ -588,9 +588,9 @@ func (s Subject) falsePremise(c FalsePremise) (what, next string) {
 	case c.Kind == baseline.Mirror:
 		return what, "take upstream's file with " + s.theirs(s.Path)
 	case c.IsOldKind && c.Keeps == "":
-		return what, `add --reason "why it differs now", or mend the file`
+		return what, `add --reason "why it differs now", or fix the file`
 	}
-	return what, "give " + s.accept() + " the --kind or --keeps that is true, or mend the file"
+	return what, "give " + s.accept() + " the --kind or --keeps that is true, or fix the file"
 }
 
 func declined(commits ...object.ID) string {

@@ -83,7 +83,7 @@ func (b *Batch) giveURLs(entries []vendoring.Entry, urls map[string]string) erro
 		}
 		i := slices.IndexFunc(entries, func(e vendoring.Entry) bool { return e.To == folder })
 		if i < 0 {
-			return fmt.Errorf("no record is of %s; driftgate import --dry-run lists the folders", quote.Path(folder))
+			return fmt.Errorf("no record is of %s; driftgate import --dry-run lists the directories", quote.Path(folder))
 		}
 		if entries[i].URL, err = b.Location(location); err != nil {
 			return err

@@ -310,9 +310,9 @@ func needSameShape(in drift.Input) error {
 		case theirErr != nil, ourErr != nil:
 			return errors.Join(theirErr, ourErr)
 		case theirs.Mode == object.Folder && ours.IsRegular():
-			return fmt.Errorf("upstream's %s is a folder, and our %s is a file; let from name that file's original", from, quote.Path(m.To))
+			return fmt.Errorf("upstream's %s is a directory, and our %s is a file; let from name that file's original", from, quote.Path(m.To))
 		case theirs.IsRegular() && ours.Mode == object.Folder:
-			return fmt.Errorf("upstream's %s is a file, and our %s is a folder; let to name the copy, as in %s", from, quote.Path(cmp.Or(m.To, ".")), quote.Path(object.Join(m.To, path.Base(m.From))))
+			return fmt.Errorf("upstream's %s is a file, and our %s is a directory; let to name the copy, as in %s", from, quote.Path(cmp.Or(m.To, ".")), quote.Path(object.Join(m.To, path.Base(m.From))))
 		}
 	}
 	return nil

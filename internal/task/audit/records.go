@@ -97,7 +97,7 @@ func readAll(ctx context.Context, upstreams []*audited, options *Options, progre
 func (r *reading) offer(record *osv.Record, place string) {
 	concerned := only(r.upstreams, func(s *audited) bool { return s.offer(record) })
 	if defect := record.Defect(); defect != "" && len(concerned) == 0 {
-		r.warnings = append(r.warnings, fmt.Sprintf("%s in %s was passed over: %s", quote.Path(record.ID), git.Redact(place), defect))
+		r.warnings = append(r.warnings, fmt.Sprintf("%s in %s was skipped: %s", quote.Path(record.ID), git.Redact(place), defect))
 	}
 	prefix, _, _ := strings.Cut(record.ID, "-")
 	own := shelf{filepath.Dir(strings.TrimPrefix(place, `"`)), prefix}

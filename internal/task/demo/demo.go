@@ -31,7 +31,7 @@ type tour struct {
 func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) error {
 	t := &tour{ctx: ctx, out: out, driftgate: driftgate, up: filepath.Join(dir, "ring"), down: filepath.Join(dir, "app")}
 
-	t.say("The library ring is the upstream. Our app holds a copy of its src folder, with one patch. A scan finds it, and gates it.")
+	t.say("The library ring is the upstream. Our app holds a copy of its src directory, with one patch. A scan finds it, and gates it.")
 	t.create(t.up)
 	t.commit(t.up, "Add the ring buffer", map[string]string{"src/ring.h": header, "src/ring.c": ring, "src/wrap.c": wrap})
 	t.create(t.down)
@@ -59,7 +59,7 @@ func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) er
 	t.say("This is what the reviewer of the pull request sees.")
 	t.run(0, "review", "--base", "main")
 
-	t.say("Later, upstream adds a feature and then mends a flaw, which gets an advisory. We want only the fix.")
+	t.say("Later, upstream adds a feature and then fixes a flaw, which gets an advisory. We want only the fix.")
 	t.commit(t.up, "Add ring_clear", map[string]string{"src/ring.h": header + "void ring_clear(struct ring *r);\n"})
 	t.commit(t.up, "Refuse a negative size", map[string]string{"src/ring.c": saferRing()})
 	fix := t.publishAdvisory(filepath.Join(dir, "advisories"))

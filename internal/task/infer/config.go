@@ -184,7 +184,7 @@ func (p *Proposal) mapTables() (tables []string) {
 	for i, move := range p.Moves {
 		comment := "# A renamed file.\n"
 		if move.Folder {
-			comment = fmt.Sprintf("# A renamed folder: explains %s.\n", quote.Count(move.Files, "file"))
+			comment = fmt.Sprintf("# A renamed directory: explains %s.\n", quote.Count(move.Files, "file"))
 		}
 		tables = append(tables, comment+mapTable(move.Map, p.exclusions[len(p.Scope.Maps)+i]))
 	}

@@ -35,7 +35,7 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 	}
 	for _, change := range audit.Changes {
 		if change.Outcome == Unexplained {
-			added = append(added, gate.Finding{Path: change.Path, Kind: UnexplainedRow, Message: "its row advanced, but neither our copy nor the reason changed"})
+			added = append(added, gate.Finding{Path: change.Path, Kind: UnexplainedRow, Message: "the baseline says that it was updated, but neither our copy nor the reason changed"})
 		}
 	}
 	for _, path := range audit.smuggled(head) {

@@ -120,7 +120,7 @@ func (s *survey) choosePaths(typed []string) (err error) {
 		if entry, err := s.Files.Entry(name); err != nil {
 			return err
 		} else if name != "" && !entry.Exists() {
-			return fmt.Errorf("git holds no file at %s; check the path, which starts at the current folder, and git's ignore list", quote.Path(name))
+			return fmt.Errorf("git holds no file at %s; check the path, which starts at the current directory, and git's ignore list", quote.Path(name))
 		}
 	}
 	return nil

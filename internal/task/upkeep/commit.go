@@ -47,7 +47,7 @@ func (j *job) commit(d *draft, transaction *worktree.Transaction, planned drift.
 	if meant, err := planned.With(beside...); err != nil || made.Root == meant.Root {
 		return err
 	}
-	j.result.Notes = append(j.result.Notes, "A hook changed the commit, so the gate judged it again.")
+	j.result.Notes = append(j.result.Notes, "A hook changed the commit, so the gate checked it again.")
 	return j.judgeCommit(made.ID)
 }
 
@@ -88,6 +88,6 @@ func (j *job) noteWhatIsLeftOut(d *draft) {
 		}
 	}
 	if len(left) > 0 {
-		j.result.Notes = append(j.result.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will judge them: "+quote.List(left)+".")
+		j.result.Notes = append(j.result.Notes, "Your uncommitted changes in scope are not in the commit, and driftgate check will check them: "+quote.List(left)+".")
 	}
 }

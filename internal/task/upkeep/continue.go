@@ -34,7 +34,7 @@ func Abort(checkout *task.Checkout, name string) (Aborted, error) {
 func underWay(checkout *task.Checkout, name, verb string) ([]*worktree.UnderWay, error) {
 	syncs, err := checkout.UnderWay(name)
 	if err == nil && len(syncs) == 0 {
-		err = fmt.Errorf("no sync or pick is under way here, so there is nothing to %s; git status shows what is not committed, "+
+		err = fmt.Errorf("no sync or pick is in progress here, so there is nothing to %s; git status shows what is not committed, "+
 			"and driftgate record PATH accepts a resolution at any time", verb)
 	}
 	return syncs, err

@@ -88,7 +88,7 @@ func (p *Planned) Tree() (tree Tree, err error) {
 	}
 	tree.Snapshot, tree.Edits, tree.Gate = planned, append(tree.Edits, rows...), verdicts[0]
 	if tree.Gate.Err != nil {
-		return tree, fmt.Errorf("the gate cannot judge the planned sync: %w", tree.Gate.Err)
+		return tree, fmt.Errorf("the gate cannot check the planned sync: %w", tree.Gate.Err)
 	}
 	brought, err := p.carriedSince(p.Baseline.Pin())
 	tree.Pin, tree.Message = brought.To, message([]carried{brought})

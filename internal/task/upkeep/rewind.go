@@ -84,10 +84,10 @@ func describeRewind(side *workspace.Side, pin object.ID, droppedFile string) (st
 	if err != nil {
 		return "", err
 	}
-	const most = 30
+	const most, longestSubject = 5, 60
 	var list []string
 	for _, commit := range dropped[:min(len(dropped), most)] {
-		list = append(list, object.Short(commit.ID)+" "+quote.Always(commit.Subject))
+		list = append(list, object.Short(commit.ID)+" "+quote.Always(quote.Clip(commit.Subject, longestSubject)))
 	}
 	if len(dropped) > most {
 		list = append(list, fmt.Sprintf("and %d more", len(dropped)-most))

@@ -64,7 +64,7 @@ func ExportSeries(checkout *task.Checkout, request SeriesRequest) (result Series
 	for i, reason := range reasons {
 		name := object.Join(result.Folder, fmt.Sprintf("%04d-%s.patch", lastNumber(earlier)+i+1, slug(reason)))
 		if _, err := w.ReadFile(name); err == nil {
-			return result, fmt.Errorf("%s exists already; name another folder", quote.Path(name))
+			return result, fmt.Errorf("%s exists already; name another directory", quote.Path(name))
 		}
 		files = append(files, worktree.File{Path: name, Content: fmt.Appendf(nil, "Subject: %s\n\n---\n%s", quote.Line(reason), changes[reason])})
 		result.Files = append(result.Files, name)
@@ -150,7 +150,7 @@ func changesByReason(side *workspace.Side, paths []drift.Path) (reasons []string
 		case p.Behind(), row.Kind == baseline.Deferred:
 			return nil, nil, fmt.Errorf("%s lacks a change of upstream's, which its patch would undo; sync first, or name the other paths", quote.Path(p.Name))
 		case p.BadPatch != "":
-			return nil, nil, fmt.Errorf("%s does not apply to %s; mend that first", quote.Path(p.BadPatch), quote.Path(p.Name))
+			return nil, nil, fmt.Errorf("%s does not apply to %s; fix that first", quote.Path(p.BadPatch), quote.Path(p.Name))
 		case p.Upstream.Mode == object.Submodule, p.Downstream.Mode == object.Submodule:
 			return nil, nil, fmt.Errorf("%s is a submodule, which cannot travel in a patch; name the other paths", quote.Path(p.Name))
 		}

@@ -64,14 +64,14 @@ func (j *job) keepTarget(side *workspace.Side, underWay *worktree.UnderWay) erro
 	}
 	pin, err := workspace.PinOf(side.Source, side.Baseline)
 	if err != nil {
-		return fmt.Errorf("the target of the sync that is under way: %w; name another with --ref, or undo it with driftgate sync --abort", err)
+		return fmt.Errorf("the target of the sync in progress: %w; name another with --ref, or undo it with driftgate sync --abort", err)
 	}
 	newest := cmp.Or(side.Ref, object.Short(side.Commit))
 	if side.Input, err = side.On(pin); err != nil {
 		return err
 	}
 	side.Ref = cmp.Or(command.Ref, side.Ref)
-	j.result.Notes = append(j.result.Notes, fmt.Sprintf("The sync of %s that is under way keeps its target, %s. Commit it before you go on to %s, or name that with --ref.",
+	j.result.Notes = append(j.result.Notes, fmt.Sprintf("The sync of %s in progress keeps its target, %s. Commit it before you go on to %s, or name that with --ref.",
 		side.Scope.Name, object.Short(pin.ID), newest))
 	return nil
 }
