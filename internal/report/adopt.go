@@ -38,7 +38,7 @@ func (p *Printer) Adopted(result adopt.Result) {
 	if result.LoginLeftOut {
 		p.Linef("The URL's login is not in the config. Give it to a git credential helper.")
 	}
-	p.steps("  ", next...)
+	p.next(next...)
 }
 
 // Upgraded is Adopted for an upgrade, which may have found nothing to do.
@@ -93,10 +93,11 @@ func reviewSteps() []Step {
 const updateOlderFirst = "Update the files that are behind first, or a reason would excuse what they lack"
 
 func (p *Printer) explainUnreviewed(someAreBehind bool) {
+	steps := reviewSteps()
 	if someAreBehind {
-		p.steps("  ", Step{updateOlderFirst, "driftgate sync"})
+		steps = slices.Insert(steps, 0, Step{updateOlderFirst, "driftgate sync"})
 	}
-	p.steps("  ", reviewSteps()...)
+	p.next(steps...)
 }
 
 func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {

@@ -194,7 +194,7 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 	p.otherProposals(plan, p.proposalsShown-shownBefore)
 	tally := actionTally(plan.Steps)
 	if len(plan.Steps) == 0 && u.Finishes() {
-		tally = "the files are as an earlier run synced them"
+		tally = "the files are synced already"
 	}
 	summary := fmt.Sprintf("%s at %.12s (%s): %s", judged.Name, judged.Commit, judged.Ref, tally)
 	switch v := u.Versions; {

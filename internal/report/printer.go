@@ -62,6 +62,14 @@ func (p *Printer) steps(indent string, steps ...Step) {
 	}
 }
 
+// next ends a command's output with what to run.
+func (p *Printer) next(steps ...Step) {
+	if len(steps) > 0 {
+		p.line(paint(bold, "Next:"))
+		p.steps("  ", steps...)
+	}
+}
+
 func (p *Printer) line(pieces ...piece) { p.indented("", pieces...) }
 
 func (p *Printer) indented(indent string, pieces ...piece) {

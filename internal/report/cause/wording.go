@@ -176,7 +176,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case LostPatch:
 		return "our copy has lost its recorded patch", s.restoreOrName()
 	case ReplacedPatch:
-		return "nothing shows that our copy still has its recorded patch", s.restoreOrName()
+		return "our recorded patch may have been rewritten or lost", s.restoreOrName()
 	case LostTransform:
 		return "it has a line as upstream wrote it, which our transforms rewrite", s.restoreOrName()
 	case HiddenByTransform:
