@@ -126,7 +126,7 @@ func TestWhatARowPassesOverIsKeptAsDeclined(t *testing.T) {
 	plan, err = mirror.Record(in, r)
 	after := carryOut(t, in, plan, err)
 	want(t, "declines without a history", after.declines(), "")
-	want(t, "notes", strings.Join(after.Notes, ""), "The commits that were passed over cannot be listed, since a merge base is gone.")
+	want(t, "notes", strings.Join(after.Notes, ""), "The commits that were skipped cannot be listed, since a merge base is gone.")
 }
 
 func TestPassingOverARevertOfAPickShowsIt(t *testing.T) {

@@ -217,7 +217,7 @@ func TestEntriesThatAreRefused(t *testing.T) {
 	for says, cases := range map[string][][]member{
 		"is not a safe path":          {{file("../a")}, {file("top/../../a")}, {file("/a")}, {file("C:/a")}, {file("top/.git/config")}, {file(".GIT/config")}},
 		"is in it twice":              {{file("a"), {"./a", "b\n", 0o644, tar.TypeReg}}, {file("a"), file("a")}},
-		"is both a file and a folder": {{file("a"), file("a/b")}, {file("core/link/sub/b"), sample[3]}},
+		"is both a file and a directory": {{file("a"), file("a/b")}, {file("core/link/sub/b"), sample[3]}},
 		"is a device or a pipe":       {{{"a", "", fs.ModeDevice, tar.TypeBlock}}, {{"a", "", fs.ModeNamedPipe, tar.TypeFifo}}},
 		"it holds no file":            {nil, sample[:1]},
 	} {

@@ -244,7 +244,7 @@ func TestBranchesAndMerges(t *testing.T) {
 	merge := s.up.Git("rev-parse", "HEAD")
 	s.down.Write(files{"lib/a.c": source("a", lines{10: "beside();"})})
 	c := s.want("open open carried open", unmerged, fix, beside, merge)
-	if s.says(c[3], "a merge, judged against its first parent"); c[1].Undone || !c[3].IsMerge() {
+	if s.says(c[3], "a merge, compared with its first parent"); c[1].Undone || !c[3].IsMerge() {
 		t.Errorf("got %+v", c)
 	}
 	s.down.Write(files{"lib/a.c": source("a", lines{5: "fix();"}), "lib/b.c": source("b", lines{5: "hotfix();"})})

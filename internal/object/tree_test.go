@@ -21,7 +21,7 @@ func TestATreeThatWouldMisleadAWalkIsRefused(t *testing.T) {
 	for tree, want := range map[string]string{
 		encoded("100644 b", "100644 a"):              "out of order",
 		encoded("100644 a", "100644 a"):              "listed twice",
-		encoded("100644 a", "100644 a.c", "40000 a"): "both a file and a folder",
+		encoded("100644 a", "100644 a.c", "40000 a"): "both a file and a directory",
 		encoded("100644 a/b"):                        "illegal name",
 		encoded("40000 .."):                          "illegal name",
 		encoded("100644 "):                           "illegal name",

@@ -31,7 +31,7 @@ func TestARecordConcernsAnUpstreamByItsNameOrItsCommits(t *testing.T) {
 	s.advise(elsewhere, always, "fixed="+unknown)
 	s.ends(s.audit(), gate.Pass, 0, "")
 	s.advise(elsewhere, always, "fixed=soon")
-	if warnings := s.audit().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], `TEST-1.json:1 was passed over: fixed is "soon"`) {
+	if warnings := s.audit().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], `TEST-1.json:1 was skipped: fixed is "soon"`) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }
