@@ -123,12 +123,12 @@ func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
 
 func nameFlag(a *adopt.Adopted) string { return " --name " + quote.LogArgument(a.Scope.Name) }
 
-// atPinFlag keeps a sync from going further than the pin. Only a commit can be named.
+// atPinFlag keeps a sync from going further than the pin.
 func atPinFlag(a *adopt.Adopted) string {
-	if a.Tip == a.Commit || a.Archive.Version != "" {
+	if a.Tip == a.Commit || a.Baseline.PinAsRef() == "" {
 		return ""
 	}
-	return " --ref " + object.Short(a.Commit)
+	return " --ref " + quote.LogArgument(a.Baseline.PinAsRef())
 }
 
 func (p *Printer) doubtsOfScope(a *adopt.Adopted) {
