@@ -205,7 +205,7 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 	case v.To.Version != "":
 		summary = fmt.Sprintf("%s at %s: %s", judged.Name, named(v.To.Version, u.Commit, unmarked), tally)
 	}
-	if red := judged.Errors(); red > 0 && red != len(plan.Open()) {
+	if red := judged.Errors(); red > conflictsIn(plan) {
 		summary += "; " + quote.Count(red, "file") + " still red"
 	}
 	p.Linef("%s.", summary)

@@ -232,7 +232,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 		if c.Kind == baseline.Mirror {
 			return "our copy has lost " + quote.Always(c.Keeps) + ", which the baseline says it must keep", next
 		}
-		return "our " + string(c.Kind) + " change was overwritten, and upstream does not have it", next
+		return "our recorded change was overwritten, and upstream does not have it", next
 	case FormatterDrops:
 		what = "the end of the file"
 		if c.Word != "" {
@@ -348,7 +348,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 	case ReplacesReasons:
 		return "this replaces the reason " + quote.Always(c.Lost.String()), ""
 	case DivergenceGone:
-		what = "our copy equals upstream's, so its " + string(c.Kind) + " change is gone"
+		what = "our copy equals upstream's, so our recorded change is gone"
 		if c.InRecord {
 			return what, "if you mean to take upstream's file, run " + s.giveUp(s.Path) + ", and otherwise restore ours from git"
 		}
