@@ -11,7 +11,6 @@ import (
 	"github.com/openvex/go-vex/pkg/vex"
 
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/testing/testenv"
 )
@@ -107,7 +106,7 @@ func TestSeverityAndTheUpgradeAreShown(t *testing.T) {
 
 func TestAScannerOfTheProductFindsItsStatement(t *testing.T) {
 	run := audited(func() string { return "text" })
-	run.Product, run.Upstreams[0].Version, run.Upstreams[0].Packages = "pkg:oci/app", "1.2.0", []osv.Package{{Ecosystem: osv.PyPI, Name: "core"}}
+	run.Product, run.Upstreams[0].Releases = "pkg:oci/app", []string{"pkg:pypi/core@1.2.0"}
 	var document vex.VEX
 	must(t, json.Unmarshal([]byte(renderedAudit(t, "openvex", run)), &document))
 	for product, want := range map[string]bool{"pkg:oci/app@sha256:abab": true, "pkg:oci/other": false, "pkg:pypi/core@1.2.0": false} {

@@ -62,12 +62,7 @@ func nothingToSay(run *AuditRun) vex.Statement {
 // vexProduct is what we ship, or else our copy, named by its files.
 // What it was copied from is only a part of it, since a backport says nothing of others' copies.
 func vexProduct(run *AuditRun, u *audit.Upstream) vex.Product {
-	origins := []string{sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}
-	for _, p := range u.Packages {
-		if purl := p.PURL(u.Version); purl != "" && u.Version != "" {
-			origins = append(origins, purl)
-		}
-	}
+	origins := append([]string{sbom.PackageURL(u.Name, u.Pin.String(), u.URL)}, u.Releases...)
 	return vex.Product{
 		Component:     vex.Component{ID: cmp.Or(run.Product, "pkg:generic/vendored/"+url.PathEscape(u.Name)+"@"+u.Files)},
 		Subcomponents: each(origins, func(id string) vex.Subcomponent { return vex.Subcomponent{Component: vex.Component{ID: id}} }),

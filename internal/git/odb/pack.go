@@ -204,9 +204,9 @@ func (p *pack) remember(offset uint64, base cachedBase) {
 	if _, known := p.bases[offset]; known || len(base.content) > baseCacheSize/4 {
 		return
 	}
-	if p.baseBytes += len(base.content); p.baseBytes > baseCacheSize {
+	if p.baseBytes += cap(base.content); p.baseBytes > baseCacheSize {
 		clear(p.bases)
-		p.baseBytes = len(base.content)
+		p.baseBytes = cap(base.content)
 	}
 	p.bases[offset] = base
 }

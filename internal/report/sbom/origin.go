@@ -57,12 +57,12 @@ func namePackage(c *cdx.Component, copies *task.Judged, location string) error {
 	if c.Version == copies.Commit || !osv.OrderOf("").Reads(c.Version) {
 		return nil
 	}
-	packages, err := audit.Packages(copies.Side.Scope, copies.Side.Upstream, copies.Compared.Paths)
-	if len(packages) == 0 {
-		packages = audit.Catalogued(copies.Compared.Paths, location, copies.Side.Scope.URL)
-	}
-	if len(packages) > 0 {
-		c.PackageURL = cmp.Or(packages[0].PURL(strings.TrimPrefix(c.Version, "v")), c.PackageURL)
+	id, err := audit.Identify(copies.Side.Scope, copies.Compared.Paths, []string{location, copies.Side.Scope.URL}, copies.Side.Upstream)
+	main, hasMain := id.Main()
+	number := strings.TrimPrefix(c.Version, "v")
+	// A package in a directory may have numbers of its own, which the tag does not give.
+	if hasOwnNumbers := main.Dir != "" && main.Version != "" && main.Version != number; hasMain && !hasOwnNumbers {
+		c.PackageURL = cmp.Or(main.PURL(number), c.PackageURL)
 	}
 	return err
 }

@@ -87,8 +87,8 @@ type Upstream struct {
 	IsPrivate  bool   // Its URL has a login, so the API was asked only about its commits.
 	Packages   []osv.Package
 	Pin        object.ID
-	Version    string // The release that the pin is, or "".
-	Files      string // A digest of the files that we hold.
+	Releases   []string // The purl and version of each package of which the pin is a release.
+	Files      string   // A digest of the files that we hold.
 	Upgrade    Upgrade
 	Advisories []Advisory // The gravest state first, and then the highest severity.
 	Withdrawn  int        // How many records about it no longer stand.
@@ -224,8 +224,8 @@ func run(ctx context.Context, w *workspace.Workspace, options Options, wanted fu
 
 func (s *audited) describe(u *Upstream, asksAPI bool) {
 	u.Pin, u.Files = s.configured.Baseline.Pin(), s.fingerprint(nil)
-	u.IsNameless, u.IsPrivate = len(s.urls)+len(s.packages) == 0, asksAPI && s.asksByCommitOnly()
-	for _, m := range s.packages {
+	u.IsNameless, u.IsPrivate = len(s.urls)+len(s.Packages) == 0, asksAPI && s.asksByCommitOnly()
+	for _, m := range s.Packages {
 		u.Packages = append(u.Packages, m.Package)
 	}
 }
@@ -278,11 +278,16 @@ func (s *audited) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record
 		return cmp.Or(gravestFirst(a.Finding, b.Finding), cmp.Compare(b.Severity, a.Severity))
 	})
 	u.Upgrade = s.upgrade(only(slices.Concat(planned...), func(q *inquiry) bool { return q.other == "" }), func(record *osv.Record) bool { return fails[record] })
-	whole, err := s.seriesOf(s.keyOf(osv.Package{}))
-	if err == nil && whole.isExact && len(whole.ours) > 0 {
-		u.Version = whole.releases[whole.highest()].number
+	for _, m := range s.Packages {
+		v, err := s.seriesOf(s.keyOf(m.Package))
+		if err != nil {
+			return err
+		}
+		if v.isExact && len(v.ours) > 0 && m.PURL("") != "" {
+			u.Releases = append(u.Releases, m.PURL(v.releases[v.highest()].number))
+		}
 	}
-	return err
+	return nil
 }
 
 // meter shows what the audit is doing, on one line of a terminal.

@@ -4,7 +4,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
@@ -112,10 +111,6 @@ func (c *ourCopy) readSecondCopies() error {
 		}
 	}
 	return nil
-}
-
-func (c *ourCopy) holdsGo() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(c.held)), func(path string) bool { return strings.HasSuffix(path, ".go") })
 }
 
 func isLost(p *drift.Path) bool {

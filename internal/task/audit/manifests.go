@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/manifest"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/pairing"
 )
 
 // Manifest is what upstream says of one of its packages.
@@ -18,27 +20,92 @@ type Manifest = manifest.Manifest
 // isSample reports a directory whose manifests name no package that anybody publishes.
 var isSample = pattern(`(^|/)(tests?|testdata|__tests__|(__)?fixtures(__)?|examples?|samples?|docs?|website|bench(es|marks?)?|fuzz|\.\w+)(/|$)`)
 
-// Packages returns those that our copy of some upstream files is part of, the outermost first.
-// They are the config's or else, for each file, the nearest above it in each ecosystem.
-func Packages(scope *drift.Scope, upstream object.Snapshot, paths []drift.Path) ([]Manifest, error) {
-	governing, err := governingManifests(scope, upstream, heldSources(paths))
-	if err != nil || len(scope.Package) == 0 {
-		return governing, err
-	}
-	configured := make([]Manifest, len(scope.Package))
-	for i, text := range scope.Package {
-		if configured[i].Package, err = osv.ParsePURL(text); err != nil {
-			return nil, err
-		}
-		if same := slices.IndexFunc(governing, func(m Manifest) bool { return m.Is(configured[i].Package) }); same >= 0 {
-			configured[i] = governing[same]
-		}
-	}
-	return configured, nil
+// Identity is the packages that a copy is part of.
+type Identity struct {
+	Packages []Manifest // The outermost first.
+	// IsWhole says that the config or upstream's manifests account for all of our code. Only then do they rule a record out.
+	IsWhole bool
+	// unnamed is the ecosystem of most of our code, if no manifest names that.
+	unnamed string
 }
 
-// Catalogued returns the packages of the well-known library at one of some addresses. They serve an upstream that has no manifest.
-func Catalogued(paths []drift.Path, addresses ...string) (found []Manifest) {
+// Identify returns the config's packages or else, for each file, the nearest above it in each ecosystem.
+// Code that has none in one version of upstream is looked up in the next, and at last in the catalogue, by the addresses.
+func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versions ...object.Snapshot) (id Identity, err error) {
+	sources := heldSources(paths)
+	language := mainExtension(sources)
+	for i, upstream := range versions {
+		found, orphans, err := governingManifests(scope, upstream, sources, language)
+		if err != nil {
+			return id, err
+		}
+		for _, m := range found {
+			if i > 0 {
+				m.Version = "" // It is not that of our files.
+			}
+			if !slices.ContainsFunc(id.Packages, func(known Manifest) bool { return known.Is(m.Package) && known.Dir == m.Dir }) {
+				id.Packages = append(id.Packages, m)
+			}
+		}
+		if id.IsWhole = len(id.Packages) > 0 && len(orphans) == 0; id.IsWhole {
+			break
+		} else if len(id.Packages) > 0 {
+			sources = orphans
+		}
+	}
+	if len(scope.Package) > 0 {
+		return configured(scope.Package, id.Packages)
+	}
+	if !id.IsWhole {
+		isNew := func(m Manifest) bool {
+			return !slices.ContainsFunc(id.Packages, func(known Manifest) bool { return known.Is(m.Package) })
+		}
+		id.Packages, id.unnamed = append(only(catalogued(paths, addresses), isNew), id.Packages...), ecosystemByExtension[language]
+	}
+	slices.SortStableFunc(id.Packages, func(a, b Manifest) int { return len(a.Dir) - len(b.Dir) })
+	return id, nil
+}
+
+// Main returns the package that stands for the copy. One that is only nested in it, as a binding is, does not.
+func (id Identity) Main() (Manifest, bool) {
+	if len(id.Packages) == 0 || !id.IsWhole && id.Packages[0].Dir != "" {
+		return Manifest{}, false
+	}
+	return id.Packages[0], true
+}
+
+func configured(purls []string, governing []Manifest) (id Identity, err error) {
+	id = Identity{Packages: make([]Manifest, len(purls)), IsWhole: true}
+	for i, text := range purls {
+		if id.Packages[i].Package, err = osv.ParsePURL(text); err != nil {
+			return id, err
+		}
+		if same := slices.IndexFunc(governing, func(m Manifest) bool { return m.Is(id.Packages[i].Package) }); same >= 0 {
+			id.Packages[i] = governing[same]
+		}
+	}
+	return id, nil
+}
+
+var ecosystemByExtension = map[string]string{".go": osv.Go, ".py": osv.PyPI, ".rs": osv.Crates, ".js": osv.NPM, ".ts": osv.NPM}
+
+func isShipped(source string) bool {
+	return pairing.IsCode(source) && !isDocumentOrTest(source) && !isSample(object.Parent(source))
+}
+
+func mainExtension(sources []string) (main string) {
+	counts := map[string]int{}
+	for _, source := range only(sources, isShipped) {
+		extension := path.Ext(source)
+		if counts[extension]++; counts[extension] > counts[main] {
+			main = extension
+		}
+	}
+	return main
+}
+
+// catalogued returns the packages of the well-known library at one of some addresses.
+func catalogued(paths []drift.Path, addresses []string) (found []Manifest) {
 	for _, address := range addresses {
 		library, isKnown := catalogue.ByRepository(address)
 		purls := library.Packages
@@ -77,16 +144,17 @@ func heldSources(paths []drift.Path) (sources []string) {
 	return sortedSet(sources)
 }
 
-func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []string) (found []Manifest, err error) {
-	dirs := map[string]bool{}
+// governingManifests also returns the code that none governs. For that in the main language, one of another ecosystem does not count.
+func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []string, language string) (found []Manifest, orphans []string, err error) {
+	dirs := map[string][]string{}
 	for _, source := range sources {
-		dirs[object.Parent(source)] = true
+		dirs[object.Parent(source)] = append(dirs[object.Parent(source)], source)
 	}
-	// Generated files have no originals of their own.
-	for _, from := range scope.Originals() {
-		dirs[from] = dirs[from] || len(sources) == 0
+	if len(sources) == 0 { // Generated files have no originals of their own.
+		for _, from := range scope.Originals() {
+			dirs[from] = nil
+		}
 	}
-	maps.DeleteFunc(dirs, func(_ string, counts bool) bool { return !counts })
 	isMapped := func(dir string) bool {
 		return slices.ContainsFunc(scope.Originals(), func(from string) bool { return object.Within(from, dir) })
 	}
@@ -96,7 +164,7 @@ func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []
 		for dir, isPastRoot := start, false; !isPastRoot; dir, isPastRoot = object.Parent(dir), dir == "" {
 			if _, isRead := read[dir]; !isRead && (isMapped(dir) || !isSample(dir)) {
 				if read[dir], err = manifest.In(upstream, dir); err != nil {
-					return nil, err
+					return nil, nil, err
 				}
 			}
 			for _, m := range read[dir] {
@@ -105,10 +173,15 @@ func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []
 				}
 			}
 		}
-		found = append(found, slices.DeleteFunc(nearest, func(m Manifest) bool { return slices.Contains(found, m) })...)
+		for _, source := range only(dirs[start], isShipped) {
+			ecosystem := ecosystemByExtension[language]
+			if len(nearest) == 0 || ecosystem != "" && path.Ext(source) == language && !manifest.HasEcosystem(nearest, ecosystem) {
+				orphans = append(orphans, source)
+			}
+		}
+		found = append(found, nearest...)
 	}
-	slices.SortStableFunc(found, func(a, b Manifest) int { return len(a.Dir) - len(b.Dir) })
-	return found, nil
+	return found, orphans, nil
 }
 
 // allManifests returns every package of an upstream, ours or not.

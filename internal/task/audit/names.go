@@ -14,7 +14,6 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/catalogue"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
@@ -23,35 +22,20 @@ import (
 
 // readNames finds what records may call the upstream.
 func (s *audited) readNames(ctx context.Context, configuredURL string) (err error) {
-	held := slices.Collect(maps.Values(s.copy.held))
-	// An old version may be from before the project had a manifest.
-	for _, upstream := range []object.Snapshot{s.copy.atPin.Upstream, s.Upstream} {
-		if s.packages, err = Packages(s.Scope, upstream, held); err != nil {
-			return err
-		}
-		if len(s.packages) > 0 {
-			break
-		}
-	}
 	for _, location := range sortedSet([]string{configuredURL, s.Scope.URL}) {
 		s.urls = append(s.urls, s.addressesOf(ctx, location)...)
 	}
 	for _, address := range s.urls {
 		s.repositories = append(s.repositories, osv.RepositoryName(address))
 	}
-	for _, p := range s.packages {
+	held := slices.Collect(maps.Values(s.copy.held))
+	if s.Identity, err = Identify(s.Scope, held, s.urls, s.copy.atPin.Upstream, s.Upstream); err != nil {
+		return err
+	}
+	for _, p := range s.Packages {
 		if p.Ecosystem == osv.Git {
 			s.repositories = append(s.repositories, osv.RepositoryName(p.Name))
 		}
-	}
-	s.addCatalogued(held)
-	return nil
-}
-
-// addCatalogued gives a well-known library its other addresses and, if it has no manifest, its packages.
-func (s *audited) addCatalogued(held []drift.Path) {
-	if s.knowsPackages = len(s.packages) > 0; !s.knowsPackages {
-		s.packages = Catalogued(held, s.urls...)
 	}
 	for _, address := range s.urls {
 		if library, isKnown := catalogue.ByRepository(address); isKnown {
@@ -60,6 +44,23 @@ func (s *audited) addCatalogued(held []drift.Path) {
 			}
 		}
 	}
+	return nil
+}
+
+// likelyPackages are for code that no manifest names. It is often published under the name of its repository, and in Go always.
+func (s *audited) likelyPackages(repositories []string) (likely []osv.Package) {
+	for _, name := range repositories {
+		if s.unnamed == osv.Go {
+			likely = append(likely, osv.Package{Ecosystem: osv.Go, Name: name})
+		} else if s.unnamed != "" {
+			likely = append(likely, osv.Package{Ecosystem: s.unnamed, Name: path.Base(name)})
+		}
+	}
+	return likely
+}
+
+func (s *audited) mayNameUs(r osv.Range) bool {
+	return slices.ContainsFunc(s.likelyPackages(s.repositories), r.Package.Is)
 }
 
 func (s *audited) learn(repository string) {
@@ -129,7 +130,7 @@ func (s *audited) isAbout(r osv.Range) bool {
 // manifestOf returns the index of our package that a record's name stands for, or -1.
 // A Go record may name a directory of a module.
 func (s *audited) manifestOf(named osv.Package) int {
-	return slices.IndexFunc(s.packages, func(m Manifest) bool {
+	return slices.IndexFunc(s.Packages, func(m Manifest) bool {
 		dir, isBelow := strings.CutPrefix(named.Name, m.Name+"/")
 		if !isBelow || m.Ecosystem != osv.Go || named.Ecosystem != osv.Go {
 			return m.Is(named)
@@ -155,7 +156,11 @@ func (s *audited) isConcernedBy(record *osv.Record) bool {
 	case len(record.Ranges) > 0 && !slices.ContainsFunc(record.Ranges, isProjects):
 		return false // A distribution's notice only repeats the project's own record.
 	}
-	return slices.ContainsFunc(record.Pages, s.isWithin) || slices.ContainsFunc(record.Mentions, s.isOurCommit)
+	return s.isLinkedBy(record) || slices.ContainsFunc(record.Ranges, s.mayNameUs)
+}
+
+func (s *audited) isLinkedBy(record *osv.Record) bool {
+	return slices.ContainsFunc(slices.Concat(record.Pages, record.Homes), s.isWithin) || slices.ContainsFunc(slices.Concat(record.Fixes, record.Mentions), s.isOurCommit)
 }
 
 // learnFrom takes the name that a record gives to the repository of our commits. A fork shares only some of them.
@@ -229,6 +234,9 @@ func (s *audited) entriesOf(record *osv.Record) (entries, error) {
 
 // linkedEntries is for a record that has neither our package's name nor a range in our repository.
 func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entries {
+	if likely := only(candidates, s.mayNameUs); len(likely) > 0 && !s.isLinkedBy(record) {
+		return entries{ranges: likely, doubt: fmt.Sprintf("the record is about %s, which has the name of our upstream but may not be our package; set package in the config", likely[0].Package)}
+	}
 	if namesakes := only(candidates, s.isNamesake); len(namesakes) > 0 {
 		return entries{ranges: namesakes, doubt: s.doubts[record.ID]}
 	}
@@ -248,22 +256,22 @@ func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entr
 	switch {
 	case len(candidates) > 0 && isHomed && isOnePackage:
 		return entries{ranges: candidates}
-	case len(candidates) > 0 && (isHomed || !s.knowsPackages):
+	case len(candidates) > 0 && (isHomed || !s.IsWhole):
 		return entries{ranges: candidates, doubt: fmt.Sprintf("the record links to our upstream, but it is about %s, which may not be our package; set package in the config", subject)}
-	case slices.ContainsFunc(record.Fixes, s.isOurCommit), !s.knowsPackages:
+	case slices.ContainsFunc(record.Fixes, s.isOurCommit), !s.IsWhole:
 		return entries{}
 	}
 	return s.aboutOther(subject)
 }
 
 func (s *audited) aboutOther(subject string) entries {
-	return entries{other: fmt.Sprintf("the record is about %s, and our copy is of %s", subject, s.packages[0].Package)}
+	return entries{other: fmt.Sprintf("the record is about %s, and our copy is of %s", subject, s.Packages[0].Package)}
 }
 
 // ourMajor returns the major version, such as v2, of our Go module that has the same name as another but for that.
 func (s *audited) ourMajor(named osv.Package) (major string, found bool) {
 	theirs, _, _ := module.SplitPathVersion(named.Name)
-	for _, m := range s.packages {
+	for _, m := range s.Packages {
 		ours, suffix, _ := module.SplitPathVersion(m.Name)
 		if m.Ecosystem == osv.Go && named.Ecosystem == osv.Go && strings.EqualFold(ours, theirs) {
 			return module.PathMajorPrefix(suffix), true
@@ -294,7 +302,7 @@ func (s *audited) hasOthersVersions(named osv.Package) (_ bool, err error) {
 	if named.IsDistribution() {
 		return true, nil
 	}
-	if !s.knowsPackages || named.Name == "" {
+	if !s.IsWhole || named.Name == "" {
 		return false, nil
 	}
 	if s.siblings == nil {
@@ -309,7 +317,7 @@ func (s *audited) hasOthersVersions(named osv.Package) (_ bool, err error) {
 	}
 	// One in the directory of ours is ours under a later name.
 	return slices.ContainsFunc(s.siblings, func(m Manifest) bool {
-		return m.Is(named) && !slices.ContainsFunc(s.packages, func(ours Manifest) bool { return ours.Dir == m.Dir })
+		return m.Is(named) && !slices.ContainsFunc(s.Packages, func(ours Manifest) bool { return ours.Dir == m.Dir })
 	}), nil
 }
 

@@ -25,10 +25,8 @@ type audited struct {
 	pin          object.ID
 	now          time.Time
 
-	urls     []string // Its repository's addresses.
-	packages []Manifest
-	// knowsPackages says that those are upstream's own word or the config's. The catalogue's may not be all, so they rule no record out.
-	knowsPackages bool
+	urls []string // Its repository's addresses.
+	Identity
 	// These are filled as they are needed.
 	siblings    []Manifest
 	series      map[seriesKey]*series
@@ -59,7 +57,7 @@ func open(ctx context.Context, w *workspace.Workspace, scope *drift.Scope, confi
 			return nil, err
 		}
 	}
-	if !s.HasHistory() && len(s.packages)+len(s.repositories) == 0 {
+	if !s.HasHistory() && len(s.Packages)+len(s.repositories) == 0 {
 		return nil, errNameless
 	}
 	return s, nil

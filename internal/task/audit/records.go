@@ -191,8 +191,8 @@ func gatherShared(ctx context.Context, upstreams []*audited, options *Options, p
 
 // sharingKey holds all that decides which records concern the upstream.
 func (s *audited) sharingKey(options *Options) (string, error) {
-	key := fmt.Sprintf("%q %s %t", s.urls, s.Commit, s.asksByCommitOnly())
-	for _, m := range s.packages {
+	key := fmt.Sprintf("%q %s %t %s", s.urls, s.Commit, s.asksByCommitOnly(), s.unnamed)
+	for _, m := range s.Packages {
 		key += " " + m.String()
 	}
 	isBehindTip, err := s.Source.IsAncestor(s.pin, s.Commit)
@@ -233,19 +233,16 @@ func (s *audited) publicNames() (names []osv.Package) {
 	if s.asksByCommitOnly() {
 		return nil
 	}
-	for _, m := range s.packages {
+	for _, m := range s.Packages {
 		names = append(names, m.Package)
 	}
 	isPrivate := func(name string) bool {
 		return slices.ContainsFunc(s.urls, func(address string) bool { return hasLogin(address) && osv.RepositoryName(address) == name })
 	}
-	for _, name := range slices.DeleteFunc(sortedSet(s.repositories), isPrivate) {
+	public := slices.DeleteFunc(sortedSet(s.repositories), isPrivate)
+	for _, name := range public {
 		// Records spell a repository in both ways.
 		names = append(names, osv.Package{Ecosystem: osv.Git, Name: "https://" + name}, osv.Package{Ecosystem: osv.Git, Name: "https://" + name + ".git"})
-		// A Go module without a go.mod has the name of its repository.
-		if len(s.packages) == 0 && s.copy.holdsGo() {
-			names = append(names, osv.Package{Ecosystem: osv.Go, Name: name})
-		}
 	}
-	return names
+	return append(names, s.likelyPackages(public)...)
 }

@@ -73,7 +73,7 @@ type seriesKey struct {
 
 func (s *audited) keyOf(named osv.Package) seriesKey {
 	key := seriesKey{s.manifestOf(named), named.Ecosystem}
-	if key.manifest < 0 && len(s.packages) > 0 {
+	if _, hasMain := s.Main(); key.manifest < 0 && hasMain {
 		key.manifest = 0
 	}
 	if osv.OrderOf(key.ecosystem) == (osv.Order{}) {
@@ -88,7 +88,7 @@ func (s *audited) seriesOf(key seriesKey) (*series, error) {
 	}
 	var m Manifest
 	if key.manifest >= 0 {
-		m = s.packages[key.manifest]
+		m = s.Packages[key.manifest]
 	}
 	v := &series{order: osv.OrderOf(key.ecosystem), indexes: map[string]int{}}
 	v.releases = append(s.taggedReleases(m), s.releasesInRecords(key)...)

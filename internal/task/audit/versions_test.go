@@ -44,6 +44,17 @@ func (s *scene) configure(old, now string) {
 	s.down.Write(gittest.Files{"driftgate.toml": strings.Replace(s.down.Read("driftgate.toml"), old, now, 1)})
 }
 
+// addToBoth releases v1.0.1, which is v1.0.0 with some more files in src, and makes that our copy.
+func (s *scene) addToBoth(files gittest.Files) {
+	s.up.Git("checkout", "-q", "--detach", "v1.0.0")
+	for name, content := range files {
+		s.up.Commit(gittest.Files{"src/" + name: content})
+		s.down.Write(gittest.Files{"lib/" + name: content})
+	}
+	s.release("v1.0.1")
+	s.pinHere()
+}
+
 func (s *scene) states() string {
 	s.Helper()
 	result := s.audit()
@@ -354,6 +365,17 @@ func TestTheLowestReleaseThatMendsEverything(t *testing.T) {
 	}
 }
 
+func TestANestedPackageDoesNotTakeTheNumberOfTheTag(t *testing.T) {
+	t.Parallel()
+	s := newPackage(t)
+	s.addToBoth(gittest.Files{"node/package.json": `{"name": "binding", "version": "7.0.0"}`, "node/index.js": "bind();\n"})
+	s.publish("TEST-1", entry("PyPI", "the.core", "0", "1.1.0"))
+	releases := strings.Join(s.audit().Upstreams[0].Releases, " ")
+	if !strings.Contains(releases, "pkg:npm/the-core@1.0.1") || strings.Contains(releases, "binding@1.0.1") {
+		t.Errorf("the pin is called %s", releases)
+	}
+}
+
 func TestWhichRecordsAreOurs(t *testing.T) {
 	t.Parallel()
 	const nameless, elsewhere = `{"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "1.1.0"}]}]}`, "https://example.invalid/other"
@@ -389,6 +411,18 @@ func TestWhichRecordsAreOurs(t *testing.T) {
 			s.are("")
 			s.configure(repository, "https://github.com/google/brotli")
 			s.are("TEST-1 affected, TEST-2 unclear")
+		},
+		"a binding's manifest does not speak for the code around it": func(s *scene, _ string) {
+			s.addToBoth(gittest.Files{"node/package.json": `{"name": "binding"}`, "node/index.js": "bind();\n"})
+			s.publish("TEST-1", entry("PyPI", "acme", "0", "1.1.0"), "REPORT="+repository+"/issues/7")
+			s.is(Unclear, "set package")
+		},
+		"code that no manifest names may have the name of its repository": func(s *scene, _ string) {
+			s.publish("TEST-1", entry("PyPI", "core", "0", "1.1.0"))
+			s.publish("TEST-2", entry("npm", "core", "0", "1.1.0"))
+			s.are("")
+			s.addToBoth(gittest.Files{"package.json": `{"name": "tooling"}`, "x.py": "x = 1\n", "y.py": "y = 1\n", "z.py": "z = 1\n"})
+			s.are("TEST-1 unclear")
 		},
 		"a clone is known by its remote": func(s *scene, _ string) {
 			s.configure(repository+".git", s.up.Dir)
