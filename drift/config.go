@@ -130,7 +130,7 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 		return nil, err
 	}
 	if len(config.Upstreams) == 0 {
-		return nil, top.Errorf("%w; driftgate init --upstream URL adds one", ErrNoUpstream)
+		return nil, top.Errorf("%w; driftgate init URL PATH adds one", ErrNoUpstream)
 	}
 	if read == nil {
 		read = func(path string) ([]byte, error) { return nil, fmt.Errorf("%s: %w", quote.Path(path), fs.ErrNotExist) }

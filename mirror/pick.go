@@ -426,7 +426,7 @@ func (p *picker) prerequisites(open []Step, picks []Commit) (notes []string, err
 		if len(needed) == 0 {
 			continue
 		}
-		const most = 10
+		const most = 5
 		var names []string
 		if left := len(needed) - most; left > 0 {
 			names, needed = append(names, quote.Count(left, "older commit")), needed[left:]

@@ -146,7 +146,7 @@ func (w *Workspace) readConfig() (err error) {
 	case errors.Is(err, fs.ErrNotExist) && w.options.Upstream == "" && w.Repo.Root != "" && w.isFileOnDisk(drift.ConfigFile):
 		return fmt.Errorf("%w in %s; the one in the working tree is not there until you add and commit it", ErrNoConfig, w.Label)
 	case errors.Is(err, fs.ErrNotExist) && w.options.Upstream == "":
-		return fmt.Errorf("%w in %s; driftgate init --upstream URL writes one", ErrNoConfig, w.Label)
+		return fmt.Errorf("%w in %s; write one with driftgate scan --adopt, or driftgate init URL PATH", ErrNoConfig, w.Label)
 	case errors.Is(err, fs.ErrNotExist):
 		content = []byte("[[upstream]]")
 	case err != nil:

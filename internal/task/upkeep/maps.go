@@ -27,6 +27,9 @@ func (j *job) openAndPlan(plan planner) error {
 	if err != nil {
 		return err
 	}
+	if progress := j.Workspace.Access.Progress; progress != nil && j.pick == nil {
+		fmt.Fprint(progress, "\rMerging upstream's changes")
+	}
 	if err := j.plan(upstreams, plan); err != nil {
 		return err
 	}
