@@ -32,7 +32,7 @@ func (s *session) review(c *cli.Context) (review.Result, error) {
 	if c.String("base") == "" {
 		return unjudged, usageError(c, "review needs --base REV, the branch that the change is for")
 	}
-	options := s.historyOptions(c)
+	options := s.workspaceOptions(c)
 	options.Pinned = true
 	w, err := workspace.Open(c.Context, options)
 	if err != nil {

@@ -286,7 +286,7 @@ func (m *meter) advance() {
 	m.done++
 	percent := 100 * m.done / m.total
 	if m.out != nil && percent > 100*(m.done-1)/m.total {
-		fmt.Fprintf(m.out, "\rFollowing upstream's changes: %d%% (%d/%d files)", percent, m.done, m.total)
+		fmt.Fprintf(m.out, "\rFollowing upstream's changes: %d%% (%d/%d files)\x1b[K", percent, m.done, m.total)
 	}
 }
 

@@ -103,7 +103,7 @@ func (rm *Remote) fetchBlobs(cache *Repo, ids []object.ID) error {
 		if !mayBeRefusal(err) || !rm.refusesEveryBlob(cache, err) {
 			return err
 		}
-		rm.unfiltered = &Remote{url: rm.url, access: rm.access, stem: rm.stem, kind: wholeCache, borrowed: rm.borrowed}
+		rm.unfiltered = &Remote{url: rm.url, access: rm.access, stem: rm.stem, kind: wholeCache}
 		rm.unfiltered.probe = Repo{ctx: rm.probe.ctx, trees: rm.probe.trees, remote: rm.unfiltered}
 	}
 	if err := rm.unfiltered.fetchUntilHeld(rm.askedFor(), ids); err != nil {

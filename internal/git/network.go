@@ -111,7 +111,7 @@ func (rm *Remote) online(c *command) (string, error) {
 		c.set("credential.helper", "").set("http.followRedirects", "false").
 			with("GIT_ALLOW_PROTOCOL=http:https", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=")
 	case downstream != nil:
-		settings, err := rm.borrowed()
+		settings, err := downstream.network()
 		if err != nil {
 			return "", fmt.Errorf("reading the git config of %s: %w", downstream, err)
 		}

@@ -35,10 +35,9 @@ type Access struct {
 // The cache answers only for ids, which cannot go stale. What a name points to
 // is asked of the server, once for each Remote.
 type Remote struct {
-	url      string // Without a login, but with all its query: only git may see it.
-	access   Access
-	borrowed func() ([]setting, error) // From access.Downstream.
-	probe    Repo                      // Runs git where there is no cache yet.
+	url    string // Without a login, but with all its query: only git may see it.
+	access Access
+	probe  Repo // Runs git where there is no cache yet.
 
 	stem    string // A cache's folder, without its kind.
 	kind    cacheKind
@@ -70,7 +69,7 @@ func OpenRemote(ctx context.Context, location string, access Access, history boo
 	if err != nil {
 		return nil, err
 	}
-	rm := &Remote{url: clean, access: access, borrowed: sync.OnceValues(access.Downstream.networkSettings), stem: stem, kind: chooseCache(stem, history)}
+	rm := &Remote{url: clean, access: access, stem: stem, kind: chooseCache(stem, history)}
 	rm.probe = Repo{ctx: ctx, trees: trees, remote: rm}
 	return rm, nil
 }

@@ -48,6 +48,7 @@ type Repo struct {
 	trees     *TreeCache
 	remote    *Remote // Set for the cache of a URL.
 	isCache   bool
+	network   func() ([]setting, error) // It is networkSettings, read once for all upstreams.
 
 	fetching sync.Mutex
 	cleanup  []string // Scratch folders.
@@ -166,6 +167,7 @@ func (r *Repo) findCommonDir() bool {
 
 func (r *Repo) open(ctx context.Context, trees *TreeCache, objectFolders []string) error {
 	r.ctx, r.trees = ctx, trees
+	r.network = sync.OnceValues(r.networkSettings)
 	if trees == nil {
 		r.trees = &TreeCache{}
 	}

@@ -14,6 +14,21 @@ const (
 	mostInAll   = 16
 )
 
+// Each calls do with the position of each selected upstream, several at a time. Its error is that of the first in the config that fails.
+func (w *Workspace) Each(do func(i int) error) error {
+	failures := make([]error, len(w.Scopes))
+	w.eachScope(func(i int) bool {
+		failures[i] = do(i)
+		return failures[i] == nil
+	})
+	for i, err := range failures {
+		if err != nil {
+			return w.About(w.Scopes[i], err)
+		}
+	}
+	return nil
+}
+
 // eachScope calls do with the position of each selected upstream. The queues run side by side, and each ends where do returns false.
 func (w *Workspace) eachScope(do func(i int) (goOn bool)) {
 	queues, semaphores := w.queues(), w.semaphores()

@@ -48,15 +48,13 @@ func (w *Workspace) Load(scope *drift.Scope) (*Side, error) {
 
 // LoadAll loads every selected upstream. Its error is that of the first in the config that fails.
 func (w *Workspace) LoadAll() ([]*Side, error) {
-	sides, failures := make([]*Side, len(w.Scopes)), make([]error, len(w.Scopes))
-	w.eachScope(func(i int) bool {
-		sides[i], failures[i] = w.Load(w.Scopes[i])
-		return failures[i] == nil
+	sides := make([]*Side, len(w.Scopes))
+	err := w.Each(func(i int) (err error) {
+		sides[i], err = w.Load(w.Scopes[i])
+		return err
 	})
-	for i, err := range failures {
-		if err != nil {
-			return nil, w.About(w.Scopes[i], err)
-		}
+	if err != nil {
+		return nil, err
 	}
 	return sides, nil
 }

@@ -78,6 +78,9 @@ func (w *Workspace) archiveAt(files object.Snapshot, scope *drift.Scope) string 
 	return ""
 }
 
+// WantHistory is [Options.History] for one upstream. It must come before anything is loaded.
+func (w *Workspace) WantHistory(scope *drift.Scope) { w.deep[scope.URL] = true }
+
 // Connect opens the repository at a location, once for a workspace and all that follow from it.
 func (w *Workspace) Connect(location string) (source.Source, error) {
 	if w.options.Parent != nil {
@@ -87,7 +90,9 @@ func (w *Workspace) Connect(location string) (source.Source, error) {
 		if w.options.Connect != nil {
 			return w.options.Connect(location)
 		}
-		src, err := source.Open(w.ctx, location, w.sourceOptions())
+		options := w.sourceOptions()
+		options.History = options.History || w.deep[location]
+		src, err := source.Open(w.ctx, location, options)
 		if err == nil {
 			w.closers = append(w.closers, src.Close)
 		}

@@ -67,6 +67,7 @@ type Workspace struct {
 	changes  func() (uncommitted, error)
 	mutex    sync.Mutex
 	sources  map[string]source.Source
+	deep     map[string]bool // The locations that come with their history, whatever the options say.
 	closers  []func()
 	terminal git.Terminal
 	warnings warnings
@@ -102,7 +103,7 @@ func In(ctx context.Context, repo *git.Repo, trees *git.TreeCache, options Optio
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]source.Source{}}
+	w := &Workspace{Repo: repo, Trees: trees, ctx: ctx, options: options, sources: map[string]source.Source{}, deep: map[string]bool{}}
 	if err := w.chooseSnapshot(); err != nil {
 		return nil, err
 	}

@@ -34,13 +34,16 @@ func TakeInventory(w *workspace.Workspace) (*Inventory, error) {
 // AddCommits judges each upstream's commits too. The workspace must have History set.
 // A history that cannot be read takes nothing from the verdict: its Triage says why.
 func (taken *Inventory) AddCommits(w *workspace.Workspace, progress io.Writer) {
-	for _, judged := range taken.Judged {
+	taken.Triages = make([]Triage, len(taken.Judged))
+	_ = w.Each(func(i int) error {
+		judged := taken.Judged[i]
 		t, err := triage(w, judged.Side, workspace.Waiting(judged.Compared), progress)
 		if err != nil {
 			t = Triage{NoHistory: err}
 		}
-		taken.Triages = append(taken.Triages, t)
-	}
+		taken.Triages[i] = t
+		return nil
+	})
 }
 
 // AddUngated scans the snapshot too. A failure takes nothing from the verdict.

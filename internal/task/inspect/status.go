@@ -42,15 +42,16 @@ func Status(w *workspace.Workspace, progress io.Writer) ([]UpstreamStatus, error
 }
 
 func statuses(w *workspace.Workspace, options changes.Options) ([]UpstreamStatus, error) {
-	sides, err := w.LoadAll()
+	all := make([]UpstreamStatus, len(w.Scopes))
+	err := w.Each(func(i int) error {
+		side, err := w.Load(w.Scopes[i])
+		if err == nil {
+			all[i], err = statusOf(w, side, options)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
-	}
-	all := make([]UpstreamStatus, len(sides))
-	for i, side := range sides {
-		if all[i], err = statusOf(w, side, options); err != nil {
-			return nil, w.About(side.Scope, err)
-		}
 	}
 	return all, nil
 }

@@ -25,10 +25,11 @@ type base struct {
 	counterparts map[string][]*drift.Scope // By the name at HEAD; at most one each.
 	removed      []*drift.Scope
 	urlChanges   map[string]string // By the name at HEAD.
+	touched      map[string]bool   // By the name at HEAD.
 }
 
 func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
-	b = &base{head: w, counterparts: map[string][]*drift.Scope{}, urlChanges: map[string]string{}}
+	b = &base{head: w, counterparts: map[string][]*drift.Scope{}, urlChanges: map[string]string{}, touched: map[string]bool{}}
 	if b.tip, err = w.Repo.Resolve(revision); errors.Is(err, git.ErrNoRevision) {
 		return nil, fmt.Errorf("the base %s is not here; %s", quote.Always(revision), fetchAdvice(w.Repo, revision))
 	} else if err != nil {
@@ -51,6 +52,30 @@ func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 		return nil, fmt.Errorf("in the base %s: %w", object.Short(id), err)
 	}
 	return b, b.matchUpstreams()
+}
+
+// findTouched notes the upstreams of which the change touches any file. Only they need their history
+// and their tags, so a review of other work downloads no more than a check of the pins.
+func (b *base) findTouched() error {
+	changed, err := object.Changed(b.commit.Snapshot, b.head.Head.Snapshot, nil)
+	if err != nil {
+		return err
+	}
+	shared := b.head.OwnFiles()
+	for _, scope := range b.head.Scopes {
+		touches := func(path string) bool { return slices.Contains(shared, path) || concerns(scope, path) }
+		if slices.ContainsFunc(changed, touches) {
+			b.touched[scope.Name] = true
+			b.head.WantHistory(scope)
+		}
+	}
+	return nil
+}
+
+// concerns reports whether a file of ours bears on an upstream's verdict.
+func concerns(scope *drift.Scope, path string) bool {
+	isOwn := path == drift.ConfigFile || path == scope.Baseline || slices.Contains(scope.Patches().OwnFiles(), path)
+	return isOwn || scope.IsOwnOriginal(path) || scope.Matches(path)
 }
 
 // matchUpstreams pairs the base's upstreams with HEAD's. Renaming one must not

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
@@ -19,11 +18,10 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 	if err != nil {
 		return err
 	}
-	audit.BaseMoved = slices.DeleteFunc(moved, func(path string) bool {
-		isOwn := path == drift.ConfigFile || path == side.Scope.Baseline || slices.Contains(side.Scope.Patches().OwnFiles(), path)
-		return !isOwn && !side.Scope.IsOwnOriginal(path) && !side.Scope.Matches(path)
-	})
-	audit.OldRelease, audit.NewRelease = side.Releases.Of(audit.OldPin), side.Releases.Of(audit.NewPin)
+	audit.BaseMoved = slices.DeleteFunc(moved, func(path string) bool { return !concerns(side.Scope, path) })
+	if b.touched[side.Scope.Name] || !side.HasHistory() {
+		audit.OldRelease, audit.NewRelease = side.Releases.Of(audit.OldPin), side.Releases.Of(audit.NewPin)
+	}
 	urlChange, urlChanged := b.urlChanges[side.Scope.Name]
 	if urlChanged {
 		audit.Weakenings = append(audit.Weakenings, urlChange)

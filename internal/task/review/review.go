@@ -13,7 +13,7 @@ import (
 )
 
 // Run reviews a workspace's commit against its merge base with another. The
-// workspace must be open on a commit, with Pinned and History set. As with the gate, an error means no verdict.
+// workspace must be open on a commit, with Pinned set. As with the gate, an error means no verdict.
 func Run(w *workspace.Workspace, baseRevision string) (Result, error) {
 	result := Result{Result: gate.Result{Verdict: gate.NotRun, Snapshot: w.Label}, Audits: map[string]*Audit{}}
 	b, err := openBase(w, baseRevision)
@@ -21,6 +21,9 @@ func Run(w *workspace.Workspace, baseRevision string) (Result, error) {
 		return result, err
 	}
 	result.Base = b.commit.ID.String()
+	if err := b.findTouched(); err != nil {
+		return result, err
+	}
 	checked, err := task.Check(w, task.CheckOptions{Amend: func(judged *task.Judged) error {
 		audit, err := b.review(judged)
 		if err == nil {
@@ -54,8 +57,10 @@ func (b *base) review(judged *task.Judged) (*Audit, error) {
 	if audit.Relicensed, err = otherTerms(side, before, audit.arrivals); err != nil {
 		return nil, err
 	}
-	if audit.heldDeclined, err = newlyHeldDeclined(side, before); err != nil {
-		return nil, err
+	if b.touched[scope.Name] {
+		if audit.heldDeclined, err = newlyHeldDeclined(side, before); err != nil {
+			return nil, err
+		}
 	}
 	atTip, err := b.atTip(scope.Name)
 	if err != nil {
