@@ -102,7 +102,9 @@ func (p *Printer) found(f *survey.Found) {
 		if len(f.Paths) > 1 {
 			place = cmp.Or(scan.CommonFolder(f.Paths), ".")
 		}
-		p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
+		if len(f.Core) > 0 {
+			p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
+		}
 	}
 }
 

@@ -141,7 +141,9 @@ func (t *tree) text(note *file) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read: %w", quote.Path(note.path), err)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(content)), nil
+	// Three passes that find nothing are many times faster than one of a Replacer.
+	text := strings.ReplaceAll(string(content), "\r\n", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r", "\n"), "\u00a0", " "), nil
 }
 
 // hint is text for a file that is no note, and so may as well be empty.

@@ -32,7 +32,7 @@ func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
 	var likeliest []string
 	for _, f := range result.Copies {
 		switch {
-		case !a.wants(&f), a.isWithinWanted(&f, result.Copies):
+		case !a.wants(&f), len(f.Core) == 0, a.isWithinWanted(&f, result.Copies):
 		case hasOwnWay(f.Record):
 			likeliest = append(likeliest, f.Record.URL)
 		default:
@@ -155,7 +155,7 @@ type fit struct {
 func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 	switch {
 	case len(f.Core) == 0:
-		return nil, errors.New("git holds none of its code here")
+		return nil, errors.New("this repository holds none of its code, so there is nothing to compare")
 	case hasOwnWay(f.Record) && (a.named[f.Upstream()] == "" || f.Upstream() == f.Record.URL):
 		return a.tryRecord(f.Record)
 	}
