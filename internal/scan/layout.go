@@ -56,7 +56,7 @@ func isFixture(name string) bool {
 // isAside reports whether a path leads through tests, examples or the like, which often have terms of their own.
 func isAside(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(folder string) bool {
-		return isOneOf(folder, "test tests testsuite example examples sample samples demo demos doc docs bench benchmark benchmarks")
+		return isOneOf(folder, "test tests testsuite example examples sample samples demo demos doc docs bench benchmark benchmarks t") || strings.HasSuffix(folder, "-tests")
 	})
 }
 

@@ -100,7 +100,7 @@ func (p project) owns(n notice) bool {
 func (p project) isForeign(n notice) bool { return len(n.holders) > 0 && !p.owns(n) }
 
 var (
-	buildName = pattern(`(?im)^\s*(?:project|AC_INIT)\s*\(\s*[\["']?([\w.+-]+)`)
+	buildName = pattern(`(?im)^\s*(?:project|AC_INIT)\s*\(\s*([\["'][\w .+-]+|[\w.+-]+)`)
 	// A README gives the name as its title, or in a sentence such as "Foo is a ...".
 	titleWord = pattern(`(?i)\A(?:[\[<!\s].*\n|\n)*(?:#+ *)?(?:welcome to |about |what is |the )?([a-z][\w.+-]*)(?: project| library)?\??(?: *(?:\n|\z)|[:,] | [-–—\[])`)
 	subject   = pattern(`(?im)^[*\[]*([a-z][\w.+-]*)\S* is (?:an?|the) `)
@@ -118,7 +118,7 @@ func (f *finder) ourNames() (names []string) {
 	}
 	for _, file := range f.folders[""].files {
 		if isOneOf(file.path, "CMakeLists.txt configure.ac meson.build") {
-			names = append(names, firstGroup(buildName, f.hint(file)))
+			names = append(names, strings.TrimLeft(firstGroup(buildName, f.hint(file)), `["'`))
 		} else if stemOf(file.path) == "readme" {
 			text := f.hint(file)
 			top := text[:min(len(text), 2000)]
@@ -137,7 +137,7 @@ func (p project) isCalled(name string) bool { return isAnyOf(name, p.names) }
 // holdersOf returns whose a folder's code is: the first holder in its licence, and those whom many of its files name.
 func (f *finder) holdersOf(folder string) map[string]bool {
 	holders := map[string]bool{}
-	for _, licence := range f.licencesIn(folder) {
+	for _, licence := range f.ownLicencesIn(folder) {
 		for _, word := range f.licenceHolders(licence) {
 			holders[word] = true
 		}
@@ -169,6 +169,20 @@ func (f *finder) isLicensedApart(name, folder string) bool {
 }
 
 func (t *tree) licencesIn(folder string) []*file { return t.folders[folder].licences }
+
+// ownLicencesIn leaves out those that are named after what the project bundles, such as LICENSE.zlib, if there is a plain one.
+func (t *tree) ownLicencesIn(folder string) []*file {
+	isOthers := func(word string) bool {
+		return !isOneOf(word, "license licence copying copyright txt md rst mit apache bsd lesser")
+	}
+	own := slices.DeleteFunc(slices.Clone(t.licencesIn(folder)), func(licence *file) bool {
+		return slices.ContainsFunc(wordsOf(path.Base(licence.path)), isOthers)
+	})
+	if len(own) == 0 {
+		return t.licencesIn(folder)
+	}
+	return own
+}
 
 // licenceHolders returns those of the first copyright lines. Later ones are often for bundled code.
 func (f *finder) licenceHolders(licence *file) (holders []string) {
@@ -234,7 +248,7 @@ func (f *finder) mayBeLicensedCopy(folder string) bool {
 	switch {
 	case folder == "", isFixture(folder + "/"), f.isInManaged(folder), vendorNameOf(folder) >= likelyVendorName:
 		return false
-	case isAside(path.Base(folder)), isOneOf(lowerBase(folder), "resources assets data"), mostFilesForOneOfCode*len(codeAmong(files)) < len(files):
+	case isAside(path.Base(folder)), isOneOf(lowerBase(folder), "resources assets data licenses licences"), mostFilesForOneOfCode*len(codeAmong(files)) < len(files):
 		return false
 	case IsVendored(folder):
 		return true
@@ -339,7 +353,7 @@ func (f *finder) withKin(files []*file, theirs notice) []*file {
 // ourGrants returns those of the project's licence, and of the code that it has signed.
 func (f *finder) ourGrants(code []*file) map[string]bool {
 	ours := map[string]bool{}
-	for _, licence := range f.licencesIn("") {
+	for _, licence := range f.ownLicencesIn("") {
 		text := strings.ToLower(f.hint(licence))
 		for _, phrase := range grants {
 			ours[phrase] = ours[phrase] || strings.Contains(text, phrase)

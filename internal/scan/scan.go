@@ -239,7 +239,14 @@ func (f *finder) result() Result {
 
 // joined makes a copy of the clues.
 func (p *place) joined() Copy {
-	slices.SortStableFunc(p.clues, func(a, b clue) int { return cmp.Compare(a.trust, b.trust) })
+	// One repository may hold several libraries, and the path then says which is meant.
+	own := []string{nameOfPath(p.paths[0], p.isFolder)}
+	slices.SortStableFunc(p.clues, func(a, b clue) int {
+		if a.trust == ByCatalogue && b.trust == ByCatalogue {
+			return distance(a.name, own) - distance(b.name, own)
+		}
+		return cmp.Compare(a.trust, b.trust)
+	})
 	joined := Copy{Paths: p.paths, IsFolder: p.isFolder, Core: p.core, Managed: p.isManaged()}
 	for _, c := range p.clues {
 		joined.Name, joined.Version = cmp.Or(joined.Name, c.name), cmp.Or(joined.Version, c.version)

@@ -14,6 +14,7 @@ import (
 type files = map[string]string
 
 var libraries = []catalogue.Library{
+	{Name: "minirng", Repository: "https://example.invalid/ring", Files: []string{"minirng.c"}, Identifiers: []string{"minirng_open_file", "MINIRNG_PRIVATE_H", "minirng_close_file"}},
 	{Name: "ring", Repository: "https://example.invalid/ring", Files: []string{"ring.c", "wrap.c"}, Identifiers: []string{"ring_grow_slots", "RING_PRIVATE_H", "wrap_index_fast"}},
 	{Name: "hasher", Repository: "https://example.invalid/hasher", Files: []string{"hasher.c"}, Identifiers: []string{"hasher_mix_round", "HASHER_PRIME_ONE", "hasher_finalize"}},
 }
@@ -103,6 +104,9 @@ var cases = []struct {
 	{"one file on other terms", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": "// Copyright 2019 Jane Roe\n// Permission is hereby granted\n", "src/gift.c": "// Copyright 2019 John Doe\n// Apache License\n"}, []string{"src/queue.h|queue||"}},
 	{"the library itself, by its title", files{"README.md": "The Ring project\n===\n", "core2/ring.c": ringCode, "core2/wrap.c": wrapCode}, nil},
 	{"the library itself, by its badge", files{"README.md": "![CI](https://github.com/acme/ring/actions/workflows/ci.yml/badge.svg)\n", "core2/ring.c": ringCode, "core2/wrap.c": wrapCode}, nil},
+	{"the library itself, by a name of two words", files{"CMakeLists.txt": "project(\"Has Her\" C)\n", "library/hasher.c": hashCode}, nil},
+	{"its licence beside ours", files{"LICENSE.hasher": "Copyright 2001 Jane Roe\n", "src/hasher.c": "// Copyright 2001 Jane Roe\n" + hashCode}, []string{"src/hasher.c|hasher|hasher|"}},
+	{"two libraries of one repository", files{"deps/ring/ring.c": ringCode, "deps/ring/extra/minirng.c": "minirng_open_file(MINIRNG_PRIVATE_H)"}, []string{"deps/ring|ring|ring|"}},
 	{"a licence in each part", files{"a/edit/api/COPYING": "Copyright 2001 Jane Roe\n", "a/edit/api/x.h": code, "a/edit/src/COPYING": "Copyright 2001 Jane Roe\n", "a/edit/src/x.c": code}, []string{"a/edit|edit||"}},
 	{"one holder in several folders", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "port/main.c": code, "port/usb/inc/a.h": chipCode, "port/usb/src/a.c": chipCode}, []string{"port/usb|usb||"}},
 	{"adapted to our headers", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": chipCode + "#include <widget/api.h>\n"}, []string{"src/queue.h|queue||"}},
