@@ -48,7 +48,7 @@ func auditShowsTheFlawAndItsMend(s *scene) {
 	shown := s.handled().Upstreams[0]
 	same(s, "audit", outline(shown), "FAIL [OSV-1 affected] safe 1 mends [OSV-1]")
 	same(s, "pin", shown.Pin.Commit+shown.Pin.Date.Format(" 2006-01-02"), s.up.Git("log", "-1", "--format=%H %cs", "HEAD~2"))
-	contains(s, s.onlyPull().Body, "this sync mends 1 advisory", "`OSV-1, CVE-2026-1` `<b>An overflow</b>`")
+	contains(s, s.onlyPull().Body, "this sync fixes 1 advisory", "`OSV-1, CVE-2026-1` `<b>An overflow</b>`")
 	same(s, "edits after opening", s.forge.count("PATCH"), 0)
 	same(s, "audit by a new service", outline(s.idle().Upstreams[0]), outline(shown))
 
@@ -65,7 +65,7 @@ func laterAdvisoryMarksTheSync(s *scene) {
 	s.publish("OSV-1", s.up.Git("rev-parse", "HEAD"))
 	running.hook("push", s.repo, hookSecret)
 	forgetest.WaitFor(s, "the audit", func() bool { return strings.Contains(running.page("/upstreams?q=cve-2026-1"), "mends OSV-1") })
-	contains(s, s.onlyPull().Body, "this sync mends 1 advisory", "driftgate review: PASS")
+	contains(s, s.onlyPull().Body, "this sync fixes 1 advisory", "driftgate review: PASS")
 
 	must(s, os.Remove(filepath.Join(s.folder, "osv", "OSV-1.json")))
 	running.hook("push", s.repo, hookSecret)
@@ -77,7 +77,7 @@ func conflictMendsNothing(s *scene) {
 	s.publish("OSV-1", s.up.Commit(cleanFix()))
 	s.up.Commit(files{"src/p.c": gittest.Source("p", lines{5: "a fix", 30: "int theirs;"})})
 	same(s, "audit", outline(s.handled().Upstreams[0]), "FAIL [OSV-1 affected] safe 0 mends []")
-	same(s, "marked", strings.Contains(s.onlyPull().Body, "mends"), false)
+	same(s, "marked", strings.Contains(s.onlyPull().Body, "Security"), false)
 }
 
 func failedAuditIsNotClean(s *scene) {
@@ -187,5 +187,5 @@ func editDuringAnAuditSurvives(s *scene) {
 	}))
 	s.topKeys = fmt.Sprintf("osv_api = %q", api.URL)
 	s.handled()
-	contains(s, s.onlyPull().Title+s.onlyPull().Body, "this sync mends 1 advisory", "A remark.", "My title")
+	contains(s, s.onlyPull().Title+s.onlyPull().Body, "this sync fixes 1 advisory", "A remark.", "My title")
 }

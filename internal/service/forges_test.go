@@ -19,7 +19,7 @@ func onEveryForge() []scenario {
 	return []scenario{
 		onePullFollowsUpstream, defaultBranchMoves, conflictMakesDraft, newLicenceMakesDraft, proposalsWaitForTheirRecord, inheritedConflictStaysRed, deferralRunsOut,
 		withdrawnOpensAgain, removedUpstreamIsWithdrawn, recoversAfterPush, rewrittenUpstream, unsafePathIsNotPushed,
-		brokenUpstreamHidesNoOther, releaseOnASideBranch,
+		brokenUpstreamHidesNoOther, releaseOnASideBranch, releasesAreNamed, undoneFixMakesADraft,
 		addedCommitSurvives, amendedCommitSurvives, undoingSurvivesAnEarlierSquash,
 		pushLosesRace, declinedStaysClosed, mergedMeanwhileIsNotRepeated,
 		everyPullIsGated, forkIsNotTheSyncBranch, oneCommitTwoBases, redStatusLeadsToItsReview,
@@ -68,5 +68,5 @@ func TestOnAnyForge(t *testing.T) {
 		archiveIsSynced, archiveAloneIsNotAudited, commandsMakeADraft, sharedPatchIsNotTakenAway,
 		laterFreezeEndsASuccess, failedDraftIsNotGreen, unmarkedSyncIsNotGreen, longDescriptionKeepsItsTag, personsPullGetsNoNewLicence,
 		unreadFileLeavesAStatus, olderSyncMendsNoLaterFlaw, rememberedAuditEnds, editDuringAnAuditSurvives,
-		outageForgetsNothing, releasesAreNamed, undoneFixMakesADraft, secretInAURLIsNeverShown)
+		outageForgetsNothing, secretInAURLIsNeverShown)
 }

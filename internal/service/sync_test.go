@@ -68,7 +68,8 @@ func defaultBranchMoves(s *scene) {
 func conflictMakesDraft(s *scene) {
 	draft := s.start(files{"src/p.c": gittest.Source("p", lines{30: "int theirs;"}), "src/a.c": "clean\n"})
 	same(s, "draft", draft.Draft, true)
-	contains(s, draft.Body, "| `lib/p.c` | conflict", "driftgate record lib/p.c", "git switch "+branch)
+	contains(s, draft.Body, "- `lib/p.c` (conflict): ", "driftgate sync --continue --commit")
+	contains(s, draft.Body, "Upstream: [`", "]("+s.upstream.URL+"/up)")
 	tip := s.fetch(branch)
 	contains(s, s.down.Git("show", tip+":lib/p.c"), "<<<<<<<", "int ours;", "int theirs;")
 	same(s, "status", s.status(tip).Status, "failure")
@@ -84,7 +85,7 @@ func proposalsWaitForTheirRecord(s *scene) {
 	s.replace("driftgate.toml", "[[upstream]]", "[[upstream]]\nconflicts = \"assisted\"")
 	draft := s.start(files{"src/p.c": gittest.Source("p", lines{31: "int neighbour;"})})
 	same(s, "draft", draft.Draft, true)
-	contains(s, draft.Body, "### Proposed resolutions", "| `lib/p.c` | 30 |")
+	contains(s, draft.Body, "### Proposed resolutions", "- `lib/p.c`, at line 30")
 	tip := s.fetch(branch)
 	contains(s, s.down.Git("show", tip+":lib/p.c"), "int ours;\nint neighbour;\n")
 	same(s, "status", s.status(tip).Status, "failure")

@@ -31,7 +31,7 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	if got, want := readMarker(text.Body), (marker{commit: head.ID.String(), content: "c0"}); got != want || !text.Draft || len(text.Body) > limit {
 		t.Errorf("got marker %+v, draft %v and %d bytes", got, text.Draft, len(text.Body))
 	}
-	for _, part := range []string{"| `@team\\|0` | conflict: `our fixes #1 is in its way` | `move that away, commit, and run the command again` |", "- `Tell @team.`", "_Cut: ", "git push", "driftgate review"} {
+	for _, part := range []string{"- `@team|0` (conflict): `our fixes #1 is in its way`", "For each of these 5000 files: `move that away", "- `Tell @team.`", "_Cut: ", "git push", "driftgate review"} {
 		if !strings.Contains(text.Body, part) {
 			t.Errorf("the body lacks %q", part)
 		}
