@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/report/html"
+	"github.com/driftgate/driftgate/internal/task/audit"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -13,10 +14,10 @@ import (
 func (s *session) reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "report",
-		Usage: "print one HTML page that shows every file, reason, diff and upstream commit",
+		Usage: "print one HTML page with each copy's version, patches, advisories and diffs",
 		Description: "Exits 0 with a page that says PASS or FAIL, so use check to gate.\n\n" +
-			examples("driftgate report > drift.html", "driftgate report --pinned --rev HEAD > drift.html"),
-		Flags: snapshotFlags(),
+			examples("driftgate report > drift.html", "driftgate report --osv all.zip > drift.html", "driftgate report --pinned --rev HEAD > drift.html"),
+		Flags: append(snapshotFlags(), listFlag("osv", "add the advisories in `FILE|DIR|ZIP`, as driftgate audit judges them")),
 		Action: func(c *cli.Context) error {
 			w, err := workspace.Open(c.Context, s.historyOptions(c))
 			if err != nil {
@@ -24,11 +25,17 @@ func (s *session) reportCommand() *cli.Command {
 			}
 			defer w.Close()
 			taken, err := inspect.TakeInventory(w)
-			if err == nil {
-				taken.AddCommits(w, s.progress())
-				taken.AddUngated(w)
+			if err != nil {
+				return html.Write(s.stdout, html.Report{}, err)
 			}
-			return html.Write(s.stdout, taken, err)
+			taken.AddCommits(w, s.progress())
+			taken.AddUngated(w)
+			page := html.Report{Inventory: taken, Repository: w.Repo.Name()}
+			if !c.IsSet("osv") {
+				return html.Write(s.stdout, page, nil)
+			}
+			page.Audit = new(audit.Run(c.Context, w, s.auditOptions(c)))
+			return errors.Join(html.Write(s.stdout, page, nil), page.Audit.Cause())
 		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/source"
 )
 
 // This file holds what the HTML report, the dashboard and the pull requests share.
@@ -24,4 +25,33 @@ func CountAdvisories(n int) string {
 		return "1 advisory"
 	}
 	return fmt.Sprintf("%d advisories", n)
+}
+
+// Upgrade is what is newer than the release that a copy is.
+type Upgrade struct {
+	Version string // "" if none is known to be.
+	Note    string // Where a sync goes, if that is elsewhere.
+}
+
+// UpgradeOf takes the versions of a copy, of a sync's target and of the newest release. Each may be "".
+func UpgradeOf(held, target, newest string) Upgrade {
+	best := held
+	for _, version := range []string{target, newest} {
+		if (source.Release{Version: best}).IsLowerThan(source.Release{Version: version}) {
+			best = version
+		}
+	}
+	switch {
+	case held == "" && target != "":
+		return Upgrade{Note: "a sync goes to " + target}
+	case held == "" && newest != "":
+		return Upgrade{Note: "the latest release is " + newest}
+	case best == held:
+		return Upgrade{}
+	case target == "", target == best:
+		return Upgrade{Version: best}
+	case target == held:
+		return Upgrade{best, "a sync stays at " + held}
+	}
+	return Upgrade{best, "a sync goes to " + target}
 }

@@ -64,7 +64,8 @@ func laterAdvisoryMarksTheSync(s *scene) {
 
 	s.publish("OSV-1", s.up.Git("rev-parse", "HEAD"))
 	running.hook("push", s.repo, hookSecret)
-	forgetest.WaitFor(s, "the audit", func() bool { return strings.Contains(running.page("/upstreams?q=cve-2026-1"), "mends OSV-1") })
+	forgetest.WaitFor(s, "the audit", func() bool { return strings.Contains(running.page("/upstreams?q=cve-2026-1"), "fixes OSV-1") })
+	contains(s, running.page("/report?upstream=core&forge="+s.forge.URL+"&repo="+s.repo), "Vendored code in "+s.repo, ">1 affected<", ">OSV-1<")
 	contains(s, s.onlyPull().Body, "this sync fixes 1 advisory", "driftgate review: PASS")
 
 	must(s, os.Remove(filepath.Join(s.folder, "osv", "OSV-1.json")))
@@ -170,7 +171,7 @@ func outageForgetsNothing(s *scene) {
 		during := running.waitFor(board.NotRun).Upstreams[0]
 		same(s, "audit", outline(during), "NOT_RUN [OSV-1 affected] safe 0 mends [OSV-1]")
 		same(s, "its time and the pin", fmt.Sprint(during.Audit.Time, during.Pin), fmt.Sprint(before.Audit.Time, before.Pin))
-		contains(s, running.page("/upstreams?q=CVE-2026-1"), "1 lacking a fix", " ago: 1 open", "OSV-1</a> affected")
+		contains(s, running.page("/upstreams?q=CVE-2026-1"), "1 vulnerable", " ago: 1 open", "OSV-1</a> affected")
 		contains(s, running.page("/metrics"), `state="affected"} 1`, "upstream_audit_timestamp_seconds{", `verdict="NOT_RUN"} 1`)
 		outage.server.stepIn(nil)
 		running.hook("push", s.repo, hookSecret)

@@ -37,10 +37,12 @@ func (p person) run(script string) {
 func (p person) follow(body string) {
 	p.Helper()
 	_, advice, _ := strings.Cut(body, "For this file: `")
-	advice, _, _ = strings.Cut(advice, "`")
-	command := regexp.MustCompile(`(git add|driftgate record|driftgate sync --ours) lib/\S*\w( --kind \w+)?`).FindString(advice)
-	same(p, "a command in "+advice, command != "", true)
-	p.run(command)
+	advice, _, _ = strings.Cut(advice, "\n")
+	for _, sentence := range strings.Split(advice, "`. ") {
+		command := regexp.MustCompile(`(git add|driftgate record|driftgate sync --ours) lib/p\.c( --kind \w+| --reason ".*?")?`).FindString(sentence)
+		same(p, "a command in "+sentence, command != "", true)
+		p.run(command)
+	}
 }
 
 func TestTheStepsOfADraftFinishIt(t *testing.T) {
@@ -87,7 +89,7 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 			change: files{"src/a.c": "clean\n"}, decide: person.follow, want: "int ours;",
 		},
 		"a generator": {
-			prepare: configure("[[upstream.generate]]\ninputs = ['src/a.c']\noutputs = ['all.c']\nrun = ['cp', 'src/a.c', 'all.c']\n"),
+			prepare: configure("[[upstream.generate]]\ninputs = ['src/a.c']\noutputs = ['all.c']\nrun = ['sh', '-c', 'cp $DRIFTGATE_UPSTREAM/src/a.c all.c']\n"),
 			change:  files{"src/a.c": "clean\n"}, decide: func(person, string) {}, want: "int ours;",
 		},
 		"a formatter": {

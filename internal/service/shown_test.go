@@ -43,7 +43,7 @@ func releasesAreNamed(s *scene) {
 	shown := running.waitFor(board.Fail).Upstreams[0]
 	same(s, "versions", fmt.Sprint([]string{shown.Version, shown.Target, shown.Newest}), "[1.6.55 1.6.58 1.6.58]")
 	for _, page := range []string{"/", "/upstreams"} {
-		contains(s, running.page(page), fmt.Sprintf("1.6.55 to 1.6.58 <code>%.10s</code> to <code>%.10s</code>", pin, tip))
+		contains(s, running.page(page), fmt.Sprintf(`"Version">1.6.55<small>%.10s`, pin), `"Newer"><b>1.6.58</b>`, `"Our patches">1 file<`)
 	}
 	contains(s, s.onlyPull().Title, "core 1.6.55 to 1.6.58 ("+tip[:7])
 	contains(s, s.onlyPull().Body, fmt.Sprintf("from `1.6.55` (`%.12s`) to `1.6.58` (`%.12s`)", pin, tip))

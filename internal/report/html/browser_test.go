@@ -106,7 +106,7 @@ func (b tab) look(scheme, name string) {
 func TestTenThousandFilesCanBeFiltered(t *testing.T) {
 	b := open(t, projectPage(t, 100))
 	b.look("light", "large")
-	b.expectText("#verdict, h1, #count", "FAIL,3 of 10003 paths drifted,10,003 of 10,003 paths")
+	b.expectText("h1, #verdict, #drift, #count", "Vendored code in acme/app,FAIL,3 of 10003 files drifted,10,003 of 10,003 files")
 	b.expectText(".chip b", "3,1,500,9,499")
 	b.expectText(".hot b", "codec/,net/")
 	b.expect(`document.querySelectorAll("tr.file").length`, "100")
@@ -114,20 +114,20 @@ func TestTenThousandFilesCanBeFiltered(t *testing.T) {
 	b.expect(`document.querySelectorAll("tr.file").length`, "200")
 
 	b.choose("kind", "omitted")
-	b.expectText("#count", "200 of 10,003 paths")
+	b.expectText("#count", "200 of 10,003 files")
 	b.choose("kind", "upstream-changed")
 	b.expectText(".path", "codec/frame.c,net/dial.c")
 	b.choose("kind", "")
 
 	b.click(`.tile[title^="net/"]`)
-	b.expectText("#count", "1,802 of 10,003 paths")
+	b.expectText("#count", "1,802 of 10,003 files")
 	b.click(".chip:first-child")
 	b.expectText(".path", "net/dial.c,net/retry.c")
 	b.click(".chip:first-child")
 	b.click("#crumbs button")
 
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "Storage/core/unit0."))
-	b.expectText("tr.file td", "storage/core/unit0.c,diverged,patch,Allocates from our arena.")
+	b.expectText("tr.file td", "storage/core/unit0.c,allowed to differ,patch,Allocates from our arena.")
 	b.click("button.path")
 	b.expectText(".added", "+#include \"arena.h\"\n")
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "nothing"))
@@ -146,6 +146,8 @@ func TestLightDarkAndNarrow(t *testing.T) {
 	b.do(chromedp.EmulateViewport(400, 1300))
 	b.look("light", "narrow")
 	b.await("document.documentElement.scrollWidth <= innerWidth", "true")
+	b.expect(`[...document.querySelectorAll(".copy [data-label], .file:first-child [data-label]")].map((cell) => getComputedStyle(cell, "::before").content)`,
+		`"Version","Newer","Our patches","Drift","Status","Recorded as","Reason"`)
 }
 
 func TestHostileTextStaysText(t *testing.T) {
@@ -161,7 +163,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	testenv.CheckInert(t, html)
 	b := open(t, html)
 	b.expect(`[...document.querySelectorAll("button.path")].map((path) => path.click()).length`, fmt.Sprint(len(edits)))
-	b.expect(`[document.scripts.length, document.querySelectorAll("a, img, td b, details").length]`, "2,0")
+	b.expect(`[document.scripts.length, document.querySelectorAll("main > section:not(:first-of-type) :is(a, td b), img, details").length]`, "2,0")
 	b.choose("search", "onerror")
 	b.expect(`document.querySelector(".path").textContent.slice(4)`, "<img src=x onerror=alert(1)>x")
 }
@@ -172,7 +174,7 @@ func TestAHostileCauseStaysText(t *testing.T) {
 	must(t, WriteNotRun(&html, errors.New(cause)))
 	testenv.CheckInert(t, html.String())
 	b := open(t, html.String())
-	b.expect(`[...document.querySelectorAll("main *")].map((node) => node.localName)`, "header,span,div,h1,p")
+	b.expect(`[...document.querySelectorAll("main *")].map((node) => node.localName)`, "header,h1,span,p")
 	b.expectText("#verdict", "NOT_RUN")
 }
 
@@ -186,12 +188,12 @@ func TestCommitsCanBeFilteredByState(t *testing.T) {
 	must(t, err)
 	b := open(t, html)
 	b.look("light", "commits")
-	b.expectText(".states", "Commits: 1 open, 1 carried")
+	b.expectText(".copy [data-label=Newer]", "1 commit in 1 file")
 	b.expectText(".state b", "1,0,0,1,0")
-	b.expectText(".commit td:nth-child(2)", "open,carried")
+	b.expectText(".commit td:nth-child(2)", "missing,already there")
 	b.click(".state:first-child")
 	b.expectText(".commit td:last-child", `in lib/b.c, our copy lacks "<img src=x>"`)
 	b.expect(`document.querySelectorAll(".commit b, img").length`, "0")
 	b.click(".state:nth-child(4)")
-	b.expectText(".commit td:nth-child(2)", "carried")
+	b.expectText(".commit td:nth-child(2)", "already there")
 }

@@ -30,17 +30,3 @@ func listCommits(taken *inspect.Inventory) []commit {
 	}
 	return list
 }
-
-// commitsNote is a paragraph for an upstream's card, or "".
-func commitsNote(taken *inspect.Inventory, upstream int) string {
-	if upstream >= len(taken.Triages) {
-		return ""
-	}
-	switch triage := taken.Triages[upstream]; {
-	case triage.NoHistory != nil:
-		return `<p class="states">The commits cannot be listed: ` + text(report.Cause(triage.NoHistory)) + "</p>"
-	case len(triage.Judged) > 0:
-		return `<p class="states">Commits: ` + report.DescribeStates(triage.Judged) + "</p>"
-	}
-	return ""
-}

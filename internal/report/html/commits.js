@@ -1,6 +1,7 @@
 // The list of upstream's commits, and its filter.
 
-const STATES = ["open", "partly", "unclear", "carried", "declined"];
+const STATE_NAMES = { open: "missing", partly: "partly there", unclear: "unclear", carried: "already there", declined: "declined" };
+const STATES = Object.keys(STATE_NAMES);
 const log = { state: null, commits: [], shown: 0 };
 
 function commitRow(commit) {
@@ -8,8 +9,8 @@ function commitRow(commit) {
   const details = [upstream, commit.date, commit.author].filter(Boolean).join(" · ");
   return element("tr", "commit",
     element("td", "", element("code", "", commit.id), " ", commit.subject, element("p", "", details)),
-    element("td", "", element("span", `dot ${commit.state}`), commit.state),
-    element("td", "", commit.evidence));
+    labelled("In our copy", element("span", `dot ${commit.state}`), STATE_NAMES[commit.state]),
+    labelled("Evidence", commit.evidence));
 }
 
 function showMoreCommits() {
@@ -38,7 +39,7 @@ function startCommits() {
   byId("states").append(...STATES.map((state) => button("state", () => {
     log.state = log.state === state ? null : state;
     updateCommits();
-  }, element("span", `dot ${state}`), element("b", ""), state)));
+  }, element("span", `dot ${state}`), element("b", ""), STATE_NAMES[state])));
   byId("upstream").addEventListener("input", updateCommits);
   byId("more-commits").onclick = showMoreCommits;
   updateCommits();

@@ -11,6 +11,13 @@ function button(className, onclick, ...children) {
   return Object.assign(element("button", className, ...children), { type: "button", onclick });
 }
 
+// On a phone the table has no head, and each cell shows its label.
+function labelled(label, ...children) {
+  const cell = element("td", "", ...children.filter(Boolean));
+  cell.dataset.label = label;
+  return cell;
+}
+
 const dot = (status) => element("span", `dot ${STATUSES[status]}`);
 
 function diffElement(diff) {
@@ -25,7 +32,7 @@ function diffElement(diff) {
 function detailRow(file) {
   const cell = element("td", "");
   cell.colSpan = 4;
-  if (file.message && file.reason) cell.append(element("p", "", "Recorded reason: ", file.reason));
+  if (file.message) cell.append(element("p", "", file.message));
   for (const step of file.steps ?? []) cell.append(element("p", "step", step.Purpose, ": ", element("code", "", step.Command)));
   cell.append(...(file.diffs ?? []).map(diffElement));
   if (file.cut) cell.append(element("p", "note", "Cut: the page had no room for this diff. driftgate diff shows it."));
@@ -41,14 +48,14 @@ function fileRow(file) {
     else row.after((detail = detailRow(file)));
     path.setAttribute("aria-expanded", !detail.hidden);
   };
-  const opens = file.steps || file.diffs || file.cut;
+  const opens = file.message || file.steps || file.diffs || file.cut;
   const path = opens ? button("path", toggle, ...name) : element("span", "path", ...name);
   if (opens) path.setAttribute("aria-expanded", false);
   const row = element("tr", "file",
     element("td", "", path),
-    element("td", "", dot(file.status), file.finding ?? STATUSES[file.status]),
-    element("td", "", file.kind, file.until ? ` until ${file.until}` : ""),
-    element("td", "", file.message ?? file.reason ?? ""));
+    labelled("Status", dot(file.status), file.held ? "needs a look" : file.finding ?? STATUS_NAMES[file.status]),
+    labelled("Recorded as", file.kind, file.until && ` until ${file.until}`),
+    labelled("Reason", file.reason));
   return row;
 }
 
@@ -65,7 +72,7 @@ function enter(folder) {
 }
 
 function drawCrumbs(folder) {
-  const crumbs = [button("", () => enter(root), root || "all files")];
+  const crumbs = [button("", () => enter(root), root || "./")];
   for (let end = folder.indexOf("/", root.length), start = root.length; end >= 0; start = end + 1, end = folder.indexOf("/", start)) {
     const prefix = folder.slice(0, end + 1);
     crumbs.push(button("", () => enter(prefix), prefix.slice(start)));
@@ -94,29 +101,24 @@ function update() {
   });
   view.files = matching.filter((file) => view.status === null || file.status === view.status);
   view.shown = 0;
-  byId("count").textContent = `${number(view.files.length)} of ${number(everyFile.length)} paths`;
+  byId("count").textContent = `${number(view.files.length)} of ${number(everyFile.length)} files`;
   byId("rows").replaceChildren();
   showMore();
   redrawTree();
 }
 
-function drawBars() {
-  document.querySelectorAll(".bar").forEach((bar, upstream) => {
-    countByStatus(everyFile.filter((file) => file.upstream === upstream)).forEach((count, status) => {
-      if (count === 0) return;
-      const part = element("span", STATUSES[status]);
-      part.style.flexGrow = count;
-      part.title = `${number(count)} ${STATUSES[status]}`;
-      bar.append(part);
-    });
-  });
+// The link itself scrolls to the files.
+function showOnly(upstream) {
+  view.folder = root;
+  byId("upstream").value = data.upstreams[upstream];
+  byId("upstream").dispatchEvent(new Event("input"));
 }
 
 // Held here, because a query that nothing refers to may be collected with its listener.
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 function start() {
-  byId("statuses").append(...STATUSES.map((name, status) => button("chip", () => {
+  byId("statuses").append(...STATUS_NAMES.map((name, status) => button("chip", () => {
     view.status = view.status === status ? null : status;
     update();
   }, dot(status), element("b", ""), name)));
@@ -127,10 +129,10 @@ function start() {
   byId("cut").hidden = data.cutFiles === 0;
   byId("cut").textContent = `Cut: the diffs of ${number(data.cutFiles)} files are left out, to keep the page small. driftgate diff shows them.`;
   for (const id of ["search", "kind", "upstream"]) byId(id).oninput = update;
+  document.querySelectorAll("[data-upstream]").forEach((link) => (link.onclick = () => showOnly(link.dataset.upstream)));
   byId("more").onclick = showMore;
   addEventListener("resize", redrawTree);
   darkScheme.addEventListener("change", redrawTree);
-  drawBars();
   update();
 }
 

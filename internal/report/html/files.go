@@ -37,6 +37,7 @@ type file struct {
 	Message  string        `json:"message,omitempty"`
 	Reason   string        `json:"reason,omitempty"`
 	Until    string        `json:"until,omitempty"`
+	Held     bool          `json:"held,omitempty"` // It waits for a person, and not for a date.
 	Steps    []report.Step `json:"steps,omitempty"`
 	Diffs    []diff        `json:"diffs,omitempty"`
 	Cut      bool          `json:"cut,omitempty"`
@@ -80,6 +81,9 @@ func describe(p *drift.Path, patches []string) *file {
 		f.Status = warning
 	case p.State() != drift.Same:
 		f.Status = diverged
+	}
+	if record := p.Record(); record.Hold() != "" {
+		f.Held, f.Kind, f.Until = true, string(record.Kind), ""
 	}
 	// A looser rule lets a file differ with no row that says how.
 	outgrewMirrorRow := f.Status == diverged && row.Kind == baseline.Mirror

@@ -37,7 +37,7 @@ func pageOf(t *testing.T, options workspace.Options) (string, error) {
 	if err == nil {
 		taken.AddCommits(w, nil)
 	}
-	err = Write(&page, taken, err)
+	err = Write(&page, Report{Inventory: taken, Repository: "acme/app"}, err)
 	return page.String(), err
 }
 

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftgate/driftgate/internal/task/audit"
+	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/testing/gittest"
+	"github.com/driftgate/driftgate/internal/testing/testenv"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -20,7 +23,7 @@ func TestEveryFileIsListedWithItsReasonAndDiffs(t *testing.T) {
 		got = append(got, fmt.Sprint(f.Path, " ", f.Status, " ", f.Kind, " ", len(f.Diffs), " ", f.Reason))
 	}
 	want := "lib/a.c 3 mirror 0 |lib/b.c 3 mirror 0 |lib/o.c 2 omitted 0 We have no use for it.|lib/p.c 0 patch 2 Our allocator needs it."
-	if strings.Join(got, "|") != want || !strings.Contains(page, "<title>driftgate: FAIL</title>") {
+	if strings.Join(got, "|") != want || !strings.Contains(page, "<title>acme/app · driftgate: FAIL</title>") {
 		t.Fatalf("files are %q, want %q on a FAIL page", got, want)
 	}
 	if diffs := files[3].Diffs; !strings.Contains(diffs[0].Text, "+int theirs;") || !strings.Contains(diffs[1].Text, "+int ours;") {
@@ -54,4 +57,31 @@ func TestDiffsAreBoundedAndTheWorstFileKeepsItsOwn(t *testing.T) {
 	if last := list.Files[120]; len(last.Diffs) != 1 {
 		t.Errorf("the drifting file is %+v, want it to have its diff", last)
 	}
+}
+
+func TestVulnerableCopiesComeFirst(t *testing.T) {
+	_, down := gittest.Pair(t)
+	w, err := workspace.Open(t.Context(), workspace.Options{Dir: down.Dir})
+	must(t, err)
+	defer w.Close()
+	taken, err := inspect.TakeInventory(w)
+	must(t, err)
+	hostile := strings.Join(testenv.HostilePieces(), "")
+	one, audited := *taken.Judged[0], &audit.Report{}
+	taken.Judged = nil
+	for _, state := range []audit.State{audit.Fixed, audit.Accepted, audit.Unclear, audit.Affected} {
+		judged := one
+		judged.Name = string(state)
+		taken.Judged = append(taken.Judged, &judged)
+		audited.Upstreams = append(audited.Upstreams, audit.Upstream{Name: judged.Name, Advisories: []audit.Advisory{
+			{ID: hostile, Aliases: []string{hostile}, Summary: hostile, Finding: audit.Finding{State: state, Evidence: hostile}},
+		}})
+	}
+	var page strings.Builder
+	must(t, Write(&page, Report{Inventory: taken, Repository: hostile, Audit: audited}, nil))
+	testenv.CheckInert(t, page.String())
+	b := open(t, page.String())
+	b.expectText(".copy td:first-child b", "affected,unclear,fixed,accepted")
+	b.expectText(".headline .verdict", "FAIL,PASS")
+	b.expect(`[document.scripts.length, document.images.length, document.querySelectorAll("#advisories a").length]`, "2,0,3")
 }

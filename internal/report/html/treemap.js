@@ -1,6 +1,7 @@
 // The picture of the tree: a tile for each folder, and in it a square for each file.
 
 const STATUSES = ["drifting", "warning", "diverged", "mirrored"];
+const STATUS_NAMES = ["drifted", "with a warning", "allowed to differ", "same as upstream"];
 const MOST_TILES = 20;
 
 function element(tag, className, ...children) {
@@ -81,7 +82,7 @@ function tileElement(tile, enter) {
   const label = element("span", "label", element("b", "", tile.label), element("span", "size", number(tile.files.length)));
   if (counts[0] > 0) label.append(element("span", "badge", number(counts[0])));
   const node = element(tile.folder ? "button" : "div", counts[0] > 0 ? "tile hot" : "tile", label, element("canvas", ""));
-  node.title = `${tile.label}: ` + STATUSES.flatMap((status, i) => (counts[i] ? `${number(counts[i])} ${status}` : [])).join(", ");
+  node.title = `${tile.label}: ` + STATUS_NAMES.flatMap((status, i) => (counts[i] ? `${number(counts[i])} ${status}` : [])).join(", ");
   if (tile.folder) node.onclick = () => enter(tile.folder);
   for (const edge of ["left", "top", "width", "height"]) node.style[edge] = `${tile[edge]}px`;
   return node;

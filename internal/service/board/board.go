@@ -8,10 +8,10 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
@@ -162,10 +162,11 @@ type Upstream struct {
 	Commit  string  `json:"commit,omitempty"`
 	Pin     Pin     `json:"pin,omitzero"`
 	Releases
-	Behind Behind `json:"behind"`
-	Sync   Sync   `json:"sync"`
-	Audit  Audit  `json:"audit,omitzero"` // Zero where the operator has set no source of advisories.
-	Report string `json:"report"`         // Relative to the dashboard.
+	Patched int    `json:"patched_files"` // How many of upstream's files we hold with an edit.
+	Behind  Behind `json:"behind"`
+	Sync    Sync   `json:"sync"`
+	Audit   Audit  `json:"audit,omitzero"` // Zero where the operator has set no source of advisories.
+	Report  string `json:"report"`         // Relative to the dashboard.
 }
 
 // Releases names an upstream's commits by their versions. Each is "" where there is none.
@@ -176,13 +177,8 @@ type Releases struct {
 	Basis   string `json:"-"` // A digest of what they rest on.
 }
 
-// Span returns "1.6.55 to 1.6.58", or as much of that as is known and differs.
-func (r Releases) Span() string {
-	if r.Target == "" || r.Target == r.Version {
-		return r.Version
-	}
-	return strings.TrimSpace(r.Version + " to " + r.Target)
-}
+// Upgrade says what is newer than the copy.
+func (r Releases) Upgrade() report.Upgrade { return report.UpgradeOf(r.Version, r.Target, r.Newest) }
 
 // Pin is what the copies were last synced with.
 type Pin struct {
@@ -221,6 +217,16 @@ func (a Audit) IsRemembered() bool { return !a.Time.IsZero() && a.Verdict != Pas
 // LacksFix reports whether the copies are affected, or were when that was last known.
 func (a Audit) LacksFix() bool {
 	return a.Verdict == Fail || slices.ContainsFunc(a.Advisories, func(known Advisory) bool { return known.State == string(audit.Affected) })
+}
+
+// Count returns how many of the advisories have a state.
+func (a Audit) Count(state string) (n int) {
+	for _, known := range a.Advisories {
+		if known.State == state {
+			n++
+		}
+	}
+	return n
 }
 
 // IsComplete reports whether every advisory was judged, so that one which is not listed does not apply.

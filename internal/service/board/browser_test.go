@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -56,6 +57,7 @@ func (b tab) fits(name string) {
 		b.must(err)
 		b.expect("getComputedStyle(document.body).backgroundColor", look.page)
 		b.expect("document.documentElement.scrollWidth <= innerWidth", "true")
+		b.expect(`getComputedStyle(document.querySelector("[data-label]"), "::before").content === '"Version"'`, strconv.FormatBool(look.width < 760))
 		if folder := os.Getenv("DRIFTGATE_SCREENSHOTS"); folder != "" {
 			content, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 			b.must(err)
@@ -83,13 +85,13 @@ func TestDashboardInChromium(t *testing.T) {
 	}
 	b := open(t, backend("pages"))
 	b.fits("dashboard")
-	b.expect(texts("tbody b"), "acme/broken,acme/old,acme/app,acme/new,acme/fresh,acme/plain")
-	b.expect(texts("#tally span"), "1 NOT_RUN,1 STALE,1 FAIL,1 PENDING,1 PASS,1 SKIPPED")
-	b.expect(texts(`[data-repo="acme/app"] tr:first-child td:nth-child(n+3)`), "FAIL,3 files 2 commits, for 9 days,#12 draft it needs a person,2 days ago")
+	b.expect(texts(".repository b"), "acme/broken,acme/old,acme/app,acme/new,acme/fresh,acme/plain")
+	b.expect(texts("#tally .verdict"), "1 NOT_RUN,1 STALE,1 FAIL,1 PENDING,1 PASS,1 SKIPPED")
+	b.expect(texts(`[data-repo="acme/app"] tr:nth-child(2) [data-label]`), "1.6.55,1.6.58 2 commits in 3 files since 2026-01-02,4 files,FAIL,#12 draft needs a decision")
 	b.expect(`document.querySelector(".pull").href`, site+"/acme/app/pulls/12")
 	b.expect(colour("acme/fresh"), "rgb(22, 121, 79)")
 	b.expect(colour("acme/old"), "rgb(150, 96, 10)")
-	b.expect(texts(".detail"), "driftgate.toml:3: unknown key "+markup)
+	b.expect(texts(".repository .error"), "driftgate.toml:3: unknown key "+markup)
 	b.expect("document.images.length", "0")
 
 	b.click(`[data-repo="acme/app"] .report`)
@@ -101,11 +103,13 @@ func TestAThousandRepositoriesInChromium(t *testing.T) {
 	b := open(t, organisation(1000))
 	b.fits("repositories")
 	b.expect(rows, "1001")
+	b.expect(texts("#tally .verdict")+"[0]", "10 vulnerable")
+	b.expect(texts(".repository b")+".slice(9, 11)", "acme/app-900,acme/app-002")
 
 	b.click(`.tab[href^="upstreams"]`)
 	b.fits("upstreams")
 	b.expect(texts("section:first-of-type > :not(table)"),
-		"example.org/madler/zlib,1000 holders, 10 behind, 10 lacking a fix, 20 not audited; the oldest pin is 1002 days old")
+		"example.org/madler/zlib,1000 copies, 10 behind, 10 vulnerable, 20 not audited; the oldest is 1002 days old")
 	b.expect(rows, "210")
 	b.click(".more")
 	b.expect(rows, "1000")
@@ -114,7 +118,7 @@ func TestAThousandRepositoriesInChromium(t *testing.T) {
 	b.click("button")
 	b.fits("advisory")
 	b.expect(rows, "30")
-	b.expect(texts(`[data-repo="acme/app-000"] td:nth-child(n+5)`), "#12 open mends OSV-2026-1,FAIL OSV-2026-1 affected and 1 more; the JSON lists them all")
-	b.expect(texts(`[data-repo="acme/app-001"] .audit`), "NOT_RUN cannot reach "+markup)
+	b.expect(texts(`[data-repo="acme/app-000"] td:nth-child(n+5)`), "1 affected 1 accepted OSV-2026-1 affected and 1 more in the report,FAIL,#12 open fixes OSV-2026-1")
+	b.expect(texts(`[data-repo="acme/app-001"] [data-label=Advisories]`), "NOT_RUN cannot reach "+markup)
 	b.expect("document.images.length", "0")
 }

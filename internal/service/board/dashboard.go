@@ -2,6 +2,7 @@ package board
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -25,12 +28,13 @@ var (
 // frame is what every view of the board shows around its table.
 type frame struct {
 	Status
-	Page    string // The name of its template.
-	Filter  Filter
-	Tally   []tally
-	Gaps    Gaps
-	Audited bool // The operator has set a source of advisories.
-	Styles  template.CSS
+	Page       string // The name of its template.
+	Filter     Filter
+	Tally      []tally
+	Vulnerable int // Repositories with a copy that lacks a fix.
+	Gaps       Gaps
+	Audited    bool // The operator has set a source of advisories.
+	Styles     template.CSS
 }
 
 type tally struct {
@@ -44,14 +48,16 @@ func filterOf(r *http.Request) Filter {
 
 // boardPage serves one view of the board.
 func boardPage[View any](backend Backend, name string, view func(frame) View) http.HandlerFunc {
-	page := template.Must(template.New("frame.html").Funcs(template.FuncMap{"age": age, "count": quote.Count}).ParseFS(templates, "frame.html", name+".html"))
+	funcs := template.FuncMap{"age": age, "count": quote.Count, "web": report.WebAddress, "address": osv.RepositoryName}
+	page := template.Must(template.New("frame.html").Funcs(funcs).ParseFS(templates, "frame.html", name+".html"))
 	styles := strings.ReplaceAll(dashboardStyles, "\r", "") // A browser drops them before it hashes.
 	sum := sha256.Sum256([]byte(styles))
 	policy := "default-src 'none'; base-uri 'none'; form-action 'self'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	return func(w http.ResponseWriter, r *http.Request) {
 		status := backend.Board.Status(time.Now())
 		around := frame{
-			Status: status, Page: name, Filter: filterOf(r), Tally: tallyOf(status.Repos), Gaps: status.Gaps(), Audited: backend.Audited,
+			Status: status, Page: name, Filter: filterOf(r), Tally: tallyOf(status.Repos), Vulnerable: countVulnerable(status.Repos),
+			Gaps: status.Gaps(), Audited: backend.Audited,
 			Styles: template.CSS(styles), //nolint:gosec // It is our own file.
 		}
 		var out bytes.Buffer
@@ -94,18 +100,39 @@ func age(now, then time.Time) string {
 	}
 }
 
-// byRepository puts what needs attention first.
+// byRepository puts the vulnerable copies first, and then what else needs attention.
 func byRepository(view frame) frame {
 	order := worstFirst()
 	rank := func(repo Repo) int {
-		if repo.Error != "" {
+		switch {
+		case repo.isVulnerable():
+			return -2
+		case repo.Error != "":
 			return -1
 		}
 		return slices.Index(order, repo.Verdict)
 	}
 	view.Repos = view.Narrowed(view.Filter)
+	for i := range view.Repos {
+		slices.SortStableFunc(view.Repos[i].Upstreams, func(a, b Upstream) int {
+			return cmp.Or(a.Audit.rank()-b.Audit.rank(), slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict))
+		})
+	}
 	slices.SortStableFunc(view.Repos, func(a, b Repo) int { return rank(a) - rank(b) })
 	return view
+}
+
+func (r *Repo) isVulnerable() bool {
+	return slices.ContainsFunc(r.Upstreams, func(u Upstream) bool { return u.Audit.LacksFix() })
+}
+
+func countVulnerable(repos []Repo) (count int) {
+	for i := range repos {
+		if repos[i].isVulnerable() {
+			count++
+		}
+	}
+	return count
 }
 
 // holdersShown keeps a page without a filter short enough to show every upstream.

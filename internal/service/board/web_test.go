@@ -35,7 +35,9 @@ func backend(token string) board.Backend {
 	green := board.Upstream{Name: "zlib", URL: "https://example.org/madler/zlib", Verdict: board.Pass, Commit: "1", Sync: board.Sync{State: board.NoSync}}
 	red := board.Upstream{
 		Name: "core", URL: site + "/acme/core.git", Verdict: board.Fail, Commit: "2",
-		Behind: board.Behind{Files: 3, Commits: 2, Since: now.AddDate(0, 0, -9)}, Sync: board.Sync{State: board.Draft, Number: 12, URL: site + "/acme/app/pulls/12"},
+		Releases: board.Releases{Version: "1.6.55", Target: "1.6.58", Newest: "1.6.58"}, Patched: 4,
+		Behind: board.Behind{Files: 3, Commits: 2, Since: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)},
+		Sync:   board.Sync{State: board.Draft, Number: 12, URL: site + "/acme/app/pulls/12"},
 	}
 	post("acme/app", 2*day, board.Repo{Verdict: board.Fail, Upstreams: []board.Upstream{red, green}})
 	post("acme/fresh", 19*day, board.Repo{Verdict: board.Pass, Upstreams: []board.Upstream{green}})

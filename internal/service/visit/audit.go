@@ -70,6 +70,15 @@ func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edi
 	return audit.Run(ctx, w, d.site.Advisories.options(ctx, edition, d.asked))
 }
 
+// auditNow is auditCommit with the advisories as they are at present.
+func auditNow(ctx context.Context, d *downstream, commit object.ID, name string) audit.Report {
+	edition, err := d.site.Advisories.edition(ctx, d)
+	if err != nil {
+		return audit.Report{Err: err}
+	}
+	return auditCommit(ctx, d, commit, name, edition)
+}
+
 func isSafe(state audit.State) bool { return state == audit.Fixed || state == audit.NotAffected }
 
 func shownAudit(d *downstream, result *audit.Report) board.Audit {
@@ -135,11 +144,7 @@ func (b *syncBranch) findFixes(ctx context.Context, head *syncCommit, p *proposa
 }
 
 func (b *syncBranch) auditSync(ctx context.Context, commit object.ID, name string) ([]audit.Advisory, error) {
-	edition, err := b.site.Advisories.edition(ctx, b.downstream)
-	if err != nil {
-		return nil, err
-	}
-	result := auditCommit(ctx, b.downstream, commit, name, edition)
+	result := auditNow(ctx, b.downstream, commit, name)
 	if result.Err != nil {
 		return nil, result.Err
 	}

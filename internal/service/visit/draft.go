@@ -1,10 +1,12 @@
 package visit
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -14,9 +16,9 @@ import (
 // This file writes the part of a draft's description that says what is left to do.
 
 // openFiles lists the files that wait for a person, with the proposed resolutions apart.
-func openFiles(count int, steps []mirror.Step, limit int) string {
+func openFiles(count int, planned *upkeep.Planned, limit int) string {
 	var unresolved, proposed []mirror.Step
-	for _, step := range steps {
+	for _, step := range planned.Plan.Open() {
 		if step.Proposed {
 			proposed = append(proposed, step)
 		} else {
@@ -24,42 +26,49 @@ func openFiles(count int, steps []mirror.Step, limit int) string {
 		}
 	}
 	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n\n", quote.Count(count, "path"))
-	text += joinWithin(limit/2, byAdvice(unresolved, conflictItem), func(line string) string { return line })
+	text += joinWithin(limit/2, byAdvice(planned.Baseline, unresolved, conflictItem), func(line string) string { return line })
 	if len(proposed) > 0 {
 		text += "\n### Proposed resolutions\n\nThese files have no conflict markers: driftgate has guessed how the two changes combine.\n\n"
-		text += joinWithin(limit/2, byAdvice(proposed, proposalItem), func(line string) string { return line })
+		text += joinWithin(limit/2, byAdvice(planned.Baseline, proposed, proposalItem), func(line string) string { return line })
 	}
 	return text + "\n"
 }
 
 // byAdvice returns lines that give each piece of advice once, above the files that it is for.
-func byAdvice(steps []mirror.Step, item func(*mirror.Step) string) (lines []string) {
+func byAdvice(rows *baseline.Baseline, steps []mirror.Step, item func(*mirror.Step) string) (lines []string) {
 	var order []string
 	groups := map[string][]*mirror.Step{}
 	for i := range steps {
-		subject := steps[i].Subject()
-		subject.Placeholder = "PATH"
-		_, advice := subject.Words(steps[i].Causes...)
-		if groups[advice] == nil {
-			order = append(order, advice)
+		shared := advice(rows, &steps[i], "PATH")
+		if groups[shared] == nil {
+			order = append(order, shared)
 		}
-		groups[advice] = append(groups[advice], &steps[i])
+		groups[shared] = append(groups[shared], &steps[i])
 	}
-	for _, advice := range order {
-		group := groups[advice]
-		switch {
-		case advice == "":
-			lines = append(lines, "\nTo look at:\n\n")
-		case len(group) == 1:
-			lines = append(lines, "\nFor this file: "+code(group[0].Next())+"\n\n")
-		default:
-			lines = append(lines, fmt.Sprintf("\nFor each of these %d files: %s\n\n", len(group), code(advice)))
+	for _, shared := range order {
+		group := groups[shared]
+		if len(group) == 1 {
+			lines = append(lines, "\nFor this file: "+advice(rows, group[0], quote.LogArgument(group[0].Path))+"\n\n")
+		} else {
+			lines = append(lines, fmt.Sprintf("\nFor each of these %d files: %s\n\n", len(group), shared))
 		}
 		for _, step := range group {
 			lines = append(lines, "- "+code(quote.LogPath(step.Path))+item(step)+"\n")
 		}
 	}
 	return lines
+}
+
+// advice says what to do with a file, which its commands call by a name.
+func advice(rows *baseline.Baseline, step *mirror.Step, name string) string {
+	subject := step.Subject()
+	subject.Placeholder = name
+	_, next := subject.Words(step.Causes...)
+	text := code(cmp.Or(next, "driftgate diff "+name)) + "."
+	if rows.Record(step.Path).Kind == baseline.Unreviewed { // A sync lets that pass, and the review of a person's edit does not.
+		text += " Our patch has no reason yet, so if it stays, also run " + code("driftgate record "+name+` --reason "why it differs"`) + "."
+	}
+	return text
 }
 
 func conflictItem(step *mirror.Step) string {

@@ -62,7 +62,7 @@ func pullText(branch string, head *syncCommit, planned *upkeep.Planned, run *rep
 			"\nThis is a draft for that reason. Mark it as ready to accept the new licence, or close it.\n\n"
 	}
 	if head.undecided > 0 {
-		body += openFiles(head.undecided, plan.Open(), limit/4) + stepsToFinish(branch, head, planned)
+		body += openFiles(head.undecided, planned, limit/4) + stepsToFinish(branch, head, planned)
 	}
 	if len(plan.Notes) > 0 {
 		body += "### Worth knowing\n\n" + joinWithin(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
@@ -26,7 +27,7 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	run := &report.Run{Command: report.Review}
 	run.Verdict = gate.Pass
 	const limit = 20_000
-	text := pullText("driftgate/sync-core", head, &upkeep.Planned{Side: &workspace.Side{Input: drift.Input{Scope: &drift.Scope{}}}, Plan: plan}, run, limit)
+	text := pullText("driftgate/sync-core", head, &upkeep.Planned{Side: &workspace.Side{Input: drift.Input{Scope: &drift.Scope{}, Baseline: baseline.New(head.ID)}}, Plan: plan}, run, limit)
 
 	if got, want := readMarker(text.Body), (marker{commit: head.ID.String(), content: "c0"}); got != want || !text.Draft || len(text.Body) > limit {
 		t.Errorf("got marker %+v, draft %v and %d bytes", got, text.Draft, len(text.Body))

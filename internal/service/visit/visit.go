@@ -48,7 +48,7 @@ func (s *Site) Visit(ctx context.Context, last board.Repo, asked time.Time) boar
 func Unjudged(last board.Repo) board.Repo {
 	result := board.Repo{Key: last.Key, Account: last.Account, WebURL: last.WebURL, Verdict: board.NotRun, LastRun: time.Now().UTC()}
 	for _, upstream := range last.Upstreams {
-		unjudged := board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Pin: upstream.Pin, Releases: upstream.Releases, Sync: upstream.Sync}
+		unjudged := board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Pin: upstream.Pin, Releases: upstream.Releases, Patched: upstream.Patched, Sync: upstream.Sync}
 		if upstream.Audit.Verdict != "" {
 			unjudged.Audit = board.Audit{Verdict: board.NotRun, Error: "the repository could not be read"}.Remembering(upstream.Audit)
 		}
@@ -127,6 +127,10 @@ func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, jud
 	shown := board.Upstream{
 		Name: judged.Name, URL: d.site.Forge.Hide(judged.URL), Commit: judged.Commit, Verdict: board.Verdict(judged.Verdict),
 		Pin: pinOf(judged, last.Pin), Releases: releasesOf(d, judged, last.Releases), Behind: behind(ctx, judged), Sync: branch.state(), Audit: branch.audited,
+		Patched: last.Patched,
+	}
+	if judged.Side != nil {
+		shown.Patched = inspect.PatchedFiles(judged.Side)
 	}
 	if branch.open != nil && branch.open.Number == last.Sync.Number {
 		shown.Sync.Mends = last.Sync.Mends // Until this visit knows better.
@@ -182,10 +186,15 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 		return err
 	}
 	inventory, err := inspect.TakeInventory(w)
-	if err == nil {
-		inventory.AddCommits(w, nil)
+	if err != nil {
+		return html.Write(out, html.Report{}, err)
 	}
-	return html.Write(out, inventory, err)
+	inventory.AddCommits(w, nil)
+	page := html.Report{Inventory: inventory, Repository: d.FullName}
+	if s.Advisories != nil && !w.Scopes[0].SameRepository {
+		page.Audit = new(auditNow(ctx, d, d.main.ID, upstream))
+	}
+	return html.Write(out, page, nil)
 }
 
 // wantsSync reports whether the gate is red because upstream moved or a deferral ran out.
