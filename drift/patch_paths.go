@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -216,6 +217,36 @@ func (r *patchReader) targets(section *patch.Section, spelled string, how readin
 		}
 	}
 	return all
+}
+
+// movedCopy returns the copy that a section was written for, if we have moved that away from the path which the section names.
+// It would otherwise pass for a change outside the scope, and the copy could lose it unseen.
+func (r *patchReader) movedCopy(section *patch.Section, gone string, how reading) string {
+	isThere := func(m *compiledMap) bool {
+		name, _ := how.ourName(m, gone)
+		file, _ := r.patches.Tree.File(name)
+		return name != "" && file.Exists()
+	}
+	if how.root == upstreamRoot || slices.ContainsFunc(r.ownMaps, isThere) {
+		return ""
+	}
+	for _, m := range r.ownMaps {
+		var sources []string
+		if path.Base(m.From) == path.Base(gone) {
+			sources = append(sources, m.From)
+		}
+		for rest := gone; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
+			sources = append(sources, object.Join(m.From, rest))
+		}
+		for _, source := range sources {
+			if name, takes := m.placeOf(source); takes {
+				if w, _ := r.witnessOf(section, name); w <= hasContext {
+					return name
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // ourName returns where a path of a patch lies in one map.

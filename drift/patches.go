@@ -92,8 +92,15 @@ func (r *patchReader) textStages(path string, first, end int) (stages []patch.St
 }
 
 func (r *patchReader) add(index int, section *patch.Section, how reading) error {
-	all := r.patches.Stages
-	for _, to := range r.targets(section, cmp.Or(section.From, section.Name), how) {
+	all, spelled := r.patches.Stages, cmp.Or(section.From, section.Name)
+	targets := r.targets(section, spelled, how)
+	if len(targets) == 0 {
+		gone := section.Stripped(spelled, how.strip)
+		if moved := r.movedCopy(section, gone, how); moved != "" {
+			return fmt.Errorf("%s changes %s, but that copy is now %s; write its new name in the patch", section.File, quote.Path(gone), quote.Path(moved))
+		}
+	}
+	for _, to := range targets {
 		if !r.steps[index].appliesTo(to.name) {
 			continue
 		}
