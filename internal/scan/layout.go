@@ -174,7 +174,7 @@ func (f *finder) extentOf(files []*file) []string {
 	paths := pathsOf(files)
 	extent := paths
 	for folder := CommonFolder(paths); f.mayBeCopy(folder); folder = object.Parent(folder) {
-		others := len(codeAmong(f.within(folder))) - len(files)
+		others := f.folders[folder].allCode - len(files)
 		if others > 0 && (isGeneric(path.Base(folder)) || 3*others > len(files)) {
 			break
 		}

@@ -226,7 +226,7 @@ func (f *finder) placeSightings(sightings []sighting) {
 // extentOfSighting takes even a folder such as lib for the copy, if content shows that it holds no other code.
 func (f *finder) extentOfSighting(s *sighting, files []*file) []string {
 	extent := f.extentOf(files)
-	if folder := CommonFolder(extent); s.trust == ByContent && len(extent) > 1 && f.mayBeCopy(folder) && len(codeAmong(f.within(folder))) == len(files) {
+	if folder := CommonFolder(extent); s.trust == ByContent && len(extent) > 1 && f.mayBeCopy(folder) && f.folders[folder].allCode == len(files) {
 		return []string{folder}
 	}
 	return extent
@@ -301,7 +301,7 @@ func (f *finder) isMainLibrary(outer *place, s *sighting, files []*file) bool {
 			named = append(named, c.upstream)
 		}
 	}
-	isMost := 2*len(files) > len(codeAmong(f.within(folder)))
+	isMost := 2*len(files) > f.folders[folder].allCode
 	switch {
 	case slices.Contains(named, s.upstream), isMost:
 		return true

@@ -199,13 +199,14 @@ func (f *finder) licenceHolders(licence *file) (holders []string) {
 
 // findLicensed finds the folders of code whose licence is not that of the project around them.
 func (f *finder) findLicensed() {
-	holders := map[string]project{"": f.us}
+	holders, hasParts := map[string]project{"": f.us}, map[string]bool{}
 	for _, folder := range f.folderNames() {
 		licences := f.licencesIn(folder)
 		if len(licences) == 0 {
 			licences = f.licencesOfParts(folder)
+			hasParts[folder] = licences != nil
 		}
-		isPart := folder != "" && f.places[object.Parent(folder)] != nil && f.licencesOfParts(object.Parent(folder)) != nil
+		isPart := hasParts[object.Parent(folder)] && f.places[object.Parent(folder)] != nil
 		if len(licences) == 0 || isPart || !f.mayBeLicensedCopy(folder) {
 			continue
 		}
@@ -223,7 +224,7 @@ func (f *finder) findLicensed() {
 
 // licencesOfParts returns the licence that each subfolder with code repeats, if one of those is such as src, and no code lies beside them.
 func (f *finder) licencesOfParts(folder string) (licences []*file) {
-	if folder == "" || vendorNameOf(folder) != noVendorName || len(f.licencesIn(folder)) > 0 {
+	if folder == "" || vendorNameOf(folder) != noVendorName {
 		return nil
 	}
 	parts := f.folders[folder].folders
@@ -234,7 +235,7 @@ func (f *finder) licencesOfParts(folder string) (licences []*file) {
 	licences = f.licencesIn(parts[i])
 	for _, part := range parts {
 		isAlike := slices.ContainsFunc(f.licencesIn(part), func(other *file) bool { return other.Blob == licences[0].Blob })
-		if !isAlike && len(codeAmong(f.within(part))) > 0 {
+		if !isAlike && f.folders[part].allCode > 0 {
 			return nil
 		}
 	}
@@ -301,9 +302,10 @@ func (f *finder) findForeignFiles() {
 	code := slices.DeleteFunc(codeAmong(f.files), func(file *file) bool {
 		return f.around(file.path) != nil || f.isInManaged(file.path) || isFixture(file.path)
 	})
-	granted := map[string]int{}
+	granted, signed := map[string]int{}, map[string][]*file{}
 	for _, file := range code {
 		granted[file.notice.grant]++
+		signed[file.notice.signer()] = append(signed[file.notice.signer()], file)
 	}
 	ourGrants := f.ourGrants(code)
 	groups := map[string][]*file{}
@@ -328,23 +330,21 @@ func (f *finder) findForeignFiles() {
 		}
 		if f.around(first.path) == nil { // Or else it has come with an earlier group's folder.
 			says := quote.Path(path.Base(first.path)) + " has another's copyright and terms"
-			f.add(clue{trust: ByHint, says: says}, f.extentOf(f.withKin(files, first.notice))...)
+			f.add(clue{trust: ByHint, says: says}, f.extentOf(f.withKin(files, signed[first.notice.signer()]))...)
 		}
 	}
 }
 
-// withKin widens some files to the code of the largest folder around them that nearly only their holder has signed.
-func (f *finder) withKin(files []*file, theirs notice) []*file {
+// withKin widens some files to their kin, which one holder has signed, in the largest folder around them that holds little other code.
+func (f *finder) withKin(files, kin []*file) []*file {
 	const mostOthers = 10 // One in so many.
 	for folder := CommonFolder(pathsOf(files)); f.mayBeCopy(folder) && vendorNameOf(folder) == noVendorName; folder = object.Parent(folder) {
-		kin := codeAmong(f.within(folder))
-		all := len(kin)
-		kin = slices.DeleteFunc(kin, func(other *file) bool { return other.notice.signer() != theirs.signer() || f.around(other.path) != nil })
-		if mostOthers*(all-len(kin)) > all {
+		there, all := filesBelow(kin, folder), f.folders[folder].allCode
+		if mostOthers*(all-len(there)) > all {
 			break
 		}
-		if len(kin) > len(files) {
-			files = kin
+		if len(there) > len(files) {
+			files = f.withCompanions(there)
 		}
 	}
 	return files

@@ -35,6 +35,7 @@ type tree struct {
 
 // folder is what lies directly in it.
 type folder struct {
+	allCode         int // How many files of code lie in it, at any depth.
 	folders         []string
 	files, licences []*file
 	codeByStem      map[string][]*file // Nil until it is needed.
@@ -67,6 +68,10 @@ func newTree(snapshot object.Snapshot) (*tree, error) {
 			if found.role == pairing.Licence {
 				parent.licences = append(parent.licences, found)
 			}
+			for above := name; found.role == pairing.Code && above != ""; {
+				above = object.Parent(above)
+				t.folders[above].allCode++
+			}
 		}
 	}
 	return t, walker.Err()
@@ -96,13 +101,18 @@ func (t *tree) folderNames() []string { return slices.Sorted(maps.Keys(t.folders
 
 func (t *tree) isFolder(name string) bool { return t.folders[name] != nil }
 
-func (t *tree) firstFrom(name string) int {
-	return sort.Search(len(t.files), func(i int) bool { return t.files[i].path >= name })
+func firstFrom(files []*file, name string) int {
+	return sort.Search(len(files), func(i int) bool { return files[i].path >= name })
+}
+
+// filesBelow returns those of some files, which are in order, that lie in a folder other than the root.
+func filesBelow(files []*file, folder string) []*file {
+	return files[firstFrom(files, folder+"/"):firstFrom(files, folder+"0")] // "0" follows "/".
 }
 
 // file returns nil if there is none at the path.
 func (t *tree) file(name string) *file {
-	if i := t.firstFrom(name); i < len(t.files) && t.files[i].path == name {
+	if i := firstFrom(t.files, name); i < len(t.files) && t.files[i].path == name {
 		return t.files[i]
 	}
 	return nil
@@ -116,7 +126,7 @@ func (t *tree) within(name string) []*file {
 	if found := t.file(name); found != nil {
 		return []*file{found}
 	}
-	return t.files[t.firstFrom(name+"/"):t.firstFrom(name+"0")] // "0" follows "/".
+	return filesBelow(t.files, name)
 }
 
 func codeAmong(files []*file) []*file {
