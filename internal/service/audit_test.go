@@ -171,7 +171,7 @@ func outageForgetsNothing(s *scene) {
 		during := running.waitFor(board.NotRun).Upstreams[0]
 		same(s, "audit", outline(during), "NOT_RUN [OSV-1 affected] safe 0 mends [OSV-1]")
 		same(s, "its time and the pin", fmt.Sprint(during.Audit.Time, during.Pin), fmt.Sprint(before.Audit.Time, before.Pin))
-		contains(s, running.page("/upstreams?q=CVE-2026-1"), "1 vulnerable", " ago: 1 open", "OSV-1</a> affected")
+		contains(s, running.page("/upstreams?q=CVE-2026-1"), "1 with open advisories", " ago: 1 open", "OSV-1</a> affected")
 		contains(s, running.page("/metrics"), `state="affected"} 1`, "upstream_audit_timestamp_seconds{", `verdict="NOT_RUN"} 1`)
 		outage.server.stepIn(nil)
 		running.hook("push", s.repo, hookSecret)

@@ -103,13 +103,13 @@ func TestAThousandRepositoriesInChromium(t *testing.T) {
 	b := open(t, organisation(1000))
 	b.fits("repositories")
 	b.expect(rows, "1001")
-	b.expect(texts("#tally .verdict")+"[0]", "10 vulnerable")
+	b.expect(texts("#tally .verdict")+"[0]", "10 with open advisories")
 	b.expect(texts(".repository b")+".slice(9, 11)", "acme/app-900,acme/app-002")
 
 	b.click(`.tab[href^="upstreams"]`)
 	b.fits("upstreams")
 	b.expect(texts("section:first-of-type > :not(table)"),
-		"example.org/madler/zlib,1000 copies, 10 behind, 10 vulnerable, 20 not audited; the oldest is 1002 days old")
+		"example.org/madler/zlib,1000 copies, 10 behind, 10 with open advisories, 20 not audited; the oldest is 1002 days old")
 	b.expect(rows, "210")
 	b.click(".more")
 	b.expect(rows, "1000")

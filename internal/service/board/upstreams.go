@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/task/audit"
 )
 
 // Holding is one upstream, and who keeps copies of it.
@@ -127,12 +128,14 @@ func (a Audit) hasFailed() bool { return a.Verdict != "" && !a.IsComplete() }
 
 func (a Audit) rank() int {
 	switch {
-	case a.LacksFix():
+	case a.Count(string(audit.Affected)) > 0:
 		return 0
-	case a.hasFailed():
+	case a.LacksFix():
 		return 1
+	case a.hasFailed():
+		return 2
 	}
-	return 2
+	return 3
 }
 
 // mostUrgentFirst puts an unknown date before the oldest.

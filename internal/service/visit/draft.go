@@ -25,10 +25,10 @@ func openFiles(count int, planned *upkeep.Planned, limit int) string {
 			unresolved = append(unresolved, step)
 		}
 	}
-	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n\n", quote.Count(count, "path"))
+	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n", quote.Count(count, "path"))
 	text += joinWithin(limit/2, byAdvice(planned.Baseline, unresolved, conflictItem), func(line string) string { return line })
 	if len(proposed) > 0 {
-		text += "\n### Proposed resolutions\n\nThese files have no conflict markers: driftgate has guessed how the two changes combine.\n\n"
+		text += "\n### Proposed resolutions\n\nThese files have no conflict markers: driftgate has guessed how the two changes combine.\n"
 		text += joinWithin(limit/2, byAdvice(planned.Baseline, proposed, proposalItem), func(line string) string { return line })
 	}
 	return text + "\n"
@@ -65,7 +65,8 @@ func advice(rows *baseline.Baseline, step *mirror.Step, name string) string {
 	subject.Placeholder = name
 	_, next := subject.Words(step.Causes...)
 	text := code(cmp.Or(next, "driftgate diff "+name)) + "."
-	if rows.Record(step.Path).Kind == baseline.Unreviewed { // A sync lets that pass, and the review of a person's edit does not.
+	// A sync lets a patch without a reason pass, but the review of a person's edit does not.
+	if rows.Record(step.Path).Kind == baseline.Unreviewed && !strings.Contains(next, "--reason") {
 		text += " Our patch has no reason yet, so if it stays, also run " + code("driftgate record "+name+` --reason "why it differs"`) + "."
 	}
 	return text
@@ -102,6 +103,7 @@ func stepsToFinish(branch string, head *syncCommit, planned *upkeep.Planned) str
 		quote.LogArgument(branch+":"+head.ID.String()), quote.LogArgument("HEAD:"+branch))
 	return "### How to finish it\n\n" +
 		"First repeat the sync in your clone, where git's merge tools work:\n\n```sh\n" + start + "\n```\n\n" +
-		"Deal with each file as above. Then commit the result in place of this draft's commit. The push is refused if the branch has moved meanwhile.\n\n" +
+		"Deal with each file as above. Then commit the result in place of this draft's commit. " +
+		"If driftgate stops, do what it says and repeat this step. The push is refused if the branch has moved meanwhile.\n\n" +
 		"```sh\n" + finish + "\n```\n\nLast, mark this pull request as ready.\n\n"
 }
