@@ -174,7 +174,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case PatchesDisagree:
 		return "our copy and its patches disagree", "apply them with " + s.theirs(s.Path) + ", or rewrite them from our copy with " + s.giveUp(s.Path)
 	case LostPatch:
-		return "our copy has lost its recorded patch", s.restoreOrName()
+		return "our copy has lost the patch that the baseline records", s.restoreOrName()
 	case ReplacedPatch:
 		return "our recorded patch may have been rewritten or lost", s.restoreOrName()
 	case LostTransform:
@@ -186,7 +186,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case FormerFile:
 		return "it is a file that upstream or our baseline once had, so it may undo what came since", s.restoreOrName()
 	case LostPartOfPatch:
-		return "our copy has lost part of its recorded patch", s.restoreOrName()
+		return "our copy has lost part of the patch that the baseline records", s.restoreOrName()
 	case LostUpstreamChange:
 		return "our copy has lost an upstream change that it had", s.restoreOrName()
 	case MayHaveLostUpstreamChange:
