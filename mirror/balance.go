@@ -16,7 +16,8 @@ import (
 // Change returns upstream's raw change to a file. A file for which a person has chosen a side has no finding.
 func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change func(i int) balance.Change) error {
 	scope := p.OnBalance()
-	index := map[string]int{}
+	scope.Files = slices.Grow(scope.Files, len(files))
+	index := make(map[string]int, len(files))
 	for i, f := range files {
 		if f.chosen != theirSide {
 			index[f.Name] = i

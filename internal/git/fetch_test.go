@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/driftgate/driftgate/internal/git"
@@ -204,4 +207,28 @@ func TestTheDownstreamLendsItsConfig(t *testing.T) {
 	if _, err := openRemote(t, private.url, access, false).Refs(); err == nil || !strings.Contains(err.Error(), "403") {
 		t.Errorf("a server borrowed the downstream's headers: %v", err)
 	}
+}
+
+func TestABranchIsFoundWithoutListingPullRequests(t *testing.T) {
+	t.Parallel()
+	up, older := twoCommits(t)
+	up.Git("update-ref", "refs/pull/1/head", older)
+	backend := smart(t, up)
+	var sentPulls atomic.Bool
+	forge := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		backend.ServeHTTP(answer, r)
+		if strings.Contains(answer.Body.String(), "refs/pull/") {
+			sentPulls.Store(true)
+		}
+		maps.Copy(w.Header(), answer.Header())
+		_, _ = answer.Body.WriteTo(w)
+	}))
+	remote := openRemote(t, forge.url, git.Access{CacheDir: t.TempDir()}, false)
+	expectA(t, remote, "main", "new")
+	if sentPulls.Load() {
+		t.Error("the server had to list its pull requests")
+	}
+	expectA(t, remote, "HEAD", "new")
+	expectA(t, remote, "refs/pull/1/head", "old")
 }

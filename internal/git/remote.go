@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -51,8 +52,9 @@ type Remote struct {
 	unfiltered  *Remote               // Set once the server has refused blobs by id.
 	silence     atomic.Pointer[error] // Set once the server has been given up, so that no fallback waits for it again.
 
-	refs map[string]object.ID
-	head string
+	refs    map[string]object.ID
+	head    string
+	hasHead bool // The server was asked for HEAD too.
 }
 
 // OpenRemote prepares to read a URL. With history, commits come with all their
@@ -90,20 +92,34 @@ func (rm *Remote) Close() {
 	}
 }
 
-// Refs returns the server's HEAD, branches and tags by their full names.
+// Refs returns the server's branches and tags by their full names.
 func (rm *Remote) Refs() (map[string]object.ID, error) {
 	if rm.refs != nil {
 		return rm.refs, nil
 	}
-	refs, err := rm.list("HEAD", "refs/heads/*", "refs/tags/*")
+	refs, err := rm.list("--heads", "--tags", "--", rm.url)
 	if err == nil {
 		rm.refs = refs
 	}
 	return refs, err
 }
 
-func (rm *Remote) list(patterns ...string) (map[string]object.ID, error) {
-	list := rm.probe.git(append([]string{"ls-remote", "--symref", "--", rm.url}, patterns...)...)
+// listHead adds HEAD to the refs. For that, git has the server send every ref, and a forge has one for each pull request.
+func (rm *Remote) listHead() error {
+	if rm.hasHead {
+		return nil
+	}
+	refs, err := rm.list("--symref", "--", rm.url, "HEAD", "refs/heads/*", "refs/tags/*")
+	if err != nil {
+		return err
+	}
+	maps.Copy(refs, rm.refs) // A name keeps its first answer.
+	rm.refs, rm.hasHead = refs, true
+	return nil
+}
+
+func (rm *Remote) list(args ...string) (map[string]object.ID, error) {
+	list := rm.probe.git(append([]string{"ls-remote"}, args...)...)
 	// No repository around the cache may lend its config.
 	list.dir = rm.access.CacheDir
 	out, err := rm.online(list.with("GIT_DIR=" + os.DevNull))
@@ -138,7 +154,7 @@ func (rm *Remote) Tags() (names []string, err error) {
 
 // Branch returns the full name of the server's default branch, or "" if it does not say.
 func (rm *Remote) Branch() (string, error) {
-	_, err := rm.Refs()
+	err := rm.listHead()
 	return rm.head, err
 }
 
@@ -147,9 +163,15 @@ func (rm *Remote) Resolve(revision string) (history.Commit, error) {
 	if id, ok := object.ParseID(revision); ok {
 		return rm.Commit(id)
 	}
+	// Whoever follows master goes on to ask whether that is still the default branch.
+	if revision == "HEAD" || revision == "master" {
+		if err := rm.listHead(); err != nil {
+			return history.Commit{}, err
+		}
+	}
 	refs, err := rm.Refs()
 	if _, listed := refs[revision]; err == nil && !listed && strings.HasPrefix(revision, "refs/") {
-		refs, err = rm.list(revision)
+		refs, err = rm.list("--", rm.url, revision)
 	}
 	if err != nil {
 		return history.Commit{}, err
@@ -276,13 +298,13 @@ func (l Listing) Branch(name string) object.ID { return l.refs["refs/heads/"+nam
 
 // List asks the server again, and goes by its answer from then on.
 func (rm *Remote) List() (Listing, error) {
-	rm.refs = nil
-	refs, err := rm.Refs()
-	return Listing{refs, rm.head}, err
+	rm.refs, rm.hasHead = nil, false
+	err := rm.listHead()
+	return Listing{rm.refs, rm.head}, err
 }
 
 // Assume goes by another Remote's listing in place of asking the server.
-func (rm *Remote) Assume(l Listing) { rm.refs, rm.head = l.refs, l.head }
+func (rm *Remote) Assume(l Listing) { rm.refs, rm.head, rm.hasHead = l.refs, l.head, l.refs != nil }
 
 // BranchesStarting returns the names of the branches that start with prefix, sorted.
 func (l Listing) BranchesStarting(prefix string) (names []string) {

@@ -29,6 +29,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -154,7 +155,11 @@ func (w *Writer) verbatimPath() string { return filepath.Join(w.staging, "files"
 
 // sweep deletes the files that were swapped out, while git commits on the other core.
 // Close removes the rest: until then, the staging folder's .gitignore hides it from hooks.
-func (w *Writer) sweep() { _ = os.RemoveAll(w.verbatimPath()) }
+// Freeing a file's blocks waits for the disk, so several folders go at a time.
+func (w *Writer) sweep() {
+	folders, _ := os.ReadDir(w.verbatimPath())
+	_ = parallel.Each(len(folders), func(i int) error { return os.RemoveAll(filepath.Join(w.verbatimPath(), folders[i].Name())) })
+}
 
 // stagedPath returns where a file waits that git must see under its own path.
 func (w *Writer) stagedPath(path string) string {

@@ -59,8 +59,9 @@ func BenchmarkSubtree(b *testing.B) {
 	compare(b, nothing, status(true), status(false))
 }
 
-// BenchmarkHotFile has status read 600 commits that each add to one file of 5,000 lines.
-func BenchmarkHotFile(b *testing.B) {
+// behindHotFile returns a mirror that is behind by 600 commits that each add to one file of 5,000 lines.
+func behindHotFile(b *testing.B) *fork {
+	b.Helper()
 	const name = "src/version.c"
 	text, commits := unit(editedFiles, 5000, 0), edits(600)
 	start := gittest.Files{name: text}
@@ -68,8 +69,28 @@ func BenchmarkHotFile(b *testing.B) {
 		text += fmt.Sprintf("int patch_%d;\n", i)
 		commits[i][name] = text
 	}
-	f := behind(b, start, commits...)
+	return behind(b, start, commits...)
+}
+
+// BenchmarkHotFile has status read those commits.
+func BenchmarkHotFile(b *testing.B) {
+	f := behindHotFile(b)
 	compare(b, nothing, f.driftgate("status"), func() { f.git(f.up, "log", "--raw", "main") })
+}
+
+// auditOfTip returns the audit of one record, whose fix is upstream's tip.
+func (f *fork) auditOfTip() func() {
+	const record = `{"id": "TEST-1", "affected": [{"ranges": [{"type": "GIT", "repo": "https://example.invalid/core", "events": [{"introduced": "0"}, {"fixed": %q}]}]}]}`
+	f.up.Write(gittest.Files{"osv.json": fmt.Sprintf(record, f.up.Git("rev-parse", "main"))})
+	f.exitCode = 1
+	return f.driftgate("audit", "--osv", f.up.Path("osv.json"))
+}
+
+// BenchmarkLateFix audits a fix that is the last of those commits, with and without a release's tag on it.
+func BenchmarkLateFix(b *testing.B) {
+	tagged := behindHotFile(b)
+	tagged.up.Git("tag", "v9.0.0600", "main")
+	compare(b, nothing, tagged.auditOfTip(), behindHotFile(b).auditOfTip())
 }
 
 // BenchmarkTags audits one record in an upstream with 20,000 packed tags.
@@ -81,10 +102,8 @@ func BenchmarkTags(b *testing.B) {
 		for n := range size {
 			fmt.Fprintf(&refs, "%s refs/tags/v9.%d.%04d\n", pin, n/10_000, n%10_000)
 		}
-		const record = `{"id": "TEST-1", "affected": [{"ranges": [{"type": "GIT", "repo": "https://example.invalid/core", "events": [{"introduced": "0"}, {"fixed": %q}]}]}]}`
-		f.up.Write(gittest.Files{".git/packed-refs": refs.String(), "osv.json": fmt.Sprintf(record, f.up.Git("rev-parse", "main"))})
-		f.exitCode = 1
-		return f.driftgate("audit", "--osv", f.up.Path("osv.json"))
+		f.up.Write(gittest.Files{".git/packed-refs": refs.String()})
+		return f.auditOfTip()
 	})
 }
 
@@ -122,4 +141,27 @@ func BenchmarkDeclined(b *testing.B) {
 		f.driftgate("sync", "--commit")()
 		return f.driftgate("export")
 	})
+}
+
+// BenchmarkStacked checks 200 patches to one file of 5,000 lines, beside one patch to each of 200 files of 25.
+func BenchmarkStacked(b *testing.B) {
+	const patches, linesEach = 200, 25
+	check := func(files int) func() {
+		theirs := units(files, patches*linesEach/files)
+		ours := maps.Clone(theirs)
+		for n := range patches {
+			name, at := fileName(n%files), n/files*linesEach+10
+			lines := strings.SplitAfter(ours[name], "\n")
+			hunk := fmt.Sprintf("@@ -%d,3 +%[1]d,3 @@\n %s-%s+static %[3]s %s", at, lines[at-1], lines[at], lines[at+1])
+			ours[fmt.Sprintf("patches/%04d.patch", n)] = fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n%s", name, hunk)
+			lines[at] = "static " + lines[at]
+			ours[name] = strings.Join(lines, "")
+		}
+		f := newEmptyFork(b)
+		commit(f.up, theirs)
+		f.checkOut(commit(f.down, ours))
+		f.driftgate("init", "--upstream", f.up.Dir, "--from", "src", "--to", "src", "--patches", "patches/*.patch")()
+		return f.driftgate("check")
+	}
+	compare(b, nothing, check(1), check(patches))
 }
