@@ -83,7 +83,7 @@ func (rm *Remote) transfer(cache *Repo, fetch *command) error {
 	verbosity := "--quiet"
 	if rm.access.Progress != nil {
 		line := &meters{out: rm.access.Progress, url: Redact(rm.url)}
-		defer line.show("")
+		defer line.erase()
 		verbosity, fetch.progress = "--progress", line
 	}
 	fetch.args = append(fetch.args, verbosity, "--", remoteName)

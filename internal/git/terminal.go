@@ -73,6 +73,7 @@ type meters struct {
 	out     io.Writer
 	url     string
 	pending []byte
+	isShown bool
 }
 
 var receiving = regexp.MustCompile(`^(Receiving|Unpacking) objects: +(\d+%)`)
@@ -94,7 +95,15 @@ func (m *meters) Write(chunk []byte) (int, error) {
 	}
 }
 
-// show replaces the line; "" erases it.
+// erase leaves the line alone if no meter was shown: another git may be prompting there.
+func (m *meters) erase() {
+	if m.isShown {
+		m.show("")
+	}
+}
+
+// show replaces the line.
 func (m *meters) show(text string) {
+	m.isShown = true
 	_, _ = io.WriteString(m.out, "\r"+text+"\x1b[K") // A fetch must not fail for its meter.
 }

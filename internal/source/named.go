@@ -203,12 +203,22 @@ func (r *Releases) dateAround(tags []string, date time.Time) {
 		sample[i] = tags[at(i)]
 	}
 	r.date(sample...)
+	var gaps [][]string
+	var inSmallGaps []string
 	for i := range batch - 1 {
 		from, to := r.dated[sample[i]].Date, r.dated[sample[i+1]].Date
 		if holdsDate := !to.Before(date) || to.Before(from); holdsDate && !from.After(date) {
-			r.dateAround(tags[at(i)+1:at(i+1)], date)
+			gaps = append(gaps, tags[at(i)+1:at(i+1)])
 		}
 	}
+	for _, gap := range gaps {
+		if len(gap) <= batch {
+			inSmallGaps = append(inSmallGaps, gap...)
+		} else {
+			r.dateAround(gap, date)
+		}
+	}
+	r.date(inSmallGaps...)
 }
 
 func (r *Releases) date(tags ...string) {
