@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -55,4 +56,27 @@ func anchors(page string) (names []string) {
 		names = append(names, strings.ReplaceAll(words, " ", "-"))
 	}
 	return names
+}
+
+// People search that page for the words on their screen.
+func TestTroubleshootingQuotesRealMessages(t *testing.T) {
+	t.Parallel()
+	var source strings.Builder
+	err := filepath.WalkDir(filepath.Join("..", ".."), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		source.Write(content)
+		return err
+	})
+	messages := regexp.MustCompile("(?m)^### `(.*)`$").FindAllStringSubmatch(readPage(t, "troubleshooting"), -1)
+	if err != nil || len(messages) == 0 {
+		t.Fatalf("%d messages, %v", len(messages), err)
+	}
+	for _, message := range messages {
+		if !regexp.MustCompile(`"[^"\n]*` + regexp.QuoteMeta(message[1])).MatchString(source.String()) {
+			t.Errorf("no message says %q", message[1])
+		}
+	}
 }
