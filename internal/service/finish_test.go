@@ -65,9 +65,12 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 		change  files
 		decide  func(p person, body string)
 		want    string // In lib/p.c afterwards.
+
+		meetsColleague bool // Who has pushed to the branch, so that our push must fail.
 	}{
-		"both sides": {change: conflict, decide: resolve("int theirs;\nint ours;"), want: "int theirs;\nint ours;"},
-		"their side": {change: conflict, decide: resolve("int theirs;"), want: "int theirs;"},
+		"both sides":  {change: conflict, decide: resolve("int theirs;\nint ours;"), want: "int theirs;\nint ours;"},
+		"a colleague": {change: conflict, decide: resolve("int theirs;"), meetsColleague: true},
+		"their side":  {change: conflict, decide: resolve("int theirs;"), want: "int theirs;"},
 		"a patch without a reason": {
 			prepare: func(s *scene) {
 				s.replace("drift-baseline.tsv", "# Divergence: Our allocator needs it.\n", "")
@@ -123,6 +126,14 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 			out, _ := p.try(blocks[0][1]) // It exits 1 on a conflict.
 			t.Log(out)
 			c.decide(p, draft.Body)
+			if c.meetsColleague {
+				theirs := s.onBranch(func() { s.down.Commit(files{"NOTES": "a colleague's work\n"}) })
+				p.clone.Git("fetch", "--quiet", "origin")
+				out, _ = p.try(blocks[1][1])
+				contains(s, out, "stale info")
+				same(s, "the branch", s.fetch(branch), theirs)
+				return
+			}
 			p.run(blocks[1][1])
 
 			tip := s.fetch(branch)

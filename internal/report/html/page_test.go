@@ -82,6 +82,9 @@ func TestVulnerableCopiesComeFirst(t *testing.T) {
 	testenv.CheckInert(t, page.String())
 	b := open(t, page.String())
 	b.expectText(".copy td:first-child b", "affected,unclear,fixed,accepted")
+	b.click(".copy a[data-upstream]")
+	b.expect(`document.getElementById("upstream").value`, "affected")
+	b.expectText("#count", "4 of 16 files")
 	b.expectText(".headline .verdict", "FAIL,PASS")
 	b.expect(`[document.scripts.length, document.images.length, document.querySelectorAll("#advisories a").length]`, "2,0,3")
 }
