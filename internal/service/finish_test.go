@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -95,6 +96,17 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 			prepare: configure("[[upstream.generate]]\ninputs = ['src/a.c']\noutputs = ['all.c']\nrun = ['sh', '-c', 'cp $DRIFTGATE_UPSTREAM/src/a.c all.c']\n"),
 			change:  files{"src/a.c": "clean\n"}, decide: func(person, string) {}, want: "int ours;",
 		},
+		"an archive": {
+			prepare: func(s *scene) {
+				releases := s.TempDir()
+				store := newWire(s, http.FileServer(http.Dir(releases)))
+				s.allowed = append(s.allowed, store.URL)
+				s.followArchives(store.URL, releases)
+				s.up.Commit(conflict)
+				s.release(releases, "1.1")
+			},
+			decide: resolve("int theirs;\nint ours;"), want: "int theirs;\nint ours;",
+		},
 		"a formatter": {
 			prepare: configure("[[upstream.format]]\npaths = ['lib/p.c']\nrun = ['cat']\n"), change: cleanFix(), decide: func(person, string) {}, want: "a fix",
 		},
@@ -118,7 +130,6 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 			same(s, "draft", draft.Draft, true)
 			blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(draft.Body, -1)
 			same(s, "blocks of commands", len(blocks), 2)
-			pin := s.up.Git("rev-parse", "HEAD")
 			s.up.Commit(files{"src/b.c": "later, and no part of this sync\n"})
 
 			p := person{s, gittest.New(t), bin}
@@ -139,7 +150,7 @@ func TestTheStepsOfADraftFinishIt(t *testing.T) {
 			tip := s.fetch(branch)
 			same(s, "parent", s.down.Git("rev-parse", tip+"^"), s.down.Git("rev-parse", "main"))
 			contains(s, s.down.Git("show", tip+":lib/p.c"), c.want)
-			contains(s, s.down.Git("show", tip+":drift-baseline.tsv"), pin)
+			same(s, "a file that upstream changed later", s.down.Git("rev-parse", tip+":lib/b.c"), s.down.Blob("lib/b.c"))
 			s.handled()
 			same(s, "status, "+s.status(tip).Description, s.status(tip).Status, "success")
 			same(s, "the branch after the next run", s.fetch(branch), tip)

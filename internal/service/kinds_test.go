@@ -17,17 +17,25 @@ import (
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
+// release tags upstream's tip, puts its archive into a folder, and returns the SHA-256 of that.
+func (s *scene) release(folder, version string) string {
+	s.up.Git("tag", "v"+version)
+	path := filepath.Join(folder, version+".tar")
+	s.up.Git("archive", "--prefix=core/", "--output", path, "HEAD")
+	content, err := os.ReadFile(path)
+	must(s, err)
+	return fmt.Sprintf("%x", sha256.Sum256(content))
+}
+
+// followArchives releases 1.0 into a folder, and pins the copy to it at the address that serves the folder.
+func (s *scene) followArchives(address, folder string) {
+	s.replace("driftgate.toml", `ref = "main"`, fmt.Sprintf("tags = '^1'\narchive = '%s/{version}.tar'", address))
+	s.replace("drift-baseline.tsv", "1\n# upstream-commit: "+s.up.Git("rev-parse", "HEAD"), "2\n# upstream-archive: 1.0\tsha256="+s.release(folder, "1.0")+"\ttag=v1.0")
+}
+
 // archiveIsSynced has the upstream's tags name the releases, which come from another server.
 func archiveIsSynced(s *scene) {
 	releases := s.TempDir()
-	release := func(version string) string {
-		s.up.Git("tag", "v"+version)
-		path := filepath.Join(releases, version+".tar")
-		s.up.Git("archive", "--prefix=core/", "--output", path, "HEAD")
-		content, err := os.ReadFile(path)
-		must(s, err)
-		return fmt.Sprintf("%x", sha256.Sum256(content))
-	}
 	store := newWire(s, http.FileServer(http.Dir(releases)))
 	s.upstream.stepIn(func(_ string, w http.ResponseWriter, r *http.Request) bool {
 		name, isRelease := strings.CutPrefix(r.URL.Path, "/releases/")
@@ -36,8 +44,7 @@ func archiveIsSynced(s *scene) {
 		}
 		return isRelease
 	})
-	s.replace("driftgate.toml", `ref = "main"`, fmt.Sprintf("tags = '^1'\narchive = '%s/releases/{version}.tar'", s.upstream.URL))
-	s.replace("drift-baseline.tsv", "1\n# upstream-commit: "+s.up.Git("rev-parse", "HEAD"), "2\n# upstream-archive: 1.0\tsha256="+release("1.0")+"\ttag=v1.0")
+	s.followArchives(s.upstream.URL+"/releases", releases)
 	s.push("main")
 	contains(s, s.once().Error, "allow_upstreams does not cover "+store.URL)
 	same(s, "requests behind a redirect that is not allowed", store.count(), 0)
@@ -45,7 +52,7 @@ func archiveIsSynced(s *scene) {
 	s.allowed = append(s.allowed, store.URL)
 	same(s, "pin", s.idle().Upstreams[0].Pin, board.Pin{Version: "1.0"})
 	s.up.Commit(cleanFix())
-	release("1.1")
+	s.release(releases, "1.1")
 	s.handled()
 	tip := s.fetch(branch)
 	contains(s, s.down.Git("show", tip+":lib/p.c"), "a fix", "int ours;")

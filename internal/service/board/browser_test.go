@@ -57,7 +57,7 @@ func (b tab) fits(name string) {
 		b.must(err)
 		b.expect("getComputedStyle(document.body).backgroundColor", look.page)
 		b.expect("document.documentElement.scrollWidth <= innerWidth", "true")
-		b.expect(`getComputedStyle(document.querySelector("[data-label]"), "::before").content === '"Version"'`, strconv.FormatBool(look.width < 760))
+		b.expect(`getComputedStyle(document.querySelector("[data-label]"), "::before").content === '"Version"'`, strconv.FormatBool(look.width < 900))
 		if folder := os.Getenv("DRIFTGATE_SCREENSHOTS"); folder != "" {
 			content, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 			b.must(err)
