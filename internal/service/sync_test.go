@@ -253,7 +253,7 @@ func refusedPushGivesTheReason(s *scene) {
 	s.push("main")
 	s.mock.RefusePushes(s, s.repo, "Commits must have verified signatures.")
 	s.up.Commit(cleanFix())
-	contains(s, s.once().Error, "the server refused it: pre-receive hook declined", "Commits must have verified signatures.", "pass the rule")
+	contains(s, s.once().Error, "the server refused it: pre-receive hook declined", "Commits must have verified signatures.", "signing_key_env")
 	for code, advice := range map[int]string{http.StatusForbidden: "the right to write", http.StatusBadGateway: "tries again"} {
 		s.forge.stepIn(func(request string, w http.ResponseWriter, _ *http.Request) bool {
 			isPush := strings.Contains(request, "git-receive-pack")
