@@ -40,7 +40,7 @@ func TestAGeneratorRunsOverNoWorkOfOurs(t *testing.T) {
 		generated | both   | fix   | base |                      |          | generate! | inputs          | green
 		generated | both   | base  | edit |                      |          | none      |                 | red
 		generated | both   | fix   | edit |                      |          | left!     | we have edited  | red
-		patch     | both   | fix   | base |                      |          | left!     | records an edit | red
+		patch     | both   | fix   | base |                      |          | left!     | recorded patch  | red
 		generated | both   | fix   | base | frozen = ['lib/a.c'] |          | left!     | frozen          | red
 		generated | both   | base  | edit |                      | theirs   | generate! | inputs          | green
 		generated | both   | fix   | base |                      | declined | left!     | the declined    | red

@@ -75,10 +75,10 @@ func TestRecordOfOurOwnChange(t *testing.T) {
 		header base/header     | both   | base     | patch+header | reason            | patch base/patch+header new-reason
 		patch base/patch keeps | both   | base     | -            | reason            | omitted base/- new-reason
 		# The premise must hold.
-		header base/header     | both   | base     | patch+header |                   | refused: premise of header is false
-		mirror base            | both   | base     | patch        | whitespace reason | refused: premise of whitespace is false
-		mirror base            | both   | base     | patch        | omitted reason    | refused: premise of omitted is false
-		mirror base            | both   | base     | patch        | local reason      | refused: premise of local is false
+		header base/header     | both   | base     | patch+header |                   | refused: kind header does not fit
+		mirror base            | both   | base     | patch        | whitespace reason | refused: kind whitespace does not fit
+		mirror base            | both   | base     | patch        | omitted reason    | refused: kind omitted does not fit
+		mirror base            | both   | base     | patch        | local reason      | refused: kind local does not fit
 		mirror base            | both   | base     | edit         | reason keeps      | refused: our_alloc
 		patch base/patch keeps | both   | base     | edit         | reason            | refused: our_alloc
 		patch base/patch       | both   | base     | patch        | mirror            | refused: sync --theirs
@@ -89,9 +89,9 @@ func TestRecordOfOurOwnChange(t *testing.T) {
 		mirror base            | both   | -        | -            |                   | none
 		patch base/patch       | both   | base     | base         |                   | refused: --kind mirror
 		patch base/patch keeps | both   | base     | base         | mirror            | mirror base
-		mirror base            | both   | base     | base         | reason            | refused: no divergence
-		mirror base            | both   | base     | base         | patch             | refused: no divergence
-		mirror base            | both   | base     | base         | keeps             | refused: no divergence
+		mirror base            | both   | base     | base         | reason            | refused: nothing to record
+		mirror base            | both   | base     | base         | patch             | refused: nothing to record
+		mirror base            | both   | base     | base         | keeps             | refused: nothing to record
 	`, recordByName)
 }
 
@@ -176,7 +176,7 @@ func TestRecordOfARowOutsideTheScope(t *testing.T) {
 		out   | lib     | forget  | none
 		out   | lib/a.c | reason  | refused: --forget
 		out   | lib     | reason  | passed over
-		in    | lib/a.c | forget  | refused: in the scope
+		in    | lib/a.c | forget  | refused: a map covers it
 		in    | lib     | forget  | not taken
 	`, func(t *testing.T, l line) {
 		l["row"], l["upstream"], l["ours"] = "patch base/patch", "base", "patch"
