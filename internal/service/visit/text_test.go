@@ -8,10 +8,13 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
+	"github.com/driftgate/driftgate/internal/testing/gittest"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/mirror"
 )
@@ -39,5 +42,26 @@ func TestABodyOfManyConflictsFitsAndStaysInert(t *testing.T) {
 	}
 	if got := readMarker(withdrawnText(text).Body); got != (marker{withdrawn: true}) {
 		t.Errorf("once withdrawn, got marker %+v", got)
+	}
+}
+
+func TestOnlyAKnownHostGetsALinkToItsChanges(t *testing.T) {
+	repo, err := git.Open(t.Context(), gittest.New(t).Dir, &git.TreeCache{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	old := object.SHA1.Sum("commit", nil)
+	head := &syncCommit{trailers: trailers{pin: object.SHA1.Sum("commit", []byte("new"))}}
+	for url, want := range map[string]string{
+		"https://github.com/a/b.git": fmt.Sprintf("Upstream: [`github.com/a/b.git`](https://github.com/a/b.git) · [all of its changes](https://github.com/a/b/compare/%s...%s)", old, head.pin),
+		"https://example.org/b":      "Upstream: [`example.org/b`](https://example.org/b)",
+		"https://example.org/b) @c":  "",
+	} {
+		side := &workspace.Side{Input: drift.Input{Scope: &drift.Scope{}, Baseline: baseline.New(old)}, Source: source.Local(repo)}
+		side.Scope.URL = url
+		if got := strings.TrimSpace(upstreamLine(head, &upkeep.Planned{Side: side})); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
