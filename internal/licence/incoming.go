@@ -90,11 +90,12 @@ type judge struct {
 	// alsoOffered returns another version under whose licence files in a folder we may take the arrivals.
 	alsoOffered func(folder string) (drift.Snapshot, error)
 	held        func() (*terms, error)
+	documents   map[string][]document // The version's licence files, by the folders read so far.
 }
 
 func newJudge(h *Holding, version drift.Snapshot) *judge {
 	version = h.pooled(version)
-	return &judge{Holding: h, version: version, held: sync.OnceValues(h.terms), alsoOffered: func(string) (drift.Snapshot, error) { return version, nil }}
+	return &judge{Holding: h, version: version, documents: map[string][]document{}, held: sync.OnceValues(h.terms), alsoOffered: func(string) (drift.Snapshot, error) { return version, nil }}
 }
 
 // addInputs counts the generators' inputs that have changed since a version as arrivals.
@@ -278,7 +279,7 @@ func (j *judge) relicensing(ours, theirs drift.Snapshot, folder string) (string,
 	if err != nil {
 		return "", err
 	}
-	above, err := documentsAbove(theirs, folder)
+	above, err := documentsAbove(folder, func(above string) ([]document, error) { return documentsIn(theirs, above) })
 	if err != nil {
 		return "", err
 	}
@@ -302,10 +303,22 @@ func (j *judge) relicensing(ours, theirs drift.Snapshot, folder string) (string,
 }
 
 // documentsAbove returns the licence files of the nearest folder above another that has any.
-func documentsAbove(version drift.Snapshot, folder string) (documents []document, err error) {
+func documentsAbove(folder string, in func(folder string) ([]document, error)) (documents []document, err error) {
 	for folder != "" && len(documents) == 0 && err == nil {
 		folder = object.Parent(folder)
-		documents, err = documentsIn(version, folder)
+		documents, err = in(folder)
+	}
+	return documents, err
+}
+
+// offeredIn reads a folder's licence files once, since a relicensing asks about them for each file.
+func (j *judge) offeredIn(folder string) ([]document, error) {
+	if documents, isRead := j.documents[folder]; isRead {
+		return documents, nil
+	}
+	documents, err := documentsIn(j.version, folder)
+	if err == nil {
+		j.documents[folder] = documents
 	}
 	return documents, err
 }
@@ -418,7 +431,7 @@ func (j *judge) weigh(change restatement, source string) (counts, isNews bool, e
 	}
 	if change.was.name != "" {
 		// Headers often follow some time after the licence file, which was accepted then.
-		above, err := documentsAbove(j.version, source)
+		above, err := documentsAbove(source, j.offeredIn)
 		follows := len(above) == 1 && above[0].stated.agrees(change.is) && held.hasDocument(above[0])
 		return !follows, true, err
 	}

@@ -247,6 +247,9 @@ func readGo(_, text string) (found []Reference) {
 			found = append(found, Reference{Imports, match[1:], packageSuffix})
 		}
 	}
+	if !strings.Contains(text, "//go:embed ") {
+		return found // The pattern is slow to say so.
+	}
 	for _, match := range goEmbed().FindAllStringSubmatch(text, -1) {
 		for name := range strings.FieldsSeq(match[1]) {
 			found = append(found, Reference{Includes, []string{name}, beside})
