@@ -120,25 +120,36 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 	if hasFewSigns && stateOf(before, after, ours).HasSome() {
 		return false
 	}
+	var reverted []byte
+	if !hasFewSigns {
+		reverted = withoutChange(base, before, after)
+	}
+	if reverted != nil && hasSameEdits(base, reverted, ours) {
+		return true
+	}
 	beneath := own.beneath(before, after)
-	if stateOf(before, after, beneath) != evidence.Absent {
-		return !hasFewSigns && hasRevert(before, after, base, beneath)
+	if state := stateOf(before, after, beneath); state != evidence.Absent {
+		// The revert shows the lack also where some of the change's lines are found by chance.
+		return reverted != nil && (hasSameEdits(base, reverted, beneath) || state != evidence.Present && stateOf(base, reverted, beneath) == evidence.Present)
 	}
 	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
 	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
 	return inBase == evidence.Present || inBase == evidence.Partly && !isChance
 }
 
-// hasRevert reports whether our copy has all that taking a change out of the base would do.
-// That shows its lack also where some of its lines are found by chance.
-func hasRevert(before, after, base, ours []byte) bool {
+// withoutChange takes a change out of a base. It returns nil if that conflicts, or does nothing.
+func withoutChange(base, before, after []byte) []byte {
 	reverted, conflicts, err := merge.Merge(after, base, before, merge.Labels{})
 	if err != nil || conflicts > 0 || bytes.Equal(base, reverted) {
-		return false
+		return nil
 	}
-	again, conflicts, err := merge.Merge(base, ours, reverted, merge.Labels{})
-	changesNothing := err == nil && conflicts == 0 && bytes.Equal(again, ours)
-	return changesNothing || stateOf(base, reverted, ours) == evidence.Present && stateOf(before, after, ours) != evidence.Present
+	return reverted
+}
+
+// hasSameEdits reports whether our copy has made the very edits of a base that another text has.
+func hasSameEdits(base, other, ours []byte) bool {
+	merged, conflicts, err := merge.Merge(base, ours, other, merge.Labels{})
+	return err == nil && conflicts == 0 && bytes.Equal(merged, ours)
 }
 
 // areCommon reports whether each of some lines stands several times in one of two texts.
@@ -151,17 +162,26 @@ func areCommon(lines []string, base, ours []byte) bool {
 	return !slices.ContainsFunc(lines, func(line string) bool { return max(inBase[line], inOurs[line]) < 2 })
 }
 
-// countable yields a text's lines without the space around them. No count shows a move,
-// so each line of moved also comes joined to the one above it.
+// countable yields a text's lines without the space around them. No count shows a move, so each line
+// of moved also comes joined to the nearest line with words on either side, and to the brackets between.
 func countable(text []byte, moved map[string]bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		var above []byte
+		var joined []byte
+		followsMoved := false
 		for line := range bytes.Lines(text) {
 			line = bytes.TrimSpace(line)
-			if !yield(line) || moved[string(line)] && !yield(slices.Concat(above, []byte("\n"), line)) {
+			if !yield(line) {
 				return
 			}
-			above = line
+			joined = append(joined, line...)
+			if !slices.ContainsFunc(line, isWordByte) {
+				continue
+			}
+			isMoved := moved[string(line)]
+			if (isMoved || followsMoved) && !yield(joined) {
+				return
+			}
+			joined, followsMoved = append(joined[:0], line...), isMoved
 		}
 	}
 }

@@ -119,22 +119,23 @@ func (o *ownEdits) beneath(before, after []byte) []byte {
 // earlierChange is the change that the copy seems to lack.
 type earlierChange struct {
 	removed lines
-	// older holds the lines from before it, and replacing those that it put in the place of lines which we do not have either.
+	// older holds the lines that it has neither added nor moved, and replacing those that it put in the place of lines which we do not have either.
 	older, replacing map[int32]bool
 	prefixes         map[string]bool // The words that we add to older lines too.
 }
 
 func newEarlierChange(before, after, ours lines) *earlierChange {
 	c := &earlierChange{older: map[int32]bool{}, replacing: map[int32]bool{}, prefixes: map[string]bool{}}
-	inBefore, inAfter, inOurs := before.counts(), after.counts(), ours.counts()
+	inAfter, inOurs := after.counts(), ours.counts()
 	for _, line := range before {
-		c.older[line.id] = line.hasWords() && inAfter[line.id] <= inBefore[line.id]
+		c.older[line.id] = line.hasWords()
 	}
 	for _, e := range merge.Compare(before.ids(), after.ids()) {
 		removed := slices.DeleteFunc(slices.Clone(before.in(e.Old)), func(line *textLine) bool { return !line.hasWords() })
 		c.removed = append(c.removed, removed...)
 		survives := slices.ContainsFunc(removed, func(line *textLine) bool { return inOurs[line.id] > inAfter[line.id] })
 		for _, line := range after.in(e.New) {
+			c.older[line.id] = false
 			c.replacing[line.id] = len(removed) > 0 && !survives
 		}
 	}
