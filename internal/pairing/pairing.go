@@ -284,9 +284,10 @@ func (m *Match) Place() string {
 		pairs = m.substance()
 	}
 	largest := m.groups(pairs)[0]
-	place := largest.to
-	if !m.isMostlyCopies(place) {
-		place = largest.narrowed().to
+	place, inner := largest.to, largest.narrowed().to
+	isOutsideInner := func(p Pair) bool { return object.Within(p.Ours, place) && !object.Within(p.Ours, inner) }
+	if !m.isMostlyCopies(place) || !slices.ContainsFunc(m.sorted(), isOutsideInner) {
+		place = inner
 	}
 	for folder := place; folder != ""; {
 		folder = object.Parent(folder)

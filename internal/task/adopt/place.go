@@ -268,21 +268,26 @@ func hasFolder(snapshot object.Snapshot, folder string) bool {
 
 // strays returns, for a map that the user gave, our files there that have no original but are copies of other files of upstream's.
 func (d *draft) strays(side *workspace.Side, found *origin.Origin) (strays []pairing.Pair, err error) {
-	if len(found.Unrelated) == 0 || d.addition.SameRepository {
+	if d.addition.SameRepository {
 		return nil, nil
 	}
+	atPin, err := side.At(found.ID)
+	if err != nil {
+		return nil, err
+	}
+	atPin.All, atPin.AllowEmpty = true, true
+	result, err := drift.Compare(atPin)
 	ours := pairing.Tree{Snapshot: side.Downstream, Files: map[string]object.File{}}
-	for _, name := range slices.DeleteFunc(slices.Clone(found.Unrelated), func(name string) bool { return !pairing.IsCode(name) }) {
-		if ours.Files[name], err = side.Downstream.File(name); err != nil {
-			return nil, err
+	for _, p := range result.Paths {
+		if p.HasOriginal() && p.State() == drift.DownstreamOnly && pairing.IsCode(p.Name) {
+			ours.Files[p.Name] = p.Downstream
 		}
 	}
-	pin, err := side.Source.Commit(found.ID)
 	if err != nil || len(ours.Files) == 0 {
 		return nil, err
 	}
 	matcher, pairs := pairing.NewMatcher(ours, ""), map[string]pairing.Pair{}
-	for _, version := range []object.Snapshot{side.Upstream, pin.Snapshot} { // They had no say in the pin, so they may be newer.
+	for _, version := range []object.Snapshot{side.Upstream, atPin.Upstream} { // They had no say in the pin, so they may be newer.
 		theirs, err := pairing.List(version, "")
 		if err != nil {
 			return nil, err
