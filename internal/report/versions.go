@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/adopt"
@@ -55,7 +54,7 @@ func (p *Printer) overview(all []inspect.UpstreamStatus) {
 		if pin := s.Baseline.Pin(); !s.Baseline.TwoColumn() && !source.IsNoPin(pin) {
 			held = cmp.Or(s.Release.Version, object.Short(pin))
 		}
-		rows = append(rows, []string{quote.LogLine(s.Scope.Name), quote.LogLine(held), quote.LogLine(newest), strconv.Itoa(patchedFiles(s)), strconv.Itoa(s.Red)})
+		rows = append(rows, []string{quote.LogLine(s.Scope.Name), quote.LogLine(held), quote.LogLine(newest), strconv.Itoa(inspect.PatchedFiles(s.Side)), strconv.Itoa(s.Red)})
 	}
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
@@ -70,15 +69,4 @@ func (p *Printer) overview(all []inspect.UpstreamStatus) {
 		}
 		p.Linef("%s", strings.TrimSpace(line.String()))
 	}
-}
-
-// patchedFiles counts upstream's files that we hold with an edit of ours, or under a patch file.
-func patchedFiles(s *inspect.UpstreamStatus) (count int) {
-	for record := range s.Baseline.Records() {
-		isEdited := record.Kind == baseline.Patch || record.Kind == baseline.Unreviewed
-		if record.Base.Exists() && record.Ours.Exists() && (isEdited || s.Scope.Patches().Touches(record.Path)) {
-			count++
-		}
-	}
-	return count
 }
