@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -111,7 +110,11 @@ func isGeneric(name string) bool {
 	return isOneOf(strings.ToLower(name), "src source sources lib libs library include includes inc core common util utils test tests tools main base code dist js css static scripts")
 }
 
-var urlInText = pattern(`(?i)(?:(?:https?|git|ssh)://|\bgit@)[\w.~:/?#@!&+=%-]*[\w/]`)
+var (
+	urlInText = pattern(`(?i)(?:(?:https?|git|ssh)://|\bgit@)[\w.~:/?#@!&+=%-]*[\w/]`)
+	// The scheme, host, port and path. No host starts with a dash, as an option does.
+	urlParts = pattern(`^(\w+)://(?:[^/?#]*@)?(\w[\w.-]*)(:\d+)?(/[^?#]*)?(?:[?#]|$)`)
+)
 
 const forges = "github.com gitlab.com bitbucket.org codeberg.org"
 
@@ -122,12 +125,13 @@ func repositoryAt(address string) (repository string, isSure bool) {
 	if rest, isShort := strings.CutPrefix(address, "git@"); isShort {
 		address = "ssh://git@" + strings.Replace(rest, ":", "/", 1)
 	}
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" || strings.HasPrefix(parsed.Host, "-") {
+	found := urlParts().FindStringSubmatch(address)
+	if found == nil {
 		return "", false
 	}
-	host := strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.")
-	where, _, _ := strings.Cut(parsed.EscapedPath(), "/+")
+	server := strings.ToLower(found[1]) + "://" + found[2] + found[3]
+	host := strings.TrimPrefix(strings.ToLower(found[2]), "www.")
+	where, _, _ := strings.Cut(found[4], "/+")
 	where, _, _ = strings.Cut(where, "/-/")
 	parts := strings.Split(strings.Trim(where, "/"), "/")
 	if host == "raw.githubusercontent.com" || host == "codeload.github.com" {
@@ -144,7 +148,7 @@ func repositoryAt(address string) (repository string, isSure bool) {
 		return "https://" + host + "/" + strings.TrimSuffix(name, ".git"), true
 	}
 	isSure = strings.HasSuffix(where, ".git") || strings.HasPrefix(host, "git") || strings.HasSuffix(host, ".googlesource.com")
-	return parsed.Scheme + "://" + parsed.Host + strings.TrimRight(where, "/"), isSure && !isOneOf(parts[len(parts)-1], " gitweb cgit")
+	return server + strings.TrimRight(where, "/"), isSure && !isOneOf(parts[len(parts)-1], " gitweb cgit")
 }
 
 // repositoriesIn returns those that a text surely links to.

@@ -12,7 +12,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -58,7 +57,7 @@ func (f *finder) readRecords() error {
 }
 
 func (f *finder) addEntry(entry *vendoring.Entry) {
-	found := clue{trust: ByRecord, says: entry.Tool + " has a record of it", upstream: git.Redact(cmp.Or(entry.Archive, entry.URL)), record: entry}
+	found := clue{trust: ByRecord, says: entry.Tool + " has a record of it", upstream: cmp.Or(entry.Archive, entry.URL), record: entry}
 	found.version = firstGroup(versionInText, entry.Ref)
 	if entry.Archive != "" {
 		found.name = path.Base(entry.To)

@@ -46,7 +46,7 @@ const (
 
 // Candidate is a repository that a copy may be from.
 type Candidate struct {
-	URL   string
+	URL   string // One from another tool's record may hold a login.
 	Trust Trust
 }
 

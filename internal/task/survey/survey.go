@@ -136,7 +136,13 @@ func (s *survey) find(matches []scan.Match) (scan.Result, error) {
 			return scan.Result{}, err
 		}
 	}
-	return scan.Find(scan.Input{Files: s.Files, Messages: s.Messages, Remotes: s.Workspace.Repo.RemoteURLs(), Libraries: catalogue.All(), Matches: matches})
+	found, err := scan.Find(scan.Input{Files: s.Files, Messages: s.Messages, Remotes: s.Workspace.Repo.RemoteURLs(), Libraries: catalogue.All(), Matches: matches})
+	for _, c := range found.Copies {
+		for i := range c.Candidates {
+			c.Candidates[i].URL = git.Redact(c.Candidates[i].URL)
+		}
+	}
+	return found, err
 }
 
 // match looks for a repository's code in all of the project.
