@@ -69,7 +69,7 @@ func (p *Printer) writtenByScan(result *survey.Result) {
 		p.Linef("The config's ours lists %s there that no upstream has. Take out any that is a copy: %s.", quote.Count(len(result.Ours), "path"), quote.List(result.Ours))
 	}
 	if len(result.Doubtful) > 0 {
-		p.Linef("No upstream has these, but they bear another's copyright, so they are red until you gate them or add them to ours: %s.", quote.List(result.Doubtful))
+		p.Linef("These may be copies, so they are red until you gate them or add them to ours: %s.", quote.List(result.Doubtful))
 	}
 }
 

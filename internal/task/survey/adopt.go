@@ -154,6 +154,8 @@ type fit struct {
 // choose returns the trial of the one upstream that fits a copy.
 func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 	switch {
+	case len(f.Core) == 0 && a.ours.Covers(f.Paths[0]):
+		return nil, errors.New("ours lists it; take it out of that first")
 	case len(f.Core) == 0:
 		return nil, errors.New("this repository holds none of its code, so there is nothing to compare")
 	case hasOwnWay(f.Record) && (a.named[f.Upstream()] == "" || f.Upstream() == f.Record.URL):

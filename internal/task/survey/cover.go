@@ -1,16 +1,20 @@
 package survey
 
 import (
+	"path"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/scan"
+	"github.com/driftgate/driftgate/internal/task/adopt"
+	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
 // cover makes each file in the vendor folders need an owner. What lies there now and is no copy, such as a note or our build file,
-// goes into ours by its name. A copy that is left does not, nor does a file that others have signed,
+// goes into ours by its name. A copy that is left does not, nor does a file that may be one,
 // so the gate is red until a person has settled them.
 func (a *adopter) cover(result *Result, found *scan.Result) error {
 	covers, _, err := drift.ParseCoverage(a.Config)
@@ -38,13 +42,7 @@ func (a *adopter) cover(result *Result, found *scan.Result) error {
 		return err
 	}
 	for _, place := range places {
-		files := object.Walk(a.Files, place, place, nil)
-		for files.Next() {
-			if name := string(files.Path); a.Scopes[0].IsUnowned(name) {
-				result.excuse(name, found)
-			}
-		}
-		if err := files.Err(); err != nil {
+		if err := a.excuse(place, result, found); err != nil {
 			return err
 		}
 	}
@@ -52,28 +50,65 @@ func (a *adopter) cover(result *Result, found *scan.Result) error {
 	return a.batch.Cover(nil, result.Ours)
 }
 
-func (r *Result) excuse(name string, found *scan.Result) {
-	excuse := excuseFor(name, r.Copies)
-	if _, isForeign := slices.BinarySearch(found.Foreign, name); isForeign && slices.Contains(excuse, glob.Literal(name)) {
-		r.Doubtful = append(r.Doubtful, name)
-	} else {
-		r.Ours = append(r.Ours, excuse...)
+// excuse sorts the files at a place that have no owner into ours and the doubtful.
+func (a *adopter) excuse(place string, result *Result, found *scan.Result) error {
+	files, err := pairing.List(a.Files, place)
+	if err != nil {
+		return err
 	}
-}
-
-// excuseFor returns the glob that excuses a file without an owner, unless the innermost copy around it is open,
-// or the file is built from that copy's upstream.
-func excuseFor(name string, copies []Found) []string {
-	for _, f := range slices.Backward(copies) {
-		switch {
-		case !f.Holds(name):
-		case f.IsOpen(), f.Adopted != nil && slices.Contains(slices.Concat(f.Adopted.Layout.Amalgamations, f.Adopted.Layout.Minified), name):
-			return nil
-		case f.Gated:
-			return []string{glob.Literal(name)}
-		default:
-			return []string{glob.Literal(f.Paths[0])}
+	licensed := map[string]bool{}
+	for name := range files.Files {
+		if folder := object.Parent(name); folder != place && pairing.RoleOf(name) == pairing.Licence {
+			licensed[folder] = true
 		}
 	}
-	return []string{glob.Literal(name)}
+	for _, name := range files.Paths() {
+		if !a.Scopes[0].IsUnowned(name) {
+			continue
+		}
+		_, mayBeCopy := slices.BinarySearch(found.Foreign, name)
+		switch f := result.around(name); {
+		case f == nil: // A scan takes neither a script nor a loose archive for a copy.
+			mayBeCopy = mayBeCopy || path.Ext(name) == ".sh" && licensed[object.Parent(name)] || a.isBinary(files.Files[name])
+		case f.IsOpen():
+			continue
+		case !f.Gated:
+			result.Ours = append(result.Ours, glob.Literal(f.Paths[0]))
+			continue
+		case f.Adopted == nil: // This run has not compared it with its upstream.
+			mayBeCopy = mayBeCopy || pairing.IsCode(name)
+		default:
+			mayBeCopy = mayBeCopy || stemsFromUpstream(name, &f.Adopted.Layout)
+		}
+		if mayBeCopy {
+			result.Doubtful = append(result.Doubtful, name)
+		} else {
+			result.Ours = append(result.Ours, glob.Literal(name))
+		}
+	}
+	return nil
+}
+
+// around returns the innermost copy that holds a file, or nil.
+func (r *Result) around(name string) *Found {
+	for i := range slices.Backward(r.Copies) {
+		if r.Copies[i].Holds(name) {
+			return &r.Copies[i]
+		}
+	}
+	return nil
+}
+
+// isBinary is true too of a file that cannot be read.
+func (a *adopter) isBinary(file object.File) bool {
+	if !file.IsRegular() {
+		return false
+	}
+	content, err := a.Files.Content(file)
+	return err != nil || merge.IsBinary(content)
+}
+
+func stemsFromUpstream(name string, layout *adopt.Layout) bool {
+	isStray := slices.ContainsFunc(layout.Strays, func(pair pairing.Pair) bool { return pair.Ours == name })
+	return isStray || slices.Contains(layout.Amalgamations, name) || slices.Contains(layout.Minified, name)
 }
