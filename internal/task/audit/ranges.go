@@ -361,13 +361,22 @@ func (s *audited) endsAfter(sp *span, start object.ID) []end {
 	return slices.DeleteFunc(slices.Clone(sp.ends), func(e end) bool { return s.contains(start, e.commit) })
 }
 
-// goesWith reports whether a fix is needed along with an end: it leads to it, or completes it before the bug comes in anew.
+// goesWith reports whether a fix is needed along with an end: it leads to it, is merged beside it, or completes it before the bug comes in anew.
 func (s *audited) goesWith(sp *span, end, fix object.ID) bool {
 	if s.contains(end, fix) {
 		return true
 	}
+	if !s.contains(fix, end) {
+		return s.arriveTogether(end, fix)
+	}
 	isAnew := func(start object.ID) bool { return s.contains(start, end) && s.contains(fix, start) }
-	return s.contains(fix, end) && !slices.ContainsFunc(sp.starts, isAnew)
+	return !slices.ContainsFunc(sp.starts, isAnew)
+}
+
+// arriveTogether reports whether upstream has merged two commits, and released neither without the other.
+func (s *audited) arriveTogether(a, b object.ID) bool {
+	tips := only(append(s.releases(), s.Commit), func(tip object.ID) bool { return s.descends(tip, a) || s.descends(tip, b) })
+	return len(tips) > 0 && all(tips, func(tip object.ID) bool { return s.descends(tip, a) && s.descends(tip, b) })
 }
 
 // affectedBefore returns commits that are known to lack the fix which an end has.

@@ -107,6 +107,22 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.hold("a", lines{5: check})
 			s.is(Fixed, check)
 		},
+		"two fixes that one release merges are both needed": func(s *scene) {
+			s.up.Git("branch", "topic")
+			first := s.change("a", 5, check)
+			s.up.Git("switch", "-q", "topic")
+			other := s.change("b", 5, second)
+			s.up.Git("switch", "-q", "main")
+			s.up.Git("merge", "--no-edit", "topic")
+			s.release("v1.1.0")
+			s.hold("a", lines{5: check})
+			s.advise(always, "fixed="+first, "fixed="+other)
+			s.is(Affected, picks(other))
+			s.publish("TEST-1", flawed, commitEntry(repository, first), commitEntry(repository, other))
+			s.is(Affected, picks(other))
+			s.hold("b", lines{5: second})
+			s.is(Fixed)
+		},
 		"what a listed release has is no fix": func(s *scene) {
 			attempt := s.change("a", 5, check)
 			s.release("v1.0.1")
