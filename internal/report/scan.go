@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/scan"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/task/survey"
@@ -113,8 +114,13 @@ func (p *Printer) caveats(indent string, a *adopt.Adopted) {
 	if newer := a.Layout.Newer; newer.Path != "" {
 		p.indented(indent, paint(yellow, "It seems newer than all that this upstream has: "), unpainted(quote.Path(newer.Path)+" says "+quote.Always(newer.Ours)+"."))
 	}
-	if built := slices.Concat(a.Layout.Amalgamations, a.Layout.Minified); len(built) > 0 {
+	built := slices.Concat(a.Layout.Amalgamations, a.Layout.Minified)
+	if len(built) > 0 {
 		p.indented(indent, paint(yellow, "Built from upstream's files, and so not gated whole: "), unpainted(quote.List(built)+"."))
+	}
+	isToldOrNoCode := func(name string) bool { return slices.Contains(built, name) || !pairing.IsCode(name) }
+	if own := slices.DeleteFunc(slices.Concat(a.Layout.Own, a.Unrelated), isToldOrNoCode); len(own) > 0 {
+		p.indented(indent, paint(yellow, "Not gated, since no original was found: "), unpainted(few(own)+"."))
 	}
 	if red := a.Gate.Errors(); red > 0 {
 		p.indented(indent, paint(yellow, "Red at the pin: "), unpainted(quote.Count(red, "path")+", which driftgate check lists."))

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/scan"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -96,7 +97,7 @@ func (a *adopter) admit(url string) error {
 		return fmt.Errorf("%s is no https URL, so a scan does not follow it", quote.Path(url))
 	}
 	if _, isKnown := a.reached[url]; !isKnown {
-		a.announce(url)
+		a.announce(git.Redact(url))
 		a.reached[url] = nil
 	}
 	return a.reached[url]
