@@ -42,15 +42,15 @@ func (o *Origin) MissingCommits() (map[string]*history.Commit, error) {
 	if err := object.Prefetch(s.Side.Upstream, versions); err != nil && !object.IsUnreadable(err) {
 		return nil, err
 	}
-	lacks := make([]*history.Commit, len(patchedCopies))
+	lacks := make([]history.Change, len(patchedCopies))
 	err = parallel.Each(len(patchedCopies), func(i int) (err error) {
 		lacks[i], err = s.firstLacking(patchedCopies[i], pasts[patchedCopies[i].Source])
 		return err
 	})
 	missing := map[string]*history.Commit{}
 	for i, t := range patchedCopies {
-		if lacks[i] != nil {
-			missing[t.Name] = lacks[i]
+		if commit := lacks[i].Commit; commit != nil {
+			missing[t.Name] = commit
 		}
 	}
 	return missing, err
@@ -82,11 +82,11 @@ func (o *Origin) patchedCopies() (tracks []*track, err error) {
 // The versions of a track while one change is looked for.
 const baseVersion, beforeChange, afterChange = 0, 1, 2
 
-// firstLacking returns the commit of the first change of which a copy has nothing, although its base has, or nil.
-func (s *search) firstLacking(t *track, changes []history.Change) (*history.Commit, error) {
+// firstLacking returns the first change of which a copy has nothing, although its base has. If there is none, its Commit is nil.
+func (s *search) firstLacking(t *track, changes []history.Change) (none history.Change, err error) {
 	texts, err := textsOf(s.contentOf(t, baseVersion), s.ourContent(t))
 	if texts == nil {
-		return nil, err
+		return none, err
 	}
 	base, ours := texts[0], withoutPrefixes(texts[0], texts[1])
 	own := newOwnEdits(base, ours)
@@ -99,7 +99,7 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 			if file := t.versions[v].File; counts[file] == nil {
 				text, err := s.contentOf(t, v)()
 				if err != nil && !object.IsUnreadable(err) {
-					return nil, err
+					return none, err
 				}
 				counts[file] = countLines(text, surplus, moved)
 			}
@@ -107,11 +107,11 @@ func (s *search) firstLacking(t *track, changes []history.Change) (*history.Comm
 		if signs := signsOfLack(surplus, counts[change.Before], counts[change.After]); len(signs) > 0 {
 			ends, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange))
 			if err != nil || ends != nil && lacksWhatBaseHas(ends[0], ends[1], base, ours, own, signs) {
-				return change.Commit, err
+				return change, err
 			}
 		}
 	}
-	return nil, nil
+	return none, nil
 }
 
 func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []string) bool {
