@@ -118,9 +118,10 @@ func isInPath(token string) bool {
 	return isWord(token) || slices.Contains([]string{"/", ".", "-", ":", "@"}, token)
 }
 
-func isImport(line tokens) bool {
-	first := slices.IndexFunc(line, isWord)
-	return slices.Contains([]string{"import", "from", "package", "use", "using", "namespace"}, line.at(first))
+func isImport(line tokens) bool { return startsImport(line.at(slices.IndexFunc(line, isWord))) }
+
+func startsImport(word string) bool {
+	return slices.Contains([]string{"import", "from", "package", "use", "using", "namespace"}, word)
 }
 
 // anyLiteral nominates what turns the whole line into ours, with a little of what stands around it.
@@ -159,12 +160,13 @@ func widened(old, now tokens, edit merge.Edit, left, right int) (c change, fits 
 	return c, fits && utf8.ValidString(c.old+" "+c.new)
 }
 
-// isLiteral is false for a text that would turn up by chance: a short one, one
-// without a name, and a name alone, which is also a part of longer ones.
+// isLiteral is false for a text that would turn up by chance: a short one, one without a name,
+// a name alone, which is also a part of longer ones, and an import's keyword without what it imports.
 func (c change) isLiteral() bool {
 	const shortest = 4
 	parts := tokenise([]byte(c.old))
-	return len(strings.TrimSpace(c.old)) >= shortest && len(parts) > 1 && slices.ContainsFunc(parts, isName)
+	bare := strings.TrimSpace(c.old)
+	return len(bare) >= shortest && !startsImport(bare) && len(parts) > 1 && slices.ContainsFunc(parts, isName)
 }
 
 // keepsBrackets is false for half of a change that closes on another line.
