@@ -137,8 +137,13 @@ func (l *layout) shareAround(source string, kind func(string) string) float64 {
 // isNamesake reports whether a file that only a search path leads to is more likely to share its name with
 // a system's header than to be meant. It lies where we hold nothing, and is old or among the tests.
 func (l *layout) isNamesake(source string) bool {
-	isAside := !l.isNew(source) || slices.ContainsFunc(strings.Split(object.Parent(source), "/"), isAncillary().MatchString)
+	isAside := !l.isNew(source) || isAmongTests(source)
 	return isAside && l.shareAround(source, references.Language) == 0
+}
+
+// isAmongTests reports whether a file lies below a directory for tests, demos or the like.
+func isAmongTests(source string) bool {
+	return slices.ContainsFunc(strings.Split(object.Parent(source), "/"), isAncillary().MatchString)
 }
 
 var isAncillary = sync.OnceValue(func() *regexp.Regexp {

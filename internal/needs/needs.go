@@ -327,7 +327,10 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 		}
 	}
 	for _, source := range r.heirs {
-		add(source, TookOver, "", f.shareAround(source, references.Language) > 0)
+		// A library runs without the examples that it has handed to its tests.
+		if isNear := f.shareAround(source, references.Language) > 0; isNear || !isAmongTests(source) || isAmongTests(c.Source) {
+			add(source, TookOver, "", isNear)
+		}
 	}
 	for _, name := range r.uses {
 		if f.defined[name] {
