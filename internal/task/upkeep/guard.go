@@ -1,7 +1,9 @@
 package upkeep
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
@@ -21,7 +23,7 @@ func (j *job) guard(d *draft, transaction *worktree.Transaction) error {
 				return fmt.Errorf("%w; an earlier sync is not committed yet, and driftgate sync --name %s --ref %s --commit finishes it", err, u.Scope.Name, pin)
 			}
 		}
-		return err
+		return j.explainResolutions(err)
 	}
 	handled := map[string]bool{} // By any upstream, since their directories can be nested.
 	for _, u := range upstreams {
@@ -40,6 +42,20 @@ func (j *job) guard(d *draft, transaction *worktree.Transaction) error {
 		}
 	}
 	return j.refuseToUnstage(d)
+}
+
+// explainResolutions rewords a refusal that is only about resolved conflicts. To stash or commit those is no cure.
+func (j *job) explainResolutions(err error) error {
+	inTheWay, isRefusal := errors.AsType[worktree.InTheWayError](err)
+	open := map[string]*worktree.Conflict{}
+	for _, u := range j.result.Upstreams {
+		maps.Copy(open, u.pending.Conflicts())
+	}
+	if !isRefusal || j.continues || slices.ContainsFunc(inTheWay.Paths, func(path string) bool { return open[path] == nil }) {
+		return err
+	}
+	return fmt.Errorf("the sync would replace uncommitted work on its conflicts, so it wrote nothing: %s; "+
+		"git add each resolution and run driftgate sync --continue first, or give one up with git checkout HEAD -- PATH and sync again", quote.List(inTheWay.Paths))
 }
 
 // refuseUncommittedOriginals keeps a copy from being committed ahead of its original.
