@@ -33,7 +33,7 @@ func Parse(text string) (v Version, ok bool) {
 	if found == nil {
 		return v, false
 	}
-	for _, digits := range part.FindAllString(found[1], -1) {
+	for digits := range strings.FieldsFuncSeq(found[1], func(r rune) bool { return r < '0' || r > '9' }) {
 		number, err := strconv.ParseUint(digits, 10, 64)
 		if err != nil {
 			return v, false
@@ -50,6 +50,9 @@ func Parse(text string) (v Version, ok bool) {
 
 // Dotted returns a version with dots between its numbers, as the names of archives have it.
 func Dotted(text string) string {
+	if !strings.ContainsAny(text, "_-") {
+		return text // A sort of many tags comes here for each comparison.
+	}
 	found := shape.FindStringSubmatch(text)
 	if found == nil {
 		return text
