@@ -74,13 +74,12 @@ func (m *Matcher) read(blobs []blob) error {
 		if m.texts[b.key()] != nil {
 			continue
 		}
+		m.texts[b.key()], unread = &text{}, append(unread, b)
 		if m.ours.Files[b.path] == b.File {
-			b.snapshot = m.ours.Snapshot // Upstream's equal file would be fetched on its own.
 			ours = append(ours, b.File)
 		} else {
 			theirs, upstream = append(theirs, b.File), b.snapshot
 		}
-		m.texts[b.key()], unread = &text{}, append(unread, b)
 	}
 	if err := object.Prefetch(m.ours.Snapshot, ours); err != nil && !object.IsUnreadable(err) {
 		return err

@@ -126,6 +126,7 @@ func (m *Matcher) ByName(theirs Tree) (*Match, error) {
 }
 
 func (m *Matcher) newMatch(theirs Tree) *Match {
+	theirs.Store = object.Either(theirs.Store, m.ours.Store) // What we hold too need not be fetched.
 	return &Match{Matcher: m, theirs: theirs, Pairs: map[string]Pair{}, Amalgamations: map[string][]string{}}
 }
 
