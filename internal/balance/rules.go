@@ -123,11 +123,17 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 				continue
 			}
 			isWrapped := 2*len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return addedWords[word] == 0 })) >= len(words)
+			// Where the line has only grown and the rules still rewrite it, a line elsewhere is no rewording of it.
+			livesOn := slices.ContainsFunc(e.added, func(line string) bool {
+				return l.arrivesChanged(line) && len(wordsAmong(words, line)) == len(words)
+			})
 			isRewording := func(line string) bool {
 				isInItsPlace := added[line] > 0
 				found := wordsAmong(anchors, line)
 				hasAll, hasMost := len(found) > 0 && len(found) == len(anchors), 2*len(found) > len(anchors)
 				switch {
+				case livesOn && !isInItsPlace:
+					return false
 				case hasAll && isDistinctive(found), hasAll && isInItsPlace && sharesMost(words, line):
 					return true
 				case hasMost && isInItsPlace && isDistinctive(found):
