@@ -78,4 +78,3 @@ func (d *differ) folder(path string, depth int, before, after ID) error {
 	}
 	return nil
 }
-
