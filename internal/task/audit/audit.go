@@ -23,6 +23,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/driftgate/driftgate/drift"
@@ -185,18 +186,33 @@ func run(ctx context.Context, w *workspace.Workspace, options Options, wanted fu
 		return Report{Err: err}, nil
 	}
 	someAreForeign := slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return !scope.SameRepository })
-	for _, scope := range w.Scopes {
-		if scope.SameRepository && someAreForeign {
-			continue // No advisory is about our own code.
+	described, states := make([]*Upstream, len(w.Scopes)), make([]*audited, len(w.Scopes))
+	// Each upstream also loads those that copy from our own files, and they may share a source with any other.
+	takeTurns := slices.ContainsFunc(w.AllScopes, func(scope *drift.Scope) bool { return scope.SameRepository })
+	var turn sync.Mutex
+	_ = w.Each(func(i int) error { // An upstream that fails stops no other.
+		if takeTurns {
+			turn.Lock()
+			defer turn.Unlock()
 		}
-		u := Upstream{Name: scope.Name, URL: cmp.Or(urls[scope.Name], scope.URL)}
+		scope := w.Scopes[i]
+		if scope.SameRepository && someAreForeign {
+			return nil // No advisory is about our own code.
+		}
+		u := &Upstream{Name: scope.Name, URL: cmp.Or(urls[scope.Name], scope.URL)}
 		s, err := open(ctx, w, scope, u.URL)
 		if err != nil {
 			u.Err = w.About(scope, err)
 		} else {
-			s.describe(&u, len(options.Databases) == 0)
+			s.describe(u, len(options.Databases) == 0)
 		}
-		result.Upstreams, upstreams = append(result.Upstreams, u), append(upstreams, s)
+		described[i], states[i] = u, s
+		return nil
+	})
+	for i, u := range described {
+		if u != nil {
+			result.Upstreams, upstreams = append(result.Upstreams, *u), append(upstreams, states[i])
+		}
 	}
 	opened := slices.DeleteFunc(slices.Clone(upstreams), func(s *audited) bool { return s == nil })
 	if len(opened) == 0 {
