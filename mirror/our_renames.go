@@ -107,7 +107,8 @@ func (r *recorder) oneSidedNews(wanted []drift.Path) map[string]bool {
 func (p *planner) askAboutOurRenames(files []*file) error {
 	news := map[string]bool{}
 	for _, f := range files {
-		if f.due && !f.renamed() && f.State() != drift.DownstreamOnly && isUnexplainedAndOneSided(f.Path) {
+		isChanged := f.due || f.record.Deferred != nil
+		if isChanged && !f.renamed() && f.State() != drift.DownstreamOnly && isUnexplainedAndOneSided(f.Path) {
 			news[f.Name] = true
 		}
 	}

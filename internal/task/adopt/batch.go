@@ -180,7 +180,7 @@ func (b *Batch) Cover(covers, ours []string) error {
 		return fmt.Errorf("%s:1: %w", drift.ConfigFile, err)
 	}
 	text = withItems(text, "covers", covers, "Each file here needs an upstream, or a place in ours.")
-	text = withItems(text, "ours", ours, "These are no copies.")
+	text = withItems(text, "ours", ours, "Our own files there. Take out any that is vendored.")
 	b.Config = savedAs.Encode(text)
 	b.Scopes, err = drift.ParseConfig(b.Config, b.Workspace.ReadFile)
 	return err
