@@ -67,7 +67,7 @@ func (p *Printer) writtenByScan(result *survey.Result) {
 		p.Linef("Each file in %s now needs an upstream, so a copy there that is not gated is red.", quote.List(result.Covers))
 	}
 	if len(result.Ours) > 0 {
-		p.Linef("The config's ours lists %s there that no upstream has. Take out any that is a copy: %s.", quote.Count(len(result.Ours), "path"), quote.List(result.Ours))
+		p.Linef("The config's ours lists %s there with no known original. Take out any that is vendored: %s.", quote.Count(len(result.Ours), "path"), quote.List(result.Ours))
 	}
 	if len(result.Doubtful) > 0 {
 		p.Linef("These may be copies, so they are red until you gate them or add them to ours: %s.", quote.List(result.Doubtful))

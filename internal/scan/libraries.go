@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/catalogue"
+	"github.com/driftgate/driftgate/internal/manifest"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -183,12 +185,22 @@ func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, 
 	s.says = fmt.Sprintf("it holds %s of %s, such as %s", quote.Count(len(held), "identifier"), library.Name, held[0])
 	first := s.files[0]
 	isAtHome := isAllGeneric(object.Parent(first.path))
-	hasOurName := slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path)
+	hasOurName := slices.ContainsFunc(s.names(), f.us.isCalled) && !IsVendored(first.path) && (isAtHome || !f.isBindingOf(library))
 	// One identifier may be the include guard of our wrapper, which is called as the library is.
 	mayWrap := len(held) == 1 && !IsVendored(first.path)
 	isSignedByUs := (isAtHome || mayWrap) && f.us.owns(first.notice) && !f.isSignedByOthers(first)
 	s.isOurs = hasOurName || isSignedByUs
 	return s, weight >= enough
+}
+
+// isBindingOf reports whether the project is only a package of another language than a library's.
+// Such a package often has the name of the library that it wraps, as python-lz4 is lz4 on PyPI.
+func (f *finder) isBindingOf(library catalogue.Library) bool {
+	extensions := map[string]string{osv.Go: ".go", osv.Crates: ".rs", osv.PyPI: ".py", osv.NPM: ".js"}
+	manifests, _ := manifest.In(f.snapshot, "") // One that cannot be read says nothing.
+	isPackaged := slices.ContainsFunc(manifests, func(m manifest.Manifest) bool { return isInLanguageOf(library, extensions[m.Ecosystem]) })
+	isBuilt := slices.ContainsFunc(f.folders[""].files, func(file *file) bool { return isOneOf(file.path, projectFiles) })
+	return len(manifests) > 0 && !isPackaged && !isBuilt
 }
 
 // isSignedByOthers reports whether a file's notice has names beside ours, as when we have signed a copy that we changed.

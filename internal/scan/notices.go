@@ -107,6 +107,9 @@ var (
 	ciBadge   = pattern(`github\.com/[\w-]+/([\w.-]+)/(?:actions/)?workflows/`)
 )
 
+// projectFiles are the build files that name a C or C++ project.
+const projectFiles = "CMakeLists.txt configure.ac meson.build"
+
 // ourNames returns what the project calls itself, in lower case.
 func (f *finder) ourNames() (names []string) {
 	for _, remote := range f.Remotes {
@@ -117,7 +120,7 @@ func (f *finder) ourNames() (names []string) {
 		names = append(names, path.Base(m.Name))
 	}
 	for _, file := range f.folders[""].files {
-		if isOneOf(file.path, "CMakeLists.txt configure.ac meson.build") {
+		if isOneOf(file.path, projectFiles) {
 			names = append(names, strings.TrimLeft(firstGroup(buildName, f.hint(file)), `["'`))
 		} else if stemOf(file.path) == "readme" {
 			text := f.hint(file)

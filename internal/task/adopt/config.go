@@ -68,13 +68,9 @@ func table(u *drift.Upstream) string {
 	t.text.WriteString("[[upstream]]\n")
 	t.line("name", tomlfile.String(u.Name), "")
 	t.source(u)
-	if !u.SameRepository {
-		t.line("licence_changes", `"stop"`, "another licence waits for sync --accept-licence")
-	}
 	if u.Baseline != drift.DefaultBaseline {
 		t.line("baseline", tomlfile.String(u.Baseline), "")
 	}
-	t.line("conflicts", `"assisted"`, "git's own tools resolve them, and a sync proposes what it can")
 	for _, m := range u.Maps {
 		t.text.WriteString("\n[[upstream.map]]\n")
 		t.line("from", tomlfile.String(cmp.Or(m.From, ".")), "in the upstream")
