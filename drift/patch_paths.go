@@ -222,13 +222,18 @@ func (r *patchReader) targets(section *patch.Section, spelled string, how readin
 // movedCopy returns the copy that a section was written for, if we have moved that away from the path which the section names.
 // It would otherwise pass for a change outside the scope, and the copy could lose it unseen.
 func (r *patchReader) movedCopy(section *patch.Section, gone string, how reading) string {
-	isThere := func(m *compiledMap) bool {
-		name, _ := how.ourName(m, gone)
-		file, _ := r.patches.Tree.File(name)
-		return name != "" && file.Exists()
-	}
-	if how.root == upstreamRoot || slices.ContainsFunc(r.ownMaps, isThere) {
+	if how.root == upstreamRoot {
 		return ""
+	}
+	enough := hasChange // Away from the copies, the path may be a neighbour's.
+	for _, m := range r.ownMaps {
+		name, isWithin := how.ourName(m, gone)
+		if file, _ := r.patches.Tree.File(name); name != "" && file.Exists() {
+			return ""
+		}
+		if isWithin {
+			enough = hasContext
+		}
 	}
 	for _, m := range r.ownMaps {
 		var sources []string
@@ -240,7 +245,7 @@ func (r *patchReader) movedCopy(section *patch.Section, gone string, how reading
 		}
 		for _, source := range sources {
 			if name, takes := m.placeOf(source); takes {
-				if w, _ := r.witnessOf(section, name); w <= hasContext {
+				if w, _ := r.witnessOf(section, name); w <= enough {
 					return name
 				}
 			}

@@ -53,6 +53,7 @@ func TestAGeneratorRunsOverNoWorkOfOurs(t *testing.T) {
 			choices.Theirs = []string{"lib/" + subject}
 		case "declined":
 			move.Declined = []mirror.Commit{{ID: newCommit, Before: move.Pinned, After: in.Upstream}}
+			in.Baseline = in.Baseline.WithDeclined([]baseline.Declined{{Commit: newCommit, Reason: "Not wanted."}})
 		}
 		plan, err := mirror.Sync(in, move, choices)
 		waiting := carryOut(t, in, plan, err)

@@ -12,7 +12,7 @@ import (
 func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 	departed := map[string]string{}
 	for i, l := range ledgers {
-		for _, line := range l.departed() {
+		for _, line := range l.departed(scope.HasNewRules) {
 			departed[line] = scope.Files[i].Path
 		}
 	}
@@ -47,9 +47,12 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 }
 
 // departed returns the lines, raw and transformed, that our copy lacked and that upstream now takes out of its original.
-func (l *ledger) departed() []string {
+func (l *ledger) departed(hasNewRules bool) []string {
 	if l == nil || !l.Ours.Before.Exists() {
 		return nil
+	}
+	if hasNewRules && len(l.lines[oldCopy]) == len(l.lines[oldImage]) {
+		return nil // It lacks what a new rule writes, and we have deleted nothing.
 	}
 	lines := slices.Concat(
 		l.where(oldUpstream, func(n [versions]int32) bool { return n[oldCopy] == 0 && n[newUpstream] < n[oldUpstream] }),

@@ -303,7 +303,7 @@ func TestAURLWithProgress(t *testing.T) {
 	if s.must(err); len(commits) != 2 || commits[0].State != Carried || commits[1].State != Partly {
 		t.Errorf("got %+v, want one carried and one partly", commits)
 	}
-	if !strings.HasSuffix(progress.String(), "100% (2/2 files)\r\x1b[K") {
+	if !strings.HasSuffix(progress.String(), "100% (2/2 files)\x1b[K\r\x1b[K") {
 		t.Errorf("the meter wrote %q", progress.String())
 	}
 }

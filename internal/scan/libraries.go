@@ -290,13 +290,16 @@ func (f *finder) belongs(other *file, s *sighting) bool {
 		return false
 	}
 	isListed := slices.ContainsFunc(s.library.Files, func(name string) bool { return path.Base(name) == path.Base(other.path) })
+	hasPrefix := func(name string) bool { return strings.HasPrefix(stemOf(name), strings.ToLower(s.name)) }
 	theirs := s.files[0].notice
 	switch {
 	case isListed && stemOf(other.path) != "__init__": // Each package has one, and so has ours.
 		return true
-	case !slices.Equal(theirs.holders, other.notice.holders), f.us.owns(other.notice):
+	case !slices.Equal(theirs.holders, other.notice.holders):
 		return false
-	case strings.HasPrefix(stemOf(other.path), strings.ToLower(s.name)):
+	case f.us.owns(other.notice): // Where a copy is most of the code, its holder passes for ours.
+		return hasPrefix(other.path) && hasPrefix(object.Parent(other.path))
+	case hasPrefix(other.path):
 		return true
 	}
 	// In a vendor folder, one author's files are often several libraries.

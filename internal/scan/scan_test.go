@@ -97,6 +97,8 @@ var cases = []struct {
 	{"held twice", files{"a/hasher.c": hashCode, "b/hasher.c": hashCode}, []string{"a/hasher.c|hasher|hasher|", "b/hasher.c|hasher|hasher|"}},
 	{"the library itself", files{"README.md": "# Ring\n", "src/ring.c": ringCode, "src/wrap.c": wrapCode}, nil},
 	{"a binding with the library's name", files{"README.md": "# python-ring\n", "setup.py": "setup(name='ring')\n", "ringlibs/ring.c": ringCode, "ringlibs/wrap.c": wrapCode}, []string{"ringlibs|ring|ring|"}},
+	{"a copy that is most of the code", files{"ringlibs/ring.c": chipCode + ringCode, "ringlibs/ringio.c": chipCode, "ringlibs/ringhc.c": chipCode, "ringlibs/a.c": code, "ringlibs/b.c": code, "ringlibs/c.c": code, "ringlibs/d.c": code},
+		[]string{"ringlibs|ring|ring|"}},
 	{"badges and pages", files{"deps/aa/x.c": code, "deps/aa/README": "https://travis-ci.org/acme/aa.svg?branch=main", "deps/bb/x.c": "// See acme.github.io/bb, or github.com/acme/other.", "deps/libcc/x.c": "// https://github.com/acme/cc github.com/acme/libcc"},
 		[]string{"deps/aa|aa|https://github.com/acme/aa|", "deps/bb|bb|https://github.com/acme/bb|", "deps/libcc|libcc|https://github.com/acme/libcc|"}},
 	{"a note's files in two folders", files{"src/dice.c": code, "include/dice.h": code, "THIRD_PARTY.md": "| dice | src/dice.c, include/dice.h |\n"}, []string{"include/dice.h,src/dice.c|dice||"}},
