@@ -123,17 +123,11 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 				continue
 			}
 			isWrapped := 2*len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return addedWords[word] == 0 })) >= len(words)
-			// Where the line has only grown and the rules still rewrite it, a line elsewhere is no rewording of it.
-			livesOn := slices.ContainsFunc(e.added, func(line string) bool {
-				return l.arrivesChanged(line) && len(wordsAmong(words, line)) == len(words)
-			})
 			isRewording := func(line string) bool {
 				isInItsPlace := added[line] > 0
 				found := wordsAmong(anchors, line)
 				hasAll, hasMost := len(found) > 0 && len(found) == len(anchors), 2*len(found) > len(anchors)
 				switch {
-				case livesOn && !isInItsPlace:
-					return false
 				case hasAll && isDistinctive(found), hasAll && isInItsPlace && sharesMost(words, line):
 					return true
 				case hasMost && isInItsPlace && isDistinctive(found):
@@ -145,12 +139,23 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 				}
 				return sharesMost(words, line) || isInItsPlace && isWrapped
 			}
-			if i := slices.IndexFunc(arrived, isRewording); i >= 0 && !slices.Contains(lines, arrived[i]) {
-				lines = append(lines, arrived[i])
+			suspects := l.mayReword(words, e.added, arrived)
+			if i := slices.IndexFunc(suspects, isRewording); i >= 0 && !slices.Contains(lines, suspects[i]) {
+				lines = append(lines, suspects[i])
 			}
 		}
 	}
 	return lines
+}
+
+// mayReword returns the arrived lines that could be rewordings of an old line with some words.
+// If a line in its place has all those words, and the rules still rewrite it, no line elsewhere is one.
+func (l *ledger) mayReword(words, inItsPlace, arrived []string) []string {
+	livesOn := func(line string) bool { return l.arrivesChanged(line) && len(wordsAmong(words, line)) == len(words) }
+	if !slices.ContainsFunc(inItsPlace, livesOn) {
+		return arrived
+	}
+	return slices.DeleteFunc(slices.Clone(arrived), func(line string) bool { return !slices.Contains(inItsPlace, line) })
 }
 
 var aWord = regexp.MustCompile(`[\pL\pN_]+`)

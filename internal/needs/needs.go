@@ -248,7 +248,10 @@ func (f *finder) read(c Change) (r reading, err error) {
 			r.defines = references.Defines(c.Source, after)
 		}
 	}
-	r.heirs = f.heirsOf(c, before, after)
+	// A library runs without the examples that it has handed to its tests.
+	r.heirs = slices.DeleteFunc(f.heirsOf(c, before, after), func(source string) bool {
+		return isAmongTests(source) && !isAmongTests(c.Source) && f.shareAround(source, references.Language) == 0
+	})
 	return r, nil
 }
 
@@ -327,10 +330,7 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 		}
 	}
 	for _, source := range r.heirs {
-		// A library runs without the examples that it has handed to its tests.
-		if isNear := f.shareAround(source, references.Language) > 0; isNear || !isAmongTests(source) || isAmongTests(c.Source) {
-			add(source, TookOver, "", isNear)
-		}
+		add(source, TookOver, "", f.shareAround(source, references.Language) > 0)
 	}
 	for _, name := range r.uses {
 		if f.defined[name] {
