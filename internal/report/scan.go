@@ -32,7 +32,7 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 		}
 	}
 	for _, err := range result.Unread {
-		p.line(paint(yellow, "Passed over: "), unpainted(Cause(err)))
+		p.line(paint(yellow, "Skipped: "), unpainted(Cause(err)))
 	}
 	open := result.Open()
 	if len(result.Copies) == 0 {
@@ -91,7 +91,7 @@ func (p *Printer) found(f *survey.Found) {
 	}
 	switch {
 	case f.Adopted != nil:
-		p.indented(indent, unpainted("Pinned to "+named(f.Adopted.Release.Version, f.Adopted.Commit, unmarked)+". Rows: "+describeKinds(countKinds(f.Adopted.Baseline))+"."))
+		p.indented(indent, unpainted("Pinned to "+named(f.Adopted.Release.Version, f.Adopted.Commit, unmarked)+". Files: "+describeKinds(countKinds(f.Adopted.Baseline))+"."))
 		if patches := f.Adopted.Scope.Patches().OwnFiles(); len(patches) > 0 {
 			p.indented(indent, unpainted("It is patched by "+quote.List(patches)+"."))
 		}
