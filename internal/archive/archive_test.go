@@ -215,11 +215,11 @@ func TestANameThatIsNotUTF8IsInTheCodePageOfZip(t *testing.T) {
 func TestEntriesThatAreRefused(t *testing.T) {
 	t.Parallel()
 	for says, cases := range map[string][][]member{
-		"is not a safe path":          {{file("../a")}, {file("top/../../a")}, {file("/a")}, {file("C:/a")}, {file("top/.git/config")}, {file(".GIT/config")}},
-		"is in it twice":              {{file("a"), {"./a", "b\n", 0o644, tar.TypeReg}}, {file("a"), file("a")}},
+		"is not a safe path":             {{file("../a")}, {file("top/../../a")}, {file("/a")}, {file("C:/a")}, {file("top/.git/config")}, {file(".GIT/config")}},
+		"is in it twice":                 {{file("a"), {"./a", "b\n", 0o644, tar.TypeReg}}, {file("a"), file("a")}},
 		"is both a file and a directory": {{file("a"), file("a/b")}, {file("core/link/sub/b"), sample[3]}},
-		"is a device or a pipe":       {{{"a", "", fs.ModeDevice, tar.TypeBlock}}, {{"a", "", fs.ModeNamedPipe, tar.TypeFifo}}},
-		"it holds no file":            {nil, sample[:1]},
+		"is a device or a pipe":          {{{"a", "", fs.ModeDevice, tar.TypeBlock}}, {{"a", "", fs.ModeNamedPipe, tar.TypeFifo}}},
+		"it holds no file":               {nil, sample[:1]},
 	} {
 		for _, members := range cases {
 			for _, packed := range [][]byte{tarOf(t, members...), zipOf(t, members...)} {
