@@ -37,6 +37,7 @@ type oracle struct {
 	adopted       map[family]bool     // We may hold the file after upstream has deleted it.
 	lost          map[placement]bool  // Recorded edits that are gone by accident.
 	withdrawn     map[mark]bool       // Those in a patch file that the user has changed or deleted.
+	reapplied     map[mark]bool       // Lost edits that a command has put back from a patch file, so that an abort takes them out again.
 	picks         []change            // Those that a row names as picked or restored.
 	ownSpelling   map[family]bool     // The user has had a hand in how the copy is spelled.
 	vouched       map[string][]string // For a text of the generated file, the outputs in whose place it may stand.
@@ -55,7 +56,7 @@ func newOracle(up *upstream, allowsEdits bool) *oracle {
 		allowsEdits: allowsEdits, up: up, marks: map[family][]mark{}, upstreamHad: map[placement]bool{}, weChose: map[placement]bool{},
 		accepted: map[placement]bool{}, unwanted: map[mark]bool{}, halfMerged: map[family][]placement{},
 		omitted: map[family]bool{}, adopted: map[family]bool{}, lost: map[placement]bool{}, withdrawn: map[mark]bool{},
-		ownSpelling: map[family]bool{}, vouched: map[string][]string{},
+		reapplied: map[mark]bool{}, ownSpelling: map[family]bool{}, vouched: map[string][]string{},
 	}
 }
 
@@ -184,8 +185,11 @@ func (o *oracle) damageTo(m mark, before, after *view, agreed consent) *fault {
 		return nil
 	case slices.ContainsFunc(after.copies(f), doubles):
 		return faultf("doubled line", "a merge left %s in the file twice", m)
-	case agreed.picks.touches(m):
+	case agreed.picks.touches(m), agreed.undoes && o.reapplied[m]:
 		return nil
+	}
+	if slices.ContainsFunc(after.places(m), func(at place) bool { return o.isOurs(placement{m, at}) && !before.has(m, at) }) {
+		o.reapplied[m] = true
 	}
 	for _, at := range before.places(m) {
 		if o.isOurs(placement{m, at}) && !after.has(m, at) && !o.yields(placement{m, at}, before, after) {
