@@ -78,7 +78,9 @@ func (p *planner) carry(f *file, change *incoming, recordFor func(covered drift.
 func (p *planner) mergeOptions(f *file, change *incoming) threeway.Options {
 	isEntangled := change.entangledWith != nil // Its markers are already there, in git's default style.
 	options := p.markersFor(f, !isEntangled)
-	options.Keep, options.Propose = f.record.Keeps, !isEntangled && p.Scope.ProposesResolutions()
+	options.Keep = f.record.Keeps
+	// Under new transforms, one line can have two spellings, and a proposal might keep both.
+	options.Propose = !isEntangled && !p.transformsChanged() && p.Scope.ProposesResolutions()
 	return options
 }
 

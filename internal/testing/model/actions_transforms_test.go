@@ -116,6 +116,8 @@ func (o *oracle) misspelling(v *view) *fault {
 		switch file := v.files[path]; {
 		case file == nil, file.conflicted, o.ownSpelling[f], o.isOutOfScope(f, v):
 		case slices.ContainsFunc(v.rowsOf(f), func(r row) bool { return r.deferred }):
+		case len(slices.Compact(slices.Sorted(slices.Values(file.functions)))) < len(file.functions):
+			// The user has kept a function twice. One is their own, which no transform reaches.
 		case !file.isSpelled(v.transforms):
 			return faultf("lost transform", "%s is not spelled as the config's transforms give", path)
 		}
