@@ -92,7 +92,11 @@ func leaveRenamed(in drift.Input, result *drift.Result) (steps []mirror.Step, er
 		}
 		pair.FirstBaseline = in.Scope.Baseline
 		step := left(&drift.Path{Name: pair.New}, pair)
-		step.Records = []baseline.Record{baseline.NoRecord(pair.New), {Path: p.Name, Base: p.Upstream, Ours: expected.File, Kind: baseline.Mirror}}
+		old := baseline.Record{Path: p.Name, Base: p.Upstream, Ours: expected.File, Kind: baseline.Mirror}
+		if in.Scope.AllowsEdits() {
+			old = old.Held(baseline.HoldOrigin) // A missing file alone would pass.
+		}
+		step.Records = []baseline.Record{baseline.NoRecord(pair.New), old}
 		steps = append(steps, step)
 	}
 	return steps, nil

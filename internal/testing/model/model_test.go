@@ -204,6 +204,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:521 copy:201 init:329 patch:778 export-series:267 overwrite:971 clash:630 abort:819",
 		"record start:110 copy:32 up-edit:617 init:337 reorder:141 continue:90 switch-transform:721",
 		"record start:932 up-edit:548 copy:353 patch:133 init:707 export-series:291 switch-transform:378",
+		"allow start:686 same-repository:98 copy:961 infer:989 up-edit:128 settle:329",
 		"allow start:306 copy:925 init:661 decline:588 switch-transform:786",
 		"record start:799 archives:264 up-edit:932 init:593 up-reroll:219 up-delete:969 up-reroll:11",
 		"record start:780 copy:974 patch:104 init:346 patch:1 export-series:323 switch-renames:305 merge:697 settle:910",
