@@ -46,11 +46,34 @@ func (p person) follow(body string) {
 	}
 }
 
-func TestTheStepsOfADraftFinishIt(t *testing.T) {
+// buildCommand returns a directory that holds the command.
+func buildCommand(t *testing.T) string {
+	t.Helper()
 	bin := t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/driftgate").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	return bin
+}
+
+func TestADraftCanBeFinishedOnItsBranch(t *testing.T) {
+	s := newScene(t, mockGitHub(t))
+	draft := s.start(files{"src/p.c": gittest.Source("p", lines{30: "int theirs;"})})
+	s.up.Commit(files{"src/p.c": gittest.Source("p", lines{3: "int later;", 30: "int theirs;"})})
+
+	p := person{s, gittest.New(t), buildCommand(t)}
+	p.clone.Git("remote", "add", "origin", s.host.Remote(s.repo))
+	p.run("git fetch origin && git switch " + branch)
+	p.clone.Write(files{"lib/p.c": gittest.Source("p", lines{30: "int theirs;\nint ours;"})})
+	p.follow(draft.Body)
+	p.run("git commit --all --message Resolve && git push origin HEAD")
+
+	s.handled()
+	same(s, "status", s.status(s.fetch(branch)).Status, "success")
+}
+
+func TestTheStepsOfADraftFinishIt(t *testing.T) {
+	bin := buildCommand(t)
 	conflict := files{"src/p.c": gittest.Source("p", lines{30: "int theirs;"}), "src/a.c": "clean\n"}
 	resolve := func(line string) func(person, string) {
 		return func(p person, body string) {
