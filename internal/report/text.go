@@ -14,25 +14,21 @@ import (
 )
 
 func writeText(out io.Writer, run *Run) error {
-	if run.isForPerson() {
-		return Print(out, run.Colour, func(p *Printer) {
-			shown, untouched := splitUntouched(run, quote.LogPath)
-			for _, u := range shown {
+	shown, untouched := splitUntouched(run, quote.LogPath)
+	return Print(out, run.Colour && run.isForPerson(), func(p *Printer) {
+		for _, u := range shown {
+			if run.isForPerson() {
 				p.upstreamForPerson(run, u)
+			} else {
+				p.upstreamLines(run, u)
 			}
-			if untouched != "" {
-				p.Linef("%s", untouched)
-			}
-			p.verdicts(run)
-		})
-	}
-	return Print(out, false, func(p *Printer) {
-		for i := range run.Upstreams {
-			u := &run.Upstreams[i]
-			p.upstreamLines(run, u)
-			if run.checked() != gate.NotRun {
-				p.Linef("DIVERGENCE: %s", divergence(u))
-			}
+		}
+		switch {
+		case untouched == "":
+		case run.isForPerson():
+			p.Linef("%s", untouched)
+		default:
+			p.Linef("UNTOUCHED: %s", untouched)
 		}
 		p.verdicts(run)
 	})
@@ -105,6 +101,9 @@ func (p *Printer) upstreamLines(run *Run, u *gate.Upstream) {
 			cells = cells[:4]
 		}
 		p.columns(cells...)
+	}
+	if run.checked() != gate.NotRun {
+		p.Linef("DIVERGENCE: %s", divergence(u))
 	}
 }
 
