@@ -139,7 +139,6 @@ func (p *planner) unbalanced(f *file, planned Step, why []cause.Cause, choices *
 		step.because(why...)
 	}
 	switch {
-	case has(balance.Moved) && p.isPick:
 	case has(balance.Moved):
 		// The other file's row moves on, so no later sync could tell.
 		step.Records = []baseline.Record{f.record.Held(baseline.HoldMoved)}

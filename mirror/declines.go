@@ -272,7 +272,7 @@ func (d *decline) holders(in *drift.Input) (paths []string, err error) {
 		if mayBeOlder && arrival.Line == "" {
 			continue
 		}
-		isUpstreams, err := d.cameFromUpstream(in, suspect, record)
+		isUpstreams, err := d.cameFromUpstream(in, suspect, record, now)
 		if err != nil {
 			return nil, err
 		}
@@ -284,8 +284,9 @@ func (d *decline) holders(in *drift.Input) (paths []string, err error) {
 }
 
 // cameFromUpstream tells the commit from a patch of ours that is like it, and from older lines that it brings back.
-func (d *decline) cameFromUpstream(in *drift.Input, suspect balance.Copy, record baseline.Record) (_ bool, err error) {
-	if record.Why().HasPick(d.ID) {
+func (d *decline) cameFromUpstream(in *drift.Input, suspect balance.Copy, record baseline.Record, upstream drift.File) (_ bool, err error) {
+	isCopiedByHand := suspect.After.File != record.Ours && suspect.After.File == upstream
+	if record.Why().HasPick(d.ID) || isCopiedByHand {
 		return true, nil
 	}
 	if !d.InPin && in.HasCommit != nil {

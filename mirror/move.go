@@ -66,6 +66,8 @@ func (c *Commit) String() string { return object.Short(c.ID) + " " + quote.Alway
 type History interface {
 	// Noted returns the commits that the baseline calls picked and declined, wherever they lie.
 	Noted() (picked, declined []Commit, err error)
+	// Alone returns those of some commits that upstream has, without fetching their history. Each counts as in the pin.
+	Alone(ids []baseline.ID) ([]Commit, error)
 	// BeforeDeletion returns upstream as it was just before it deleted a file that the pin no longer has, or the zero Snapshot.
 	BeforeDeletion(source string) (drift.Snapshot, error)
 	// Picked returns what a commit, given by its abbreviated id, does to the original of one of our paths.

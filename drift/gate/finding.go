@@ -7,9 +7,15 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/workspace"
+	"github.com/driftgate/driftgate/mirror"
 )
+
+const revertedPick = "upstream has had a commit that we picked, and has since undone it in this file"
 
 func findingsOf(in *drift.Input, paths []drift.Path) (findings []Finding) {
 	for i := range paths {
@@ -39,7 +45,7 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 	case p.Finding == drift.Expired && p.Record().Hold() != "":
 		f.Cause = Held
 	case p.Due == drift.RevertedPick:
-		f.Message = "upstream has had a commit that we picked, and has since undone it in this file"
+		f.Message = revertedPick
 	case p.Due == drift.NewTransforms:
 		f.Cause, f.Message = Transforms, "our copy lacks a change of the transforms or the patches"
 	case p.Due == drift.HiddenChange:
@@ -184,26 +190,56 @@ func whatChanged(before, after drift.File) string {
 }
 
 // withUnmerged fails each conflict. Where edits are allowed, nothing else tells a proposal from a person's work.
-func withUnmerged(in drift.Input, findings []Finding) ([]Finding, error) {
+func withUnmerged(in drift.Input, findings []Finding) (_ []Finding, err error) {
 	for _, path := range in.Unmerged {
-		at, found := slices.BinarySearchFunc(findings, path, func(f Finding, path string) int { return strings.Compare(f.Path, path) })
-		if !found {
-			in.Only, in.All, in.AllowEmpty = path, true, true
-			result, err := drift.Compare(in)
-			if err != nil {
-				return nil, err
-			}
-			i := slices.IndexFunc(result.Paths, func(p drift.Path) bool { return p.Name == path })
-			if i < 0 {
-				continue
-			}
-			findings = slices.Insert(findings, at, findingOf(&in, &result.Paths[i]))
+		findings, err = withError(in, findings, Finding{Path: path, Kind: drift.DownstreamChanged, Cause: Unmerged, Message: "it is a conflict that nobody has resolved"})
+		if err != nil {
+			return nil, err
 		}
-		f := &findings[at]
-		if f.Severity != drift.Error {
-			f.Kind, f.Severity = drift.DownstreamChanged, drift.Error
-		}
-		f.Cause, f.Message = Unmerged, "it is a conflict that nobody has resolved"
 	}
+	return findings, nil
+}
+
+// withContradictions fails each copy that matches its row, but not what the baseline says of picked and declined commits.
+func withContradictions(side *workspace.Side, paths []drift.Path, findings []Finding) ([]Finding, error) {
+	steps, err := mirror.Contradictions(side.Input, paths, commits.History(side))
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range steps {
+		f := Finding{Path: step.Path, Kind: drift.UpstreamChanged, Message: revertedPick}
+		if _, isDeclined := step.Causes[0].(cause.HoldsDeclined); isDeclined {
+			f = Finding{Path: step.Path, Kind: drift.PremiseFailed, Cause: Declined, Message: step.Detail()}
+		}
+		findings, err = withError(side.Input, findings, f)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+// withError gives a path in scope a cause and a message. If the path has no error yet, it also gets the kind.
+func withError(in drift.Input, findings []Finding, why Finding) ([]Finding, error) {
+	at, found := slices.BinarySearchFunc(findings, why.Path, func(f Finding, path string) int { return strings.Compare(f.Path, path) })
+	if !found {
+		in.Only, in.All, in.AllowEmpty = why.Path, true, true
+		result, err := drift.Compare(in)
+		if err != nil {
+			return nil, err
+		}
+		p := drift.Path{Name: why.Path}
+		if i := slices.IndexFunc(result.Paths, func(p drift.Path) bool { return p.Name == why.Path }); i >= 0 {
+			p = result.Paths[i]
+		} else if why.Cause == Unmerged {
+			return findings, nil // The conflict is no copy of ours.
+		}
+		findings = slices.Insert(findings, at, findingOf(&in, &p))
+	}
+	f := &findings[at]
+	if f.Severity != drift.Error {
+		f.Kind, f.Severity = why.Kind, drift.Error
+	}
+	f.Cause, f.Message = why.Cause, why.Message
 	return findings, nil
 }

@@ -46,7 +46,7 @@ func Check(ctx context.Context, options Options) (Result, error) {
 	}
 	defer w.Close()
 	judgeSide := func(side *workspace.Side) Upstream {
-		verdict, _ := judge(drift.Compare, side.Input, options.Exhaustive)
+		verdict, _ := JudgeLoaded(side, false, options.Exhaustive)
 		return verdict
 	}
 	return Conclude(w.Label, workspace.JudgeEach(w, judgeSide, Unjudged))

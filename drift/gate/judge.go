@@ -9,11 +9,25 @@ import (
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/workspace"
 )
 
 // Judge is [Check] for one upstream whose snapshots the caller already has,
 // such as a tree that is only planned. It also returns the comparison behind the verdict.
 func Judge(in drift.Input) (Upstream, drift.Result) { return judge(drift.Compare, in, false) }
+
+// JudgeLoaded is [Judge] for an upstream whose history can be read. With exhaustive, it plants an edit in every path too.
+// Only a pass makes it ask the history, since that may have to be fetched.
+func JudgeLoaded(side *workspace.Side, listMirrors, exhaustive bool) (Upstream, drift.Result) {
+	in := side.Input
+	in.All = listMirrors
+	u, result := judge(drift.Compare, in, exhaustive)
+	if u.Verdict == Pass {
+		u.Findings, u.Err = withContradictions(side, result.Paths, u.Findings)
+		u.conclude()
+	}
+	return u, result
+}
 
 // Unjudged returns the entry for an upstream that could not be compared.
 func Unjudged(scope *drift.Scope, cause error) Upstream {

@@ -65,6 +65,7 @@ const (
 	Unmerged     Cause = "unmerged"      // The file is a conflict that nobody has settled.
 	Held         Cause = "held"          // The row waits for a person, whatever the date.
 	Needed       Cause = "needed"        // Our copies need the file, and nobody has said whether to take it.
+	Declined     Cause = "declined"      // Our copy has a commit that the baseline declines.
 	Generated    Cause = "generated"     // The file is the output of a generator.
 	Transforms   Cause = "transforms"    // Our copy lacks a change of the transforms or the patch files.
 	Patches      Cause = "patches"       // Our copy and the patch files disagree.

@@ -20,6 +20,25 @@ type planHistory struct{ side *workspace.Side }
 
 func (h planHistory) Noted() (picked, declined []mirror.Commit, err error) { return allNoted(h.side) }
 
+func (h planHistory) Alone(ids []object.ID) (all []mirror.Commit, err error) {
+	if !h.side.HasHistory() {
+		return nil, nil
+	}
+	for _, id := range ids {
+		commit, err := h.side.Source.Commit(id)
+		alone := mirror.Commit{ID: id, After: commit.Snapshot, InPin: true}
+		if err == nil {
+			alone.Before, err = history.Before(h.side.Source, &commit)
+		}
+		if err == nil {
+			all = append(all, alone)
+		} else if !errors.Is(err, git.ErrNoRevision) {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
 func (h planHistory) BeforeDeletion(source string) (drift.Snapshot, error) {
 	pin := h.side.Baseline.Pin()
 	if _, err := h.side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {

@@ -68,38 +68,58 @@ func (r *Repo) Commit(id object.ID) (history.Commit, error) {
 	if object.FormatOf(id) != r.Format {
 		return history.Commit{}, fmt.Errorf("%s is a %s id, but %s uses %s; driftgate cannot mix the two", id, object.FormatOf(id), r, r.Format)
 	}
-	commit, tree, err := r.peel(id)
+	commit, err := r.peel(id)
 	if errors.Is(err, object.ErrMissing) {
 		err = fmt.Errorf("%w as %s in %s; fetch it there (git fetch --unshallow, in a shallow clone)", ErrNoRevision, id, r)
 	}
-	return history.Commit{ID: commit, Snapshot: object.Snapshot{Store: r, Format: r.Format, Root: tree}}, r.withCacheAdvice(err)
+	commit.Store, commit.Format = r, r.Format
+	return commit, r.withCacheAdvice(err)
 }
 
-func (r *Repo) peel(id object.ID) (commit, tree object.ID, err error) {
+func (r *Repo) peel(id object.ID) (commit history.Commit, err error) {
 	if r.Format != object.SHA1 {
-		// go-git cannot decode these ids. Git checks the objects that it parses.
-		if _, _, err = r.objects.Read(id, object.MaxContent); err != nil {
-			return commit, tree, fmt.Errorf("object %s in %s %w", id, r, err)
-		}
-		if commit, err = r.revParse(id.String() + "^{commit}"); err == nil {
-			tree, err = r.revParse(id.String() + "^{tree}")
-		}
-		return commit, tree, err
+		return r.peelWithGit(id)
 	}
 	for hash := plumbing.Hash(object.Raw(&id)); ; {
 		found, err := gitobject.GetObject(r.objects.Storer(), hash)
 		if err != nil {
-			return commit, tree, fmt.Errorf("in %s, %w", r, err)
+			return commit, fmt.Errorf("in %s, %w", r, err)
 		}
 		switch found := found.(type) {
 		case *gitobject.Tag:
 			hash = found.Target
 		case *gitobject.Commit:
-			return object.FromBytes(hash[:]), object.FromBytes(found.TreeHash[:]), nil
+			commit.ID, commit.Root = object.FromBytes(hash[:]), object.FromBytes(found.TreeHash[:])
+			for _, parent := range found.ParentHashes {
+				commit.Parents = append(commit.Parents, object.FromBytes(parent[:]))
+			}
+			return commit, nil
 		default:
-			return commit, tree, fmt.Errorf("%s in %s is a %s; name a commit, a branch or a tag", hash, r, found.Type())
+			return commit, fmt.Errorf("%s in %s is a %s; name a commit, a branch or a tag", hash, r, found.Type())
 		}
 	}
+}
+
+// peelWithGit is for ids that go-git cannot decode. Git checks the objects that it parses.
+func (r *Repo) peelWithGit(id object.ID) (commit history.Commit, err error) {
+	if _, _, err = r.objects.Read(id, object.MaxContent); err != nil {
+		return commit, fmt.Errorf("object %s in %s %w", id, r, err)
+	}
+	if commit.ID, err = r.revParse(id.String() + "^{commit}"); err != nil {
+		return commit, err
+	}
+	text, err := r.CommitText(commit.ID)
+	header, _, _ := strings.Cut(text, "\n\n")
+	for line := range strings.SplitSeq(header, "\n") {
+		key, value, _ := strings.Cut(line, " ")
+		switch named, _ := object.ParseID(value); key {
+		case "tree":
+			commit.Root = named
+		case "parent":
+			commit.Parents = append(commit.Parents, named)
+		}
+	}
+	return commit, err
 }
 
 // Head returns the checked-out commit. On a branch without commits, its ID is zero and it has no files.

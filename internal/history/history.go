@@ -31,7 +31,7 @@ type History interface {
 	MayHold(blob object.ID) bool
 }
 
-// Commit is one version of a repository. Looking one up by its name or id gives only ID and the files;
+// Commit is one version of a repository. Looking one up by its name or id gives only ID, the files and Parents;
 // [History.Log] gives the rest.
 type Commit struct {
 	ID object.ID

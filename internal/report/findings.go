@@ -21,6 +21,7 @@ const (
 	unmerged
 	held
 	needed
+	hasDeclined
 	upstreamMoved
 	tooLargeToCarry
 	weMoved
@@ -48,6 +49,8 @@ func troubleOf(f gate.Finding) trouble {
 		return held
 	case gate.Needed:
 		return needed
+	case gate.Declined:
+		return hasDeclined
 	case gate.Transforms:
 		return transformsChanged
 	case gate.Patches:
@@ -118,6 +121,8 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 			{"Compare it with upstream's", "driftgate diff " + quote.LogArgument(path)}, {"Accept it, once it is right", record}, {"Or take upstream's", commands.TakeTheirs}}
 	case needed:
 		title, steps = "A sync has left out a file that it needs", []Step{{"Take it", commands.TakeTheirs}, {"Or leave it out", commands.KeepOurs}}
+	case hasDeclined:
+		title, steps = "Our copy has a declined commit", []Step{{"Take its change out, then", withReason}, {"Or accept it", "driftgate decline COMMIT --forget"}}
 	case upstreamMoved:
 		title, steps = "Upstream has changed", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or apply it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:

@@ -57,10 +57,8 @@ func unjudged(scope *drift.Scope, cause error) *Judged {
 }
 
 func (o CheckOptions) judge(side *workspace.Side) *Judged {
-	in := side.Input
-	in.All = o.ListMirrors
 	judged := &Judged{Side: side}
-	judged.Upstream, judged.Compared = gate.Judge(in)
+	judged.Upstream, judged.Compared = gate.JudgeLoaded(side, o.ListMirrors, false)
 	return judged
 }
 

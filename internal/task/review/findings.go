@@ -42,7 +42,9 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked or declined commit, and it has another edit too"})
 	}
 	for _, step := range audit.heldDeclined {
-		added = append(added, gate.Finding{Path: step.Path, Kind: drift.PremiseFailed, Message: step.Detail()})
+		if !slices.ContainsFunc(u.Findings, func(f gate.Finding) bool { return f.Path == step.Path && f.Cause == gate.Declined }) {
+			added = append(added, gate.Finding{Path: step.Path, Kind: drift.PremiseFailed, Cause: gate.Declined, Message: step.Detail()})
+		}
 	}
 	for _, path := range audit.Frozen {
 		added = append(added, gate.Finding{Path: path, Kind: FrozenChanged, Message: "the base's config has it frozen"})

@@ -1,0 +1,72 @@
+package mirror
+
+import (
+	"slices"
+
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/report/cause"
+)
+
+// Contradictions returns an open step for each copy that matches its row, but not what the baseline says of single commits.
+// Such a copy has a declined commit, or a picked one that upstream has landed under another id and undone. Paths are those of a comparison.
+//
+// It asks the history only about picks, and about declines that no row names, so most checks need none.
+func Contradictions(in drift.Input, paths []drift.Path, history History) ([]Step, error) {
+	p := &planner{Input: in.Pooled(), Move: Move{History: history}}
+	var picked []*file
+	for i := range paths {
+		if path := &paths[i]; path.HasOriginal() && len(path.Record().Why().Picks()) > 0 {
+			picked = append(picked, newFile(path))
+		}
+	}
+	picked, err := p.assignBackports(picked)
+	if err != nil {
+		return nil, err
+	}
+	var steps []Step
+	for _, f := range picked {
+		if f.hasUnnamedPick {
+			steps = append(steps, f.open(Leave, cause.Held{Hold: baseline.HoldReverted, Path: f.Name}))
+		}
+	}
+	held, err := p.heldAndUnnamed()
+	return append(steps, held...), err
+}
+
+// heldAndUnnamed is [DeclinedButHeld] for the commits that no row names. Most of those merely
+// lie ahead of the pin, so it first looks at each alone, which spares a fetch of the history.
+func (p *planner) heldAndUnnamed() ([]Step, error) {
+	unnamed := unnamedDeclines(p.Baseline)
+	alone, err := p.History.Alone(unnamed)
+	if err != nil {
+		return nil, err
+	}
+	suspects, err := DeclinedButHeld(&p.Input, alone)
+	if err != nil || len(suspects) == 0 {
+		return nil, err
+	}
+	_, declined, err := p.History.Noted()
+	if err != nil {
+		return nil, err
+	}
+	return DeclinedButHeld(&p.Input, slices.DeleteFunc(declined, func(c Commit) bool { return !slices.Contains(unnamed, c.ID) }))
+}
+
+// unnamedDeclines returns the declined commits that no row names, as one does once a sync has kept the commit out.
+func unnamedDeclines(rows *baseline.Baseline) (ids []baseline.ID) {
+	for _, note := range rows.Declined() {
+		if note.Source == "" {
+			ids = append(ids, note.Commit)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	for record := range rows.Records() {
+		if len(record.Reasons) > 0 {
+			ids = slices.DeleteFunc(ids, record.Reasons.Decide)
+		}
+	}
+	return ids
+}
