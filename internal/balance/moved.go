@@ -39,7 +39,7 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 		arrived := slices.DeleteFunc(linesOf(texts[1]), func(line string) bool {
 			return departed[line] == "" || departed[line] == f.Path || had[line] > 0
 		})
-		if len(arrived) > 0 {
+		if arrived = recognisable(arrived); len(arrived) > 0 {
 			found[i] = append(found[i], Finding{Path: f.Path, Kind: Moved, Lines: arrived, From: departed[arrived[0]]})
 		}
 		return nil
@@ -61,7 +61,16 @@ func (l *ledger) departed(hasNewRules bool) []string {
 		return nil
 	}
 	picked := l.touchedBy(l.Picked)
-	return slices.DeleteFunc(lines, func(line string) bool { return picked[line] || isImport(line) || !isDistinctive(wordsOf(line)) })
+	return slices.DeleteFunc(lines, func(line string) bool { return picked[line] || isImport(line) || ownLetters(wordsOf(line)) == 0 })
+}
+
+// recognisable returns those of some lines that can be known again in another place: the distinctive ones, or several short ones together.
+func recognisable(lines []string) []string {
+	const several = 3
+	if len(countLines(lines)) >= several {
+		return lines
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return !isDistinctive(wordsOf(line)) })
 }
 
 func isImport(line string) bool {
@@ -74,11 +83,15 @@ var commonWords = countLines(strings.Fields(
 // isDistinctive reports whether some words say enough to be known again in another place.
 func isDistinctive(words []string) bool {
 	const fewestLetters = 8
-	letters := 0
+	return ownLetters(words) >= fewestLetters
+}
+
+// ownLetters counts the letters and digits of those words that are no common keywords.
+func ownLetters(words []string) (letters int) {
 	for _, word := range words {
 		if commonWords[strings.ToLower(word)] == 0 {
 			letters += len(word)
 		}
 	}
-	return letters >= fewestLetters
+	return letters
 }
