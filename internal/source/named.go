@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/driftgate/driftgate/drift"
-	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/version"
@@ -144,7 +142,7 @@ func (r *Releases) near(id object.ID) (commit history.Commit, near []Release) {
 	commit.Date = listed[0].Date
 	var own, later, earlier []Release
 	for _, f := range r.families() {
-		r.dateAround(f.tags, commit.Date)
+		r.dateAround(f, commit.Date)
 		var tagged []Release
 		for _, tag := range f.tags {
 			switch other := r.dated[tag]; {
@@ -180,59 +178,6 @@ func (r *Releases) byAge(a, b history.Commit) int {
 		return 1
 	}
 	return 0
-}
-
-// dateAround reads the tags that can lie near a date, of some that are in the order of their versions.
-//
-// A project may have thousands, and from a URL each is a fetch. So it reads an even sample, and goes on between
-// two neighbours only where the date lies between theirs, or where they go back in time, as at the end of a release branch.
-func (r *Releases) dateAround(tags []string, date time.Time) {
-	batch := 256
-	if g, isGit := r.source.(gitSource); isGit {
-		if _, isRemote := g.repository.(*git.Remote); isRemote {
-			batch = 32
-		}
-	}
-	if len(tags) <= batch {
-		r.date(tags...)
-		return
-	}
-	at := func(i int) int { return i * (len(tags) - 1) / (batch - 1) }
-	sample := make([]string, batch)
-	for i := range sample {
-		sample[i] = tags[at(i)]
-	}
-	r.date(sample...)
-	var gaps [][]string
-	var inSmallGaps []string
-	for i := range batch - 1 {
-		from, to := r.dated[sample[i]].Date, r.dated[sample[i+1]].Date
-		if holdsDate := !to.Before(date) || to.Before(from); holdsDate && !from.After(date) {
-			gaps = append(gaps, tags[at(i)+1:at(i+1)])
-		}
-	}
-	for _, gap := range gaps {
-		if len(gap) <= batch {
-			inSmallGaps = append(inSmallGaps, gap...)
-		} else {
-			r.dateAround(gap, date)
-		}
-	}
-	r.date(inSmallGaps...)
-}
-
-func (r *Releases) date(tags ...string) {
-	tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		_, isRead := r.dated[tag]
-		return isRead
-	})
-	if len(tags) == 0 {
-		return
-	}
-	commits := r.source.DateTags(tags)
-	for _, tag := range tags {
-		r.dated[tag] = commits[tag]
-	}
 }
 
 // Line is the releases that follow from one: a value for tags and one for tag_pattern, and the newest that they give.
