@@ -63,12 +63,13 @@ func (l *line) ownModes() map[object.Mode]bool {
 	return own
 }
 
-// readAround reads the versions just before a commit, and those near each copy.
+// readAround reads the versions on both sides of a commit, and those near each copy.
+// A file whose changes are all small can seem nearest to a version far from the one that its neighbours point to.
 func (s *search) readAround(l *line, pin int) error {
 	if s.onceHeldPin {
 		return nil
 	}
-	wanted := func(t *track) []int { return append(between(t.at(pin)-reach, t.at(pin)), t.towardsNearest()...) }
+	wanted := func(t *track) []int { return append(between(t.at(pin)-reach, t.at(pin)+reach), t.towardsNearest()...) }
 	if err := s.readWanted(l.tracks, wanted); err != nil {
 		return err
 	}
