@@ -130,6 +130,12 @@ func TestMaps(t *testing.T) {
 		"a subfolder left out": {
 			tree("s/a.c s/unix/b.c s/win/c.c"), tree("lib/a.c lib/unix/b.c"), "s>lib +*.c +unix",
 		},
+		"a placeholder left out": {
+			tree("a.c b.c c.c d.c e.c f.c g.c h.c s/i.c build/.empty"), tree("lib/a.c lib/b.c lib/c.c lib/d.c lib/e.c lib/f.c lib/g.c lib/h.c lib/s/i.c"), ">lib -build",
+		},
+		"a subfolder that a tool has filled": {
+			tree("a.c b.c c.c m4/ours.m4"), tree("lib/a.c lib/b.c lib/c.c lib/m4/ours.m4 lib/m4/x.m4 lib/m4/y.m4"), ">lib -m4/x.m4 -m4/y.m4",
+		},
 		"what a release archive adds": {
 			tree("s/a.c s/b.c s/a.h.in=a_h s/Makefile.am=make"), tree("lib/a.c lib/b.c lib/a.h lib/Makefile.in=make"), "s>lib +**/*.c",
 		},

@@ -184,19 +184,27 @@ func (f *folder) substance() (sum tally) {
 	return sum
 }
 
-// isWhole reports whether we hold a folder with each of its subfolders. Hidden ones, such as .github, do not count.
-func (f *folder) isWhole() bool {
+// telling counts the files that show whether we meant to hold a folder: its substance, or else all.
+func (f *folder) telling() tally {
+	if t := f.substance(); t[held]+t[leftOut] > 0 {
+		return t
+	}
+	return f.all
+}
+
+// isWhole reports whether we hold a folder with each of its subfolders. Files of our own count against the
+// folder as a whole, and not against one subfolder, which a tool such as autoreconf may have filled.
+func (f *folder) isWhole() bool { return f.telling().isMeant() && f.hasEachSubfolder() }
+
+// hasEachSubfolder passes over what a copy drops without a thought: hidden folders such as .github, and those with only chores.
+func (f *folder) hasEachSubfolder() bool {
 	for name, child := range f.children {
-		isUpstreams := child.all[held]+child.all[leftOut] > 0
-		isHidden := strings.HasPrefix(name, ".") && child.all[held] == 0
-		if isUpstreams && !isHidden && !child.isWhole() {
+		isDropped := child.all[held] == 0 && (strings.HasPrefix(name, ".") || child.all[leftOut] == child.below[""][leftOut])
+		if t := child.telling(); !isDropped && (t[held] <= t[leftOut] || !child.hasEachSubfolder()) {
 			return false
 		}
 	}
-	if t := f.substance(); t[held]+t[leftOut] > 0 {
-		return t.isMeant()
-	}
-	return f.all.isMeant()
+	return true
 }
 
 func (s *scope) include(f *folder) (patterns []string) {
