@@ -32,6 +32,7 @@ type addition struct {
 func newAddition(checkout *task.Checkout, request *Request) (added *addition, err error) {
 	added = &addition{Upstream: drift.Upstream{Ref: request.Ref, Tags: request.Tags, TagPattern: request.TagPattern, Baseline: drift.DefaultBaseline, Maps: []drift.Map{request.Map}}}
 	added.Transforms = request.Transforms
+	added.Maps[0].To = cmp.Or(request.Map.To, request.Map.From) // From here on, an empty path is the root.
 	if err := added.locate(request, checkout.Repo.Root); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func table(u *drift.Upstream) string {
 	for _, m := range u.Maps {
 		t.text.WriteString("\n[[upstream.map]]\n")
 		t.line("from", tomlfile.String(cmp.Or(m.From, ".")), "in the upstream")
-		t.line("to", tomlfile.String(cmp.Or(m.To, m.From, ".")), "here")
+		t.line("to", tomlfile.String(cmp.Or(m.To, ".")), "here")
 		t.list("include", m.Include)
 		t.list("exclude", m.Exclude)
 		if m.OnlyExisting {
