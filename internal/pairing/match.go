@@ -102,6 +102,7 @@ func (m *Match) complete() error {
 // An original has one copy, unless we hold it twice under its own name, with any extension, or it is a sample that we use as it is.
 func (m *Match) choose(candidates []Pair) {
 	const margin = 0.15
+	candidates = m.withoutFrozenCopies(candidates)
 	best := map[string]float64{}
 	for _, c := range candidates {
 		best[c.Ours] = max(best[c.Ours], c.Likeness)
@@ -154,6 +155,19 @@ func (m *Match) choose(candidates []Pair) {
 		first := slices.Min(slices.Collect(maps.Keys(tied)))
 		m.Tie = []string{m.placementOf(m.Pairs[first]).from, m.placementOf(tied[first]).from}
 	}
+}
+
+// withoutFrozenCopies drops the originals among upstream's tests and benchmarks, where its live file of that name convinces too.
+// A past release that is kept there fits a copy of it better than any later version does, and never gets a fix.
+func (m *Match) withoutFrozenCopies(candidates []Pair) []Pair {
+	hasLive := map[string]bool{}
+	for _, c := range candidates {
+		own, _ := object.Below(c.Ours, m.place)
+		if keepsName(c) && !isAside(c.Theirs) && !isAside(own) {
+			hasLive[c.Ours] = true
+		}
+	}
+	return slices.DeleteFunc(candidates, func(c Pair) bool { return hasLive[c.Ours] && isAside(c.Theirs) })
 }
 
 func (m *Match) isOriginalOfAnother(rival Pair) bool {

@@ -189,10 +189,14 @@ func (m *Match) AddLater(version object.Snapshot) error {
 	return err
 }
 
-// score says how much of our files a version explains.
+// score says how much of our files a version explains. One that has them only aside, where they may be frozen, explains less.
 func (m *Match) score() (sum float64) {
 	for _, pair := range m.sorted() {
-		if !isChore(pair.Ours) {
+		switch {
+		case isChore(pair.Ours):
+		case isAside(pair.Theirs):
+			sum += 1 + pair.Likeness/2
+		default:
 			sum += 1 + pair.Likeness
 		}
 	}

@@ -189,6 +189,24 @@ func TestTheVersionThatFitsIsChosen(t *testing.T) {
 	}
 }
 
+func TestAFrozenCopyIsNoOriginal(t *testing.T) {
+	old, live := files{"a.h": code("a_h") + "int old;\n"}, files{"a.h": code("a_h") + code("more"), "bench/v1/a.h": code("a_h")}
+	rewritten := files{"a.h": prose("new"), "bench/v1/a.h": code("a_h")}
+	for _, c := range []struct {
+		ours     files
+		versions []files
+		want     string
+	}{
+		{tree("lib/a.h"), []files{live}, ">lib +*.h"},
+		{tree("lib/a.h"), []files{rewritten, old}, ">lib"},
+		{files{"lib/a.h": live["a.h"], "lib/bench/v1/a.h": code("a_h")}, []files{live}, ">lib"},
+	} {
+		if got := describe(search(t, "lib", c.ours, c.versions...).Maps(pairing.Options{})); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
 func TestTwoFoldersTie(t *testing.T) {
 	if tie := search(t, "lib", tree("lib/a.c lib/b.c"), tree("v1/a.c v1/b.c v2/a.c v2/b.c")).Tie; !slices.Equal(tie, []string{"v1", "v2"}) {
 		t.Errorf("got %q", tie)
