@@ -130,6 +130,7 @@ func TestMaps(t *testing.T) {
 		"a subfolder left out": {
 			tree("s/a.c s/unix/b.c s/win/c.c"), tree("lib/a.c lib/unix/b.c"), "s>lib +*.c +unix",
 		},
+		"an example beside the code": {tree("a.c b.c example.c"), tree("lib/a.c lib/b.c"), ">lib -**/example*.*"},
 		"a placeholder left out": {
 			tree("a.c b.c c.c d.c e.c f.c g.c h.c s/i.c build/.empty"), tree("lib/a.c lib/b.c lib/c.c lib/d.c lib/e.c lib/f.c lib/g.c lib/h.c lib/s/i.c"), ">lib -build",
 		},

@@ -103,8 +103,8 @@ func (s *scope) count(name string, is state) {
 	}
 }
 
-// testPatterns are how tests are named where they lie beside the code.
-var testPatterns = []string{"*_test.*", "*_tests.*", "*_unittest.*", "*-test.*", "*.test.*", "*.spec.*", "test_*", "*_benchmark.*", "*_fuzzer.*"}
+// testPatterns are how tests and examples are named where they lie beside the code.
+var testPatterns = []string{"*_test.*", "*_tests.*", "*_unittest.*", "*-test.*", "*.test.*", "*.spec.*", "test_*", "*_benchmark.*", "*_fuzzer.*", "example*.*"}
 
 func testPatternOf(name string) string {
 	for _, pattern := range testPatterns {
