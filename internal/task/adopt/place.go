@@ -212,7 +212,8 @@ func (d *draft) settleMaps(side *workspace.Side, found *origin.Origin) (_ *works
 	return side, found, err
 }
 
-// pairAtPin pairs our files with the pin's. A file keeps its earlier original where history shows that it stems from another version of that.
+// pairAtPin pairs our files with the pin's. A file keeps its earlier original where history shows that it stems
+// from another version of that, unless the pin has one that is as like.
 func (p *placing) pairAtPin(side *workspace.Side, found *origin.Origin) error {
 	pin, err := side.Source.Commit(found.ID)
 	if err != nil {
@@ -231,12 +232,12 @@ func (p *placing) pairAtPin(side *workspace.Side, found *origin.Origin) error {
 	isBehind := slices.ContainsFunc(slices.Collect(maps.Keys(found.Bases)), func(name string) bool { return theirs.Files[earlier[name].Theirs].Exists() })
 	for _, name := range slices.Sorted(maps.Keys(earlier)) {
 		pair := earlier[name]
-		_, isPaired := p.Pairs[name]
+		atPin, isPaired := p.Pairs[name]
 		isAtPin, hasOlderBase := theirs.Files[pair.Theirs].Exists(), found.Bases[name].Exists()
 		switch {
 		case !hasFolder(pin.Snapshot, object.Parent(pair.Theirs)) && !hasOlderBase:
 			// No map could start there.
-		case isAtPin && hasOlderBase:
+		case isAtPin && hasOlderBase && (!isPaired || atPin.Likeness < pair.Likeness):
 			p.Pairs[name] = pair
 		case isPaired, p.Match.Amalgamations[name] != nil, slices.Contains(found.Unrelated, name):
 		case isAtPin:
