@@ -50,6 +50,20 @@ func (m *Match) findAmalgamations(candidates []Pair) {
 	}
 }
 
+// IsMostlyAmalgamated reports whether the amalgamations without an original have more lines than all the copies.
+func (m *Match) IsMostlyAmalgamated() bool {
+	balance := 0
+	for name := range m.ours.Files {
+		lines := len(m.textOf(m.ours.blob(name)).lines)
+		if _, isPaired := m.Pairs[name]; isPaired {
+			balance -= lines
+		} else if m.Amalgamations[name] != nil {
+			balance += lines
+		}
+	}
+	return balance > 0
+}
+
 // Minified returns our unpaired scripts and style sheets that are minified, if upstream has code in their language.
 func (m *Match) Minified() (names []string) {
 	languages := map[string]bool{}

@@ -204,6 +204,10 @@ func (d *draft) settleMaps(side *workspace.Side, found *origin.Origin) (_ *works
 	if len(p.Tie) > 0 {
 		return nil, nil, fmt.Errorf("upstream's %s and %s fit the copy equally well; choose one with --from", quote.Always(cmp.Or(p.Tie[0], ".")), quote.Always(cmp.Or(p.Tie[1], ".")))
 	}
+	if p.IsMostlyAmalgamated() {
+		// A sync would raise the version in its headers, and an audit go by that, while the code stays as it is.
+		return nil, nil, d.noCopy(p.Match, d.Map.To)
+	}
 	p.Own = slices.DeleteFunc(p.Unpaired(), d.scope().Matches)
 	p.Layout.Amalgamations, p.Layout.Minified = slices.Sorted(maps.Keys(p.Match.Amalgamations)), p.Match.Minified()
 	if !found.SideBranch && side.HasHistory() {
