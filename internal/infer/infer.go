@@ -23,8 +23,8 @@ type File struct {
 	Role   Role
 	// Pinned is the pin's text, if our copy stems from another version. It is empty, and not nil, if the pin has none.
 	Pinned []byte
-	// Earlier returns some of the versions from before Theirs. It may be nil.
-	Earlier func() [][]byte
+	// Others returns some of upstream's versions from before and after Theirs. It may be nil.
+	Others func() [][]byte
 }
 
 // Role says what a file's content may decide.

@@ -36,7 +36,7 @@ func withRole(f File, role Role) File {
 }
 
 func withEarlier(f File, text string) File {
-	f.Earlier = func() [][]byte { return [][]byte{[]byte(text)} }
+	f.Others = func() [][]byte { return [][]byte{[]byte(text)} }
 	return f
 }
 

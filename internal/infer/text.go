@@ -21,7 +21,7 @@ type text struct {
 	added     map[string]bool // The lines of ours that differ.
 	// partners holds our version of each of their lines, or nil where we have none. It is empty for an equal file.
 	partners [][]byte
-	past     map[string]bool // The lines of its earlier versions, once they are needed.
+	past     map[string]bool // The lines of its other versions, once they are needed.
 }
 
 func (t *text) isEvidence() bool { return t.Role == Evidence && t.differing > 0 }

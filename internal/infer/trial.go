@@ -87,8 +87,8 @@ func filesExplained(effects []effect) int {
 }
 
 // isOurRule is false for a rule that only describes how upstream itself has changed. Such a rule would rewrite
-// upstream's fix away, in every later version. Either it has nothing left to match at the pin, or the lines
-// that it makes are those of an earlier version of the file in which it explains the most.
+// upstream's fix away, or spread a backport, in every later version. Either it has nothing left to match at the pin, or the lines
+// that it makes are those of another version of the file in which it explains the most.
 func isOurRule(effects []effect, apply rewriter) bool {
 	matchesPin := func(e effect) bool {
 		if e.Pinned == nil {
@@ -111,11 +111,11 @@ func isOurRule(effects []effect, apply rewriter) bool {
 	return 2*old < made || made == 0
 }
 
-// onceHad reports whether one of upstream's earlier versions has a line.
+// onceHad reports whether one of upstream's other versions has a line.
 func (t *text) onceHad(line []byte) bool {
-	if t.past == nil && t.Earlier != nil {
+	if t.past == nil && t.Others != nil {
 		t.past = map[string]bool{}
-		for _, version := range t.Earlier() {
+		for _, version := range t.Others() {
 			for old := range bytes.Lines(version) {
 				t.past[string(bytes.TrimSpace(old))] = true
 			}

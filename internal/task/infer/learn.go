@@ -17,7 +17,7 @@ func (p *Proposal) learn(s *Subject, copies []*copied, files []infer.File) error
 	past := &past{Subject: s, versions: sync.OnceValues(s.versionsBySource)}
 	for i, c := range copies {
 		if s.History != nil {
-			files[i].Earlier = func() [][]byte { return past.before(c) }
+			files[i].Others = func() [][]byte { return past.around(c) }
 		}
 		if c.base() == c.Upstream {
 			continue
@@ -98,7 +98,7 @@ func (s *Subject) derived(c *copied, text []byte) (content []byte, applies bool,
 	return content, true, err
 }
 
-// past reads upstream's earlier versions when a rule is to be held against them.
+// past reads upstream's other versions when a rule is to be held against them.
 type past struct {
 	*Subject
 	versions func() (map[string][]drift.File, error)
@@ -119,14 +119,18 @@ func (s *Subject) versionsBySource() (map[string][]drift.File, error) {
 	return versions, err
 }
 
-// before returns the few versions just before a copy's base, and a sample of the older ones.
-func (p *past) before(c *copied) (texts [][]byte) {
+// around returns the few versions just before a copy's base, a sample of the older ones, and the tracked ref's.
+func (p *past) around(c *copied) (texts [][]byte) {
 	const nearest, sampled = 4, 12
 	all, err := p.versions()
 	older := all[c.Source][slices.Index(all[c.Source], c.base())+1:]
 	near := min(nearest, len(older))
 	chosen := slices.Concat(older[:near], pairing.Spread(older[near:], sampled))
 	p.note(err)
+	newest, err := p.Tip.File(c.Source)
+	if p.note(err); newest.IsRegular() && newest != c.base() {
+		chosen = append(chosen, newest)
+	}
 	p.note(object.Prefetch(p.Upstream, chosen))
 	for _, version := range chosen {
 		text, err := p.ExpectedContent(c.name, version)
