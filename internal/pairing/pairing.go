@@ -220,6 +220,18 @@ func (m *Match) Unpaired() []string {
 	})
 }
 
+// UnpairedCode counts our files of code that have no original.
+func (m *Match) UnpairedCode() int {
+	return len(slices.DeleteFunc(m.Unpaired(), func(name string) bool { return !IsCode(name) }))
+}
+
+// LeftOutCode returns upstream's own code of which we have no copy.
+func (m *Match) LeftOutCode() Tree {
+	left, taken := Tree{m.theirs.Snapshot, maps.Clone(m.theirs.Files)}, m.originals()
+	maps.DeleteFunc(left.Files, func(name string, _ object.File) bool { return taken[name] || !IsCode(name) || isAside(name) })
+	return left
+}
+
 // HasCopy reports whether the pairs are more than what unrelated projects share. Some code is enough, and licences and READMEs never are.
 // Other files are enough where one side has no code, where they are most of ours, or where they are most of upstream's, as those of a template.
 func (m *Match) HasCopy() bool {

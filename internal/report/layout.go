@@ -50,7 +50,7 @@ func (p *Printer) untracked(a *adopt.Adopted) {
 	switch {
 	case len(strays) == 0:
 	case layout.IsWorkedOut:
-		p.Linef("These seem to be copies too, in other places, and are not gated: %s. Adopt each place with its PATH and a --name.", few(strays))
+		p.Linef("These seem to be copies too, in other places, and are not gated: %s. If they are part of this copy, undo what init wrote and give a PATH that holds them all. Otherwise adopt each place with its PATH and a --name.", few(strays))
 	default:
 		p.Linef("These come from elsewhere in upstream, and no fix would reach them: %s. Give them a map, or undo what init wrote and run it without --from.", few(strays))
 	}

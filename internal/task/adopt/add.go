@@ -291,8 +291,12 @@ func (d *draft) adoptOwnFiles() (adopted Adopted, err error) {
 	var layout Layout
 	var unrelated []string
 	if d.placing != nil {
+		err = d.findPartsElsewhere(side)
 		layout = d.placing.Layout
-	} else if layout.Strays, unrelated, err = d.excludeUnrelated(side, found); err != nil {
+	} else {
+		layout.Strays, unrelated, err = d.excludeUnrelated(side, found)
+	}
+	if err != nil {
 		return adopted, err
 	}
 	if side, err = d.reloaded(side); err != nil {

@@ -29,7 +29,7 @@ type Layout struct {
 	Restored    []string // Those of them that upstream once had, and deleted before the pin.
 	// Amalgamations and Minified are files of ours that stem from upstream, but that no map can gate whole.
 	Amalgamations, Minified []string
-	// Strays are copies that the maps miss: from elsewhere in upstream than --from, or elsewhere here than the place that was found.
+	// Strays are copies that the maps miss: from elsewhere in upstream than --from, or elsewhere here than the place.
 	Strays []pairing.Pair
 	// Newer is set if the copy is of a later version than any that upstream has.
 	Newer pairing.Newer
@@ -214,6 +214,34 @@ func (d *draft) settleMaps(side *workspace.Side, found *origin.Origin) (_ *works
 		p.Newer, err = p.NewerThan(side.Upstream)
 	}
 	return side, found, err
+}
+
+// findPartsElsewhere notes our copies of what the maps leave out, such as headers in a shared include folder.
+// A sync would leave them at the old version.
+func (d *draft) findPartsElsewhere(side *workspace.Side) error {
+	p := d.placing
+	if d.Map.To == "" || p.options.OneFile {
+		return nil // The whole repository has been searched, or nothing else is wanted.
+	}
+	missed, names := p.LeftOutCode(), map[string]bool{}
+	for source := range missed.Files {
+		names[path.Base(source)] = true
+	}
+	ours := pairing.Tree{Snapshot: side.Downstream, Files: map[string]object.File{}}
+	files := object.Walk(side.Downstream, "", "", nil)
+	for len(names) > 0 && files.Next() {
+		name := string(files.Path)
+		if names[path.Base(name)] && !slices.ContainsFunc(d.w.AllScopes, func(s *drift.Scope) bool { return s.Matches(name) }) {
+			ours.Files[name] = files.File
+		}
+	}
+	match, err := pairing.NewMatcher(ours, "").ByName(missed)
+	for _, name := range slices.Sorted(maps.Keys(match.Pairs)) {
+		if !slices.Contains(p.Own, name) {
+			p.Strays = append(p.Strays, match.Pairs[name])
+		}
+	}
+	return cmp.Or(files.Err(), err)
 }
 
 // pairAtPin pairs our files with the pin's. A file keeps its earlier original where history shows that it stems
