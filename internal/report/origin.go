@@ -106,7 +106,7 @@ func (p *Printer) doubts(a *adopt.Adopted) {
 	if found.Shallow {
 		p.Linef("The upstream is a shallow clone, so older commits were not compared. Run git fetch --unshallow there, and then %s.", redo(a))
 	}
-	if found.SideBranch {
+	if found.SideBranch && a.Follows == "" { // A higher release is no rewind, on whatever branch.
 		p.Linef("That commit is on a side branch. If upstream never merged it, a sync will stop and list what it would drop.")
 	}
 }

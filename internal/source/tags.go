@@ -117,15 +117,15 @@ func arePlain(families []family, versionRange string) bool {
 func concerning(folder string, families []family) []family {
 	deepest := ""
 	for _, f := range families {
-		if module := object.Parent(f.pattern); object.Within(path.Clean(folder), module) && len(module) > len(deepest) {
+		if module := version.ModuleOf(f.pattern); object.Within(path.Clean(folder), module) && len(module) > len(deepest) {
 			deepest = module
 		}
 	}
-	isOther := func(f family) bool { return object.Parent(f.pattern) != deepest }
+	isOther := func(f family) bool { return version.ModuleOf(f.pattern) != deepest }
 	if own := slices.DeleteFunc(slices.Clone(families), isOther); len(own) > 0 {
 		return own
 	}
-	return families // The folder in their names is no module's, as in release/1.2.
+	return families // The folder in their names is no module's, as in upstream/1.2.
 }
 
 // nearestAndLater returns the family with the tag that is nearest to a commit, and those that took over from it.

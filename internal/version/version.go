@@ -232,6 +232,15 @@ func PatternOf(tag string) string {
 	return prefix + Placeholder
 }
 
+// ModuleOf returns the folder that a pattern's tags start with, as those of a module do. A word such as release/ is no folder.
+func ModuleOf(pattern string) string {
+	folder := pattern[:max(strings.LastIndex(pattern, "/"), 0)]
+	if marksRelease.MatchString(strings.TrimSuffix(folder, "s")) {
+		return ""
+	}
+	return folder
+}
+
 // Of returns the version of a tag by its own pattern.
 func Of(tag string) (Version, bool) {
 	return Parse(Series{Patterns: []string{PatternOf(tag)}}.Text(tag))

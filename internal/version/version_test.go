@@ -89,3 +89,11 @@ func FuzzAPatternOrdersItsTags(f *testing.F) {
 		}
 	})
 }
+
+func TestModuleOf(t *testing.T) {
+	for pattern, want := range map[string]string{"v{version}": "", "release/v{version}": "", "releases/{version}": "", "cmd/gopls/v{version}": "cmd/gopls"} {
+		if got := ModuleOf(pattern); got != want {
+			t.Errorf("%s: got %q, want %q", pattern, got, want)
+		}
+	}
+}

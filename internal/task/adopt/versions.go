@@ -1,12 +1,14 @@
 package adopt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/source"
+	"github.com/driftgate/driftgate/internal/version"
 )
 
 // mostVersions is how many versions of upstream are compared at a time for the first maps.
@@ -15,7 +17,8 @@ const mostVersions = 12
 // versionSearch pairs our files with one of some versions.
 type versionSearch func([]object.Snapshot) (*pairing.Match, error)
 
-// searchVersions pairs our files with versions from upstream's main line and, if those show no copy, with its tags.
+// searchVersions pairs our files with versions from upstream's main line. If that leaves some of our code without
+// an original, the tags on other branches compete: a project may commit its generated code only for a release.
 func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	src, err := d.w.Source(d.scope())
 	if err != nil {
@@ -25,23 +28,31 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	if err != nil {
 		return err
 	}
-	if p.Match, p.version, err = searchLine(src, line, search); err != nil || p.HasCopy() {
+	if p.Match, p.version, err = searchLine(src, line, search, isBesideMove); err != nil || p.HasCopy() && p.UnpairedCode() == 0 {
 		return err
 	}
-	tagged, err := d.taggedVersions(src)
+	tagged, err := d.taggedVersions(src, line)
 	if err != nil || len(tagged) == 0 {
 		return err
 	}
-	match, version, err := searchLine(src, tagged, search)
-	if err == nil && match.HasCopy() {
-		p.Match, p.version = match, version
+	// A tag that wins may have to serve as the pin, so it must be the best one.
+	wins := func(match *pairing.Match, _ []object.Snapshot) bool {
+		return match.HasCopy() && (!p.HasCopy() || match.UnpairedCode() < p.UnpairedCode())
+	}
+	match, tag, err := searchLine(src, tagged, search, wins)
+	if err == nil && wins(match, nil) {
+		p.Match, p.version = match, tag
 	}
 	return err
 }
 
-// searchLine compares a few versions, evenly spread. Where upstream moved the originals between the best and its
-// neighbour, the copy may be from either side of that move, so it narrows in on the stretch around the best.
-func searchLine(src source.Source, line []object.ID, search versionSearch) (*pairing.Match, object.ID, error) {
+// isBesideMove reports whether upstream moved the originals between some versions. The copy may be from either side of that move.
+func isBesideMove(match *pairing.Match, around []object.Snapshot) bool {
+	return match.HasCopy() && slices.ContainsFunc(around, match.LacksOriginals)
+}
+
+// searchLine compares a few versions, evenly spread. For as long as goesOn says so, it narrows in on the stretch around the best.
+func searchLine(src source.Source, line []object.ID, search versionSearch, goesOn func(best *pairing.Match, around []object.Snapshot) bool) (*pairing.Match, object.ID, error) {
 	for {
 		ids := pairing.Spread(line, mostVersions)
 		versions := make([]object.Snapshot, len(ids))
@@ -58,8 +69,7 @@ func searchLine(src source.Source, line []object.ID, search versionSearch) (*pai
 		}
 		best := slices.IndexFunc(versions, match.IsWith)
 		newer, older := max(best-1, 0), min(best+1, len(ids)-1)
-		isBesideMove := match.HasCopy() && slices.ContainsFunc(versions[newer:older+1], match.LacksOriginals)
-		if !isBesideMove || len(ids) == len(line) {
+		if len(ids) == len(line) || !goesOn(match, versions[newer:older+1]) {
 			return match, ids[best], nil
 		}
 		line = line[slices.Index(line, ids[newer]) : slices.Index(line, ids[older])+1]
@@ -88,8 +98,9 @@ func (d *draft) mainLine(src source.Source) (line []object.ID, err error) {
 	return line, err
 }
 
-// taggedVersions is for a copy of what upstream keeps on a branch for releases.
-func (d *draft) taggedVersions(src source.Source) (versions []object.ID, err error) {
+// taggedVersions lists the tagged commits that a line lacks. Those of one series stand together, the lowest first.
+func (d *draft) taggedVersions(src source.Source, line []object.ID) (versions []object.ID, err error) {
+	const mostTags = 256 // From a URL, they are fetched.
 	if hasCommits := src.NeedCommits() == nil; d.At != "" || !hasCommits {
 		return nil, nil
 	}
@@ -98,9 +109,16 @@ func (d *draft) taggedVersions(src source.Source) (versions []object.ID, err err
 		return nil, err
 	}
 	slices.Sort(tags)
-	for _, tag := range pairing.Spread(tags, mostVersions) {
-		if version, err := src.Resolve("refs/tags/" + tag); err == nil { // A tag need not name a commit.
-			versions = append(versions, version.ID)
+	tags = pairing.Spread(tags, mostTags)
+	slices.SortStableFunc(tags, func(a, b string) int {
+		first, _ := version.Of(a)
+		second, _ := version.Of(b)
+		return cmp.Or(cmp.Compare(version.PatternOf(a), version.PatternOf(b)), first.Compare(second))
+	})
+	commits := src.DateTags(tags)
+	for _, tag := range tags {
+		if id := commits[tag].ID; !id.IsZero() && !slices.Contains(line, id) && !slices.Contains(versions, id) {
+			versions = append(versions, id)
 		}
 	}
 	return versions, nil
