@@ -3,7 +3,6 @@ package odb
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -11,15 +10,13 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 const (
-	maxDeltaChain = 10_000  // Git allows 4,095; a longer chain is a loop.
-	maxDeltaBytes = 2 << 30 // Git makes no deltas of files past 512 MiB.
-	maxExpansion  = 1040    // No deflate stream grows more than this.
-	baseCacheSize = 48 << 20
-	largeObject   = 16 << 20
+	maxDeltaChain  = 10_000  // Git allows 4,095; a longer chain is a loop.
+	maxExpansion   = 1040    // No deflate stream grows more than this.
+	generationSize = 8 << 20 // Of the cached bases.
+	largeObject    = 16 << 20
 )
 
 var errBadEntry = errors.New("its pack entry is malformed")
@@ -30,9 +27,10 @@ type pack struct {
 	path            string
 	data, indexData mmap.MMap
 
-	mutex     sync.Mutex
-	bases     map[uint64]cachedBase
-	baseBytes int
+	// The bases of deltas are kept in two generations, by offset. One that is used again joins the newer.
+	mutex        sync.Mutex
+	newer, older map[uint64]cachedBase
+	newerBytes   int
 }
 
 type cachedBase struct {
@@ -41,7 +39,7 @@ type cachedBase struct {
 }
 
 func openPack(indexPath string, idSize int) (_ *pack, err error) {
-	p := &pack{path: strings.TrimSuffix(indexPath, ".idx") + ".pack", bases: map[uint64]cachedBase{}}
+	p := &pack{path: strings.TrimSuffix(indexPath, ".idx") + ".pack", newer: map[uint64]cachedBase{}}
 	defer func() {
 		if err != nil {
 			p.close()
@@ -181,11 +179,7 @@ func (p *pack) resolve(e entry) (whole cachedBase, err error) {
 		if err != nil {
 			return whole, err
 		}
-		_, n := binary.Uvarint(delta)
-		if size, _ := binary.Uvarint(delta[max(n, 0):]); size > maxDeltaBytes {
-			return whole, fmt.Errorf("its delta claims %d bytes", size)
-		}
-		if whole.content, err = packfile.PatchDelta(whole.content, delta); err != nil {
+		if whole.content, err = applyDelta(whole.content, delta); err != nil {
 			return whole, err
 		}
 	}
@@ -195,18 +189,21 @@ func (p *pack) resolve(e entry) (whole cachedBase, err error) {
 func (p *pack) cached(offset uint64) cachedBase {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.bases[offset]
+	if base, isNewer := p.newer[offset]; isNewer {
+		return base
+	}
+	return p.older[offset]
 }
 
 func (p *pack) remember(offset uint64, base cachedBase) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if _, known := p.bases[offset]; known || len(base.content) > baseCacheSize/4 {
+	if _, known := p.newer[offset]; known || len(base.content) > generationSize {
 		return
 	}
-	if p.baseBytes += cap(base.content); p.baseBytes > baseCacheSize {
-		clear(p.bases)
-		p.baseBytes = cap(base.content)
+	if p.newerBytes += cap(base.content); p.newerBytes > generationSize {
+		p.older, p.newer, p.newerBytes = p.newer, map[uint64]cachedBase{}, cap(base.content)
+		releasePages(p.data)
 	}
-	p.bases[offset] = base
+	p.newer[offset] = base
 }
