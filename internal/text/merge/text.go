@@ -51,16 +51,12 @@ func (t Text) Lines(s Span) []int32 { return t.IDs[s.Start:s.End] }
 // Splitter cuts contents into lines, and numbers the distinct ones from 0 as it
 // meets them. The zero value is ready to use.
 type Splitter struct {
-	known map[string]int32
-	lines []knownLine // By id.
+	known  map[string]int32
+	last   Text
+	places []int32 // By id, a line of the last text that has it, if any does.
 }
 
-type knownLine struct {
-	text     string
-	follower int32 // The line that came after it the last time.
-}
-
-// Split returns content as lines. The only error is [ErrTooLarge].
+// Split returns content as lines, and holds on to it until the next call. The only error is [ErrTooLarge].
 func (s *Splitter) Split(content []byte) (Text, error) {
 	if len(content) > MaxBytes {
 		return Text{}, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, MaxBytes>>20)
@@ -73,35 +69,57 @@ func (s *Splitter) Split(content []byte) (Text, error) {
 		s.known = make(map[string]int32, min(count, 1<<16))
 	}
 	t := Text{content, make([]int32, 0, count+1), make([]int32, 1, count+2)}
-	offset, id := 0, int32(0)
-	for line := range bytes.Lines(content) {
-		id = s.number(line, id)
-		if id >= maxDistinctLines {
-			return Text{}, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
+	// Versions of one file mostly keep their order. So whole stretches are taken from the last text, and only what breaks one is looked up.
+	for offset, next := 0, 0; offset < len(content); offset = int(t.offsets[len(t.IDs)]) {
+		if shared := s.last.linesAtStartOf(content[offset:], next); shared.Len() > 0 {
+			t.appendLines(s.last, shared)
+			next = shared.End
+			continue
 		}
-		offset += len(line)
-		t.IDs = append(t.IDs, id)
-		t.offsets = append(t.offsets, int32(offset))
+		line := content[offset:]
+		if end := bytes.IndexByte(line, '\n'); end >= 0 {
+			line = line[:end+1]
+		}
+		id, seen := s.known[string(line)]
+		if !seen {
+			if id = int32(len(s.known)); id >= maxDistinctLines {
+				return Text{}, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
+			}
+			s.known[string(line)] = id
+		} else if int(id) < len(s.places) {
+			next = int(s.places[id]) + 1
+		}
+		t.IDs, t.offsets = append(t.IDs, id), append(t.offsets, int32(offset+len(line)))
+	}
+	s.last, s.places = t, append(s.places, make([]int32, len(s.known)-len(s.places))...)
+	for i, id := range t.IDs {
+		s.places[id] = int32(i)
 	}
 	return t, nil
 }
 
-// number returns the id of a line that comes after another. Versions of one file mostly keep
-// their order, and looking there first spares the map, which is slow once it outgrows the processor's cache.
-func (s *Splitter) number(line []byte, previous int32) int32 {
-	if len(s.lines) > 0 {
-		if guess := s.lines[previous].follower; s.lines[guess].text == string(line) {
-			return guess
+// linesAtStartOf returns the whole lines, from one on, with which some content starts.
+func (t Text) linesAtStartOf(content []byte, first int) Span {
+	shared := Span{first, first}
+	// The steps double while they fit, so a long stretch takes few comparisons.
+	for step := 1; step > 0 && shared.End < len(t.IDs); {
+		more := Span{shared.End, min(shared.End+step, len(t.IDs))}
+		if lines := t.Bytes(more); bytes.HasPrefix(content, lines) && lines[len(lines)-1] == '\n' {
+			content, shared.End, step = content[len(lines):], more.End, 2*step
+		} else {
+			step /= 4
 		}
 	}
-	id, seen := s.known[string(line)]
-	if !seen {
-		id = int32(len(s.lines))
-		s.lines = append(s.lines, knownLine{text: string(line)})
-		s.known[s.lines[id].text] = id
+	return shared
+}
+
+func (t *Text) appendLines(from Text, lines Span) {
+	shift := t.offsets[len(t.IDs)] - from.offsets[lines.Start]
+	t.IDs, t.offsets = append(t.IDs, from.Lines(lines)...), append(t.offsets, from.offsets[lines.Start+1:lines.End+1]...)
+	moved := t.offsets[len(t.offsets)-lines.Len():]
+	for i := range moved {
+		moved[i] += shift
 	}
-	s.lines[previous].follower = id
-	return id
 }
 
 func split(contents ...[]byte) (texts []Text, err error) {
