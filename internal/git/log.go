@@ -93,7 +93,7 @@ func (r *Repo) boundary(q history.Query) (string, error) {
 	case len(oldest) == 0:
 		return "^" + q.After.String() + "\n", nil
 	default:
-		oldest = append(oldest, q.After)
+		oldest = slices.Insert(oldest, 0, q.After)
 	}
 	var base object.ID
 	for batch := range slices.Chunk(oldest, MaxPathspecs) {
@@ -147,19 +147,29 @@ func parseLog(out string, files object.Snapshot) (commits []*history.Commit) {
 		item, out, _ = strings.Cut(out, "\x00")
 		return item
 	}
+	// Texts are copied, or they would keep all of the output alive.
+	copies := map[string]string{}
+	nextName := func() string {
+		name := next()
+		if _, isCopied := copies[name]; !isCopied {
+			copied := strings.Clone(name)
+			copies[copied] = copied
+		}
+		return copies[name]
+	}
 	for out != "" {
 		item := strings.TrimPrefix(next(), "\n")
 		cells := strings.Fields(strings.TrimLeft(item, ":"))
 		if !strings.HasPrefix(item, ":") {
 			if c := parseCommit(cells, files); c != nil {
-				c.Author, c.Email, c.Subject, c.AuthorDate, c.Message = next(), next(), next(), next(), next()
+				c.Author, c.Email, c.Subject, c.AuthorDate, c.Message = nextName(), nextName(), strings.Clone(next()), nextName(), strings.Clone(next())
 				commits = append(commits, c)
 			}
 			continue
 		}
 		// There is a colon for each parent. Then come the modes in the parents and in the commit, then their ids.
 		parents := len(item) - len(strings.TrimLeft(item, ":"))
-		path := next()
+		path := nextName()
 		if len(commits) > 0 && len(cells) >= 2*(parents+1) && path != "" {
 			c, modes, ids := commits[len(commits)-1], cells[:parents+1], cells[parents+1:]
 			change := history.Change{Commit: c, Path: path, Before: listedFile(modes[0], ids[0]), After: listedFile(modes[parents], ids[parents])}

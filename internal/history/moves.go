@@ -88,7 +88,7 @@ func (t *trail) follow(query Query) ([]*Commit, error) {
 		if err != nil {
 			return nil, err
 		}
-		for known := -1; known < len(t.followed); {
+		for known := -1; known < len(t.followed) && t.mayLeadAway(commits); {
 			known = len(t.followed)
 			if err := t.search(commits, query); err != nil {
 				return nil, err
@@ -101,6 +101,12 @@ func (t *trail) follow(query Query) ([]*Commit, error) {
 			return commits, nil
 		}
 	}
+}
+
+// mayLeadAway is false if the listing is of the whole repository, and each file that it adds has a place. A search could add nothing.
+func (t *trail) mayLeadAway(commits []*Commit) bool {
+	isStray := func(c Change) bool { return !c.Before.Exists() && !t.copies.IsMapped(c.Path) }
+	return !t.given.Hold("") || slices.ContainsFunc(commits, func(c *Commit) bool { return slices.ContainsFunc(c.Changes, isStray) })
 }
 
 func (t *trail) isFollowed(path string) bool { return t.followed[path] || t.isHeld(path) }
