@@ -67,9 +67,16 @@ func (c *Commit) OurPaths() []string {
 // File is a commit's change to one of our files, judged by the content alone.
 type File struct {
 	Source string // The upstream path, as the commit names it.
-	Newest string // The last path that upstream gave the file.
 	Path   string // Ours.
 	Finding
+	// Past is set if the change was Undone: what each listed commit made of the file, parents first.
+	Past []Revision
+}
+
+// Revision is an upstream file as a commit left it.
+type Revision struct {
+	Commit object.ID
+	object.File
 }
 
 // Options holds what a judgement can do without.

@@ -20,7 +20,11 @@ func sumUp(commit *history.Commit, parts []part) Commit {
 	c := Commit{Commit: *commit}
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.path, b.path) })
 	for _, p := range parts {
-		c.Files = append(c.Files, File{p.source, p.newest, p.path, findingOf(p.tally)})
+		f := File{Source: p.source, Path: p.path, Finding: findingOf(p.tally)}
+		if f.Undone {
+			f.Past = p.original.revisions()
+		}
+		c.Files = append(c.Files, f)
 	}
 	if len(parts) == 0 {
 		c.Content = Finding{State: Carried, Evidence: "it changes no file that we hold"}

@@ -29,8 +29,9 @@ type copyOf struct {
 
 // part is what one of our files says about one commit.
 type part struct {
-	source, newest, path string // As in a [File].
-	tally                evidence.Tally
+	original     *original
+	source, path string // As in a [File].
+	tally        evidence.Tally
 }
 
 // judgeFiles returns the parts of each commit.
@@ -74,7 +75,7 @@ type judgement struct {
 }
 
 func (j judgement) add(c copyOf, s step, tally evidence.Tally) {
-	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{s.Path, c.newestName(), c.path, tally})
+	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{c.original, s.Path, c.path, tally})
 }
 
 // byAncestry answers for copies that stand to their steps as the pin does. It reads nothing.
@@ -230,7 +231,7 @@ func addOutputs(side *workspace.Side, files []*original, ids []object.ID, parts 
 			for _, output := range outputsOf(side, o.names) {
 				row, _ := side.Baseline.Row(output)
 				if row.Kind != baseline.Omitted {
-					parts[s.commit.ID] = append(parts[s.commit.ID], part{s.Path, o.newestName(), output, tallyOfOutput(row, s.commit.ID, isAhead[s.commit.ID], isCurrent[output])})
+					parts[s.commit.ID] = append(parts[s.commit.ID], part{o, s.Path, output, tallyOfOutput(row, s.commit.ID, isAhead[s.commit.ID], isCurrent[output])})
 				}
 			}
 		}

@@ -103,7 +103,7 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 	}
 	steps := make([]evidence.Step, len(c.steps))
 	for n, s := range c.steps {
-		steps[n] = evidence.Step{Before: textOf(s.Before), After: textOf(s.After), Passed: s.inPin || expected.Blob == c.file.Blob}
+		steps[n] = evidence.Step{Before: textOf(s.Before), After: textOf(s.After), InPin: s.inPin, Passed: s.inPin || expected.Blob == c.file.Blob}
 		steps[n].Earlier, steps[n].Later = c.divide(s)
 	}
 	tallies, err := evidence.Trace(ours, past, steps)

@@ -142,6 +142,14 @@ func (t *timeline) originals() ([]*original, error) {
 
 func (o *original) newestName() string { return o.names[len(o.names)-1] }
 
+func (o *original) revisions() []Revision {
+	revisions := make([]Revision, len(o.changes))
+	for i, change := range o.changes {
+		revisions[i] = Revision{change.Commit.ID, change.After}
+	}
+	return revisions
+}
+
 func (o *original) addVersion(s step) {
 	if len(o.versions) == 0 && s.Before.Exists() {
 		o.versions = append(o.versions, version{File: s.Before})

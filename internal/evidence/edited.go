@@ -108,10 +108,10 @@ func (e *Edited) passagesOf(other *file, lines merge.Span) []merge.Span {
 	wide := other.widen(lines, landmarks.isLandmark)
 	passage := merge.Span{Start: -1, End: e.base.len()}
 	if above := wide.Start - 1; above >= 0 && landmarks.isLandmark(above) {
-		passage.Start = int(e.base.last[other.keys[above]])
+		passage.Start = e.base.lineOf(other.keys[above])
 	}
 	if below := wide.End; below < other.len() && landmarks.isLandmark(below) {
-		passage.End = int(e.base.last[other.keys[below]])
+		passage.End = e.base.lineOf(other.keys[below])
 	}
 	if passage.Start <= passage.End && passage.Len() <= longestPassage {
 		return []merge.Span{passage}

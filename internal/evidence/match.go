@@ -63,7 +63,7 @@ type file struct {
 	reader *reader
 	keys   []int32
 	counts []int32 // By key.
-	last   []int32 // By key, the last line that has it.
+	last   []int32 // By key, the last line that has it. Only a copy needs it; see lineOf.
 	// gaps is for a copy. It holds what last faced each stretch, since the next version of a file mostly has the same there.
 	gaps map[merge.Span]comparedGap
 }
@@ -95,12 +95,22 @@ func (r *reader) read(content []byte) (*file, error) {
 		}
 		f.keys[i] = r.keyOf[id]
 	}
-	f.counts, f.last = make([]int32, len(r.weights)), make([]int32, len(r.weights))
-	for i, key := range f.keys {
+	f.counts = make([]int32, len(r.weights))
+	for _, key := range f.keys {
 		f.counts[key]++
-		f.last[key] = int32(i)
 	}
 	return f, nil
+}
+
+// lineOf returns the last line with a key that the file has.
+func (f *file) lineOf(key int32) int {
+	if f.last == nil {
+		f.last = make([]int32, len(f.counts))
+		for i, key := range f.keys {
+			f.last[key] = int32(i)
+		}
+	}
+	return int(f.last[key])
 }
 
 // squeeze returns text without its white space.
@@ -176,7 +186,7 @@ func match(f, copy *file) *matched {
 	}
 	for i, key := range f.keys {
 		if m.isLandmark(i) {
-			m.pair(i, int(copy.last[key]))
+			m.pair(i, copy.lineOf(key))
 		}
 	}
 	for i := range f.len() {

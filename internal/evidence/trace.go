@@ -15,6 +15,9 @@ import (
 // line for line, each with the first and the last version that has it. On the way it judges each
 // change from its two versions, and keeps a small site for each edit, so memory does not grow with
 // the versions' text. At the end the runs make a timeline, which corrects each site.
+//
+// Of a change that the pin has, other versions can tell more than the pin's only where the copy differs from that.
+// So a stretch of versions is halved until its two ends are alike in those places, and the rest of it is not read.
 
 // History is what became of one upstream file. The zero ID is an empty file.
 type History struct {
@@ -32,6 +35,8 @@ type Step struct {
 	// Passed says that the copy is known to have followed upstream past the
 	// change. It decides only where upstream took the change back.
 	Passed bool
+	// InPin says that the change leads to the pin.
+	InPin bool
 }
 
 // Trace is [Of] for many changes to one file, with upstream's history as further
@@ -41,6 +46,9 @@ func Trace(copy []byte, history History, steps []Step) ([]Tally, error) {
 	t := tracer{History: history, runs: make(map[merge.Span]lifetime)}
 	var err error
 	if t.copy, err = new(reader).read(copy); err != nil {
+		return nil, err
+	}
+	if err := t.findOwnPlaces(steps); err != nil {
 		return nil, err
 	}
 	order := make([]int, len(steps))
@@ -57,6 +65,7 @@ func Trace(copy []byte, history History, steps []Step) ([]Tally, error) {
 		if sites[n], err = t.examine(steps[n]); err != nil {
 			return nil, err
 		}
+		t.due = steps[n].Later
 	}
 	if err := t.advanceTo(len(t.Versions)); err != nil {
 		return nil, err
@@ -79,6 +88,11 @@ type tracer struct {
 	missing []*line                 // Added lines that the copy lacks, and upstream still has.
 	atPin   *file                   // Nil until that version has been seen.
 	recent  []cached
+
+	own       []merge.Span // Where the copy differs from the pin's version, with the lines around.
+	skippable int          // Versions from this one on are all read.
+	due       int          // The first version that came of the last step. It is read in any case.
+	lastForm  []int32      // That of the last version seen.
 }
 
 type cached struct {
@@ -104,31 +118,90 @@ func (t *tracer) matched(id object.ID) (*matched, error) {
 	return m, nil
 }
 
+// findOwnPlaces prepares for skipping versions. A change that the pin lacks needs all of those after the pin.
+func (t *tracer) findOwnPlaces(steps []Step) error {
+	if len(t.Versions) == 0 {
+		return nil
+	}
+	t.skippable = len(t.Versions)
+	if slices.ContainsFunc(steps, func(s Step) bool { return !s.InPin }) {
+		t.skippable = t.Pin
+	}
+	pinned, err := t.matched(t.Versions[t.Pin])
+	if err != nil {
+		return err
+	}
+	for _, e := range merge.Compare(pinned.keys, t.copy.keys) {
+		t.own = append(t.own, merge.Span{Start: max(e.New.Start-near, 0), End: min(e.New.End+near, t.copy.len())})
+	}
+	return nil
+}
+
+// form is equal for two versions that have the same lines of the copy's own places, with the same lines between those.
+func (t *tracer) form(m *matched) (form []int32) {
+	for _, place := range t.own {
+		above := nowhere
+		for at := place.Start; at < place.End; at++ {
+			line := int(m.fromCopy[at])
+			if line == nowhere {
+				continue
+			}
+			if above != nowhere && above < line && line-above <= longestPassage {
+				form = append(form, m.keys[above+1:line]...)
+			}
+			form, above = append(form, int32(-1-at)), line
+		}
+	}
+	return form
+}
+
 // advanceTo takes in the versions before end.
 func (t *tracer) advanceTo(end int) error {
-	for ; t.seen < end; t.seen++ {
-		m, err := t.matched(t.Versions[t.seen])
-		if err != nil {
+	for t.seen < end {
+		last := end - 1
+		switch {
+		case t.seen == t.due, t.seen >= t.skippable:
+			last = t.seen
+		case t.seen <= t.Pin:
+			last = min(last, t.Pin)
+		}
+		if err := t.takeUpTo(last); err != nil {
 			return err
 		}
-		if t.seen == t.Pin {
-			t.atPin = m.file
-		}
-		for _, run := range m.runs {
-			life, known := t.runs[run]
-			if !known {
-				life.first = t.seen
-			}
-			life.last = t.seen
-			t.runs[run] = life
-		}
-		t.missing = slices.DeleteFunc(t.missing, func(l *line) bool {
-			if m.count(l.key) < l.count {
-				l.dropped = t.seen
-			}
-			return l.dropped != never
-		})
 	}
+	return nil
+}
+
+// takeUpTo takes in a version, after those before it that may have another form.
+func (t *tracer) takeUpTo(last int) error {
+	m, err := t.matched(t.Versions[last])
+	if err != nil {
+		return err
+	}
+	form := t.form(m)
+	for t.seen < last && !slices.Equal(form, t.lastForm) {
+		if err := t.takeUpTo((t.seen + last) / 2); err != nil {
+			return err
+		}
+	}
+	t.seen, t.lastForm = last+1, form
+	if last == t.Pin {
+		t.atPin = m.file
+	}
+	for _, run := range m.runs {
+		life, known := t.runs[run]
+		if !known {
+			life.first = last
+		}
+		life.last = last
+		t.runs[run] = life
+	}
+	t.missing = slices.DeleteFunc(t.missing, func(l *line) bool {
+		if m.count(l.key) < l.count {
+			l.dropped = last
+		}
+		return l.dropped != never
+	})
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -117,5 +118,86 @@ func TestACopyHasTheChangesUpToItsVersion(t *testing.T) {
 	t.Logf("found %d of %d earlier changes, and %d of %d later ones", earlierFound, earlier, laterFound, later)
 	if earlierFound*100 < earlier*98 || laterFound*200 > later {
 		t.Error("want 98% of the earlier changes, and at most one in 200 of the later ones")
+	}
+}
+
+// Each of 200 versions changes a line of its own, but for a few that rework line 10.
+func TestTraceReadsOnlyTheVersionsThatDifferWhereWeDo(t *testing.T) {
+	reworked := map[int]string{20: "checked(size)", 90: "bounded(size)", 92: "saturated(size)"}
+	var lines []string
+	for n := range 230 {
+		lines = append(lines, fmt.Sprintf("line_%d\n", n))
+	}
+	blobs, reads := map[object.ID][]byte{}, 0
+	history := History{Pin: 199, Read: func(id object.ID) ([]byte, error) {
+		reads++
+		return blobs[id], nil
+	}}
+	for n := range 200 {
+		if text, isReworked := reworked[n]; isReworked {
+			lines[10] = text + "\n"
+		} else {
+			lines[30+n] = fmt.Sprintf("changed_%d\n", n)
+		}
+		id := object.SHA1.Sum("blob", join(lines))
+		blobs[id], history.Versions = join(lines), append(history.Versions, id)
+	}
+	fix := Step{Before: history.Versions[19], After: history.Versions[20], Earlier: 20, Later: 20, InPin: true, Passed: true}
+	for ours, want := range map[string]string{"line_10": "absent", "checked(size)": "strong", "bounded(size)": "strong", "our_own(size)": "unclear"} {
+		lines[10], reads = ours+"\n", 0
+		tallies, err := Trace(join(lines), history, []Step{fix})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(tallies[0]); got != want || reads > 25 {
+			t.Errorf("with %s: got %s after %d reads, want %s after a few", ours, got, reads, want)
+		}
+	}
+}
+
+// The copy has an older version's start and the pin's end. Reading every version is the reference.
+func TestSkippedVersionsMakeNoChangeStrong(t *testing.T) {
+	strong, kept := 0, 0
+	for seed := range 300 {
+		a := newAuthor(seed, seed%3*20)
+		past := [][]string{a.lines(150)}
+		for i := range 40 {
+			past = append(past, a.edit(past[i], 1))
+		}
+		blobs := map[object.ID][]byte{}
+		history := History{Pin: 40, Read: func(id object.ID) ([]byte, error) { return blobs[id], nil }}
+		for _, lines := range past {
+			id := object.SHA1.Sum("blob", join(lines))
+			blobs[id], history.Versions = join(lines), append(history.Versions, id)
+		}
+		older, n := past[a.IntN(40)], 1+a.IntN(20)
+		ours := join(slices.Concat(older[:min(20, len(older))], past[40][min(20, len(past[40])):]))
+		history.Versions, history.Pin = history.Versions[n-1:], 40-(n-1)
+		step := Step{Before: history.Versions[0], After: history.Versions[1], Earlier: 1, Later: 1, InPin: true, Passed: true}
+		skipping, err := Trace(ours, history, []Step{step})
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Asking about every step makes it read every version.
+		steps := []Step{step}
+		for i := 2; i < len(history.Versions); i++ {
+			steps = append(steps, Step{Before: history.Versions[i-1], After: history.Versions[i], Earlier: i, Later: i})
+		}
+		whole, err := Trace(ours, history, steps)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if skipping[0].IsStrong() && !whole[0].IsStrong() {
+			t.Errorf("seed %d: %s, but all versions show that %s", seed, skipping[0].Why(), whole[0].Why())
+		}
+		if whole[0].IsStrong() {
+			strong++
+		}
+		if skipping[0].IsStrong() {
+			kept++
+		}
+	}
+	if strong == 0 || 100*kept < 99*strong {
+		t.Errorf("%d of %d changes stay strong, want 99%%", kept, strong)
 	}
 }

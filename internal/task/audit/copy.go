@@ -26,8 +26,10 @@ type ourCopy struct {
 	lost            []string                    // The copies that a row records, and that are gone without a word.
 	lines           map[string]lineSet          // By our path, of the files that were searched for moved code.
 	edits           map[string]*evidence.Edited // By our path, of those that were held against a commit.
+	holders         map[string][]string         // By distinctive line, our edited or transformed files that have it. It is filled when first needed.
+	overlaps        map[object.ID]overlap       // By upstream's blob.
 	met             map[object.ID]bool          // Whether our edits meet a commit.
-	opposed         map[object.ID]bool          // Whether they seem to undo it.
+	opposed         map[string][]object.ID      // By a list of commits, those that they seem to undo.
 	wanted          []object.ID
 	traced          map[object.ID]bool // The wanted commits for which even files that we have not edited are read.
 	judged          map[object.ID]*changes.Commit
@@ -50,7 +52,7 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 		return nil, err
 	}
 	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		edits: map[string]*evidence.Edited{}, met: map[object.ID]bool{}, opposed: map[object.ID]bool{}, traced: map[object.ID]bool{},
+		edits: map[string]*evidence.Edited{}, overlaps: map[object.ID]overlap{}, met: map[object.ID]bool{}, opposed: map[string][]object.ID{}, traced: map[object.ID]bool{},
 		rewritten: map[string]bool{}, undone: map[edit]string{}, seconds: map[string][]object.Blob{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
 	for _, p := range result.Paths {
 		if isLost(&p) {
@@ -162,6 +164,9 @@ func (c *ourCopy) want(commits ...object.ID) {
 
 // judgeWanted compares the copy with the commits that were wanted since the last call.
 func (c *ourCopy) judgeWanted(progress io.Writer) error {
+	clear(c.edits) // They hold the lines of every version that they were asked about.
+	// Newest first, git finds where their ancestors meet in one walk.
+	slices.SortFunc(c.wanted, func(a, b object.ID) int { return c.graph.index[a] - c.graph.index[b] })
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress, IsAsPinned: c.isAsPinned})
 	if err != nil {
 		return err

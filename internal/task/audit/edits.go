@@ -1,12 +1,11 @@
 package audit
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
@@ -18,7 +17,8 @@ import (
 // contact is upstream's change to a file, of which one that we edited or transform may be a copy.
 type contact struct {
 	change
-	path string // Ours.
+	path   string // Ours.
+	commit object.ID
 }
 
 // lineTest is a question about a contact that our edited lines answer.
@@ -26,28 +26,71 @@ type lineTest func(contact) (bool, error)
 
 // meeting keeps the commits of which our edits or transforms may bring in or undo something.
 func (c *ourCopy) meeting(commits []object.ID) ([]object.ID, error) {
-	return c.remembering(c.met, commits, c.asking((*evidence.Edited).Meets))
-}
-
-// undoing keeps those commits of the pin of which our edits or transforms seem to undo something.
-func (c *ourCopy) undoing(commits []object.ID) ([]object.ID, error) {
-	return c.remembering(c.opposed, commits, c.asking((*evidence.Edited).Undoes))
-}
-
-// remembering is borneOn for a test that many records ask of the same commits.
-func (c *ourCopy) remembering(answers map[object.ID]bool, commits []object.ID, test lineTest) ([]object.ID, error) {
 	unknown := only(commits, func(commit object.ID) bool {
-		_, isKnown := answers[commit]
+		_, isKnown := c.met[commit]
 		return !isKnown
 	})
-	found, err := c.borneOn(unknown, test)
+	found, err := c.borneOn(unknown, c.meets)
 	for _, commit := range unknown {
-		answers[commit] = false
+		c.met[commit] = false
 	}
 	for _, commit := range found {
-		answers[commit] = true
+		c.met[commit] = true
 	}
-	return only(commits, func(commit object.ID) bool { return answers[commit] }), err
+	return only(commits, func(commit object.ID) bool { return c.met[commit] }), err
+}
+
+// undoing keeps those commits of the pin, newest first, of which our edits or transforms seem to undo something.
+// They are what leads to a release, so a series of changes to a file is passed over if our edits do not meet its sum.
+func (c *ourCopy) undoing(commits []object.ID) ([]object.ID, error) {
+	key := fmt.Sprint(commits) // Many records name the same release.
+	if undone, isKnown := c.opposed[key]; isKnown {
+		return undone, nil
+	}
+	contacts, err := c.contactsOfAll(commits)
+	if err != nil {
+		return nil, err
+	}
+	isUndone := map[object.ID]bool{}
+	for _, series := range inSeries(slices.Concat(contacts...)) {
+		if err := c.findUndone(series, isUndone); err != nil {
+			return nil, err
+		}
+	}
+	c.opposed[key] = only(commits, func(commit object.ID) bool { return isUndone[commit] })
+	return c.opposed[key], nil
+}
+
+// inSeries groups contacts, newest first, so that each edits the version which the next one left.
+func inSeries(contacts []contact) (all [][]contact) {
+	open := map[[2]string]int{}
+	for _, k := range contacts {
+		names := [2]string{k.source, k.path}
+		i, isOpen := open[names]
+		if !isOpen || !k.before.IsRegular() || !k.after.IsRegular() || !all[i][0].after.IsRegular() || all[i][len(all[i])-1].before != k.after {
+			i, all = len(all), append(all, nil)
+		}
+		open[names], all[i] = i, append(all[i], k)
+	}
+	return all
+}
+
+func (c *ourCopy) findUndone(series []contact, isUndone map[object.ID]bool) (err error) {
+	sum := series[0]
+	if len(series) == 1 {
+		if !isUndone[sum.commit] {
+			isUndone[sum.commit], err = c.bearsOnSome(series, c.undoes)
+		}
+		return err
+	}
+	sum.before = series[len(series)-1].before
+	if isMet, err := c.bearsOnSome([]contact{sum}, c.meets); !isMet || err != nil {
+		return err
+	}
+	if err := c.findUndone(series[:len(series)/2], isUndone); err != nil {
+		return err
+	}
+	return c.findUndone(series[len(series)/2:], isUndone)
 }
 
 // inDoubt drops the commits that our copy has for certain: they lead to the pin, and our edits do not meet them.
@@ -67,18 +110,13 @@ func (c *ourCopy) stepsBack(k contact) (bool, error) {
 	if err != nil || pinned == nil || !goesNoStepBack(before, pinned, ours) {
 		return true, err
 	}
-	return c.asking((*evidence.Edited).Undoes)(k)
+	return c.undoes(k)
 }
 
 // borneOn keeps the commits with a contact on which our copy bears.
 func (c *ourCopy) borneOn(commits []object.ID, test lineTest) (kept []object.ID, err error) {
-	contacts := make([][]contact, len(commits))
-	for i, commit := range commits {
-		if contacts[i], err = c.contacts(commit); err != nil {
-			return nil, err
-		}
-	}
-	if err := c.fetchFor(slices.Concat(contacts...)); err != nil {
+	contacts, err := c.contactsOfAll(commits)
+	if err != nil {
 		return nil, err
 	}
 	for i, commit := range commits {
@@ -91,6 +129,17 @@ func (c *ourCopy) borneOn(commits []object.ID, test lineTest) (kept []object.ID,
 	return kept, nil
 }
 
+// contactsOfAll returns those of each commit, ready to be read.
+func (c *ourCopy) contactsOfAll(commits []object.ID) (contacts [][]contact, err error) {
+	contacts = make([][]contact, len(commits))
+	for i, commit := range commits {
+		if contacts[i], err = c.contacts(commit); err != nil {
+			return nil, err
+		}
+	}
+	return contacts, c.fetchFor(slices.Concat(contacts...))
+}
+
 func (c *ourCopy) fetchFor(contacts []contact) error {
 	var needed []change
 	for _, k := range contacts {
@@ -101,9 +150,8 @@ func (c *ourCopy) fetchFor(contacts []contact) error {
 }
 
 func (c *ourCopy) bearsOnSome(contacts []contact, test lineTest) (bool, error) {
-	read := map[string]lineSet{}
 	for _, k := range contacts {
-		if isKin, err := c.mayBeKin(k, read); err != nil {
+		if isKin, err := c.mayBeKin(k); err != nil {
 			return true, unlessTooLarge(err)
 		} else if !isKin {
 			continue
@@ -115,27 +163,73 @@ func (c *ourCopy) bearsOnSome(contacts []contact, test lineTest) (bool, error) {
 	return false, nil
 }
 
-// mayBeKin is false for a file under another name that shares few lines with ours. Read keeps the lines of one commit's files.
-func (c *ourCopy) mayBeKin(k contact, read map[string]lineSet) (bool, error) {
+// mayBeKin is false for a file under another name that shares few lines with ours, both before and after the change.
+func (c *ourCopy) mayBeKin(k contact) (bool, error) {
 	held := c.held[k.path]
 	if k.source == held.Source || !held.HasOriginal() || !held.Downstream.IsRegular() {
 		return true, nil
 	}
-	if read[k.source] == nil {
-		theirs, err := c.content(cmp.Or(k.after, k.before), k.path)
-		if err != nil {
+	ours, err := c.linesOf(k.path)
+	if err != nil {
+		return true, err
+	}
+	for _, file := range []object.File{k.after, k.before} {
+		if !file.Exists() {
+			continue
+		}
+		if o, err := c.overlapOf(k, file); err != nil || 5*o.shared[k.path] >= min(len(ours), o.lines) {
 			return true, err
 		}
-		read[k.source] = distinctiveLines(lookalike.Body(k.source, theirs))
 	}
-	ours, err := c.linesOf(k.path)
-	shared := 0
-	for line := range read[k.source] {
-		if ours[line] {
-			shared++
+	return false, nil
+}
+
+// overlap is how many distinctive lines an upstream file has, and how many of those each of our edited or transformed files has.
+type overlap struct {
+	lines  int
+	shared map[string]int
+}
+
+// overlapOf takes a version of a contact's file.
+func (c *ourCopy) overlapOf(k contact, file object.File) (overlap, error) {
+	if known, isKnown := c.overlaps[file.Blob]; isKnown {
+		return known, nil
+	}
+	content, err := c.content(file, k.path) // One path stands for all in the choice of transforms.
+	if err != nil {
+		return overlap{}, err
+	}
+	if err := c.indexHolders(); err != nil {
+		return overlap{}, err
+	}
+	theirs, shared := distinctiveLines(lookalike.Body(k.source, content)), map[string]int{}
+	for line := range theirs {
+		for _, path := range c.holders[line] {
+			shared[path]++
 		}
 	}
-	return 5*shared >= min(len(ours), len(read[k.source])), err
+	c.overlaps[file.Blob] = overlap{len(theirs), shared}
+	return c.overlaps[file.Blob], nil
+}
+
+func (c *ourCopy) indexHolders() error {
+	if c.holders != nil {
+		return nil
+	}
+	c.holders = map[string][]string{}
+	for path, p := range c.held {
+		if !c.edited[p.Source] && !c.rewritten[p.Source] {
+			continue
+		}
+		lines, err := c.linesOf(path)
+		if unlessTooLarge(err) != nil {
+			return err
+		}
+		for line := range lines {
+			c.holders[line] = append(c.holders[line], path)
+		}
+	}
+	return nil
 }
 
 // bears reports whether a test of our edited lines holds for a contact. It is also true wherever those lines are not all that counts.
@@ -184,7 +278,7 @@ func (c *ourCopy) contacts(commit object.ID) (contacts []contact, err error) {
 			return nil, err
 		}
 		for _, path := range paths {
-			contacts = append(contacts, contact{versions, path})
+			contacts = append(contacts, contact{versions, path, commit})
 		}
 	}
 	return contacts, nil
@@ -197,7 +291,7 @@ func (c *ourCopy) changeIn(commit object.ID, source string) (change, error) {
 	if err != nil || versions.before.Exists() == versions.after.Exists() || !c.edited[source] {
 		return versions, err
 	}
-	renames, err := history.Renames(c.side.Source, c.graph.entry(commit))
+	renames, err := c.graph.renamesIn(commit)
 	for _, renamed := range renames {
 		if renamed.Path == source || renamed.RenamedFrom == source {
 			versions.before, versions.after = renamed.Before, renamed.After
@@ -209,11 +303,14 @@ func (c *ourCopy) changeIn(commit object.ID, source string) (change, error) {
 // lackedBy returns our edited or transformed files whose originals a commit has under no name of the pin's, before or after.
 func (c *ourCopy) lackedBy(parent, child object.Snapshot) (paths []string, err error) {
 	for _, source := range c.differing {
-		versions, err := changeBetween(parent, child, source)
+		file, err := child.File(source)
+		if err == nil && !file.Exists() {
+			file, err = parent.File(source)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if !versions.before.Exists() && !versions.after.Exists() {
+		if !file.Exists() {
 			paths = append(paths, c.copiesOf(source)...)
 		}
 	}
@@ -233,6 +330,10 @@ func (c *ourCopy) changedCopiesOf(source string, elsewhere []string) ([]string, 
 	}
 	return sortedSet(slices.Concat(paths, elsewhere)), nil
 }
+
+func (c *ourCopy) meets(k contact) (bool, error) { return c.asking((*evidence.Edited).Meets)(k) }
+
+func (c *ourCopy) undoes(k contact) (bool, error) { return c.asking((*evidence.Edited).Undoes)(k) }
 
 // asking returns the test that puts a question about a contact to our edits of its file.
 func (c *ourCopy) asking(question func(e *evidence.Edited, before, after []byte) (bool, error)) lineTest {

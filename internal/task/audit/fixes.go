@@ -9,7 +9,6 @@ import (
 
 	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
-	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -213,18 +212,12 @@ func (c *ourCopy) replacementOf(fix object.ID, f changes.File) (replacement, err
 	if err != nil {
 		return replacement{}, err
 	}
-	const mostRenames = 10
-	sinceFix := history.Query{From: []object.ID{c.side.Commit}, Not: []object.ID{fix}}
-	later, err := history.OneFile(c.side.Source, f.Newest, sinceFix, history.Bounds{Renames: mostRenames})
-	if err != nil {
-		return replacement{}, err
-	}
-	for _, change := range slices.Backward(later) {
-		commit := change.Commit
-		if !c.graph.contains(commit.ID, fix) {
+	for _, revision := range f.Past {
+		commit := c.graph.entry(revision.Commit)
+		if commit.ID == fix || !c.graph.descends(commit.ID, fix) || !c.graph.contains(c.side.Commit, commit.ID) {
 			continue
 		}
-		then, err := c.expected(commit.Snapshot, change.Path, f.Path)
+		then, err := c.content(revision.File, f.Path)
 		if err != nil {
 			return replacement{}, err
 		}

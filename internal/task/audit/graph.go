@@ -28,6 +28,7 @@ type graph struct {
 	parents, children    [][]int
 	reached, descendants map[object.ID]commitSet
 	changed              map[object.ID][]string
+	renames              map[object.ID]map[string]history.Change
 	tags                 map[string]object.ID
 	tagsOf               map[object.ID][]string
 	// renumbers holds, by upstream's path, whether a change to a file such as version.h is only to its numbers.
@@ -42,7 +43,7 @@ func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64))
 // openGraph returns an empty graph for an archive.
 func openGraph(side *workspace.Side) (*graph, error) {
 	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
-		changed: map[object.ID][]string{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
+		changed: map[object.ID][]string{}, renames: map[object.ID]map[string]history.Change{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
 	if side.Scope.Archive != "" && !side.HasHistory() {
 		return h, nil
 	}
@@ -237,6 +238,14 @@ func (h *graph) changedPaths(id object.ID) ([]string, error) {
 		h.changed[id] = paths
 	}
 	return slices.Clone(h.changed[id]), nil
+}
+
+// renamesIn returns the files that a commit renames, by their new paths.
+func (h *graph) renamesIn(id object.ID) (renames map[string]history.Change, err error) {
+	if h.renames[id] == nil {
+		h.renames[id], err = history.Renames(h.side.Source, h.entry(id))
+	}
+	return h.renames[id], err
 }
 
 // snapshots returns the files of a commit's first parent, and its own.

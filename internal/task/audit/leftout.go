@@ -111,7 +111,7 @@ func (c *ourCopy) editsLead(from, to object.ID, test lineTest) (bool, error) {
 		if err != nil || !versions.after.Exists() {
 			return true, err
 		}
-		contacts = append(contacts, contact{versions, path})
+		contacts = append(contacts, contact{versions, path, to})
 	}
 	if err := c.fetchFor(contacts); err != nil {
 		return false, err
@@ -186,11 +186,11 @@ func (c *ourCopy) mayHaveLost(commit object.ID, isFix bool) (bool, error) {
 		if err != nil {
 			return true, err
 		}
-		test := c.asking((*evidence.Edited).Undoes)
+		test := c.undoes
 		if isFix {
 			test = c.stepsBack
 		}
-		if isLost, err := test(contact{versions, f.Path}); err != nil || isLost {
+		if isLost, err := test(contact{versions, f.Path, commit}); err != nil || isLost {
 			return true, unlessTooLarge(err)
 		}
 	}

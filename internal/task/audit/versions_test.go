@@ -283,6 +283,21 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.hold("a", nil)
 			s.is(Unclear, "may have undone")
 		},
+		"we lost one of a release's many changes to a file": func(s *scene) {
+			s.change("a", 35, feature)
+			s.change("a", 5, "int reworded_flaw = length;")
+			fix := s.change("a", 5, "")
+			s.change("a", 25, feature)
+			s.change("a", 25, fixed)
+			s.release("v1.1.0")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.hold("a", lines{5: "", 15: ours, 25: fixed, 35: feature})
+			s.is(Fixed)
+			// Neither release has this line.
+			s.hold("a", lines{5: "int reworded_flaw = length;", 25: fixed, 35: feature})
+			s.is(Unclear, "may have undone "+fix[:12])
+		},
 		"a commit without a tag has a pseudo-version": func(s *scene) {
 			s.change("b", 15, feature)
 			s.pinHere()
