@@ -117,6 +117,12 @@ func (t *timeline) originals() ([]*original, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The files have their changes now, and most of a long listing is about others.
+	for _, commit := range t.commits {
+		if !t.places[commit.ID].asked {
+			commit.Changes = nil
+		}
+	}
 	originals := make([]*original, len(files))
 	for i, file := range files {
 		o := &original{changes: file.Changes}

@@ -164,7 +164,10 @@ func (c *ourCopy) want(commits ...object.ID) {
 
 // judgeWanted compares the copy with the commits that were wanted since the last call.
 func (c *ourCopy) judgeWanted(progress io.Writer) error {
-	clear(c.edits) // They hold the lines of every version that they were asked about.
+	// These have grown with every version that they were asked about.
+	clear(c.edits)
+	clear(c.overlaps)
+	c.holders = nil
 	// Newest first, git finds where their ancestors meet in one walk.
 	slices.SortFunc(c.wanted, func(a, b object.ID) int { return c.graph.index[a] - c.graph.index[b] })
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress, IsAsPinned: c.isAsPinned})
