@@ -43,7 +43,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	app := s.app()
 	var err error
-	if s.invocation, err = arrange(app, args); err == nil {
+	s.invocation, err = arrange(app, args)
+	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, s.args...))
 	}
 	switch {

@@ -68,13 +68,15 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 			inv.outputs = append(inv.outputs, value)
 		}
 		// An unset shell variable must not silently select the default.
-		if values[name] = value; value == "" && err == nil {
+		values[name] = value
+		if value == "" && err == nil {
 			err = fmt.Errorf("%s needs a value that is not empty", quote.Path(strings.TrimSuffix(arg, "=")))
 		}
 	}
 	command, operands, commandErr := chooseCommand(app, flags, operands, values["C"])
 	inv.command, inv.dir, inv.format = command, values["C"], values["format"]
-	if inv.args = slices.Concat([]string{command}, flags, []string{"--"}, operands); command == "" {
+	inv.args = slices.Concat([]string{command}, flags, []string{"--"}, operands)
+	if command == "" {
 		inv.args = append([]string{"--help"}, operands...)
 	}
 	return inv, errors.Join(err, commandErr)

@@ -24,7 +24,8 @@ func (s *session) importCommand() *cli.Command {
 			request := adopt.ImportRequest{Options: s.workspaceOptions(c), URLs: map[string]string{}, DryRun: c.Bool("dry-run")}
 			for _, pair := range c.StringSlice("url") {
 				folder, location, _ := strings.Cut(pair, "=")
-				if request.URLs[folder] = location; location == "" {
+				request.URLs[folder] = location
+				if location == "" {
 					return usageError(c, "--url takes FOLDER=URL, such as deps/zlib=https://github.com/madler/zlib")
 				}
 			}

@@ -50,7 +50,8 @@ type File struct {
 
 // Close removes a download.
 func (f *File) Close() {
-	if _ = f.File.Close(); f.needsRemoval { // It was only read.
+	_ = f.File.Close()
+	if f.needsRemoval { // It was only read.
 		_ = os.Remove(f.Name())
 	}
 }

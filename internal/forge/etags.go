@@ -102,7 +102,8 @@ func (a etagCache) store(request *http.Request, response *http.Response, body []
 		return
 	}
 	kept.Derived = strings.TrimPrefix(kept.ETag, "W/") == derivedTag(request, body)
-	if kept.Sealed = cloneToken().Match(body); kept.Sealed {
+	kept.Sealed = cloneToken().Match(body)
+	if kept.Sealed {
 		kept.Body = a.sealer.Seal(nil, nil, body, nil)
 	}
 	if os.MkdirAll(a.folder, 0o700) != nil {

@@ -25,7 +25,8 @@ func OpenArchiveCache(ctx context.Context, location string, format object.Format
 	var repo *Repo
 	err = lockedCache(ctx, folder, location, func() (err error) {
 		if repo, err = at(folder); err != nil || isHalfMade(repo) {
-			if err = createCache(folder, format); err == nil {
+			err = createCache(folder, format)
+			if err == nil {
 				repo, err = at(folder)
 			}
 		}

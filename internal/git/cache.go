@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -147,7 +148,8 @@ func (rm *Remote) openCache(format object.Format) error {
 
 // hasWrongFormat reports whether a cache was made for ids of another hash function than the server's.
 func (rm *Remote) hasWrongFormat(cache *Repo, wanted object.Format) bool {
-	if cache.ctx = rm.probe.ctx; cache.readConfig() != nil {
+	cache.ctx = rm.probe.ctx
+	if cache.readConfig() != nil {
 		return true
 	}
 	if cache.Format == wanted {
@@ -195,7 +197,8 @@ func isHalfMade(cache *Repo) bool {
 		if entry == nil || entry.IsDir() {
 			return nil
 		}
-		if halfMade = isCutShort(cache, name, entry); halfMade {
+		halfMade = isCutShort(cache, name, entry)
+		if halfMade {
 			return fs.SkipAll
 		}
 		return nil

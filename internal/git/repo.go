@@ -123,7 +123,8 @@ func fromEnvironment() (*Repo, error) {
 // adoptEnvironment takes over a hook's index, and returns its quarantined object folders.
 func (r *Repo) adoptEnvironment() (objectFolders []string) {
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
-		if r.indexFile = index; !filepath.IsAbs(index) {
+		r.indexFile = index
+		if !filepath.IsAbs(index) {
 			r.indexFile = filepath.Join(r.Root, index)
 		}
 		r.env = append(r.env, "GIT_INDEX_FILE="+r.indexFile)
@@ -146,11 +147,13 @@ func at(dir string) (*Repo, error) {
 	r := &Repo{Root: dir, GitDir: filepath.Join(dir, ".git")}
 	if link, err := os.ReadFile(r.GitDir); err == nil {
 		target, ok := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-		if r.GitDir = from(dir, target); !ok || !r.findCommonDir() {
+		r.GitDir = from(dir, target)
+		if !ok || !r.findCommonDir() {
 			return nil, fmt.Errorf("%s points to no repository; run git worktree repair, or clone again", quote.Path(filepath.Join(dir, ".git")))
 		}
 	} else if !r.findCommonDir() {
-		if r.Root, r.GitDir = "", dir; !r.findCommonDir() {
+		r.Root, r.GitDir = "", dir
+		if !r.findCommonDir() {
 			return nil, errNoRepository
 		}
 	}
@@ -174,7 +177,8 @@ func (r *Repo) open(ctx context.Context, trees *TreeCache, objectFolders []strin
 	if err := r.readConfig(); err != nil {
 		return err
 	}
-	if r.label = r.Root; r.Root == "" {
+	r.label = r.Root
+	if r.Root == "" {
 		r.label = r.GitDir
 	}
 	if r.indexFile == "" {
@@ -199,7 +203,8 @@ func (r *Repo) readConfig() error {
 		}
 	}
 	extensions := settings.Section("extensions")
-	if r.Format = object.SHA1; strings.EqualFold(extensions.Option("objectformat"), "sha256") {
+	r.Format = object.SHA1
+	if strings.EqualFold(extensions.Option("objectformat"), "sha256") {
 		r.Format = object.SHA256
 	}
 	r.reftable = exists(filepath.Join(r.commonDir, "reftable"))

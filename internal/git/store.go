@@ -27,7 +27,8 @@ const treeCacheSize = 16 << 20
 func (c *TreeCache) put(id object.ID, tree object.Tree, size int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.bytes += size; c.trees == nil || c.bytes > treeCacheSize {
+	c.bytes += size
+	if c.trees == nil || c.bytes > treeCacheSize {
 		c.trees, c.bytes = map[object.ID]object.Tree{}, size
 	}
 	c.trees[id] = tree

@@ -221,7 +221,8 @@ func (j *judge) judgeNewFolder(folder, sentence string, permissiveWillDo bool) e
 		return err
 	}
 	documents = slices.DeleteFunc(documents, func(d document) bool { return held.hasDocument(d) || j.isInRow(d) })
-	switch sentence = fmt.Sprintf(sentence, describe(documents)); {
+	sentence = fmt.Sprintf(sentence, describe(documents))
+	switch {
 	case len(documents) == 0:
 	case permissiveWillDo && allPermissive(documents):
 		j.Notes = append(j.Notes, sentence)

@@ -51,7 +51,8 @@ func (d *differ) folder(path string, depth int, before, after ID) error {
 	}
 	var a, b Entry
 	for hasA, hasB := NextEntry(&left, &a), NextEntry(&right, &b); hasA || hasB; {
-		if d.seen++; d.seen > MaxPaths {
+		d.seen++
+		if d.seen > MaxPaths {
 			return ErrTooManyPaths
 		}
 		var was, is Entry

@@ -149,7 +149,8 @@ func (s Snapshot) rewriteEntry(scratch *overlay, entry File, edits []placement) 
 	}
 	below := edits
 	for ; len(below) > 0 && below[0].path == ""; below = below[1:] {
-		if file = *below[0].file; file.Exists() {
+		file = *below[0].file
+		if file.Exists() {
 			return file, nil
 		}
 	}

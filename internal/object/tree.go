@@ -35,7 +35,8 @@ func ParseTree(encoded string, format Format) (Tree, error) {
 	// A file sorts before the folder of the same name, but not always directly before it.
 	var possibleTwins []string
 	for rest := tree; rest.encoded != ""; previous = entry {
-		if entry.Name, entry.Mode, _ = rest.cut(); entry.Mode == 0 {
+		entry.Name, entry.Mode, _ = rest.cut()
+		if entry.Mode == 0 {
 			return Tree{}, errors.New("an entry is malformed")
 		}
 		if entry.Name == "" || entry.Name == "." || entry.Name == ".." || strings.IndexByte(entry.Name, '/') >= 0 {
@@ -80,7 +81,8 @@ func (t *Tree) find(name string) File {
 	for {
 		var entry Entry
 		var id string
-		switch entry.Name, entry.Mode, id = rest.cut(); {
+		entry.Name, entry.Mode, id = rest.cut()
+		switch {
 		case entry.Name == name:
 			return File{FromBytes(id), entry.Mode}
 		case entry.Mode == 0, compareEntries(&entry, &last) > 0:

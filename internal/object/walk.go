@@ -53,7 +53,8 @@ func (w *Walker) Err() error { return w.err }
 
 func (w *Walker) advance(stopAtFile bool) bool {
 	if !w.started {
-		if w.started = true; w.File.Mode == Folder {
+		w.started = true
+		if w.File.Mode == Folder {
 			w.descend(w.File.Blob)
 		} else if w.File.Exists() {
 			return true
@@ -66,7 +67,8 @@ func (w *Walker) advance(stopAtFile bool) bool {
 			w.stack = w.stack[:len(w.stack)-1]
 			continue
 		}
-		switch w.seen++; {
+		w.seen++
+		switch {
 		case w.seen > MaxPaths:
 			w.err = ErrTooManyPaths
 		case mode == Folder:
@@ -87,7 +89,8 @@ func (w *Walker) descend(id ID) {
 		return
 	}
 	var tree Tree
-	if tree, w.err = readFolder(w.snapshot, id, w.Path, len(w.stack)); w.err != nil {
+	tree, w.err = readFolder(w.snapshot, id, w.Path, len(w.stack))
+	if w.err != nil {
 		return
 	}
 	if len(w.Path) > 0 {

@@ -85,7 +85,8 @@ func force(before, after, file, copied Version) Version {
 	kept := slices.DeleteFunc(slices.Clone(theirs), func(e edit) bool { return anyAt(resolved[0], e.New, meet) })
 	ours = slices.DeleteFunc(ours, func(e edit) bool { return anyAt(kept, e.Old, overlap) })
 	theirs = slices.DeleteFunc(theirs, func(e edit) bool { return anyAt(ours, e.Old, overlap) })
-	if file.Content = withEdits(base, append(theirs, ours...)); before.Mode != after.Mode {
+	file.Content = withEdits(base, append(theirs, ours...))
+	if before.Mode != after.Mode {
 		file.Mode = after.Mode
 	}
 	return file
@@ -113,7 +114,8 @@ func takeOut(before, after, file Version) Version {
 		file.Content = withEdits(base, append(later, undoing...))
 		return file
 	}
-	if base, edits, isText = editsOf(before, after, file); !isText {
+	base, edits, isText = editsOf(before, after, file)
+	if !isText {
 		return before
 	}
 	own, all := edits[0], edits[1]

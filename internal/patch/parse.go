@@ -63,7 +63,8 @@ type parser struct {
 // line returns the line that is some lines ahead, or "".
 func (p *parser) line(ahead int) string {
 	for line := range strings.Lines(p.text[p.at:]) {
-		if ahead--; ahead < 0 {
+		ahead--
+		if ahead < 0 {
 			return line
 		}
 	}
@@ -270,7 +271,8 @@ func (p *parser) readHunk() (h hunk, err error) {
 		}
 		p.next()
 	}
-	if h.body = p.text[start:p.at]; changes == 0 {
+	h.body = p.text[start:p.at]
+	if changes == 0 {
 		p.at = top
 		return h, errors.New("this hunk changes nothing" + makeAgain)
 	}

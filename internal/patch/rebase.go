@@ -49,7 +49,8 @@ type rebase struct {
 func (s *Series) start(move Move) *rebase {
 	r := &rebase{Move: move, stages: s.Stages[move.Path], now: []Version{move.Now}}
 	// Patches that a person has made for the new file need no fuzz on an old one.
-	if r.old = r.onBase(noFuzz); r.old == nil && statesOf(r.stages, move.Now, noFuzz) == nil {
+	r.old = r.onBase(noFuzz)
+	if r.old == nil && statesOf(r.stages, move.Now, noFuzz) == nil {
 		r.old = r.onBase(sureFuzz)
 	}
 	for i := range r.stages {
@@ -150,7 +151,8 @@ func (r *rebase) workBackFrom(copied Version) error {
 		default:
 			back := Stage{Section: stage.Section.reversed()}
 			before, fits := back.apply(after, sureFuzz)
-			if r.now[i] = before; !fits || stage.Section.change.IsBinary {
+			r.now[i] = before
+			if !fits || stage.Section.change.IsBinary {
 				return fmt.Errorf("%s fits neither upstream's file nor our copy, so nothing tells its changes from those of %s", stage.Section.File, r.stages[target].Section.File)
 			}
 		}
@@ -170,7 +172,8 @@ func (r *rebase) forceRest(copied Version) (isPlaced []bool) {
 		default:
 			next, ok = r.stages[i].apply(r.now[i], sureFuzz)
 		}
-		if isPlaced[i] = ok; !ok {
+		isPlaced[i] = ok
+		if !ok {
 			next = r.now[i]
 		}
 		r.now = append(r.now, next)

@@ -36,7 +36,8 @@ func (p *Printer) Inferred(result infer.Inference) {
 // proposal writes its sentences as comments, so that all of it can be pasted.
 func (p *Printer) proposal(found *infer.Proposal) {
 	for line := range strings.Lines(found.Config()) {
-		if line = strings.TrimSuffix(line, "\n"); strings.HasPrefix(line, "#") {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.HasPrefix(line, "#") {
 			p.line(paint(dim, line))
 		} else {
 			p.line(unpainted(line))

@@ -33,7 +33,8 @@ func fit(heading string, sections []section, limit int) string {
 	room := limit - len(heading) - len(cutNote) - digits
 	if room < 0 {
 		title, _, _ := strings.Cut(heading, "\n")
-		if title += " (cut to fit)\n"; len(title) <= limit {
+		title += " (cut to fit)\n"
+		if len(title) <= limit {
 			return title
 		}
 		return strings.TrimSuffix(quote.Clip(title, max(limit, 0)), "…")

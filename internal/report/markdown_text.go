@@ -35,7 +35,8 @@ func span(text string) string {
 func backticksFor(text string, least int) string {
 	run := 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		least = max(least, run+1)
@@ -89,7 +90,8 @@ func diffBlock(d threeway.Delta) string {
 	left := 0
 	for _, hunk := range d.Hunks {
 		for _, line := range quote.HunkLines(hunk) {
-			if line = quote.Clip(line, longestText); left > 0 || shown.Len()+len(line) > longestDiff {
+			line = quote.Clip(line, longestText)
+			if left > 0 || shown.Len()+len(line) > longestDiff {
 				left++
 			} else {
 				shown.WriteString(line + "\n")

@@ -25,7 +25,8 @@ func isLong(plan *mirror.Plan) bool {
 	const fewSteps = 10 // Their hunks are what a person came for.
 	lines := 0
 	for i := range plan.Steps {
-		if lines++; plan.Steps[i].Next() != "" {
+		lines++
+		if plan.Steps[i].Next() != "" {
 			lines++
 		}
 		lines += missingLines(&plan.Steps[i])
@@ -86,7 +87,8 @@ func firstNames(path string, count int) string {
 		if path[i] != '/' {
 			continue
 		}
-		if count--; count == 0 {
+		count--
+		if count == 0 {
 			return path[:i]
 		}
 	}

@@ -61,7 +61,8 @@ func StatusJSON(out io.Writer, all []inspect.UpstreamStatus) error {
 		s := &all[i]
 		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, quote.Exact), Expiring: []jsonDeferral{}}
 		status.Version, status.NewestVersion = versionOrNull(s.Release), versionOrNull(s.Newest)
-		if status.Behind.Files = len(s.Waiting); s.NoHistory == nil {
+		status.Behind.Files = len(s.Waiting)
+		if s.NoHistory == nil {
 			status.Behind.Commits = new(s.Behind)
 			status.States = changes.Count(s.Judged)
 		}

@@ -26,7 +26,8 @@ func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
 	found, err := a.find(release)
 	if err != nil {
 		var isFound bool
-		if found, isFound = a.findAtFormerLocation(release); !isFound {
+		found, isFound = a.findAtFormerLocation(release)
+		if !isFound {
 			return history.Commit{}, err
 		}
 	}

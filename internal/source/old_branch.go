@@ -192,7 +192,8 @@ func hasMost(known map[string]bool, lines []string) bool {
 // linesOf returns the lines that say something, without their spaces.
 func linesOf(text []byte) (lines []string) {
 	for line := range bytes.Lines(text) {
-		if line = bytes.Join(bytes.Fields(line), nil); len(bytes.Trim(line, "{}();,/*")) > 0 {
+		line = bytes.Join(bytes.Fields(line), nil)
+		if len(bytes.Trim(line, "{}();,/*")) > 0 {
 			lines = append(lines, string(line))
 		}
 	}

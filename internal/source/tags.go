@@ -28,7 +28,8 @@ func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name str
 	if err != nil {
 		return commit, "", err
 	}
-	if name = seriesOf(scope).Highest(tags); name == "" {
+	name = seriesOf(scope).Highest(tags)
+	if name == "" {
 		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", tagged(source, scope), scope.Tags, cureForNoTag(scope, tags))
 	}
 	repository := source
@@ -261,7 +262,8 @@ func likeliestNewer(tags []string, followed string) []string {
 	}
 	candidates := make([]candidate, len(tags))
 	for i, tag := range tags {
-		if candidates[i] = (candidate{name: tag, numbers: numbersIn(tag)}); !continues(tag, followed) {
+		candidates[i] = (candidate{name: tag, numbers: numbersIn(tag)})
+		if !continues(tag, followed) {
 			candidates[i].leap = 1
 		}
 	}

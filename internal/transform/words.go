@@ -86,7 +86,8 @@ func newRenaming(names map[string]string) *renaming {
 }
 
 func (r *renaming) nameFor(word []byte) (name string, isRenamed bool) {
-	if name, isRenamed = r.names[string(word)]; isRenamed {
+	name, isRenamed = r.names[string(word)]
+	if isRenamed {
 		return name, true
 	}
 	for _, prefix := range r.prefixes {

@@ -59,7 +59,8 @@ func (r record) subrepo() ([]Entry, error) {
 		}
 	}
 	entry := Entry{URL: values["remote"], Map: drift.Map{To: path.Dir(r.path), Exclude: []string{".gitrepo"}}}
-	if entry.follow(values["branch"], values["commit"]); entry.URL == "none" {
+	entry.follow(values["branch"], values["commit"])
+	if entry.URL == "none" {
 		entry.URL = ""
 	}
 	return []Entry{entry}, err

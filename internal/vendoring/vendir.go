@@ -159,7 +159,8 @@ func (s *sides) vendirMaps(m drift.Map, legal []string) []drift.Map {
 	}
 	// The gate refuses a map that matches nothing.
 	maps = slices.DeleteFunc(maps, func(one drift.Map) bool { return !slices.ContainsFunc(originals, takenBy(one)) })
-	if maps = s.withSpared(maps, m, legal); len(maps) == 0 {
+	maps = s.withSpared(maps, m, legal)
+	if len(maps) == 0 {
 		return []drift.Map{s.pointedAtFile(m)}
 	}
 	return maps

@@ -120,7 +120,8 @@ func (m *githubMock) repoJSON(repo *mockRepo) object {
 
 func (m *githubMock) getRepo(_ http.ResponseWriter, _ *http.Request, repo *mockRepo) (int, any) {
 	answer := m.repoJSON(repo)
-	if answer["temp_clone_token"] = ""; repo.visibility != forge.Public {
+	answer["temp_clone_token"] = ""
+	if repo.visibility != forge.Public {
 		answer["temp_clone_token"] = fmt.Sprint("CLONE", repo.id)
 	}
 	return http.StatusOK, answer

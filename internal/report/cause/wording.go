@@ -369,7 +369,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 
 func (s Subject) conflicts(c Conflicts) (what, next string) {
 	proposals := quote.Count(c.Proposals, "proposal")
-	switch what = quote.Count(c.Marked, "conflict") + ", marked in the file"; {
+	what = quote.Count(c.Marked, "conflict") + ", marked in the file"
+	switch {
 	case c.Marked == 0 && c.IsUpstreams:
 		return proposals + ", written in the file", "check the proposal, then " + s.giveUp(s.Path)
 	case c.Marked == 0:

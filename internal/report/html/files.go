@@ -91,7 +91,8 @@ func describe(p *drift.Path, patches []string) *file {
 		f.Kind = "unrecorded"
 	}
 	if len(patches) > 0 {
-		if f.isPatched = true; p.Row != nil && row.Kind == baseline.Mirror {
+		f.isPatched = true
+		if p.Row != nil && row.Kind == baseline.Mirror {
 			f.Kind, f.Status = "patch file", min(f.Status, diverged)
 		}
 		f.Reason = quote.LogLine(baseline.ParseReasons(strings.Join(patches, " | ")).With(baseline.ParseReasons(row.Reason)...).String())

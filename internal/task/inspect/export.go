@@ -115,7 +115,8 @@ type Contribution struct {
 func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
 	shared, record := in.Pooled(), p.Record()
 	c = Contribution{Source: p.Source, Reason: cmp.Or(record.Reasons.String(), subjectsOfPatches(p)), Before: record.Base, After: p.Downstream}
-	if c.Old, err = shared.Upstream.Content(c.Before); err == nil {
+	c.Old, err = shared.Upstream.Content(c.Before)
+	if err == nil {
 		c.New, err = shared.Downstream.Content(c.After)
 	}
 	if err != nil {
@@ -191,7 +192,8 @@ func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]
 		if err := o.strip(&change, &foreign, side.Upstream.Format); err != nil {
 			return nil, fmt.Errorf("%s: %w", quote.Path(change.Source), err)
 		}
-		if change.Reason = baseline.ParseReasons(change.Reason).Own().String(); change.Before != change.After {
+		change.Reason = baseline.ParseReasons(change.Reason).Own().String()
+		if change.Before != change.After {
 			kept = append(kept, change)
 		}
 	}

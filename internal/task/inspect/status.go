@@ -93,13 +93,16 @@ func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, 
 }
 
 func triageWith(side *workspace.Side, waiting []drift.Path, options changes.Options) (t Triage, err error) {
-	if t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline); t.NoHistory != nil {
+	t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline)
+	if t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
-	if t.NoHistory = side.Source.NeedCommits(); t.NoHistory != nil {
+	t.NoHistory = side.Source.NeedCommits()
+	if t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}
-	if t, err = judgeSincePin(side, waiting, options); errors.Is(err, git.ErrNoRevision) {
+	t, err = judgeSincePin(side, waiting, options)
+	if errors.Is(err, git.ErrNoRevision) {
 		return Triage{NoHistory: err}, nil
 	}
 	return t, err

@@ -30,7 +30,8 @@ type base struct {
 
 func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 	b = &base{head: w, counterparts: map[string][]*drift.Scope{}, urlChanges: map[string]string{}, touched: map[string]bool{}}
-	if b.tip, err = w.Repo.Resolve(revision); errors.Is(err, git.ErrNoRevision) {
+	b.tip, err = w.Repo.Resolve(revision)
+	if errors.Is(err, git.ErrNoRevision) {
 		return nil, fmt.Errorf("the base %s is not here; %s", quote.Always(revision), fetchAdvice(w.Repo, revision))
 	} else if err != nil {
 		return nil, err
@@ -45,7 +46,8 @@ func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 	if b.commit, err = w.Repo.Commit(id); err != nil {
 		return nil, err
 	}
-	if b.workspace, err = w.At(id); errors.Is(err, workspace.ErrNoConfig) {
+	b.workspace, err = w.At(id)
+	if errors.Is(err, workspace.ErrNoConfig) {
 		b.workspace = nil
 		return b, nil
 	} else if err != nil {

@@ -110,7 +110,8 @@ func listedIn(files drift.Snapshot, list string) (lines []string, err error) {
 	}
 	text, _, err := encoding.Decode(content)
 	for _, line := range strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}
