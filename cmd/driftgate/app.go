@@ -10,6 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/git"
+	"github.com/driftgate/driftgate/internal/report"
+	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
@@ -32,6 +34,7 @@ type session struct {
 	stdout, stderr io.Writer
 	line           *progressLine // Nil unless standard error is a terminal.
 	verbose        bool
+	hasPrintedJSON bool // With the command's failure in it, so that needs no second document.
 	invocation
 }
 
@@ -130,14 +133,6 @@ func usageError(c *cli.Context, cause string) error {
 	return fmt.Errorf("%s; see %s --help", cause, command)
 }
 
-func examples(commands ...string) string {
-	text := "Examples:"
-	for _, command := range commands {
-		text += "\n   " + command
-	}
-	return text
-}
-
 // progress returns where long work says how far it is: nowhere, unless a person is watching.
 func (s *session) progress() io.Writer {
 	if s.line == nil {
@@ -160,4 +155,45 @@ func (s *session) historyOptions(c *cli.Context) workspace.Options {
 	options := s.workspaceOptions(c)
 	options.History = true
 	return options
+}
+
+// print writes text for a person on standard output.
+func (s *session) print(write func(*report.Printer)) error {
+	return report.Print(s.stdout, wantsColour(s.stdout), func(p *report.Printer) {
+		p.Verbose = s.verbose
+		write(p)
+	})
+}
+
+// writing runs work as the only driftgate that writes to the downstream.
+func writing(c *cli.Context, work func(*task.Checkout) error) error {
+	return withCheckout(c, c.Bool("dry-run"), work)
+}
+
+// withCheckout is writing for a command that has another flag than --dry-run to say whether it writes.
+func withCheckout(c *cli.Context, dryRun bool, work func(*task.Checkout) error) error {
+	checkout, err := task.Lock(c.Context, c.String("C"), dryRun)
+	if err != nil {
+		return err
+	}
+	defer checkout.Close()
+	return work(checkout)
+}
+
+// reading runs work on a workspace, which ends with it.
+func reading(c *cli.Context, options workspace.Options, work func(*workspace.Workspace) error) error {
+	w, err := workspace.Open(c.Context, options)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return work(w)
+}
+
+// exitUnless ends a command that has printed its result: with 1 if that leaves something to do.
+func exitUnless(done bool, printErr error) error {
+	if printErr == nil && !done {
+		return errFail
+	}
+	return printErr
 }

@@ -65,16 +65,6 @@ func (s *session) audit(c *cli.Context) (result audit.Report, err error) {
 	return result, err
 }
 
-// auditForSBOM returns nil unless there is an --osv. A bill of materials never asks the API.
-func (s *session) auditForSBOM(c *cli.Context) (audited *audit.Report, err error) {
-	if c.IsSet("osv") {
-		audited = &audit.Report{}
-		*audited, err = s.audit(c)
-		err = cmp.Or(err, audited.Cause())
-	}
-	return audited, err
-}
-
 func (s *session) accept(c *cli.Context) error {
 	for _, flag := range []string{"rev", "staged", "output"} {
 		if c.IsSet(flag) {
@@ -110,10 +100,7 @@ func (s *session) giveAudit(run report.AuditRun) error {
 }
 
 func (s *session) printAudit(run report.AuditRun) error {
-	if _, unknown := report.AuditNamed(s.format); unknown != nil {
-		s.format = "text"
-	}
-	format, _ := report.AuditNamed(s.format)
+	format := stdoutFormat(s, report.AuditNamed)
 	run.Colour = wantsColour(s.stdout)
 	err := format(s.stdout, &run)
 	personSawCause := s.format == "text" && isTerminal(s.stdout)
@@ -121,10 +108,4 @@ func (s *session) printAudit(run report.AuditRun) error {
 		s.complain(run.Cause())
 	}
 	return err
-}
-
-// reportFailedAudit gives whoever asked for a document one that says NOT_RUN.
-func (s *session) reportFailedAudit(err error) {
-	run := report.AuditRun{Report: audit.Report{Err: err}, Version: version()}
-	_, _ = writeOutputs(s, report.AuditNamed, &run), s.printAudit(run) // The exit code is 2 either way.
 }

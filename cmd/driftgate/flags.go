@@ -68,3 +68,7 @@ func textOrFlag(others ...string) cli.Flag {
 		return nil
 	}}
 }
+
+func allowRewindFlag() cli.Flag {
+	return boolFlag("allow-rewind", "move the pin even where that may drop a change in scope")
+}

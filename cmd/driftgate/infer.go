@@ -16,16 +16,13 @@ func (s *session) inferCommand() *cli.Command {
 			examples("driftgate infer", "driftgate infer --write"),
 		Flags: append(upstreamFlags(), boolFlag("write", "add them to the config, and update the baseline")),
 		Action: func(c *cli.Context) error {
-			checkout, err := task.Lock(c.Context, c.String("C"), !c.Bool("write"))
-			if err != nil {
-				return err
-			}
-			defer checkout.Close()
-			result, err := infer.Run(checkout, s.workspaceOptions(c), c.Bool("write"))
-			if err != nil {
-				return err
-			}
-			return s.print(func(p *report.Printer) { p.Inferred(result) })
+			return withCheckout(c, !c.Bool("write"), func(checkout *task.Checkout) error {
+				result, err := infer.Run(checkout, s.workspaceOptions(c), c.Bool("write"))
+				if err != nil {
+					return err
+				}
+				return s.print(func(p *report.Printer) { p.Inferred(result) })
+			})
 		},
 	}
 }

@@ -42,7 +42,8 @@ func (s *session) pick(c *cli.Context, checkout *task.Checkout) error {
 
 func (s *session) picked(c *cli.Context, result *upkeep.PickResult, request *upkeep.PickRequest, failure error) (err error) {
 	if s.format == "json" {
-		s.format, err = "", report.PickJSON(s.stdout, result, failure) // That was the one document.
+		s.hasPrintedJSON = true
+		err = report.PickJSON(s.stdout, result, failure)
 	} else {
 		err = s.print(func(p *report.Printer) { p.Pick(result, request, targetFlags(c), failure) })
 	}

@@ -9,10 +9,6 @@ import (
 	"github.com/driftgate/driftgate/internal/task/upkeep"
 )
 
-func allowRewindFlag() cli.Flag {
-	return boolFlag("allow-rewind", "move the pin even where that may drop a change in scope")
-}
-
 func (s *session) refreshCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "refresh",

@@ -26,16 +26,16 @@ func (s *session) reportCommand() *cli.Command {
 			defer w.Close()
 			taken, err := inspect.TakeInventory(w)
 			if err != nil {
-				return html.Write(s.stdout, html.Report{}, err)
+				return errors.Join(err, html.WriteNotRun(s.stdout, err))
 			}
 			taken.AddCommits(w, s.progress())
 			taken.AddUngated(w)
 			page := html.Report{Inventory: taken, Repository: w.Repo.Name()}
 			if !c.IsSet("osv") {
-				return html.Write(s.stdout, page, nil)
+				return html.Write(s.stdout, page)
 			}
 			page.Audit = new(audit.Run(c.Context, w, s.auditOptions(c)))
-			return errors.Join(html.Write(s.stdout, page, nil), page.Audit.Cause())
+			return errors.Join(html.Write(s.stdout, page), page.Audit.Cause())
 		},
 	}
 }

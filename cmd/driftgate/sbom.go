@@ -4,6 +4,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/urfave/cli/v2"
 
+	"github.com/driftgate/driftgate/internal/task/audit"
+
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report/sbom"
 	"github.com/driftgate/driftgate/internal/workspace"
@@ -17,9 +19,16 @@ func (s *session) sbomCommand() *cli.Command {
 			examples("driftgate sbom > copies.cdx.json", "driftgate sbom --rev v1.2.0", "driftgate sbom --osv all.zip"),
 		Flags: append(snapshotFlags(), listFlag("osv", "add the advisories in `FILE|DIR|ZIP` as vulnerabilities, as driftgate audit rates them")),
 		Action: func(c *cli.Context) error {
-			audited, err := s.auditForSBOM(c)
-			if err != nil {
-				return err
+			var audited *audit.Report
+			if c.IsSet("osv") { // A bill of materials never asks the API.
+				result, err := s.audit(c)
+				if err != nil {
+					return err
+				}
+				if err := result.Cause(); err != nil {
+					return err
+				}
+				audited = &result
 			}
 			options := s.workspaceOptions(c)
 			options.Pinned = options.Pinned || options.Ref == ""

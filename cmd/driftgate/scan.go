@@ -24,27 +24,26 @@ func (s *session) scanCommand() *cli.Command {
 			textOrFlag("json"),
 		},
 		Action: func(c *cli.Context) error {
-			request := survey.Request{Options: s.workspaceOptions(c), Paths: c.Args().Slice(), Against: c.StringSlice("against"), Adopt: c.Bool("adopt")}
-			request.Announce = func(url string) { fmt.Fprintln(s.stderr, "Fetching", quote.LogPath(url)) }
-			checkout, err := task.Lock(c.Context, c.String("C"), !request.Adopt)
-			if err != nil {
-				return err
-			}
-			defer checkout.Close()
-			result, err := survey.Run(checkout, request)
-			if err != nil {
-				return err
-			}
-			if s.format == "json" {
-				err = report.ScanJSON(s.stdout, &result, result.Unreached)
-			} else {
-				err = s.print(func(p *report.Printer) { p.Scanned(&result, request.Adopt) })
-			}
-			if result.Unreached != nil {
-				s.complain(result.Unreached)
-				return errNotRun
-			}
-			return exitUnless(len(result.Open()) == 0, err)
+			return withCheckout(c, !c.Bool("adopt"), func(checkout *task.Checkout) error { return s.scan(c, checkout) })
 		},
 	}
+}
+
+func (s *session) scan(c *cli.Context, checkout *task.Checkout) error {
+	request := survey.Request{Options: s.workspaceOptions(c), Paths: c.Args().Slice(), Against: c.StringSlice("against"), Adopt: c.Bool("adopt")}
+	request.Announce = func(url string) { fmt.Fprintln(s.stderr, "Fetching", quote.LogPath(url)) }
+	result, err := survey.Run(checkout, request)
+	if err != nil {
+		return err
+	}
+	if s.format == "json" {
+		err = report.ScanJSON(s.stdout, &result, result.Unreached)
+	} else {
+		err = s.print(func(p *report.Printer) { p.Scanned(&result, request.Adopt) })
+	}
+	if result.Unreached != nil {
+		s.complain(result.Unreached)
+		return errNotRun
+	}
+	return exitUnless(len(result.Open()) == 0, err)
 }

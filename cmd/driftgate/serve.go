@@ -22,7 +22,7 @@ func (s *session) serveCommand() *cli.Command {
 		Description: "With --once, exits 1 if any repository could not be handled. Drift alone is handled, and exits 0.\n\n" +
 			examples("driftgate serve --config serve.toml", "driftgate serve --config serve.toml --once --shard 0/4"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "config", Usage: "read the forges and repositories from `FILE`"},
+			stringFlag("config", "read the forges and repositories from `FILE`"),
 			&cli.BoolFlag{Name: "once", Usage: "run one cycle and exit, without pages or webhooks"},
 			&cli.StringFlag{Name: "shard", Value: "0/1", Usage: "take share `I/N` of the repositories, where I counts from 0"},
 		},

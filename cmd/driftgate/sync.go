@@ -83,7 +83,8 @@ func (s *session) sync(c *cli.Context, checkout *task.Checkout) error {
 func (s *session) abort(c *cli.Context, checkout *task.Checkout) (err error) {
 	result, failure := upkeep.Abort(checkout, c.String("name"))
 	if s.format == "json" {
-		s.format, err = "", report.AbortedJSON(s.stdout, &result, failure) // That was the one document.
+		s.hasPrintedJSON = true
+		err = report.AbortedJSON(s.stdout, &result, failure)
 	} else {
 		err = s.print(func(p *report.Printer) { p.Aborted(&result) })
 	}
@@ -93,7 +94,8 @@ func (s *session) abort(c *cli.Context, checkout *task.Checkout) (err error) {
 func (s *session) synced(c *cli.Context, result *upkeep.Result, failure error) (err error) {
 	switch {
 	case s.format == "json":
-		s.format, err = "", report.SyncJSON(s.stdout, result, failure) // That was the one document.
+		s.hasPrintedJSON = true
+		err = report.SyncJSON(s.stdout, result, failure)
 	case failure == nil || result.Written || c.Bool("dry-run"):
 		err = s.print(func(p *report.Printer) { p.Sync(result, c.Bool("dry-run"), targetFlags(c), failure) })
 	}

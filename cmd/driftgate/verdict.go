@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/driftgate/driftgate/internal/task/audit"
+
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/survey"
-	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // giveVerdict runs a judging command, writes its result in every format that was asked for, and sets the exit code.
@@ -33,32 +34,40 @@ func (s *session) giveVerdict(judge func() report.Run) error {
 	return exitFor(run.Final())
 }
 
-// writeOutputs writes a result to each file that --output names.
-func writeOutputs[Run any, Format ~func(io.Writer, Run) error](s *session, named func(string) (Format, error), run Run) (err error) {
+// writeOutputs writes a result to each file that --output names, and returns the first failure.
+// It goes on after one, so that no other file keeps an earlier run's verdict.
+func writeOutputs[Run any, Format ~func(io.Writer, Run) error](s *session, named func(string) (Format, error), run Run) error {
+	var failures []error
 	for _, output := range s.outputs {
 		name, path, _ := strings.Cut(output, "=")
 		format, unknown := named(name)
 		if path == "" || unknown != nil {
-			err = cmp.Or(err, errors.Join(errors.New("--output takes FORMAT=FILE, such as sarif=drift.sarif"), unknown))
+			failures = append(failures, errors.Join(errors.New("--output takes FORMAT=FILE, such as sarif=drift.sarif"), unknown))
 			continue
 		}
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(s.dir, path)
 		}
 		var content bytes.Buffer
-		if failure := errors.Join(format(&content, run), os.WriteFile(path, content.Bytes(), 0o666)); failure != nil { //nolint:gosec // A report is for others to read.
-			err = cmp.Or(err, fmt.Errorf("writing a report: %w; check the path after --output", failure))
+		if err := errors.Join(format(&content, run), os.WriteFile(path, content.Bytes(), 0o666)); err != nil { //nolint:gosec // A report is for others to read.
+			failures = append(failures, fmt.Errorf("writing a report: %w; check the path after --output", err))
 		}
 	}
-	return err
+	return cmp.Or(failures...)
+}
+
+// stdoutFormat returns the format that --format names, or else text, in which to say that it names none.
+func stdoutFormat[Format any](s *session, named func(string) (Format, error)) Format {
+	format, unknown := named(s.format)
+	if unknown != nil {
+		s.format = "text"
+		format, _ = named(s.format)
+	}
+	return format
 }
 
 func (s *session) printRun(run *report.Run) error {
-	format, unknown := report.Named(s.format)
-	if unknown != nil {
-		s.format = "text"
-		format, _ = report.Named(s.format)
-	}
+	format := stdoutFormat(s, report.Named)
 	run.Terminal, run.Colour = isTerminal(s.stdout), wantsColour(s.stdout)
 	err := format(s.stdout, run)
 	if s.format == "text" {
@@ -75,17 +84,20 @@ func (s *session) printRun(run *report.Run) error {
 // for a document gets one, also for a mistake in the flags, so that no earlier PASS stays in its file.
 func (s *session) reportFailure(err error) {
 	if s.command == "audit" {
-		s.reportFailedAudit(err)
+		run := report.AuditRun{Report: audit.Report{Err: err}, Version: version()}
+		_ = writeOutputs(s, report.AuditNamed, &run) // The exit code is 2 either way.
+		_ = s.printAudit(run)
 		return
 	}
 	run := report.Run{Command: s.reportedAs(), Err: err, Version: version()}
 	if run.Command != "" {
-		_, _ = writeOutputs(s, report.Named, &run), s.printRun(&run) // The exit code is 2 either way.
+		_ = writeOutputs(s, report.Named, &run)
+		_ = s.printRun(&run)
 		return
 	}
 	s.complain(err)
 	switch {
-	case s.format != "json":
+	case s.format != "json", s.hasPrintedJSON:
 	case s.command == "scan":
 		_ = report.ScanJSON(s.stdout, &survey.Result{}, err)
 	default:
@@ -94,7 +106,7 @@ func (s *session) reportFailure(err error) {
 }
 
 func (s *session) complain(err error) {
-	fmt.Fprintln(s.stderr, "driftgate:", quote.LogLine(report.Cause(err)))
+	fmt.Fprintln(s.stderr, "driftgate:", report.Cause(err))
 }
 
 func exitFor(verdict gate.Verdict) error {

@@ -75,7 +75,7 @@ func (p *Printer) adopted(a *adopt.Adopted) {
 	p.onlyModes(a.Baseline)
 	p.remarks(a)
 	p.redAfterAdoption(a)
-	p.doubtsOfScope(a)
+	p.scopeWarnings(a)
 }
 
 // holdsNothing reports whether the copy is yet to be made.
@@ -131,7 +131,7 @@ func atPinFlag(a *adopt.Adopted) string {
 	return " --ref " + quote.LogArgument(a.Baseline.PinAsRef())
 }
 
-func (p *Printer) doubtsOfScope(a *adopt.Adopted) {
+func (p *Printer) scopeWarnings(a *adopt.Adopted) {
 	counts := a.Gate.Counts
 	if isMostlyOurs := counts.DownstreamOnly > 2*(counts.Same+counts.Differs); isMostlyOurs && !isInPlace(a) {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy has its own directory, undo what init wrote and run it again with --to DIR, from the root.", counts.DownstreamOnly)
@@ -145,9 +145,8 @@ func (p *Printer) doubtsOfScope(a *adopt.Adopted) {
 // A copy that a first init takes for renamed has a remark, and the usual advice, to record it, would be refused.
 func (p *Printer) redAfterAdoption(a *adopt.Adopted) {
 	hasRenames := a.OldPin.IsZero() && slices.ContainsFunc(a.Steps, func(step mirror.Step) bool { return step.Open })
-	judged := a.Gate
-	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool {
-		switch troubleOf(f) {
+	isExplained := func(f gate.Finding) bool {
+		switch categoryOf(f) {
 		case weMoved:
 			return hasRenames
 		case held:
@@ -160,10 +159,8 @@ func (p *Printer) redAfterAdoption(a *adopt.Adopted) {
 		default:
 		}
 		return false
-	})
-	for _, g := range groups(&judged, drift.Error, nil) {
-		p.group(red, g.title, g, aFew, "driftgate check --pinned")
 	}
+	p.unexplainedErrors(a.Gate, isExplained, aFew, "driftgate check --pinned")
 }
 
 // isInPlace reports whether the maps point at the copy: we hold more of upstream's files there than under other names.
@@ -239,4 +236,51 @@ func describeKinds(kinds map[baseline.Kind]int) string {
 		}
 	}
 	return cmp.Or(strings.Join(terms, ", "), "none")
+}
+
+// maps says where init found the copy's originals.
+func (p *Printer) maps(a *adopt.Adopted) {
+	if !a.Layout.IsWorkedOut {
+		return
+	}
+	for i, m := range a.Scope.Maps {
+		if i == aFew {
+			p.Linef("  and %s", quote.Count(len(a.Scope.Maps)-i, "more map"))
+			return
+		}
+		p.Linef("  %s comes from upstream's %s", quote.Path(cmp.Or(m.To, "the root")), quote.Path(cmp.Or(m.From, "root")))
+	}
+}
+
+// untracked says what the gate does not see of the files at the copy's place.
+func (p *Printer) untracked(a *adopt.Adopted) {
+	layout := &a.Layout
+	if newer := layout.Newer; newer.Path != "" {
+		p.Linef("The copy seems newer than all that this upstream has: %s says %s, and upstream's newest says %s. If the project has moved, use its new URL; otherwise what it added since counts as our patches.",
+			quote.Path(newer.Path), quote.Always(newer.Ours), quote.Always(newer.Theirs))
+	}
+	for _, name := range layout.Amalgamations {
+		p.Linef("%s is an amalgamation of several of upstream's files, so no map brings it all their fixes. To gate it whole, add an [[upstream.generate]] table that builds it.", quote.Path(name))
+	}
+	if len(layout.Minified) > 0 {
+		p.Linef("Minified, and not gated: %s. If that is built from this upstream, add an [[upstream.generate]] table that builds it.", few(layout.Minified))
+	}
+	if len(layout.Restored) > 0 {
+		p.Linef("Upstream had deleted these before the pin, so they are ours now: %s.", few(layout.Restored))
+	}
+	named := slices.Concat(layout.Amalgamations, layout.Minified, layout.Restored)
+	if own := slices.DeleteFunc(slices.Clone(layout.Own), func(name string) bool { return slices.Contains(named, name) }); len(own) > 0 {
+		p.Linef("Not gated, since no original was found: %s. If one is vendored, give it a map in %s.", few(own), drift.ConfigFile)
+	}
+	var strays []string
+	for _, pair := range layout.Strays {
+		strays = append(strays, pair.Ours+" (from "+pair.Theirs+")")
+	}
+	switch {
+	case len(strays) == 0:
+	case layout.IsWorkedOut:
+		p.Linef("These seem to be copies too, in other places, and are not gated: %s. If they are part of this copy, undo what init wrote and give a PATH that holds them all. Otherwise adopt each place with its PATH and a --name.", few(strays))
+	default:
+		p.Linef("These come from elsewhere in upstream, and no fix would reach them: %s. Give them a map, or undo what init wrote and run it without --from.", few(strays))
+	}
 }

@@ -27,22 +27,20 @@ type AuditRun struct {
 // AuditFormat writes an audit.
 type AuditFormat func(out io.Writer, run *AuditRun) error
 
-func auditFormats() map[string]AuditFormat {
-	return map[string]AuditFormat{
-		"text":     writeAuditText,
-		"json":     writeAuditJSON,
-		"markdown": writeAuditMarkdown,
-		"sarif":    writeAuditSARIF,
-		"openvex":  writeOpenVEX,
-		"github":   writeAuditGitHub,
-	}
+var auditFormats = map[string]AuditFormat{
+	"text":     writeAuditText,
+	"json":     writeAuditJSON,
+	"markdown": writeAuditMarkdown,
+	"sarif":    writeAuditSARIF,
+	"openvex":  writeOpenVEX,
+	"github":   writeAuditGitHub,
 }
 
 // AuditNames returns the names of an audit's formats.
-func AuditNames() []string { return slices.Sorted(maps.Keys(auditFormats())) }
+func AuditNames() []string { return slices.Sorted(maps.Keys(auditFormats)) }
 
 // AuditNamed returns a format of an audit.
-func AuditNamed(name string) (AuditFormat, error) { return formatNamed(auditFormats(), name) }
+func AuditNamed(name string) (AuditFormat, error) { return formatNamed(auditFormats, name) }
 
 func (r *AuditRun) cause() string { return cmp.Or(Cause(r.Cause()), "no verdict was reached") }
 
@@ -64,16 +62,16 @@ func (r *AuditRun) upgradeStep(u *audit.Upstream) Step {
 	if u.Upgrade.Mends == 0 {
 		return Step{}
 	}
-	failing, mended := 0, "all of these"
+	failing, fixed := 0, "all of these"
 	for i := range u.Advisories {
 		if u.Advisories[i].State.Fails() {
 			failing++
 		}
 	}
 	if u.Upgrade.Mends < failing {
-		mended = fmt.Sprintf("%d of the %d that fail", u.Upgrade.Mends, failing)
+		fixed = fmt.Sprintf("%d of the %d that fail", u.Upgrade.Mends, failing)
 	}
-	return Step{fmt.Sprintf("The lowest release that fixes %s is %s", mended, quote.LogPath(u.Upgrade.Version)), r.UpgradeCommand(u)}
+	return Step{fmt.Sprintf("The lowest release that fixes %s is %s", fixed, quote.LogPath(u.Upgrade.Version)), r.UpgradeCommand(u)}
 }
 
 // rated is a heading with the severity, if the record gives one.
@@ -135,10 +133,8 @@ func (p *Printer) auditVerdict(run *AuditRun) {
 // aboutUpstream ends the line that names an upstream.
 func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
 	text := "no advisory names its package, its repository or its commits"
-	if n := len(u.Advisories); n == 1 {
-		text = "1 advisory"
-	} else if n > 1 {
-		text = fmt.Sprintf("%d advisories", n)
+	if len(u.Advisories) > 0 {
+		text = CountAdvisories(len(u.Advisories))
 	}
 	if u.Withdrawn > 0 {
 		text += fmt.Sprintf(", beside %d withdrawn", u.Withdrawn)
@@ -246,4 +242,51 @@ func writeAuditGitHub(out io.Writer, run *AuditRun) error {
 		p.annotations(auditProblems(run))
 		p.auditVerdict(run)
 	})
+}
+
+func writeAuditMarkdown(out io.Writer, run *AuditRun) error {
+	top := fmt.Sprintf("## %s driftgate audit: %s\n\n", verdictMark(run.Verdict()), run.Verdict())
+	if run.Verdict() == gate.NotRun {
+		top += "**Error: no verdict was possible.** " + CodeSpan(run.cause()) + "\n\n"
+	} else {
+		top += "In " + prose(run.Snapshot) + ": " + run.tally() + ".\n\n"
+	}
+	sections := []section{listed("⛔ Unreadable, and perhaps about us", each(run.Unreadable, Cause), weakeningItem)}
+	for i := range run.Upstreams {
+		if u := &run.Upstreams[i]; u.Err == nil && run.Err == nil {
+			sections = append(sections, advisorySections(run, u)...)
+		}
+	}
+	sections = append(sections, folded("Warning: records that name no commit", run.Warnings, weakeningItem))
+	_, err := io.WriteString(out, fit(top, sections, markdownLimit-1))
+	return err
+}
+
+func advisorySections(run *AuditRun, u *audit.Upstream) []section {
+	with := func(state audit.State) []audit.Advisory {
+		return slices.DeleteFunc(slices.Clone(u.Advisories), func(a audit.Advisory) bool { return a.State != state })
+	}
+	item := func(a audit.Advisory) string {
+		text := CodeSpan(rated(&a)) + ": "
+		if a.Summary != "" && a.State.Fails() {
+			text += prose(a.Summary) + " — "
+		}
+		text += prose(a.Evidence)
+		if step := run.nextStep(u, &a); step.Command != "" {
+			text += ". " + step.Purpose + ": " + CodeSpan(step.Command)
+		}
+		return text
+	}
+	top := fmt.Sprintf("### %s\n\nAt %s: %s.\n\n", pathSpan(u.Name), span(object.Short(u.Pin)), run.aboutUpstream(u))
+	if step := run.upgradeStep(u); step.Command != "" {
+		top += prose(step.Purpose) + ": " + CodeSpan(step.Command) + "\n\n"
+	}
+	return []section{
+		{entries: []entry{{text: top}}},
+		listed("❌ Affected", with(audit.Affected), item),
+		listed("❌ Unclear", with(audit.Unclear), item),
+		listed("Accepted", with(audit.Accepted), item),
+		folded("Fixed", with(audit.Fixed), item),
+		folded("Not affected", with(audit.NotAffected), item),
+	}
 }

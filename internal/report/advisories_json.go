@@ -54,13 +54,6 @@ type jsonAdvisory struct {
 	Severity *string     `json:"severity"`
 }
 
-func textOrNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 func writeAuditJSON(out io.Writer, run *AuditRun) error {
 	document := jsonAuditRun{Schema: 1, Verdict: run.Verdict(), Command: "audit", Version: run.Version, Snapshot: run.Snapshot,
 		Records: run.Records, Unreadable: each(run.Unreadable, Cause), Warnings: each(run.Warnings, quote.LogLine)}
@@ -73,7 +66,7 @@ func writeAuditJSON(out io.Writer, run *AuditRun) error {
 
 func auditedUpstreams(run *AuditRun) []jsonAudited {
 	return each(run.Upstreams, func(u audit.Upstream) jsonAudited {
-		audited := jsonAudited{Name: u.Name, URL: git.Redact(u.URL), Error: textOrNull(Cause(u.Err)), Withdrawn: u.Withdrawn}
+		audited := jsonAudited{Name: u.Name, URL: git.Redact(u.URL), Error: errorOrNull(u.Err), Withdrawn: u.Withdrawn}
 		if !u.Pin.IsZero() {
 			audited.Pin = new(u.Pin.String())
 		}

@@ -63,15 +63,6 @@ func (p *Printer) otherProposals(plan *mirror.Plan, shown int) {
 	}
 }
 
-func conflictsIn(plan *mirror.Plan) (count int) {
-	for i := range plan.Steps {
-		if plan.Steps[i].Action == mirror.Conflict {
-			count++
-		}
-	}
-	return count
-}
-
 // isOrdinaryConflict reports whether a step is resolved as any conflict of git's is, which howToResolve says once for all.
 func isOrdinaryConflict(step *mirror.Step) bool {
 	for _, c := range step.Causes {

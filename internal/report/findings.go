@@ -12,11 +12,11 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// trouble is a set of findings that the same commands deal with. They are shown in this order.
-type trouble int
+// category is a set of findings that the same commands deal with. They are shown in this order.
+type category int
 
 const (
-	unexplained trouble = iota
+	unexplained category = iota
 	frozen
 	unmerged
 	held
@@ -41,7 +41,7 @@ const (
 	inherited
 )
 
-func troubleOf(f gate.Finding) trouble {
+func categoryOf(f gate.Finding) category {
 	switch f.Cause {
 	case gate.Unmerged:
 		return unmerged
@@ -104,8 +104,8 @@ type Step struct {
 
 func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --incoming"} }
 
-// advice returns a trouble's title, and what to do about it for one path.
-func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step) {
+// advice returns a category's title, and what to do about it for one path.
+func (t category) advice(path string, twoColumn bool) (title string, steps []Step) {
 	commands := cause.CommandsFor(path)
 	record := commands.Record
 	withReason := record + ` --reason "..."`
@@ -171,11 +171,11 @@ func (t trouble) advice(path string, twoColumn bool) (title string, steps []Step
 
 // Steps returns the ways to deal with one finding.
 func Steps(u *gate.Upstream, f gate.Finding) []Step {
-	_, steps := troubleOf(f).advice(f.Path, u.TwoColumn)
+	_, steps := categoryOf(f).advice(f.Path, u.TwoColumn)
 	return steps
 }
 
-// group is the findings of one trouble and one severity. Its steps name the first path.
+// group is the findings of one category and one severity. Its steps name the first path.
 type group struct {
 	title    string
 	steps    []Step
@@ -184,20 +184,20 @@ type group struct {
 
 func groups(u *gate.Upstream, severity drift.Severity, inheritedPaths []string) (all []group) {
 	inheritedPaths = slices.Sorted(slices.Values(inheritedPaths))
-	var byTrouble [inherited + 1][]gate.Finding
+	var byCategory [inherited + 1][]gate.Finding
 	for _, f := range u.Findings {
 		if f.Severity != severity {
 			continue
 		}
-		t := troubleOf(f)
+		t := categoryOf(f)
 		if _, old := slices.BinarySearch(inheritedPaths, f.Path); old && severity == drift.Warning {
 			t = inherited
 		}
-		byTrouble[t] = append(byTrouble[t], f)
+		byCategory[t] = append(byCategory[t], f)
 	}
-	for t, findings := range byTrouble {
+	for t, findings := range byCategory {
 		if len(findings) > 0 {
-			title, steps := trouble(t).advice(findings[0].Path, u.TwoColumn)
+			title, steps := category(t).advice(findings[0].Path, u.TwoColumn)
 			all = append(all, group{title, steps, findings})
 		}
 	}

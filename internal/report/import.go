@@ -68,5 +68,5 @@ func (p *Printer) importedEntry(entry *adopt.Imported) {
 		p.remarks(entry.Adopted)
 		p.redAfterAdoption(entry.Adopted)
 	}
-	p.Linef("")
+	p.line()
 }

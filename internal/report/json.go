@@ -5,6 +5,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/driftgate/driftgate/internal/source"
+
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
@@ -109,6 +111,25 @@ type jsonDivergence struct {
 	Reason string        `json:"reason"`
 }
 
+type jsonPick struct {
+	ID        string      `json:"id"`
+	Subject   string      `json:"subject"`
+	Confirmed bool        `json:"confirmed"`
+	Doubts    []jsonDoubt `json:"doubts"`
+}
+
+type jsonDoubt struct {
+	Path   string   `json:"path"`
+	Detail string   `json:"detail"`
+	Hunks  []string `json:"hunks"`
+}
+
+type jsonDeclined struct {
+	ID     string `json:"id"`
+	Source string `json:"upstream_path,omitempty"`
+	Reason string `json:"reason"`
+}
+
 func writeJSON(out io.Writer, run *Run) error {
 	document := jsonRun{Schema: 1, Verdict: run.Final(), Command: run.Command, Version: run.Version, Snapshot: legible(run.Snapshot), Base: run.Base}
 	if run.checked() == gate.NotRun {
@@ -127,19 +148,15 @@ func writeJSON(out io.Writer, run *Run) error {
 }
 
 func upstreamJSON(u *gate.Upstream) jsonUpstream {
-	entry := jsonUpstream{
+	return jsonUpstream{
 		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: quote.Exact(u.Baseline), TwoColumn: u.TwoColumn,
-		Verdict: u.Verdict, Counts: jsonCounts{u.Counts, u.HeaderOnly},
+		Verdict: u.Verdict, Error: errorOrNull(u.Err), Counts: jsonCounts{u.Counts, u.HeaderOnly},
 		Findings: each(u.Findings, findingJSON),
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
 			c.Path, c.Detail = quote.Exact(c.Path), legible(c.Detail)
 			return c
 		}),
 	}
-	if u.Err != nil {
-		entry.Error = new(Cause(u.Err))
-	}
-	return entry
 }
 
 func findingJSON(f gate.Finding) jsonFinding {
@@ -171,6 +188,16 @@ func auditJSON(audit *review.Audit) *jsonAudit {
 	}
 }
 
+func pickJSON(pick review.Pick) jsonPick {
+	return jsonPick{pick.ID, legible(pick.Subject), len(pick.Doubts) == 0, each(pick.Doubts, func(d review.Doubt) jsonDoubt {
+		return jsonDoubt{quote.Exact(d.Path), d.Detail, each(d.Delta.Hunks, legible)}
+	})}
+}
+
+func declinedJSON(note baseline.Declined) jsonDeclined {
+	return jsonDeclined{note.Commit.String(), quote.Exact(note.Source), legible(note.Reason)}
+}
+
 // FailureJSON writes the document of a command that could not run.
 func FailureJSON(out io.Writer, cause error) error {
 	type jsonFailure struct {
@@ -191,6 +218,18 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// textOrNull makes "" null.
+func textOrNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func errorOrNull(err error) *string { return textOrNull(Cause(err)) }
+
+func versionOrNull(release source.Release) *string { return textOrNull(legible(release.Version)) }
+
 func idOrNull(id string) *string {
 	if id == "" || id == "-" {
 		return nil
@@ -204,4 +243,10 @@ func legible(text string) string {
 		return text
 	}
 	return quote.Block(text)
+}
+
+type jsonList[Upstream any] struct {
+	Schema    int        `json:"schema"`
+	Error     *string    `json:"error"`
+	Upstreams []Upstream `json:"upstreams"`
 }

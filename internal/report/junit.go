@@ -71,13 +71,13 @@ func problemCase(p *problem) junitCase {
 	if p.path == drift.ConfigFile {
 		c.Name = quote.Clip(p.message, 200) // Viewers show only one case of a name.
 	}
-	switch detail := (&junitDetail{p.rule, p.message, p.advised()}); {
-	case p.blamesTheGate():
+	switch detail := (&junitDetail{p.rule, p.message, p.withAdvice()}); {
+	case p.isGateFailure():
 		c.Error = detail
 	case p.severity == drift.Error:
 		c.Failure = detail
 	default:
-		c.Skipped = &junitDetail{Message: "warning: " + p.advised()} // JUnit has no warnings.
+		c.Skipped = &junitDetail{Message: "warning: " + p.withAdvice()} // JUnit has no warnings.
 	}
 	return c
 }

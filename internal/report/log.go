@@ -85,8 +85,8 @@ func LogMarkdown(out io.Writer, all []inspect.Listing) error {
 		page.WriteString("| commit | date | state | subject | evidence |\n|---|---|---|---|---|\n")
 		for n := range l.Listed {
 			c := &l.Listed[n]
-			fmt.Fprintf(&page, "| %s | %s | %s | %s | %s |\n", Code(object.Short(c.ID)), Day(c), c.State,
-				Code(quote.Clip(c.Subject, longestText)), Code(quote.Clip(c.Evidence, longestText)))
+			fmt.Fprintf(&page, "| %s | %s | %s | %s | %s |\n", cellSpan(object.Short(c.ID)), Day(c), c.State,
+				cellSpan(quote.Clip(c.Subject, longestText)), cellSpan(quote.Clip(c.Evidence, longestText)))
 		}
 		page.WriteString("\n")
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/review"
-	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // markdownLimit is below the 65,536 characters that GitHub allows a comment.
@@ -27,7 +27,7 @@ func writeMarkdown(out io.Writer, run *Run) error {
 func Markdown(run *Run, limit int) string {
 	heading := fmt.Sprintf("## %s driftgate %s: %s\n\n", verdictMark(run.Final()), run.Command, run.Final())
 	if run.checked() == gate.NotRun {
-		heading += "**Error: no verdict was possible.** " + span(quote.Clip(run.cause(), longestText)) + "\n\n"
+		heading += "**Error: no verdict was possible.** " + CodeSpan(run.cause()) + "\n\n"
 	} else {
 		heading += tally(run.Upstreams...) + " in " + prose(run.Snapshot) + "."
 		if run.Command == SelfTest {
@@ -100,7 +100,7 @@ func upstreamHeading(run *Run, u *gate.Upstream, audit *review.Audit) string {
 	text += "\n\n"
 	switch {
 	case run.checked() == gate.NotRun && u.Err != nil:
-		return text + "Not checked: " + span(quote.Clip(Cause(u.Err), longestText)) + "\n\n"
+		return text + "Not checked: " + CodeSpan(Cause(u.Err)) + "\n\n"
 	case run.checked() == gate.NotRun:
 		return text + "No summary is given while any upstream lacks a verdict.\n\n"
 	case audit != nil:
@@ -125,7 +125,7 @@ func folded[Item any](title string, items []Item, show func(Item) string) sectio
 func withSteps(s section, steps []Step) section {
 	text := ""
 	for _, step := range steps {
-		text += step.Purpose + ": " + span(quote.Clip(step.Command, longestText)) + ". "
+		text += step.Purpose + ": " + CodeSpan(step.Command) + ". "
 	}
 	if text != "" {
 		s.tail = "\n" + text[:len(text)-1] + "\n" + s.tail
@@ -183,4 +183,20 @@ func changeEntry(c review.Change) entry {
 		diff = "Upstream's hunks that our copy lacks:\n\n" + diff
 	}
 	return entry{text: text, diff: diff}
+}
+
+func commitSections(audit *review.Audit) []section {
+	var picks []entry
+	for _, pick := range audit.Picks {
+		picks = append(picks, entry{text: span(short(pick.ID)) + " " + prose(pick.Subject) + " — **" + pickSentence(pick) + "**\n\n"})
+		for _, doubt := range pick.Doubts {
+			picks = append(picks, entry{text: "In " + pathSpan(doubt.Path) + ", " + doubt.Detail + ".\n\n", diff: diffBlock(doubt.Delta)})
+		}
+	}
+	return []section{
+		{head: fmt.Sprintf("#### Picked commits (%d)\n\n", len(audit.Picks)), entries: picks, tail: "\n"},
+		listed("Commits declined", audit.Declined, func(note baseline.Declined) string {
+			return span(object.Short(note.Commit)) + declinedIn(note, pathSpan) + ": " + prose(note.Reason)
+		}),
+	}
 }

@@ -76,7 +76,7 @@ func TestALongDiffIsCutByItself(t *testing.T) {
 func TestCodeIsOneSpanEvenInATable(t *testing.T) {
 	hostile := testenv.HostileText(2)
 	for range 3000 {
-		code := Code(hostile())
+		code := cellSpan(hostile())
 		testenv.CheckInert(t, code)
 		if got := codeElement.ReplaceAllString(asHTML(t, code), "C"); got != "<p>C</p>\n" {
 			t.Fatalf("%q renders as %q", code, got)

@@ -16,10 +16,10 @@ const (
 	longestDiff = 6000 // Bytes of one file's hunks.
 )
 
-// Code returns Markdown inline code that keeps any text inert, also in a table's cell.
-func Code(text string) string { return strings.ReplaceAll(span(text), "|", `\|`) }
+// cellSpan is span for a table's cell.
+func cellSpan(text string) string { return strings.ReplaceAll(span(text), "|", `\|`) }
 
-// span is Code outside a table.
+// span returns Markdown inline code that keeps any text inert outside a table.
 func span(text string) string {
 	text = quote.LogLine(text)
 	if strings.TrimSpace(text) == "" {
@@ -31,6 +31,9 @@ func span(text string) string {
 	ticks := backticksFor(text, 1)
 	return ticks + text + ticks
 }
+
+// CodeSpan is span for text of any length, which it cuts.
+func CodeSpan(text string) string { return span(quote.Clip(text, longestText)) }
 
 func backticksFor(text string, least int) string {
 	run := 0
@@ -44,7 +47,7 @@ func backticksFor(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-func pathSpan(path string) string { return span(quote.Clip(quote.LogPath(path), longestText)) }
+func pathSpan(path string) string { return CodeSpan(quote.LogPath(path)) }
 
 // prose keeps a sentence inert and readable: whatever is not a plain word becomes code.
 // It must not start a line, where "1." would start a list.

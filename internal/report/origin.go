@@ -34,7 +34,13 @@ func (p *Printer) origin(a *adopt.Adopted) {
 	default:
 		p.Linef("%s was copied from %s.", name, describeCommit(&found.Commit))
 	}
-	p.adoptedRelease(a)
+	if a.Release.Tag != "" {
+		text := fmt.Sprintf("That is %s %s, by the tag %s.", name, a.Release.Version, quote.Path(a.Release.Tag))
+		if a.Follows != "" {
+			text += " Later releases will be followed."
+		}
+		p.Linef("%s", text)
+	}
 	if !a.OldPin.IsZero() && !a.Scope.SameRepository {
 		p.Linef("The pin was %s.", object.Short(a.OldPin))
 	}
@@ -55,13 +61,13 @@ func (p *Printer) originCaveats(a *adopt.Adopted) {
 	p.ties(a)
 	p.otherBases(a)
 	p.doubts(a)
-	p.doubtOfVersion(a)
+	p.versionCaveat(a)
 }
 
 func redo(a *adopt.Adopted) string { return "driftgate init --redo" + nameFlag(a) }
 
-// doubtOfVersion is for an archive, whose version is the user's word.
-func (p *Printer) doubtOfVersion(a *adopt.Adopted) {
+// versionCaveat is for an archive, whose version is the user's word.
+func (p *Printer) versionCaveat(a *adopt.Adopted) {
 	found := a.Origin
 	if len(found.Compared) == 0 || found.Equal == found.Shared {
 		return

@@ -16,9 +16,6 @@ var plainAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // WebAddress returns a location that is safe as a link's target in HTML and in Markdown, without its login, or else "".
 func WebAddress(location string) string { return plainAddress().FindString(git.Redact(location)) }
 
-// CodeSpan returns Markdown inline code that keeps any text inert outside a table.
-func CodeSpan(text string) string { return span(text) }
-
 // CountAdvisories returns "1 advisory" or "2 advisories".
 func CountAdvisories(n int) string {
 	if n == 1 {

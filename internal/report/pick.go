@@ -55,7 +55,7 @@ func (p *Printer) round(round upkeep.Round) {
 		p.line(paint(bold, "commit "+round.Commits[i].String()))
 	}
 	for _, u := range round.Upstreams {
-		p.advanced(u)
+		p.upstreamPlan(u)
 		p.verified(u.Verified)
 	}
 	p.notes(round.Notes)

@@ -3,10 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
@@ -78,53 +76,38 @@ func (p *Printer) missing(step *mirror.Step) {
 	}
 }
 
-// actionCounts counts steps by action.
-type actionCounts struct {
-	counts     map[mirror.Action]int
-	toGenerate int
+// actionWords lists how a tally counts each action, in its order.
+var actionWords = []struct {
+	action mirror.Action
+	word   string
+}{
+	{mirror.Copy, "copied"}, {mirror.Add, "added"}, {mirror.Delete, "deleted"}, {mirror.ChangeMode, "changed mode"}, {mirror.ChangeType, "changed type"},
+	{mirror.Rename, "renamed"}, {mirror.Merge, "merged"}, {mirror.Generate, "generated"}, {mirror.Conflict, "in conflict"}, {mirror.UpdateRow, "updated in the baseline"}, {mirror.Leave, "left"},
+	{toGenerate, "to generate"},
 }
 
-func (t actionCounts) with(step *mirror.Step) actionCounts {
-	if t.counts == nil {
-		t.counts = map[mirror.Action]int{}
-	}
+// toGenerate counts an output whose generator has not run.
+const toGenerate mirror.Action = "to generate"
+
+func countedAs(step *mirror.Step) mirror.Action {
 	if step.Action == mirror.Generate && step.Open {
-		t.toGenerate++
-	} else {
-		t.counts[step.Action]++
+		return toGenerate
 	}
-	return t
+	return step.Action
 }
 
-func actionTally(steps []mirror.Step) string {
-	var all actionCounts
-	for i := range steps {
-		all = all.with(&steps[i])
-	}
-	return all.String()
-}
+// actionCounts counts steps by action.
+type actionCounts map[mirror.Action]int
 
 // String is as in "3 copied, 1 merged".
-func (t actionCounts) String() string {
+func (counts actionCounts) String() string {
 	var parts []string
-	for _, kind := range []struct {
-		action mirror.Action
-		word   string
-	}{
-		{mirror.Copy, "copied"}, {mirror.Add, "added"}, {mirror.Delete, "deleted"}, {mirror.ChangeMode, "changed mode"}, {mirror.ChangeType, "changed type"},
-		{mirror.Rename, "renamed"}, {mirror.Merge, "merged"}, {mirror.Generate, "generated"}, {mirror.Conflict, "in conflict"}, {mirror.UpdateRow, "updated in the baseline"}, {mirror.Leave, "left"},
-	} {
-		if count := t.counts[kind.action]; count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, kind.word))
+	for _, kind := range actionWords {
+		if counts[kind.action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[kind.action], kind.word))
 		}
 	}
-	if t.toGenerate > 0 {
-		parts = append(parts, fmt.Sprintf("%d to generate", t.toGenerate))
-	}
-	if len(parts) == 0 {
-		return "nothing new"
-	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "nothing new")
 }
 
 // stoppedByLicence names the upstreams, since another's plan may stand below their LICENCE lines.
@@ -147,7 +130,7 @@ func (p *Printer) Refreshed(result *upkeep.Result) {
 		p.notes(merged.Notes)
 	}
 	for _, u := range result.Upstreams {
-		p.advanced(u)
+		p.upstreamPlan(u)
 	}
 	if result.Stopped() {
 		p.stoppedByLicence(result, stayOrDecline)
@@ -168,31 +151,27 @@ func (p *Printer) Driven(merged *branches.Merged) {
 	}
 }
 
-// unexplainedErrors prints the gate's errors, but not those of paths that an open step has explained.
-// Most is how many of each kind are listed.
-func (p *Printer) unexplainedErrors(judged gate.Upstream, open []mirror.Step, most int) {
-	explained := map[string]bool{}
-	for _, step := range open {
-		explained[step.Path], explained[step.From] = true, true
-	}
-	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), func(f gate.Finding) bool { return explained[f.Path] })
-	for _, g := range groups(&judged, drift.Error, nil) {
-		p.group(red, g.title, g, most, "--verbose")
-	}
-}
-
-// advanced prints the plan of a refresh or a sync, and what is still red after it.
-func (p *Printer) advanced(u *upkeep.Upstream) {
+// upstreamPlan prints the plan of a refresh or a sync, and what is still red after it.
+func (p *Printer) upstreamPlan(u *upkeep.Upstream) {
 	plan, judged, shownBefore := &u.Plan, u.Gate, p.proposalsShown
+	most := len(judged.Findings)
 	if isLong(plan) && !p.Verbose {
 		p.longPlan(plan)
-		p.unexplainedErrors(judged, plan.Open(), mostOfAKind)
+		most = mostOfAKind
 	} else {
 		p.plan(plan)
-		p.unexplainedErrors(judged, plan.Open(), len(judged.Findings))
 	}
+	explained := map[string]bool{}
+	for _, step := range plan.Open() {
+		explained[step.Path], explained[step.From] = true, true
+	}
+	p.unexplainedErrors(judged, func(f gate.Finding) bool { return explained[f.Path] }, most, "--verbose")
 	p.otherProposals(plan, p.proposalsShown-shownBefore)
-	tally := actionTally(plan.Steps)
+	counts := actionCounts{}
+	for i := range plan.Steps {
+		counts[countedAs(&plan.Steps[i])]++
+	}
+	tally := counts.String()
 	if len(plan.Steps) == 0 && u.Finishes() {
 		tally = "the files are synced already"
 	}
@@ -205,7 +184,7 @@ func (p *Printer) advanced(u *upkeep.Upstream) {
 	case v.To.Version != "":
 		summary = fmt.Sprintf("%s at %s: %s", judged.Name, named(v.To.Version, u.Commit, unmarked), tally)
 	}
-	if red := judged.Errors(); red > conflictsIn(plan) {
+	if red := judged.Errors(); red > counts[mirror.Conflict] {
 		summary += "; " + quote.Count(red, "file") + " still red"
 	}
 	p.Linef("%s.", summary)
@@ -224,7 +203,7 @@ func (p *Printer) Sync(result *upkeep.Result, dryRun bool, target string, failur
 		if s.Gate.Name == "" || s.Gate.Err != nil {
 			continue
 		}
-		p.advanced(s)
+		p.upstreamPlan(s)
 		p.verified(s.Verified)
 	}
 	p.notes(result.Notes)

@@ -70,7 +70,10 @@ func stepsByFolder(steps []mirror.Step) map[string]actionCounts {
 		groups := map[string]actionCounts{}
 		for i := range steps {
 			folder := cmp.Or(firstNames(object.Parent(steps[i].Path), depth), ".") + "/"
-			groups[folder] = groups[folder].with(&steps[i])
+			if groups[folder] == nil {
+				groups[folder] = actionCounts{}
+			}
+			groups[folder][countedAs(&steps[i])]++
 		}
 		// One row says nothing, so a longer table is better than that.
 		if len(best) > 1 && len(groups) > mostFolders {
@@ -83,16 +86,8 @@ func stepsByFolder(steps []mirror.Step) map[string]actionCounts {
 
 // firstNames cuts a path after some number of names.
 func firstNames(path string, count int) string {
-	for i := range len(path) {
-		if path[i] != '/' {
-			continue
-		}
-		count--
-		if count == 0 {
-			return path[:i]
-		}
-	}
-	return path
+	names := strings.Split(path, "/")
+	return strings.Join(names[:min(len(names), count)], "/")
 }
 
 // decisions lists the open steps by what is to be done about them.

@@ -3,6 +3,7 @@ package report
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"slices"
 	"strings"
 
@@ -68,11 +69,11 @@ func notRunProblem(cause string) problem {
 	return problem{rule: ruleNotRun, severity: drift.Error, path: drift.ConfigFile, message: "NOT_RUN: " + cause, title: "No verdict was possible"}
 }
 
-// blamesTheGate reports whether the gate itself did not work, as opposed to finding drift.
-func (p *problem) blamesTheGate() bool { return p.rule == ruleNotRun || p.rule == ruleBrokenControl }
+// isGateFailure reports whether the gate itself did not work, as opposed to finding drift.
+func (p *problem) isGateFailure() bool { return p.rule == ruleNotRun || p.rule == ruleBrokenControl }
 
 func findingProblem(u *gate.Upstream, f gate.Finding) problem {
-	title, steps := troubleOf(f).advice(f.Path, u.TwoColumn)
+	title, steps := categoryOf(f).advice(f.Path, u.TwoColumn)
 	p := problem{upstream: u.Name, rule: string(f.Kind), severity: f.Severity, path: f.Path,
 		message: quote.LogPath(f.Path) + ": " + quote.LogLine(f.Message), title: title}
 	// There is room for one step, and looking mends nothing.
@@ -82,8 +83,8 @@ func findingProblem(u *gate.Upstream, f gate.Finding) problem {
 	return p
 }
 
-// advised returns the message, and what to do about it.
-func (p *problem) advised() string {
+// withAdvice returns the message, and what to do about it.
+func (p *problem) withAdvice() string {
 	if p.step.Command == "" {
 		return p.message
 	}
@@ -98,4 +99,52 @@ func (p *problem) fingerprint() string {
 	}
 	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
 	return hex.EncodeToString(sum[:16])
+}
+
+// writeGitHub writes workflow commands, which GitHub Actions shows as annotations.
+func writeGitHub(out io.Writer, run *Run) error {
+	return Print(out, false, func(p *Printer) {
+		p.annotations(problems(run))
+		p.verdicts(run)
+	})
+}
+
+func (p *Printer) annotations(found []problem) {
+	// The values are one line already, so only the separators and the escape character are left.
+	data := strings.NewReplacer("%", "%25")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	for _, problem := range found {
+		file := problem.path
+		if quote.LogLine(file) != file {
+			file = quote.LogPath(file)
+		}
+		p.Linef("::%s file=%s,title=%s::%s", problem.severity, property.Replace(file), property.Replace("driftgate "+problem.rule), data.Replace(problem.withAdvice()))
+	}
+}
+
+type codeQualityIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"` // GitLab shows only one issue of each.
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+// writeGitLab writes a Code Quality report.
+func writeGitLab(out io.Writer, run *Run) error {
+	return quote.WriteJSON(out, each(problems(run), func(p problem) codeQualityIssue {
+		issue := codeQualityIssue{Description: p.withAdvice(), CheckName: p.rule, Fingerprint: p.fingerprint(), Severity: "minor"}
+		if p.isGateFailure() {
+			issue.Severity = "blocker"
+		} else if p.severity == drift.Error {
+			issue.Severity = "major"
+		}
+		issue.Location.Path, issue.Location.Lines.Begin = quote.Exact(p.path), 1
+		return issue
+	}))
 }

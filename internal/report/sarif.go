@@ -115,12 +115,12 @@ func writeProblemsAsSARIF(out io.Writer, found []problem, version string, catego
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.rule }) {
 			driver.Rules = append(driver.Rules, ruleOf(&p))
 		}
-		message := sarifMessage{text.Replace(p.advised()), markdown.Replace(span(p.message))}
+		message := sarifMessage{text.Replace(p.withAdvice()), markdown.Replace(span(p.message))}
 		if p.step.Command != "" {
 			message.Markdown += markdown.Replace(". " + p.step.Purpose + ": " + span(p.step.Command))
 		}
 		// A viewer may ignore notifications, so these are results as well.
-		if p.blamesTheGate() {
+		if p.isGateFailure() {
 			invocation.Successful = false
 			invocation.Notifications = append(invocation.Notifications, sarifNotification{p.severity, message})
 		}

@@ -166,24 +166,13 @@ type jsonCopy struct {
 
 // ScanJSON writes a scan, or its failure, as one document.
 func ScanJSON(out io.Writer, result *survey.Result, failure error) error {
-	orNull := func(text string) *string {
-		if text == "" {
-			return nil
-		}
-		return new(legible(text))
-	}
-	causeOf := func(err error) *string {
-		if err == nil {
-			return nil
-		}
-		return orNull(Cause(err))
-	}
+	orNull := func(text string) *string { return textOrNull(legible(text)) }
 	return quote.WriteJSON(out, struct {
 		Schema int        `json:"schema"`
 		Error  *string    `json:"error"`
 		Copies []jsonCopy `json:"copies"`
 		Unread []*string  `json:"unread"`
-	}{1, causeOf(failure), each(result.Copies, func(f survey.Found) jsonCopy {
-		return jsonCopy{each(f.Paths, quote.Exact), orNull(f.Name), orNull(f.Upstream()), orNull(f.Version), f.Gated, f.Managed, legible(Evidence(&f.Copy)), causeOf(f.Refusal)}
-	}), each(result.Unread, causeOf)})
+	}{1, errorOrNull(failure), each(result.Copies, func(f survey.Found) jsonCopy {
+		return jsonCopy{each(f.Paths, quote.Exact), orNull(f.Name), orNull(f.Upstream()), orNull(f.Version), f.Gated, f.Managed, legible(Evidence(&f.Copy)), errorOrNull(f.Refusal)}
+	}), each(result.Unread, errorOrNull)})
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -237,3 +239,27 @@ func pinMove(audit *review.Audit, mark func(string) string) string {
 	}
 	return "The pin moves from " + from + " to " + to + "."
 }
+
+func pickSentence(pick review.Pick) string {
+	if len(pick.Doubts) == 0 {
+		return "confirmed: the edit is that commit, whole, and nothing more"
+	}
+	return "not confirmed"
+}
+
+func declinedIn(note baseline.Declined, show func(string) string) string {
+	if note.Source == "" {
+		return ""
+	}
+	return " in " + show(note.Source)
+}
+
+// named returns a commit after its version, if it has one: "1.6.58 (0123456789ab)".
+func named(version string, commit object.ID, mark func(string) string) string {
+	if version == "" {
+		return mark(object.Short(commit))
+	}
+	return mark(quote.LogLine(version)) + " (" + mark(object.Short(commit)) + ")"
+}
+
+func unmarked(text string) string { return text }

@@ -2,12 +2,14 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -47,6 +49,14 @@ func (p *Printer) upstreamForPerson(run *Run, u *gate.Upstream) {
 func (p *Printer) errors(u *gate.Upstream) {
 	for _, g := range groups(u, drift.Error, nil) {
 		p.group(red, g.title, g, len(g.findings), pipedOutput)
+	}
+}
+
+// unexplainedErrors prints the gate's errors, less those that another line has explained. Most is how many of each kind are listed.
+func (p *Printer) unexplainedErrors(judged gate.Upstream, isExplained func(gate.Finding) bool, most int, whereAll string) {
+	judged.Findings = slices.DeleteFunc(slices.Clone(judged.Findings), isExplained)
+	for _, g := range groups(&judged, drift.Error, nil) {
+		p.group(red, g.title, g, most, whereAll)
 	}
 }
 
@@ -112,4 +122,15 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, path)
 	}
 	paragraph(p, yellow, "The base has moved in these files; merge it and review again", audit.BaseMoved, longestList, path)
+}
+
+func (p *Printer) commitsForPerson(audit *review.Audit) {
+	for _, pick := range audit.Picks {
+		p.line(paint(bold, "Picked "+short(pick.ID)), unpainted(" "+quote.Always(pick.Subject)+", "+pickSentence(pick)))
+		p.pickDoubts("    ", pick)
+		p.line()
+	}
+	paragraph(p, yellow, "Commits declined", audit.Declined, len(audit.Declined), func(note baseline.Declined) []piece {
+		return []piece{unpainted(object.Short(note.Commit) + declinedIn(note, quote.LogPath) + "  "), paint(dim, note.Reason)}
+	})
 }

@@ -180,3 +180,25 @@ func (p *Printer) changeDetail(indent string, change review.Change) {
 		p.delta(indent, change.Missing)
 	}
 }
+
+// commitLines writes the picked and the declined commits for scripts.
+func (p *Printer) commitLines(audit *review.Audit) {
+	for _, pick := range audit.Picks {
+		verdict := "confirmed"
+		if len(pick.Doubts) > 0 {
+			verdict = "unconfirmed"
+		}
+		p.columns("PICK", pick.ID, verdict, quote.LogPath(pick.Subject))
+		p.pickDoubts("\t", pick)
+	}
+	for _, note := range audit.Declined {
+		p.columns("DECLINED", note.Commit.String(), quote.LogPath(cmp.Or(note.Source, "-")), quote.LogPath(note.Reason))
+	}
+}
+
+func (p *Printer) pickDoubts(indent string, pick review.Pick) {
+	for _, doubt := range pick.Doubts {
+		p.indented(indent, unpainted("in "+quote.LogPath(doubt.Path)+": "+doubt.Detail))
+		p.delta(indent, doubt.Delta)
+	}
+}

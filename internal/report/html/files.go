@@ -6,6 +6,8 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
+	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -59,7 +61,8 @@ func listFiles(taken *inspect.Inventory) (*listing, error) {
 			if finding, found := findings[f.compared.Name]; found {
 				f.Message, f.Steps = quote.LogLine(finding.Message), report.Steps(&copies.Upstream, finding)
 			}
-			f.Upstream, list.Files = i, append(list.Files, f)
+			f.Upstream = i
+			list.Files = append(list.Files, f)
 		}
 		for _, name := range copies.Compared.Unowned {
 			finding := findings[name]
@@ -98,4 +101,27 @@ func describe(p *drift.Path, patches []string) *file {
 		f.Reason = quote.LogLine(baseline.ParseReasons(strings.Join(patches, " | ")).With(baseline.ParseReasons(row.Reason)...).String())
 	}
 	return f
+}
+
+type commit struct {
+	ID       string        `json:"id"`
+	Upstream int           `json:"upstream"`
+	Date     string        `json:"date"`
+	Author   string        `json:"author"`
+	Subject  string        `json:"subject"`
+	State    changes.State `json:"state"`
+	Evidence string        `json:"evidence"`
+}
+
+func listCommits(taken *inspect.Inventory) []commit {
+	const longest = 1000
+	clip := func(text string) string { return quote.Clip(quote.LogLine(text), longest) }
+	list := []commit{}
+	for upstream, triage := range taken.Triages {
+		for i := range triage.Judged {
+			c := &triage.Judged[i]
+			list = append(list, commit{object.Short(c.ID), upstream, report.Day(c), clip(c.Author), clip(c.Subject), c.State, clip(c.Evidence)})
+		}
+	}
+	return list
 }

@@ -34,10 +34,12 @@ func pageOf(t *testing.T, options workspace.Options) (string, error) {
 	defer w.Close()
 	var page strings.Builder
 	taken, err := inspect.TakeInventory(w)
-	if err == nil {
-		taken.AddCommits(w, nil)
+	if err != nil {
+		must(t, WriteNotRun(&page, err))
+		return page.String(), err
 	}
-	err = Write(&page, Report{Inventory: taken, Repository: "acme/app"}, err)
+	taken.AddCommits(w, nil)
+	err = Write(&page, Report{Inventory: taken, Repository: "acme/app"})
 	return page.String(), err
 }
 

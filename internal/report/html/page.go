@@ -44,11 +44,13 @@ func script() string { return inline(`"use strict";`, treemapScript, explorerScr
 
 // Policy returns the page's Content-Security-Policy, for a server that sends it as a header too.
 func Policy() string {
-	hash := func(text string) string {
-		sum := sha256.Sum256([]byte(text))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-	}
-	return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(inline(styles)) + "; script-src " + hash(script())
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + Allow(inline(styles)) + "; script-src " + Allow(script())
+}
+
+// Allow returns the source by which a Content-Security-Policy allows one inline style or script.
+func Allow(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
 // Report is what a page shows.
@@ -58,15 +60,12 @@ type Report struct {
 	Audit      *audit.Report // Nil if no advisories were read.
 }
 
-// Write writes the page of a report or, if its inventory could not be taken, of the failure. Drift is not an error.
+// Write writes the page of a report. Drift is not an error.
 // With any other error than the writer's, it has written the page of [WriteNotRun].
-func Write(out io.Writer, r Report, failure error) error {
-	var body string
-	if failure == nil {
-		body, failure = r.body()
-	}
-	if failure != nil {
-		return errors.Join(failure, WriteNotRun(out, failure))
+func Write(out io.Writer, r Report) error {
+	body, err := r.body()
+	if err != nil {
+		return errors.Join(err, WriteNotRun(out, err))
 	}
 	return writePage(out, r.Repository+" · driftgate: "+string(r.Verdict), body)
 }

@@ -78,7 +78,7 @@ func TestVulnerableCopiesComeFirst(t *testing.T) {
 		}})
 	}
 	var page strings.Builder
-	must(t, Write(&page, Report{Inventory: taken, Repository: hostile, Audit: audited}, nil))
+	must(t, Write(&page, Report{Inventory: taken, Repository: hostile, Audit: audited}))
 	testenv.CheckInert(t, page.String())
 	b := open(t, page.String())
 	b.expectText(".copy td:first-child b", "affected,unclear,fixed,accepted")

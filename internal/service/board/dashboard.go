@@ -3,15 +3,15 @@ package board
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/driftgate/driftgate/internal/report/html"
 
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/report"
@@ -51,8 +51,7 @@ func boardPage[View any](backend Backend, name string, view func(frame) View) ht
 	funcs := template.FuncMap{"age": age, "count": quote.Count, "web": report.WebAddress, "address": osv.RepositoryName}
 	page := template.Must(template.New("frame.html").Funcs(funcs).ParseFS(templates, "frame.html", name+".html"))
 	styles := strings.ReplaceAll(dashboardStyles, "\r", "") // A browser drops them before it hashes.
-	sum := sha256.Sum256([]byte(styles))
-	policy := "default-src 'none'; base-uri 'none'; form-action 'self'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	policy := "default-src 'none'; base-uri 'none'; form-action 'self'; img-src data:; style-src " + html.Allow(styles)
 	return func(w http.ResponseWriter, r *http.Request) {
 		status := backend.Board.Status(time.Now())
 		around := frame{

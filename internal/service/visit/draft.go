@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/driftgate/driftgate/internal/report"
+
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
@@ -53,7 +55,7 @@ func byAdvice(rows *baseline.Baseline, steps []mirror.Step, item func(*mirror.St
 			lines = append(lines, fmt.Sprintf("\nFor each of these %d files: %s\n\n", len(group), shared))
 		}
 		for _, step := range group {
-			lines = append(lines, "- "+code(quote.LogPath(step.Path))+item(step)+"\n")
+			lines = append(lines, "- "+report.CodeSpan(quote.LogPath(step.Path))+item(step)+"\n")
 		}
 	}
 	return lines
@@ -64,16 +66,16 @@ func advice(rows *baseline.Baseline, step *mirror.Step, name string) string {
 	subject := step.Subject()
 	subject.Placeholder = name
 	_, next := subject.Words(step.Causes...)
-	text := code(cmp.Or(next, "driftgate diff "+name)) + "."
+	text := report.CodeSpan(cmp.Or(next, "driftgate diff "+name)) + "."
 	// A sync lets a patch without a reason pass, but the review of a person's edit does not.
 	if rows.Record(step.Path).Kind == baseline.Unreviewed && !strings.Contains(next, "--reason") {
-		text += " Our patch has no reason yet, so if it stays, also run " + code("driftgate record "+name+` --reason "why it differs"`) + "."
+		text += " Our patch has no reason yet, so if it stays, also run " + report.CodeSpan("driftgate record "+name+` --reason "why it differs"`) + "."
 	}
 	return text
 }
 
 func conflictItem(step *mirror.Step) string {
-	return fmt.Sprintf(" (%s): %s", step.Action, code(step.Detail()))
+	return fmt.Sprintf(" (%s): %s", step.Action, report.CodeSpan(step.Detail()))
 }
 
 func proposalItem(step *mirror.Step) string {

@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/upkeep"
-	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // A marker stands first in a body or a comment, where no cut and no quoted text can reach it.
@@ -58,14 +57,14 @@ func pullText(branch string, head *syncCommit, planned *upkeep.Planned, run *rep
 	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n" + upstreamLine(head, planned)
 	plan := &planned.Plan
 	if planned.NeedsAcceptance() {
-		body += "## ⚠️ Upstream's licence changes\n\n" + joinWithin(limit/8, plan.Relicensed, func(sentence string) string { return "- " + code(sentence) + "\n" }) +
+		body += "## ⚠️ Upstream's licence changes\n\n" + joinWithin(limit/8, plan.Relicensed, func(sentence string) string { return "- " + report.CodeSpan(sentence) + "\n" }) +
 			"\nThis is a draft for that reason. Mark it as ready to accept the new licence, or close it.\n\n"
 	}
 	if head.undecided > 0 {
 		body += openFiles(head.undecided, planned, limit/4) + stepsToFinish(branch, head, planned)
 	}
 	if len(plan.Notes) > 0 {
-		body += "### Worth knowing\n\n" + joinWithin(limit/8, plan.Notes, func(note string) string { return "- " + code(note) + "\n" }) + "\n"
+		body += "### Worth knowing\n\n" + joinWithin(limit/8, plan.Notes, func(note string) string { return "- " + report.CodeSpan(note) + "\n" }) + "\n"
 	}
 	end := footer
 	if head.undecided > 0 && head.undecided == len(plan.Open()) && run.Final() != gate.NotRun {
@@ -84,7 +83,7 @@ func upstreamLine(head *syncCommit, planned *upkeep.Planned) string {
 		return ""
 	}
 	_, name, _ := strings.Cut(address, "://")
-	line := fmt.Sprintf("Upstream: [%s](%s)", code(name), address)
+	line := fmt.Sprintf("Upstream: [%s](%s)", report.CodeSpan(name), address)
 	host, _, _ := strings.Cut(name, "/")
 	comparison := map[string]string{"github.com": "/compare/", "codeberg.org": "/compare/", "gitlab.com": "/-/compare/"}[host]
 	if comparison != "" && planned.HasHistory() && planned.Baseline.Pin() != head.pin {
@@ -97,7 +96,7 @@ func upstreamLine(head *syncCommit, planned *upkeep.Planned) string {
 func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText {
 	const frame = 500 // Room for the heading and the markers.
 	list := joinWithin(fixesLimit-frame, advisories, func(a board.Advisory) string {
-		return "- " + code(strings.Join(append([]string{a.ID}, a.Aliases...), ", ")) + " " + code(cmp.Or(a.Summary, "no summary")) + "\n"
+		return "- " + report.CodeSpan(strings.Join(append([]string{a.ID}, a.Aliases...), ", ")) + " " + report.CodeSpan(cmp.Or(a.Summary, "no summary")) + "\n"
 	})
 	start := fixesStart + digest(list)[:12] + " -->"
 	first, rest, _ := strings.Cut(text.Body, "\n")
@@ -113,8 +112,6 @@ func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText 
 	}
 	return text
 }
-
-func code(text string) string { return report.CodeSpan(quote.Clip(text, longestText)) }
 
 // joinWithin joins as many lines as fit, and says how many did not.
 func joinWithin[Item any](limit int, items []Item, line func(Item) string) string {
@@ -139,5 +136,5 @@ func withdrawnText(text forge.PullText) forge.PullText {
 func heldText(branch, why string) string {
 	return fmt.Sprintf("%s\ndriftgate is leaving %s alone, because %s. It no longer updates the branch or this description, "+
 		"but the `%s` status still reviews each new commit.\n\nTo bring in upstream's later changes, run `driftgate sync` on the branch. "+
-		"Syncing resumes once the branch's tip is merged, or the branch is deleted.", heldMarker, code(branch), why, statusContext)
+		"Syncing resumes once the branch's tip is merged, or the branch is deleted.", heldMarker, report.CodeSpan(branch), why, statusContext)
 }

@@ -187,14 +187,14 @@ func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream st
 	}
 	inventory, err := inspect.TakeInventory(w)
 	if err != nil {
-		return html.Write(out, html.Report{}, err)
+		return err
 	}
 	inventory.AddCommits(w, nil)
 	page := html.Report{Inventory: inventory, Repository: d.FullName}
 	if s.Advisories != nil && !w.Scopes[0].SameRepository {
 		page.Audit = new(auditNow(ctx, d, d.main.ID, upstream))
 	}
-	return html.Write(out, page, nil)
+	return html.Write(out, page)
 }
 
 // wantsSync reports whether the gate is red because upstream moved or a deferral ran out.

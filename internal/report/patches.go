@@ -11,11 +11,64 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftgate/driftgate/baseline"
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
 	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/task/upkeep"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/threeway"
+	"github.com/driftgate/driftgate/internal/tomlfile"
 )
+
+// Diffs prints the change to each path, under its row's kind and reason.
+func (p *Printer) Diffs(diffs []inspect.FileDiff) {
+	for i := range diffs {
+		p.diff(&diffs[i].Path, diffs[i].Delta, diffs[i].Patches)
+	}
+}
+
+func (p *Printer) diff(path *drift.Path, d threeway.Delta, patches []string) {
+	switch row := path.Recorded(); {
+	case row.Reason != "":
+		p.Linef("# %s (%s): %s", quote.LogPath(path.Name), row.Kind, row.Reason)
+	case row.Kind != baseline.Mirror:
+		p.Linef("# %s (%s)", quote.LogPath(path.Name), row.Kind)
+	default:
+		p.Linef("# %s", quote.LogPath(path.Name))
+	}
+	for _, reason := range patches {
+		p.Linef("# patched by %s", reason)
+	}
+	if d.Note != "" {
+		p.Linef("# %s", d.Note)
+	}
+	if len(d.Hunks) > 0 {
+		p.Linef("--- %s", quote.LogPath("a/"+path.Name))
+		p.Linef("+++ %s", quote.LogPath("b/"+path.Name))
+		p.delta("", threeway.Delta{Hunks: d.Hunks})
+	}
+}
+
+// Series prints the patch files that were written, and how to put them in charge.
+func (p *Printer) Series(result *upkeep.Series) {
+	if len(result.Files) == 0 {
+		p.Linef("No copy differs, so no patch was written.")
+		return
+	}
+	for _, path := range result.Files {
+		p.Linef("Wrote %s.", quote.LogPath(path))
+	}
+	if result.List != "" {
+		p.Linef("Add each name to the end of %s.", quote.LogPath(result.List))
+	} else if !result.IsConfigured {
+		p.Linef("Add this to %s, as the last transform of %s:", drift.ConfigFile, result.Upstream)
+		p.Linef("  [[upstream.transform]]")
+		p.Linef("  patches = %s", tomlfile.String(object.Join(result.Folder, "*.patch")))
+	}
+	p.Linef("Then let the patches take the place of the rows' reasons: driftgate record --all --kind mirror")
+}
 
 // Mailbox writes local patches as a mailbox that git am applies in the upstream: one message for each reason,
 // with the changes that share it. The author is "Name <address>".
