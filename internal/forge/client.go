@@ -13,7 +13,6 @@ import (
 // driver translates to one forge's API. Its arguments are already checked, and
 // its text is in the forge's dialect.
 type driver interface {
-	Dialect() dialect
 	// Verified reports whether a webhook delivery was made with the secret, which is not empty.
 	Verified(header http.Header, body []byte, secret string) bool
 

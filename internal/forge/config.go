@@ -49,21 +49,24 @@ func newWithTiming(config Config, timing timing) (Forge, error) {
 	if err != nil {
 		return nil, err
 	}
-	var driver driver
+	c := &client{account: account, config: config, site: site.String()}
 	switch config.Kind {
 	case Gitea:
-		driver = newGitea(site, account)
+		c.dialect = giteaDialect
+		c.driver = newGitea(site, account)
 	case GitHub:
-		driver, err = newGitHub(site, account, config)
+		c.dialect = githubDialect
+		c.driver, err = newGitHub(site, account, config)
 	case GitLab:
-		driver, err = newGitLab(site, account)
+		c.dialect = gitlabDialect
+		c.driver, err = newGitLab(site, account)
 	default:
 		err = fmt.Errorf("unknown forge kind %q: want gitea, github or gitlab", config.Kind)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &client{account: account, config: config, site: site.String(), dialect: driver.Dialect(), driver: driver}, nil
+	return c, nil
 }
 
 func signIn(config Config, site *url.URL, timing timing) (*account, error) {

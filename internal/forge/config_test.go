@@ -42,6 +42,6 @@ func TestNeitherNewNorABadArgumentMakesARequest(t *testing.T) {
 }
 
 func TestOnlyTheFlagMakesADraft(t *testing.T) {
-	equal(t, forge.GiteaDialect().PullText(forge.PullText{Title: "wip: [WIP] Sync\ncore"}), forge.PullText{Title: "Sync core"})
-	equal(t, forge.GitLabDialect().PullText(forge.PullText{Title: "(draft) Sync"}), forge.PullText{Title: "Sync"})
+	equal(t, forge.GiteaDialect.PullText(forge.PullText{Title: "wip: [WIP] Sync\ncore"}), forge.PullText{Title: "Sync core"})
+	equal(t, forge.GitLabDialect.PullText(forge.PullText{Title: "(draft) Sync"}), forge.PullText{Title: "Sync"})
 }

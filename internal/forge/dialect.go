@@ -22,21 +22,21 @@ type dialect struct {
 }
 
 func (d dialect) PullText(text PullText) PullText {
-	title, _ := d.SplitTitle(OneLine(text.Title, titleLimit))
+	title, _ := d.splitTitle(oneLine(text.Title, titleLimit))
 	return PullText{Title: title, Body: d.Body(text.Body), Draft: text.Draft}
 }
 
-func (d dialect) JoinTitle(text PullText) string {
+func (d dialect) joinTitle(text PullText) string {
 	if text.Draft {
 		return d.DraftPrefixes[0] + " " + text.Title
 	}
 	return text.Title
 }
 
-func (d dialect) SplitTitle(title string) (bare string, draft bool) {
+func (d dialect) splitTitle(title string) (bare string, draft bool) {
 	for _, prefix := range d.DraftPrefixes {
 		if len(title) >= len(prefix) && strings.EqualFold(title[:len(prefix)], prefix) {
-			bare, _ = d.SplitTitle(strings.TrimSpace(title[len(prefix):]))
+			bare, _ = d.splitTitle(strings.TrimSpace(title[len(prefix):]))
 			return bare, true
 		}
 	}
@@ -78,7 +78,7 @@ func (d dialect) Status(status Status) Status {
 		}
 		return r
 	}, status.Description)
-	status.Description = OneLine(narrow, d.DescriptionLimit)
+	status.Description = oneLine(narrow, d.DescriptionLimit)
 	return status
 }
 
@@ -90,8 +90,8 @@ func optional(text string) *string {
 	return &text
 }
 
-// OneLine joins the words of text with single spaces, and cuts it to limit bytes.
-func OneLine(text string, limit int) string {
+// oneLine joins the words of text with single spaces, and cuts it to limit bytes.
+func oneLine(text string, limit int) string {
 	words := strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	})

@@ -19,16 +19,12 @@ import (
 
 // giteaDialect is the text that Gitea accepts. It states no limit on bodies or
 // descriptions, but takes seconds over a body of a megabyte.
-func giteaDialect() dialect {
-	return dialect{BodyLimit: 65_536, DescriptionLimit: 255, DraftPrefixes: []string{"WIP:", "[WIP]"}}
-}
+var giteaDialect = dialect{BodyLimit: 65_536, DescriptionLimit: 255, DraftPrefixes: []string{"WIP:", "[WIP]"}}
 
 type giteaDriver struct {
 	site string
 	http *http.Client
 }
-
-func (*giteaDriver) Dialect() dialect { return giteaDialect() }
 
 // newGitea returns the driver for the Gitea whose web pages are at site.
 func newGitea(site *url.URL, account *account) driver {
@@ -200,7 +196,7 @@ func (g *giteaDriver) finalHead(ctx context.Context, repo, ref string) (string, 
 func (g *giteaDriver) CreatePull(ctx context.Context, repo, branch, base string, text PullText) (Pull, error) {
 	owner, name := ownerAndName(repo)
 	created, _, err := g.api(ctx).CreatePullRequest(owner, name, gitea.CreatePullRequestOption{
-		Head: branch, Base: base, Title: giteaDialect().JoinTitle(text), Body: text.Body,
+		Head: branch, Base: base, Title: giteaDialect.joinTitle(text), Body: text.Body,
 	})
 	if refusedWith(err, http.StatusConflict, "already exists") {
 		return Pull{}, ErrExists
@@ -214,7 +210,7 @@ func (g *giteaDriver) CreatePull(ctx context.Context, repo, branch, base string,
 func (g *giteaDriver) UpdatePull(ctx context.Context, repo string, number int, text PullText) (Pull, error) {
 	owner, name := ownerAndName(repo)
 	updated, _, err := g.api(ctx).EditPullRequest(owner, name, int64(number), gitea.EditPullRequestOption{
-		Title: giteaDialect().JoinTitle(text), Body: &text.Body,
+		Title: giteaDialect.joinTitle(text), Body: &text.Body,
 	})
 	if err != nil {
 		return Pull{}, err
@@ -229,7 +225,7 @@ func (g *giteaDriver) ClosePull(ctx context.Context, repo string, number int) er
 }
 
 func giteaPull(pull *gitea.PullRequest) Pull {
-	title, draft := giteaDialect().SplitTitle(pull.Title)
+	title, draft := giteaDialect.splitTitle(pull.Title)
 	result := Pull{
 		PullText: PullText{Title: title, Body: pull.Body, Draft: draft || pull.Draft},
 		Number:   int(pull.Index), State: Open, Author: giteaLogin(pull.Poster), WebURL: pull.HTMLURL,

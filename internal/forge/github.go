@@ -17,9 +17,7 @@ import (
 )
 
 // githubDialect is the text that GitHub accepts. A draft is a flag there, so the prefix is only for a repository without drafts.
-func githubDialect() dialect {
-	return dialect{BodyLimit: 65_536, DescriptionLimit: 140, DraftPrefixes: []string{"[Draft]"}}
-}
+var githubDialect = dialect{BodyLimit: 65_536, DescriptionLimit: 140, DraftPrefixes: []string{"[Draft]"}}
 
 type githubEndpoints struct {
 	root          *url.URL // both APIs are below it
@@ -44,8 +42,6 @@ type githubDriver struct {
 	endpoints githubEndpoints
 	known     atomic.Pointer[githubUser]
 }
-
-func (*githubDriver) Dialect() dialect { return githubDialect() }
 
 // githubSecondaryLimits are those that GitHub documents beside the hourly one. A second
 // between writes also keeps under its 80 a minute.
@@ -255,7 +251,7 @@ func (g *githubDriver) CreatePull(ctx context.Context, repo, branch, base string
 	// The wording of a refused draft is not documented. If the cause is another, the second try shows it.
 	if text.Draft && refusedWith(err, http.StatusUnprocessableEntity, "") && !isDuplicatePull(err) {
 		created, _, err = g.api.PullRequests.Create(ctx, owner, name, github.CreatePullRequest{
-			Head: branch, Base: base, Title: new(githubDialect().JoinTitle(text)), Body: &text.Body,
+			Head: branch, Base: base, Title: new(githubDialect.joinTitle(text)), Body: &text.Body,
 		})
 	}
 	if isDuplicatePull(err) {
@@ -280,7 +276,7 @@ func (g *githubDriver) UpdatePull(ctx context.Context, repo string, number int, 
 	title := text.Title
 	if text.Draft {
 		if err := g.makeDraft(ctx, repo, number); refusesDrafts(err) {
-			title = githubDialect().JoinTitle(text)
+			title = githubDialect.joinTitle(text)
 		} else if err != nil {
 			return Pull{}, err
 		}
@@ -317,7 +313,7 @@ func githubPull(pull *github.PullRequest) Pull {
 		state = Closed
 	}
 	head, base := pull.GetHead(), pull.GetBase()
-	title, named := githubDialect().SplitTitle(pull.GetTitle())
+	title, named := githubDialect.splitTitle(pull.GetTitle())
 	return Pull{
 		PullText: PullText{Title: title, Body: pull.GetBody(), Draft: pull.GetDraft() || named},
 		Number:   pull.GetNumber(), State: state, Author: pull.GetUser().GetLogin(),

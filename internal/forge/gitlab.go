@@ -16,24 +16,25 @@ import (
 )
 
 // gitlabDialect is the text that GitLab accepts.
-func gitlabDialect() dialect {
-	return dialect{
-		BodyLimit:        1_000_000,
-		DescriptionLimit: 255 - len(errorMark) - len(forkMark),
-		DraftPrefixes:    []string{"Draft:", "[Draft]", "(Draft)"},
-		QuickActions:     true,
-		Subgroups:        true,
-	}
+var gitlabDialect = dialect{
+	BodyLimit:        1_000_000,
+	DescriptionLimit: 255 - len(errorMark) - len(forkMark),
+	DraftPrefixes:    []string{"Draft:", "[Draft]", "(Draft)"},
+	QuickActions:     true,
+	Subgroups:        true,
 }
 
-// errNullAnswer stands for a success without content, which the library returns as nil.
-var errNullAnswer = errors.New("the forge's answer is empty")
+// answered takes the results of a call for one thing. The library returns a success without content as nil.
+func answered[T any](answer *T, _ *gitlab.Response, err error) (*T, error) {
+	if err == nil && answer == nil {
+		return nil, errors.New("the forge's answer is empty")
+	}
+	return answer, err
+}
 
 type gitlabDriver struct {
 	api *gitlab.Client
 }
-
-func (*gitlabDriver) Dialect() dialect { return gitlabDialect() }
 
 // newGitLab returns the driver for the GitLab whose web pages are at site. It leaves
 // the token, retries and rate limits to the transport.
@@ -60,12 +61,9 @@ func gitlabPages[T any](list func(gitlab.ListOptions) ([]*T, *gitlab.Response, e
 }
 
 func (g *gitlabDriver) Identity(ctx context.Context) (Identity, error) {
-	user, _, err := g.api.Users.CurrentUser(gitlab.WithContext(ctx))
+	user, err := answered(g.api.Users.CurrentUser(gitlab.WithContext(ctx)))
 	if err != nil {
 		return Identity{}, err
-	}
-	if user == nil {
-		return Identity{}, errNullAnswer
 	}
 	return Identity{
 		Login: user.Username, Name: cmp.Or(user.Name, user.Username),
@@ -74,12 +72,9 @@ func (g *gitlabDriver) Identity(ctx context.Context) (Identity, error) {
 }
 
 func (g *gitlabDriver) Repo(ctx context.Context, repo string) (Repo, error) {
-	project, _, err := g.api.Projects.GetProject(repo, nil, gitlab.WithContext(ctx))
+	project, err := answered(g.api.Projects.GetProject(repo, nil, gitlab.WithContext(ctx)))
 	if err != nil {
 		return Repo{}, err
-	}
-	if project == nil {
-		return Repo{}, errNullAnswer
 	}
 	return gitlabRepo(project), nil
 }
@@ -136,30 +131,24 @@ func (g *gitlabDriver) pulls(ctx context.Context, repo, state, branch string) it
 }
 
 func (g *gitlabDriver) CreatePull(ctx context.Context, repo, branch, base string, text PullText) (Pull, error) {
-	created, _, err := g.api.MergeRequests.CreateMergeRequest(repo, &gitlab.CreateMergeRequestOptions{
-		SourceBranch: &branch, TargetBranch: &base, Title: new(gitlabDialect().JoinTitle(text)), Description: &text.Body,
-	}, gitlab.WithContext(ctx))
+	created, err := answered(g.api.MergeRequests.CreateMergeRequest(repo, &gitlab.CreateMergeRequestOptions{
+		SourceBranch: &branch, TargetBranch: &base, Title: new(gitlabDialect.joinTitle(text)), Description: &text.Body,
+	}, gitlab.WithContext(ctx)))
 	if refusedWith(err, http.StatusConflict, "already exists") {
 		return Pull{}, ErrExists
 	}
 	if err != nil {
 		return Pull{}, err
 	}
-	if created == nil {
-		return Pull{}, errNullAnswer
-	}
 	return gitlabPull(&created.BasicMergeRequest), nil
 }
 
 func (g *gitlabDriver) UpdatePull(ctx context.Context, repo string, number int, text PullText) (Pull, error) {
-	updated, _, err := g.api.MergeRequests.UpdateMergeRequest(repo, int64(number), &gitlab.UpdateMergeRequestOptions{
-		Title: new(gitlabDialect().JoinTitle(text)), Description: &text.Body,
-	}, gitlab.WithContext(ctx))
+	updated, err := answered(g.api.MergeRequests.UpdateMergeRequest(repo, int64(number), &gitlab.UpdateMergeRequestOptions{
+		Title: new(gitlabDialect.joinTitle(text)), Description: &text.Body,
+	}, gitlab.WithContext(ctx)))
 	if err != nil {
 		return Pull{}, err
-	}
-	if updated == nil {
-		return Pull{}, errNullAnswer
 	}
 	return gitlabPull(&updated.BasicMergeRequest), nil
 }
@@ -171,7 +160,7 @@ func (g *gitlabDriver) ClosePull(ctx context.Context, repo string, number int) e
 }
 
 func gitlabPull(request *gitlab.BasicMergeRequest) Pull {
-	title, draft := gitlabDialect().SplitTitle(request.Title)
+	title, draft := gitlabDialect.splitTitle(request.Title)
 	pull := Pull{
 		PullText: PullText{Title: title, Body: request.Description, Draft: draft || request.Draft},
 		Number:   int(request.IID), Base: request.TargetBranch, WebURL: request.WebURL,

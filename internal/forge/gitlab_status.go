@@ -111,14 +111,12 @@ func (g *gitlabDriver) targetOf(ctx context.Context, repo string, head Head) (st
 	if head.Pull == 0 {
 		return at, nil
 	}
-	request, _, err := g.api.MergeRequests.GetMergeRequest(repo, int64(head.Pull), nil, gitlab.WithContext(ctx))
+	request, err := answered(g.api.MergeRequests.GetMergeRequest(repo, int64(head.Pull), nil, gitlab.WithContext(ctx)))
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return at, nil // A status that may block is better than none.
 	case err != nil:
 		return statusTarget{}, err
-	case request == nil:
-		return statusTarget{}, errNullAnswer
 	}
 	at.request = request
 	pipeline, isFromFork := request.HeadPipeline, request.SourceProjectID != request.TargetProjectID
@@ -159,15 +157,13 @@ func (g *gitlabDriver) isCurrent(ctx context.Context, repo string, request *gitl
 	if pipeline.SHA == commit || pipeline.Ref == request.SourceBranch {
 		return pipeline.SHA == commit, nil
 	}
-	found, _, err := g.api.Commits.GetCommit(repo, pipeline.SHA, nil, gitlab.WithContext(ctx))
+	found, err := answered(g.api.Commits.GetCommit(repo, pipeline.SHA, nil, gitlab.WithContext(ctx)))
 	switch {
 	case errors.Is(err, ErrNotFound):
 		// A wrong guess is harmless, since GitLab lets no pipeline of an earlier push allow a merge.
 		return request.SHA == commit && strings.HasSuffix(pipeline.Ref, "/merge"), nil
 	case err != nil:
 		return false, err
-	case found == nil:
-		return false, errNullAnswer
 	}
 	return len(found.ParentIDs) == 2 && slices.Contains(found.ParentIDs, commit), nil
 }
@@ -240,12 +236,10 @@ func (g *gitlabDriver) hasRunJobs(ctx context.Context, repo, targetBranch, statu
 
 // hasJobs reports whether the project is set up to run pipelines on any of the revisions.
 func (g *gitlabDriver) hasJobs(ctx context.Context, repo string, revisions ...string) (bool, error) {
-	project, _, err := g.api.Projects.GetProject(repo, nil, gitlab.WithContext(ctx))
+	project, err := answered(g.api.Projects.GetProject(repo, nil, gitlab.WithContext(ctx)))
 	switch {
 	case err != nil:
 		return false, err
-	case project == nil:
-		return false, errNullAnswer
 	case project.BuildsAccessLevel == gitlab.DisabledAccessControl:
 		return false, nil
 	case project.CIConfigPath != "":

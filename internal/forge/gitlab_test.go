@@ -44,7 +44,7 @@ func TestGitLabRunsNoQuickAction(t *testing.T) {
 		}
 	}
 	const code = "/* a */\n// b\nsee /close"
-	equal(t, forge.GitLabDialect().Body(code), code)
+	equal(t, forge.GitLabDialect.Body(code), code)
 }
 
 func TestGitLabStatusIsOfTheNewestPipeline(t *testing.T) {

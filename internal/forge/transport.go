@@ -323,5 +323,5 @@ func (a *account) explanation(body []byte) string {
 		return "" // a proxy's error page
 	}
 	// Hide before cutting, or the cut could leave most of the token behind.
-	return OneLine(a.Hide(text), 400)
+	return oneLine(a.Hide(text), 400)
 }

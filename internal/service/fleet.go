@@ -33,7 +33,7 @@ type fleet struct {
 	cache    *cache
 
 	mutex sync.Mutex
-	turns map[board.Key]*sync.Mutex // Held while a repository is worked on.
+	locks map[board.Key]*sync.Mutex // Held while a repository is worked on.
 }
 
 type account struct {
@@ -45,7 +45,7 @@ type account struct {
 }
 
 func newFleet(config *Config, options Options) *fleet {
-	f := &fleet{shard: options.Shard, timeout: config.Timeout, workers: config.Workers, board: board.New(config.Interval), turns: map[board.Key]*sync.Mutex{}}
+	f := &fleet{shard: options.Shard, timeout: config.Timeout, workers: config.Workers, board: board.New(config.Interval), locks: map[board.Key]*sync.Mutex{}}
 	f.cache = &cache{folder: config.Cache, limit: config.CacheLimit, users: map[*time.Time]bool{}}
 	for i, a := range config.Accounts {
 		f.accounts = append(f.accounts, &account{
@@ -117,14 +117,18 @@ func (f *fleet) visit(ctx context.Context, key board.Key, asked time.Time) {
 	if !watched {
 		return
 	}
-	turn := f.turnOf(key)
-	turn.Lock()
-	defer turn.Unlock()
+	lock := f.lockOf(key)
+	lock.Lock()
+	defer lock.Unlock()
 	ctx, done := f.bounded(ctx, key.Name)
 	defer done()
 	a, log, began := f.accounts[last.Account], zerolog.Ctx(ctx), time.Now()
 	result := visit.Unjudged(last)
-	if err := safely(ctx, func() error { result = a.Visit(ctx, last, asked); return nil }); err != nil {
+	err := safely(ctx, func() error {
+		result = a.Visit(ctx, last, asked)
+		return nil
+	})
+	if err != nil {
 		result.Error = a.Describe(err)
 	}
 	if cause := context.Cause(ctx); cause != nil && result.Error != "" && !strings.Contains(result.Error, cause.Error()) {
@@ -145,13 +149,13 @@ func (f *fleet) visit(ctx context.Context, key board.Key, asked time.Time) {
 	event.Msg(string(result.Verdict))
 }
 
-func (f *fleet) turnOf(key board.Key) *sync.Mutex {
+func (f *fleet) lockOf(key board.Key) *sync.Mutex {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.turns[key] == nil {
-		f.turns[key] = &sync.Mutex{}
+	if f.locks[key] == nil {
+		f.locks[key] = &sync.Mutex{}
 	}
-	return f.turns[key]
+	return f.locks[key]
 }
 
 // bounded gives the work on one repository its deadline and its log, and keeps what it uses in the cache.
@@ -176,8 +180,14 @@ func (f *fleet) trimCache(ctx context.Context) { f.board.PostCache(f.cache.evict
 
 // keepTrimming runs beside the visits, so that one long cycle cannot fill the disk.
 func (f *fleet) keepTrimming(ctx context.Context, interval time.Duration) {
-	for ticks := time.Tick(min(interval, time.Minute)); ; {
-		f.trimCache(ctx)
+	repeat(ctx, min(interval, time.Minute), func() { f.trimCache(ctx) })
+}
+
+// repeat does some work at once, and then on every interval until ctx ends.
+func repeat(ctx context.Context, interval time.Duration, work func()) {
+	ticks := time.Tick(interval)
+	for {
+		work()
 		select {
 		case <-ticks:
 		case <-ctx.Done():

@@ -11,8 +11,8 @@ import (
 	"github.com/driftgate/driftgate/internal/service/board"
 )
 
-// queuePatience is how long the visits wait for the next repository's merge queue, so that one hang delays no other.
-const queuePatience = 5 * time.Second
+// mergeQueueTimeout is how long the visits wait for the next repository's merge queue, so that one hang delays no other.
+const mergeQueueTimeout = 5 * time.Second
 
 // gateMergeQueues gives their entries a status before any visit spends the hour's writes, since an entry times out.
 // It returns when that is done or has stalled, with what waits for the rest.
@@ -37,13 +37,12 @@ func (f *fleet) gateMergeQueues(ctx context.Context, a *account, repos []forge.R
 	for isGoingOn := true; isGoingOn; {
 		select {
 		case _, isGoingOn = <-progress:
-		case <-time.After(queuePatience):
+		case <-time.After(mergeQueueTimeout):
 			isGoingOn = false
 		}
 	}
 	return func() {
-		for isOpen := true; isOpen; {
-			_, isOpen = <-progress
+		for range progress {
 		}
 	}
 }
@@ -57,10 +56,10 @@ func (f *fleet) gateMergeQueue(ctx context.Context, a *account, repo forge.Repo,
 	if waits, err := a.HasQueuedEntries(ctx, repo); !waits {
 		return err
 	}
-	turn := f.turnOf(board.Key{Forge: a.Trust.Site, Name: repo.FullName})
-	if !turn.TryLock() {
+	lock := f.lockOf(board.Key{Forge: a.Trust.Site, Name: repo.FullName})
+	if !lock.TryLock() {
 		return nil // A visit is under way.
 	}
-	defer turn.Unlock()
+	defer lock.Unlock()
 	return safely(ctx, func() error { return a.GateQueue(ctx, repo, asked) })
 }

@@ -33,10 +33,10 @@ type Options struct {
 // Once runs one cycle. When ctx ends it drains, and the repositories that it did not reach stay [board.Pending].
 func Once(ctx context.Context, config *Config, options Options) board.Status {
 	f := newFleet(config, options)
-	visits, drain := startVisits(ctx, f, config.Workers)
+	visits, drain := f.startVisits(ctx)
 	var listings sync.WaitGroup
 	for _, a := range f.accounts {
-		listings.Go(func() { cycle(ctx, f, a, visits) })
+		listings.Go(func() { f.cycle(ctx, a, visits) })
 	}
 	trimming, stopTrimming := context.WithCancel(ctx)
 	var trimmer sync.WaitGroup
@@ -54,21 +54,11 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	f := newFleet(config, options)
-	visits, drain := startVisits(ctx, f, config.Workers)
+	visits, drain := f.startVisits(ctx)
 	var cycles sync.WaitGroup
 	cycles.Go(func() { f.keepTrimming(ctx, config.Interval) })
 	for _, a := range f.accounts {
-		cycles.Go(func() {
-			ticks := time.Tick(config.Interval)
-			for {
-				cycle(ctx, f, a, visits)
-				select {
-				case <-ticks:
-				case <-ctx.Done():
-					return
-				}
-			}
-		})
+		cycles.Go(func() { repeat(ctx, config.Interval, func() { f.cycle(ctx, a, visits) }) })
 	}
 	server := &http.Server{
 		Handler: board.Handler(board.Backend{
@@ -101,7 +91,7 @@ func Serve(ctx context.Context, config *Config, options Options, listener net.Li
 }
 
 // cycle gates an account's merge queues, and then asks for a visit to each of its repositories. It does not wait for those.
-func cycle(ctx context.Context, f *fleet, a *account, visits *queue) {
+func (f *fleet) cycle(ctx context.Context, a *account, visits *queue) {
 	began := time.Now()
 	a.ForgetBefore(began)
 	keys, found := f.discover(ctx, a)
@@ -113,12 +103,12 @@ func cycle(ctx context.Context, f *fleet, a *account, visits *queue) {
 }
 
 // startVisits returns a queue whose visits outlive ctx by the drainTime at most, and what waits for them.
-func startVisits(ctx context.Context, f *fleet, workers int) (visits *queue, drain func()) {
+func (f *fleet) startVisits(ctx context.Context) (visits *queue, drain func()) {
 	working, abort := context.WithCancelCause(context.WithoutCancel(ctx))
 	release := context.AfterFunc(ctx, func() {
 		time.AfterFunc(drainTime, func() { abort(errors.New("the service is stopping")) })
 	})
-	visits = newQueue(workers, ctx.Done(), func(key board.Key, asked time.Time) { f.visit(working, key, asked) })
+	visits = newQueue(f.workers, ctx.Done(), func(key board.Key, asked time.Time) { f.visit(working, key, asked) })
 	return visits, func() {
 		visits.wait()
 		release()

@@ -197,8 +197,8 @@ type Audit struct {
 	Basis      string     `json:"-"`                    // A digest of what it rests on; "" if it must be tried again.
 }
 
-// Remembering adds to an audit without a verdict what the last one knew, since an outage mends nothing.
-func (a Audit) Remembering(last Audit) Audit {
+// WithLastKnown adds to an audit without a verdict what the last one knew, since an outage mends nothing.
+func (a Audit) WithLastKnown(last Audit) Audit {
 	if a.Verdict != NotRun || last.Time.IsZero() {
 		return a
 	}

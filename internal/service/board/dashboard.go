@@ -68,16 +68,14 @@ func boardPage[View any](backend Backend, name string, view func(frame) View) ht
 	}
 }
 
-func worstFirst() []Verdict {
-	return []Verdict{NotRun, Stale, Fail, Pending, Pass, Skipped}
-}
+var worstFirst = []Verdict{NotRun, Stale, Fail, Pending, Pass, Skipped}
 
 func tallyOf(repos []Repo) (tallies []tally) {
 	counts := map[Verdict]int{}
 	for i := range repos {
 		counts[repos[i].Verdict]++
 	}
-	for _, verdict := range worstFirst() {
+	for _, verdict := range worstFirst {
 		if counts[verdict] > 0 {
 			tallies = append(tallies, tally{verdict, counts[verdict]})
 		}
@@ -101,7 +99,6 @@ func age(now, then time.Time) string {
 
 // byRepository puts the vulnerable copies first, and then what else needs attention.
 func byRepository(view frame) frame {
-	order := worstFirst()
 	rank := func(repo Repo) int {
 		switch {
 		case repo.isVulnerable():
@@ -109,12 +106,12 @@ func byRepository(view frame) frame {
 		case repo.Error != "":
 			return -1
 		}
-		return slices.Index(order, repo.Verdict)
+		return slices.Index(worstFirst, repo.Verdict)
 	}
-	view.Repos = view.Narrowed(view.Filter)
+	view.Repos = view.narrowed(view.Filter)
 	for i := range view.Repos {
 		slices.SortStableFunc(view.Repos[i].Upstreams, func(a, b Upstream) int {
-			return cmp.Or(a.Audit.rank()-b.Audit.rank(), slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict))
+			return cmp.Or(a.Audit.rank()-b.Audit.rank(), slices.Index(worstFirst, a.Verdict)-slices.Index(worstFirst, b.Verdict))
 		})
 	}
 	slices.SortStableFunc(view.Repos, func(a, b Repo) int { return rank(a) - rank(b) })
@@ -205,7 +202,7 @@ func statusJSON(results *Board) http.HandlerFunc {
 			ByUpstream []Holding `json:"by_upstream"`
 			Gaps
 		}{status, status.ByUpstream(filter), status.Gaps()}
-		answer.Repos = status.Narrowed(filter)
+		answer.Repos = status.narrowed(filter)
 		w.Header().Set("Content-Type", "application/json")
 		_ = quote.WriteJSON(w, answer) // Only the reader's leaving can fail it.
 	}

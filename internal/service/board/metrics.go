@@ -140,12 +140,8 @@ func (all *families) describeAudits(repos []Repo) {
 				continue
 			}
 			when.add(float64(upstream.Audit.Time.Unix()), labels()...)
-			counts := map[string]int{}
-			for _, advisory := range upstream.Audit.Advisories {
-				counts[advisory.State]++
-			}
 			for _, state := range []audit.State{audit.Affected, audit.Unclear, audit.Accepted} {
-				advisories.add(float64(counts[string(state)]), labels("state", string(state))...)
+				advisories.add(float64(upstream.Audit.Count(string(state))), labels("state", string(state))...)
 			}
 			mends.add(float64(len(upstream.Sync.Mends)), labels()...)
 		}

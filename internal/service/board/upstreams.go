@@ -91,8 +91,8 @@ func (f Filter) among(holders []Holder) []Holder {
 	})
 }
 
-// Narrowed returns the repositories that hold something which the filter picks, or whose name it picks.
-func (s *Status) Narrowed(filter Filter) []Repo {
+// narrowed returns the repositories that hold something which the filter picks, or whose name it picks.
+func (s *Status) narrowed(filter Filter) []Repo {
 	picked := map[Key]bool{}
 	for _, holding := range s.ByUpstream(filter) {
 		for i := range holding.Holders {

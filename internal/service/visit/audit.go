@@ -19,18 +19,18 @@ import (
 )
 
 // auditMain audits one upstream of the default branch. Its error is the operator's to mend: the source has failed.
-func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last board.Audit) (board.Audit, error) {
+func (d *downstream) auditMain(ctx context.Context, judged *task.Judged, last board.Audit) (board.Audit, error) {
 	switch {
 	case d.site.Advisories == nil:
 		return board.Audit{}, nil
 	case judged.Side == nil:
-		return failedAudit(d, judged.Err), nil
+		return d.failedAudit(judged.Err), nil
 	case judged.Side.Scope.SameRepository:
 		return board.Audit{Verdict: board.Skipped}, nil // No advisory is about our own code.
 	}
 	edition, err := d.site.Advisories.edition(ctx, d)
 	if err != nil {
-		return failedAudit(d, err), err
+		return d.failedAudit(err), err
 	}
 	basis := digest(edition, d.main.ID.String(), judged.Commit)
 	if last.Basis == basis {
@@ -39,24 +39,24 @@ func auditMain(ctx context.Context, d *downstream, judged *task.Judged, last boa
 		}
 		return last, nil
 	}
-	result := auditCommit(ctx, d, d.main.ID, judged.Name, edition)
+	result := d.auditCommit(ctx, d.main.ID, judged.Name, edition)
 	if result.Err != nil {
-		return failedAudit(d, result.Err), result.Err
+		return d.failedAudit(result.Err), result.Err
 	}
 	if err := result.Upstreams[0].Err; err != nil {
-		return failedAudit(d, err), nil
+		return d.failedAudit(err), nil
 	}
-	shown := shownAudit(d, &result)
+	shown := d.shownAudit(&result)
 	shown.Basis = basis
 	return shown, nil
 }
 
-func failedAudit(d *downstream, cause error) board.Audit {
+func (d *downstream) failedAudit(cause error) board.Audit {
 	return board.Audit{Verdict: board.NotRun, Error: d.site.Describe(cause)}
 }
 
 // auditCommit returns one upstream, or an error.
-func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edition string) audit.Report {
+func (d *downstream) auditCommit(ctx context.Context, commit object.ID, name, edition string) audit.Report {
 	w, err := d.workspace(ctx, commit, workspace.Options{Name: name})
 	if err != nil {
 		return audit.Report{Err: err}
@@ -71,17 +71,17 @@ func auditCommit(ctx context.Context, d *downstream, commit object.ID, name, edi
 }
 
 // auditNow is auditCommit with the advisories as they are at present.
-func auditNow(ctx context.Context, d *downstream, commit object.ID, name string) audit.Report {
+func (d *downstream) auditNow(ctx context.Context, commit object.ID, name string) audit.Report {
 	edition, err := d.site.Advisories.edition(ctx, d)
 	if err != nil {
 		return audit.Report{Err: err}
 	}
-	return auditCommit(ctx, d, commit, name, edition)
+	return d.auditCommit(ctx, commit, name, edition)
 }
 
 func isSafe(state audit.State) bool { return state == audit.Fixed || state == audit.NotAffected }
 
-func shownAudit(d *downstream, result *audit.Report) board.Audit {
+func (d *downstream) shownAudit(result *audit.Report) board.Audit {
 	shown := board.Audit{Verdict: board.Verdict(result.Verdict())}
 	if shown.Verdict != board.NotRun {
 		shown.Time = d.now.UTC()
@@ -144,7 +144,7 @@ func (b *syncBranch) findFixes(ctx context.Context, head *syncCommit, p *proposa
 }
 
 func (b *syncBranch) auditSync(ctx context.Context, commit object.ID, name string) ([]audit.Advisory, error) {
-	result := auditNow(ctx, b.downstream, commit, name)
+	result := b.auditNow(ctx, commit, name)
 	if result.Err != nil {
 		return nil, result.Err
 	}

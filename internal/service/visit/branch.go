@@ -108,7 +108,7 @@ func (b *syncBranch) offer(ctx context.Context, p *proposal, last board.Sync) er
 		if err != nil {
 			return err
 		}
-		if head, err = readCommit(b.downstream, id); err != nil {
+		if head, err = b.readSyncCommit(id); err != nil {
 			return err
 		}
 	}
@@ -134,7 +134,7 @@ func (b *syncBranch) refreshFixes(ctx context.Context, p *proposal, last board.S
 	if err != nil || b.fixes.basis == "" {
 		return err
 	}
-	if !isOurs(b.downstream, *b.open) || withFixes(b.open.PullText, b.fixes.advisories) == b.open.PullText {
+	if !b.isOurs(*b.open) || withFixes(b.open.PullText, b.fixes.advisories) == b.open.PullText {
 		return nil
 	}
 	// An audit can take minutes, in which a person may have edited the text or made it a draft.
@@ -161,7 +161,7 @@ func (b *syncBranch) needsText() bool {
 	if b.open == nil {
 		return true
 	}
-	return isOurs(b.downstream, *b.open) && readMarker(b.open.Body).commit != b.found.ID.String()
+	return b.isOurs(*b.open) && readMarker(b.open.Body).commit != b.found.ID.String()
 }
 
 // holdsProposal reports whether the branch holds the proposal, though perhaps from older commits on either side.
@@ -202,7 +202,7 @@ func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error)
 			pull, err = b.site.Forge.CreatePull(ctx, b.FullName, b.name, b.DefaultBranch, text)
 			return err
 		})
-	case isOurs(b.downstream, *b.open):
+	case b.isOurs(*b.open):
 		pull, err = b.site.Forge.UpdatePull(ctx, b.FullName, *b.open, text)
 	default:
 		return nil
@@ -225,7 +225,7 @@ func (b *syncBranch) write(ctx context.Context, text forge.PullText) (err error)
 
 // withdraw marks the body before it closes, since nothing else tells this closing from a person's.
 func (b *syncBranch) withdraw(ctx context.Context) error {
-	if !isOurs(b.downstream, *b.open) {
+	if !b.isOurs(*b.open) {
 		return nil
 	}
 	// A merge moves the default branch before it ends the pull request.
@@ -263,7 +263,7 @@ type openPulls struct {
 	known bool // Without the list, nothing may be pushed or opened.
 }
 
-func listPulls(ctx context.Context, d *downstream) (*openPulls, error) {
+func (d *downstream) listPulls(ctx context.Context) (*openPulls, error) {
 	var all []forge.Pull
 	err := retryNotFound(ctx, func() (err error) {
 		all, err = d.site.Forge.OpenPulls(ctx, d.FullName)
@@ -305,6 +305,6 @@ func (p *openPulls) put(pull forge.Pull) {
 }
 
 // isOurs reports whether the service wrote a pull request, and so may rewrite or close it.
-func isOurs(d *downstream, pull forge.Pull) bool {
+func (d *downstream) isOurs(pull forge.Pull) bool {
 	return pull.Author == d.self.Login || readMarker(pull.Body) != marker{}
 }

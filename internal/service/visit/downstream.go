@@ -57,15 +57,6 @@ func (s *Site) open(ctx context.Context, repo forge.Repo, asked time.Time) (*dow
 	return d, nil
 }
 
-// openNow opens a repository for a page, which believes nothing that was read before.
-func (s *Site) openNow(ctx context.Context, name string) (*downstream, error) {
-	repo, err := s.Forge.Repo(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return s.open(ctx, repo, time.Now())
-}
-
 func (d *downstream) close() {
 	d.remote.Close()
 	for _, remote := range d.upstreams {

@@ -28,10 +28,10 @@ func openFiles(count int, planned *upkeep.Planned, limit int) string {
 		}
 	}
 	text := fmt.Sprintf("## ❌ Not finished: a person must decide %s\n", quote.Count(count, "path"))
-	text += joinWithin(limit/2, byAdvice(planned.Baseline, unresolved, conflictItem), func(line string) string { return line })
+	text += joinWithin(limit/2, byAdvice(planned.Baseline, unresolved, conflictItem))
 	if len(proposed) > 0 {
 		text += "\n### Proposed resolutions\n\nThese files have no conflict markers: driftgate has guessed how the two changes combine.\n"
-		text += joinWithin(limit/2, byAdvice(planned.Baseline, proposed, proposalItem), func(line string) string { return line })
+		text += joinWithin(limit/2, byAdvice(planned.Baseline, proposed, proposalItem))
 	}
 	return text + "\n"
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/driftgate/driftgate/internal/task/review"
 
 	"github.com/rs/zerolog"
 
@@ -30,12 +31,12 @@ type candidate struct {
 
 // gatePulls gives the head of every open pull request its status. A review
 // without a verdict is that pull request's error, and not the visit's.
-func gatePulls(ctx context.Context, d *downstream, pulls *openPulls) error {
-	candidates, failures := candidatesOf(d, pulls.all)
-	return errors.Join(append(failures, gateAll(ctx, d, candidates))...)
+func (d *downstream) gatePulls(ctx context.Context, pulls *openPulls) error {
+	candidates, failures := d.candidatesOf(pulls.all)
+	return errors.Join(append(failures, d.gateAll(ctx, candidates))...)
 }
 
-func gateAll(ctx context.Context, d *downstream, candidates []candidate) error {
+func (d *downstream) gateAll(ctx context.Context, candidates []candidate) error {
 	var failures []error
 	heads := make([]object.ID, len(candidates))
 	for i, c := range candidates {
@@ -54,14 +55,14 @@ func gateAll(ctx context.Context, d *downstream, candidates []candidate) error {
 }
 
 // candidatesOf puts a merge queue's entries first, since those time out.
-func candidatesOf(d *downstream, open []forge.Pull) (candidates []candidate, failures []error) {
-	pulls := queued(d)
+func (d *downstream) candidatesOf(open []forge.Pull) (candidates []candidate, failures []error) {
+	pulls := d.queued()
 	for _, pull := range open {
 		pull.Head.Pull = pull.Number
 		pulls = append(pulls, pull)
 	}
 	for _, pull := range pulls {
-		head, err := headOf(d, pull)
+		head, err := d.headOf(pull)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("pull request %d: %w", pull.Number, err))
 			continue
@@ -77,7 +78,7 @@ func candidatesOf(d *downstream, open []forge.Pull) (candidates []candidate, fai
 }
 
 // headOf believes git before the forge's API, which lags behind a push.
-func headOf(d *downstream, pull forge.Pull) (object.ID, error) {
+func (d *downstream) headOf(pull forge.Pull) (object.ID, error) {
 	if tip := d.tip(pull.Head.Branch); pull.Head.SameRepo && !tip.IsZero() {
 		return tip, nil
 	}
@@ -132,7 +133,7 @@ func statusKept(cause error) error {
 }
 
 func (c candidate) fetch(d *downstream) (head syncCommit, bases []history.Commit, err error) {
-	if head, err = fetchAndInspect(d, c.head); err != nil {
+	if head, err = d.fetchSyncCommit(c.head); err != nil {
 		return head, nil, err
 	}
 	for _, pull := range c.pulls {
@@ -247,22 +248,14 @@ func (c candidate) inputs(ctx context.Context, d *downstream, bases []history.Co
 }
 
 // freezes lists what the base's tip freezes, which binds a pull request that started before it too.
-func freezes(w *workspace.Workspace, base history.Commit) (frozen []string, cause error) {
-	read := func(path string) ([]byte, error) {
-		content, err := w.ReadFrom(base.Snapshot, path)
-		if cause == nil && !errors.Is(err, fs.ErrNotExist) {
-			cause = err
-		}
-		return content, err
-	}
-	config, _ := read(drift.ConfigFile)
-	scopes, _ := drift.ParseConfig(config, read) // As in a review, a config that is absent or wrong freezes nothing.
+func freezes(w *workspace.Workspace, base history.Commit) (frozen []string, err error) {
+	scopes, err := review.ScopesAtTip(w, base.Snapshot)
 	for _, scope := range scopes {
 		if len(scope.Frozen) > 0 {
 			frozen = append(frozen, fmt.Sprintf("%q %q", scope.Name, scope.Frozen))
 		}
 	}
-	return frozen, cause
+	return frozen, err
 }
 
 // expiries lists the head's deferrals that have run out: they are how time changes a verdict.

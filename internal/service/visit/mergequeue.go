@@ -39,13 +39,13 @@ func (s *Site) GateQueue(ctx context.Context, repo forge.Repo, asked time.Time) 
 	if configured, err := someHaveConfig([]history.Commit{d.main}); !configured {
 		return err
 	}
-	pulls, err := listPulls(ctx, d) // One of them may have an entry's commit, and the worse review counts.
+	pulls, err := d.listPulls(ctx) // One of them may have an entry's commit, and the worse review counts.
 	if err != nil {
 		return err
 	}
-	candidates, failures := candidatesOf(d, pulls.all)
+	candidates, failures := d.candidatesOf(pulls.all)
 	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !c.pulls[0].Head.Queued })
-	return errors.Join(append(failures, gateAll(ctx, d, candidates))...)
+	return errors.Join(append(failures, d.gateAll(ctx, candidates))...)
 }
 
 const queuePrefix = "gh-readonly-queue/"
@@ -56,7 +56,7 @@ var queueBranch = sync.OnceValue(func() *regexp.Regexp {
 
 // queued returns the entries of GitHub's merge queues, each as a pull request from the queue's
 // branch. GitHub asks that commit for the required statuses, and not the pull request's head.
-func queued(d *downstream) (entries []forge.Pull) {
+func (d *downstream) queued() (entries []forge.Pull) {
 	branches := d.listed.BranchesStarting(queuePrefix)
 	for _, branch := range branches {
 		parts := queueBranch().FindStringSubmatch(branch)

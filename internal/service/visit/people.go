@@ -53,7 +53,7 @@ func (b *syncBranch) offered(closed *forge.Pull, content string) (bool, error) {
 	if mark.withdrawn || mark.content == content || mark.commit == closed.Head.Commit || !known {
 		return mark.content == content, nil
 	}
-	head, err := fetchAndInspect(b.downstream, id)
+	head, err := b.fetchSyncCommit(id)
 	if errors.Is(err, git.ErrNoRevision) {
 		return false, nil
 	}
@@ -68,7 +68,7 @@ func (b *syncBranch) reasonToHold(p *proposal) (why string, err error) {
 	if b.tip(b.name).IsZero() {
 		return "", nil
 	}
-	if b.found, err = fetchAndInspect(b.downstream, b.tip(b.name)); err != nil {
+	if b.found, err = b.fetchSyncCommit(b.tip(b.name)); err != nil {
 		return "", err
 	}
 	if b.wouldHideLicence(p) {
@@ -85,7 +85,7 @@ func (b *syncBranch) reasonToHold(p *proposal) (why string, err error) {
 
 // wouldHideLicence reports whether a push would bring a new licence into a pull request that says nothing of it.
 func (b *syncBranch) wouldHideLicence(p *proposal) bool {
-	isPersons := b.open != nil && !isOurs(b.downstream, *b.open)
+	isPersons := b.open != nil && !b.isOurs(*b.open)
 	return isPersons && p != nil && p.NeedsAcceptance() && b.found.content != p.content
 }
 

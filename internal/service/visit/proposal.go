@@ -62,8 +62,8 @@ func contentDigest(in drift.Input) (string, error) {
 		if p.InScope() && p.Upstream.Exists() {
 			parts = append(parts, p.Source, fmt.Sprint(p.Upstream))
 		}
-		if row := p.Recorded(); in.Expired(&row) {
-			parts = append(parts, p.Name, row.Deferral.Until)
+		if in.Expired(p.Row) {
+			parts = append(parts, p.Name, p.Row.Deferral.Until)
 		}
 	}
 	return digest(parts...), err
@@ -188,7 +188,7 @@ type syncCommit struct {
 	subject string
 }
 
-func readCommit(d *downstream, id object.ID) (syncCommit, error) {
+func (d *downstream) readSyncCommit(id object.ID) (syncCommit, error) {
 	commit, err := d.git().Commit(id)
 	if err != nil {
 		return syncCommit{}, err
@@ -201,9 +201,14 @@ func readCommit(d *downstream, id object.ID) (syncCommit, error) {
 	return found, err
 }
 
-func fetchAndInspect(d *downstream, id object.ID) (syncCommit, error) {
+func (d *downstream) fetchSyncCommit(id object.ID) (syncCommit, error) {
 	if _, err := d.remote.Commit(id); err != nil {
 		return syncCommit{}, err
 	}
-	return readCommit(d, id)
+	return d.readSyncCommit(id)
+}
+
+// wantsSync reports whether the gate is red because upstream moved or a deferral ran out.
+func wantsSync(j *task.Judged) bool {
+	return slices.ContainsFunc(j.Compared.Paths, func(p drift.Path) bool { return j.Side.IsDue(&p) && p.Severity == drift.Error })
 }

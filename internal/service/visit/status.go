@@ -86,6 +86,6 @@ func isUnguardedDraft(pull forge.Pull) bool {
 // isUndescribed reports a sync that is ready to merge, though it could not be rewritten after its last push.
 func isUndescribed(d *downstream, pull forge.Pull, head *syncCommit) bool {
 	_, isSync := syncedUpstream(pull)
-	isKept := isSync && head.intact && pull.Base == d.DefaultBranch && isOurs(d, pull)
+	isKept := isSync && head.intact && pull.Base == d.DefaultBranch && d.isOurs(pull)
 	return isKept && !pull.Draft && readMarker(pull.Body).commit != head.ID.String()
 }

@@ -57,14 +57,14 @@ func pullText(branch string, head *syncCommit, planned *upkeep.Planned, run *rep
 	body := fmt.Sprintf(syncMarker, reviewed, head.content) + "\n" + upstreamLine(head, planned)
 	plan := &planned.Plan
 	if planned.NeedsAcceptance() {
-		body += "## ⚠️ Upstream's licence changes\n\n" + joinWithin(limit/8, plan.Relicensed, func(sentence string) string { return "- " + report.CodeSpan(sentence) + "\n" }) +
+		body += "## ⚠️ Upstream's licence changes\n\n" + joinWithin(limit/8, bullets(plan.Relicensed)) +
 			"\nThis is a draft for that reason. Mark it as ready to accept the new licence, or close it.\n\n"
 	}
 	if head.undecided > 0 {
 		body += openFiles(head.undecided, planned, limit/4) + stepsToFinish(branch, head, planned)
 	}
 	if len(plan.Notes) > 0 {
-		body += "### Worth knowing\n\n" + joinWithin(limit/8, plan.Notes, func(note string) string { return "- " + report.CodeSpan(note) + "\n" }) + "\n"
+		body += "### Worth knowing\n\n" + joinWithin(limit/8, bullets(plan.Notes)) + "\n"
 	}
 	end := footer
 	if head.undecided > 0 && head.undecided == len(plan.Open()) && run.Final() != gate.NotRun {
@@ -95,9 +95,11 @@ func upstreamLine(head *syncCommit, planned *upkeep.Planned) string {
 // withFixes returns the text itself if it lists these advisories already, however the forge has respelt it.
 func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText {
 	const frame = 500 // Room for the heading and the markers.
-	list := joinWithin(fixesLimit-frame, advisories, func(a board.Advisory) string {
-		return "- " + report.CodeSpan(strings.Join(append([]string{a.ID}, a.Aliases...), ", ")) + " " + report.CodeSpan(cmp.Or(a.Summary, "no summary")) + "\n"
-	})
+	var lines []string
+	for _, a := range advisories {
+		lines = append(lines, "- "+report.CodeSpan(strings.Join(append([]string{a.ID}, a.Aliases...), ", "))+" "+report.CodeSpan(cmp.Or(a.Summary, "no summary"))+"\n")
+	}
+	list := joinWithin(fixesLimit-frame, lines)
 	start := fixesStart + digest(list)[:12] + " -->"
 	first, rest, _ := strings.Cut(text.Body, "\n")
 	if strings.HasPrefix(rest, start) {
@@ -114,16 +116,22 @@ func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText 
 }
 
 // joinWithin joins as many lines as fit, and says how many did not.
-func joinWithin[Item any](limit int, items []Item, line func(Item) string) string {
+func joinWithin(limit int, lines []string) string {
 	var text strings.Builder
-	for i, item := range items {
-		next := line(item)
-		if text.Len()+len(next) > limit {
-			return text.String() + fmt.Sprintf("\n_Cut: %d more. `driftgate sync --dry-run` or `driftgate audit` lists them all._\n", len(items)-i)
+	for i, line := range lines {
+		if text.Len()+len(line) > limit {
+			return text.String() + fmt.Sprintf("\n_Cut: %d more. `driftgate sync --dry-run` or `driftgate audit` lists them all._\n", len(lines)-i)
 		}
-		text.WriteString(next)
+		text.WriteString(line)
 	}
 	return text.String()
+}
+
+func bullets(sentences []string) (lines []string) {
+	for _, sentence := range sentences {
+		lines = append(lines, "- "+report.CodeSpan(sentence)+"\n")
+	}
+	return lines
 }
 
 func withdrawnText(text forge.PullText) forge.PullText {

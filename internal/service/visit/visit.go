@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
-	"github.com/driftgate/driftgate/internal/report/html"
 	"github.com/driftgate/driftgate/internal/service/board"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task"
@@ -50,7 +48,7 @@ func Unjudged(last board.Repo) board.Repo {
 	for _, upstream := range last.Upstreams {
 		unjudged := board.Upstream{Name: upstream.Name, URL: upstream.URL, Verdict: board.NotRun, Pin: upstream.Pin, Releases: upstream.Releases, Patched: upstream.Patched, Sync: upstream.Sync}
 		if upstream.Audit.Verdict != "" {
-			unjudged.Audit = board.Audit{Verdict: board.NotRun, Error: "the repository could not be read"}.Remembering(upstream.Audit)
+			unjudged.Audit = board.Audit{Verdict: board.NotRun, Error: "the repository could not be read"}.WithLastKnown(upstream.Audit)
 		}
 		result.Upstreams = append(result.Upstreams, unjudged)
 	}
@@ -89,22 +87,22 @@ func (s *Site) visit(ctx context.Context, result *board.Repo, last board.Repo, a
 			return nil
 		}
 	}
-	pulls, err := listPulls(ctx, d)
+	pulls, err := d.listPulls(ctx)
 	switch {
 	case errors.Is(configErr, workspace.ErrNoConfig):
-		return errors.Join(err, closeRemovedUpstreams(ctx, d, pulls, nil))
+		return errors.Join(err, d.closeRemovedUpstreams(ctx, pulls, nil))
 	case configErr != nil:
-		return errors.Join(configErr, err, gatePulls(ctx, d, pulls))
+		return errors.Join(configErr, err, d.gatePulls(ctx, pulls))
 	}
-	err = errors.Join(err, followUpstreams(ctx, d, w, pulls, result, last))
+	err = errors.Join(err, d.followUpstreams(ctx, w, pulls, result, last))
 	if errors.Is(err, git.ErrMoved) && mayStartOver {
 		return err // The last attempt goes on, so that a sync that is stuck keeps no pull request from its status.
 	}
-	return errors.Join(err, closeRemovedUpstreams(ctx, d, pulls, w.Scopes), gatePulls(ctx, d, pulls))
+	return errors.Join(err, d.closeRemovedUpstreams(ctx, pulls, w.Scopes), d.gatePulls(ctx, pulls))
 }
 
 // followUpstreams judges, audits and syncs each upstream. One that fails does not stop the next.
-func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace, pulls *openPulls, result *board.Repo, last board.Repo) error {
+func (d *downstream) followUpstreams(ctx context.Context, w *workspace.Workspace, pulls *openPulls, result *board.Repo, last board.Repo) error {
 	checked, _ := task.Check(w, task.CheckOptions{}) // Its error is among the failures below.
 	result.Verdict = board.Verdict(checked.Verdict)
 	var failures []error
@@ -122,8 +120,8 @@ func followUpstreams(ctx context.Context, d *downstream, w *workspace.Workspace,
 func follow(ctx context.Context, w *workspace.Workspace, branch *syncBranch, judged *task.Judged, last board.Upstream) (board.Upstream, error) {
 	d := branch.downstream
 	var auditErr error
-	branch.audited, auditErr = auditMain(ctx, d, judged, last.Audit)
-	branch.audited = branch.audited.Remembering(last.Audit)
+	branch.audited, auditErr = d.auditMain(ctx, judged, last.Audit)
+	branch.audited = branch.audited.WithLastKnown(last.Audit)
 	shown := board.Upstream{
 		Name: judged.Name, URL: d.site.Forge.Hide(judged.URL), Commit: judged.Commit, Verdict: board.Verdict(judged.Verdict),
 		Pin: pinOf(judged, last.Pin), Releases: releasesOf(d, judged, last.Releases), Behind: behind(ctx, judged), Sync: branch.state(), Audit: branch.audited,
@@ -156,11 +154,11 @@ func lastOf(last board.Repo, name string) board.Upstream {
 }
 
 // closeRemovedUpstreams closes the pull requests of upstreams that the config no longer has.
-func closeRemovedUpstreams(ctx context.Context, d *downstream, pulls *openPulls, scopes []*drift.Scope) error {
+func (d *downstream) closeRemovedUpstreams(ctx context.Context, pulls *openPulls, scopes []*drift.Scope) error {
 	var failures []error
 	for _, pull := range slices.Clone(pulls.all) {
 		name, isSync := syncedUpstream(pull)
-		if isSync && isOurs(d, pull) && !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return scope.Name == name }) {
+		if isSync && d.isOurs(pull) && !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return scope.Name == name }) {
 			_, err := newSyncBranch(d, pulls, pull.Head.Branch).reconcile(ctx, nil, board.Sync{})
 			failures = append(failures, err)
 		}
@@ -172,38 +170,6 @@ func closeRemovedUpstreams(ctx context.Context, d *downstream, pulls *openPulls,
 func syncedUpstream(pull forge.Pull) (name string, isSync bool) {
 	name, isSync = strings.CutPrefix(pull.Head.Branch, branchPrefix)
 	return name, isSync && pull.Head.SameRepo
-}
-
-// WriteReport judges one upstream of a repository's default branch now, and writes its HTML page.
-func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream string) error {
-	d, err := s.openNow(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer d.close()
-	w, err := d.workspace(ctx, d.main.ID, workspace.Options{Name: upstream})
-	if err != nil {
-		return err
-	}
-	inventory, err := inspect.TakeInventory(w)
-	if err != nil {
-		return err
-	}
-	inventory.AddCommits(w, nil)
-	page := html.Report{Inventory: inventory, Repository: d.FullName}
-	if s.Advisories != nil && !w.Scopes[0].SameRepository {
-		page.Audit = new(auditNow(ctx, d, d.main.ID, upstream))
-	}
-	return html.Write(out, page)
-}
-
-// wantsSync reports whether the gate is red because upstream moved or a deferral ran out.
-func wantsSync(j *task.Judged) bool {
-	return slices.ContainsFunc(j.Compared.Paths, func(p drift.Path) bool {
-		row := p.Recorded()
-		due := p.Behind() || j.Side.Expired(&row)
-		return due && p.Severity == drift.Error
-	})
 }
 
 func behind(ctx context.Context, j *task.Judged) board.Behind {

@@ -37,7 +37,7 @@ func (taken *Inventory) AddCommits(w *workspace.Workspace, progress io.Writer) {
 	taken.Triages = make([]Triage, len(taken.Judged))
 	_ = w.Each(func(i int) error {
 		judged := taken.Judged[i]
-		t, err := triage(w, judged.Side, workspace.Waiting(judged.Compared), progress)
+		t, err := triage(judged.Side, workspace.Waiting(judged.Compared), optionsFor(w, progress))
 		if err != nil {
 			t = Triage{NoHistory: err}
 		}

@@ -76,7 +76,7 @@ func statusOf(w *workspace.Workspace, side *workspace.Side, options changes.Opti
 			s.Expiring = append(s.Expiring, row)
 		}
 	}
-	s.Triage, err = triageWith(side, s.Waiting, options)
+	s.Triage, err = triage(side, s.Waiting, options)
 	return s, err
 }
 
@@ -88,11 +88,7 @@ type Triage struct {
 	NoHistory error // Why the commits could not be listed.
 }
 
-func triage(w *workspace.Workspace, side *workspace.Side, waiting []drift.Path, progress io.Writer) (Triage, error) {
-	return triageWith(side, waiting, optionsFor(w, progress))
-}
-
-func triageWith(side *workspace.Side, waiting []drift.Path, options changes.Options) (t Triage, err error) {
+func triage(side *workspace.Side, waiting []drift.Path, options changes.Options) (t Triage, err error) {
 	t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline)
 	if t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
@@ -166,4 +162,15 @@ func distinct(ids []object.ID) []object.ID {
 		seen[id] = true
 		return isRepeat
 	})
+}
+
+// PatchedFiles counts upstream's files that we hold with an edit of ours, or under a patch file.
+func PatchedFiles(side *workspace.Side) (count int) {
+	for record := range side.Baseline.Records() {
+		isEdited := record.Kind == baseline.Patch || record.Kind == baseline.Unreviewed
+		if record.Base.Exists() && record.Ours.Exists() && (isEdited || side.Scope.Patches().Touches(record.Path)) {
+			count++
+		}
+	}
+	return count
 }

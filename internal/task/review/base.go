@@ -25,6 +25,7 @@ type base struct {
 	counterparts map[string][]*drift.Scope // By the name at HEAD; at most one each.
 	removed      []*drift.Scope
 	urlChanges   map[string]string // By the name at HEAD.
+	changed      []string          // The paths that the change touches.
 	touched      map[string]bool   // By the name at HEAD.
 }
 
@@ -58,15 +59,15 @@ func openBase(w *workspace.Workspace, revision string) (b *base, err error) {
 
 // findTouched notes the upstreams of which the change touches any file. Only they need their history
 // and their tags, so a review of other work downloads no more than a check of the pins.
-func (b *base) findTouched() error {
-	changed, err := object.Changed(b.commit.Snapshot, b.head.Head.Snapshot, nil)
+func (b *base) findTouched() (err error) {
+	b.changed, err = object.Changed(b.commit.Snapshot, b.head.Head.Snapshot, nil)
 	if err != nil {
 		return err
 	}
 	shared := b.head.OwnFiles()
 	for _, scope := range b.head.Scopes {
 		touches := func(path string) bool { return slices.Contains(shared, path) || concerns(scope, path) }
-		if slices.ContainsFunc(changed, touches) {
+		if slices.ContainsFunc(b.changed, touches) {
 			b.touched[scope.Name] = true
 			b.head.WantHistory(scope)
 		}
@@ -130,25 +131,31 @@ func changeOfPlace(old, now *drift.Scope) string {
 	return fmt.Sprintf("The URL changed from %s to %s.", from, to)
 }
 
-// atTip returns an upstream as the base branch has it now, so that branching from an older commit does
-// not get around a freeze. A config that is missing or wrong there freezes nothing, so that it can be mended.
+// atTip returns an upstream as the base branch has it now, so that branching from an older commit does not get around a freeze.
 func (b *base) atTip(name string) ([]*drift.Scope, error) {
 	if b.tip.ID == b.commit.ID {
 		return nil, nil
 	}
-	var trouble error
+	scopes, err := ScopesAtTip(b.head, b.tip.Snapshot)
+	return slices.DeleteFunc(scopes, func(scope *drift.Scope) bool {
+		return scope.Name != name && !slices.ContainsFunc(b.counterparts[name], func(old *drift.Scope) bool { return old.Name == scope.Name })
+	}), err
+}
+
+// ScopesAtTip returns the upstreams of a base branch's tip. A config that is missing or wrong
+// there has none, and so freezes nothing, so that it can be fixed. One that cannot be read is an error.
+func ScopesAtTip(w *workspace.Workspace, tip drift.Snapshot) ([]*drift.Scope, error) {
+	var unread error
 	read := func(path string) ([]byte, error) {
-		content, err := b.head.ReadFrom(b.tip.Snapshot, path)
+		content, err := w.ReadFrom(tip, path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			trouble = fmt.Errorf("reading the base branch's config: %w", err)
+			unread = fmt.Errorf("reading the base branch's config: %w", err)
 		}
 		return content, err
 	}
 	content, _ := read(drift.ConfigFile)
 	scopes, _ := drift.ParseConfig(content, read)
-	return slices.DeleteFunc(scopes, func(scope *drift.Scope) bool {
-		return scope.Name != name && !slices.ContainsFunc(b.counterparts[name], func(old *drift.Scope) bool { return old.Name == scope.Name })
-	}), trouble
+	return scopes, unread
 }
 
 // input returns the base's side of an upstream, or nil if the base has no baseline for it.

@@ -105,14 +105,14 @@ func (r *reviewer) changedGenerators(found *sentences) {
 			isNewCommand = isNewCommand || !slices.Equal(old.Run, now.Run)
 			lost := dropped(old.Inputs, now.Inputs)
 			found.add(len(lost) > 0, fmt.Sprintf("%s no longer follows the inputs %s.", quote.Path(output), quote.List(lost)))
-			doubtOutput(found, r.earlier(output).Record(), r.later(output).Record(), len(dropped(now.Inputs, old.Inputs)) > 0)
+			checkOutputRow(found, r.earlier(output).Record(), r.later(output).Record(), len(dropped(now.Inputs, old.Inputs)) > 0)
 		}
 		found.add(isNewCommand, "A sync now runs "+quote.Always(strings.Join(now.Run, " "))+" to generate files.")
 	}
 }
 
-// doubtOutput tells of a generated row on which only one side has moved. An input that the config adds moves upstream's side too.
-func doubtOutput(found *sentences, old, record baseline.Record, hasNewInput bool) {
+// checkOutputRow tells of a generated row on which only one side has moved. An input that the config adds moves upstream's side too.
+func checkOutputRow(found *sentences, old, record baseline.Record, hasNewInput bool) {
 	name, isEdited := quote.Path(record.Path), record.Ours != old.Ours
 	then, now := drift.OutputID(old.Base), drift.OutputID(record.Base)
 	hasOtherRecipe := then.HasRecipe() && now.IsProved() && then.Claimed() != now.Claimed()

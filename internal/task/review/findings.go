@@ -38,7 +38,7 @@ func amend(u *gate.Upstream, audit *Audit, head drift.Input) error {
 			added = append(added, gate.Finding{Path: change.Path, Kind: UnexplainedRow, Message: "the baseline says that it was updated, but neither our copy nor the reason changed"})
 		}
 	}
-	for _, path := range audit.smuggled(head) {
+	for _, path := range audit.hiddenEdits(head) {
 		added = append(added, gate.Finding{Path: path, Kind: drift.NoReason, Message: "its only reason is a picked or declined commit, and it has another edit too"})
 	}
 	for _, step := range audit.heldDeclined {

@@ -78,7 +78,7 @@ func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) 
 
 // lostWithBranch names the copies that no longer have a change which only the old release's branch had.
 func lostWithBranch(side *workspace.Side, upgrade *workspace.Upgrade) (string, error) {
-	var losers []string
+	var names []string
 	for _, original := range slices.Sorted(maps.Keys(upgrade.LeftBehind)) {
 		for _, name := range side.Scope.Places(original) {
 			copied, err := side.Downstream.BlobAt(name)
@@ -87,14 +87,14 @@ func lostWithBranch(side *workspace.Side, upgrade *workspace.Upgrade) (string, e
 			}
 			state, _ := upgrade.LeftBehind[original].StateIn(copied) // What cannot be read is named.
 			if state != evidence.Present && !side.Baseline.Record(name).IsOmission() {
-				losers = append(losers, name)
+				names = append(names, name)
 			}
 		}
 	}
-	if len(losers) == 0 {
+	if len(names) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("These lose a change that only the branch of %s has, and %s lacks: %s.", upgrade.From.Version, upgrade.To.Version, quote.List(losers)), nil
+	return fmt.Sprintf("These lose a change that only the branch of %s has, and %s lacks: %s.", upgrade.From.Version, upgrade.To.Version, quote.List(names)), nil
 }
 
 func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/balance"
+	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -154,11 +155,11 @@ func (r *reviewer) findChanges(now, then []drift.Path) error {
 	if r.LeftOut, err = r.leftOut(changed); err != nil {
 		return err
 	}
-	return r.weigh(changed, now)
+	return r.checkBalance(changed, now)
 }
 
-// weigh puts the change on the balance. A person may have had a hand in any copy but a mirror that stays one.
-func (r *reviewer) weigh(changed []pair, now []drift.Path) (err error) {
+// checkBalance looks for what the change loses or misses. A person may have had a hand in any copy but a mirror that stays one.
+func (r *reviewer) checkBalance(changed []pair, now []drift.Path) (err error) {
 	base := r.head
 	base.Baseline = r.base.Baseline
 	scope := base.OnBalance()
@@ -398,4 +399,26 @@ func (r *reviewer) isCleanMerge(c pair, upstream, copied, result drift.File) (is
 		return false, nil
 	}
 	return isClean, err
+}
+
+// leftOut finds what the changes that were carried need, and we do not hold.
+// A file that gets a row as omitted counts too, since its row says nothing of the need.
+func (r *reviewer) leftOut(changed []pair) ([]needs.Need, error) {
+	if !r.atOldPin || r.Adoption {
+		return nil, nil
+	}
+	var carried []needs.Change
+	var newOmissions []baseline.Record
+	for i, c := range changed {
+		isCarried := c.now.Downstream != c.then.Downstream && r.Changes[i].Outcome != Behind
+		switch {
+		case !c.now.Downstream.Exists() && c.then.Row == nil:
+			newOmissions = append(newOmissions, baseline.NoRecord(c.now.Name))
+		case isCarried && !isOutput(c.now):
+			carried = append(carried, needs.Change{Path: c.now.Name, OldSource: c.then.Source, Source: c.now.Source, Before: r.oldBase(c), After: c.now.Upstream})
+		}
+	}
+	in := r.head
+	in.Baseline, _ = in.Baseline.WithRecords(newOmissions...)
+	return needs.Find(&in, r.base.Upstream, carried, func(string) bool { return false })
 }

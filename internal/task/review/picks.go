@@ -185,8 +185,8 @@ func editedUnderCommits(head drift.Input, before *drift.Input) (paths []string) 
 	return paths
 }
 
-// smuggled returns the files in which an upstream commit's reason is all that covers some other edit.
-func (a *Audit) smuggled(head drift.Input) (paths []string) {
+// hiddenEdits returns the files in which an upstream commit's reason is all that covers some other edit.
+func (a *Audit) hiddenEdits(head drift.Input) (paths []string) {
 	paths = slices.Clone(a.editedUnderCommits)
 	if head.Scope.AllowsEdits() || a.OldPin != a.NewPin {
 		return paths

@@ -54,7 +54,7 @@ func (b *base) review(judged *task.Judged) (*Audit, error) {
 	if audit.Picks, err = confirmPicks(side, before); err != nil {
 		return nil, err
 	}
-	if audit.Relicensed, err = otherTerms(side, before, audit.arrivals); err != nil {
+	if audit.Relicensed, err = licenceChanges(side, before, audit.arrivals); err != nil {
 		return nil, err
 	}
 	if b.touched[scope.Name] {
@@ -78,24 +78,21 @@ func (b *base) review(judged *task.Judged) (*Audit, error) {
 	} else if err := b.reviewCoverage(judged, audit); err != nil {
 		return nil, err
 	}
-	if audit.Frozen, err = b.frozenChanges(answersFor); err != nil {
-		return nil, err
-	}
+	audit.Frozen = b.frozenChanges(answersFor)
 	if err := b.addHistory(side, audit); err != nil {
 		return nil, err
 	}
 	return audit, amend(&judged.Upstream, audit, side.Input)
 }
 
-func (b *base) frozenChanges(scopes []*drift.Scope) ([]string, error) {
-	if !slices.ContainsFunc(scopes, func(scope *drift.Scope) bool { return len(scope.Frozen) > 0 }) {
-		return nil, nil
-	}
-	changed, err := object.Changed(b.commit.Snapshot, b.head.Head.Snapshot, nil)
-	return slices.DeleteFunc(changed, func(path string) bool {
+func (b *base) frozenChanges(scopes []*drift.Scope) (frozen []string) {
+	for _, path := range b.changed {
 		freezes := func(scope *drift.Scope) bool { return path != scope.Baseline && scope.IsFrozen(path) }
-		return path == drift.ConfigFile || !slices.ContainsFunc(scopes, freezes)
-	}), err
+		if path != drift.ConfigFile && slices.ContainsFunc(scopes, freezes) {
+			frozen = append(frozen, path)
+		}
+	}
+	return frozen
 }
 
 // movedCoverage tells a review under --name that its upstream is no longer the first, which answers for covers.

@@ -7,6 +7,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/driftgate/driftgate/internal/report/html"
+	"github.com/driftgate/driftgate/internal/task/inspect"
+	"github.com/driftgate/driftgate/internal/workspace"
 
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/service/board"
@@ -32,11 +37,11 @@ func (s *Site) WriteReview(ctx context.Context, out io.Writer, name, commit stri
 		return err
 	}
 	defer d.close()
-	pulls, err := listPulls(ctx, d)
+	pulls, err := d.listPulls(ctx)
 	if err != nil {
 		return err
 	}
-	candidates, failures := candidatesOf(d, pulls.all)
+	candidates, failures := d.candidatesOf(pulls.all)
 	i := slices.IndexFunc(candidates, func(c candidate) bool { return c.head.String() == commit })
 	if i < 0 {
 		return errors.Join(append(failures, errors.New("no open pull request has that commit as its head; follow the status of the newest commit"))...)
@@ -60,4 +65,36 @@ func (s *Site) WriteReview(ctx context.Context, out io.Writer, name, commit stri
 	}
 	_, err = io.WriteString(out, s.Forge.Hide(page.String()))
 	return err
+}
+
+// WriteReport judges one upstream of a repository's default branch now, and writes its HTML page.
+func (s *Site) WriteReport(ctx context.Context, out io.Writer, name, upstream string) error {
+	d, err := s.openNow(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	w, err := d.workspace(ctx, d.main.ID, workspace.Options{Name: upstream})
+	if err != nil {
+		return err
+	}
+	inventory, err := inspect.TakeInventory(w)
+	if err != nil {
+		return err
+	}
+	inventory.AddCommits(w, nil)
+	page := html.Report{Inventory: inventory, Repository: d.FullName}
+	if s.Advisories != nil && !w.Scopes[0].SameRepository {
+		page.Audit = new(d.auditNow(ctx, d.main.ID, upstream))
+	}
+	return html.Write(out, page)
+}
+
+// openNow opens a repository for a page, which believes nothing that was read before.
+func (s *Site) openNow(ctx context.Context, name string) (*downstream, error) {
+	repo, err := s.Forge.Repo(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, repo, time.Now())
 }

@@ -25,8 +25,8 @@ func (r *reviewer) arrivalsIn(now []drift.Path) (arrivals []licence.Arrival) {
 	return arrivals
 }
 
-// otherTerms holds what a change has synced and picked against the terms of what the base held.
-func otherTerms(side *workspace.Side, before *drift.Input, arrivals []licence.Arrival) ([]string, error) {
+// licenceChanges holds what a change has synced and picked against the terms of what the base held.
+func licenceChanges(side *workspace.Side, before *drift.Input, arrivals []licence.Arrival) ([]string, error) {
 	if before == nil || before.Baseline.TwoColumn() {
 		return nil, nil
 	}
