@@ -27,6 +27,9 @@ const (
 	wholeCache   cacheKind = "-whole.git"   // Ancestors and blobs, for a server that can leave out neither.
 )
 
+// fetchedRefs holds a ref for each commit that has wholly arrived, named by its id.
+const fetchedRefs = "refs/driftgate/"
+
 // filledMark is a file in a whole cache that a fetch has filled. Later runs then start with that cache.
 const filledMark = "driftgate-filled"
 
@@ -162,7 +165,7 @@ func (rm *Remote) hasWrongFormat(cache *Repo, wanted object.Format) bool {
 	return false
 }
 
-// withCacheAdvice adds the cure to an error from reading a cache.
+// withCacheAdvice adds the remedy to an error from reading a cache.
 func (r *Repo) withCacheAdvice(err error) error {
 	if err == nil || !r.isCache || errors.Is(err, object.ErrTooLarge) || strings.Contains(err.Error(), r.GitDir) {
 		return err
@@ -216,7 +219,7 @@ func isCutShort(cache *Repo, name string, entry fs.DirEntry) bool {
 		info, err := entry.Info()
 		return err == nil && info.Size() < size
 	}
-	_, isRef := object.ParseID(strings.TrimPrefix(name, "refs/driftgate/"))
+	_, isRef := object.ParseID(strings.TrimPrefix(name, fetchedRefs))
 	_, isLooseObject := object.ParseID(strings.Replace(strings.TrimPrefix(name, "objects/"), "/", "", 1))
 	switch {
 	case name == "HEAD":
@@ -264,8 +267,8 @@ func (rm *Remote) dropFalseRefs(ids []object.ID) error {
 		if rm.cache.Has(id) {
 			continue
 		}
-		if held, _ := rm.cache.ref("refs/driftgate/" + id.String()); held == id {
-			return errors.Join(os.RemoveAll(filepath.Join(rm.folder(), "refs", "driftgate")), os.RemoveAll(filepath.Join(rm.folder(), "packed-refs")))
+		if held, _ := rm.cache.ref(fetchedRefs + id.String()); held == id {
+			return errors.Join(os.RemoveAll(filepath.Join(rm.folder(), fetchedRefs)), os.RemoveAll(filepath.Join(rm.folder(), "packed-refs")))
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -66,6 +67,11 @@ func (c *command) input(text string) *command {
 	return c
 }
 
+// inputPaths is input for a command that is run with -z and --stdin.
+func (c *command) inputPaths(paths []string) *command {
+	return c.input(strings.Join(paths, "\x00") + "\x00")
+}
+
 // repositoryVariables tie git to one repository. A hook inherits them, and they must not reach another.
 var repositoryVariables = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -73,11 +79,16 @@ var repositoryVariables = []string{
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DEFAULT_HASH",
 }
 
-func (c *command) environment() []string {
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// WithoutRepository returns an environment without the variables that tie git to one repository, as a hook's do.
+func WithoutRepository(env []string) []string {
+	return slices.DeleteFunc(env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(repositoryVariables, name)
 	})
+}
+
+func (c *command) environment() []string {
+	env := WithoutRepository(os.Environ())
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, s := range c.settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))

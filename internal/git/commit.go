@@ -47,7 +47,7 @@ func (c *NewCommit) Text() string {
 	header := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n", c.Tree, c.Parent, person)
 	if c.Signature != "" {
 		key := "gpgsig"
-		if len(c.Tree.String()) == len(object.SHA256.Sum("tree", nil).String()) {
+		if object.FormatOf(c.Tree) == object.SHA256 {
 			key = "gpgsig-sha256"
 		}
 		header += key + " " + strings.ReplaceAll(c.Signature, "\n", "\n ") + "\n"
@@ -90,7 +90,7 @@ func (r *Repo) StoreSnapshot(edited object.Snapshot, edits []object.Edit) (err e
 	if err := r.StoreBlobs(edited.Store, edits); err != nil {
 		return err
 	}
-	files, err := r.spillTrees(scratch, edited, edited.Root)
+	files, err := r.writeTrees(scratch, edited, edited.Root)
 	if err != nil || len(files) == 0 {
 		return err
 	}
@@ -124,8 +124,8 @@ func (r *Repo) vetPaths(scratch string, edits []object.Edit) error {
 	return nil
 }
 
-// spillTrees writes each tree that the repository lacks to a file named by its id, children first.
-func (r *Repo) spillTrees(folder string, snapshot object.Snapshot, id object.ID) (files []string, err error) {
+// writeTrees writes each tree that the repository lacks to a file named by its id, children first.
+func (r *Repo) writeTrees(folder string, snapshot object.Snapshot, id object.ID) (files []string, err error) {
 	if r.Has(id) {
 		return nil, nil
 	}
@@ -137,7 +137,7 @@ func (r *Repo) spillTrees(folder string, snapshot object.Snapshot, id object.ID)
 	for entry := (object.Entry{}); object.NextEntry(&tree, &entry); {
 		encoded = append(fmt.Appendf(encoded, "%s %s\x00", entry.Mode, entry.Name), object.Raw(&entry.Blob)...)
 		if entry.Mode == object.Folder {
-			below, err := r.spillTrees(folder, snapshot, entry.Blob)
+			below, err := r.writeTrees(folder, snapshot, entry.Blob)
 			if err != nil {
 				return nil, err
 			}
@@ -161,7 +161,8 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 	seen := map[object.ID]bool{}
 	for _, edit := range files {
 		if id := edit.File.Blob; edit.File.Exists() && edit.File.Mode != object.Submodule && !seen[id] && !durable.Has(id) {
-			seen[id], missing, ids = true, append(missing, edit), append(ids, id)
+			seen[id] = true
+			missing, ids = append(missing, edit), append(ids, id)
 		}
 	}
 	if len(missing) == 0 {

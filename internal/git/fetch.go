@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rs/zerolog"
+
 	"github.com/driftgate/driftgate/internal/object"
 )
 
@@ -48,7 +49,7 @@ func (rm *Remote) fetchCommits(ids []object.ID) error {
 	}
 	var refspecs []string
 	for _, id := range ids {
-		ref := "refs/driftgate/" + id.String()
+		ref := fetchedRefs + id.String()
 		if held, _ := rm.cache.ref(ref); held != id {
 			refspecs = append(refspecs, fmt.Sprintf("+%s:%s\n", id, ref))
 		}

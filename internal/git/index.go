@@ -76,36 +76,70 @@ func (x *Index) git(args ...string) *command {
 		set("core.fsmonitor", "false").set("core.hooksPath", os.DevNull).set("core.safecrlf", "false").set("core.looseCompression", "0").set("core.fsync", "none")
 }
 
-// Set puts files into the index, and takes absent ones out.
+// Set puts files into the index, and takes absent ones out. Those go first, since a file may take a directory's place.
 func (x *Index) Set(edits []object.Edit) error {
-	var lines strings.Builder
-	absent := "0 " + strings.Repeat("00", int(x.repo.Format))
-	for _, removals := range []bool{true, false} {
-		for _, edit := range edits {
-			if removals && !edit.File.Exists() {
-				lines.WriteString(absent + "\t" + edit.Path + "\x00")
-			} else if !removals && edit.File.Exists() {
-				lines.WriteString(edit.File.Mode.String() + " " + edit.File.Blob.String() + "\t" + edit.Path + "\x00")
-			}
+	var removals, files strings.Builder
+	for _, edit := range edits {
+		if edit.File.Exists() {
+			files.WriteString(edit.File.Mode.String() + " " + edit.File.Blob.String() + "\t" + edit.Path + "\x00")
+		} else {
+			removals.WriteString(x.removal(edit.Path))
 		}
 	}
-	if lines.Len() == 0 {
+	return x.update(removals.String() + files.String())
+}
+
+// update takes the lines of git update-index --index-info.
+func (x *Index) update(lines string) error {
+	if lines == "" {
 		return nil
 	}
-	return x.git("update-index", "-z", "--index-info").input(lines.String()).run()
+	return x.git("update-index", "-z", "--index-info").input(lines).run()
+}
+
+// removal returns the line for update that takes a path out, with all its stages.
+func (x *Index) removal(path string) string {
+	return "0 " + strings.Repeat("00", int(x.repo.Format)) + "\t" + path + "\x00"
 }
 
 // Files returns what the index holds.
 func (x *Index) Files() (map[string]object.File, error) {
 	out, err := x.git("ls-files", "--stage", "-z").output()
 	files := map[string]object.File{}
-	for _, line := range fields(out) {
-		about, path, _ := strings.Cut(line, "\t")
-		if parts := strings.Fields(about); len(parts) == 3 {
-			files[path] = listedFile(parts[0], parts[1])
-		}
+	for _, entry := range indexEntries(out) {
+		files[entry.Path] = entry.File
 	}
 	return files, err
+}
+
+// indexEntry is a line of git ls-files. Its stage is 0, or 1 to 3 for a side of a conflict.
+type indexEntry struct {
+	object.Edit
+	stage int
+}
+
+func indexEntries(out string) (entries []indexEntry) {
+	for _, line := range fields(out) {
+		about, path, _ := strings.Cut(line, "\t")
+		if cells := strings.Fields(about); len(cells) == 3 {
+			stage := slices.Index([]string{"1", "2", "3"}, cells[2]) + 1
+			entries = append(entries, indexEntry{object.Edit{Path: path, File: listedFile(cells[0], cells[1])}, stage})
+		}
+	}
+	return entries
+}
+
+// conflictsIn gathers the sides of each conflict that git ls-files has listed.
+func conflictsIn(out string) map[string]Stages {
+	conflicts := map[string]Stages{}
+	for _, entry := range indexEntries(out) {
+		if entry.stage > 0 {
+			stages := conflicts[entry.Path]
+			stages[entry.stage-1] = entry.File
+			conflicts[entry.Path] = stages
+		}
+	}
+	return conflicts
 }
 
 // Add stores the working tree's side of some changes, and returns what the index then holds. It
@@ -142,7 +176,7 @@ func (x *Index) Converted(paths []string) (map[string]bool, error) {
 		}
 		return converted, nil
 	}
-	out, err := x.git("check-attr", "--all", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").output()
+	out, err := x.git("check-attr", "--all", "-z", "--stdin").inputPaths(paths).output()
 	for items := fields(out); len(items) >= 3; items = items[3:] {
 		if items[2] != "unset" && slices.Contains([]string{"text", "eol", "crlf", "filter", "ident", "working-tree-encoding"}, items[1]) {
 			converted[items[0]] = true
@@ -153,12 +187,12 @@ func (x *Index) Converted(paths []string) (map[string]bool, error) {
 
 // Checkout writes files of the index into its working tree, through the user's attributes and filters.
 func (x *Index) Checkout(paths []string) error {
-	return x.git("checkout-index", "--force", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run()
+	return x.git("checkout-index", "--force", "-z", "--stdin").inputPaths(paths).run()
 }
 
 // Rehash returns what git add would store for files that the index holds, and stores nothing.
 func (x *Index) Rehash(paths []string) (map[string]object.File, error) {
-	if err := x.git("update-index", "--info-only", "--remove", "-z", "--stdin").input(strings.Join(paths, "\x00") + "\x00").run(); err != nil {
+	if err := x.git("update-index", "--info-only", "--remove", "-z", "--stdin").inputPaths(paths).run(); err != nil {
 		return nil, err
 	}
 	return x.Files()
@@ -184,17 +218,9 @@ func (x *Index) Commit(message Message, messages io.Writer) error {
 }
 
 // Stages returns a path's versions in the merge base, on our side and on theirs. All are absent unless it is unmerged.
-func (r *Repo) Stages(path string) (stages [3]object.File, err error) {
+func (r *Repo) Stages(path string) (Stages, error) {
 	out, err := r.git(append([]string{"ls-files", "--unmerged", "-z"}, pathspecs([]string{path})...)...).output()
-	for _, entry := range fields(out) {
-		details, name, _ := strings.Cut(entry, "\t")
-		if cells := strings.Fields(details); name == path && len(cells) == 3 {
-			stage := &stages[cells[2][0]-'1']
-			stage.Mode, _ = object.ParseMode(cells[0])
-			stage.Blob, _ = object.ParseID(cells[1])
-		}
-	}
-	return stages, err
+	return conflictsIn(out)[path], err
 }
 
 // MarkResolved stages a file as it is on disk.
@@ -209,17 +235,14 @@ type Stages [3]object.File
 func (x *Index) SetUnmerged(conflicts map[string]Stages) error {
 	var lines strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(conflicts)) {
-		fmt.Fprintf(&lines, "0 %s\t%s\x00", strings.Repeat("00", int(x.repo.Format)), path)
+		lines.WriteString(x.removal(path))
 		for i, file := range conflicts[path] {
 			if file.Exists() {
 				fmt.Fprintf(&lines, "%s %s %d\t%s\x00", file.Mode, file.Blob, i+1, path)
 			}
 		}
 	}
-	if lines.Len() == 0 {
-		return nil
-	}
-	return x.git("update-index", "-z", "--index-info").input(lines.String()).run()
+	return x.update(lines.String())
 }
 
 // ForgetResolved drops what [Repo.Resolved] reads.
@@ -228,20 +251,7 @@ func (x *Index) ForgetResolved() error { return x.git("update-index", "--clear-r
 // Resolved returns the conflicts that the index held until something was staged in their place.
 func (r *Repo) Resolved() (map[string]Stages, error) {
 	out, err := r.git("ls-files", "--resolve-undo", "--full-name", "-z", "--", ":/").output()
-	resolved := map[string]Stages{}
-	for _, line := range fields(out) {
-		about, path, _ := strings.Cut(line, "\t")
-		parts := strings.Fields(about)
-		if len(parts) != 3 {
-			continue
-		}
-		if i := slices.Index([]string{"1", "2", "3"}, parts[2]); i >= 0 {
-			stages := resolved[path]
-			stages[i] = listedFile(parts[0], parts[1])
-			resolved[path] = stages
-		}
-	}
-	return resolved, err
+	return conflictsIn(out), err
 }
 
 // ConflictStyle returns the user's merge.conflictStyle, or "".

@@ -216,10 +216,7 @@ func (rm *Remote) Everything() ([]object.ID, error) {
 	if err != nil || len(refs) == 0 {
 		return nil, err
 	}
-	var ids []object.ID
-	for _, id := range refs {
-		ids = append(ids, id)
-	}
+	ids := slices.Collect(maps.Values(refs))
 	return ids, rm.ensure(ids...)
 }
 
@@ -339,7 +336,7 @@ func (rm *Remote) Push(commit object.ID, branch string, inspected object.ID) err
 		return fmt.Errorf("pushing %s to %s failed: %w", quote.Path(branch), rm, explainPush(out, err))
 	}
 	// The server has the commit now, so the cache may answer for it.
-	return rm.locked(rm.folder(), rm.cache.git("update-ref", "refs/driftgate/"+commit.String(), commit.String()).run)
+	return rm.locked(rm.folder(), rm.cache.git("update-ref", fetchedRefs+commit.String(), commit.String()).run)
 }
 
 // explainPush puts the server's reason first. Git prints it among the refs, and a hook's own words on standard error.
@@ -347,7 +344,7 @@ func explainPush(refs string, err error) error {
 	for line := range strings.Lines(refs) {
 		if _, reason, refused := strings.Cut(line, "[remote rejected] "); refused {
 			reason = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(reason), "("), ")")
-			return fmt.Errorf("the server refused it: %s (%w); %s", quote.Line(Redact(reason)), err, cureOfRefusal(reason+err.Error()))
+			return fmt.Errorf("the server refused it: %s (%w); %s", quote.Line(Redact(reason)), err, adviceForRefusal(reason+err.Error()))
 		}
 	}
 	if gitSaid(err, "returned error: 403", "returned error: 401", "Authentication failed") {
@@ -356,7 +353,7 @@ func explainPush(refs string, err error) error {
 	return fmt.Errorf("%w; the next run tries again", err)
 }
 
-func cureOfRefusal(reason string) string {
+func adviceForRefusal(reason string) string {
 	if strings.Contains(reason, "workflow") {
 		return "the sync changes a GitHub workflow, so give the token or the App the permission for workflows"
 	}

@@ -123,10 +123,7 @@ func fromEnvironment() (*Repo, error) {
 // adoptEnvironment takes over a hook's index, and returns its quarantined object folders.
 func (r *Repo) adoptEnvironment() (objectFolders []string) {
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
-		r.indexFile = index
-		if !filepath.IsAbs(index) {
-			r.indexFile = filepath.Join(r.Root, index)
-		}
+		r.indexFile = from(r.Root, index)
 		r.env = append(r.env, "GIT_INDEX_FILE="+r.indexFile)
 	}
 	for _, name := range []string{"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"} {
@@ -177,10 +174,7 @@ func (r *Repo) open(ctx context.Context, trees *TreeCache, objectFolders []strin
 	if err := r.readConfig(); err != nil {
 		return err
 	}
-	r.label = r.Root
-	if r.Root == "" {
-		r.label = r.GitDir
-	}
+	r.label = r.folder()
 	if r.indexFile == "" {
 		r.indexFile = filepath.Join(r.GitDir, "index")
 	}
@@ -282,4 +276,26 @@ func sameFile(a, b string) bool {
 	first, errA := os.Stat(filepath.Clean(a))
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Name returns what people call the repository: the last two parts of its origin's URL, or else its folder's name.
+func (r *Repo) Name() string {
+	origin, _ := r.git("config", "--get", "remote.origin.url").output() // There may be no origin, or no git.
+	origin, _, _ = strings.Cut(Redact(strings.TrimSpace(origin)), "?")
+	parts := strings.FieldsFunc(origin, func(c rune) bool { return c == '/' || c == ':' })
+	if !IsURL(origin) || strings.HasPrefix(origin, "file:") || len(parts) < 2 {
+		return strings.TrimSuffix(filepath.Base(r.folder()), ".git")
+	}
+	return strings.TrimSuffix(strings.Join(parts[len(parts)-2:], "/"), ".git")
+}
+
+// RemoteURLs returns the addresses of a clone's remotes, as its config spells them.
+func (r *Repo) RemoteURLs() (urls []string) {
+	out, _ := r.git("config", "--local", "--get-regexp", `^remote\..*\.url$`).output() // It fails where there is none.
+	for line := range strings.Lines(out) {
+		if _, url, found := strings.Cut(strings.TrimSpace(line), " "); found {
+			urls = append(urls, url)
+		}
+	}
+	return urls
 }

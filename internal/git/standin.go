@@ -3,8 +3,6 @@ package git
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -45,12 +43,4 @@ func (r *Repo) InitStandIn(dir string) error {
 		}
 	}
 	return git("read-tree", "HEAD").run()
-}
-
-// WithoutRepository returns an environment without the variables that tie git to one repository, as a hook's do.
-func WithoutRepository(env []string) []string {
-	return slices.DeleteFunc(env, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(repositoryVariables, name)
-	})
 }

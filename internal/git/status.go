@@ -51,10 +51,8 @@ func (r *Repo) withinLimit(compare *command, folders []string) (string, error) {
 		head, _ := r.Head() // Git reports one that cannot be read.
 		for _, folder := range folders {
 			walker := object.Walk(head.Snapshot, folder, folder, func(string) bool { return ctx.Err() == nil })
-			for walker.Next() {
-			}
-			if errors.Is(walker.Err(), object.ErrTooManyPaths) {
-				stop(walker.Err())
+			if err := walker.Drain(); errors.Is(err, object.ErrTooManyPaths) {
+				stop(err)
 			}
 		}
 	})

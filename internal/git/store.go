@@ -34,13 +34,6 @@ func (c *TreeCache) put(id object.ID, tree object.Tree, size int) {
 	c.trees[id] = tree
 }
 
-// Clear forgets every tree.
-func (c *TreeCache) Clear() {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.trees = nil
-}
-
 // Tree implements [object.Store].
 func (r *Repo) Tree(id object.ID) (object.Tree, error) {
 	r.trees.mutex.RLock()
@@ -70,8 +63,10 @@ func (r *Repo) Blob(id object.ID, limit int64) ([]byte, error) { return r.read("
 // Open implements [object.Store].
 func (r *Repo) Open(id object.ID) (io.ReadCloser, int64, error) {
 	kind, content, size, err := r.objects.Stream(id)
-	if r.fetchedSince(id, &err) {
-		kind, content, size, err = r.objects.Stream(id)
+	if r.mayFetch(err) {
+		if err = r.fetchOne(id); err == nil {
+			kind, content, size, err = r.objects.Stream(id)
+		}
 	}
 	if err == nil && kind != "blob" {
 		_ = content.Close()
@@ -81,22 +76,22 @@ func (r *Repo) Open(id object.ID) (io.ReadCloser, int64, error) {
 
 func (r *Repo) read(want string, id object.ID, limit int64) ([]byte, error) {
 	kind, content, err := r.objects.Read(id, limit)
-	if r.fetchedSince(id, &err) {
-		kind, content, err = r.objects.Read(id, limit)
+	if r.mayFetch(err) {
+		if err = r.fetchOne(id); err == nil {
+			kind, content, err = r.objects.Read(id, limit)
+		}
 	}
 	return content, r.withCacheAdvice(r.describe(want, kind, id, err))
 }
 
-// fetchedSince gets an object that a partial clone lacks, and reports whether to read it again.
-func (r *Repo) fetchedSince(id object.ID, err *error) bool {
-	if r.promisor == "" || !errors.Is(*err, object.ErrMissing) {
-		return false
+// mayFetch reports whether a read has failed for an object that a partial clone can get.
+func (r *Repo) mayFetch(err error) bool { return r.IsPartial() && errors.Is(err, object.ErrMissing) }
+
+func (r *Repo) fetchOne(id object.ID) error {
+	if err := r.Fetch([]object.ID{id}); err != nil {
+		return fmt.Errorf("%w: %w", object.ErrMissing, err)
 	}
-	if failure := r.Fetch([]object.ID{id}); failure != nil {
-		*err = fmt.Errorf("%w: %w", object.ErrMissing, failure)
-		return false
-	}
-	return true
+	return nil
 }
 
 func (r *Repo) describe(want, kind string, id object.ID, err error) error {

@@ -22,7 +22,7 @@ type Arrival struct {
 
 // Findings says how incoming terms differ from ours, as sentences.
 type Findings struct {
-	Changes []string // Each needs a person's word.
+	Changes []string // Each must be accepted.
 	Notes   []string // These leave us all that we were allowed.
 }
 
@@ -95,7 +95,10 @@ type judge struct {
 
 func newJudge(h *Holding, version drift.Snapshot) *judge {
 	version = h.pooled(version)
-	return &judge{Holding: h, version: version, documents: map[string][]document{}, held: sync.OnceValues(h.terms), alsoOffered: func(string) (drift.Snapshot, error) { return version, nil }}
+	return &judge{
+		Holding: h, version: version, documents: map[string][]document{}, held: sync.OnceValues(h.terms),
+		alsoOffered: func(string) (drift.Snapshot, error) { return version, nil },
+	}
 }
 
 // addInputs counts the generators' inputs that have changed since a version as arrivals.
@@ -180,15 +183,18 @@ func (j *judge) dropFirstCopies() error {
 			return nil
 		}
 	}
-	var err error
-	j.arrivals = slices.DeleteFunc(slices.Clone(j.arrivals), func(a Arrival) bool {
-		pinned, failure := j.Pinned.File(a.Source)
-		if failure != nil {
-			err = failure
+	var others []Arrival
+	for _, a := range j.arrivals {
+		pinned, err := j.Pinned.File(a.Source)
+		if err != nil {
+			return err
 		}
-		return pinned == a.File
-	})
-	return err
+		if pinned != a.File {
+			others = append(others, a)
+		}
+	}
+	j.arrivals = others
+	return nil
 }
 
 func (j *judge) judgeFolder(folder string, hasArrivals bool) error {
@@ -421,7 +427,7 @@ func (j *judge) restatementOf(a Arrival) restatement {
 	return change
 }
 
-// weigh says whether a new statement needs a person's word, and whether it is worth any.
+// weigh says whether a new statement must be accepted, and whether it is worth mentioning.
 func (j *judge) weigh(change restatement, source string) (counts, isNews bool, err error) {
 	if change.is.name == "" {
 		return false, !change.was.isProse, nil // The licence files are left to speak.

@@ -117,3 +117,9 @@ func (s *Section) Stripped(name string, folders int) string {
 	}
 	return path.Clean(name)
 }
+
+// Creates reports whether the section makes its file.
+func (s *Section) Creates() bool { return s.change != nil && s.mayCreate() }
+
+// Deletes reports whether the section deletes its file.
+func (s *Section) Deletes() bool { return s.change != nil && s.change.IsDelete }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/zlib"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -249,7 +250,7 @@ func writeBinary(out *bytes.Buffer, content []byte) error {
 		for group := range slices.Chunk(line, 4) {
 			var padded [4]byte
 			copy(padded[:], group)
-			value := uint32(padded[0])<<24 | uint32(padded[1])<<16 | uint32(padded[2])<<8 | uint32(padded[3])
+			value := binary.BigEndian.Uint32(padded[:])
 			for place := uint32(85 * 85 * 85 * 85); place > 0; place /= 85 {
 				out.WriteByte(digits[value/place%85])
 			}

@@ -38,7 +38,7 @@ func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
 
 // find returns the SHA-256 under which the cache has a release's files from this source's location.
 func (a *Archives) find(release baseline.Archive) (object.ID, error) {
-	// The cache has files by their hashes. It vouches for a version only if that version's location has given the file.
+	// The cache has files by their hashes. They count as a version only if that version's location has given the file.
 	held := release.SHA256
 	if _, err := os.Stat(a.receiptPath(release)); err != nil {
 		held, _ = a.lastDownload(Location(a.template, release))

@@ -183,7 +183,7 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 	commit, _ := a.cached(id)
 	isSameVersion, isSameFile := now.Version == pinned.Version, now.SHA256 == pinned.SHA256
 	// Such a location gives the same file whatever ref says, and a file on disk can have any name.
-	isOurWord := Location(a.template, now) == a.template || !archive.IsRemote(a.template)
+	isUnverifiable := Location(a.template, now) == a.template || !archive.IsRemote(a.template)
 	// Where a file's name stands in for the version, the same name at another address is another release.
 	isElsewhere := now.Version == a.fileName() && pinned.Location != "" && pinned.Location != a.configured
 	switch {
@@ -195,12 +195,12 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 			return nil
 		}
 		return a.otherBytes(pinned, now.SHA256)
-	case isSameVersion && isOurWord && pinned.Files != "" && pinned.Files != pinned.FilesOf(commit.Root):
+	case isSameVersion && isUnverifiable && pinned.Files != "" && pinned.Files != pinned.FilesOf(commit.Root):
 		return fmt.Errorf("the baseline names version %s, but %s was pinned under another; change archive in %s to that version's file, or if the new name is right, run driftgate sync --allow-rewind",
 			quote.Path(pinned.Version), a, drift.ConfigFile)
 	case isSameVersion, now.Version == a.fileName(), !isSameFile:
 		return nil
-	case isOurWord:
+	case isUnverifiable:
 		return fmt.Errorf("the archive %s is still the file of version %s, and not %s; change archive in %s too, or if the baseline has the wrong version, run driftgate sync --allow-rewind",
 			a, quote.Path(pinned.Version), quote.Path(now.Version), drift.ConfigFile)
 	}

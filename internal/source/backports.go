@@ -60,7 +60,7 @@ func (b *backports) linesIn(oldPath, path string) (isBackported map[string]bool,
 }
 
 func (b *backports) commitsUpTo(tip object.ID) ([]*history.Commit, error) {
-	return b.history.Log(history.Query{From: []object.ID{tip}, Not: []object.ID{b.base}, Paths: b.folders, Changes: true, Messages: true})
+	return b.history.Log(history.Query{From: []object.ID{tip}, Not: []object.ID{b.base.ID}, Paths: b.folders, Changes: true, Messages: true})
 }
 
 // hasOriginal reports whether the new branch has the commit that one was made from, and that changes the same file.

@@ -83,20 +83,11 @@ func (g gitSource) JudgeMove(move Move) (MoveVerdict, error) {
 		return verdict, err
 	}
 	verdict.Kind = DropsChanges
-	baseID, err := g.MergeBase(verdict.From.ID, move.To.ID)
-	if err != nil || baseID.IsZero() {
+	f, changes, err := forkOf(g, verdict.From, move)
+	if err != nil || f.base.ID.IsZero() {
 		return verdict, err
 	}
-	base, err := g.Commit(baseID)
-	if err != nil {
-		return verdict, err
-	}
-	changes, err := history.DiffByPath(base.Snapshot, verdict.From.Snapshot, move.Folders)
-	if err != nil {
-		return verdict, err
-	}
-	changes = slices.DeleteFunc(changes, func(change history.Change) bool { return !move.InScope(change.Path) })
-	verdict.Dropped, err = fork{history: g, base: baseID, to: move.To}.firstDropped(changes)
+	verdict.Dropped, err = f.firstDropped(changes)
 	if err == nil && verdict.Dropped == "" {
 		verdict.Kind = Harmless
 	}
@@ -105,9 +96,23 @@ func (g gitSource) JudgeMove(move Move) (MoveVerdict, error) {
 
 // fork is the branch that a pin goes to, from the commit at which it parts from the old pin's.
 type fork struct {
-	history history.History
-	base    object.ID
-	to      history.Commit
+	history  history.History
+	base, to history.Commit
+}
+
+// forkOf also returns what the old pin's branch has changed in scope since. The base is zero if the two share no history.
+func forkOf(h history.History, from history.Commit, move Move) (fork, []history.Change, error) {
+	id, err := h.MergeBase(from.ID, move.To.ID)
+	if err != nil || id.IsZero() {
+		return fork{}, nil, err
+	}
+	base, err := h.Commit(id)
+	if err != nil {
+		return fork{}, nil, err
+	}
+	changes, err := history.DiffByPath(base.Snapshot, from.Snapshot, move.Folders)
+	changes = slices.DeleteFunc(changes, func(change history.Change) bool { return !move.InScope(change.Path) })
+	return fork{h, base, move.To}, changes, err
 }
 
 // presence is whether a version of a file has a change.
@@ -170,7 +175,7 @@ func (f fork) keeps(change history.Change) (bool, error) {
 
 // versionsSinceBase returns what a file has been on the branch, oldest first, ready to read.
 func (f fork) versionsSinceBase(path string) ([]object.File, error) {
-	query := history.Query{From: []object.ID{f.to.ID}, Not: []object.ID{f.base}}
+	query := history.Query{From: []object.ID{f.to.ID}, Not: []object.ID{f.base.ID}}
 	changes, err := history.OneFile(f.history, path, query, history.Bounds{})
 	if err != nil {
 		return nil, err

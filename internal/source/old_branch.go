@@ -22,21 +22,12 @@ func LeftBehind(source Source, move Move) (map[string]threeway.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	f, changes, err := forkOf(source, from, move)
+	if err != nil {
+		return nil, err
+	}
 	lost := map[string]threeway.Change{}
-	baseID, err := source.MergeBase(from.ID, move.To.ID)
-	if err != nil || baseID.IsZero() {
-		return lost, err
-	}
-	base, err := source.Commit(baseID)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := history.DiffByPath(base.Snapshot, from.Snapshot, move.Folders)
-	if err != nil {
-		return nil, err
-	}
-	changes = slices.DeleteFunc(changes, func(c history.Change) bool { return !move.InScope(c.Path) || version.IsNotes(c.Path) })
-	f := fork{history: source, base: baseID, to: move.To}
+	changes = slices.DeleteFunc(changes, func(c history.Change) bool { return version.IsNotes(c.Path) })
 	paths, err := f.pathsOf(changes, from.Snapshot)
 	if err != nil {
 		return nil, err
@@ -45,7 +36,7 @@ func LeftBehind(source Source, move Move) (map[string]threeway.Change, error) {
 	for i, change := range changes {
 		backported := sync.OnceValues(func() (map[string]bool, error) { return b.linesIn(change.Path, paths[i]) })
 		pinned := from.BlobOf(change.Path, change.After)
-		without, err := f.withoutLost(threeway.Change{Before: base.BlobOf(change.Path, change.Before), After: pinned}, paths[i], backported)
+		without, err := f.withoutLost(threeway.Change{Before: f.base.BlobOf(change.Path, change.Before), After: pinned}, paths[i], backported)
 		if err != nil {
 			return nil, err
 		}

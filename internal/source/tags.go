@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -30,7 +31,7 @@ func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name str
 	}
 	name = seriesOf(scope).Highest(tags)
 	if name == "" {
-		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", tagged(source, scope), scope.Tags, cureForNoTag(scope, tags))
+		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", tagged(source, scope), scope.Tags, adviceForNoTag(scope, tags))
 	}
 	repository := source
 	if archives, areArchives := source.(*Archives); areArchives {
@@ -57,7 +58,7 @@ func seriesOf(scope *drift.Scope) version.Series {
 	return version.Series{Range: scope.Tags, Patterns: scope.TagPattern}
 }
 
-func cureForNoTag(scope *drift.Scope, tags []string) string {
+func adviceForNoTag(scope *drift.Scope, tags []string) string {
 	if others := familiesIn(tags, scope.Tags); len(others) > 0 {
 		return fmt.Sprintf("to follow tags such as %s, write tag_pattern = %s in %s", quote.Always(others[0].highest()), quote.Always(others[0].pattern), drift.ConfigFile)
 	}
@@ -136,10 +137,7 @@ func nearestAndLater(source Source, families []family, pin history.Commit) []fam
 		names = append(names, f.tags...)
 	}
 	commits := source.DateTags(names)
-	distance := func(f family) time.Duration {
-		return f.distanceTo(pin, commits)
-	}
-	chosen := []family{slices.MinFunc(families, func(a, b family) int { return cmp.Compare(distance(a), distance(b)) })}
+	chosen := []family{slices.MinFunc(families, func(a, b family) int { return cmp.Compare(a.distanceTo(pin, commits), b.distanceTo(pin, commits)) })}
 	for {
 		last := chosen[len(chosen)-1]
 		i := slices.IndexFunc(families, func(f family) bool { return f.succeeds(last, commits) })
@@ -151,7 +149,7 @@ func nearestAndLater(source Source, families []family, pin history.Commit) []fam
 }
 
 func (f family) distanceTo(pin history.Commit, commits map[string]history.Commit) time.Duration {
-	least := time.Duration(1<<63 - 1)
+	least := time.Duration(math.MaxInt64)
 	for _, tag := range f.tags {
 		if commits[tag].ID == pin.ID {
 			return -1
@@ -282,4 +280,47 @@ func likeliestNewer(tags []string, followed string) []string {
 		chosen[i] = candidates[i].name
 	}
 	return chosen
+}
+
+// successorOf returns the last release that descends from a tag under a name which the series does not
+// put after it, such as v1.2.0.1 or v1.2.0-hotfix after v1.2.0. Without one, it returns the tag.
+func successorOf(repository Source, series version.Series, tag string, tags []string) (string, error) {
+	candidates := series.PossibleSuccessors(tag, tags)
+	if len(candidates) == 0 {
+		return tag, nil
+	}
+	commits := repository.DateTags(append(candidates, tag)) // One fetch for all.
+	for _, name := range append(candidates, tag) {
+		if _, isDated := commits[name]; !isDated {
+			_, err := repository.Resolve("refs/tags/" + name)
+			return tag, err
+		}
+	}
+	release := commits[tag]
+	// Nearly every release has candidates before it. Their dates spare a check the fetch of the history.
+	candidates = slices.DeleteFunc(candidates, func(name string) bool {
+		isBefore := commits[name].Date.Before(release.Date) && series.ReadsAsEarlier(name, tag)
+		return isBefore || commits[name].ID == release.ID
+	})
+	last := tag
+	for _, name := range candidates {
+		if err := repository.Reach(commits[name].ID); err != nil {
+			return tag, err
+		}
+		descends, err := repository.IsAncestor(release.ID, commits[name].ID)
+		if err != nil {
+			return tag, err
+		}
+		if !descends {
+			continue
+		}
+		isContained, err := repository.IsAncestor(commits[name].ID, commits[last].ID)
+		if err != nil {
+			return tag, err
+		}
+		if !isContained {
+			last = name
+		}
+	}
+	return last, nil
 }

@@ -32,8 +32,8 @@ func Regex(pattern, with string) (Step, error) {
 	if err := checkReferences(compiled, with); err != nil {
 		return Step{}, err
 	}
-	s := substitution{pattern: pattern, with: with, compiled: compiled, namesEndOfFile: namesEndOfFile(tree), sieve: sieveOf(tree)}
-	s.byLine = len(s.sieve) > 0 && !looksPastLine(tree)
+	s := substitution{pattern: pattern, with: with, compiled: compiled, namesEndOfFile: namesEndOfFile(tree), prefilter: prefilterOf(tree)}
+	s.byLine = len(s.prefilter) > 0 && !looksPastLine(tree)
 	return Step{s}, nil
 }
 
@@ -41,20 +41,20 @@ type substitution struct {
 	pattern, with  string
 	compiled       *regexp.Regexp
 	namesEndOfFile bool
-	sieve          sieve
+	prefilter      prefilter
 	byLine         bool // Each match lies within a line, and none is empty.
 }
 
 func (s substitution) apply(content []byte) []byte {
 	switch {
-	case !s.sieve.passes(content):
+	case !s.prefilter.passes(content):
 		return content
 	case !s.byLine:
 		return s.replaceAll(content)
 	}
 	out := make([]byte, 0, len(content))
 	for line := range bytes.Lines(content) {
-		if s.sieve.passes(line) {
+		if s.prefilter.passes(line) {
 			line = s.replaceAll(line)
 		}
 		out = append(out, line...)

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -93,10 +94,7 @@ func Prepend(text string) (Step, error) {
 
 type prefix string
 
-func (p prefix) apply(content []byte) []byte {
-	out := make([]byte, 0, len(p)+len(content))
-	return append(append(out, p...), content...)
-}
+func (p prefix) apply(content []byte) []byte { return slices.Concat([]byte(p), content) }
 
 func (p prefix) undo(content []byte) ([]byte, bool) {
 	return bytes.CutPrefix(content, []byte(p))

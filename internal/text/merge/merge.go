@@ -186,8 +186,8 @@ func compareThreeWay(base, ours, theirs []byte) (threeWay, error) {
 		return threeWay{}, err
 	}
 	t := threeWay{base: texts[0], ours: texts[1], theirs: texts[2]}
-	t.theirEdits = compare(t.base.IDs, t.theirs.IDs, searchBudget)
-	t.regions = Regions(compare(t.base.IDs, t.ours.IDs, searchBudget), t.theirEdits)
+	t.theirEdits = Compare(t.base.IDs, t.theirs.IDs)
+	t.regions = Regions(Compare(t.base.IDs, t.ours.IDs), t.theirEdits)
 	return t, nil
 }
 

@@ -156,18 +156,9 @@ func (t threeWay) combine(r Region, ours, theirs []change) (text []byte, ok bool
 		text, written = append(text, c.text...), c.old.End
 	}
 	text = append(text, t.base.content[written:t.base.offsets[r.Base.End]]...)
-	return text, !t.mistakesMove(r, text) && !t.doublesLine(r, text)
-}
-
-// doublesLine reports a line that the text has more often than either side. One side's new line was then taken for a rewritten one.
-func (t threeWay) doublesLine(r Region, text []byte) bool {
-	ours, theirs := lineCounts(t.ours.Bytes(r.Ours)), lineCounts(t.theirs.Bytes(r.Theirs))
-	for line, count := range lineCounts(text) {
-		if inEither := max(ours[line], theirs[line]); inEither > 0 && count > inEither && hasWord([]byte(line)) {
-			return true
-		}
-	}
-	return false
+	// A line is doubled where one side's new line was taken for a rewritten one.
+	doublesLine := RepeatsNewLine(nil, t.ours.Bytes(r.Ours), t.theirs.Bytes(r.Theirs), text)
+	return text, !doublesLine && !t.mistakesMove(r, text)
 }
 
 // RepeatsNewLine reports a line that base lacks, and that merged has more often than either side: one side's backport of the other's.

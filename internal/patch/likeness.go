@@ -68,9 +68,3 @@ func (s *Section) LikenessTo(file Lines) Likeness {
 	}
 	return Unlike
 }
-
-// Creates reports whether the section makes its file.
-func (s *Section) Creates() bool { return s.change != nil && s.mayCreate() }
-
-// Deletes reports whether the section deletes its file.
-func (s *Section) Deletes() bool { return s.change != nil && s.change.IsDelete }

@@ -10,14 +10,14 @@ import (
 	"unicode/utf8"
 )
 
-// sieve is a prefilter: the literal texts that every match of a regex holds. Looking for those is
+// prefilter is the literal texts that every match of a regex holds. Looking for those is
 // many times quicker than running the regex, and most files and lines have none.
 //
 // It is read off the regex's syntax tree. A literal requires itself, a concatenation all that its
 // parts require, and an alternation one text of any branch. An optional part, a class or a branch
 // without a literal requires nothing. So (foo|bar)_\d+\.h gives {foo, bar}, {.h} and {_}, and content
-// passes if it has a text of each set. Passing proves nothing, and an empty sieve lets everything pass.
-type sieve []anyOf
+// passes if it has a text of each set. Passing proves nothing, and an empty prefilter lets everything pass.
+type prefilter []anyOf
 
 type anyOf []literal
 
@@ -27,15 +27,15 @@ type literal struct {
 	anyCase bool
 }
 
-func sieveOf(tree *syntax.Regexp) (s sieve) {
+func prefilterOf(tree *syntax.Regexp) (s prefilter) {
 	switch {
 	case tree.Op == syntax.OpLiteral:
-		return sieveOfLiteral(tree)
+		return prefilterOfLiteral(tree)
 	case tree.Op == syntax.OpAlternate:
-		return sieveOfBranches(tree.Sub)
+		return prefilterOfBranches(tree.Sub)
 	case needsEachPart(tree):
 		for _, part := range tree.Sub {
-			s = append(s, sieveOf(part)...)
+			s = append(s, prefilterOf(part)...)
 		}
 		slices.SortStableFunc(s, func(a, b anyOf) int { return b.shortest() - a.shortest() }) // A long text is rare.
 	}
@@ -49,19 +49,19 @@ func needsEachPart(tree *syntax.Regexp) bool {
 	return tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture || tree.Op == syntax.OpPlus
 }
 
-func sieveOfBranches(branches []*syntax.Regexp) sieve {
+func prefilterOfBranches(branches []*syntax.Regexp) prefilter {
 	var either anyOf
 	for _, branch := range branches {
-		s := sieveOf(branch)
+		s := prefilterOf(branch)
 		if len(s) == 0 {
 			return nil
 		}
 		either = append(either, s[0]...)
 	}
-	return sieve{either}
+	return prefilter{either}
 }
 
-func sieveOfLiteral(tree *syntax.Regexp) (s sieve) {
+func prefilterOfLiteral(tree *syntax.Regexp) (s prefilter) {
 	anyCase := tree.Flags&syntax.FoldCase != 0
 	matchesOtherBytes := func(r rune) bool {
 		if anyCase {
@@ -84,7 +84,7 @@ func (c anyOf) shortest() int {
 }
 
 // passes is false only if content holds no match.
-func (s sieve) passes(content []byte) bool {
+func (s prefilter) passes(content []byte) bool {
 	var lower []byte
 	holds := func(l literal) bool {
 		if !l.anyCase {

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// agreeOn compares a regex step with the same one run on the whole content, without a sieve.
+// agreeOn compares a regex step with the same one run on the whole content, without a prefilter.
 func agreeOn(t *testing.T, pattern string, contents ...string) {
 	t.Helper()
 	step, err := Regex(pattern, "<$0>")
@@ -22,7 +22,7 @@ func agreeOn(t *testing.T, pattern string, contents ...string) {
 	}
 }
 
-func TestTheSieveLosesNoMatch(t *testing.T) {
+func TestThePrefilterLosesNoMatch(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(1, 2))
 	random := func(most int, pieces []string) (text string) {
@@ -42,15 +42,15 @@ func TestTheSieveLosesNoMatch(t *testing.T) {
 	}
 }
 
-func FuzzTheSieveLosesNoMatch(f *testing.F) {
+func FuzzThePrefilterLosesNoMatch(f *testing.F) {
 	f.Add(`(?i)\bsds(\w*)|^x+$`, "a\nSDSnew\nxx")
 	f.Fuzz(func(t *testing.T, pattern, content string) { agreeOn(t, pattern, content) })
 }
 
-func TestTheSieveSparesUsualPatternsTheRegex(t *testing.T) {
+func TestThePrefilterSparesUsualPatternsTheRegex(t *testing.T) {
 	t.Parallel()
 	for _, pattern := range []string{`\bsds(\w*)`, `^#\s*include "(.*)"`, `\b(malloc|free)\(`, `(?i)copyright`, `(?s)/\* BEGIN.*?END \*/`} {
-		if s, _ := must(Regex(pattern, "")).rewrite.(substitution); s.sieve.passes([]byte("#define A (1)\n")) {
+		if s, _ := must(Regex(pattern, "")).rewrite.(substitution); s.prefilter.passes([]byte("#define A (1)\n")) {
 			t.Errorf("%q must be run", pattern)
 		}
 	}
