@@ -73,7 +73,7 @@ func (f *file) isEqual() bool { return !f.awaitsRename() && f.Expected == f.Down
 func (f *file) isOmitted() bool { return f.record.IsOmission() && !f.copied().Exists() }
 
 func (f *file) step(action Action, causes ...cause.Cause) Step {
-	step := Step{Path: f.Name, Action: action, Causes: causes, occupied: f.Downstream.Exists()}
+	step := Step{Path: f.Name, Action: action, Causes: causes, Against: &f.Upstream, occupied: f.Downstream.Exists()}
 	if f.renamed() {
 		step.From = f.from.Name
 	}

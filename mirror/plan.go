@@ -59,6 +59,7 @@ type Step struct {
 	// Records take the place of those that the baseline has for their paths.
 	Records []baseline.Record
 
+	Against   *drift.File      // Upstream's file, as it was planned with. A resolution answers for no later one.
 	Sides     *threeway.Sides  // Of the conflict that is open, or that a chosen side settles.
 	Proposals []merge.Proposal // What File has in place of markers.
 	Proposed  bool             // No markers are left, so a person may accept File as it is.

@@ -35,6 +35,8 @@ type Resolution struct {
 	Reasons baseline.Reasons // What its row gains.
 	// Proposal is what stood in place of the markers. To accept it is to say that it has upstream's change, in our own words.
 	Proposal drift.File
+	// Against is upstream's file that the conflict was with, if that is known. The row advances no further.
+	Against *drift.File
 }
 
 func (r *Request) validate(today string) error {
@@ -102,6 +104,8 @@ func Record(in drift.Input, request Request) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	// The commits up to the pin are not passed over in a file whose row stays behind it.
+	result.Paths = slices.DeleteFunc(result.Paths, func(path drift.Path) bool { return r.isResolvedBehind(&path) })
 	losses := lossFinder{r.Input, r.History, &result}
 	// In this order, since only a row that advances has anything missing so far.
 	if err := losses.notePassedOver(&plan); err != nil {
@@ -130,6 +134,9 @@ func (r *recorder) plan(result *drift.Result) (plan Plan, err error) {
 	steps := make([]Step, len(paths))
 	err = parallel.Each(len(paths), func(i int) (err error) {
 		path := &paths[i]
+		if err := r.rewindToConflict(path); err != nil {
+			return err
+		}
 		steps[i], err = r.resolving(path).record(path)
 		if proposal := r.Resolved[path.Name].Proposal; proposal.Exists() && proposal == path.Downstream {
 			steps[i].Missing = threeway.Delta{}
@@ -176,6 +183,23 @@ func (r *recorder) reasonsAfter(old baseline.Reasons) baseline.Reasons {
 		old = baseline.ParseReasons(r.Reason)
 	}
 	return old.With(r.added...)
+}
+
+// isResolvedBehind reports a conflict whose upstream file has changed again, as an original in our own repository can at any time.
+func (r *recorder) isResolvedBehind(path *drift.Path) bool {
+	against := r.Resolved[path.Name].Against
+	return against != nil && *against != path.Upstream && path.HasOriginal() && r.Kind != baseline.Deferred
+}
+
+// rewindToConflict gives a resolved path the upstream file that the person saw, so that its row stays behind any later one.
+func (r *recorder) rewindToConflict(path *drift.Path) error {
+	if !r.isResolvedBehind(path) {
+		return nil
+	}
+	path.Upstream = *r.Resolved[path.Name].Against
+	expected, err := r.Expected(path.Name, path.Upstream)
+	path.Expected = expected.File
+	return err
 }
 
 // resolving returns the recorder for one path, with what the resolution of a conflict implies.

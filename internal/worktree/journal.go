@@ -72,6 +72,7 @@ type Command struct {
 // Conflict is what a person was asked to settle.
 type Conflict struct {
 	Ours     object.File
+	Against  *object.File // Upstream's raw file, which may have moved on by the time of the resolution.
 	Stages   git.Stages   // Absent unless the index got them.
 	Proposal object.File  // Absent unless the file got one, and no markers.
 	Row      baseline.Row // The conflict is open for as long as its row stays this one.

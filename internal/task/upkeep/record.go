@@ -101,7 +101,7 @@ func resolutions(side *workspace.Side, pending *worktree.Pending, request *mirro
 			continue
 		}
 		conflict := cmp.Or(open[path], &worktree.Conflict{})
-		resolution := mirror.Resolution{Reasons: request.Resolved[path].Reasons, Proposal: conflict.Proposal}
+		resolution := mirror.Resolution{Reasons: request.Resolved[path].Reasons, Proposal: conflict.Proposal, Against: conflict.Against}
 		hasNoReason := len(side.Baseline.Record(path).AllReasons()) == 0 && request.Reason+request.AddReason == ""
 		switch {
 		case conflict.Reason == "" && conflict.ProposesOurs():

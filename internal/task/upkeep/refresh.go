@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/task"
@@ -32,16 +33,21 @@ func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind, ac
 	return result, nil
 }
 
-// openForRefresh stays at the pins while two branches are merged. That merge carries
-// nothing of upstream's, so a newer pin would only turn it red.
+// openForRefresh stays at the pins while a sync has conflicts, or two branches are merged.
+// Neither carries anything newer of upstream's, so a newer pin would only turn it red.
 func openForRefresh(checkout *task.Checkout, options workspace.Options) (*workspace.Workspace, error) {
 	options.History = true
 	w, err := checkout.Workspace(options)
 	if err != nil {
 		return nil, err
 	}
-	if options.PreferPin, err = branches.AgreeOnPins(w); err != nil || !options.PreferPin {
-		return w, err
+	if options.PreferPin, err = branches.AgreeOnPins(w); err != nil {
+		return nil, err
+	}
+	syncs, _ := checkout.UnderWay(options.Name) // It fails on a baseline that is still to be merged.
+	options.PreferPin = options.PreferPin || slices.ContainsFunc(syncs, func(s *worktree.UnderWay) bool { return len(s.Conflicts()) > 0 })
+	if !options.PreferPin {
+		return w, nil
 	}
 	return checkout.Workspace(options)
 }

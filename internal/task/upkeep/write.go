@@ -81,7 +81,7 @@ func (j *job) note(u *Upstream, baselines []worktree.File) error {
 		if step.Action != mirror.Conflict {
 			continue
 		}
-		conflict := &worktree.Conflict{Row: rows.Record(step.Path).Row(), Reason: step.PickReason.String(), Pin: u.Baseline.Pin()}
+		conflict := &worktree.Conflict{Against: step.Against, Row: rows.Record(step.Path).Row(), Reason: step.PickReason.String(), Pin: u.Baseline.Pin()}
 		if step.Proposed {
 			conflict.Proposal = step.File
 		}

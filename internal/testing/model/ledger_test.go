@@ -101,6 +101,19 @@ func (o *oracle) passedOver(named []family, output string, v *view) {
 	}
 }
 
+// settledDoubt notes that the user has recorded by name a copy that init could not place. All its differences are then his word.
+func (o *oracle) settledDoubt(named []family, before, after *view) {
+	isDoubtful := func(r row) bool { return strings.Contains(r.text, "\tuntil=2000-01-01\t") && strings.HasSuffix(r.text, "was=unreviewed") }
+	for _, f := range named {
+		if !slices.ContainsFunc(before.rowsOf(f), isDoubtful) || slices.ContainsFunc(after.rowsOf(f), isDoubtful) {
+			continue
+		}
+		for _, m := range o.marks[f] {
+			o.accept(m, before.bases(f)[0], after)
+		}
+	}
+}
+
 // gaveUp notes that the user has named some files, whose lost patches are then his word.
 func (o *oracle) gaveUp(named []family) {
 	maps.DeleteFunc(o.lost, func(p placement, _ bool) bool { return slices.Contains(named, p.mark.family()) })

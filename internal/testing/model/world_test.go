@@ -139,12 +139,15 @@ func (w *world) driftgate(agreed consent, args ...string) result {
 	w.countRespellings(before)
 	w.oracle.commandRan(r.output, before, w.view)
 	if r.code == 2 {
-		agreed = consent{keepsOurs: agreed.keepsOurs} // --continue records, and shows that, before it can fail.
+		if !slices.Contains(args, "--continue") { // That records, and shows it, before it can fail.
+			agreed = consent{keepsOurs: agreed.keepsOurs}
+		}
 	} else {
 		w.tally["ran "+args[0]]++
 	}
 	w.oracle.passedOver(agreed.keepsOurs, r.output, w.view)
 	w.oracle.gaveUp(agreed.givesUp)
+	w.oracle.settledDoubt(slices.Concat(agreed.keepsOurs, agreed.givesUp), before, w.view)
 	for _, f := range agreed.givesUp {
 		// Where edits are allowed, so is having a copy deleted by its name.
 		if w.oracle.allowsEdits && len(before.copies(f)) > 0 && len(w.view.copies(f)) == 0 && w.oracle.adopted[f] {
