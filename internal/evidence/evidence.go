@@ -143,6 +143,8 @@ func (c *change) missingHunks(findings []finding) ([]merge.Hunk, error) {
 // appendPresent appends an edit's lines as far as the copy has carried it.
 func (c *change) appendPresent(out []byte, f finding) []byte {
 	switch t := c.tally(f); {
+	case !f.isProven && c.movesLine(f.Edit):
+		return append(out, c.before.Bytes(f.Old)...) // That the copy has such a line says nothing of its place.
 	case t.State() == Present:
 		return append(out, c.after.Bytes(f.New)...)
 	case t.counts[linePresent] == 0:
@@ -159,6 +161,19 @@ func (c *change) appendPresent(out []byte, f finding) []byte {
 		}
 	}
 	return out
+}
+
+// movesLine reports whether an edit adds or removes a distinctive line that the other version has too.
+func (c *change) movesLine(e merge.Edit) bool {
+	shares := func(own, other *matched, lines merge.Span) bool {
+		for i := lines.Start; i < lines.End; i++ {
+			if own.weight(i) == distinctive && other.count(own.keys[i]) > 0 {
+				return true
+			}
+		}
+		return false
+	}
+	return shares(c.after, c.before, e.New) || shares(c.before, c.after, e.Old)
 }
 
 func endLine(content []byte) []byte {

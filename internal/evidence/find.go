@@ -41,6 +41,7 @@ func (s lineState) isMissingOrUnclear() bool { return s == lineMissing || s == l
 type finding struct {
 	merge.Edit
 	removed, added []lineState
+	isProven       bool
 }
 
 const (
@@ -55,7 +56,7 @@ func (c *change) find(proven map[merge.Edit]bool) []finding {
 	findings := make([]finding, len(c.edits))
 	held := make([]bool, c.after.len())
 	for n, e := range c.edits {
-		findings[n] = finding{e, make([]lineState, e.Old.Len()), make([]lineState, e.New.Len())}
+		findings[n] = finding{e, make([]lineState, e.Old.Len()), make([]lineState, e.New.Len()), proven[e]}
 		if proven[e] {
 			fill(held[e.New.Start:e.New.End], true)
 		} else {
