@@ -170,3 +170,12 @@ func (t *Table) Covering(path string) (numbers []int) {
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
 }
+
+// SetOf returns the set of some patterns. It passes over a bad one, which the config refuses in its own words.
+func SetOf(patterns ...string) *Set {
+	var set Set
+	for _, pattern := range patterns {
+		_ = set.Add(pattern)
+	}
+	return &set
+}

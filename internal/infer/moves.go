@@ -197,7 +197,7 @@ func partOf(whole drift.Map, folder string) (part drift.Map, ok bool) {
 // globsBelow rewrites globs to start in a folder.
 func globsBelow(patterns []string, folder string) (below []string, ok bool) {
 	for _, pattern := range patterns {
-		set := setOf([]string{pattern})
+		set := glob.SetOf(pattern)
 		rest, isInside := strings.CutPrefix(pattern, glob.Literal(folder)+"/")
 		switch {
 		case set.Covers(folder):

@@ -33,20 +33,11 @@ func (r coverage) limit(t drift.Transform) drift.Transform {
 }
 
 func (r coverage) matcher() func(path string) bool {
-	paths, excluded := setOf(r.paths), setOf(r.exclude)
+	paths, excluded := glob.SetOf(r.paths...), glob.SetOf(r.exclude...)
 	return func(path string) bool {
 		isNamed := len(r.paths) == 0 || paths.Covers(path)
 		return isNamed && !excluded.Covers(path)
 	}
-}
-
-// setOf takes globs that are known to be valid.
-func setOf(patterns []string) *glob.Set {
-	var set glob.Set
-	for _, pattern := range patterns {
-		_ = set.Add(pattern)
-	}
-	return &set
 }
 
 // narrow returns the widest coverage that holds no file that must be excluded. It names the files

@@ -140,7 +140,7 @@ func (s *sides) dfetchMaps(m drift.Map, legal []string) []drift.Map {
 		return s.withSpared([]drift.Map{m}, m, legal)
 	}
 	maps := s.withSpared([]drift.Map{s.pointedAtFile(m)}, m, nil)
-	licences := where(s.names(s.theirs, ""), setOf(legal...).Covers)
+	licences := where(s.names(s.theirs, ""), glob.SetOf(legal...).Covers)
 	if !slices.ContainsFunc(licences, func(name string) bool { return s.isFile(s.ours, path.Join(m.To, name)) }) {
 		return maps // There is no copy that could go stale.
 	}
@@ -161,7 +161,7 @@ func (s *sides) dfetchMaps(m drift.Map, legal []string) []drift.Map {
 // firstFolder reads a glob as dfetch does. Its first match is the folder to copy, or a file of that folder.
 func (s *sides) firstFolder(m drift.Map) drift.Map {
 	pattern, first := m.Include[0], ""
-	set := setOf(pattern)
+	set := glob.SetOf(pattern)
 	for _, name := range s.names(s.theirs, m.From) {
 		for ; name != ""; name = object.Parent(name) {
 			isHidden := path.Base(name)[0] == '.' && path.Base(pattern)[0] != '.'

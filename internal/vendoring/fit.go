@@ -21,7 +21,7 @@ func (e *Entry) Fit(theirs, ours object.Snapshot) ([]drift.Map, error) {
 	m.From = inTree(m.From)
 	var maps []drift.Map
 	switch e.Tool {
-	case Vendir:
+	case vendir:
 		maps = s.vendirMaps(m, e.Legal)
 	case dfetch:
 		maps = s.dfetchMaps(m, e.Legal)
@@ -80,7 +80,7 @@ func (s *sides) pointedAtFile(m drift.Map) drift.Map {
 // spares. They need a map of their own, since within one map an exclusion wins.
 func (s *sides) withSpared(maps []drift.Map, m drift.Map, legal []string) []drift.Map {
 	spared := drift.Map{From: m.From, To: m.To}
-	isLegal, isTaken := setOf(legal...).Matches, takenBy(maps...)
+	isLegal, isTaken := glob.SetOf(legal...).Matches, takenBy(maps...)
 	left := where(s.held(m), func(name string) bool { return !isTaken(name) })
 	if slices.ContainsFunc(left, isLegal) {
 		spared.Include = slices.Clone(legal)
@@ -100,7 +100,7 @@ func (s *sides) withSpared(maps []drift.Map, m drift.Map, legal []string) []drif
 func takenBy(maps ...drift.Map) func(name string) bool {
 	tests := make([]func(string) bool, len(maps))
 	for i, m := range maps {
-		include, exclude := setOf(m.Include...), setOf(m.Exclude...)
+		include, exclude := glob.SetOf(m.Include...), glob.SetOf(m.Exclude...)
 		tests[i] = func(name string) bool {
 			isIncluded := len(m.Include) == 0 || include.Covers(name)
 			return isIncluded && !exclude.Covers(name)
@@ -109,15 +109,6 @@ func takenBy(maps ...drift.Map) func(name string) bool {
 	return func(name string) bool {
 		return slices.ContainsFunc(tests, func(takes func(string) bool) bool { return takes(name) })
 	}
-}
-
-// setOf passes over a bad pattern, which the config refuses in its own words.
-func setOf(patterns ...string) *glob.Set {
-	var set glob.Set
-	for _, pattern := range patterns {
-		_ = set.Add(pattern)
-	}
-	return &set
 }
 
 func where(names []string, keep func(string) bool) []string {

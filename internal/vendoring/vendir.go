@@ -15,8 +15,8 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// Vendir is the Tool of an entry whose filters mean a little less than a map's.
-const Vendir = "vendir"
+// vendir is the Tool of an entry whose filters mean a little less than a map's.
+const vendir = "vendir"
 
 // vendirFile is vendir.yml or its lock, which have the same outline.
 type vendirFile struct {
@@ -149,7 +149,7 @@ func (s *sides) vendirMaps(m drift.Map, legal []string) []drift.Map {
 		switch {
 		case !slices.ContainsFunc(m.Include, goesDeeper):
 			rest.Exclude = slices.Concat(rest.Exclude, []string{pattern + "/*"})
-		case slices.ContainsFunc(originals, setOf(pattern).Covers):
+		case slices.ContainsFunc(originals, glob.SetOf(pattern).Covers):
 			rest.Include = where(rest.Include, func(other string) bool { return other != pattern })
 			maps = append(maps, drift.Map{From: m.From, To: m.To, Include: []string{pattern}, Exclude: slices.Concat(m.Exclude, []string{pattern + "/*"})})
 		}
@@ -173,7 +173,7 @@ func excludingFiles(patterns, names []string) (exact []string) {
 			exact = append(exact, pattern)
 			continue
 		}
-		for _, name := range where(names, setOf(pattern).Matches) {
+		for _, name := range where(names, glob.SetOf(pattern).Matches) {
 			exact = append(exact, glob.Literal(name))
 		}
 	}
@@ -182,7 +182,7 @@ func excludingFiles(patterns, names []string) (exact []string) {
 
 // coversMore reports whether a pattern takes one of the names only through a folder above it.
 func coversMore(pattern string, names []string) bool {
-	set := setOf(pattern)
+	set := glob.SetOf(pattern)
 	return slices.ContainsFunc(names, func(name string) bool { return set.Covers(name) && !set.Matches(name) })
 }
 
@@ -245,11 +245,10 @@ func descend(folder, pattern string) []string {
 	}
 	name, deeper, _ := strings.Cut(folder, "/")
 	part, rest, _ := strings.Cut(pattern, "/")
-	var set glob.Set
 	switch {
 	case part == "**":
 		return append(descend(folder, rest), descend(deeper, pattern)...)
-	case part != "" && set.Add(part) == nil && set.Matches(name):
+	case part != "" && glob.SetOf(part).Matches(name):
 		return descend(deeper, rest)
 	}
 	return nil

@@ -88,7 +88,7 @@ func (r record) reader() (tool string, read func() ([]Entry, error)) {
 	case ".braids.json":
 		return "Braid", r.braid
 	case "vendir.yml":
-		return Vendir, r.vendir
+		return vendir, r.vendir
 	case "dfetch.yaml":
 		return dfetch, r.dfetch
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"hash/fnv"
 
+	"github.com/driftgate/driftgate/internal/transform"
+
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
@@ -135,15 +137,10 @@ func hash(text []byte) uint64 {
 // tokenLength returns the length of the word, or else 1 for the sign, that a text starts with.
 func tokenLength(text []byte) int {
 	length := 0
-	for length < len(text) && isWordByte(text[length]) {
+	for length < len(text) && transform.IsWordByte(text[length]) {
 		length++
 	}
 	return max(length, 1)
-}
-
-func isWordByte(c byte) bool {
-	isLetter, isDigit := (c|0x20)-'a' < 26, c-'0' < 10
-	return isLetter || isDigit || c == '_' || c >= 0x80
 }
 
 // countShared counts what two sorted lists have in common.

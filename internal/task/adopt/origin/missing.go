@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/driftgate/driftgate/internal/transform"
+
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/history"
@@ -174,7 +176,7 @@ func countable(text []byte, moved map[string]bool) iter.Seq[[]byte] {
 				return
 			}
 			joined = append(joined, line...)
-			if !slices.ContainsFunc(line, isWordByte) {
+			if !slices.ContainsFunc(line, transform.IsWordByte) {
 				continue
 			}
 			isMoved := moved[string(line)]
@@ -196,7 +198,7 @@ func lineSurplus(base, ours []byte, moved map[string]bool) map[string]int {
 		surplus[string(line)]--
 	}
 	for line, count := range surplus {
-		if count == 0 || !slices.ContainsFunc([]byte(line), isWordByte) {
+		if count == 0 || !slices.ContainsFunc([]byte(line), transform.IsWordByte) {
 			delete(surplus, line)
 		}
 	}
