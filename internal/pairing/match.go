@@ -162,12 +162,17 @@ func (m *Match) choose(candidates []Pair) {
 func (m *Match) withoutFrozenCopies(candidates []Pair) []Pair {
 	hasLive := map[string]bool{}
 	for _, c := range candidates {
-		own, _ := object.Below(c.Ours, m.place)
-		if keepsName(c) && !isAside(c.Theirs) && !isAside(own) {
+		if stemOf(c.Ours) == stemOf(c.Theirs) && !isAside(c.Theirs) {
 			hasLive[c.Ours] = true
 		}
 	}
-	return slices.DeleteFunc(candidates, func(c Pair) bool { return hasLive[c.Ours] && isAside(c.Theirs) })
+	return slices.DeleteFunc(candidates, func(c Pair) bool { return hasLive[c.Ours] && m.mayBeFrozen(c) })
+}
+
+// mayBeFrozen reports whether an original lies aside, and its copy does not.
+func (m *Matcher) mayBeFrozen(pair Pair) bool {
+	own, _ := object.Below(pair.Ours, m.place)
+	return isAside(pair.Theirs) && !isAside(own)
 }
 
 func (m *Match) isOriginalOfAnother(rival Pair) bool {

@@ -31,12 +31,17 @@ func languageOf(name string) string { return languageByExtension[strings.ToLower
 // IsCode reports whether a file's name is that of source code.
 func IsCode(name string) bool { return languageOf(name) != "" && !isBuildFile(name) }
 
-// stemOf returns a file's name up to its first dot, in lower case. All licences have one stem.
+// stemOf returns a file's name up to its first dot, in lower case, and without a version such as that of ring-1.2.js.
+// All licences have one stem.
 func stemOf(name string) string {
 	if isLicence(name) {
 		return "licence"
 	}
-	stem, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(path.Base(name)), "."), ".")
+	stem, rest, _ := strings.Cut(strings.TrimLeft(strings.ToLower(path.Base(name)), "."), ".")
+	const digits = "0123456789"
+	if dash := strings.LastIndexByte(stem, '-'); dash > 0 && strings.IndexAny(rest, digits) == 0 && strings.Trim(stem[dash+1:], "v"+digits) == "" {
+		return stem[:dash]
+	}
 	return stem
 }
 

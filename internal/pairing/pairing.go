@@ -220,9 +220,15 @@ func (m *Match) Unpaired() []string {
 	})
 }
 
-// UnpairedCode counts our files of code that have no original.
-func (m *Match) UnpairedCode() int {
-	return len(slices.DeleteFunc(m.Unpaired(), func(name string) bool { return !IsCode(name) }))
+// Orphans counts our files of code that have no original, or one that may be frozen.
+func (m *Match) Orphans() int {
+	orphans := m.Unpaired()
+	for name, pair := range m.Pairs {
+		if m.mayBeFrozen(pair) {
+			orphans = append(orphans, name)
+		}
+	}
+	return len(slices.DeleteFunc(orphans, func(name string) bool { return !IsCode(name) }))
 }
 
 // LeftOutCode returns upstream's own code of which we have no copy.

@@ -18,7 +18,7 @@ const mostVersions = 12
 type versionSearch func([]object.Snapshot) (*pairing.Match, error)
 
 // searchVersions pairs our files with versions from upstream's main line. If that leaves some of our code without
-// an original, the tags on other branches compete: a project may commit its generated code only for a release.
+// a live original, the tags on other branches compete: a project may commit its generated code only for a release.
 func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	src, err := d.w.Source(d.scope())
 	if err != nil {
@@ -28,7 +28,7 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	if err != nil {
 		return err
 	}
-	if p.Match, p.version, err = searchLine(src, line, search, isBesideMove); err != nil || p.HasCopy() && p.UnpairedCode() == 0 {
+	if p.Match, p.version, err = searchLine(src, line, search, isBesideMove); err != nil || p.HasCopy() && p.Orphans() == 0 {
 		return err
 	}
 	tagged, err := d.taggedVersions(src, line)
@@ -37,7 +37,7 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	}
 	// A tag that wins may have to serve as the pin, so it must be the best one.
 	wins := func(match *pairing.Match, _ []object.Snapshot) bool {
-		return match.HasCopy() && (!p.HasCopy() || match.UnpairedCode() < p.UnpairedCode())
+		return match.HasCopy() && (!p.HasCopy() || match.Orphans() < p.Orphans())
 	}
 	match, tag, err := searchLine(src, tagged, search, wins)
 	if err == nil && wins(match, nil) {
