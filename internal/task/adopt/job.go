@@ -30,7 +30,8 @@ type job struct {
 	// sources holds each copy's original, by our path, where the content has shown it. The maps may leave that open
 	// for a file that the tracked ref no longer has.
 	sources  map[string]string
-	searched string // The upstream whose search was announced last.
+	tagged   object.ID // The release on another branch that the maps were drafted from, if they were.
+	searched string    // The upstream whose search was announced last.
 }
 
 // pending is a baseline that is yet to be written.
@@ -94,7 +95,7 @@ func (j *job) search(scope *drift.Scope) (*workspace.Side, *origin.Origin, error
 	if err != nil {
 		return nil, nil, err
 	}
-	query := origin.Query{Side: side, Downstream: j.w.Repo, Head: j.w.Head.ID}
+	query := origin.Query{Side: side, Downstream: j.w.Repo, Head: j.w.Head.ID, Tagged: j.tagged}
 	if j.At != "" {
 		pin, err := side.Source.Resolve(j.At)
 		if err != nil {

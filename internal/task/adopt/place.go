@@ -173,12 +173,8 @@ func (d *draft) useMaps() error {
 func (d *draft) settleMaps(side *workspace.Side, found *origin.Origin) (_ *workspace.Side, _ *origin.Origin, err error) {
 	const mostRounds = 3
 	p := d.placing
-	hasOriginal := func(name string) bool {
-		pair, isPaired := p.Pairs[name]
-		return isPaired && !pair.ByPlace && pairing.IsCode(name)
-	}
-	if found.Method == origin.NoMatch || slices.ContainsFunc(found.Unrelated, hasOriginal) {
-		// The history that was searched has never had these originals. The version that had them must do.
+	if found.Method == origin.NoMatch {
+		// The tracked ref has never had these files. The version that had them must do.
 		d.At = p.version.String()
 		if side, found, err = d.searchUncontested(); err != nil {
 			return nil, nil, err

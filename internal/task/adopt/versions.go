@@ -41,7 +41,7 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	}
 	match, tag, err := searchLine(src, tagged, search, wins)
 	if err == nil && wins(match, nil) {
-		p.Match, p.version = match, tag
+		p.Match, p.version, d.tagged = match, tag, tag
 	}
 	return err
 }

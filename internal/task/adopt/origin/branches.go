@@ -48,36 +48,49 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 	if best.IsZero() {
 		return best, nil
 	}
-	if isFurther, err := s.isFurther(best, l, pin); err != nil || isFurther {
+	// Matches leave headers out, so one backported file could otherwise carry the pin past a change of licence.
+	if lead, err := s.leadOf(best, l, pin); err != nil || lead < 0 {
 		return object.ID{}, err
 	}
 	return best, nil
 }
 
-// isFurther reports whether more of our files are further from a commit than from the line's pin.
-// Matches leave headers out, so one backported file could otherwise carry the pin past a change of licence.
-func (s *search) isFurther(commit object.ID, l *line, pin int) (bool, error) {
+func (s *search) taggedUnlessFurther(l *line, pin int) (none object.ID, err error) {
+	if s.Tagged.IsZero() {
+		return none, nil
+	}
+	if lead, err := s.leadOf(s.Tagged, l, pin); err != nil || lead < 0 {
+		return none, err
+	}
+	return s.Tagged, nil
+}
+
+// leadOf counts our files that are nearer to a commit than to the line's pin, less those that are further.
+// Those that the pin lacks do not count: the generated files of any release would outvote the code.
+func (s *search) leadOf(commit object.ID, l *line, pin int) (lead int, err error) {
 	if _, err := s.differingFrom(commit); err != nil {
-		return false, err
+		return 0, err
 	}
 	in, err := s.Side.At(commit)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	balance := 0
 	for _, t := range l.tracks {
+		if !t.versions[t.at(pin)].Exists() {
+			continue
+		}
 		version, err := in.Upstream.File(t.Source)
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		onBranch, _ := t.fitOf(version)
 		if pinned := t.fitAt(t.at(pin)); pinned.isNearerThan(onBranch) {
-			balance++
+			lead--
 		} else if onBranch.isNearerThan(pinned) {
-			balance--
+			lead++
 		}
 	}
-	return balance > 0, nil
+	return lead, nil
 }
 
 // isRewritten reports whether our copies seem to go through a transform or get a header, so that blob ids cannot find them.

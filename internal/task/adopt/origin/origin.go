@@ -30,6 +30,9 @@ type Query struct {
 	Downstream *git.Repo
 	Head       object.ID // The downstream's commit; zero if it has none.
 	Pin        object.ID // If set, only the files that are older than this commit are sought.
+	// Tagged, if set, is a release on another branch that has originals which the tracked ref mostly lacks.
+	// It wins unless our files are further from it, though none may match.
+	Tagged object.ID
 	// Recorded holds, by our path, the base that a copy is known to have had.
 	Recorded map[string]drift.File
 }
@@ -176,6 +179,9 @@ func (s *search) find() (*Origin, error) {
 		return nil, err
 	}
 	onBranch, err := s.findOnOtherBranch(l, pin)
+	if err == nil && onBranch.IsZero() {
+		onBranch, err = s.taggedUnlessFurther(l, pin)
+	}
 	if err != nil || onBranch.IsZero() {
 		return found, err
 	}
