@@ -75,7 +75,8 @@ func (r *patchReader) read(index int) error {
 			}
 		}
 	}
-	if r.patches.Files = append(r.patches.Files, files...); patch.IsList(step.patches) {
+	r.patches.Files, r.patches.Rules = append(r.patches.Files, files...), append(r.patches.Rules, step.patches)
+	if patch.IsList(step.patches) {
 		r.patches.Lists = append(r.patches.Lists, glob.Root(step.patches))
 	}
 	return nil

@@ -101,6 +101,17 @@ func (s *Scope) transforms(path string, file object.File) bool {
 	return file.IsRegular() && len(s.textStepsFor(path)) > 0
 }
 
+// MayMatchCopy is false for a glob that can match nothing in any map, as when it is written from upstream's root.
+func (s *Scope) MayMatchCopy(pattern string) bool {
+	var set glob.Set
+	return set.Add(pattern) != nil || slices.ContainsFunc(s.Copies(), set.MayCoverBelow)
+}
+
+// HasIdleTransform reports whether the paths of some transform can match no copy, which nobody means.
+func (s *Scope) HasIdleTransform() bool {
+	return slices.ContainsFunc(s.Transforms, func(t Transform) bool { return len(t.Paths) > 0 && !slices.ContainsFunc(t.Paths, s.MayMatchCopy) })
+}
+
 // DescribeTransforms returns a line for each transform but the patches, in order.
 func (s *Scope) DescribeTransforms() []string {
 	lines := make([]string, 0, len(s.steps))

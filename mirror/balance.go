@@ -84,7 +84,8 @@ func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balanc
 }
 
 // withoutWithdrawn returns a mirror as today's transforms and patches would have made it, if a commit of ours has those
-// that did make it. Whatever they differ in, we have taken back on purpose. Any other copy is returned as it is.
+// that did make it. Whatever they differ in, we have taken back on purpose, unless a rule has only lost sight of its files.
+// Any other copy is returned as it is.
 func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) (before drift.Blob, isUnexplained bool) {
 	if !f.isAsMirrored() || !p.MayDeriveAnew() {
 		return ours, false
@@ -96,11 +97,14 @@ func (p *planner) withoutWithdrawn(f *file, ours drift.Blob) (before drift.Blob,
 	if err != nil || today.File == ours.File {
 		return ours, false
 	}
-	if p.Earlier != nil {
+	if p.Earlier != nil && !p.Scope.HasIdleTransform() {
 		for scope := range p.Earlier {
 			then := p.Input
 			then.Scope = scope
 			if made, err := then.Expected(f.from.Name, f.record.Base); err == nil && made.File == ours.File {
+				if p.Scope.Patches().HasMislaid(scope.Patches(), scope.DerivationOf(f.from.Name).Patches()) {
+					break
+				}
 				return today, false
 			}
 		}

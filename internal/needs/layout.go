@@ -95,6 +95,17 @@ func (l *layout) heldAt(source string) string {
 	return places[max(i, 0)]
 }
 
+// isCopyAt reports whether one of our paths holds the copy of a file that upstream still has.
+func (l *layout) isCopyAt(name string) bool {
+	return slices.ContainsFunc(l.held, func(source string) bool {
+		if l.copies[source] != name {
+			return false
+		}
+		file, err := l.in.Upstream.File(source)
+		return err == nil && file.Exists()
+	})
+}
+
 func (l *layout) isNew(source string) bool { return !l.old[source].Exists() }
 
 // below returns those of some sorted paths that lie in a directory, at any depth.

@@ -106,6 +106,10 @@ func (f *finder) add(needs []Need) (next []Change) {
 			continue
 		}
 		need.File, need.Path = f.left[need.Source], f.placeFor(need.Source, need.By)
+		if f.isCopyAt(need.Path) {
+			// That is another file of the same name, such as a stub that includes this one.
+			need.Path = path.Join(path.Dir(need.Path), path.Base(path.Dir(need.Source)), path.Base(need.Source))
+		}
 		ours, err := f.in.Downstream.File(need.Path)
 		hasStandIn := err == nil && ours.Exists()
 		if hasStandIn || f.isSettled(need.Source) {

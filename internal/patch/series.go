@@ -2,7 +2,9 @@ package patch
 
 import (
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
@@ -14,6 +16,7 @@ type Series struct {
 	Tree   object.Snapshot // The downstream that the files were read from.
 	Names  object.Snapshot // Has a file at each patched path, for a walk in git's order.
 	Files  []*File
+	Rules  []string           // The globs and lists that name the files.
 	Lists  []string           // The quilt series.
 	Stages map[string][]Stage // By our path. Only a patched path has any.
 }
@@ -28,6 +31,26 @@ type Stage struct {
 
 // Touches reports whether a patch changes one of our paths.
 func (s *Series) Touches(path string) bool { return s != nil && len(s.Stages[path]) > 0 }
+
+// HasMislaid reports whether one of some files of an earlier series is missing from this one, although nobody has deleted it,
+// its rule or its line in a list. So it is after a move of the patches' directory, or a slip in their glob.
+func (s *Series) HasMislaid(earlier *Series, files []*File) bool {
+	if s == nil || len(files) == 0 || len(s.Rules) < len(earlier.Rules) {
+		return false
+	}
+	isInSeries := func(name string) bool { return slices.ContainsFunc(s.Files, func(f *File) bool { return f.Path == name }) }
+	changes, err := object.Differences(earlier.Tree, s.Tree)
+	return err != nil || slices.ContainsFunc(files, func(f *File) bool {
+		if isInSeries(f.Path) || slices.Contains(s.Lists, f.listedIn) {
+			return false
+		}
+		deletion := slices.IndexFunc(changes, func(d object.Difference) bool { return d.Path == f.Path && !d.After.Exists() })
+		return deletion < 0 || slices.ContainsFunc(changes, func(d object.Difference) bool {
+			isAlike := d.After.Blob == changes[deletion].Before.Blob || strings.HasPrefix(path.Base(d.Path), path.Base(f.Path))
+			return isAlike && !d.Before.Exists() && !isInSeries(d.Path)
+		})
+	})
+}
 
 // Paths returns the paths that the patches change, in order.
 func (s *Series) Paths() []string {

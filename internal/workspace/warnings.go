@@ -16,8 +16,7 @@ import (
 func (w *Workspace) warnOfIdleGlobs(scope *drift.Scope) {
 	warn := func(key string, patterns []string) {
 		for _, pattern := range patterns {
-			var set glob.Set
-			if set.Add(pattern) == nil && !slices.ContainsFunc(scope.Copies(), set.MayCoverBelow) {
+			if !scope.MayMatchCopy(pattern) {
 				w.warn(scope, w.warning().Str("upstream", scope.Name).Str(key, quote.LogLine(pattern)),
 					"this glob can match no file in the scope; write it from the downstream's root")
 			}
