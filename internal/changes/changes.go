@@ -69,14 +69,13 @@ type File struct {
 	Source string // The upstream path, as the commit names it.
 	Path   string // Ours.
 	Finding
-	// Past is set if the change was Undone: what each listed commit made of the file, parents first.
-	Past []Revision
+	Past []Revision // What each commit from the oldest in question on did to the file, under any name. Parents come first.
 }
 
-// Revision is an upstream file as a commit left it.
+// Revision is an upstream file before and after a commit.
 type Revision struct {
-	Commit object.ID
-	object.File
+	Commit        object.ID
+	Before, After object.File
 }
 
 // Options holds what a judgement can do without.
@@ -112,6 +111,11 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	if err != nil {
 		return nil, err
 	}
+	// The timeline is not used past here, so its memory is free for reading the files.
+	commits := make([]Commit, len(ids))
+	for i, id := range ids {
+		commits[i].Commit = *t.places[id].commit
+	}
 	parts, err := judgeFiles(side, files, namedBy, options)
 	if err != nil {
 		return nil, err
@@ -119,9 +123,8 @@ func Judge(side *workspace.Side, ids []object.ID, options Options) ([]Commit, er
 	if err := addOutputs(side, files, ids, parts); err != nil {
 		return nil, err
 	}
-	commits := make([]Commit, len(ids))
 	for i, id := range ids {
-		commits[i] = sumUp(t.places[id].commit, parts[id])
+		commits[i].sumUp(parts[id])
 	}
 	addOurHistory(commits, parts, namedBy)
 	addNotes(commits, side.Baseline.Declined())

@@ -16,15 +16,10 @@ import (
 )
 
 // sumUp judges a commit by the content of its files.
-func sumUp(commit *history.Commit, parts []part) Commit {
-	c := Commit{Commit: *commit}
+func (c *Commit) sumUp(parts []part) {
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.path, b.path) })
 	for _, p := range parts {
-		f := File{Source: p.source, Path: p.path, Finding: findingOf(p.tally)}
-		if f.Undone {
-			f.Past = p.original.revisions()
-		}
-		c.Files = append(c.Files, f)
+		c.Files = append(c.Files, File{p.source, p.path, findingOf(p.tally), p.past})
 	}
 	if len(parts) == 0 {
 		c.Content = Finding{State: Carried, Evidence: "it changes no file that we hold"}
@@ -40,7 +35,6 @@ func sumUp(commit *history.Commit, parts []part) Commit {
 		c.Content.Evidence = "a merge, compared with its first parent: " + c.Content.Evidence
 	}
 	c.Finding = c.Content
-	return c
 }
 
 func total(parts []part) (sum evidence.Tally) {

@@ -29,7 +29,7 @@ type copyOf struct {
 
 // part is what one of our files says about one commit.
 type part struct {
-	original     *original
+	past         []Revision
 	source, path string // As in a [File].
 	tally        evidence.Tally
 }
@@ -75,7 +75,7 @@ type judgement struct {
 }
 
 func (j judgement) add(c copyOf, s step, tally evidence.Tally) {
-	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{c.original, s.Path, c.path, tally})
+	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{c.past, s.Path, c.path, tally})
 }
 
 // byAncestry answers for copies that stand to their steps as the pin does. It reads nothing.
@@ -231,7 +231,7 @@ func addOutputs(side *workspace.Side, files []*original, ids []object.ID, parts 
 			for _, output := range outputsOf(side, o.names) {
 				row, _ := side.Baseline.Row(output)
 				if row.Kind != baseline.Omitted {
-					parts[s.commit.ID] = append(parts[s.commit.ID], part{o, s.Path, output, tallyOfOutput(row, s.commit.ID, isAhead[s.commit.ID], isCurrent[output])})
+					parts[s.commit.ID] = append(parts[s.commit.ID], part{o.past, s.Path, output, tallyOfOutput(row, s.commit.ID, isAhead[s.commit.ID], isCurrent[output])})
 				}
 			}
 		}

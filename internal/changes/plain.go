@@ -12,7 +12,7 @@ func (c copyOf) plainlyLacks(namedBy map[string]string) map[object.ID]bool {
 		return nil
 	}
 	buildsOnOurs := map[object.ID]bool{c.file.Blob: true}
-	for _, change := range c.changes {
+	for _, change := range c.past {
 		if change.After.Blob == c.file.Blob && change.Before.Blob != c.file.Blob {
 			return nil
 		}

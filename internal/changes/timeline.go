@@ -93,11 +93,11 @@ func (p *place) inherit(child *place) {
 
 // original is one upstream file, through its renames.
 type original struct {
-	names    []string         // Those under which we may hold it, oldest first.
-	versions []version        // Along the main line, oldest first.
-	pinned   int              // Which of them the pin has.
-	steps    []step           // Of the commits in question.
-	changes  []history.Change // Of all listed commits, parents first.
+	names    []string   // Those under which we may hold it, oldest first.
+	versions []version  // Along the main line, oldest first.
+	pinned   int        // Which of them the pin has.
+	steps    []step     // Of the commits in question.
+	past     []Revision // Of all listed commits, parents first.
 }
 
 type version struct {
@@ -117,22 +117,17 @@ func (t *timeline) originals() ([]*original, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The files have their changes now, and most of a long listing is about others.
-	for _, commit := range t.commits {
-		if !t.places[commit.ID].asked {
-			commit.Changes = nil
-		}
-	}
 	originals := make([]*original, len(files))
 	for i, file := range files {
-		o := &original{changes: file.Changes}
+		o := &original{past: make([]Revision, len(file.Changes))}
 		for _, name := range file.Names {
 			// If another file had the name by the pin, our file of that name is a copy of the other.
 			if name.ReusedBy == nil || !t.places[name.ReusedBy.ID].inPin {
 				o.names = append(o.names, name.Path)
 			}
 		}
-		for _, change := range file.Changes {
+		for n, change := range file.Changes {
+			o.past[n] = Revision{change.Commit.ID, change.Before, change.After}
 			s := step{t.places[change.Commit.ID], change}
 			if s.onMainLine {
 				o.addVersion(s)
@@ -147,14 +142,6 @@ func (t *timeline) originals() ([]*original, error) {
 }
 
 func (o *original) newestName() string { return o.names[len(o.names)-1] }
-
-func (o *original) revisions() []Revision {
-	revisions := make([]Revision, len(o.changes))
-	for i, change := range o.changes {
-		revisions[i] = Revision{change.Commit.ID, change.After}
-	}
-	return revisions
-}
 
 func (o *original) addVersion(s step) {
 	if len(o.versions) == 0 && s.Before.Exists() {

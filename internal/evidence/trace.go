@@ -120,12 +120,12 @@ func (t *tracer) matched(id object.ID) (*matched, error) {
 
 // findOwnPlaces prepares for skipping versions. A change that the pin lacks needs all of those after the pin.
 func (t *tracer) findOwnPlaces(steps []Step) error {
-	if len(t.Versions) == 0 {
-		return nil
-	}
 	t.skippable = len(t.Versions)
 	if slices.ContainsFunc(steps, func(s Step) bool { return !s.InPin }) {
 		t.skippable = t.Pin
+	}
+	if t.skippable == 0 {
+		return nil
 	}
 	pinned, err := t.matched(t.Versions[t.Pin])
 	if err != nil {
@@ -178,7 +178,10 @@ func (t *tracer) takeUpTo(last int) error {
 	if err != nil {
 		return err
 	}
-	form := t.form(m)
+	var form []int32
+	if last <= t.skippable {
+		form = t.form(m)
+	}
 	for t.seen < last && !slices.Equal(form, t.lastForm) {
 		if err := t.takeUpTo((t.seen + last) / 2); err != nil {
 			return err

@@ -58,14 +58,14 @@ func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 	all, err := bodies(files, slices.Concat(gone, arrived), func(int) bool { return false })
 	holders := map[string][]int{}
 	for i, body := range all[:len(gone)] {
-		for line := range longLines(body) {
+		for line := range LongLines(body) {
 			holders[line] = append(holders[line], i)
 		}
 	}
 	const several = 3
 	wholes := map[int]int{}
 	for j, body := range all[len(gone):] {
-		lines, shared := longLines(body), make([]int, len(gone))
+		lines, shared := LongLines(body), make([]int, len(gone))
 		for line := range lines {
 			for _, i := range holders[line] {
 				shared[i]++
@@ -78,13 +78,13 @@ func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 	return wholes, err
 }
 
-// longLines returns the lines that say more than a brace or a "break;", without the space around them.
-func longLines(text []byte) map[string]bool {
+// LongLines returns the lines that say more than a brace or a "break;", without the space around them.
+func LongLines(text []byte) map[string]bool {
 	const shortest = 8
-	lines := map[string]bool{}
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) >= shortest {
-			lines[string(line)] = true
+	lines := make(map[string]bool, min(bytes.Count(text, []byte("\n")), 1<<16))
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSpace(line); len(line) >= shortest {
+			lines[line] = true
 		}
 	}
 	return lines

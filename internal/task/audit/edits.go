@@ -141,6 +141,9 @@ func (c *ourCopy) contactsOfAll(commits []object.ID) (contacts [][]contact, err 
 }
 
 func (c *ourCopy) fetchFor(contacts []contact) error {
+	if object.NeverFetches(c.atPin.Upstream) {
+		return nil
+	}
 	var needed []change
 	for _, k := range contacts {
 		pinned := c.held[k.path]

@@ -217,7 +217,7 @@ func (c *ourCopy) replacementOf(fix object.ID, f changes.File) (replacement, err
 		if commit.ID == fix || !c.graph.descends(commit.ID, fix) || !c.graph.contains(c.side.Commit, commit.ID) {
 			continue
 		}
-		then, err := c.content(revision.File, f.Path)
+		then, err := c.content(revision.After, f.Path)
 		if err != nil {
 			return replacement{}, err
 		}

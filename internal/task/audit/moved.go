@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -243,17 +244,10 @@ func (c *ourCopy) linesOf(path string) (lineSet, error) {
 type lineSet map[string]bool
 
 func distinctiveLines(text []byte) lineSet {
-	const shortest = 8 // A brace or a "break;" is everywhere.
-	set := lineSet{}
 	if merge.IsBinary(text) {
-		return set
+		return lineSet{}
 	}
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) >= shortest {
-			set[string(line)] = true
-		}
-	}
-	return set
+	return rename.LongLines(text)
 }
 
 // hasMostOf reports whether several of a passage's lines, and more than half, are in the set and not in another.
