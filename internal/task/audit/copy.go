@@ -164,10 +164,10 @@ func (c *ourCopy) want(commits ...object.ID) {
 
 // judgeWanted compares the copy with the commits that were wanted since the last call.
 func (c *ourCopy) judgeWanted(progress io.Writer) error {
-	// These have grown with every version that they were asked about.
-	clear(c.edits)
-	clear(c.overlaps)
-	c.holders = nil
+	if len(c.wanted) == 0 {
+		return nil
+	}
+	c.forget()
 	// Newest first, git finds where their ancestors meet in one walk.
 	slices.SortFunc(c.wanted, func(a, b object.ID) int { return c.graph.index[a] - c.graph.index[b] })
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress, IsAsPinned: c.isAsPinned})
@@ -182,6 +182,11 @@ func (c *ourCopy) judgeWanted(progress io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// forget drops what was read to choose the commits, and makes room for the listing that judges them.
+func (c *ourCopy) forget() {
+	c.edits, c.lines, c.overlaps, c.holders = map[string]*evidence.Edited{}, map[string]lineSet{}, map[object.ID]overlap{}, nil
 }
 
 func (c *ourCopy) noteUndone(commit object.ID) error {
