@@ -93,6 +93,30 @@ func BenchmarkLateFix(b *testing.B) {
 	compare(b, nothing, tagged.auditOfTip(), behindHotFile(b).auditOfTip())
 }
 
+// BenchmarkOldFix audits an edited copy whose release comes 600 changes to that file after the one with the fix.
+func BenchmarkOldFix(b *testing.B) {
+	const name = "src/version.c"
+	const record = `{"id": "TEST-1", "affected": [{"ranges": [{"type": "GIT", "repo": "https://example.invalid/core", "events": [{"introduced": "0"}, {"fixed": %q}]}]}]}`
+	audit := func(isEdited bool) func() {
+		f, text := newEmptyFork(b), unit(editedFiles, 5000, 0)
+		commits := []gittest.Files{{name: text}}
+		for i := range 601 {
+			text += fmt.Sprintf("int patch_%d;\n", i)
+			commits = append(commits, gittest.Files{name: text})
+		}
+		commit(f.up, commits...)
+		f.up.Git("tag", "v2.0", "main")
+		f.mirror(commits[601], commits[601], wholeMap)
+		f.checkOut("main")
+		if isEdited {
+			f.down.Write(gittest.Files{name: strings.Replace(text, "int patch_300;", "long patch_300;", 1)})
+		}
+		f.up.Write(gittest.Files{"osv.json": fmt.Sprintf(record, f.up.Git("rev-parse", "main~600"))})
+		return f.driftgate("audit", "--osv", f.up.Path("osv.json"))
+	}
+	compare(b, nothing, audit(true), audit(false))
+}
+
 // BenchmarkTags audits one record in an upstream with 20,000 packed tags.
 func BenchmarkTags(b *testing.B) {
 	tenfold(b, 20_000, func(size int) func() {
