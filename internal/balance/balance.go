@@ -47,6 +47,8 @@ type File struct {
 	IsProposal bool
 	// Waits says that our copy stays as it is for now, and that a later plan will bring upstream's file.
 	Waits bool
+	// IsUnwanted says that a person has given a reason to do without the whole file.
+	IsUnwanted bool
 	// Unexplained says that our old copy passes for a mirror, although no transforms and patches that we know of give it.
 	Unexplained bool
 }

@@ -6,14 +6,15 @@ import (
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
 
 // findMoved adds the files in which lines arrive that upstream has taken from a place where we had deleted them.
 func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
-	departed := map[string]string{}
+	departed := map[string]*File{} // By the line without any space, since moved code is often formatted anew.
 	for i, l := range ledgers {
 		for _, line := range l.departed(scope.HasNewRules) {
-			departed[line] = scope.Files[i].Path
+			departed[squeezed(line)] = &scope.Files[i]
 		}
 	}
 	if len(departed) == 0 {
@@ -35,12 +36,21 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 		if f.Waits {
 			texts[1] = apply(scope.Rules(f.Path), texts[1])
 		}
-		had := countLines(linesOf(texts[0]))
+		had := map[string]bool{}
+		for _, line := range linesOf(texts[0]) {
+			had[squeezed(line)] = true
+		}
 		arrived := slices.DeleteFunc(linesOf(texts[1]), func(line string) bool {
-			return departed[line] == "" || departed[line] == f.Path || had[line] > 0
+			from := departed[squeezed(line)]
+			return from == nil || from == f || had[squeezed(line)]
 		})
-		if arrived = recognisable(arrived); len(arrived) > 0 {
-			found[i] = append(found[i], Finding{Path: f.Path, Kind: Moved, Lines: arrived, From: departed[arrived[0]]})
+		// One line tells only if it is distinctive, and we had singled it out. Several tell in any case.
+		const several = 3
+		if len(countLines(arrived)) < several {
+			arrived = slices.DeleteFunc(arrived, func(line string) bool { return departed[squeezed(line)].IsUnwanted || !isDistinctive(wordsOf(line)) })
+		}
+		if len(arrived) > 0 {
+			found[i] = append(found[i], Finding{Path: f.Path, Kind: Moved, Lines: arrived, From: departed[squeezed(arrived[0])].Path})
 		}
 		return nil
 	})
@@ -48,10 +58,10 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 
 // departed returns the lines, raw and transformed, that our copy lacked and that upstream now takes out of its original.
 func (l *ledger) departed(hasNewRules bool) []string {
-	if l == nil || !l.Ours.Before.Exists() {
+	switch {
+	case l == nil, !l.Ours.Before.Exists() && !l.IsUnwanted:
 		return nil
-	}
-	if hasNewRules && len(l.lines[oldCopy]) == len(l.lines[oldImage]) {
+	case hasNewRules && len(l.lines[oldCopy]) == len(l.lines[oldImage]):
 		return nil // It lacks what a new rule writes, and we have deleted nothing.
 	}
 	lines := slices.Concat(
@@ -60,18 +70,16 @@ func (l *ledger) departed(hasNewRules bool) []string {
 	if len(lines) == 0 {
 		return nil
 	}
+	// Every new file has the comments that an old one starts with.
+	old := l.texts[oldUpstream]
+	header := countLines(linesOf(old[:len(old)-len(lookalike.Body(l.Path, old))]))
 	picked := l.touchedBy(l.Picked)
-	return slices.DeleteFunc(lines, func(line string) bool { return picked[line] || isImport(line) || ownLetters(wordsOf(line)) == 0 })
+	return slices.DeleteFunc(lines, func(line string) bool {
+		return picked[line] || header[line] > 0 || isImport(line) || ownLetters(wordsOf(line)) == 0
+	})
 }
 
-// recognisable returns those of some lines that can be known again in another place: the distinctive ones, or several short ones together.
-func recognisable(lines []string) []string {
-	const several = 3
-	if len(countLines(lines)) >= several {
-		return lines
-	}
-	return slices.DeleteFunc(lines, func(line string) bool { return !isDistinctive(wordsOf(line)) })
-}
+func squeezed(line string) string { return strings.Join(strings.Fields(line), "") }
 
 func isImport(line string) bool {
 	return slices.ContainsFunc([]string{"#include <", "import ", "use std"}, func(start string) bool { return strings.HasPrefix(line, start) })

@@ -38,7 +38,7 @@ func (l *ledger) weighRules(idle func(transform.Rule) bool, hasNewRules bool) (f
 	if err != nil {
 		return nil, err
 	}
-	add(RuleStopped, l.noLongerMatched(upstream, before))
+	add(RuleStopped, slices.Concat(l.noLongerMatched(upstream, before), l.noLongerTaken()))
 	add(Lost, l.noLongerInserted(before))
 	undone := l.undone(upstream)
 	if len(undone) > 0 {
@@ -134,10 +134,10 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 					return true
 				case len(taken) == 0:
 					return !areKnown && isInItsPlace && sharesMost(words, line)
-				case len(back) == 0, 2*len(wordsAmong(back, line)) <= len(taken):
-					return false
+				case isInItsPlace && isWrapped:
+					return len(wordsAmong(back, line)) > 0 && 2*len(wordsAmong(back, strings.Join(e.added, " "))) > len(taken)
 				}
-				return sharesMost(words, line) || isInItsPlace && isWrapped
+				return 2*len(wordsAmong(back, line)) > len(taken) && sharesMost(words, line)
 			}
 			suspects := l.mayReword(words, e.added, arrived)
 			if i := slices.IndexFunc(suspects, isRewording); i >= 0 && !slices.Contains(lines, suspects[i]) {
@@ -146,6 +146,14 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// noLongerTaken returns the lines that a rule rewrote, and now lets through although upstream has kept their words.
+// So it is when upstream changes only the space around them, or another line that the rule needs.
+func (l *ledger) noLongerTaken() []string {
+	return l.where(newUpstream, func(n [versions]int32) bool {
+		return n[oldImage] < n[oldUpstream] && n[newImage]-n[oldImage] > max(0, n[newUpstream]-n[oldUpstream]) && n[newCopy] > n[oldCopy]
+	})
 }
 
 // mayReword returns the arrived lines that could be rewordings of an old line with some words.

@@ -38,7 +38,9 @@ func (s *Series) HasMislaid(earlier *Series, files []*File) bool {
 	if s == nil || len(files) == 0 || len(s.Rules) < len(earlier.Rules) {
 		return false
 	}
-	isInSeries := func(name string) bool { return slices.ContainsFunc(s.Files, func(f *File) bool { return f.Path == name }) }
+	isInSeries := func(name string) bool {
+		return slices.ContainsFunc(s.Files, func(f *File) bool { return f.Path == name })
+	}
 	changes, err := object.Differences(earlier.Tree, s.Tree)
 	return err != nil || slices.ContainsFunc(files, func(f *File) bool {
 		if isInSeries(f.Path) || slices.Contains(s.Lists, f.listedIn) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
@@ -46,7 +47,7 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	case verdict.Kind == source.OtherKind && !allowRewind:
 		err = fmt.Errorf("the pin is of another kind of upstream, so nothing shows that %s contains it; %w to move it anyway", side.Ref, ErrRewind)
 	case verdict.Kind == source.LowerVersion && !allowRewind:
-		err = fmt.Errorf("version %s is lower than the pinned %s; choose a later one, or %w to go back", quote.Path(side.Archive.Version), quote.Path(release.Version), ErrRewind)
+		err = fmt.Errorf("version %s is lower than the pinned %s; write a later one into %s, or %w to go back", quote.Path(side.Archive.Version), quote.Path(release.Version), drift.ConfigFile, ErrRewind)
 	case verdict.Gone != nil:
 		notes = []string{"The pinned version cannot be had any more, so a patched file may lack its merge base."}
 	}

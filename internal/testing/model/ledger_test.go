@@ -103,7 +103,9 @@ func (o *oracle) passedOver(named []family, output string, v *view) {
 
 // settledDoubt notes that the user has recorded by name a copy that init could not place. All its differences are then his word.
 func (o *oracle) settledDoubt(named []family, before, after *view) {
-	isDoubtful := func(r row) bool { return strings.Contains(r.text, "\tuntil=2000-01-01\t") && strings.HasSuffix(r.text, "was=unreviewed") }
+	isDoubtful := func(r row) bool {
+		return strings.Contains(r.text, "\tuntil=2000-01-01\t") && strings.HasSuffix(r.text, "was=unreviewed")
+	}
 	for _, f := range named {
 		if !slices.ContainsFunc(before.rowsOf(f), isDoubtful) || slices.ContainsFunc(after.rowsOf(f), isDoubtful) {
 			continue
