@@ -3,6 +3,7 @@ package balance
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
@@ -20,6 +21,7 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 	if len(departed) == 0 {
 		return nil
 	}
+	held := sync.OnceValue(scope.linesThatLeave)
 	return parallel.Each(len(scope.Files), func(i int) error {
 		f := &scope.Files[i]
 		result := f.Ours.After
@@ -42,7 +44,7 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 		}
 		arrived := slices.DeleteFunc(linesOf(texts[1]), func(line string) bool {
 			from := departed[squeezed(line)]
-			return from == nil || from == f || had[squeezed(line)]
+			return from == nil || from == f || had[squeezed(line)] || held()[squeezed(line)]
 		})
 		// One line tells only if it is distinctive, and we had singled it out. Several tell in any case.
 		const several = 3
@@ -71,12 +73,28 @@ func (l *ledger) departed(hasNewRules bool) []string {
 		return nil
 	}
 	// Every new file has the comments that an old one starts with.
-	old := l.texts[oldUpstream]
-	header := countLines(linesOf(old[:len(old)-len(lookalike.Body(l.Path, old))]))
+	all, body := countLines(l.lines[oldUpstream]), countLines(linesOf(lookalike.Body(l.Path, l.texts[oldUpstream])))
 	picked := l.touchedBy(l.Picked)
 	return slices.DeleteFunc(lines, func(line string) bool {
-		return picked[line] || header[line] > 0 || isImport(line) || ownLetters(wordsOf(line)) == 0
+		isHeader := all[line] > 0 && body[line] == 0
+		return picked[line] || isHeader || isImport(line) || ownLetters(wordsOf(line)) == 0
 	})
+}
+
+// linesThatLeave returns the lines that go from our copies. If one arrives elsewhere, it may as well come from there.
+func (s *Scope) linesThatLeave() map[string]bool {
+	leaving := map[string]bool{}
+	for i := range s.Files {
+		texts, _ := object.Texts(s.Files[i].Ours.Before, s.Files[i].Ours.After)
+		if texts == nil {
+			continue
+		}
+		staying := countLines(linesOf(texts[1]))
+		for _, line := range linesOf(texts[0]) {
+			leaving[squeezed(line)] = leaving[squeezed(line)] || staying[line] == 0
+		}
+	}
+	return leaving
 }
 
 func squeezed(line string) string { return strings.Join(strings.Fields(line), "") }

@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"path"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
 	"github.com/driftgate/driftgate/internal/object"
 )
@@ -29,6 +31,26 @@ func (w *Workspace) readBesideCopies() []string {
 func (w *Workspace) isReadBeside(path string, folders []string) bool {
 	isBaseline := slices.ContainsFunc(w.AllScopes, func(scope *drift.Scope) bool { return scope.Baseline == path })
 	return !isBaseline && slices.ContainsFunc(folders, func(folder string) bool { return object.Within(path, folder) })
+}
+
+// mayBeMovedOriginals returns the new files, beyond some changes, that are of the type of an original which those delete.
+// Without them, a move that is not committed yet would look like a deletion.
+func (w *Workspace) mayBeMovedOriginals(changes []git.Change) ([]git.Change, error) {
+	isListed, types := map[string]bool{}, map[string]bool{}
+	for _, change := range changes {
+		isListed[change.Path] = true
+		isGone := change.Deleted || !change.Index.Exists() && !change.Unstaged
+		if isGone && slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.IsOwnOriginal(change.Path) }) {
+			types[path.Ext(change.Path)] = true
+		}
+	}
+	if len(types) == 0 {
+		return nil, nil
+	}
+	everywhere, err := w.Repo.Status([]string{""})
+	return slices.DeleteFunc(everywhere.Changes, func(change git.Change) bool {
+		return isListed[change.Path] || change.Head.Exists() || !types[path.Ext(change.Path)]
+	}), err
 }
 
 // KeepOriginals stores the uncommitted originals of the copies within this repository.

@@ -94,7 +94,11 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 		isCopy := slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return change.Path != scope.Baseline && scope.Matches(change.Path) })
 		return !isCopy && !w.isReadBeside(change.Path, beside)
 	})
-	snapshot, err := w.withAdded(w.Head.Snapshot, wanted)
+	moved, err := w.mayBeMovedOriginals(status.Changes)
+	if err != nil {
+		return uncommitted{}, err
+	}
+	snapshot, err := w.withAdded(w.Head.Snapshot, append(wanted, moved...))
 	return uncommitted{snapshot, status}, err
 }
 

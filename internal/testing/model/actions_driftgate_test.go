@@ -157,9 +157,10 @@ func (w *world) chooseSide(path string, named []family) {
 
 func (w *world) choose(path string) { w.chooseSide(path, w.named(path)) }
 
-// chooseFolder consents only for the files that a dry run calls conflicts.
+// chooseFolder consents only for the files that git or a dry run calls conflicts.
 func (w *world) chooseFolder() {
-	var conflicts []string
+	unmerged, _ := w.execute("git", "diff", "--name-only", "--diff-filter=U")
+	conflicts := strings.Fields(unmerged)
 	for _, step := range w.openSteps() {
 		if step.Action == "conflict" && strings.HasPrefix(step.Path, w.view.folder) {
 			conflicts = append(conflicts, step.Path)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -227,7 +228,7 @@ func (o *oracle) initialised(output string, v *view) {
 		}
 		base := v.bases(f)[0]
 		fitsBetter := func(c upstreamCommit) bool { return c.mapped(f) != nil && distance(c.mapped(f)) < distance(base) }
-		if o.hasBackport && base != nil && len(v.copies(f)) == 0 {
+		if o.hasBackport && cmp.Or(base, o.pinned(f, v)) != nil && len(v.copies(f)) == 0 {
 			o.omitted[f] = true // A backport can make ours look like a later copy that left this file out.
 		}
 		if base == nil || len(v.copies(f)) == 0 {
