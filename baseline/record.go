@@ -154,6 +154,11 @@ func (r Record) IsOmission() bool {
 	return saysSo && !r.Ours.Exists()
 }
 
+// IsUnwanted reports an omission for which a person has given a reason.
+func (r Record) IsUnwanted() bool {
+	return r.Kind == Omitted && !r.Ours.Exists() && len(r.Reasons.Own()) > 0
+}
+
 // Hold returns why the row waits for a person, or "".
 func (r Record) Hold() Hold {
 	if r.Deferred == nil {

@@ -62,7 +62,7 @@ func stops(kind balance.Kind, f *file, step *Step) bool {
 func (p *planner) onBalance(f *file, step *Step, upstream balance.Change) balance.File {
 	ours := p.Ours(f.Name, f.copied())
 	weighed := balance.File{Path: f.Name, Upstream: upstream, Ours: balance.Change{After: ours}, Waits: step.Open && !step.Writes, IsProposal: step.Proposed}
-	weighed.IsUnwanted = f.isOmitted() && f.record.Kind == baseline.Omitted && len(f.record.Reasons.Own()) > 0
+	weighed.IsUnwanted = f.record.IsUnwanted() && !ours.Exists()
 	weighed.Ours.Before, weighed.Unexplained = p.withoutWithdrawn(f, ours)
 	if step.Writes {
 		weighed.Ours.After.File, weighed.Ours.After.Content = step.File, step.Content

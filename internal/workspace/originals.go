@@ -33,14 +33,16 @@ func (w *Workspace) isReadBeside(path string, folders []string) bool {
 	return !isBaseline && slices.ContainsFunc(folders, func(folder string) bool { return object.Within(path, folder) })
 }
 
-// mayBeMovedOriginals returns the new files, beyond some changes, that are of the type of an original which those delete.
+// mayBeMoved returns the new files, beyond some changes, that are of the type of an original or a patch file which those delete.
 // Without them, a move that is not committed yet would look like a deletion.
-func (w *Workspace) mayBeMovedOriginals(changes []git.Change) ([]git.Change, error) {
+func (w *Workspace) mayBeMoved(changes []git.Change) ([]git.Change, error) {
 	isListed, types := map[string]bool{}, map[string]bool{}
+	isPatch := object.NewPlaces(patchFolders(w.Scopes)).Hold
 	for _, change := range changes {
 		isListed[change.Path] = true
 		isGone := change.Deleted || !change.Index.Exists() && !change.Unstaged
-		if isGone && slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return scope.IsOwnOriginal(change.Path) }) {
+		isOriginal := func(scope *drift.Scope) bool { return scope.IsOwnOriginal(change.Path) }
+		if isGone && (isPatch(change.Path) || slices.ContainsFunc(w.Scopes, isOriginal)) {
 			types[path.Ext(change.Path)] = true
 		}
 	}

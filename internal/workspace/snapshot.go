@@ -94,7 +94,7 @@ func (w *Workspace) readWorktree() (uncommitted, error) {
 		isCopy := slices.ContainsFunc(w.Scopes, func(scope *drift.Scope) bool { return change.Path != scope.Baseline && scope.Matches(change.Path) })
 		return !isCopy && !w.isReadBeside(change.Path, beside)
 	})
-	moved, err := w.mayBeMovedOriginals(status.Changes)
+	moved, err := w.mayBeMoved(status.Changes)
 	if err != nil {
 		return uncommitted{}, err
 	}

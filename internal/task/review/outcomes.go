@@ -178,9 +178,10 @@ func (r *reviewer) checkBalance(changed []pair, now []drift.Path) (err error) {
 		name := c.now.Name
 		staysMirror := old.Kind == baseline.Mirror && c.then.Downstream == old.Ours && c.now.Expected == c.now.Downstream
 		scope.Files = append(scope.Files, balance.File{
-			Path:     name,
-			Upstream: balance.Change{Before: r.head.Upstream.BlobOf(name, r.oldBase(c)).Old(), After: r.head.Upstream.BlobOf(name, c.now.Upstream)},
-			Ours:     balance.Change{Before: r.head.Ours(name, c.then.Downstream).Old(), After: r.head.Ours(name, c.now.Downstream)},
+			Path:       name,
+			Upstream:   balance.Change{Before: r.head.Upstream.BlobOf(name, r.oldBase(c)).Old(), After: r.head.Upstream.BlobOf(name, c.now.Upstream)},
+			Ours:       balance.Change{Before: r.head.Ours(name, c.then.Downstream).Old(), After: r.head.Ours(name, c.now.Downstream)},
+			IsUnwanted: old.IsUnwanted() && !c.then.Downstream.Exists(),
 			// Changes of the patches and the transforms have lines of their own.
 			ByHand: !staysMirror || scope.HasNewRules || c.then.Patches() != nil || c.now.Patches() != nil,
 		})
