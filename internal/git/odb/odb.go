@@ -3,7 +3,7 @@
 //
 // It stands in for go-git's filesystem storage, which believes an object stored
 // under the wrong name, is unsafe to share, and misses some packs and alternates.
-// [DB.Storer] serves go-git's decoders of commits and tags.
+// Deltas are applied by go-git, and [DB.Storer] serves go-git's decoders of commits and tags.
 //
 // Start with [Open].
 package odb

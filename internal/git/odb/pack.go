@@ -3,6 +3,7 @@ package odb
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -10,10 +11,12 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 const (
 	maxDeltaChain  = 10_000  // Git allows 4,095; a longer chain is a loop.
+	maxDeltaBytes  = 2 << 30 // Git makes no deltas of files past 512 MiB.
 	maxExpansion   = 1040    // No deflate stream grows more than this.
 	generationSize = 8 << 20 // Of the cached bases.
 	largeObject    = 16 << 20
@@ -179,7 +182,11 @@ func (p *pack) resolve(e entry) (whole cachedBase, err error) {
 		if err != nil {
 			return whole, err
 		}
-		if whole.content, err = applyDelta(whole.content, delta); err != nil {
+		_, n := binary.Uvarint(delta)
+		if size, _ := binary.Uvarint(delta[max(n, 0):]); size > maxDeltaBytes {
+			return whole, fmt.Errorf("its delta claims %d bytes", size)
+		}
+		if whole.content, err = packfile.PatchDelta(whole.content, delta); err != nil {
 			return whole, err
 		}
 	}
