@@ -175,7 +175,7 @@ func (o overlap) likeness() float64 {
 // compare says how like two files are, and whether that shows a copy wherever they stand. The less their names agree, the more it asks.
 func (m *Matcher) compare(ours, theirs blob) (likeness float64, isCopy bool) {
 	a, b := m.textOf(ours), m.textOf(theirs)
-	hasSameStem, hasRelatedName := stemOf(ours.path) == stemOf(theirs.path), haveRelatedNames(ours.path, theirs.path)
+	hasSameStem, hasRelatedName := slices.Contains(stemsFor(ours.path), stemOf(theirs.path)), haveRelatedNames(ours.path, theirs.path)
 	if ours.Blob == theirs.Blob {
 		const fewestBytes = 64
 		isDistinctive := len(a.lines) >= fewestLines || a.size >= fewestBytes && (a.isBinary || a.isMinified)

@@ -52,7 +52,11 @@ func (m *Match) namesakesAndTwins() (candidates []Pair) {
 			continue
 		}
 		var found []string
-		for _, similar := range [][]string{byBlob[file.Blob], byStem[stemOf(name)]} {
+		lists := [][]string{byBlob[file.Blob]}
+		for _, stem := range stemsFor(name) {
+			lists = append(lists, byStem[stem])
+		}
+		for _, similar := range lists {
 			similar = slices.DeleteFunc(slices.Clone(similar), func(theirs string) bool { return !mayBecome(theirs, name) })
 			if len(similar) > most {
 				slices.SortStableFunc(similar, func(a, b string) int { return sharedEnd(name, b) - sharedEnd(name, a) })
@@ -162,7 +166,7 @@ func (m *Match) choose(candidates []Pair) {
 func (m *Match) withoutFrozenCopies(candidates []Pair) []Pair {
 	hasLive := map[string]bool{}
 	for _, c := range candidates {
-		if stemOf(c.Ours) == stemOf(c.Theirs) && !isAside(c.Theirs) {
+		if slices.Contains(stemsFor(c.Ours), stemOf(c.Theirs)) && !isAside(c.Theirs) {
 			hasLive[c.Ours] = true
 		}
 	}

@@ -2,8 +2,10 @@ package pairing
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // languages holds the extensions of source code. A copy can change its extension only within one entry.
@@ -31,18 +33,25 @@ func languageOf(name string) string { return languageByExtension[strings.ToLower
 // IsCode reports whether a file's name is that of source code.
 func IsCode(name string) bool { return languageOf(name) != "" && !isBuildFile(name) }
 
-// stemOf returns a file's name up to its first dot, in lower case, and without a version such as that of ring-1.2.js.
-// All licences have one stem.
+// stemOf returns a file's name up to its first dot, in lower case. All licences have one stem.
 func stemOf(name string) string {
 	if isLicence(name) {
 		return "licence"
 	}
-	stem, rest, _ := strings.Cut(strings.TrimLeft(strings.ToLower(path.Base(name)), "."), ".")
-	const digits = "0123456789"
-	if dash := strings.LastIndexByte(stem, '-'); dash > 0 && strings.IndexAny(rest, digits) == 0 && strings.Trim(stem[dash+1:], "v"+digits) == "" {
-		return stem[:dash]
-	}
+	stem, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(path.Base(name)), "."), ".")
 	return stem
+}
+
+var versionInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-v?\d+(\.\d+)+\.`) })
+
+// stemsFor returns the stems that the original of our file may have: its own, and that without a version, as in ring-1.2.js.
+// An upstream file with another version in its name is a past release, and no original.
+func stemsFor(ours string) []string {
+	stems := []string{stemOf(ours)}
+	if strings.Contains(stems[0], "-") {
+		stems = append(stems, stemOf(versionInName().ReplaceAllString(path.Base(ours), ".")))
+	}
+	return slices.Compact(stems)
 }
 
 // hasWord reports whether a file that is no code has one of some words in its name.

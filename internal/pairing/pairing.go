@@ -243,9 +243,9 @@ func (m *Match) LeftOutCode() Tree {
 func (m *Match) HasCopy() bool {
 	others, hasData := 0, false
 	for name, pair := range m.Pairs {
-		switch {
+		switch own := m.textOf(m.ours.blob(name)); {
 		case m.Amalgamations[name] != nil, isPaperwork(name):
-		case IsCode(name) && len(m.textOf(m.ours.blob(name)).lines) >= fewestLines && !pair.ByPlace:
+		case IsCode(name) && (len(own.lines) >= fewestLines || own.isMinified) && !pair.ByPlace:
 			return true
 		default:
 			others, hasData = others+1, hasData || !isBuildFile(name)

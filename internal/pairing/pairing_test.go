@@ -262,6 +262,18 @@ func TestMinified(t *testing.T) {
 	}
 }
 
+func TestAMinifiedCopyWithItsVersionInItsName(t *testing.T) {
+	minified := strings.ReplaceAll(code("ring")+code("wrap"), "\n", "")
+	ours := with(tree("lib/x.js lib/y.js"), files{"lib/ring-1.2.min.js": minified + "var ours;"})
+	match := search(t, "lib", ours, with(tree("src/a.js src/b.js"), files{"dist/ring.min.js": minified}))
+	if !match.HasCopy() || match.Pairs["lib/ring-1.2.min.js"].Theirs != "dist/ring.min.js" {
+		t.Errorf("pairs %v", match.Pairs)
+	}
+	if match := search(t, "lib", ours, files{"old/ring-0.9.min.js": minified}); match.HasCopy() {
+		t.Errorf("a past release is the original: %v", match.Pairs)
+	}
+}
+
 func TestNewerThan(t *testing.T) {
 	header := func(major, minor int) string {
 		return fmt.Sprintf("#define VERSION_MAJOR %d\n#define VERSION_MINOR %d\n", major, minor) + code("a")
