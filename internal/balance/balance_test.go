@@ -101,13 +101,15 @@ func TestEachExceptionNeedsItsCause(t *testing.T) {
 		files []balance.File
 		want  []balance.Kind
 	}{
-		"our line goes":                   {[]balance.File{reverted}, []balance.Kind{balance.Lost}},
-		"it was a picked commit's":        {[]balance.File{picked}, nil},
-		"their line is missed":            {[]balance.File{declined}, []balance.Kind{balance.Missed}},
-		"it was a declined commit's":      {[]balance.File{refused}, nil},
-		"we omit the file":                {[]balance.File{file("a.c", "a", "b", "-", "-")}, nil},
-		"upstream takes our deletion":     {[]balance.File{source}, nil},
-		"it moves the code":               {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "b", "b|post_to_vendor();")}, []balance.Kind{balance.Moved}},
+		"our line goes":               {[]balance.File{reverted}, []balance.Kind{balance.Lost}},
+		"it was a picked commit's":    {[]balance.File{picked}, nil},
+		"their line is missed":        {[]balance.File{declined}, []balance.Kind{balance.Missed}},
+		"it was a declined commit's":  {[]balance.File{refused}, nil},
+		"we omit the file":            {[]balance.File{file("a.c", "a", "b", "-", "-")}, nil},
+		"upstream takes our deletion": {[]balance.File{source}, nil},
+		"it moves the code":           {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "b", "b|post_to_vendor();")}, []balance.Kind{balance.Moved}},
+		"another copy has that line too": {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "b", "b|post_to_vendor();"),
+			file("c.c", "post_to_vendor();", "post_to_vendor();|c", "post_to_vendor();", "post_to_vendor();|c")}, nil},
 		"it moves it into a new file":     {[]balance.File{source, file("b.c", "-", "post_to_vendor();", "-", "post_to_vendor();")}, []balance.Kind{balance.Moved}},
 		"it moves it into one we omit":    {[]balance.File{source, file("b.c", "b", "b|post_to_vendor();", "-", "-")}, nil},
 		"it moves it into one that waits": {[]balance.File{source, waiting}, []balance.Kind{balance.Moved}},

@@ -21,7 +21,7 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 	if len(departed) == 0 {
 		return nil
 	}
-	held := sync.OnceValue(scope.linesThatLeave)
+	held := sync.OnceValue(scope.heldLines)
 	return parallel.Each(len(scope.Files), func(i int) error {
 		f := &scope.Files[i]
 		result := f.Ours.After
@@ -43,13 +43,17 @@ func findMoved(scope *Scope, ledgers []*ledger, found [][]Finding) error {
 			had[squeezed(line)] = true
 		}
 		arrived := slices.DeleteFunc(linesOf(texts[1]), func(line string) bool {
+			// A line that leaves another of our copies may as well come from there.
 			from := departed[squeezed(line)]
 			return from == nil || from == f || had[squeezed(line)] || held()[squeezed(line)]
 		})
-		// One line tells only if it is distinctive, and we had singled it out. Several tell in any case.
+		// Several lines tell in any case. One does if it is distinctive, we had singled it out, and no other copy has it.
 		const several = 3
 		if len(countLines(arrived)) < several {
-			arrived = slices.DeleteFunc(arrived, func(line string) bool { return departed[squeezed(line)].IsUnwanted || !isDistinctive(wordsOf(line)) })
+			arrived = slices.DeleteFunc(arrived, func(line string) bool {
+				_, isCommon := held()[squeezed(line)]
+				return isCommon || departed[squeezed(line)].IsUnwanted || !isDistinctive(wordsOf(line))
+			})
 		}
 		if len(arrived) > 0 {
 			found[i] = append(found[i], Finding{Path: f.Path, Kind: Moved, Lines: arrived, From: departed[squeezed(arrived[0])].Path})
@@ -81,9 +85,9 @@ func (l *ledger) departed(hasNewRules bool) []string {
 	})
 }
 
-// linesThatLeave returns the lines that go from our copies. If one arrives elsewhere, it may as well come from there.
-func (s *Scope) linesThatLeave() map[string]bool {
-	leaving := map[string]bool{}
+// heldLines returns the lines that our copies had, and for each whether it leaves one of them.
+func (s *Scope) heldLines() map[string]bool {
+	leaves := map[string]bool{}
 	for i := range s.Files {
 		texts, _ := object.Texts(s.Files[i].Ours.Before, s.Files[i].Ours.After)
 		if texts == nil {
@@ -91,10 +95,10 @@ func (s *Scope) linesThatLeave() map[string]bool {
 		}
 		staying := countLines(linesOf(texts[1]))
 		for _, line := range linesOf(texts[0]) {
-			leaving[squeezed(line)] = leaving[squeezed(line)] || staying[line] == 0
+			leaves[squeezed(line)] = leaves[squeezed(line)] || staying[line] == 0
 		}
 	}
-	return leaving
+	return leaves
 }
 
 func squeezed(line string) string { return strings.Join(strings.Fields(line), "") }
