@@ -222,7 +222,7 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 		}
 		newer[i] = t.newerCandidates(t.at(pin), possible[i])
 		if len(newer[i]) > 0 {
-			needed = append(needed, pinned, t.versions[t.last()].File)
+			needed = append(needed, pinned, t.versions[t.lastPresent()].File)
 		}
 	}
 	if err := object.Prefetch(s.Side.Upstream, needed); err != nil {
@@ -242,6 +242,14 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 	return err
 }
 
+// lastPresent returns the tip's version or, if upstream has renamed or deleted the file, the one before.
+func (t *track) lastPresent() int {
+	if last := t.last(); last == 0 || t.versions[last].Exists() {
+		return last
+	}
+	return t.last() - 1
+}
+
 // newerCandidates returns the versions between the pin's and the tip's that a copy may stem from, in order.
 // The next one is always among them, because an edit of ours on its lines makes it look further than it is.
 func (t *track) newerCandidates(pinned int, possible []int) []int {
@@ -250,14 +258,14 @@ func (t *track) newerCandidates(pinned int, possible []int) []int {
 		candidates = append(candidates, pinned+1)
 	}
 	slices.Sort(candidates)
-	return slices.DeleteFunc(slices.Compact(candidates), func(v int) bool { return v <= pinned || v == t.last() })
+	return slices.DeleteFunc(slices.Compact(candidates), func(v int) bool { return v <= pinned || v >= t.lastPresent() })
 }
 
 // newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
 func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) {
 	for _, v := range slices.Backward(newer) {
 		isNearer := t.fitAt(v).isNearerThan(t.fitAt(pinned))
-		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.last()))
+		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.lastPresent()))
 		if err != nil {
 			return 0, err
 		}
@@ -277,7 +285,7 @@ func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) 
 			continue // An edit of ours beside the change makes that version further, and only the change's own lines outweigh that.
 		}
 		// Where a sync from the pin conflicts, a person sees both sides anyway.
-		if ours != evidence.Absent && !s.conflicts(t, pinned, t.last()) {
+		if ours != evidence.Absent && !s.conflicts(t, pinned, t.lastPresent()) {
 			return v, nil
 		}
 	}
