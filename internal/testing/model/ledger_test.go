@@ -245,11 +245,23 @@ func (o *oracle) initialised(output string, v *view) {
 			if o.weChose[placement{m, v.places(m)[0]}] {
 				o.accept(m, base, v) // Our own edit there may as well be what made the difference.
 			}
+			if o.emptiedPartOf(m, base, v) {
+				o.accept(m, base, v) // What upstream has put into a passage that we deleted whole goes with it.
+			}
 			if explained := fitsBest || likeBackport; explained && !o.undoesUpstream(m, base, v) {
 				o.accept(m, base, v)
 			}
 		}
 	}
+}
+
+// emptiedPartOf reports whether we have deleted a mark from the part where a base has another, and hold none of the base's there.
+func (o *oracle) emptiedPartOf(m mark, base *source, v *view) bool {
+	part := base.at(m)
+	neighbours := slices.DeleteFunc(slices.Clone(o.marks[m.family()]), func(other mark) bool { return base.at(other) != part })
+	isDeleted := func(other mark) bool { return o.weChose[placement{other, absent}] }
+	isHeld := func(other mark) bool { return !v.has(other, absent) }
+	return part != absent && slices.ContainsFunc(neighbours, isDeleted) && !slices.ContainsFunc(neighbours, isHeld)
 }
 
 // picked notes a pick.
