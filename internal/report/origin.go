@@ -55,13 +55,17 @@ func (p *Printer) originCaveats(a *adopt.Adopted) {
 	if found == nil || found.Shared == 0 {
 		return
 	}
-	if found.Method == origin.Content && found.Equal+found.Alike == 0 {
+	if restsOnModifiedFiles(found) {
 		p.Linef("That commit is a guess, since every file is modified. If you know better, run %s --at COMMIT.", redo(a))
 	}
 	p.ties(a)
 	p.otherBases(a)
 	p.doubts(a)
 	p.versionCaveat(a)
+}
+
+func restsOnModifiedFiles(found *origin.Origin) bool {
+	return found.Method == origin.Content && found.Equal+found.Alike == 0
 }
 
 func redo(a *adopt.Adopted) string { return "driftgate init --redo" + nameFlag(a) }

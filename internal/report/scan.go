@@ -111,6 +111,9 @@ func (p *Printer) found(f *survey.Found) {
 
 // caveats is the part of what init says that a person must not miss.
 func (p *Printer) caveats(indent string, a *adopt.Adopted) {
+	if found := a.Origin; found != nil && (len(found.Ties) > 0 || restsOnModifiedFiles(found)) {
+		p.indented(indent, paint(yellow, "The pin is in doubt. "), unpainted("If you know better, run "+redo(a)+" --at COMMIT."))
+	}
 	if newer := a.Layout.Newer; newer.Path != "" {
 		p.indented(indent, paint(yellow, "It seems newer than all that this upstream has: "), unpainted(quote.Path(newer.Path)+" says "+quote.Always(newer.Ours)+"."))
 	}

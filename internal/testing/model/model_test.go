@@ -231,6 +231,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:508 up-edit:623 up-edit:35 copy:64 patch:138 patch:401 init:837 clash:12 up-edit:672 checkout:606 clash:869 choose-folder:786",
 		"record start:847 same-repository:173 copy:9 init:355 up-move-out:752 sync:271",
 		"record start:1 up-edit:701 up-edit:762 copy:680 patch:104 up-revert:974 up-rename:706 init:929 choose-folder:363",
+		"allow start:785 up-edit:378 copy:165 patch:731 scan:237 up-revert:354",
 		"record start:550 transforms:518 copy:786 patch:78 patch:409 init:859 delete:508 switch-transform:292 assist:722 continue:672",
 	} {
 		h, err := parseHistory(text)
