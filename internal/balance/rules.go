@@ -95,15 +95,7 @@ func (l *ledger) arrivesChanged(line string) bool {
 // A new line is such a rewording if it brings back the words that the rule took out, beside most of the old line's others.
 // Or it has the words by which the rule found the old line, as when only the value of a setting has changed.
 func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
-	takenFrom := map[string][]string{} // The words that the rules took out of each line that they rewrote.
-	for _, e := range rules {
-		kept := countWords(e.added)
-		for _, line := range e.removed {
-			if n := l.counts[line]; n[oldImage] < n[oldUpstream] && n[newUpstream] < n[oldUpstream] {
-				takenFrom[line] = slices.DeleteFunc(wordsOf(line), func(word string) bool { return kept[word] > 0 })
-			}
-		}
-	}
+	takenFrom := l.wordsTaken(rules)
 	if len(takenFrom) == 0 {
 		return nil
 	}
@@ -146,6 +138,20 @@ func (l *ledger) noLongerMatched(upstream, rules []edit) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// wordsTaken returns the words that the rules took out of each line which they rewrote, and which upstream has now changed.
+func (l *ledger) wordsTaken(rules []edit) map[string][]string {
+	takenFrom := map[string][]string{}
+	for _, e := range rules {
+		kept := countWords(e.added)
+		for _, line := range e.removed {
+			if n := l.counts[line]; n[oldImage] < n[oldUpstream] && n[newUpstream] < n[oldUpstream] {
+				takenFrom[line] = slices.DeleteFunc(wordsOf(line), func(word string) bool { return kept[word] > 0 })
+			}
+		}
+	}
+	return takenFrom
 }
 
 // noLongerTaken returns the lines that a rule rewrote, and now lets through although upstream has kept their words.
