@@ -218,6 +218,8 @@ func (s *scope) include(f *folder) (patterns []string) {
 	switch isTop := s.from == "" && f.path == ""; {
 	case f.path == "" && f.substance()[held] == 0:
 		return f.heldBelowBut(nil)
+	case isTop && f.substance()[leftOut] > 0 && len(f.children) == 0:
+		// We chose among its code, and it has no subfolder yet to show that we would want one.
 	case isWhole && f.all[held] >= heldPerLeftOut*f.all[leftOut]:
 		if f.path == "" {
 			return []string{"**"}
