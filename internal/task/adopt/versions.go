@@ -35,12 +35,9 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	if err != nil || len(tagged) == 0 {
 		return err
 	}
-	// A tag that wins may have to serve as the pin, so it must be the best one.
-	wins := func(match *pairing.Match, _ []object.Snapshot) bool {
-		return match.HasCopy() && (!p.HasCopy() || match.Orphans() < p.Orphans())
-	}
-	match, tag, err := searchLine(src, tagged, search, wins)
-	if err == nil && wins(match, nil) {
+	// Only the best tag is judged: those around it may lose to the main line, and one that wins may have to serve as the pin.
+	match, tag, err := searchLine(src, tagged, search, func(best *pairing.Match, _ []object.Snapshot) bool { return best.HasCopy() })
+	if err == nil && match.HasCopy() && (!p.HasCopy() || match.Orphans() < p.Orphans()) {
 		p.Match, p.version, d.tagged = match, tag, tag
 	}
 	return err
