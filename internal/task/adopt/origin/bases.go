@@ -86,8 +86,8 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 	case t.bestFit().likeness == equal && olderFit.likeness != equal:
 		return base{index: pinned}, nil // It is a newer version.
 	case olderFit.likeness == unrelated:
-		// A file that upstream has never changed has no change to lack.
-		return base{pinned, pinned > 1 && t.versions[pinned].Exists() && !s.onceHeldPin}, nil
+		// A file that upstream has never changed has no change to lack, and one that we have emptied no code to lack it in.
+		return base{pinned, pinned > 1 && t.versions[pinned].Exists() && !s.onceHeldPin && !s.isEmpty(t)}, nil
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
 		return base{index: pinned}, nil
 	case !t.versions[pinned].Exists():
@@ -102,11 +102,14 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 
 // baseOfDeleted is for a file that upstream had deleted by the pin.
 func (s *search) baseOfDeleted(t *track, older, pinned int) base {
-	isEmpty := t.Downstream.Blob == s.Side.Downstream.Format.Sum("blob", nil)
-	if isEmpty {
+	if s.isEmpty(t) {
 		return base{index: pinned} // All empty files are equal, wherever they came from.
 	}
 	return base{index: older}
+}
+
+func (s *search) isEmpty(t *track) bool {
+	return t.Downstream.Blob == s.Side.Downstream.Format.Sum("blob", nil)
 }
 
 func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {

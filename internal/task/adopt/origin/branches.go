@@ -34,8 +34,47 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 			return object.ID{}, err
 		}
 	}
-	matches := s.countMatches(steps)
-	var best object.ID
+	best := s.mostMatching(l, steps, (*copied).matchCount)
+	if best.IsZero() {
+		return s.nearestRelease(l, pin, steps)
+	}
+	// Matches leave headers out, so one backported file could otherwise carry the pin past a change of licence.
+	if nearer, further, err := s.leadOf(best, l, pin); err != nil || nearer < further {
+		return object.ID{}, err
+	}
+	return best, nil
+}
+
+// nearestRelease is for patched copies, which match nothing. It returns a release on another branch
+// that has the nearest version of more of them than any commit of the line, and is further from none.
+func (s *search) nearestRelease(l *line, pin int, steps []*history.Commit) (none object.ID, err error) {
+	nearest := map[*copied]fit{}
+	for _, t := range l.tracks {
+		nearest[t.copied] = t.bestFit()
+		for _, found := range t.fits {
+			if found.isNearerThan(nearest[t.copied]) {
+				nearest[t.copied] = found
+			}
+		}
+	}
+	best := s.mostMatching(l, steps, func(c *copied, version drift.File) int {
+		if found, _ := c.fitOf(version); found.likeness == unrelated || nearest[c].isNearerThan(found) {
+			return 0
+		}
+		return 1
+	})
+	if best.IsZero() || !s.isRelease(best) {
+		return none, nil
+	}
+	if _, further, err := s.leadOf(best, l, pin); err != nil || further > 0 {
+		return none, err
+	}
+	return best, nil
+}
+
+// mostMatching returns the oldest commit that matches the most files, if those are more than any commit of the line does.
+func (s *search) mostMatching(l *line, steps []*history.Commit, matchCount func(*copied, drift.File) int) (best object.ID) {
+	matches := s.countMatches(steps, matchCount)
 	most := 0
 	for _, commit := range l.commits {
 		most = max(most, matches[commit.ID])
@@ -45,35 +84,28 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 			best, most = step.ID, matches[step.ID]
 		}
 	}
-	if best.IsZero() {
-		return best, nil
-	}
-	// Matches leave headers out, so one backported file could otherwise carry the pin past a change of licence.
-	if lead, err := s.leadOf(best, l, pin); err != nil || lead < 0 {
-		return object.ID{}, err
-	}
-	return best, nil
+	return best
 }
 
 func (s *search) taggedUnlessFurther(l *line, pin int) (none object.ID, err error) {
 	if s.Tagged.IsZero() {
 		return none, nil
 	}
-	if lead, err := s.leadOf(s.Tagged, l, pin); err != nil || lead < 0 {
+	if nearer, further, err := s.leadOf(s.Tagged, l, pin); err != nil || nearer < further {
 		return none, err
 	}
 	return s.Tagged, nil
 }
 
-// leadOf counts our files that are nearer to a commit than to the line's pin, less those that are further.
+// leadOf counts our files that are nearer to a commit than to the line's pin, and those that are further.
 // Those that the pin lacks do not count: the generated files of any release would outvote the code.
-func (s *search) leadOf(commit object.ID, l *line, pin int) (lead int, err error) {
+func (s *search) leadOf(commit object.ID, l *line, pin int) (nearer, further int, err error) {
 	if _, err := s.differingFrom(commit); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	in, err := s.Side.At(commit)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	for _, t := range l.tracks {
 		if !t.versions[t.at(pin)].Exists() {
@@ -81,16 +113,16 @@ func (s *search) leadOf(commit object.ID, l *line, pin int) (lead int, err error
 		}
 		version, err := in.Upstream.File(t.Source)
 		if err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 		onBranch, _ := t.fitOf(version)
 		if pinned := t.fitAt(t.at(pin)); pinned.isNearerThan(onBranch) {
-			lead--
+			further++
 		} else if onBranch.isNearerThan(pinned) {
-			lead++
+			nearer++
 		}
 	}
-	return lead, nil
+	return nearer, further, nil
 }
 
 // isRewritten reports whether our copies seem to go through a transform or get a header, so that blob ids cannot find them.
@@ -160,7 +192,7 @@ func (t trail) next() (unread []drift.File) {
 }
 
 // countMatches returns how many of our files each commit matches.
-func (s *search) countMatches(steps []*history.Commit) map[object.ID]int {
+func (s *search) countMatches(steps []*history.Commit, matchCount func(*copied, drift.File) int) map[object.ID]int {
 	bySource := map[string][]*copied{}
 	for _, c := range s.copies {
 		bySource[c.Source] = append(bySource[c.Source], c)
@@ -170,7 +202,7 @@ func (s *search) countMatches(steps []*history.Commit) map[object.ID]int {
 		count := matches[step.FirstParent()]
 		for _, change := range step.Changes {
 			for _, c := range bySource[change.Path] {
-				count += c.matchCount(change.After) - c.matchCount(change.Before)
+				count += matchCount(c, change.After) - matchCount(c, change.Before)
 			}
 		}
 		matches[step.ID] = count

@@ -206,7 +206,10 @@ func (s *search) bestOn(l *line) (found *Origin, pin int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	best := l.bestCommits(possible)
+	best, err := s.fromRelease(l, l.bestCommits(possible))
+	if err != nil {
+		return nil, 0, err
+	}
 	found = newOrigin(l.commits[best[0]].ID, Content)
 	if err := s.assess(l, best[0], found); err != nil {
 		return nil, 0, err

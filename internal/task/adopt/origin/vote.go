@@ -3,7 +3,10 @@ package origin
 import (
 	"slices"
 
+	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/parallel"
+	releases "github.com/driftgate/driftgate/internal/version"
 )
 
 // mostWeight caps how many changes of one file count against a commit, so
@@ -95,19 +98,23 @@ func (s *search) newestBase(t *track, nearest int) (int, error) {
 // bestCommits charges each commit, for each file, the number of changes between
 // its version and a possible base. It returns the cheapest, oldest first.
 // A deletion alone counts half, since we may have kept the file on purpose.
+// A licence only breaks ties, since an update often leaves the old one in place.
 //
 // A file's charge changes only at the commits that change the file. So it notes those rises and falls,
 // and one running sum gives the cost of every commit.
 func (l *line) bestCommits(bases [][]int) (best []int) {
 	rises := make([]int, len(l.commits)) // By how much each commit costs more than the one before.
 	for i, t := range l.tracks {
-		before := 0
+		before, weight := 0, 2*mostWeight*len(l.tracks)
+		if pairing.RoleOf(t.Name) == pairing.Licence {
+			weight = 1
+		}
 		for v := range t.versions {
 			cost := 2 * changesApart(v, bases[i])
 			if isDeletion := v > 0 && !t.versions[v].Exists(); isDeletion && cost == 2 {
 				cost = 1
 			}
-			rises[t.versions[v].since] += cost - before
+			rises[t.versions[v].since] += weight * (cost - before)
 			before = cost
 		}
 	}
@@ -121,6 +128,41 @@ func (l *line) bestCommits(bases [][]int) (best []int) {
 		}
 	}
 	return best
+}
+
+// fromRelease drops the equally good commits before a release, if nothing but version numbers lies between. That hides no fix.
+func (s *search) fromRelease(l *line, best []int) ([]int, error) {
+	for i, commit := range best {
+		if i > 0 {
+			if onlyMarks, err := s.onlyMarksRelease(l, best[i-1], commit); err != nil || !onlyMarks {
+				return best, err
+			}
+		}
+		if len(best) > 1 && s.isRelease(l.commits[commit].ID) {
+			return best[i:], nil
+		}
+	}
+	return best, nil
+}
+
+func (s *search) isRelease(commit object.ID) bool { return s.Side.Releases.Of(commit).Tag != "" }
+
+// onlyMarksRelease reports whether the originals differ between two commits only in version numbers and dates.
+func (s *search) onlyMarksRelease(l *line, older, newer int) (bool, error) {
+	for _, t := range l.tracks {
+		before, after := t.at(older), t.at(newer)
+		if before == after {
+			continue
+		}
+		if !t.versions[before].IsRegular() || t.versions[before].Mode != t.versions[after].Mode {
+			return false, nil
+		}
+		texts, err := textsOf(s.contentOf(t, before), s.contentOf(t, after))
+		if texts == nil || !releases.OnlyMarksRelease(string(texts[0]), string(texts[1])) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func changesApart(version int, bases []int) int {
