@@ -144,6 +144,27 @@ func (r *renamer) askAboutDeparture(f *file, to rename.End) {
 	}
 }
 
+// askAboutNamesake is for a file whose whole map has gone from upstream. That is rarely a deletion, so
+// a new file of its name outside the maps counts as its successor, however much it has changed.
+func (r *renamer) askAboutNamesake(f *file, others []successor) {
+	hasVanished := func(m drift.Map) bool {
+		if m.From == "" || !object.Within(f.Source, m.From) || !object.Within(f.Name, m.To) {
+			return false
+		}
+		left, err := r.Upstream.Entry(m.From)
+		return err == nil && !left.Exists()
+	}
+	var best rename.End
+	for _, s := range others {
+		if s.Name == "" && sharedEnding(s.Source, f.Source) > sharedEnding(best.Source, f.Source) {
+			best = s.End
+		}
+	}
+	if best.Source != "" && slices.ContainsFunc(r.Scope.Maps, hasVanished) {
+		r.askAboutDeparture(f, best)
+	}
+}
+
 // holdOmissions keeps the rows of omitted files that left the maps beside a copy whose departure is open.
 // Without them, the map that follows the copy would bring those files in.
 func (p *planner) holdOmissions(files []*file, steps []Step) error {

@@ -101,6 +101,11 @@ func (r *renamer) pairHeld(gone []*file, vacant []successor, contested bool) ([]
 			return nil, err
 		}
 	}
+	for i, f := range gone {
+		if _, isPaired := pairs[i]; !isPaired {
+			r.askAboutNamesake(f, others)
+		}
+	}
 	err = r.pairFurtherCopies(gone, pairs)
 	return slices.DeleteFunc(vacant, func(s successor) bool { return taken[s.path] }), err
 }

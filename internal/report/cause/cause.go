@@ -41,6 +41,7 @@ const (
 	LeftOut
 	NoLongerAwaited
 	MapsAdded
+	MapsFollowed
 )
 
 // What it leaves to a person.

@@ -90,6 +90,8 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "left out, as chosen", ""
 	case NoLongerAwaited:
 		return "the file that it waited for is gone, or has a map now", ""
+	case MapsFollowed:
+		return "a map follows the file that upstream renamed", ""
 	case MapsAdded:
 		return "with a map for what was chosen", ""
 

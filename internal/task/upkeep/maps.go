@@ -17,8 +17,8 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// This file is --theirs for a needed file that no map takes. The sync adds a map,
-// plans again under that config, and writes the config with its other files.
+// This file adds a map for a needed file that --theirs takes, and points the map of one file at its new name.
+// The sync plans again under that config, and writes the config with its other files.
 
 // openAndPlan puts the upstreams and their plans into the result.
 func (j *job) openAndPlan(plan planner) error {
@@ -33,13 +33,12 @@ func (j *job) openAndPlan(plan planner) error {
 	if err := j.plan(upstreams, plan); err != nil {
 		return err
 	}
-	wants := func(u *Upstream) bool { return len(wantedMaps(u.Plan.Steps)) > 0 }
-	first := slices.IndexFunc(upstreams, wants)
+	first := slices.IndexFunc(upstreams, func(u *Upstream) bool { return len(wantedMaps(u.Plan.Steps))+len(j.renamedOriginals(u)) > 0 })
 	if first < 0 {
 		return nil
 	}
 	step, err := j.configStep(upstreams)
-	if err != nil {
+	if err != nil || len(step.Causes) == 0 {
 		return err
 	}
 
@@ -73,9 +72,46 @@ func wantedMaps(steps []mirror.Step) (maps []drift.Map) {
 	return maps
 }
 
-// configStep returns the step that adds the wanted maps to the config, and keeps any uncommitted edit of it.
+// renamedOriginals returns, by the index of its map, the new name of each file that has a map of its own and
+// that upstream has renamed within its directory. A move to another may retire the file, so a person decides on that.
+func (j *job) renamedOriginals(u *Upstream) map[int]string {
+	renamed := map[int]string{}
+	for i := range u.Plan.Steps {
+		step := &u.Plan.Steps[i]
+		if j.pick != nil || !step.Open || len(step.Causes) != 1 {
+			continue
+		}
+		moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
+		at := slices.IndexFunc(u.Scope.Maps, func(m drift.Map) bool { return m.To == step.Path })
+		if isMoved && at >= 0 && object.Parent(u.Scope.Maps[at].From) == object.Parent(moved.Source) {
+			renamed[at] = moved.Source
+		}
+	}
+	return renamed
+}
+
+// withFrom changes the from of an upstream's map. It leaves alone one that is not written the plain way, on a line of its own.
+func withFrom(config []byte, upstream, at int, old, now string) ([]byte, error) {
+	text, savedAs, err := encoding.Decode(config)
+	if err != nil {
+		return config, err
+	}
+	lines := strings.SplitAfter(string(text), "\n")
+	number := tomlfile.KeyLines(text)[fmt.Sprintf(".upstream.%d.map.%d.from", upstream, at)]
+	if number == 0 {
+		return config, nil
+	}
+	key, value, _ := strings.Cut(lines[number-1], "=")
+	if !strings.HasPrefix(strings.TrimSpace(value), tomlfile.String(old)) {
+		return config, nil
+	}
+	lines[number-1] = key + "=" + strings.Replace(value, tomlfile.String(old), tomlfile.String(now), 1)
+	return savedAs.Encode([]byte(strings.Join(lines, ""))), nil
+}
+
+// configStep returns the step that changes the maps in the config, and keeps any uncommitted edit of it. It has no cause if nothing changes.
 func (j *job) configStep(upstreams []*Upstream) (step mirror.Step, err error) {
-	step = mirror.Step{Path: drift.ConfigFile, Action: mirror.Merge, Causes: []cause.Cause{cause.MapsAdded}, Writes: true}
+	step = mirror.Step{Path: drift.ConfigFile, Action: mirror.Merge, Writes: true}
 	edited, err := upstreams[0].pending.OwnFiles(j.w, []string{drift.ConfigFile})
 	if err != nil {
 		return step, err
@@ -92,10 +128,24 @@ func (j *job) configStep(upstreams []*Upstream) (step mirror.Step, err error) {
 	}
 	for _, u := range upstreams {
 		index := slices.IndexFunc(j.w.AllScopes, func(scope *drift.Scope) bool { return scope.Name == u.Scope.Name })
-		if config, err = withMaps(config, index, wantedMaps(u.Plan.Steps)); err != nil {
+		before := config
+		for at, source := range j.renamedOriginals(u) {
+			if config, err = withFrom(config, index, at, u.Scope.Maps[at].From, source); err != nil {
+				return step, err
+			}
+		}
+		if !bytes.Equal(before, config) {
+			step.Causes = append(step.Causes, cause.MapsFollowed)
+		}
+		wanted := wantedMaps(u.Plan.Steps)
+		if config, err = withMaps(config, index, wanted); err != nil {
 			return step, err
 		}
+		if len(wanted) > 0 {
+			step.Causes = append(step.Causes, cause.MapsAdded)
+		}
 	}
+	step.Causes = slices.Compact(step.Causes)
 	if _, err := drift.ParseConfig(config, j.w.ReadFile); err != nil {
 		return step, fmt.Errorf("a map cannot be added to %s; write each one as a table under [[upstream.map]], and run this again", drift.ConfigFile)
 	}
