@@ -68,33 +68,48 @@ func (c FileChange) change() *commitChange {
 	return &commitChange{&Commit{ID: c.ID, Subject: c.Subject}, rename.End{Source: c.Source, File: c.Before}, rename.End{Source: c.Source, File: c.After}}
 }
 
-// ahead returns the changes since the pin by their upstream paths, with their content at hand. Only files with at least some changes count.
-func ahead(in *drift.Input, history History, sources []string, fewest int) (map[string][]FileChange, error) {
-	bySource := map[string][]FileChange{}
-	if history == nil || len(sources) == 0 {
-		return bySource, nil
-	}
-	changes, err := history.Ahead(sources)
-	if err != nil {
-		return nil, err
-	}
+// bySource sorts changes by their upstream paths, with their content at hand. Only files with at least some changes count.
+func bySource(in *drift.Input, changes []FileChange, fewest int) (map[string][]FileChange, error) {
+	sorted := map[string][]FileChange{}
 	for _, c := range changes {
-		bySource[c.Source] = append(bySource[c.Source], c)
+		sorted[c.Source] = append(sorted[c.Source], c)
 	}
-	maps.DeleteFunc(bySource, func(_ string, changes []FileChange) bool { return len(changes) < fewest })
+	maps.DeleteFunc(sorted, func(_ string, changes []FileChange) bool { return len(changes) < fewest })
 	var versions []drift.File
-	for _, changes := range bySource {
+	for _, changes := range sorted {
 		for _, c := range changes {
 			versions = append(versions, c.Before, c.After)
 		}
 	}
-	return bySource, object.Prefetch(in.Upstream, versions)
+	return sorted, object.Prefetch(in.Upstream, versions)
+}
+
+// sinceBases returns upstream's changes to some files since their merge bases, which may be older than the pin.
+func (p *planner) sinceBases(files []*file) (changes []FileChange, err error) {
+	var sources []string
+	older := map[string]drift.File{}
+	for _, f := range files {
+		sources = append(sources, f.from.Source)
+		if pinned, err := p.Pinned.File(f.from.Source); err == nil && pinned.Exists() && pinned != f.record.Base {
+			older[f.from.Source] = f.record.Base
+		}
+	}
+	if len(older) > 0 {
+		if changes, err = p.History.Behind(older); err != nil {
+			return nil, err
+		}
+	}
+	if len(sources) == 0 || p.Commit == p.Baseline.Pin() {
+		return changes, nil
+	}
+	ahead, err := p.History.Ahead(sources)
+	return append(changes, ahead...), err
 }
 
 // assignBackports finds the commits that a copy has without its row's saying so, and that upstream has since undone.
 // A merge would take them for edits of ours, and keep them for ever. The files gain those whose patch files hold one.
 func (p *planner) assignBackports(files []*file) ([]*file, error) {
-	if p.Commit == p.Baseline.Pin() {
+	if p.History == nil {
 		return files, nil
 	}
 	var patchedOnly []*file
@@ -104,12 +119,12 @@ func (p *planner) assignBackports(files []*file) ([]*file, error) {
 		}
 	}
 	edited := slices.DeleteFunc(slices.Concat(files, patchedOnly), func(f *file) bool { return !f.mayHoldBackport() })
-	var sources []string
-	for _, f := range edited {
-		sources = append(sources, f.from.Source)
+	all, err := p.sinceBases(edited)
+	if err != nil {
+		return nil, err
 	}
 	const changeAndRevert = 2
-	changes, err := ahead(&p.Input, p.History, sources, changeAndRevert)
+	changes, err := bySource(&p.Input, all, changeAndRevert)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +134,8 @@ func (p *planner) assignBackports(files []*file) ([]*file, error) {
 
 func (f *file) mayHoldBackport() bool {
 	isPlain := f.isAsMirrored() && f.from.Patches() == nil
-	if isPlain || f.isDeferred() || f.state == undecided || !f.copied().IsRegular() {
+	waits := f.isDeferred() && f.record.Hold() != baseline.HoldUndone
+	if isPlain || waits || f.state == undecided || !f.copied().IsRegular() {
 		return false
 	}
 	if !f.record.Base.Exists() {
@@ -142,7 +158,7 @@ func (p *planner) assignUndone(f *file, changes []FileChange) error {
 	if err != nil {
 		return err
 	}
-	mayBeOurs := len(f.record.Why().Own()) > 0 || f.from.Patches() != nil || f.edited()
+	mayBeOurs := len(f.record.Why().Own()) > 0 || f.from.Patches() != nil || f.edited() || f.isDeferred()
 	for _, c := range found {
 		change, err := c.change().at(&p.Input, f.Name)
 		if err != nil {
@@ -152,7 +168,7 @@ func (p *planner) assignUndone(f *file, changes []FileChange) error {
 		if err != nil {
 			return err
 		}
-		if !state.LacksSome() || slices.Contains(commitIDs(f.picked), c.ID) {
+		if !state.LacksSome() || slices.Contains(commitIDs(f.picked), c.ID) || c.InPin && p.wasSettled(f, change) {
 			continue
 		}
 		f.due, f.hasUnnamedPick = true, true
@@ -164,6 +180,17 @@ func (p *planner) assignUndone(f *file, changes []FileChange) error {
 		f.picked = append(f.picked, *c.change())
 	}
 	return nil
+}
+
+// wasSettled reports whether the pin has undone a change already, and the row no longer waits for a word on that.
+func (p *planner) wasSettled(f *file, change threeway.Change) bool {
+	file, _ := p.Pinned.File(f.from.Source) // It has been read before.
+	pinned, err := p.Theirs(f.Name, file)
+	if err != nil || f.isDeferred() {
+		return false
+	}
+	state, _ := change.StateIn(pinned)
+	return state.LacksSome()
 }
 
 // holdReverted keeps each open file red whose row would otherwise not show, once the pin is past a revert, that it is behind.
@@ -209,7 +236,14 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 			sources, edited = append(sources, path.Source), append(edited, i)
 		}
 	}
-	changes, _ := ahead(&r.Input, r.History, sources, 1)
+	if r.History == nil || len(sources) == 0 {
+		return nil
+	}
+	ahead, _ := r.History.Ahead(sources)
+	changes, unreadable := bySource(&r.Input, ahead, 1)
+	if unreadable != nil {
+		return nil //nolint:nilerr // The next sync finds them.
+	}
 	for _, i := range edited {
 		path, record := &paths[i], &steps[i].Records[0]
 		found, err := backportsIn(&r.Input, path.Name, changes[path.Source], r.Ours(path.Name, path.Record().Ours).Old(), r.Ours(path.Name, path.Downstream))

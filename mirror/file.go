@@ -86,9 +86,11 @@ func (f *file) open(action Action, causes ...cause.Cause) Step {
 	return step
 }
 
-// ask leaves the file to a person.
+// ask leaves the file to a person. It keeps the lines that an earlier question was to show.
 func (f *file) ask(action Action, why cause.Cause) {
+	missing := f.question.Missing
 	f.state, f.question = undecided, f.open(action, why)
+	f.question.Missing = missing
 }
 
 // unreadable returns the step for a version that is gone or too large.

@@ -260,6 +260,7 @@ func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
 }
 func (h history) Noted() (picked, declined []mirror.Commit, err error)        { return h.noted, nil, nil }
 func (h history) Alone([]baseline.ID) ([]mirror.Commit, error)                { return nil, nil }
+func (h history) Behind(map[string]drift.File) ([]mirror.FileChange, error)   { return nil, nil }
 func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
 func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
 func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }

@@ -2,6 +2,7 @@ package commits
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
@@ -101,9 +102,38 @@ func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err e
 	if err := side.Source.Reach(tip); err != nil {
 		return nil, err
 	}
-	commits, err := side.Log(history.Query{
-		From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory, Order: history.Topological, Changes: true,
-	})
+	return h.changes(history.Query{From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory})
+}
+
+func (h planHistory) Behind(bases map[string]drift.File) ([]mirror.FileChange, error) {
+	pin, err := h.side.ReadablePin()
+	if err != nil || pin.IsZero() || !h.side.HasHistory() {
+		return nil, err
+	}
+	if err := h.side.Source.Reach(pin); err != nil {
+		return nil, err
+	}
+	changes, err := h.changes(history.Query{From: []object.ID{pin}, Paths: slices.Sorted(maps.Keys(bases))})
+	start := map[string]int{}
+	for i, change := range changes {
+		if change.Before == bases[change.Source] {
+			start[change.Source] = i
+		}
+	}
+	var since []mirror.FileChange
+	for i, change := range changes {
+		if first, isFound := start[change.Source]; isFound && i >= first {
+			change.InPin = true
+			since = append(since, change)
+		}
+	}
+	return since, err
+}
+
+// changes lists what the commits of a query do, but for merges, oldest first.
+func (h planHistory) changes(query history.Query) (changes []mirror.FileChange, err error) {
+	query.Order, query.Changes = history.Topological, true
+	commits, err := h.side.Log(query)
 	for _, r := range slices.Backward(commits) {
 		for _, change := range r.Changes {
 			if len(r.Parents) == 1 {

@@ -232,6 +232,10 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:847 same-repository:173 copy:9 init:355 up-move-out:752 sync:271",
 		"record start:1 up-edit:701 up-edit:762 copy:680 patch:104 up-revert:974 up-rename:706 init:929 choose-folder:363",
 		"allow start:785 up-edit:378 copy:165 patch:731 scan:237 up-revert:354",
+		"allow start:29 upstreams:39 maps:392 up-edit:26 copy:651 up-revert:392 patch:200 settle:774",
+		"allow start:767 up-edit:866 up-edit:307 copy:624 patch:320 up-revert:297 settle:738",
+		"record start:361 up-edit:731 copy:405 patch:362 import:652 export-series:969 up-revert:36 clash:712 up-revert:294 settle:242",
+		"record start:899 copy:116 up-edit:943 up-edit:40 up-edit:99 init:168 patch:554 switch-transform:141 switch-transform:212 up-revert:376 settle:251",
 		"record start:550 transforms:518 copy:786 patch:78 patch:409 init:859 delete:508 switch-transform:292 assist:722 continue:672",
 	} {
 		h, err := parseHistory(text)

@@ -233,7 +233,7 @@ func (s *search) findReverted(l *line, pin int, possible [][]int, found *Origin)
 	}
 	bases := make([]int, len(l.tracks))
 	err := parallel.Each(len(l.tracks), func(i int) (err error) {
-		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i])
+		bases[i], err = s.newestReverted(l.tracks[i], l.tracks[i].at(pin), newer[i], possible[i])
 		return err
 	})
 	for i, t := range l.tracks {
@@ -265,9 +265,9 @@ func (t *track) newerCandidates(pinned int, possible []int) []int {
 }
 
 // newestReverted returns the newest of some versions whose changes the copy may have, and the tip has not, or 0.
-func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) {
+func (s *search) newestReverted(t *track, pinned int, newer, possible []int) (int, error) {
 	for _, v := range slices.Backward(newer) {
-		isNearer := t.fitAt(v).isNearerThan(t.fitAt(pinned))
+		isLikely := slices.Contains(possible, v) || t.fitAt(v).isNearerThan(t.fitAt(pinned))
 		atTip, err := s.askOf(t, pinned, v, s.contentOf(t, t.lastPresent()))
 		if err != nil {
 			return 0, err
@@ -284,7 +284,7 @@ func (s *search) newestReverted(t *track, pinned int, newer []int) (int, error) 
 		if err != nil {
 			return 0, err
 		}
-		if !isNearer && !ours.HasSome() {
+		if !isLikely && !ours.HasSome() {
 			continue // An edit of ours beside the change makes that version further, and only the change's own lines outweigh that.
 		}
 		// Where a sync from the pin conflicts, a person sees both sides anyway.
