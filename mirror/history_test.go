@@ -9,6 +9,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/threeway"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -285,5 +286,104 @@ func TestAChangeThatBringsDeclinedCodeIsFound(t *testing.T) {
 	must(t, err)
 	if len(steps) != 1 || steps[0].Path != "lib/n.c" {
 		t.Errorf("got %v", steps)
+	}
+}
+
+func TestARevertReachesARowThatIsBehindThePin(t *testing.T) {
+	carried := fileChange(theCommit, "base>fix")
+	carried.InPin = true
+	reverted := fileChange(laterCommit, "fix>fix2")
+	for pinned, c := range map[string]struct {
+		past history
+		step string
+	}{
+		"fix": {history{behind: []mirror.FileChange{carried}, ahead: []mirror.FileChange{reverted}}, "left!"},
+		// The pin has passed the revert, and a person has kept the change.
+		"fix2": {history{behind: []mirror.FileChange{carried, reverted}}, "merge"},
+	} {
+		s := oneFile(line{"row": "patch base/fix+patch", "upstream": "fix2", "ours": "fix+patch"})
+		s.pinned = files{subject: pinned}
+		in, move := remembering(t, s.input(t), "fix"), s.move(t)
+		move.History = c.past
+		plan, err := mirror.Sync(in, move, mirror.Choices{})
+		want(t, pinned, carryOut(t, in, plan, err).step(subject), c.step)
+	}
+}
+
+func contradictionsIn(t *testing.T, in drift.Input, past history) int {
+	t.Helper()
+	result, err := drift.Compare(in)
+	must(t, err)
+	steps, err := mirror.Contradictions(in, result.Paths, past)
+	must(t, err)
+	return len(steps)
+}
+
+func TestACopyContradictsADeclineThatNoRowNames(t *testing.T) {
+	for row, count := range map[string]int{"mirror fix": 1, "mirror base": 0, "patch fix/patch": 0} {
+		commit := changeIn(t, line{"commit": "base>fix"})
+		commit.InPin = true
+		in := knowing(asRecorded("record", files{subject: row}).input(t), commit)
+		in.Baseline = in.Baseline.WithDeclined([]baseline.Declined{{Commit: theCommit, Reason: "No."}})
+		want(t, row, contradictionsIn(t, in, history{declined: []mirror.Commit{commit}}), count)
+	}
+}
+
+func TestACopyContradictsAPickThatLandedAndWasReverted(t *testing.T) {
+	in := asRecorded("record", files{subject: "mirror base"}).pick(t, changeIn(t, line{"commit": "base>fix"})).Input
+	in.Commit = newCommit
+	landed := object.SHA1.Sum("commit", []byte("landed"))
+	want(t, "with no such commits", contradictionsIn(t, in, history{}), 0)
+	want(t, "with them", contradictionsIn(t, in, history{ahead: []mirror.FileChange{fileChange(landed, "base>fix"), fileChange(laterCommit, "fix>base")}}), 1)
+}
+
+func TestAResolutionAnswersOnlyForItsConflict(t *testing.T) {
+	in := remembering(t, oneFile(line{"row": "patch base/patch", "upstream": "fix+fix2", "ours": "fix+patch"}).atPin(t), "fix")
+	r := request("reason", "lib/"+subject)
+	r.Resolved = map[string]mirror.Resolution{"lib/" + subject: {Against: new(versionOf("fix").File)}}
+	plan, err := mirror.Record(in, r)
+	after := carryOut(t, in, plan, err)
+	want(t, "the merge base", after.Input.Baseline.Record("lib/"+subject).Base, versionOf("fix").File)
+	want(t, "gate", after.gate(), "red")
+}
+
+func TestAChangeOfTheOldBranchIsKeptForAPersonToSee(t *testing.T) {
+	s := oneFile(line{"row": "mirror fix", "upstream": "fix2", "ours": "fix"})
+	in, move := remembering(t, s.input(t), "base"), s.move(t)
+	version := func(name string) drift.Blob { return in.Upstream.BlobOf("src/"+subject, versionOf(name).File) }
+	move.LeftBehind = map[string]threeway.Change{"src/" + subject: {Before: version("base"), After: version("fix")}}
+	plan, err := mirror.Sync(in, move, mirror.Choices{})
+	after := carryOut(t, in, plan, err)
+	want(t, "step", after.step(subject), "conflict!")
+	want(t, "file", after.file(subject), "fix+fix2")
+	want(t, "gate", after.gate(), "red")
+}
+
+func TestAReplayGoesOnPastAConflict(t *testing.T) {
+	first, second := changeIn(t, line{"commit": "base>fix"}), changeIn(t, line{"commit": "fix>fix+fix2"})
+	second.ID = laterCommit
+	in := knowing(asRecorded("record", files{subject: "patch base/clash"}).atPin(t), first, second)
+	steps, outcome, err := mirror.Replay(in, []mirror.Commit{first, second})
+	must(t, err)
+	want(t, "the first is open", steps[0][0].Open, true)
+	in.Downstream = outcome
+	want(t, "file", aftermath{Input: in, t: t}.file(subject), "fix2+clash")
+}
+
+func TestASecondCopyOfARenamedFileIsNotDeleted(t *testing.T) {
+	for second, step := range map[string]string{
+		"from = 'src/a.c'\nto = 'more/a.c'":               "conflict!",
+		"from = 'src'\nto = 'more'\nonly_existing = true": "none", // It moves to more/z.c.
+	} {
+		s := scene{
+			mapping:  "[[upstream.map]]\n" + second,
+			rows:     files{subject: "mirror base", "../more/a.c": "patch base/patch"},
+			pinned:   files{subject: "base"},
+			upstream: files{"z.c": "base"},
+			ours:     files{subject: "base", "../more/a.c": "patch"},
+		}
+		after := s.sync(t, mirror.Choices{})
+		want(t, second, after.step("../more/a.c"), step)
+		want(t, "our patch stays", after.file("../more/a.c") == "patch" || after.file("../more/z.c") == "patch", true)
 	}
 }

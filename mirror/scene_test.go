@@ -248,7 +248,8 @@ func wantError(t *testing.T, err error, text string) {
 type history struct {
 	beforeDeletion map[string]drift.Snapshot
 	picked         mirror.FileChange
-	ahead          []mirror.FileChange
+	ahead, behind  []mirror.FileChange
+	declined       []mirror.Commit
 	former         []string
 	passed, undone []mirror.Lost
 	needed, noted  []mirror.Commit
@@ -258,9 +259,11 @@ type history struct {
 func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
 	return h.beforeDeletion[source], nil
 }
-func (h history) Noted() (picked, declined []mirror.Commit, err error)        { return h.noted, nil, nil }
-func (h history) Alone([]baseline.ID) ([]mirror.Commit, error)                { return nil, nil }
-func (h history) Behind(map[string]drift.File) ([]mirror.FileChange, error)   { return nil, nil }
+func (h history) Noted() (picked, declined []mirror.Commit, err error) {
+	return h.noted, h.declined, nil
+}
+func (h history) Alone([]baseline.ID) ([]mirror.Commit, error)                { return h.declined, nil }
+func (h history) Behind(map[string]drift.File) ([]mirror.FileChange, error)   { return h.behind, nil }
 func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
 func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
 func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }
