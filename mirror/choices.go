@@ -96,8 +96,10 @@ func (p *planner) choose(f *file, overruled Step, chosen side, reason string) (S
 	if f.state == undecided {
 		// A folder's choice may be the first that a person hears of it.
 		step.because(cause.Overruled{Cause: f.question.Causes[0]})
-		if chosen == ourSide && step.Missing.Empty() {
-			step.Missing = f.question.Missing
+		for _, hunk := range f.question.Missing.Hunks {
+			if chosen == ourSide && !slices.Contains(step.Missing.Hunks, hunk) {
+				step.Missing.Hunks = append(step.Missing.Hunks, hunk)
+			}
 		}
 	}
 	return p.vet(f, f.Upstream, step)

@@ -236,6 +236,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:767 up-edit:866 up-edit:307 copy:624 patch:320 up-revert:297 settle:738",
 		"record start:361 up-edit:731 copy:405 patch:362 import:652 export-series:969 up-revert:36 clash:712 up-revert:294 settle:242",
 		"record start:899 copy:116 up-edit:943 up-edit:40 up-edit:99 init:168 patch:554 switch-transform:141 switch-transform:212 up-revert:376 settle:251",
+		"allow start:40 up-edit:665 copy:621 up-rename:742 init:377 patch:715 export-series:850 continue:552 clash:747 up-edit:839 settle:105",
 		"record start:550 transforms:518 copy:786 patch:78 patch:409 init:859 delete:508 switch-transform:292 assist:722 continue:672",
 	} {
 		h, err := parseHistory(text)
