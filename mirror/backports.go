@@ -198,9 +198,10 @@ func holdReverted(files []*file, steps []Step) {
 	for i, f := range files {
 		step := &steps[i]
 		isHeld := len(step.Records) > 0 && step.Records[0].Hold() != ""
+		hasOtherDoubt := len(step.Records) == 0 && f.record.Hold() != ""
 		var hold baseline.Hold
 		switch {
-		case !step.Open, step.Sides != nil, isHeld:
+		case !step.Open, step.Sides != nil, isHeld, hasOtherDoubt:
 			continue
 		case f.hasUnnamedPick:
 			hold = baseline.HoldUndone

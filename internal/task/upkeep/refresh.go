@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift/gate"
@@ -33,7 +34,7 @@ func Refresh(checkout *task.Checkout, options workspace.Options, allowRewind, ac
 	return result, nil
 }
 
-// openForRefresh stays at the pins while a sync has conflicts, or two branches are merged.
+// openForRefresh stays at the pins while a sync has unmerged files, or two branches are merged.
 // Neither carries anything newer of upstream's, so a newer pin would only turn it red.
 func openForRefresh(checkout *task.Checkout, options workspace.Options) (*workspace.Workspace, error) {
 	options.History = true
@@ -45,11 +46,15 @@ func openForRefresh(checkout *task.Checkout, options workspace.Options) (*worksp
 		return nil, err
 	}
 	syncs, _ := checkout.UnderWay(options.Name) // It fails on a baseline that is still to be merged.
-	options.PreferPin = options.PreferPin || slices.ContainsFunc(syncs, func(s *worktree.UnderWay) bool { return len(s.Conflicts()) > 0 })
+	options.PreferPin = options.PreferPin || slices.ContainsFunc(syncs, hasUnmerged)
 	if !options.PreferPin {
 		return w, nil
 	}
 	return checkout.Workspace(options)
+}
+
+func hasUnmerged(s *worktree.UnderWay) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.Conflicts())), func(path string) bool { return s.State(path).Unmerged })
 }
 
 func refresh(checkout *task.Checkout, w *workspace.Workspace, allowRewind, acceptLicence bool) (*Result, error) {

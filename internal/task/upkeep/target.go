@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 	"github.com/driftgate/driftgate/internal/worktree"
 )
@@ -48,6 +49,9 @@ func (j *job) keepTargets(sides []*workspace.Side, syncs []*worktree.UnderWay) (
 	}
 	if len(kept) == 0 {
 		return sides, nil // The config no longer has the upstream of that sync.
+	}
+	if left := len(sides) - len(kept); left > 0 {
+		j.result.Notes = append(j.result.Notes, fmt.Sprintf("The sync in progress keeps its target, and leaves out %s. Run driftgate sync once it is committed.", quote.Count(left, "other upstream")))
 	}
 	return kept, nil
 }

@@ -237,6 +237,10 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:361 up-edit:731 copy:405 patch:362 import:652 export-series:969 up-revert:36 clash:712 up-revert:294 settle:242",
 		"record start:899 copy:116 up-edit:943 up-edit:40 up-edit:99 init:168 patch:554 switch-transform:141 switch-transform:212 up-revert:376 settle:251",
 		"allow start:40 up-edit:665 copy:621 up-rename:742 init:377 patch:715 export-series:850 continue:552 clash:747 up-edit:839 settle:105",
+		"allow start:755 up-edit:494 up-edit:341 copy:428 patch:188 init:745 pick:339 up-edit:647 sync:577 switch-transform:966",
+		"allow start:209 copy:524 init:228 clash:492 up-edit:945 stage:954 refresh:43",
+		"record start:281 upstreams:260 copy:276 init:169 sync-one:364 up-move-out:971 commit:645 checkout:113 settle:164",
+		"allow start:717 upstreams:292 copy:676 init:990 clash:845 up-rename:863 choose-folder:541",
 		"record start:550 transforms:518 copy:786 patch:78 patch:409 init:859 delete:508 switch-transform:292 assist:722 continue:672",
 	} {
 		h, err := parseHistory(text)
