@@ -19,8 +19,14 @@ import (
 // This file finds the upstream commits that a person has carried into a copy by hand, and verifies those that a person calls picked.
 // Either is then a pick like any other, which upstream may rewrite or revert.
 
-// backportsIn returns those of a file's upstream changes that a copy provably has, and an earlier version of it does not.
-func backportsIn(in *drift.Input, path string, changes []FileChange, earlier, copied drift.Blob) (found []FileChange, err error) {
+// backport is an upstream change that a copy seems to have.
+type backport struct {
+	FileChange
+	isProved bool // Otherwise it may stop a command, but is never written down.
+}
+
+// backportsIn returns those of a file's upstream changes that a copy has, and an earlier version of it does not.
+func backportsIn(in *drift.Input, path string, changes []FileChange, earlier, copied drift.Blob) (found []backport, err error) {
 	if !earlier.Exists() {
 		return backportedFile(in, path, changes, copied)
 	}
@@ -28,37 +34,50 @@ func backportsIn(in *drift.Input, path string, changes []FileChange, earlier, co
 		if !c.Before.IsRegular() || !c.After.IsRegular() || c.Before.Blob == c.After.Blob {
 			continue
 		}
-		change, err := c.change().at(in, path)
-		var has bool
-		if err == nil {
-			has, err = change.IsIn(copied)
-		}
-		state := evidence.Present
-		if err == nil && has {
-			state, err = change.StateIn(earlier)
-		}
+		isNew, isProved, err := c.isNewIn(in, path, earlier, copied)
 		if err != nil && !threeway.IsUnreadable(err) {
 			return nil, err
 		}
-		if state.LacksSome() {
-			found = append(found, c)
+		if err == nil && isNew {
+			found = append(found, backport{c, isProved})
 		}
 	}
 	return found, nil
 }
 
+func (c FileChange) isNewIn(in *drift.Input, path string, earlier, copied drift.Blob) (isNew, isProved bool, err error) {
+	change, err := c.change().at(in, path)
+	if err != nil {
+		return false, false, err
+	}
+	now, err := change.StateIn(copied)
+	if err != nil || now == evidence.Absent {
+		return false, false, err
+	}
+	// Beside an edit of ours, a change may show only in that our copy plainly lacks its revert.
+	if revert, err := change.Reversed().StateIn(copied); err != nil || (now != evidence.Present && revert != evidence.Absent) {
+		return false, false, err
+	}
+	if before, err := change.StateIn(earlier); err != nil || !before.LacksSome() {
+		return false, false, err
+	}
+	isProved, err = change.IsIn(copied)
+	return true, isProved, err
+}
+
 // backportedFile is for a copy that is new. If it is a version of a file that upstream has added, it has every change up to there.
-func backportedFile(in *drift.Input, path string, changes []FileChange, copied drift.Blob) ([]FileChange, error) {
+func backportedFile(in *drift.Input, path string, changes []FileChange, copied drift.Blob) (found []backport, err error) {
 	if len(changes) == 0 || changes[0].Before.Exists() {
 		return nil, nil
 	}
-	for i, c := range changes {
+	for _, c := range changes {
+		found = append(found, backport{c, true})
 		version, err := in.Theirs(path, c.After)
 		if err != nil && !threeway.IsUnreadable(err) {
 			return nil, err
 		}
 		if err == nil && version.Blob == copied.Blob {
-			return changes[:i+1], nil
+			return found, nil
 		}
 	}
 	return nil, nil
@@ -168,11 +187,12 @@ func (p *planner) assignUndone(f *file, changes []FileChange) error {
 		if err != nil {
 			return err
 		}
-		if !state.LacksSome() || slices.Contains(commitIDs(f.picked), c.ID) || c.InPin && p.wasSettled(f, change) {
+		isUndone := state == evidence.Absent || (c.isProved && state == evidence.Partly)
+		if !isUndone || slices.Contains(commitIDs(f.picked), c.ID) || (c.InPin && p.wasSettled(f, change)) {
 			continue
 		}
 		f.due, f.hasUnnamedPick = true, true
-		if mayBeOurs {
+		if mayBeOurs || !c.isProved {
 			f.ask(Leave, cause.TakenAndUndone{Commit: c.ID, InPatchFile: f.from.Patches() != nil})
 			f.question.Missing, err = threeway.OrNote(change.Reversed().Diff())
 			return err
@@ -252,7 +272,7 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 			return err
 		}
 		for _, c := range found {
-			if !record.Reasons.HasPick(c.ID) {
+			if c.isProved && !record.Reasons.HasPick(c.ID) {
 				record.Reasons = record.Reasons.With(baseline.BackportReason(c.ID, c.Subject))
 			}
 		}

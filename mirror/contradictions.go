@@ -9,23 +9,23 @@ import (
 )
 
 // Contradictions returns an open step for each copy that matches its row, but not what the baseline says of single commits.
-// Such a copy has a declined commit, or a picked one that upstream has landed under another id and undone. Paths are those of a comparison.
+// Such a copy has a declined commit, or a backport that upstream has undone. Paths are those of a comparison.
 //
-// It asks the history only about picks, and about declines that no row names, so most checks need none.
+// It asks the history only about edited copies when upstream has moved on, and about declines that no row names.
 func Contradictions(in drift.Input, paths []drift.Path, history History) ([]Step, error) {
 	p := &planner{Input: in.Pooled(), Move: Move{History: history}}
-	var picked []*file
+	var edited []*file
 	for i := range paths {
-		if path := &paths[i]; path.HasOriginal() && len(path.Record().Why().Picks()) > 0 {
-			picked = append(picked, newFile(path))
+		if path := &paths[i]; path.HasOriginal() && path.Upstream != path.Downstream {
+			edited = append(edited, newFile(path))
 		}
 	}
-	picked, err := p.assignBackports(picked)
+	edited, err := p.assignBackports(edited)
 	if err != nil {
 		return nil, err
 	}
 	var steps []Step
-	for _, f := range picked {
+	for _, f := range edited {
 		if f.hasUnnamedPick {
 			steps = append(steps, f.open(Leave, cause.Held{Hold: baseline.HoldReverted, Path: f.Name}))
 		}

@@ -85,7 +85,7 @@ func (h planHistory) Picked(abbreviated, path string) (mirror.FileChange, error)
 
 func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err error) {
 	side := h.side
-	if !side.HasHistory() {
+	if !side.HasHistory() || side.Baseline.TwoColumn() {
 		return nil, nil
 	}
 	pin, tip := side.Baseline.Pin(), side.Commit
