@@ -32,6 +32,12 @@ func (r *renamer) beyondTheRows(gone []*file) (successors []successor, err error
 	if err != nil {
 		return nil, err
 	}
+	for _, f := range gone {
+		// Once a map's rename has changed, the original is where it always was, and only our name for it is new.
+		if unlisted[f.Source] != nil && !slices.ContainsFunc(arrivals, func(end rename.End) bool { return end.Source == f.Source }) {
+			arrivals = append(arrivals, rename.End{Source: f.Source})
+		}
+	}
 	var elsewhere []rename.End
 	for _, end := range arrivals {
 		if p := unlisted[end.Source]; p != nil {
