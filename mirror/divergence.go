@@ -26,6 +26,9 @@ func (r *recorder) recordCopy(path *drift.Path) (Step, error) {
 	if advances && !r.named[path.Name] {
 		return r.passOver(path, cause.ChangeInBulk)
 	}
+	if !edited && old.Kind == baseline.Mirror && !r.named[path.Name] {
+		return r.passOver(path, cause.NoEditInBulk)
+	}
 	if edited || advances {
 		if err := r.refuseMarkers(path); err != nil {
 			return Step{}, err

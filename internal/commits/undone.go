@@ -142,6 +142,10 @@ func (e *edit) undoing(in *drift.Input) (*evidence.Undoing, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A copy that has lost our transforms too must be compared as they would leave it.
+	if rewritten := in.Scope.Transform(e.New.Path, copied); evidence.Distance(rewritten, carried) < evidence.Distance(copied, carried) {
+		copied = rewritten
+	}
 	return evidence.NewUndoing(recorded, copied, carried), nil
 }
 

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"maps"
 	"strings"
 	"unicode"
 
@@ -41,6 +42,14 @@ func lineChanges(old, new []byte) map[string]int {
 	return counts
 }
 
+// Distance counts the lines that only one of two texts has.
+func Distance(a, b []byte) (lines int) {
+	for _, change := range lineChanges(a, b) {
+		lines += max(change, -change)
+	}
+	return lines
+}
+
 // Undoes reports whether the edit takes back the change from before to after, and returns what is then lacking.
 // Any edit rewrites lines that some commit once added, so a change counts only if all of it goes,
 // all that it added is deleted, or a line that it removed comes back.
@@ -69,17 +78,25 @@ func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone boo
 
 // erases reports whether the edit deletes every line that a change added, and writes none in their place.
 func (u *Undoing) erases(before, after []byte) bool {
-	added := 0
-	for line, change := range lineChanges(before, after) {
-		if change <= 0 {
-			continue
-		}
-		added++
+	added := lineChanges(before, after)
+	maps.DeleteFunc(added, func(_ string, change int) bool { return change <= 0 })
+	for line := range added {
 		if !u.gone[line] {
 			return false
 		}
 	}
-	return added > 0 && len(u.arrived) == 0
+	if len(added) == 0 || len(u.arrived) == 0 {
+		return len(added) > 0
+	}
+	// Their place is judged in upstream's latest file, whose later lines would otherwise pass for a rewording.
+	var without []byte
+	for line := range bytes.Lines(u.upstream) {
+		if added[string(bytes.TrimSpace(line))] == 0 {
+			without = append(without, line...)
+		}
+	}
+	latest, err := Of(without, u.upstream, u.new)
+	return err == nil && latest.State == Absent
 }
 
 // opposes reports whether the edit drops a line that a change added, and whether it revives one that the change removed.

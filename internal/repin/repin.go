@@ -36,9 +36,10 @@ func Plan(in drift.Input, older map[string]drift.File) (mirror.Plan, error) {
 	if isFirst {
 		return firstPlan(in, found)
 	}
+	hasStrays := slices.ContainsFunc(found.Paths, func(p drift.Path) bool { return p.Row == nil && p.State() == drift.DownstreamOnly })
 	var steps []mirror.Step
 	for i := range found.Paths {
-		step, err := repinPath(&in, &found.Paths[i], found.kinds[i])
+		step, err := repinPath(&in, &found.Paths[i], found.kinds[i], hasStrays)
 		if err != nil {
 			return mirror.Plan{}, err
 		}
@@ -53,7 +54,8 @@ func Plan(in drift.Input, older map[string]drift.File) (mirror.Plan, error) {
 
 // repinPath decides one row. The path's Upstream is its new base, and kind is what its content proves against that.
 // A step without a cause is not worth a line: the row only gets its new base, or stays as it is.
-func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind) (mirror.Step, error) {
+// Strays are files of ours in the scope that have neither an original nor a row.
+func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind, hasStrays bool) (mirror.Step, error) {
 	old, step := p.Record(), mirror.Step{Path: p.Name, Action: mirror.UpdateRow}
 	stillDeferred, err := isStillDeferred(in, p, old)
 	switch {
@@ -65,6 +67,8 @@ func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind) (mirror.Step,
 		return step, nil // Nobody has said that we do without it.
 	case old.Kind == baseline.Omitted && p.State() == drift.Absent:
 		return left(p, cause.OmittedAndGone), nil
+	case old.Ours.Exists() && p.State() == drift.Absent && hasStrays:
+		return left(p, cause.DeletionNotRecorded), nil // Only this row can show that one of those is its copy, renamed.
 	case p.Downstream != old.Ours && !canRepinWithoutReason(old.Kind, kind):
 		return keepEditRed(p, old.Undeferred()), nil
 	}

@@ -75,6 +75,7 @@ const (
 	UnmergedInBulk
 	GiveUpInBulk
 	ChangeInBulk
+	NoEditInBulk
 	PatchesInBulk
 	OutputInBulk
 	DeferredWithEdit

@@ -149,6 +149,8 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "our recorded change is gone, and is dropped only if you name the file", restoreOr(s.giveUp(s.Path))
 	case ChangeInBulk:
 		return "it lacks upstream's change, which is declined only if you name the file", s.syncOrPassOver()
+	case NoEditInBulk:
+		return "we have not edited it, but our transforms now give another file", "take that with " + s.theirs(s.Path) + ", or keep ours with " + s.accept()
 	case PatchesInBulk:
 		return "its patch files would have to change, and are rewritten only if you name the file", s.syncOrPassOver()
 	case OutputInBulk:
