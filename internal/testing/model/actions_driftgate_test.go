@@ -158,10 +158,14 @@ func (w *world) chooseSide(path string, named []family) {
 func (w *world) choose(path string) { w.chooseSide(path, w.named(path)) }
 
 // chooseFolder consents only for the files that git or a dry run calls conflicts.
+// A sync under way keeps its target, so the dry run looks at the pin too.
 func (w *world) chooseFolder() {
 	unmerged, _ := w.execute("git", "diff", "--name-only", "--diff-filter=U")
-	conflicts := strings.Fields(unmerged)
-	for _, step := range w.openSteps() {
+	conflicts, steps := strings.Fields(unmerged), w.openSteps()
+	if len(w.conflicts) > 0 && len(w.view.pins) == 1 && !w.up.publishes && !w.up.tip().isPinOf(w.view) {
+		steps = append(steps, w.openSteps("--ref", w.view.pins[0])...)
+	}
+	for _, step := range steps {
 		if step.Action == "conflict" && strings.HasPrefix(step.Path, w.view.folder) {
 			conflicts = append(conflicts, step.Path)
 		}
@@ -174,11 +178,11 @@ type plannedStep struct {
 	Open         bool
 }
 
-func (w *world) openSteps() []plannedStep {
+func (w *world) openSteps(flags ...string) []plannedStep {
 	var plan struct {
 		Upstreams []struct{ Steps []plannedStep }
 	}
-	output := w.ask("sync", "--dry-run", "--format", "json").output
+	output := w.ask(append([]string{"sync", "--dry-run", "--format", "json"}, flags...)...).output
 	_, document, _ := strings.Cut(output, "{")
 	if json.NewDecoder(strings.NewReader("{"+document)).Decode(&plan) != nil {
 		return nil

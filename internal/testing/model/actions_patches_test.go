@@ -55,7 +55,7 @@ func (s series) balance() map[mark]int {
 // exportSeries writes the differences down as patches, and does what the command then advises.
 func (w *world) exportSeries() {
 	before, isQuilt := readWorktree(w.dir), w.oneIn(3)
-	r := w.driftgate(consent{}, "export", "--series", strings.TrimSuffix(patchFolder, "/"))
+	r := w.driftgate(consent{exports: true}, "export", "--series", strings.TrimSuffix(patchFolder, "/"))
 	w.fail(changedAny(before, readWorktree(w.dir)))
 	written := writtenPatch.FindAllStringSubmatch(r.output, -1)
 	if len(written) == 0 {
@@ -182,7 +182,8 @@ func (o *oracle) disagreement(v *view) *fault {
 func (o *oracle) damageToPatches(before, after *view, agreed consent) *fault {
 	was, now := before.patches.balance(), after.patches.balance()
 	for _, m := range sortedKeys(was) {
-		isGivenUp := agreed.undoes || slices.Contains(agreed.givesUp, m.family())
+		isExportedDeletion := agreed.exports && before.has(m, absent)
+		isGivenUp := agreed.undoes || isExportedDeletion || slices.Contains(agreed.givesUp, m.family())
 		if was[m] > 0 && now[m] <= 0 && !isGivenUp && !o.upstreamKnows(m) {
 			return faultf("lost edit", "%s is gone from the patch files", m)
 		}

@@ -79,6 +79,7 @@ func (o *oracle) passedOver(named []family, output string, v *view) {
 	for _, shown := range changedLine.FindAllStringSubmatch(output, -1) {
 		if m := mark(shown[1]); slices.Contains(named, m.family()) {
 			o.accept(m, o.pinned(m.family(), v), v)
+			o.accept(m, v.bases(m.family())[0], v) // A conflict may be with another version than the pin.
 		}
 	}
 	for _, f := range named {
@@ -162,6 +163,9 @@ func (o *oracle) accident(before, after *view) {
 		if o.allowsEdits && len(after.copies(f)) == 0 {
 			o.omitted[f] = o.omitted[f] || after.bases(f)[0] != nil
 		}
+		if o.allowsEdits && len(after.copies(f)) > max(len(before.copies(f)), 1) {
+			o.renamed(f) // An old name is back beside the new one.
+		}
 		o.gaveUp([]family{f})
 		for _, m := range marks {
 			o.noteLoss(m, after)
@@ -194,7 +198,10 @@ func (o *oracle) undoesUpstream(m mark, base *source, v *view) bool {
 	if base == nil {
 		return false
 	}
-	for _, c := range o.up.commits {
+	for i, c := range o.up.commits {
+		if o.up.isReplaced(i) {
+			continue // Nobody can get that archive any more.
+		}
 		then := c.mapped(m.family())
 		if then != nil && slices.Equal(then.lines, base.lines) {
 			return false

@@ -242,6 +242,12 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:281 upstreams:260 copy:276 init:169 sync-one:364 up-move-out:971 commit:645 checkout:113 settle:164",
 		"allow start:717 upstreams:292 copy:676 init:990 clash:845 up-rename:863 choose-folder:541",
 		"record start:550 transforms:518 copy:786 patch:78 patch:409 init:859 delete:508 switch-transform:292 assist:722 continue:672",
+		"allow start:602 renames:418 copy:767 init:986 switch-renames:188 continue:89 switch-renames:746 up-rename:107 settle:223",
+		"record start:554 transforms:748 up-edit:987 copy:204 init:19 overwrite:482 clash:464 settle:9",
+		"record start:573 maps:138 renames:328 copy:939 init:649 up-replace:225 infer:974 up-move-across:84 sync-commit:638 redo:835 settle:386",
+		"allow start:423 upstreams:198 up-edit:329 up-edit:474 copy:784 patch:124 patch:33 init:722 up-revert:261 sync-one:440",
+		"record start:317 formatter:916 copy:173 init:637 commit:383 reformat:808 up-edit:948 sync:840 checkout:741 break-tool:527 clash:179",
+		"record start:124 transforms:967 copy:973 init:237 up-move-out:171 switch-transform:352 switch-transform:589 settle:704",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {

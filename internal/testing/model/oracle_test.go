@@ -116,7 +116,7 @@ func (o *oracle) excuses(v *view, want placement) bool {
 	case v.disputes(m):
 		return true // The file itself shows it.
 	}
-	return slices.ContainsFunc(v.rowsOf(m.family()), func(r row) bool { return r.deferred && r.base.at(m) != want.place })
+	return slices.ContainsFunc(v.rowsOf(m.family()), func(r row) bool { return r.deferred && (r.base == nil || r.base.at(m) != want.place) })
 }
 
 // leftoverPick returns a pick that a complete sync has not passed, and so would keep for ever if upstream reverted it.

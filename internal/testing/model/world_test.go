@@ -126,6 +126,7 @@ type consent struct {
 	givesUp   []family // Our edits of these may go.
 	picks     change   // What this commit does may be done, whatever we have there.
 	undoes    bool     // What a sync has added may go.
+	exports   bool     // The patch files may come to say what our copies are.
 }
 
 // driftgate runs a command that may write, and tells the oracle of it.
