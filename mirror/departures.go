@@ -145,8 +145,7 @@ func (r *renamer) askAboutDeparture(f *file, to rename.End) {
 		f.ask(Conflict, cause.MovedOntoOmitted{Source: to.Source, Omitted: to.Name})
 	default:
 		f.departedTo = to.Source
-		from, at := r.mapToFollow(f, to.Source)
-		f.ask(Conflict, cause.MovedOutOfMaps{Source: to.Source, From: from, To: at})
+		f.ask(Conflict, r.mapToFollow(f, to.Source))
 	}
 }
 
@@ -166,8 +165,10 @@ func (r *renamer) askAboutNamesake(f *file, others []successor) {
 			best = s.End
 		}
 	}
-	if best.Source != "" && slices.ContainsFunc(r.Scope.Maps, hasVanished) {
-		r.askAboutDeparture(f, best)
+	if best.Source != "" && f.due && f.Downstream.Exists() && slices.ContainsFunc(r.Scope.Maps, hasVanished) {
+		guess := r.mapToFollow(f, best.Source)
+		f.departedTo, guess.Was = best.Source, ""
+		f.ask(Conflict, guess)
 	}
 }
 
@@ -201,17 +202,14 @@ func (p *planner) holdOmissions(files []*file, steps []Step) error {
 }
 
 // mapToFollow returns the map that keeps our copy where it is: of the outermost folder that upstream has moved whole, or else of the file.
-func (r *renamer) mapToFollow(f *file, newSource string) (from, to string) {
-	from, to = newSource, f.Name
-	for old := f.Source; path.Base(old) == path.Base(from) && path.Base(old) == path.Base(to); {
-		old = object.Parent(old)
-		if left, err := r.Upstream.Entry(old); err != nil || left.Exists() {
+func (r *renamer) mapToFollow(f *file, newSource string) cause.MovedOutOfMaps {
+	move := cause.MovedOutOfMaps{Source: newSource, Was: f.Source, From: newSource, To: f.Name}
+	isMap := func(m drift.Map) bool { return m.From == move.Was && m.To == move.To }
+	for !slices.ContainsFunc(r.Scope.Maps, isMap) && path.Base(move.Was) == path.Base(move.From) && path.Base(move.Was) == path.Base(move.To) {
+		if left, err := r.Upstream.Entry(object.Parent(move.Was)); err != nil || left.Exists() {
 			break
 		}
-		from, to = object.Parent(from), object.Parent(to)
-		if slices.ContainsFunc(r.Scope.Maps, func(m drift.Map) bool { return m.From == old && m.To == to }) {
-			break
-		}
+		move.Was, move.From, move.To = object.Parent(move.Was), object.Parent(move.From), object.Parent(move.To)
 	}
-	return from, to
+	return move
 }

@@ -29,9 +29,18 @@ func (p *planner) needed(files []*file, steps []Step) ([]needs.Need, error) {
 	for i, f := range files {
 		departed[f.departedTo] = true
 		holdsIt := f.copied().Exists() || steps[i].File.Exists()
-		if f.due && holdsIt && f.chosen != ourSide {
-			changes = append(changes, needs.Change{Path: f.Name, OldSource: f.from.Source, Source: f.Source, Before: f.record.Base, After: f.Upstream})
+		if !f.due || !holdsIt || f.chosen == ourSide {
+			continue
 		}
+		change := needs.Change{Path: f.Name, OldSource: f.from.Source, Source: f.Source, Before: f.record.Base, After: f.Upstream}
+		if f.departedTo != "" { // Its code is not lost, so other files that have the same lines are no heirs.
+			moved, err := p.Upstream.File(f.departedTo)
+			if err != nil {
+				return nil, err
+			}
+			change.Source, change.After = f.departedTo, moved
+		}
+		changes = append(changes, change)
 	}
 	return needs.Find(&p.Input, p.Pinned, changes, func(source string) bool { return departed[source] || addedBy(p.Declined, source) })
 }

@@ -209,7 +209,8 @@ type (
 // Causes of renames.
 type (
 	// MovedOutOfMaps is an original that has left the maps. A map From and To would follow it.
-	MovedOutOfMaps struct{ Source, From, To string }
+	// Was is what has moved to From, if the content shows that, and not just the name.
+	MovedOutOfMaps struct{ Source, Was, From, To string }
 	// MovedOntoOmitted is an original that has replaced one which we omit.
 	MovedOntoOmitted struct{ Source, Omitted string }
 	// OmissionMoved is an omitted file that left the maps beside a copy.

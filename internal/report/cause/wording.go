@@ -91,7 +91,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case NoLongerAwaited:
 		return "the file that it waited for is gone, or has a map now", ""
 	case MapsFollowed:
-		return "a map follows the file that upstream renamed", ""
+		return "a map follows what upstream has moved", ""
 	case MapsAdded:
 		return "with a map for what was chosen", ""
 

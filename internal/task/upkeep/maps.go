@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/glob"
@@ -17,7 +19,7 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// This file adds a map for a needed file that --theirs takes, and points the map of one file at its new name.
+// This file adds a map for a needed file that --theirs takes, and points a map at the new place of what upstream has moved whole.
 // The sync plans again under that config, and writes the config with its other files.
 
 // openAndPlan puts the upstreams and their plans into the result.
@@ -33,7 +35,7 @@ func (j *job) openAndPlan(plan planner) error {
 	if err := j.plan(upstreams, plan); err != nil {
 		return err
 	}
-	first := slices.IndexFunc(upstreams, func(u *Upstream) bool { return len(wantedMaps(u.Plan.Steps))+len(j.renamedOriginals(u)) > 0 })
+	first := slices.IndexFunc(upstreams, func(u *Upstream) bool { return len(wantedMaps(u.Plan.Steps))+len(j.movedOriginals(u)) > 0 })
 	if first < 0 {
 		return nil
 	}
@@ -72,22 +74,48 @@ func wantedMaps(steps []mirror.Step) (maps []drift.Map) {
 	return maps
 }
 
-// renamedOriginals returns, by the index of its map, the new name of each file that has a map of its own and
-// that upstream has renamed within its directory. A move to another may retire the file, so a person decides on that.
-func (j *job) renamedOriginals(u *Upstream) map[int]string {
-	renamed := map[int]string{}
-	for i := range u.Plan.Steps {
-		step := &u.Plan.Steps[i]
-		if j.pick != nil || !step.Open || len(step.Causes) != 1 {
-			continue
+// movedOriginals returns, by the index of its map, the new place of each from that upstream has moved whole.
+// Most of the map's files that have left must agree on it.
+func (j *job) movedOriginals(u *Upstream) map[int]string {
+	followed := map[int]string{}
+	if j.pick != nil {
+		return followed
+	}
+	for at, m := range u.Scope.Maps {
+		votes, departures := map[string]int{}, 0
+		for i := range u.Plan.Steps {
+			step := &u.Plan.Steps[i]
+			if !step.Open || len(step.Causes) != 1 {
+				continue
+			}
+			moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
+			if !isMoved || moved.Was == "" || !object.Within(moved.Was, m.From) || !object.Within(step.Path, m.To) {
+				continue
+			}
+			departures++
+			if moved.Was == m.From && moved.To == m.To {
+				votes[moved.From]++
+			}
 		}
-		moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
-		at := slices.IndexFunc(u.Scope.Maps, func(m drift.Map) bool { return m.To == step.Path })
-		if isMoved && at >= 0 && object.Parent(u.Scope.Maps[at].From) == object.Parent(moved.Source) {
-			renamed[at] = moved.Source
+		for from, count := range votes {
+			if 2*count > departures && from != "" && !mayRetire(m.From, from) {
+				followed[at] = from
+			}
 		}
 	}
-	return renamed
+	return followed
+}
+
+// retiring matches a directory in which code may get no more fixes, while its successor lives elsewhere.
+var retiring = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[-_.])(v?\d+|deprecated|obsolete|legacy|old|attic|archived?|retired|unmaintained|unused|frozen|compat|contrib|` +
+		`test(s|ing|data)?|examples?|samples?|demos?|bench(marks?)?|vendor(ed)?|third|3rdparty|thirdparty|deps|external)($|[-_.])`)
+})
+
+// mayRetire reports whether a move leads to such a place. A person decides on that.
+func mayRetire(old, now string) bool {
+	oldNames := strings.Split(old, "/")
+	return slices.ContainsFunc(strings.Split(now, "/"), func(name string) bool { return retiring().MatchString(name) && !slices.Contains(oldNames, name) })
 }
 
 // withFrom changes the from of an upstream's map. It leaves alone one that is not written the plain way, on a line of its own.
@@ -129,7 +157,7 @@ func (j *job) configStep(upstreams []*Upstream) (step mirror.Step, err error) {
 	for _, u := range upstreams {
 		index := slices.IndexFunc(j.w.AllScopes, func(scope *drift.Scope) bool { return scope.Name == u.Scope.Name })
 		before := config
-		for at, source := range j.renamedOriginals(u) {
+		for at, source := range j.movedOriginals(u) {
 			if config, err = withFrom(config, index, at, u.Scope.Maps[at].From, source); err != nil {
 				return step, err
 			}
