@@ -227,11 +227,9 @@ func endDeclines(plan *Plan, before *baseline.Baseline, isPicked func(baseline.D
 // findFiles matches the commit's changes with our files, and with the new ones that the maps admit or the copies need.
 // It returns the steps of the needed files that it cannot bring.
 func (p *picker) findFiles(paths []drift.Path) (questions []Step, err error) {
-	var files []*file
-	for i := range paths {
-		if paths[i].HasOriginal() {
-			files = append(files, newFile(&paths[i]))
-		}
+	files, err := p.candidates(paths)
+	if err != nil {
+		return nil, err
 	}
 	found, others, err := matchChanges(p.Upstream, p.commit, files)
 	if err != nil {
@@ -259,6 +257,30 @@ func (p *picker) findFiles(paths []drift.Path) (questions []Step, err error) {
 		wanted = append(wanted, f.pick.from.File, f.pick.to.File)
 	}
 	return questions, object.Prefetch(p.Upstream, wanted)
+}
+
+// candidates returns the files that the commit's changes may concern. If we hold each changed path under its own name, no other file can match.
+func (p *picker) candidates(paths []drift.Path) (files []*file, err error) {
+	changed, err := object.Differences(p.commit.Before, p.commit.After)
+	if err != nil {
+		return nil, fmt.Errorf("reading upstream's %s: %w", object.Short(p.commit.ID), err)
+	}
+	isChanged, held := map[string]bool{}, map[string]bool{}
+	for _, difference := range changed {
+		isChanged[difference.Path] = true
+	}
+	for i := range paths {
+		if path := &paths[i]; isChanged[path.Source] && path.HasOriginal() {
+			held[path.Source] = true
+		}
+	}
+	for i := range paths {
+		mayMatch := len(held) < len(changed) || held[paths[i].Source]
+		if mayMatch && paths[i].HasOriginal() {
+			files = append(files, newFile(&paths[i]))
+		}
+	}
+	return files, nil
 }
 
 // addHeld follows a rename only where nothing of ours would have to come along.

@@ -57,6 +57,9 @@ func loadReached(side *workspace.Side, ids []object.ID) ([]Commit, error) {
 // PicksIn returns the abbreviated ids that a baseline's reasons call picked, each once.
 func PicksIn(rows *baseline.Baseline) (ids []string) {
 	for row := range rows.Rows("") {
+		if row.Reason == "" && row.Deferral.WasReason == "" {
+			continue // Most rows, and decoding one costs more than finding it.
+		}
 		for _, id := range row.Record().Why().Picks() {
 			if !slices.Contains(ids, id) {
 				ids = append(ids, id)

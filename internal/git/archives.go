@@ -70,7 +70,7 @@ func (s *ArchiveCache) Put(name object.ID, fill Filler) (object.Snapshot, error)
 	err := lockedCache(s.ctx, s.GitDir, s.label, func() error {
 		clearUpAfterKill(s.GitDir)
 		_ = os.Remove(s.GitDir + "/" + archiveRef(name)) // It may name a commit that is lost. If it stays, git says so.
-		return s.fastImport(func(out *bufio.Writer) error { return feedTree(out, archiveRef(name), fill) })
+		return s.fastImport(0, func(out *bufio.Writer) error { return feedTree(out, archiveRef(name), fill) })
 	})
 	if err != nil {
 		return object.Snapshot{}, err

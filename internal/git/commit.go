@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,26 +27,48 @@ type Author struct {
 	Date        string // As git reads it.
 }
 
+// environment returns the variables that make git name this author.
+func (a Author) environment() []string {
+	if a == (Author{}) {
+		return nil
+	}
+	return []string{"GIT_AUTHOR_NAME=" + cmp.Or(a.Name, a.Email, "unknown"), "GIT_AUTHOR_EMAIL=" + a.Email, "GIT_AUTHOR_DATE=" + a.Date}
+}
+
 // Message is what a new commit says. The zero Author stands for the user.
 type Message struct {
 	Text   string
 	Author Author
 }
 
-// NewCommit is a commit that is made without a working tree, an index or the user's settings.
+// NewCommit is a commit that is made without a working tree or an index.
 type NewCommit struct {
-	Tree, Parent object.ID
-	Name, Email  string // Of the author, who is also the committer.
-	Time         time.Time
-	Message      string
-	Signature    string // Armoured, of the text without it. It may be "".
+	Tree, Parent      object.ID
+	Author, Committer Ident
+	Message           string
+	Signature         string // Armoured, of the text without it. It may be "".
+}
+
+// Ident is a person and a time, as a commit's header has them.
+type Ident string
+
+// NewIdent leaves out what would break the header. The time keeps its zone.
+func NewIdent(name, email string, when time.Time) Ident {
+	plain := strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "")
+	return Ident(fmt.Sprintf("%s <%s>", plain.Replace(name), plain.Replace(email))).at(when)
+}
+
+// person returns the name and the address.
+func (i Ident) person() string { return string(i[:strings.LastIndexByte(string(i), '>')+1]) }
+
+// at returns the same person at another time.
+func (i Ident) at(when time.Time) Ident {
+	return Ident(fmt.Sprintf("%s %d %s", i.person(), when.Unix(), when.Format("-0700")))
 }
 
 // Text returns the commit as git stores it.
 func (c *NewCommit) Text() string {
-	plain := strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "")
-	person := fmt.Sprintf("%s <%s> %d +0000", plain.Replace(c.Name), plain.Replace(c.Email), c.Time.Unix())
-	header := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n", c.Tree, c.Parent, person)
+	header := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %s\n", c.Tree, c.Parent, c.Author, c.Committer)
 	if c.Signature != "" {
 		key := "gpgsig"
 		if object.FormatOf(c.Tree) == object.SHA256 {
@@ -69,38 +93,54 @@ func (r *Repo) CommitText(id object.ID) (string, error) {
 
 // StoreCommit writes a commit whose tree the repository holds. No ref moves.
 func (r *Repo) StoreCommit(c *NewCommit) (history.Commit, error) {
-	text := c.Text()
-	if err := r.git("hash-object", "-t", "commit", "-w", "--stdin").input(text).run(); err != nil {
+	text := []byte(c.Text())
+	if err := r.storeObjects("commit", [][]byte{text}); err != nil {
 		return history.Commit{}, err
 	}
-	return r.Commit(r.Format.Sum("commit", []byte(text)))
+	return r.Commit(r.Format.Sum("commit", text))
 }
 
 // StoreSnapshot writes the blobs and trees that some edits made in memory. The
 // trees are the snapshot's own bytes, so what is stored is what was judged.
-func (r *Repo) StoreSnapshot(edited object.Snapshot, edits []object.Edit) (err error) {
-	scratch, err := os.MkdirTemp(r.GitDir, "snapshot-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := r.vetPaths(scratch, edits); err != nil {
+func (r *Repo) StoreSnapshot(edited object.Snapshot, edits []object.Edit) error {
+	if err := r.inScratchFolder(func(scratch string) error { return r.vetPaths(scratch, edits) }); err != nil {
 		return err
 	}
 	if err := r.StoreBlobs(edited.Store, edits); err != nil {
 		return err
 	}
-	files, err := r.writeTrees(scratch, edited, edited.Root)
-	if err != nil || len(files) == 0 {
+	return r.storeTrees(edited)
+}
+
+func (r *Repo) inScratchFolder(work func(folder string) error) error {
+	folder, err := os.MkdirTemp(r.GitDir, "snapshot-")
+	if err != nil {
 		return err
 	}
-	store := r.git("hash-object", "-t", "tree", "-w", "--stdin-paths").input(strings.Join(files, "\n") + "\n")
-	store.dir = scratch
-	stored, err := store.output()
-	if err == nil && !slices.Equal(strings.Fields(stored), files) {
-		err = errors.New("git stored other trees than the planned ones")
+	return errors.Join(work(folder), os.RemoveAll(folder))
+}
+
+// storeObjects writes trees or commits, in the order given.
+func (r *Repo) storeObjects(kind string, contents [][]byte) error {
+	if len(contents) == 0 {
+		return nil
 	}
-	return err
+	return r.inScratchFolder(func(scratch string) error {
+		ids := make([]string, len(contents))
+		for i, content := range contents {
+			ids[i] = r.Format.Sum(kind, content).String()
+			if err := os.WriteFile(filepath.Join(scratch, ids[i]), content, 0o600); err != nil {
+				return err
+			}
+		}
+		store := r.git("hash-object", "-t", kind, "-w", "--no-filters", "--stdin-paths").with("GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+scratch)
+		store.dir = scratch
+		stored, err := store.input(strings.Join(ids, "\n") + "\n").output()
+		if err == nil && !slices.Equal(strings.Fields(stored), ids) {
+			err = fmt.Errorf("git stored other %ss than the planned ones", kind)
+		}
+		return err
+	})
 }
 
 // vetPaths lets git itself refuse the names that some file system would take for .git.
@@ -124,8 +164,26 @@ func (r *Repo) vetPaths(scratch string, edits []object.Edit) error {
 	return nil
 }
 
-// writeTrees writes each tree that the repository lacks to a file named by its id, children first.
-func (r *Repo) writeTrees(folder string, snapshot object.Snapshot, id object.ID) (files []string, err error) {
+// storeTrees writes each tree of some snapshots that the repository lacks.
+func (r *Repo) storeTrees(snapshots ...object.Snapshot) error {
+	var all [][]byte
+	seen := map[object.ID]bool{}
+	for _, snapshot := range snapshots {
+		trees, err := r.newTrees(snapshot, snapshot.Root, seen)
+		if err != nil {
+			return err
+		}
+		all = append(all, trees...)
+	}
+	return r.storeObjects("tree", all)
+}
+
+// newTrees encodes the trees at and below one that are neither stored nor seen, children first.
+func (r *Repo) newTrees(snapshot object.Snapshot, id object.ID, seen map[object.ID]bool) (trees [][]byte, err error) {
+	if seen[id] {
+		return nil, nil
+	}
+	seen[id] = true
 	if r.Has(id) {
 		return nil, nil
 	}
@@ -137,19 +195,27 @@ func (r *Repo) writeTrees(folder string, snapshot object.Snapshot, id object.ID)
 	for entry := (object.Entry{}); object.NextEntry(&tree, &entry); {
 		encoded = append(fmt.Appendf(encoded, "%s %s\x00", entry.Mode, entry.Name), object.Raw(&entry.Blob)...)
 		if entry.Mode == object.Folder {
-			below, err := r.writeTrees(folder, snapshot, entry.Blob)
+			below, err := r.newTrees(snapshot, entry.Blob, seen)
 			if err != nil {
 				return nil, err
 			}
-			files = append(files, below...)
+			trees = append(trees, below...)
 		}
 	}
-	return append(files, id.String()), os.WriteFile(filepath.Join(folder, id.String()), encoded, 0o600)
+	if r.Format.Sum("tree", encoded) != id {
+		return nil, fmt.Errorf("the planned tree %s does not hash to its id", id)
+	}
+	return append(trees, encoded), nil
 }
 
 // StoreBlobs copies the blobs of some files from another store into the
 // repository. They pass as a stream, so their size does not matter.
 func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
+	return r.storeBlobs(source, files, 0)
+}
+
+// storeBlobs lets git store up to depth blobs in a row as deltas, each against the one before.
+func (r *Repo) storeBlobs(source object.Store, files []object.Edit, depth int) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -171,11 +237,11 @@ func (r *Repo) StoreBlobs(source object.Store, files []object.Edit) error {
 	if err := source.Fetch(ids); err != nil {
 		return err
 	}
-	return r.fastImport(func(out *bufio.Writer) error { return feedBlobs(out, source, missing) })
+	return r.fastImport(depth, func(out *bufio.Writer) error { return feedBlobs(out, source, missing) })
 }
 
 // fastImport stores what feed writes in the language of git fast-import. After an error of feed's, no ref moves.
-func (r *Repo) fastImport(feed func(*bufio.Writer) error) error {
+func (r *Repo) fastImport(depth int, feed func(*bufio.Writer) error) error {
 	r.removeStaleKeepFiles()
 	reader, writer := io.Pipe()
 	fed := make(chan error, 1)
@@ -189,7 +255,7 @@ func (r *Repo) fastImport(feed func(*bufio.Writer) error) error {
 		fed <- errors.Join(err, writer.Close())
 	}()
 	// The pack stays a pack: to unpack it, git would hold each blob in memory.
-	load := r.git("fast-import", "--quiet", "--done", "--depth=0", "--big-file-threshold=8m").
+	load := r.git("fast-import", "--quiet", "--done", "--depth="+strconv.Itoa(depth), "--big-file-threshold=8m").
 		set("pack.compression", "1").set("fastimport.unpackLimit", "0").set("core.hooksPath", os.DevNull).set("core.ignoreCase", "false")
 	load.stdin = reader
 	err := load.run()
@@ -250,7 +316,7 @@ func Run(ctx context.Context, dir string, args ...string) error {
 // Author returns the user's name and address, as git would put them in a commit.
 func (r *Repo) Author() (string, error) {
 	ident, err := r.git("var", "GIT_AUTHOR_IDENT").line()
-	return ident[:strings.LastIndexByte(ident, '>')+1], err
+	return Ident(ident).person(), err
 }
 
 // RefLocks returns the lock files that a commit on the current branch takes.

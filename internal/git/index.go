@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -169,20 +168,56 @@ func (x *Index) Converted(paths []string) (map[string]bool, error) {
 	if err != nil && !exitedWith(err, 1) {
 		return nil, err
 	}
-	converted := map[string]bool{}
-	if strings.Count(settings, "\n") > strings.Count(settings, " false\n") {
-		for _, path := range paths {
-			converted[path] = true
-		}
-		return converted, nil
+	if strings.Count(settings, "\n") == strings.Count(settings, " false\n") {
+		return x.withAttribute(paths, append([]string{"text", "eol", "crlf"}, rewritingAttributes...))
 	}
+	converted := map[string]bool{}
+	for _, path := range paths {
+		converted[path] = true
+	}
+	return converted, nil
+}
+
+// rewritingAttributes make git change more of a file than its line endings.
+var rewritingAttributes = []string{"filter", "ident", "working-tree-encoding"}
+
+// withAttribute returns those of the paths that have one of some attributes.
+func (x *Index) withAttribute(paths, attributes []string) (map[string]bool, error) {
+	having := map[string]bool{}
 	out, err := x.git("check-attr", "--all", "-z", "--stdin").inputPaths(paths).output()
 	for items := fields(out); len(items) >= 3; items = items[3:] {
-		if items[2] != "unset" && slices.Contains([]string{"text", "eol", "crlf", "filter", "ident", "working-tree-encoding"}, items[1]) {
-			converted[items[0]] = true
+		if items[2] != "unset" && slices.Contains(attributes, items[1]) {
+			having[items[0]] = true
 		}
 	}
-	return converted, err
+	return having, err
+}
+
+// StoresAsIs reports whether git is sure to store some files unchanged, were they checked out and added again.
+// It tells without writing them, and so says no to a file that only that could prove.
+func (r *Repo) StoresAsIs(source object.Snapshot, files []object.Edit) (bool, error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(edit object.Edit) bool { return !edit.File.Exists() })
+	paths := make([]string, len(files))
+	for i, edit := range files {
+		paths[i] = edit.Path
+	}
+	index := &Index{repo: r, path: r.indexFile} // It is only read.
+	converted, err := index.Converted(paths)
+	if err != nil || len(converted) == 0 {
+		return err == nil, err
+	}
+	if rewritten, err := index.withAttribute(paths, rewritingAttributes); err != nil || len(rewritten) > 0 {
+		return false, err
+	}
+	for _, edit := range files {
+		if !converted[edit.Path] {
+			continue
+		}
+		if content, err := source.Content(edit.File); err != nil || slices.Contains(content, '\r') {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // Checkout writes files of the index into its working tree, through the user's attributes and filters.
@@ -206,10 +241,7 @@ func (x *Index) Refresh() error {
 // Commit commits the index with the user's identity, signing and hooks, whose words go to messages.
 func (x *Index) Commit(message Message, messages io.Writer) error {
 	commit := x.git("commit", "--quiet", "--cleanup=whitespace", "--file=-").input(message.Text).set("i18n.commitEncoding", "UTF-8").
-		set("gc.auto", "0").set("maintenance.auto", "false")
-	if author := message.Author; author != (Author{}) {
-		commit.with("GIT_AUTHOR_NAME="+cmp.Or(author.Name, author.Email, "unknown"), "GIT_AUTHOR_EMAIL="+author.Email, "GIT_AUTHOR_DATE="+author.Date)
-	}
+		set("gc.auto", "0").set("maintenance.auto", "false").with(message.Author.environment()...)
 	commit.progress = messages
 	if err := commit.run(); err != nil {
 		return fmt.Errorf("the commit failed (%w)", err)

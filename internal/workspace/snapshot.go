@@ -25,6 +25,8 @@ type uncommitted struct {
 func (w *Workspace) chooseSnapshot() (err error) {
 	bare := w.Repo.Root == ""
 	switch {
+	case w.options.Planned != nil:
+		w.Head = *w.options.Planned
 	case w.options.Rev != "":
 		w.Head, err = w.Repo.Resolve(w.options.Rev)
 	case bare && w.options.Staged:
@@ -37,7 +39,7 @@ func (w *Workspace) chooseSnapshot() (err error) {
 	switch {
 	case w.options.Staged:
 		w.Label, w.changes = "the index", sync.OnceValues(w.readIndex)
-	case w.options.Rev == "" && !bare:
+	case w.options.Rev == "" && w.options.Planned == nil && !bare:
 		w.Label, w.changes, w.worktree = "the working tree", sync.OnceValues(w.readWorktree), true
 	default:
 		w.Label = "commit " + object.Short(w.Head.ID)

@@ -25,6 +25,8 @@ type Options struct {
 	Dir    string // Anywhere in the downstream. Relative paths in other options start here.
 	Rev    string // A commit, in place of the working tree.
 	Staged bool   // The index, in place of the working tree.
+	// Planned is a tree in memory, in place of the working tree. Its ID is that of the commit which it builds on.
+	Planned *history.Commit
 
 	Name     string // Only this upstream.
 	Upstream string // A path or a URL, in place of the config's.

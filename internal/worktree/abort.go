@@ -50,6 +50,20 @@ func (w *Writer) Abort(syncs []*UnderWay) (result Aborted, err error) {
 	return result, nil
 }
 
+// TakeBack is [Writer.Abort] for a pick that is about to start again. The journal keeps which commits are to be picked.
+func (p *Pending) TakeBack() error {
+	now, err := p.writer.look(p.entry)
+	if err != nil {
+		return err
+	}
+	u := &undo{UnderWay: now, next: p.entry.commandOnly(p.entry.Committed)}
+	if err := u.prepare(nil); err != nil {
+		return err
+	}
+	p.entry.Command.Continued, p.writer.journal.changed = true, true // It must outlive its files.
+	return u.carryOut()
+}
+
 // undo is the abort of one upstream's sync.
 type undo struct {
 	*UnderWay
@@ -58,6 +72,7 @@ type undo struct {
 	transaction *Transaction
 	discarded   []object.Edit
 	dropped     []Words
+	next        *entry // What the journal has afterwards.
 }
 
 func (u *undo) prepare(earlier []*undo) error {
@@ -128,7 +143,7 @@ func (u *undo) carryOut() error {
 	if err := u.transaction.Write(u.batch); err != nil {
 		return err
 	}
-	u.replace(nil)
+	u.replace(u.next)
 	return w.saveJournal()
 }
 

@@ -34,8 +34,8 @@ func (t *Transaction) Commit(further []object.Edit, message git.Message, message
 // Unstaged holds those of them that the index does not have yet.
 func (t *Transaction) commit(edits, unstaged []object.Edit, message git.Message, messages io.Writer) error {
 	return t.withIndexLocked(func() error {
-		if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
-			return errors.Join(err, errors.New("HEAD moved meanwhile; run the command again"))
+		if err := t.refuseMovedHead(); err != nil {
+			return err
 		}
 		if err := t.addToIndex(unstaged); err != nil {
 			return err
@@ -45,20 +45,48 @@ func (t *Transaction) commit(edits, unstaged []object.Edit, message git.Message,
 			return err
 		}
 		index, err := t.nextIndex(withheld)
-		if err = errors.Join(err, t.BeforeWrite("commit")); err != nil {
+		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(t.commitMarker(), nil, 0o600); err != nil {
+		if err := t.moveBranch(func() error { return index.Commit(message, messages) }); err != nil {
 			return err
-		}
-		if err := errors.Join(index.Commit(message, messages), os.Remove(t.commitMarker())); err != nil {
-			return fmt.Errorf("%w; the files are staged, so fix that and run the command again", err)
 		}
 		if len(withheld) > 0 {
 			return nil
 		}
 		return t.installIndex(index) // Git has noted in it the state of every file.
 	})
+}
+
+// Advance moves the branch to a stored commit that has what Write wrote. Why goes into the reflog.
+func (t *Transaction) Advance(to object.ID, why string) error {
+	return t.withIndexLocked(func() error {
+		if err := t.refuseMovedHead(); err != nil {
+			return err
+		}
+		return t.moveBranch(func() error { return t.Repo.MoveHead(t.head.ID, to, why) })
+	})
+}
+
+func (t *Transaction) refuseMovedHead() error {
+	if now, err := t.Repo.Head(); err != nil || now.ID != t.head.ID {
+		return errors.Join(err, errors.New("HEAD moved meanwhile; run the command again"))
+	}
+	return nil
+}
+
+// moveBranch runs a git that locks the branch, and marks that time, so that the next writer knows a stale lock for ours.
+func (t *Transaction) moveBranch(run func() error) error {
+	if err := t.BeforeWrite("commit"); err != nil {
+		return err
+	}
+	if err := os.WriteFile(t.commitMarker(), nil, 0o600); err != nil {
+		return err
+	}
+	if err := errors.Join(run(), os.Remove(t.commitMarker())); err != nil {
+		return fmt.Errorf("%w; the files are staged, so fix that and run the command again", err)
+	}
+	return nil
 }
 
 func (t *Transaction) addToIndex(edits []object.Edit) error {

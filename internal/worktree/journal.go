@@ -67,6 +67,7 @@ type Command struct {
 	Picks  []string // The commits of a pick, from the first that is not committed.
 	Reason string
 	AsOne  bool // They are staged together.
+	Series int  // This many of them are written together, and their commits wait for the branch to move.
 }
 
 // Conflict is what a person was asked to settle.
@@ -161,11 +162,19 @@ func (p *Pending) replace(next *entry) {
 
 // rest returns the entry that follows this one's commit, or nil if no picks are left. Committed is HEAD's baseline by then.
 func (e *entry) rest(committed object.File) *entry {
-	if e.Command.AsOne || len(e.Command.Picks) < 2 {
+	done := max(1, e.Command.Series)
+	if e.Command.AsOne || len(e.Command.Picks) <= done {
 		return nil
 	}
+	next := e.commandOnly(committed)
+	next.Command.Picks = e.Command.Picks[done:]
+	return next
+}
+
+// commandOnly returns an entry that has this one's picks still to write.
+func (e *entry) commandOnly(committed object.File) *entry {
 	next := &entry{Name: e.Name, Baseline: e.Baseline, Committed: committed, Places: e.Places, Command: e.Command}
-	next.Command.Picks = e.Command.Picks[1:]
+	next.Command.Series = 0
 	return next
 }
 
@@ -276,7 +285,7 @@ func (u *UnderWay) survivor() (*entry, error) {
 	}
 	if e.Command.Continued && len(e.Command.Picks) > 0 {
 		// It may have been killed before its first write, and only the journal knows what is left to pick.
-		return &entry{Name: e.Name, Baseline: e.Baseline, Committed: committed, Places: e.Places, Command: e.Command}, nil
+		return e.commandOnly(committed), nil
 	}
 	return nil, nil //nolint:nilnil // Nothing is left of it.
 }

@@ -97,10 +97,8 @@ func (p *proposal) commit(d *downstream) (object.ID, error) {
 	if err := d.git().StoreSnapshot(tree.Snapshot, tree.Edits); err != nil {
 		return object.ID{}, err
 	}
-	commit := &git.NewCommit{
-		Tree: tree.Root, Parent: d.main.ID, Time: d.now, Message: tree.Message,
-		Name: cmp.Or(d.self.Name, d.self.Login), Email: cmp.Or(d.site.CommitEmail, d.self.Email, d.self.Login+"@driftgate.invalid"),
-	}
+	self := git.NewIdent(cmp.Or(d.self.Name, d.self.Login), cmp.Or(d.site.CommitEmail, d.self.Email, d.self.Login+"@driftgate.invalid"), d.now.UTC())
+	commit := &git.NewCommit{Tree: tree.Root, Parent: d.main.ID, Author: self, Committer: self, Message: tree.Message}
 	seal(commit, trailers{pin: tree.Pin, content: p.content, basis: p.basis, undecided: p.undecided(&tree.Gate), signer: d.site.Signer.fingerprint()})
 	if d.site.Signer != nil {
 		if commit.Signature, err = d.site.Signer.sign(commit.Text()); err != nil {

@@ -11,7 +11,8 @@ import (
 
 func TestAnyChangeBreaksTheSeal(t *testing.T) {
 	id := func(name string) object.ID { return object.SHA1.Sum("blob", []byte(name)) }
-	commit := &git.NewCommit{Tree: id("tree"), Parent: id("parent"), Name: "Bot", Email: "bot@example.invalid", Time: time.Unix(1000, 0), Message: "Sync core\n\nBody\n"}
+	bot := git.NewIdent("Bot", "bot@example.invalid", time.Unix(1000, 0).UTC())
+	commit := &git.NewCommit{Tree: id("tree"), Parent: id("parent"), Author: bot, Committer: bot, Message: "Sync core\n\nBody\n"}
 	want := trailers{parent: id("parent"), pin: id("pin"), content: "c0", basis: "b0", undecided: 2}
 	seal(commit, want)
 	text := commit.Text()

@@ -24,19 +24,26 @@ import (
 const (
 	childVariable  = "DRIFTGATE_TEST_SYNC_IN"
 	killAtVariable = "DRIFTGATE_TEST_KILL_AT"
+	picksVariable  = "DRIFTGATE_TEST_PICKS"
 )
 
-// childSync is a sync in a process of its own, which may kill its whole group before one of its writes.
+// childSync is a sync, or a pick, in a process of its own, which may kill its whole group before one of its writes.
 func childSync(dir string) int {
 	killAt, _ := strconv.ParseInt(os.Getenv(killAtVariable), 10, 64)
 	var writes atomic.Int64
-	_, err := syncIn(context.Background(), dir, true, func(string) error {
+	beforeWrite := func(string) error {
 		if writes.Add(1) == killAt {
 			_ = syscall.Kill(0, syscall.SIGKILL)
 			select {}
 		}
 		return nil
-	})
+	}
+	var err error
+	if os.Getenv(picksVariable) != "" {
+		_, err = pickIn(context.Background(), dir, beforeWrite)
+	} else {
+		_, err = syncIn(context.Background(), dir, true, beforeWrite)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 2

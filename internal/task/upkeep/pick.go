@@ -54,9 +54,67 @@ func (r *PickResult) Done() bool {
 
 // picking is the part of a pick that one job carries.
 type picking struct {
-	commits []commits.Commit
-	later   []commits.Commit // They wait for jobs of their own.
-	reason  string
+	commits  []commits.Commit
+	later    []commits.Commit // They wait for jobs of their own.
+	reason   string
+	isSeries bool            // The job only writes them, and each has its commit already.
+	memory   *commits.Memory // All the jobs share it.
+}
+
+// picker hands out the jobs of one pick.
+type picker struct {
+	SyncRequest
+	checkout *task.Checkout
+	wanted   []commits.Commit
+	reason   string
+	memory   *commits.Memory
+	progress io.Writer
+}
+
+// job returns one for the wanted commits from one index up to another.
+func (p *picker) job(from, to int) *job {
+	pick := &picking{commits: p.wanted[from:to], later: p.wanted[to:], reason: p.reason, memory: p.memory}
+	return &job{SyncRequest: p.SyncRequest, checkout: p.checkout, result: &Result{}, pick: pick}
+}
+
+// round picks the wanted commits from one index up to another, as one change.
+func (p *picker) round(ctx context.Context, from, to int) ([]Round, error) {
+	j := p.job(from, to)
+	err := j.run(ctx, j.planPick)
+	return []Round{{j.pick.commits, j.result}}, err
+}
+
+// commitEach makes one commit for each that is wanted: in series where it can, and otherwise one by one.
+func (p *picker) commitEach(ctx context.Context) (all []Round, err error) {
+	// What stops one series may be only its first commit. What stops two in a row is likely to stop them all.
+	const mostMisses = 2
+	misses := 0
+	for len(all) < len(p.wanted) {
+		var rounds []Round
+		next := len(all)
+		if misses < mostMisses && len(p.wanted)-next > 1 {
+			if rounds, err = p.inSeries(ctx, next); len(rounds) > 0 {
+				misses = 0
+			} else {
+				misses++
+			}
+		}
+		if len(rounds) == 0 {
+			p.showProgress(next)
+			rounds, err = p.round(ctx, next, next+1)
+		}
+		all = append(all, rounds...)
+		if err != nil || !all[len(all)-1].Done() {
+			break
+		}
+	}
+	return all, err
+}
+
+func (p *picker) showProgress(index int) {
+	if p.progress != nil && len(p.wanted) > 1 {
+		fmt.Fprintf(p.progress, "Picking commit %d of %d\r", index+1, len(p.wanted))
+	}
 }
 
 // Pick carries single commits ahead of the pin, each time as [Sync] does: it plans, judges, writes,
@@ -80,6 +138,13 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 	if err != nil {
 		return result, err
 	}
+	commitsEach := request.Commit && !request.DryRun && !request.asOne
+	if commitsEach && leftSeriesOf(pending, named) {
+		if err := pending.TakeBack(); err != nil {
+			return result, fmt.Errorf("an interrupted pick must be undone before it can start again, but %w", err)
+		}
+		return Pick(ctx, checkout, request)
+	}
 	wanted, err := result.sift(w, side, pending, named)
 	if err != nil {
 		return result, err
@@ -89,24 +154,15 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 		AcceptLicence: request.AcceptLicence, Messages: request.Messages, continues: request.continues,
 	}
 	each.Workspace.Name, each.Workspace.Parent = side.Scope.Name, w
-	perRound := len(wanted)
-	if request.Commit && !request.DryRun && !request.asOne {
-		perRound = 1
+	p := &picker{each, checkout, wanted, request.Reason, commits.Remember(wanted), request.Progress}
+	switch {
+	case commitsEach:
+		result.Rounds, err = p.commitEach(ctx)
+	case len(wanted) > 0:
+		result.Rounds, err = p.round(ctx, 0, len(wanted))
 	}
-	for i := 0; i < len(wanted); i += perRound {
-		if request.Progress != nil && perRound < len(wanted) {
-			fmt.Fprintf(request.Progress, "Picking commit %d of %d\r", i+1, len(wanted))
-		}
-		pick := &picking{commits: wanted[i : i+perRound], later: wanted[i+perRound:], reason: request.Reason}
-		j := &job{SyncRequest: each, checkout: checkout, result: &Result{}, pick: pick}
-		err := j.run(ctx, j.planPick)
-		result.Rounds = append(result.Rounds, Round{pick.commits, j.result})
-		if err != nil || !j.result.Done() {
-			return result, err
-		}
-	}
-	if request.DryRun {
-		return result, nil
+	if err != nil || request.DryRun || !result.Done() {
+		return result, err
 	}
 	return result, checkout.EndRange(side.Scope.Name)
 }
@@ -114,7 +170,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 // planPick is the planner of a pick.
 func (j *job) planPick(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
 	wanted := commits.Plain(j.pick.commits)
-	tools.History, tools.ConflictStyle, tools.MarkerSize = commits.History(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle), j.w.Repo.MarkerSize
+	tools.History, tools.ConflictStyle, tools.MarkerSize = j.pick.memory.History(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle), j.w.Repo.MarkerSize
 	return planFromStart(u.Input, u.pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Pick(in, tools, wanted, j.pick.reason) })
 }
 

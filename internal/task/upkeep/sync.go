@@ -81,7 +81,11 @@ func (j *job) run(ctx context.Context, plan planner) error {
 	}
 
 	message := sync.OnceValues(j.message)
-	if err := j.write(d, transaction, planned, func() { _, _ = message() }); err != nil {
+	var prepare func()
+	if j.commits() {
+		prepare = func() { _, _ = message() }
+	}
+	if err := j.write(d, transaction, planned, prepare); err != nil {
 		return err
 	}
 	if err := j.verify(ctx, d); err != nil {

@@ -18,11 +18,11 @@ import (
 )
 
 // write notes the sync in the journal, and then changes the files, the index and the baselines in one transaction.
-// Planned is the tree that the gate judged. If a commit is to follow, prepare runs while the files are renamed, which leaves a core idle.
+// Planned is the tree that the gate judged. Prepare is nil unless git commit is to follow. It runs while the files are renamed, which leaves a core idle.
 func (j *job) write(d *draft, transaction *worktree.Transaction, planned drift.Snapshot, prepare func()) error {
 	var background sync.WaitGroup
 	defer background.Wait()
-	batch := worktree.Batch{Source: planned.Store, CommitFollows: j.commits()}
+	batch := worktree.Batch{Source: planned.Store, CommitFollows: prepare != nil}
 	if batch.CommitFollows {
 		batch.OnPublish = func() { background.Go(prepare) }
 	}
@@ -94,6 +94,9 @@ func (j *job) note(u *Upstream, baselines []worktree.File) error {
 	command.NamesRef = j.Workspace.Ref != "" || u.pending.Command().NamesRef
 	if j.pick != nil {
 		command.Reason, command.AsOne = j.pick.reason, len(j.pick.commits) > 1
+		if j.pick.isSeries {
+			command.AsOne, command.Series = false, len(j.pick.commits)
+		}
 		for _, id := range commits.IDs(slices.Concat(j.pick.commits, j.pick.later)) {
 			command.Picks = append(command.Picks, id.String())
 		}
