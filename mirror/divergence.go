@@ -100,8 +100,8 @@ func (r *recorder) findSuccessors(paths []drift.Path, result *drift.Result) (map
 		return successors, nil
 	}
 	for _, path := range slices.Concat(result.Paths, result.Unlisted) {
-		isNew := path.Upstream.Exists() && !path.Downstream.Exists() && path.Record().IsVacant()
-		if isNew && !r.named[path.Name] {
+		isUndecided := path.Record().IsVacant() || path.Record().Kind == baseline.Unreviewed
+		if path.Upstream.Exists() && !path.Downstream.Exists() && isUndecided && !r.named[path.Name] {
 			arrived = append(arrived, rename.End{Name: path.Name, Source: path.Source, File: path.Upstream})
 		}
 	}
