@@ -130,7 +130,8 @@ func (id ID) String() string {
 	if id.IsZero() {
 		return "-"
 	}
-	return hex.EncodeToString(Raw(&id))
+	var digits [2 * SHA256]byte
+	return string(hex.AppendEncode(digits[:0], Raw(&id)))
 }
 
 // GobEncode lets package gob save an id.

@@ -1,11 +1,12 @@
 package report
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
+	"slices"
 	"time"
 	"unicode/utf8"
-
-	"github.com/driftgate/driftgate/internal/source"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
@@ -13,6 +14,8 @@ import (
 	"github.com/driftgate/driftgate/drift/gate"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/needs"
+	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -144,14 +147,59 @@ func writeJSON(out io.Writer, run *Run) error {
 		}
 		return entry
 	})
-	return quote.WriteJSON(out, document)
+	var outline bytes.Buffer
+	if err := quote.WriteJSON(&outline, document); err != nil {
+		return err
+	}
+	// No string can hold this, since its quotes would be escaped.
+	const opening = `"findings":[`
+	var parts [][]byte
+	for i, part := range bytes.SplitAfter(outline.Bytes(), []byte(opening)) {
+		parts = append(parts, part)
+		if i < len(run.Upstreams) {
+			findings, err := encodeFindings(run.Upstreams[i].Findings)
+			if err != nil {
+				return err
+			}
+			parts = append(parts, findings...)
+		}
+	}
+	for _, part := range parts {
+		if _, err := out.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
+// encodeFindings returns the inside of a JSON list, in parts. They can be most of a run's work,
+// and in parts they use every core and need no buffer that grows to the size of all.
+func encodeFindings(findings []gate.Finding) ([][]byte, error) {
+	const perPart = 250
+	batches := slices.Collect(slices.Chunk(findings, perPart))
+	parts := make([][]byte, len(batches))
+	err := parallel.Each(len(batches), func(i int) error {
+		list, err := json.Marshal(each(batches[i], findingJSON))
+		if err != nil {
+			return err
+		}
+		list = quote.JSON(list)
+		list[0] = ',' // In place of the bracket.
+		parts[i] = list[:len(list)-1]
+		return nil
+	})
+	if len(parts) > 0 && err == nil {
+		parts[0] = parts[0][1:]
+	}
+	return parts, err
+}
+
+// upstreamJSON leaves the findings to [encodeFindings].
 func upstreamJSON(u *gate.Upstream) jsonUpstream {
 	return jsonUpstream{
 		Name: u.Name, URL: legible(u.URL), Ref: legible(u.Ref), Commit: u.Commit, Baseline: quote.Exact(u.Baseline), TwoColumn: u.TwoColumn,
 		Verdict: u.Verdict, Error: errorOrNull(u.Err), Counts: jsonCounts{u.Counts, u.HeaderOnly},
-		Findings: each(u.Findings, findingJSON),
+		Findings: []jsonFinding{},
 		Controls: each(u.Controls, func(c controls.Control) controls.Control {
 			c.Path, c.Detail = quote.Exact(c.Path), legible(c.Detail)
 			return c
