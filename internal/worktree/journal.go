@@ -499,6 +499,25 @@ func (p *Pending) Interrupted() bool {
 	return last != nil && !last.IsRecord && bytes.Equal(p.Saved, last.Before) && !bytes.Equal(p.Saved, last.After)
 }
 
+// Leftovers returns the files that an interrupted sync has written. There are none if an
+// abort would take back more than that: an earlier command's work, or a person's.
+func (p *Pending) Leftovers() (map[string]object.File, error) {
+	left := map[string]object.File{}
+	if !p.Interrupted() || len(p.Command().Picks) > 0 || !bytes.Equal(p.entry.Rounds[0].Before, p.Saved) {
+		return left, nil
+	}
+	for path, file := range p.files() {
+		now, err := p.Files.File(path)
+		if err != nil || len(file.Between) > 0 || now != file.OnDisk && !slices.Contains(file.Written, now) {
+			return map[string]object.File{}, err
+		}
+		if now != file.OnDisk {
+			left[path] = now
+		}
+	}
+	return left, nil
+}
+
 func (p *Pending) files() map[string]*noted {
 	if p.entry == nil {
 		return nil

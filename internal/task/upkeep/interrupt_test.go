@@ -126,6 +126,37 @@ func TestKilledBeforeEachWrite(t *testing.T) {
 	}
 }
 
+func TestUpstreamMovesOnAfterAnInterruption(t *testing.T) {
+	t.Parallel()
+	for name, later := range map[string]string{"changed again": "later\n", "reverted": gittest.Source("a", nil)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			up, down := gittest.Pair(t)
+			up.Commit(gittest.Files{"src/a.c": "first\n", "src/b.c": "first\n"})
+			_, err := syncIn(t.Context(), down.Dir, true, func(what string) error {
+				if down.Read("lib/a.c") == "first\n" && down.Read("lib/b.c") == "first\n" {
+					return fmt.Errorf("%s: %w", what, syscall.ENOSPC)
+				}
+				return nil
+			})
+			if !errors.Is(err, syscall.ENOSPC) {
+				t.Fatalf("the sync was to fail, and said %v", err)
+			}
+			up.Commit(gittest.Files{"src/a.c": later})
+
+			down.Write(gittest.Files{"lib/b.c": "mine\n"})
+			if _, err := syncIn(t.Context(), down.Dir, true, nil); err == nil || down.Read("lib/b.c") != "mine\n" {
+				t.Fatalf("an edit was in the way, and the sync said %v", err)
+			}
+			down.Write(gittest.Files{"lib/b.c": "first\n"})
+			mustSync(t, down, true)
+			if status := down.Git("status", "--porcelain"); status != "" || down.Read("lib/a.c") != later {
+				t.Fatalf("lib/a.c is %q, and git's status %q", down.Read("lib/a.c"), status)
+			}
+		})
+	}
+}
+
 func TestKilledAtRandomMoments(t *testing.T) {
 	t.Parallel()
 	start := busyPair(t, false)

@@ -58,12 +58,19 @@ func Sync(ctx context.Context, checkout *task.Checkout, request SyncRequest) (*R
 // run is a sync from start to end: plan, judge, guard, write, verify, commit.
 // Nothing in the working tree changes before write.
 func (j *job) run(ctx context.Context, plan planner) error {
+	request := j.SyncRequest
 	if err := j.openAndPlan(plan); err != nil {
 		return err
 	}
 	d, err := j.draft()
 	if err != nil {
 		return err
+	}
+	if tookBack, err := j.takeBackOutdated(d); err != nil {
+		return err
+	} else if tookBack {
+		j.SyncRequest, *j.result = request, Result{}
+		return j.run(ctx, plan)
 	}
 	transaction, err := j.checkout.Begin(j.w.Head, d.changes)
 	if err != nil {

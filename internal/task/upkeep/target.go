@@ -24,6 +24,34 @@ func (j *job) resumable() ([]*worktree.UnderWay, error) {
 	return slices.DeleteFunc(syncs, func(s *worktree.UnderWay) bool { return len(s.Command().Picks) > 0 || s.Interrupted() }), err
 }
 
+// takeBackOutdated undoes an interrupted sync that has written what the plan no longer gives, as when upstream has moved on since.
+func (j *job) takeBackOutdated(d *draft) (bool, error) {
+	if j.pick != nil || j.continues || j.DryRun {
+		return false, nil
+	}
+	for _, u := range j.result.Upstreams {
+		left, err := u.pending.Leftovers()
+		if err != nil {
+			return false, err
+		}
+		for _, change := range d.changes {
+			if file := left[change.Path]; file == change.File || slices.Contains(change.Disposable, file) {
+				delete(left, change.Path)
+			}
+		}
+		if len(left) == 0 {
+			continue
+		}
+		syncs, err := j.checkout.UnderWay(u.Scope.Name)
+		if err != nil {
+			return false, err
+		}
+		_, err = j.checkout.Abort(syncs)
+		return true, err
+	}
+	return false, nil
+}
+
 // keepUpstream repeats the --upstream of the one sync that is under way.
 func (j *job) keepUpstream(syncs []*worktree.UnderWay) {
 	if len(syncs) == 1 && syncs[0].Command().Location != "" && j.Workspace.Upstream == "" {
