@@ -114,6 +114,14 @@ func (r *Releases) Containing(id object.ID) Release {
 	return Release{}
 }
 
+// Near returns the releases from around a commit's date, on any branch.
+func (r *Releases) Near(id object.ID) []Release {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	_, near := r.near(id)
+	return near
+}
+
 func (r *Releases) hasSameFiles(a, b history.Commit) bool {
 	same, _ := HaveSameFiles(r.scope, a.Snapshot, b.Snapshot, r.inScope)
 	return same

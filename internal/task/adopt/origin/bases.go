@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -13,7 +14,8 @@ import (
 // base is the version that a copy's row starts from.
 type base struct {
 	index    int
-	doubtful bool // The content cannot tell whether the copy is that version or an older one.
+	doubtful bool       // The content cannot tell whether the copy is that version or an older one.
+	newer    drift.File // The version from after the pin that a patched copy stems from, if it does.
 }
 
 // findOlder notes the copies that are older than a commit of the line, and those that may be.
@@ -38,6 +40,7 @@ func (s *search) findOlder(l *line, pin int, found *Origin) error {
 		if bases[i].index != t.at(pin) {
 			found.Bases[t.Name] = t.versions[bases[i].index].File
 		}
+		found.newer[t.Name] = bases[i].newer
 		if bases[i].doubtful {
 			found.Doubtful = append(found.Doubtful, t.Name)
 		}
@@ -87,17 +90,29 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 		return base{index: pinned}, nil // It is a newer version.
 	case olderFit.likeness == unrelated:
 		// A file that upstream has never changed has no change to lack, and one that we have emptied no code to lack it in.
-		return base{pinned, pinned > 1 && t.versions[pinned].Exists() && !s.onceHeldPin && !s.isEmpty(t)}, nil
+		return base{index: pinned, doubtful: pinned > 1 && t.versions[pinned].Exists() && !s.onceHeldPin && !s.isEmpty(t)}, nil
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
 		return base{index: pinned}, nil
 	case !t.versions[pinned].Exists():
 		return s.baseOfDeleted(t, older, pinned), nil
 	case olderFit.likeness == equal:
-		return base{index: older}, nil
+		return s.baseOfEqual(t, older, pinned)
 	case olderFit.likeness == alike && t.fitAt(pinned).likeness != alike:
 		return base{index: older}, nil
 	}
 	return s.baseOfPatched(t, older, pinned)
+}
+
+// baseOfEqual is for a copy of an older version. It lacks nothing if only its paths to our headers differ from the pin's.
+func (s *search) baseOfEqual(t *track, older, pinned int) (base, error) {
+	if len(s.includesOf(t.copied)) == 0 || t.versions[older].Mode != t.versions[pinned].Mode {
+		return base{index: older}, nil
+	}
+	texts, err := textsOf(s.contentOf(t, pinned), s.ourContent(t))
+	if texts != nil && bytes.Equal(texts[0], texts[1]) {
+		return base{index: pinned}, nil
+	}
+	return base{index: older}, err
 }
 
 // baseOfDeleted is for a file that upstream had deleted by the pin.
@@ -116,6 +131,9 @@ func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
 	if s.onceHeldPin {
 		return base{index: pinned}, nil // Whatever the copy lacks, we took out.
 	}
+	if newer, err := s.newerOrigin(t, pinned); err != nil || newer.Exists() {
+		return base{index: pinned, newer: newer}, err
+	}
 	back, err := s.lookBack(t, nearest, pinned)
 	if err != nil {
 		return base{}, err
@@ -127,14 +145,32 @@ func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
 		}
 	}
 	if index != pinned || back.undone {
-		return base{index, back.undone}, nil
+		return base{index: index, doubtful: back.undone}, nil
 	}
 	isClear := t.fitAt(pinned).isMatch() || !t.versions[pinned-1].Exists()
 	if isClear {
 		return base{index: pinned}, nil
 	}
 	has, err := s.hasMostOf(t, pinned)
-	return base{pinned, !has}, err
+	return base{index: pinned, doubtful: !has}, err
+}
+
+// newerOrigin returns the nearest version of a copy that was updated apart from the others, as single headers are. Such a
+// copy has several changes from after the pin. One alone may be a pick, or the revert of a change that it never had.
+func (s *search) newerOrigin(t *track, pinned int) (none drift.File, err error) {
+	const fewestChanges = 3
+	nearest, changes := t.nearest(t.last()), 0
+	for i := nearest; i > pinned; i-- {
+		if has, err := s.has(t, i, pinned); err != nil {
+			return none, err
+		} else if has {
+			changes++
+		}
+		if changes == fewestChanges {
+			return t.versions[nearest].File, nil
+		}
+	}
+	return none, nil
 }
 
 // hasMostOf reports whether the copy shows the change that made a version, or part of it and is the nearer for that.

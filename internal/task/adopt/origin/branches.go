@@ -12,10 +12,18 @@ import (
 // than any commit of the line, or the zero ID. On a mere tie, a side branch could hide changes.
 func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 	unmatched := slices.DeleteFunc(slices.Clone(l.tracks), func(t *track) bool { return t.fitAt(t.at(pin)).isMatch() })
-	isRewritten := s.isRewritten(l)
+	if len(unmatched) == 0 {
+		return object.ID{}, nil
+	}
+	mustRead := s.isRewritten(l)
+	if !mustRead {
+		var err error
+		if mustRead, err = s.isNearerToOtherRelease(unmatched, l.commits[pin].ID); err != nil {
+			return object.ID{}, err
+		}
+	}
 	mayBeHeld := slices.ContainsFunc(unmatched, func(t *track) bool { return s.history.MayHold(t.Downstream.Blob) })
-	mayMatch := mayBeHeld || isRewritten
-	if len(unmatched) == 0 || !mayMatch {
+	if !mustRead && !mayBeHeld {
 		return object.ID{}, nil
 	}
 	tips, err := s.history.Everything()
@@ -29,7 +37,7 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 		return object.ID{}, err
 	}
 	slices.Reverse(steps)
-	if isRewritten {
+	if mustRead {
 		if err := s.readOtherBranches(unmatched, steps); err != nil {
 			return object.ID{}, err
 		}
@@ -43,6 +51,36 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 		return object.ID{}, err
 	}
 	return best, nil
+}
+
+// isNearerToOtherRelease reports whether a release around the pin has a version that the line lacks, and that is nearer to
+// a patched copy than all that it has. That is much cheaper to find out than what all branches have.
+func (s *search) isNearerToOtherRelease(tracks []*track, pin object.ID) (bool, error) {
+	releases := s.Side.Releases.Near(pin)
+	readings := make([]reading, len(tracks))
+	for i, t := range tracks {
+		readings[i].copied = t.copied
+		for _, release := range releases {
+			file, err := release.Commit.File(t.Source)
+			if err != nil {
+				return false, err
+			}
+			isOnLine := slices.ContainsFunc(t.versions, func(v version) bool { return v.File == file })
+			if file.IsRegular() && t.Downstream.IsRegular() && !isOnLine && !slices.Contains(readings[i].versions, file) {
+				readings[i].versions = append(readings[i].versions, file)
+			}
+		}
+	}
+	if err := s.read(readings); err != nil {
+		return false, err
+	}
+	for i, t := range tracks {
+		best := t.bestFit()
+		if slices.ContainsFunc(readings[i].versions, func(file drift.File) bool { return t.fits[file].isNearerThan(best) }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // nearestRelease is for patched copies, which match nothing. It returns a release on another branch

@@ -157,3 +157,6 @@ func countShared(a, b []uint32) (shared int) {
 	}
 	return shared
 }
+
+// distance counts what only one of two sorted lists has.
+func distance(a, b []uint32) int { return len(a) + len(b) - 2*countShared(a, b) }

@@ -14,8 +14,9 @@ import (
 // copied is one of our files, with what is known of how upstream's versions fit it.
 type copied struct {
 	drift.Path
-	fits    map[drift.File]fit               // Of the versions that have been read.
-	answers map[[2]drift.File]evidence.State // For the changes that have been asked about.
+	fits     map[drift.File]fit               // Of the versions that have been read.
+	answers  map[[2]drift.File]evidence.State // For the changes that have been asked about.
+	includes []include                        // Nil until they have been read.
 }
 
 // fitOf returns how a version fits, and false if that takes reading it.

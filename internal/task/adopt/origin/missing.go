@@ -2,6 +2,7 @@ package origin
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 
@@ -58,7 +59,8 @@ func (o *Origin) MissingCommits() (map[string]*history.Commit, error) {
 	return missing, err
 }
 
-// patchedCopies returns a track for each copy that differs from its base in more than its header. The base is its only version.
+// patchedCopies returns a track for each copy that differs from its base in more than its header. Its only version
+// is that base, or the newer one that it stems from: what upstream has taken out again by then is not missing.
 func (o *Origin) patchedCopies() (tracks []*track, err error) {
 	if o.onceHeldPin || o.Method == NoMatch {
 		return nil, nil
@@ -68,8 +70,8 @@ func (o *Origin) patchedCopies() (tracks []*track, err error) {
 		return nil, err
 	}
 	for _, c := range o.search.copies {
-		base, isOlder := o.Bases[c.Name]
-		if !isOlder {
+		base := cmp.Or(o.Bases[c.Name], o.newer[c.Name])
+		if !base.Exists() {
 			if base, err = pin.File(c.Source); err != nil {
 				return nil, err
 			}
@@ -130,9 +132,9 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 		return true
 	}
 	beneath := own.beneath(before, after)
-	if state := stateOf(before, after, beneath); state != evidence.Absent {
+	if stateOf(before, after, beneath) != evidence.Absent {
 		// The revert shows the lack also where some of the change's lines are found by chance.
-		return reverted != nil && (hasSameEdits(base, reverted, beneath) || state != evidence.Present && stateOf(base, reverted, beneath) == evidence.Present)
+		return reverted != nil && (hasMostEdits(base, reverted, beneath) || own.dropsNewLines(before, after, beneath))
 	}
 	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
 	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
@@ -152,6 +154,12 @@ func withoutChange(base, before, after []byte) []byte {
 func hasSameEdits(base, other, ours []byte) bool {
 	merged, conflicts, err := merge.Merge(base, ours, other, merge.Labels{})
 	return err == nil && conflicts == 0 && bytes.Equal(merged, ours)
+}
+
+// hasMostEdits reports whether our copy has come nearly all the way from a base to another text, whatever else it has changed.
+func hasMostEdits(base, other, ours []byte) bool {
+	from, to, own := featuresOf(base), featuresOf(other), featuresOf(ours)
+	return 4*(distance(own, from)-distance(own, to)) >= 3*max(1, distance(from, to))
 }
 
 // areCommon reports whether each of some lines stands several times in one of two texts.

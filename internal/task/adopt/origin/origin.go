@@ -14,6 +14,7 @@ package origin
 import (
 	"cmp"
 	"fmt"
+	"path"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/evidence"
@@ -75,27 +76,31 @@ type Origin struct {
 
 	search      *search
 	onceHeldPin bool
+	newer       map[string]drift.File // By our path, the version from after the pin that a patched copy stems from.
 }
 
 func newOrigin(id object.ID, method Method) *Origin {
-	return &Origin{Commit: history.Commit{ID: id}, Method: method, Bases: map[string]drift.File{}}
+	return &Origin{Commit: history.Commit{ID: id}, Method: method, Bases: map[string]drift.File{}, newer: map[string]drift.File{}}
 }
 
 const mostTies = 10
 
 type search struct {
 	Query
-	history history.History
-	copies  []*copied
+	history    history.History
+	copies     []*copied
+	byFileName map[string][]*copied // By the last part of our path.
 	// onceHeldPin is set while a commit is assessed that the downstream's own first-parent line has.
 	onceHeldPin bool
 }
 
 // Find looks through the history of the side's commit, or of the given pin.
 func Find(query Query) (*Origin, error) {
-	s := &search{Query: query, history: query.Side.Source}
+	s := &search{Query: query, history: query.Side.Source, byFileName: map[string][]*copied{}}
 	for _, p := range query.Files {
-		s.copies = append(s.copies, &copied{p, map[drift.File]fit{}, map[[2]drift.File]evidence.State{}})
+		c := &copied{Path: p, fits: map[drift.File]fit{}, answers: map[[2]drift.File]evidence.State{}}
+		s.copies = append(s.copies, c)
+		s.byFileName[path.Base(p.Name)] = append(s.byFileName[path.Base(p.Name)], c)
 	}
 	if query.Side.Source.NeedCommits() != nil {
 		return s.atNamedVersion()

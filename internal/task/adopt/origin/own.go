@@ -18,6 +18,8 @@ import (
 //   - a line of upstream's that we have only added to, as with a prefix or another import path;
 //   - a deleted passage that was there before the change, so that the change has nothing to apply to;
 //   - version numbers and dates, in a file that declares a later one than the base.
+//
+// Likewise, a line from before the change that we have only added to is put back as it was, so that it shows the lack.
 
 // askBeneath is ask for our copy without such edits of a base. It also returns that text, which is nil if one cannot be read.
 func (s *search) askBeneath(t *track, before, after, base int) (evidence.State, []byte, error) {
@@ -100,9 +102,6 @@ func withoutPrefixes(base, ours []byte) []byte {
 // beneath returns our copy without the edits that say nothing about the change from before to after.
 func (o *ownEdits) beneath(before, after []byte) []byte {
 	c := newEarlierChange(o.linesOf(before), o.linesOf(after), o.ours)
-	for _, e := range o.edits {
-		c.learnPrefixes(o.base.in(e.Old), o.ours.in(e.New))
-	}
 	var result lines
 	done := 0
 	for _, e := range o.edits {
@@ -116,16 +115,28 @@ func (o *ownEdits) beneath(before, after []byte) []byte {
 	return []byte(append(result, o.ours[done:]...).text())
 }
 
+// dropsNewLines reports whether a text lacks nearly all of the several lines that only a change has brought to the base.
+func (o *ownEdits) dropsNewLines(before, after, text []byte) bool {
+	const fewest = 5
+	inBefore, inBase, inText := o.linesOf(before).counts(), o.base.counts(), o.linesOf(text).counts()
+	all, kept := 0, 0
+	for _, line := range o.linesOf(after) {
+		if line.hasWords() && inBefore[line.id] == 0 && inBase[line.id] == 1 {
+			all, kept = all+1, kept+min(1, inText[line.id])
+		}
+	}
+	return all >= fewest && fewest*kept <= all
+}
+
 // earlierChange is the change that the copy seems to lack.
 type earlierChange struct {
 	removed lines
 	// older holds the lines that it has neither added nor moved, and replacing those that it put in the place of lines which we do not have either.
 	older, replacing map[int32]bool
-	prefixes         map[string]bool // The words that we add to older lines too.
 }
 
 func newEarlierChange(before, after, ours lines) *earlierChange {
-	c := &earlierChange{older: map[int32]bool{}, replacing: map[int32]bool{}, prefixes: map[string]bool{}}
+	c := &earlierChange{older: map[int32]bool{}, replacing: map[int32]bool{}}
 	inAfter, inOurs := after.counts(), ours.counts()
 	for _, line := range before {
 		c.older[line.id] = line.hasWords()
@@ -140,21 +151,6 @@ func newEarlierChange(before, after, ours lines) *earlierChange {
 		}
 	}
 	return c
-}
-
-func (c *earlierChange) learnPrefixes(gone, own lines) {
-	for _, line := range own {
-		i := c.originalOf(line, gone)
-		if i < 0 {
-			continue
-		}
-		if c.older[gone[i].id] {
-			for _, word := range line.words.beyond(gone[i].words) {
-				c.prefixes[word] = true
-			}
-		}
-		gone = gone[i+1:]
-	}
 }
 
 // takeBack returns what is to stand where we have our own lines for some of the base's.
@@ -183,10 +179,8 @@ func (c *earlierChange) originalOf(line *textLine, gone lines) int {
 		}
 	}
 	isRival := func(removed *textLine) bool {
-		if removed.words.extends(original) {
-			return ours.extends(removed.words) || !c.onlyGainsPrefixes(original, ours)
-		}
-		return ours.extends(removed.words) && !original.extends(removed.words)
+		isRelated := ours.extends(removed.words) || removed.words.extends(original)
+		return isRelated && (!line.hasMarksOf(gone[best], removed) || line.hasTraceOf(removed, gone[best]))
 	}
 	if best < 0 || slices.ContainsFunc(c.removed, isRival) {
 		return -1
@@ -194,22 +188,18 @@ func (c *earlierChange) originalOf(line *textLine, gone lines) int {
 	return best
 }
 
-func (c *earlierChange) onlyGainsPrefixes(theirs, ours words) bool {
-	added := ours.beyond(theirs)
-	return len(added) > 0 && !slices.ContainsFunc(added, func(word string) bool { return !c.prefixes[word] })
-}
-
-// asRemoved writes those of our lines as upstream had them which are lines that the change removed, but for our prefixes.
-func (c *earlierChange) asRemoved(own lines) lines {
+// asRemoved writes our lines as upstream had them before the change, where they stem from those and not from the base's.
+func (c *earlierChange) asRemoved(gone, own lines) lines {
+	newer := slices.DeleteFunc(slices.Clone(gone), func(line *textLine) bool { return c.older[line.id] || !line.hasWords() })
 	own = slices.Clone(own)
 	for i, line := range own {
-		ours := line.words
-		if !slices.ContainsFunc(ours, func(word string) bool { return c.prefixes[word] }) {
-			continue
-		}
+		longest := 0
 		for _, removed := range c.removed {
-			if ours.extends(removed.words) && c.onlyGainsPrefixes(removed.words, ours) {
-				own[i] = removed
+			if removed.words.size() <= longest || !line.words.extends(removed.words) {
+				continue
+			}
+			if successor := newer.likest(removed); successor != nil && line.hasMarksOf(removed, successor) {
+				own[i], longest = removed, removed.words.size()
 			}
 		}
 	}
@@ -221,7 +211,7 @@ func (c *earlierChange) asRemoved(own lines) lines {
 func (c *earlierChange) between(gone, own lines) lines {
 	isOlder := func(line *textLine) bool { return c.older[line.id] }
 	if slices.ContainsFunc(own, (*textLine).hasWords) || !slices.ContainsFunc(gone, isOlder) {
-		return c.asRemoved(own)
+		return c.asRemoved(gone, own)
 	}
 	first, last := len(gone), 0
 	for i, line := range gone {

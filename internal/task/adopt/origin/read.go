@@ -254,7 +254,10 @@ func (s *search) conflicts(t *track, before, after int) bool {
 type content func() ([]byte, error)
 
 func (s *search) contentOf(t *track, i int) content {
-	return func() ([]byte, error) { return s.Side.ExpectedContent(t.Name, t.versions[i].File) }
+	return func() ([]byte, error) {
+		version, err := s.Side.ExpectedContent(t.Name, t.versions[i].File)
+		return s.withOurIncludes(t.copied, version), err
+	}
 }
 
 func (s *search) ourContent(t *track) content {

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,7 +70,54 @@ func (all lines) counts() map[int32]int {
 	return counts
 }
 
+// likest returns the line that has most of another's words, or nil if none has half of them.
+func (all lines) likest(other *textLine) (best *textLine) {
+	most := (other.words.size() - 1) / 2
+	for _, line := range all {
+		shared := slices.DeleteFunc(slices.Clone(other.words), func(word string) bool { return !slices.Contains(line.words, word) })
+		if shared.size() > most {
+			best, most = line, shared.size()
+		}
+	}
+	return best
+}
+
 func (l *textLine) hasWords() bool { return len(l.words) > 0 }
+
+// hasMarksOf reports whether a line has most of what one version of it has beyond another, if that is anything.
+func (l *textLine) hasMarksOf(one, other *textLine) bool {
+	ours, others := l.parts(), other.parts()
+	marks, kept := 0, 0
+	for part, count := range one.parts() {
+		more := max(0, count-others[part])
+		marks, kept = marks+more, kept+min(more, max(0, ours[part]-others[part]))
+	}
+	return marks == 0 || 2*kept > marks
+}
+
+// hasTraceOf reports whether a line has any pair of neighbours that one version of it has beyond another.
+func (l *textLine) hasTraceOf(one, other *textLine) bool {
+	ours, others := l.parts(), other.parts()
+	for part, count := range one.parts() {
+		if isPair := part[1] != ""; isPair && min(count, ours[part]) > others[part] {
+			return true
+		}
+	}
+	return false
+}
+
+// parts counts a line's words and signs, and each pair of neighbours among them.
+func (l *textLine) parts() map[[2]string]int {
+	counts, previous := map[[2]string]int{}, "\n"
+	for _, part := range wordOrSign.FindAllString(l.text, -1) {
+		counts[[2]string{part}]++
+		counts[[2]string{previous, part}]++
+		previous = part
+	}
+	return counts
+}
+
+var wordOrSign = regexp.MustCompile(`[\pL\pN]+|\S`)
 
 type words []string
 
@@ -81,11 +129,6 @@ func (w words) size() (size int) {
 		size += len(word)
 	}
 	return size
-}
-
-// beyond returns the words that another line lacks.
-func (w words) beyond(other words) words {
-	return slices.DeleteFunc(slices.Clone(w), func(word string) bool { return slices.Contains(other, word) })
 }
 
 // extends reports whether a line has all the words of another, in order, and at most two more for each.
