@@ -152,6 +152,9 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 	if scopes[0].coverage, err = newCoverage(config, top, scopes); err != nil {
 		return nil, err
 	}
+	for _, scope := range scopes {
+		scope.allCoverage = &scopes[0].coverage
+	}
 	return scopes, nil
 }
 

@@ -133,6 +133,18 @@ func (in *Input) CheckGlobs() error {
 	return in.Scope.coverage.refuseLeftBehind(in.Downstream)
 }
 
+// CheckMove fails if a copy has moved out of frozen or covers. Its row must not follow, since the row is the last sign of that.
+func (s *Scope) CheckMove(from, to string) error {
+	const words = "%s has moved to %s, which %s leaves out; add the new place to it, or else take out the old one"
+	if s.IsFrozen(from) && !s.IsFrozen(to) {
+		return s.place.Key("frozen").Errorf(words, quote.Path(from), quote.Path(to), "frozen")
+	}
+	if c := s.allCoverage; c != nil && c.covered.Covers(from) && !c.excused.Covers(from) && !c.covered.Covers(to) {
+		return c.place.Errorf(words, quote.Path(from), quote.Path(to), "covers")
+	}
+	return nil
+}
+
 // freezesSomething reports whether a glob covers a file of ours or of upstream's, or has a wildcard in a folder of copies.
 func (in *Input) freezesSomething(pattern string) (bool, error) {
 	var set glob.Set

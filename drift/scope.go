@@ -32,6 +32,7 @@ type Scope struct {
 	derivations map[string]Derivation // Of the paths that are not just copied.
 	formatters  []formatter
 	coverage    coverage
+	allCoverage *coverage     // The first upstream's, which holds for every upstream's files.
 	patches     *patch.Series // Nil until WithPatches.
 	patchFiles  map[string]bool
 }

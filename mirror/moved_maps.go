@@ -145,7 +145,10 @@ func (r *relocator) rowsMovedBy(guess relocation) (moved []baseline.Row, old []s
 	if 2*proved <= len(moved) {
 		return nil, nil, nil
 	}
-	for _, name := range old {
+	for i, name := range old {
+		if err := r.Scope.CheckMove(name, moved[i].Path); err != nil {
+			return nil, nil, err
+		}
 		delete(r.orphans, name)
 	}
 	return moved, old, nil
