@@ -2,6 +2,7 @@ package commits
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
@@ -45,6 +46,28 @@ func Holding(side *workspace.Side) (_ licence.Holding, err error) {
 		}
 		move.Pinned = atPin.Snapshot
 	}
-	move.Picked, move.Declined, err = allNoted(side)
-	return move.Holding(side.Input), err
+	if move.Picked, move.Declined, err = allNoted(side); err != nil {
+		return licence.Holding{}, err
+	}
+	holding := move.Holding(side.Input)
+	holding.PassedOver, err = declinedInPin(side)
+	return holding, err
+}
+
+// declinedInPin returns what the baseline's notes decline of the pin's own commits.
+func declinedInPin(side *workspace.Side) (all []licence.PassedOver, err error) {
+	if !side.HasHistory() {
+		return nil, nil
+	}
+	ids, err := KnownDeclined(side, func(baseline.Declined) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	declined, err := Load(side, ids)
+	for _, note := range side.Baseline.Declined() {
+		if i := slices.IndexFunc(declined, func(c Commit) bool { return c.ID == note.Commit && c.InPin }); i >= 0 {
+			all = append(all, licence.PassedOver{Commit: licence.Commit{Before: declined[i].Before, After: declined[i].After}, Source: note.Source})
+		}
+	}
+	return all, err
 }

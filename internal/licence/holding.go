@@ -17,6 +17,8 @@ type Holding struct {
 	Pinned   drift.Snapshot // The zero Snapshot if the pin is gone.
 	Picked   []Commit
 	Declined []Commit // Oldest first.
+	// PassedOver has the pin's commits that were declined, in whole or for a file. A copy that lacks one keeps code from before it.
+	PassedOver []PassedOver
 
 	relicensings map[string][]Commit // Those of Declined that change a folder's terms, as far as they were looked for.
 }
@@ -25,6 +27,12 @@ type Holding struct {
 type Commit struct {
 	Before, After drift.Snapshot
 	IsAccepted    bool // A pick has brought it, and so a person has accepted its terms.
+}
+
+// PassedOver is a commit that our copy of one upstream file lacks, or that of every file if Source is "".
+type PassedOver struct {
+	Commit
+	Source string
 }
 
 // original is one version of an upstream file.
@@ -302,6 +310,7 @@ func (h *Holding) files() ([]heldFile, error) {
 			generators[h.Scope.GeneratorOf(p.Name)] = true
 		case record.Base.Exists():
 			all = append(all, heldFile{original{p.Source, h.undeclined(p.Source, record.Base)}, h.Pinned})
+			all = append(all, h.keptOf(p)...)
 		case p.Row == nil && p.Upstream.Exists():
 			all = append(all, heldFile{original{p.Source, p.Upstream}, h.Upstream}) // Copied by hand, and not yet recorded.
 		}
@@ -329,4 +338,18 @@ func (h *Holding) files() ([]heldFile, error) {
 		}
 	}
 	return all, nil
+}
+
+// keptOf returns the earlier versions whose code a copy has kept. No later relicensing covers code that upstream had dropped by then.
+func (h *Holding) keptOf(p *drift.Path) (kept []heldFile) {
+	for _, c := range h.PassedOver {
+		if p.Downstream == p.Expected || c.Source != "" && c.Source != p.Source {
+			continue
+		}
+		before, _ := c.Before.File(p.Source) // What cannot be read leaves the pin to speak.
+		if after, _ := c.After.File(p.Source); before.Exists() && before.Blob != after.Blob {
+			kept = append(kept, heldFile{original{p.Source, before}, c.Before})
+		}
+	}
+	return kept
 }

@@ -59,15 +59,22 @@ var restrictive = []struct{ words, name string }{
 }
 
 // keywords has a part of each entry of restrictive. Most files have none, and need no closer look.
-var keywords = []string{"public", "gpl", "distribution", "source", "elastic", "clause", "polyform", "attribution", "commercial", "proprietary"}
+var keywords = []string{"public", "gpl", "distribution", "source", "elastic", "clause", "polyform", "attribution", "commercial", "proprietary",
+	" mpl", " epl", "eupl", "cddl", "busl", "sspl"}
 
 var (
-	spellings     = strings.NewReplacer("licence", "license", "gplv", "gpl v")
+	spellings = strings.NewReplacer("licence", "license", "gplv", "gpl v", "gpl2", "gpl 2", "gpl3", "gpl 3")
+	// These are too short to count as anything but the value of a label.
+	shortNames = strings.NewReplacer(" license mpl ", " license mozilla public license ", " license epl ", " license eclipse public license ",
+		" license eupl ", " license european union public license ", " license cddl ", " license common development and distribution license ",
+		" license busl ", " license business source license ", " license sspl ", " license server side public license ")
+	label         = regexp.MustCompile(` license (is )?(the )?(gnu )?$`)
+	toolException = regexp.MustCompile(` special exception (\S+ ){0,40}?(autoconf|automake|libtool|bison|tex) `)
 	versionNumber = regexp.MustCompile(`^(?: (?:version |v ?)?| (?:\S+ ){1,10}?version )(\d)(?: (\d))? `)
 )
 
 // namedInProse returns the first restrictive licence that a text puts itself under, or "". A mere mention does not
-// count: outside a licence file, the name must follow words such as "under the terms of", or head the text in full.
+// count: outside a licence file, the name must follow words such as "under the terms of" or "License:", or head the text in full.
 func namedInProse(text string, isLicenceFile bool) string {
 	text = strings.ToLower(text)
 	if !slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(text, word) }) {
@@ -75,7 +82,8 @@ func namedInProse(text string, isLicenceFile bool) string {
 	}
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	words := " " + spellings.Replace(strings.Join(strings.FieldsFunc(text, isGap), " ")) + " "
-	if !isLicenceFile && strings.Contains(words, " special exception") {
+	words = shortNames.Replace(words)
+	if !isLicenceFile && toolException.MatchString(words) {
 		return "" // What Autotools and Bison generate takes the licence of its project.
 	}
 	const heading, leadIn = 150, 60
@@ -86,16 +94,18 @@ func namedInProse(text string, isLicenceFile bool) string {
 			continue
 		}
 		lead := words[max(0, at-leadIn) : at+1]
-		binds := slices.ContainsFunc([]string{" under ", " subject to ", " governed by ", " license gpl", " terms of "}, func(phrase string) bool {
-			return strings.Contains(lead+terms.words, phrase)
+		binds := slices.ContainsFunc([]string{" under ", " subject to ", " governed by ", " terms of "}, func(phrase string) bool {
+			return strings.Contains(lead, phrase)
 		})
+		rest := words[at+1+len(terms.words):]
+		binds = binds || label.MatchString(lead) && !strings.HasPrefix(rest, " compatib")
 		isInFull := strings.Contains(terms.words, " ")
 		isTitle := isInFull && at < heading
 		if !binds && !isTitle && !isLicenceFile {
 			continue
 		}
 		first, name = at, terms.name
-		if number := versionNumber.FindStringSubmatch(words[at+1+len(terms.words):]); number != nil {
+		if number := versionNumber.FindStringSubmatch(rest); number != nil {
 			name += "-" + number[1] + "." + (number[2] + "0")[:1]
 		}
 	}
