@@ -11,6 +11,7 @@ import (
 
 var (
 	leadingNumbers = regexp.MustCompile(`^\d+(?:[._-]\d+)*`)
+	endsInV        = regexp.MustCompile(`^(.+[._/-])[vV]$`)
 	namesFix       = regexp.MustCompile(`^(?:hotfix|fix|security|patch|update|rev|sp|r|u)[._-]?\d*$`)
 	namesPreview   = regexp.MustCompile(`(?i)rc|pre|alpha|beta|dev|nightly|snapshot|candidate`)
 )
@@ -22,7 +23,7 @@ type Spelled struct {
 	rest    string
 }
 
-// Spell reads a tag that has the prefix of one of the series' patterns, and then a number.
+// Spell reads a tag that has the prefix of one of the series' patterns, and then a number. A v between a name and the number may come and go.
 func (s Series) Spell(tag string) (Spelled, bool) {
 	prefixes := []string{"v", "V", ""}
 	if len(s.Patterns) > 0 {
@@ -33,9 +34,12 @@ func (s Series) Spell(tag string) (Spelled, bool) {
 		prefixes = append(prefixes, prefix)
 	}
 	for _, prefix := range prefixes {
+		if named := endsInV.FindStringSubmatch(prefix); named != nil {
+			prefix = named[1]
+		}
 		text, hasPrefix := strings.CutPrefix(tag, prefix)
 		if prefix != "" {
-			text = strings.TrimLeft(text, "._-")
+			text = strings.TrimLeft(text, "._-vV")
 		}
 		digits := leadingNumbers.FindString(text)
 		numbers, isVersion := Parse(digits)
