@@ -32,6 +32,8 @@ type Repo struct {
 	Format object.Format
 	// IgnoresCase is what git found of the disk when it made the repository.
 	IgnoresCase bool
+	// HeadIsNamed makes [Repo.Tip] take HEAD for what is checked out, and not for the default branch.
+	HeadIsNamed bool
 
 	// ctx bounds the git processes that reads start, such as a partial clone's fetches.
 	ctx       context.Context //nolint:containedctx // A Repo lives for one job.

@@ -3,11 +3,14 @@ package git
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/history"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -18,11 +21,16 @@ func (r *Repo) Tip(revision string) (history.Commit, error) {
 	if err != nil {
 		return local, err
 	}
-	tracking, err := r.trackingRef(revision)
+	branch, err := r.branchNamed(revision)
 	if err != nil {
 		return local, err
 	}
+	tracking := r.trackingRef(branch)
 	fetched, err := r.ref(tracking)
+	if err == nil && fetched.IsZero() && revision == "HEAD" && !r.HeadIsNamed {
+		tracking = r.standInForHead(branch, local.ID)
+		fetched, err = r.ref(tracking)
+	}
 	if err != nil || fetched.IsZero() || fetched == local.ID {
 		return local, err
 	}
@@ -42,19 +50,38 @@ func (r *Repo) Tip(revision string) (history.Commit, error) {
 // Tip is Resolve, since a server is asked for its own branches.
 func (rm *Remote) Tip(revision string) (history.Commit, error) { return rm.Resolve(revision) }
 
-// trackingRef returns the remote-tracking branch that HEAD or a branch's short name may have, or "".
-func (r *Repo) trackingRef(revision string) (string, error) {
-	branch, err := r.branchNamed(revision)
-	if err != nil || branch == "" {
-		return "", err
+// standInForHead returns the remote-tracking branch for a HEAD that has none of its own, or "". On a scratch branch, that is origin's
+// default. Detached at the tip of a branch, it is that branch's. At a tag or any other commit, HEAD was put there on purpose.
+func (r *Repo) standInForHead(branch string, head object.ID) string {
+	if branch != "" {
+		if !r.remotes["origin"] {
+			return ""
+		}
+		return "refs/remotes/origin/HEAD"
 	}
+	for _, name := range slices.Sorted(maps.Keys(r.branches)) {
+		tip, _ := r.ref("refs/heads/" + name) // A damaged branch is not the one that is followed.
+		if fetched, _ := r.ref(r.trackingRef(name)); tip == head && fetched != head && !r.isTagged(head) {
+			return r.trackingRef(name)
+		}
+	}
+	return ""
+}
+
+func (r *Repo) isTagged(id object.ID) bool {
+	names, _ := r.Tags() // Tags that cannot be read excuse nothing.
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.DateTags(names))), func(c history.Commit) bool { return c.ID == id })
+}
+
+// trackingRef returns the remote-tracking branch that a branch may have, or "".
+func (r *Repo) trackingRef(branch string) string {
 	options := r.branches[branch]
 	remote := cmp.Or(options.Get("remote"), "origin")
-	if !r.remotes[remote] {
-		return "", nil // No fetch moves such a ref: a mirror has it from the repository that it copied.
+	if branch == "" || !r.remotes[remote] {
+		return "" // No fetch moves such a ref: a mirror has it from the repository that it copied.
 	}
 	merged := strings.TrimPrefix(options.Get("merge"), "refs/heads/")
-	return "refs/remotes/" + remote + "/" + cmp.Or(merged, branch), nil
+	return "refs/remotes/" + remote + "/" + cmp.Or(merged, branch)
 }
 
 // branchNamed returns the short name of the branch that a revision stands for, or "".

@@ -65,6 +65,8 @@ type Options struct {
 	History bool   // Fetch the history along with each commit.
 	Access  git.Access
 	Trees   *git.TreeCache
+	// RefIsNamed says that the ref comes from the command line, where HEAD means what a clone has checked out.
+	RefIsNamed bool
 	// AdmitArchive, if set, must accept the location of each archive, and each redirect.
 	AdmitArchive func(location string) error
 }
@@ -85,6 +87,7 @@ func Open(ctx context.Context, location string, options Options) (Source, error)
 	if err != nil {
 		return nil, err
 	}
+	repo.HeadIsNamed = options.RefIsNamed
 	return Local(repo), nil
 }
 

@@ -116,5 +116,6 @@ func (w *Workspace) once(key string, open func() (source.Source, error)) (source
 func (w *Workspace) sourceOptions() source.Options {
 	options := source.Options{Root: cmp.Or(w.Repo.Root, w.Repo.GitDir), History: w.options.History, Access: w.options.Access, Trees: w.Trees, AdmitArchive: w.options.AdmitArchive}
 	options.Access.Downstream, options.Access.Terminal = w.Repo, &w.terminal
+	options.RefIsNamed = w.options.Ref != ""
 	return options
 }
