@@ -63,10 +63,13 @@ func ExportSeries(checkout *task.Checkout, request SeriesRequest) (result Series
 	earlier := side.Scope.Patches()
 	for i, reason := range reasons {
 		name := object.Join(result.Folder, fmt.Sprintf("%04d-%s.patch", lastNumber(earlier)+i+1, slug(reason)))
-		if _, err := w.ReadFile(name); err == nil {
+		content := fmt.Appendf(nil, "Subject: %s\n\n---\n%s", quote.Line(reason), changes[reason])
+		// An equal file may be from a run that was killed as it ended.
+		if there, err := w.ReadFile(name); err != nil {
+			files = append(files, worktree.File{Path: name, Content: content})
+		} else if !bytes.Equal(there, content) {
 			return result, fmt.Errorf("%s exists already; name another directory", quote.Path(name))
 		}
-		files = append(files, worktree.File{Path: name, Content: fmt.Appendf(nil, "Subject: %s\n\n---\n%s", quote.Line(reason), changes[reason])})
 		result.Files = append(result.Files, name)
 	}
 	result.Upstream = side.Scope.Name
