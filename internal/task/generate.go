@@ -37,7 +37,7 @@ func (g Generation) Failed(why string) map[string]mirror.Output {
 	return outputs
 }
 
-func (g Generation) command() string { return quote.Always(strings.Join(g.Run, " ")) }
+func (g Generation) command() string { return quote.Always(git.Redact(strings.Join(g.Run, " "))) }
 
 // Generate runs generators in turn, at the root of one scratch copy of the working tree, and returns their outputs by path.
 // The copy first gets some edits, whose blobs source has; both may be nil. The working tree does not change.

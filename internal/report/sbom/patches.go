@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/inspect"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -49,7 +50,7 @@ func patches(copies *task.Judged) (*[]cdx.Patch, error) {
 // issuesOf returns why a file is not upstream's own: each patch file, and what its row says of the rest.
 func issuesOf(p *drift.Path, patchFiles []string) (issues []cdx.Issue) {
 	for _, reason := range patchFiles {
-		issues = append(issues, cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: "patch-file", Description: quote.Exact(reason)})
+		issues = append(issues, cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: "patch-file", Description: quote.Exact(git.Redact(reason))})
 	}
 	if p.Expected != p.Downstream {
 		issues = append(issues, issue(p))
@@ -69,7 +70,7 @@ func issue(p *drift.Path) cdx.Issue {
 	case row.Kind == baseline.Generated:
 		reason = cmp.Or(quote.Exact(row.Reason), "A command generates it from upstream's files.")
 	}
-	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: kind, Description: reason}
+	return cdx.Issue{Type: cdx.IssueTypeEnhancement, ID: quote.Exact(p.Name), Name: kind, Description: git.Redact(reason)}
 }
 
 func unified(p *drift.Path, delta threeway.Delta) *cdx.AttachedText {
@@ -83,6 +84,9 @@ func unified(p *drift.Path, delta threeway.Delta) *cdx.AttachedText {
 			before = quote.Path("a/" + p.Name)
 		}
 		text += "--- " + before + "\n+++ " + quote.Path("b/"+p.Name) + "\n" + strings.Join(delta.Hunks, "")
+	}
+	if redacted := git.Redact(text); redacted != text {
+		text = "A URL's login or token is left out, so this diff is not exact.\n" + redacted
 	}
 	if !utf8.ValidString(text) {
 		return &cdx.AttachedText{ContentType: "text/x-diff", Encoding: "base64", Content: base64.StdEncoding.EncodeToString([]byte(text))}

@@ -16,12 +16,12 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// sentences collects what applies.
+// sentences collects what applies. They quote the config, which may have a URL's secret anywhere.
 type sentences []string
 
 func (s *sentences) add(applies bool, sentence string) {
 	if applies {
-		*s = append(*s, sentence)
+		*s = append(*s, git.Redact(sentence))
 	}
 }
 

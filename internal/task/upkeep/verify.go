@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -56,7 +57,11 @@ func (j *job) verify(ctx context.Context, d *draft) error {
 	for _, u := range due {
 		for _, spec := range u.Scope.Verify {
 			result, detail := runVerify(task.Command(ctx, j.w.Repo.Root, spec.Run, j.Messages), spec)
-			u.Verified = append(u.Verified, Verification{spec.Run, result, detail})
+			shown := make([]string, len(spec.Run))
+			for i, word := range spec.Run {
+				shown[i] = git.Redact(word)
+			}
+			u.Verified = append(u.Verified, Verification{shown, result, detail})
 			if result == NotRun {
 				return fmt.Errorf("a verify command could not run: %s; the files are synced, and not committed", detail)
 			}
