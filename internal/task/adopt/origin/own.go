@@ -102,6 +102,9 @@ func withoutPrefixes(base, ours []byte) []byte {
 // beneath returns our copy without the edits that say nothing about the change from before to after.
 func (o *ownEdits) beneath(before, after []byte) []byte {
 	c := newEarlierChange(o.linesOf(before), o.linesOf(after), o.ours)
+	for _, e := range o.edits {
+		c.learnPrefixes(o.base.in(e.Old), o.ours.in(e.New))
+	}
 	var result lines
 	done := 0
 	for _, e := range o.edits {
@@ -133,10 +136,11 @@ type earlierChange struct {
 	removed lines
 	// older holds the lines that it has neither added nor moved, and replacing those that it put in the place of lines which we do not have either.
 	older, replacing map[int32]bool
+	prefixes         map[string]bool // The words that we add to older lines too.
 }
 
 func newEarlierChange(before, after, ours lines) *earlierChange {
-	c := &earlierChange{older: map[int32]bool{}, replacing: map[int32]bool{}}
+	c := &earlierChange{older: map[int32]bool{}, replacing: map[int32]bool{}, prefixes: map[string]bool{}}
 	inAfter, inOurs := after.counts(), ours.counts()
 	for _, line := range before {
 		c.older[line.id] = line.hasWords()
@@ -151,6 +155,21 @@ func newEarlierChange(before, after, ours lines) *earlierChange {
 		}
 	}
 	return c
+}
+
+func (c *earlierChange) learnPrefixes(gone, own lines) {
+	for _, line := range own {
+		i := c.originalOf(line, gone)
+		if i < 0 {
+			continue
+		}
+		if c.older[gone[i].id] {
+			for _, word := range line.words.beyond(gone[i].words) {
+				c.prefixes[word] = true
+			}
+		}
+		gone = gone[i+1:]
+	}
 }
 
 // takeBack returns what is to stand where we have our own lines for some of the base's.
@@ -179,13 +198,18 @@ func (c *earlierChange) originalOf(line *textLine, gone lines) int {
 		}
 	}
 	isRival := func(removed *textLine) bool {
-		isRelated := ours.extends(removed.words) || removed.words.extends(original)
+		isRelated := ours.extends(removed.words) || removed.words.extends(original) && !c.onlyGainsPrefixes(original, ours)
 		return isRelated && (!line.hasMarksOf(gone[best], removed) || line.hasTraceOf(removed, gone[best]))
 	}
 	if best < 0 || slices.ContainsFunc(c.removed, isRival) {
 		return -1
 	}
 	return best
+}
+
+func (c *earlierChange) onlyGainsPrefixes(theirs, ours words) bool {
+	added := ours.beyond(theirs)
+	return len(added) > 0 && !slices.ContainsFunc(added, func(word string) bool { return !c.prefixes[word] })
 }
 
 // asRemoved writes our lines as upstream had them before the change, where they stem from those and not from the base's.

@@ -131,6 +131,11 @@ func (w words) size() (size int) {
 	return size
 }
 
+// beyond returns the words that another line lacks.
+func (w words) beyond(other words) words {
+	return slices.DeleteFunc(slices.Clone(w), func(word string) bool { return slices.Contains(other, word) })
+}
+
 // extends reports whether a line has all the words of another, in order, and at most two more for each.
 // A name may have gained a prefix or a suffix.
 func (w words) extends(short words) bool {
