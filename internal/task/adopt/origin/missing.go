@@ -121,8 +121,11 @@ func (s *search) firstLacking(t *track, changes []history.Change) (none history.
 func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []string) bool {
 	const linesPerSign = 4
 	hasFewSigns := len(lineSurplus(before, after, nil)) > linesPerSign*len(signs)
-	if hasFewSigns && stateOf(before, after, ours).HasSome() {
-		return false
+	if hasFewSigns {
+		// Counting spares most commits of a large file the comparison.
+		if all, kept := own.newLinesIn(own.ours, before, after); 2*kept > all || stateOf(before, after, ours).HasSome() {
+			return false
+		}
 	}
 	var reverted []byte
 	if !hasFewSigns {
@@ -134,7 +137,9 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 	beneath := own.beneath(before, after)
 	if stateOf(before, after, beneath) != evidence.Absent {
 		// The revert shows the lack also where some of the change's lines are found by chance.
-		return reverted != nil && (hasMostEdits(base, reverted, beneath) || own.dropsNewLines(before, after, beneath))
+		const several = 5
+		all, kept := own.newLinesIn(own.linesOf(beneath), before, after)
+		return reverted != nil && (hasMostEdits(base, reverted, beneath) || all >= several && several*kept <= all)
 	}
 	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
 	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)

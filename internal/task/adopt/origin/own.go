@@ -118,17 +118,15 @@ func (o *ownEdits) beneath(before, after []byte) []byte {
 	return []byte(append(result, o.ours[done:]...).text())
 }
 
-// dropsNewLines reports whether a text lacks nearly all of the several lines that only a change has brought to the base.
-func (o *ownEdits) dropsNewLines(before, after, text []byte) bool {
-	const fewest = 5
-	inBefore, inBase, inText := o.linesOf(before).counts(), o.base.counts(), o.linesOf(text).counts()
-	all, kept := 0, 0
+// newLinesIn counts the lines that only a change has brought to the base, and those of them that a text has.
+func (o *ownEdits) newLinesIn(text lines, before, after []byte) (all, kept int) {
+	inBefore, inBase, inText := o.linesOf(before).counts(), o.base.counts(), text.counts()
 	for _, line := range o.linesOf(after) {
 		if line.hasWords() && inBefore[line.id] == 0 && inBase[line.id] == 1 {
 			all, kept = all+1, kept+min(1, inText[line.id])
 		}
 	}
-	return all >= fewest && fewest*kept <= all
+	return all, kept
 }
 
 // earlierChange is the change that the copy seems to lack.
