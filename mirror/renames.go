@@ -112,7 +112,8 @@ func (r *renamer) pairHeld(gone []*file, vacant []successor, contested bool) ([]
 
 // needsRename reports whether deleting a file and adding its successor would lose something.
 func (r *renamer) needsRename(f *file) bool {
-	return !f.isAsMirrored() || f.from.Patches() != nil || len(r.Declined) > 0 || r.hasOwnMap(f)
+	isPlain := f.isAsMirrored() && f.from.Patches() == nil && len(r.Scope.RulesFor(f.Name)) == 0
+	return !isPlain || len(r.Declined) > 0 || r.hasOwnMap(f)
 }
 
 // hasOwnMap reports whether a map names just this file.

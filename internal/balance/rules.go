@@ -217,10 +217,30 @@ func (l *ledger) undone(upstream []edit) (lines []string) {
 	for _, e := range upstream {
 		if slices.ContainsFunc(e.removed, staysAllTheSame) {
 			lines = append(lines, slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !l.arrivesChanged(line) })...)
+		} else {
+			lines = append(lines, l.masked(e)...)
 		}
 	}
 	return lines
 }
+
+// masked returns the lines of code in an edit that the rules rewrite to just what they made of an old one.
+// A rule that sets a value, whatever it is, has no regard for a fix of that value.
+func (l *ledger) masked(e edit) []string {
+	lines := slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !l.arrivesChanged(line) || comment.MatchString(line) })
+	if len(lines) == 0 {
+		return nil
+	}
+	imageOf := func(line string) string { return strings.Join(linesOf(apply(l.rules, []byte(line+"\n"))), "\n") }
+	images, ofNothing := map[string]bool{}, imageOf("")
+	for _, line := range e.removed {
+		images[imageOf(line)] = !slices.Contains(e.added, line)
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return imageOf(line) == ofNothing || !images[imageOf(line)] })
+}
+
+// comment matches what is a comment in most languages, and no directive. A rule for a notice may well mask its year.
+var comment = regexp.MustCompile(`^(/\*|//|(\*|#|--|;+)\s)|(?i:copyright)`)
 
 // takenByIdleRule returns upstream's new lines from which a rule takes words, if that rule had nothing to do before.
 // Nobody has seen what it does, so it is no known difference of ours.

@@ -254,7 +254,7 @@ func (r *reviewer) followRenames(changed []pair) error {
 			gone = append(gone, rename.End{Name: c.then.Name, Source: c.then.Source, File: old.Base})
 		case old.IsVacant() && c.now.Upstream.Exists():
 			arrived, targets = append(arrived, rename.End{Name: c.now.Name, Source: c.now.Source, File: c.now.Upstream}), append(targets, c)
-			differs = differs || c.now.State() != drift.Same
+			differs = differs || c.now.State() != drift.Same || len(r.head.Scope.RulesFor(c.now.Name)) > 0
 		}
 	}
 	elsewhere, err := r.unheldArrivals(gone)
