@@ -14,6 +14,7 @@ package evidence
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
@@ -54,6 +55,8 @@ type Answer struct {
 	// Lacking is the part of the change that was not found. It is empty only if
 	// State is Present. What the copy has of the change appears as context.
 	Lacking []merge.Hunk
+	// Unplaced is for a change that is Present. It holds the lines that upstream moved, if our copy may have them in another place.
+	Unplaced []merge.Hunk
 	// Why is a sentence that quotes a line which shows the state.
 	Why string
 }
@@ -77,8 +80,11 @@ func Of(before, after, copy []byte) (Answer, error) {
 		sum.Add(c.tally(f))
 	}
 	answer := Answer{State: sum.State(), Exact: exact, Why: sum.Why()}
-	if answer.State != Present {
+	switch {
+	case answer.State != Present:
 		answer.Lacking, err = c.missingHunks(findings)
+	case slices.ContainsFunc(findings, func(f finding) bool { return !f.isProven && c.movesLine(f.Edit) }):
+		answer.Unplaced, err = c.missingHunks(findings)
 	}
 	return answer, err
 }

@@ -113,6 +113,7 @@ func (c Change) Lacking(copied object.Blob) (d Delta, err error) {
 		d.AddNote("it seems to be there, but not exactly: " + answer.Why)
 	}
 	d.AddHunks(answer.Lacking)
+	d.AddHunks(answer.Unplaced)
 	return d, nil
 }
 

@@ -249,6 +249,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:317 formatter:916 copy:173 init:637 commit:383 reformat:808 up-edit:948 sync:840 checkout:741 break-tool:527 clash:179",
 		"record start:124 transforms:967 copy:973 init:237 up-move-out:171 switch-transform:352 switch-transform:589 settle:704",
 		"record start:315 same-repository:669 copy:74 up-rename:341 up-rename:637 init:733 patch:987",
+		"allow start:126 copy:588 init:927 up-rename:147 clash:444 pick:3 try-abort:429 expire:348 settle:73",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
