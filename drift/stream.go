@@ -114,6 +114,7 @@ func (s *stream) about(err error) error {
 // their size before anything is built from them. It does not use the baseline,
 // so the two can load side by side.
 func Preload(in Input) error {
+	in.AllowEmpty = true // The commit may be an older one, and only a comparison gives a verdict.
 	streams, err := in.streams()
 	if err != nil {
 		return err
