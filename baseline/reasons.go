@@ -210,6 +210,9 @@ func (r Reasons) Decide(declined ID) bool {
 	return slices.ContainsFunc(r.About(AboutDecline, AboutOverrule), func(reason Reason) bool { return reason.names(declined) })
 }
 
+// Overrule reports whether a reason says that this file may have a declined commit.
+func (r Reasons) Overrule(declined ID) bool { return r.About(AboutOverrule).Decide(declined) }
+
 // NewSince returns the reasons that some earlier ones did not have.
 func (r Reasons) NewSince(earlier Reasons) Reasons {
 	return r.Without(func(reason Reason) bool { return slices.Contains(earlier, reason) })

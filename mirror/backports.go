@@ -19,6 +19,9 @@ import (
 // This file finds the upstream commits that a person has carried into a copy by hand, and verifies those that a person calls picked.
 // Either is then a pick like any other, which upstream may rewrite or revert.
 
+// changeAndRevert is the fewest commits to a file among which one is undone.
+const changeAndRevert = 2
+
 // backport is an upstream change that a copy seems to have.
 type backport struct {
 	FileChange
@@ -142,7 +145,6 @@ func (p *planner) assignBackports(files []*file) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	const changeAndRevert = 2
 	changes, err := bySource(&p.Input, all, changeAndRevert)
 	if err != nil {
 		return nil, err
@@ -246,15 +248,23 @@ func hasUndonePatch(path *drift.Path) bool {
 // Then the gate can tell when upstream reverts one. Where upstream cannot be asked, the next sync finds them.
 func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 	var sources []string
-	var edited []int
+	edited := map[int][]drift.Edit{} // The originals, or a generator's inputs.
 	for i := range paths {
 		path, records := &paths[i], steps[i].Records
 		if len(records) == 0 || !slices.Contains([]baseline.Kind{baseline.Patch, baseline.Local}, records[0].Kind) {
 			continue
 		}
 		isNewEdit := records[0].Deferred == nil && records[0].Ours != path.Record().Ours
-		if isNewEdit && path.HasOriginal() && !path.Behind() && path.Downstream.IsRegular() {
-			sources, edited = append(sources, path.Source), append(edited, i)
+		if !isNewEdit || path.Behind() || !path.Downstream.IsRegular() {
+			continue
+		}
+		originals, err := path.Derivation.Sources(path, r.Upstream)
+		if err != nil {
+			return err
+		}
+		edited[i] = originals
+		for _, original := range originals {
+			sources = append(sources, original.Path)
 		}
 	}
 	if r.History == nil || len(sources) == 0 {
@@ -265,9 +275,13 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 	if unreadable != nil {
 		return nil //nolint:nilerr // The next sync finds them.
 	}
-	for _, i := range edited {
+	for i, originals := range edited {
 		path, record := &paths[i], &steps[i].Records[0]
-		found, err := backportsIn(&r.Input, path.Name, changes[path.Source], r.Ours(path.Name, path.Record().Ours).Old(), r.Ours(path.Name, path.Downstream))
+		var own []FileChange
+		for _, original := range originals {
+			own = append(own, changes[original.Path]...)
+		}
+		found, err := backportsIn(&r.Input, path.Name, own, r.Ours(path.Name, path.Record().Ours).Old(), r.Ours(path.Name, path.Downstream))
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,38 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 	return p.weighCommits(files, steps, choices)
 }
 
+// weighOutputs holds back each generated file that gains lines which we had deleted from a copy.
+// That copy waits too, since only its row shows the deletion.
+func (p *planner) weighOutputs(files []*file, steps, outputs []Step, choices *Choices) error {
+	scope, written := p.OnBalance(), map[string]*Step{}
+	for i := range outputs {
+		if step := &outputs[i]; step.Writes && choices.at(step.Path) == noSide {
+			old := p.Baseline.Record(step.Path)
+			ours := balance.Change{Before: p.Ours(step.Path, old.Ours).Old(), After: p.Ours(step.Path, step.File)}
+			ours.After.Content = step.Content
+			scope.Files, written[step.Path] = append(scope.Files, balance.File{Path: step.Path, Upstream: ours, Ours: ours}), step
+		}
+	}
+	if len(written) == 0 {
+		return nil
+	}
+	for i, f := range files {
+		if f.chosen == noSide {
+			scope.Files = append(scope.Files, p.onBalance(f, &steps[i], p.sinceBase(files)(i)))
+		}
+	}
+	findings, err := balance.Check(scope)
+	for _, finding := range findings {
+		if output := written[finding.Path]; output != nil && finding.Kind == balance.Moved {
+			why := cause.MovedIntoOutput{From: finding.From, Output: finding.Path, Line: finding.Lines[0]}
+			*output = Step{Path: output.Path, Action: Leave, Open: true, Causes: []cause.Cause{why}}
+			i := slices.IndexFunc(files, func(f *file) bool { return f.Name == finding.From })
+			steps[i] = files[i].open(Leave, why)
+		}
+	}
+	return err
+}
+
 // stops reports whether a kind of finding is the step's to answer for.
 func stops(kind balance.Kind, f *file, step *Step) bool {
 	switch {

@@ -17,16 +17,21 @@ import (
 
 // This file holds declines by content. A merge leaves a declined commit out where it finds it whole and in its place.
 // Whatever gets past that is found here: a copy gains the commit, its telling lines or its deletion.
-// The same question is asked of a plan's steps, of a pull request, and of the copies as they stand.
 
 // decline is a declined commit, and what it does to the files of our maps.
 type decline struct {
 	*Commit
 	files   []balance.Declined // As they would stand at our paths.
 	sources []string           // Upstream's path of each.
+	inputs  []history.Change   // What it does to the files that generators read.
 }
 
 func readDeclines(in *drift.Input, commits []Commit) ([]decline, error) {
+	return readDeclinesOf(in, commits, func(*Commit, string) bool { return true })
+}
+
+// readDeclinesOf reads only those of upstream's paths for which a commit is declined.
+func readDeclinesOf(in *drift.Input, commits []Commit, isDeclined func(c *Commit, source string) bool) ([]decline, error) {
 	all := make([]decline, len(commits))
 	for i := range commits {
 		c := &commits[i]
@@ -36,8 +41,14 @@ func readDeclines(in *drift.Input, commits []Commit) ([]decline, error) {
 			return nil, fmt.Errorf("reading upstream's %s: %w", object.Short(c.ID), err)
 		}
 		for _, d := range changes {
+			if d.Before.Blob == d.After.Blob || !isDeclined(c, d.Path) {
+				continue
+			}
+			if len(in.Scope.OutputsOf(d.Path)) > 0 {
+				all[i].inputs = append(all[i].inputs, d)
+			}
 			paths := slices.Concat(in.Scope.Places(d.Path), in.Scope.Places(d.OldPath()), c.Copies[d.Path])
-			if len(paths) == 0 || d.Before.Blob == d.After.Blob {
+			if len(paths) == 0 {
 				continue
 			}
 			change, err := FileChange{Before: d.Before, After: d.After}.change().at(in, paths[0])
@@ -125,33 +136,39 @@ func (p *planner) standingDeclines() []Commit {
 
 // keepDeclinedOut holds back each write that brings a declined commit, unless a person has chosen upstream's side.
 func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices) error {
-	standing := p.standingDeclines()
-	if len(standing) == 0 {
+	if len(p.Baseline.Declined()) == 0 {
 		return nil
 	}
 	var copies []balance.Copy
 	var positions []int
+	written := map[string]bool{} // By upstream's path.
 	for i, f := range files {
 		if step := &steps[i]; step.Writes && !step.Open {
 			c := balance.Copy{Path: f.Name, From: f.from.Name, Change: balance.Change{Before: p.Ours(f.Name, f.copied()), After: p.Ours(f.Name, step.File)}}
 			c.After.Content = step.Content
 			copies, positions = append(copies, c), append(positions, i)
+			written[f.from.Source] = true
 		}
 	}
 	if len(copies) == 0 {
 		return nil
 	}
-	declines, err := readDeclines(&p.Input, standing)
+	declines, err := readDeclines(&p.Input, p.standingDeclines())
 	if err != nil {
 		return err
 	}
+	passedOver, err := p.passedOverIn(written)
+	if err != nil {
+		return err
+	}
+	declines = append(declines, passedOver...)
 	found, err := findArrivals(&p.Input, declines, copies)
 	if err != nil {
 		return err
 	}
 	for _, arrival := range found {
 		f, step, id := files[positions[arrival.Copy]], &steps[positions[arrival.Copy]], declines[arrival.Commit].ID
-		isSettled := slices.Contains(step.overruled, id) || f.record.Reasons.About(baseline.AboutOverrule).Decide(id)
+		isSettled := slices.Contains(step.overruled, id) || f.record.Reasons.Overrule(id)
 		switch chosen := cmp.Or(f.chosen, choices.around(f.Name)); {
 		case isSettled, step.Open, f.chosen == ourSide:
 		case chosen == theirSide:
@@ -169,6 +186,29 @@ func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices)
 		}
 	}
 	return nil
+}
+
+// passedOverIn returns the commits that a person has declined for just one file, as far as they concern some of upstream's paths.
+func (p *planner) passedOverIn(sources map[string]bool) (declines []decline, err error) {
+	noted := map[baseline.Declined]bool{}
+	var ids []baseline.ID
+	for _, note := range p.Baseline.Declined() {
+		if !sources[note.Source] || note.Commit == p.picking {
+			continue
+		}
+		noted[baseline.Declined{Commit: note.Commit, Source: note.Source}] = true
+		if !slices.Contains(ids, note.Commit) {
+			ids = append(ids, note.Commit)
+		}
+	}
+	if len(ids) == 0 || p.History == nil {
+		return nil, nil
+	}
+	commits, err := p.History.Alone(ids)
+	if err != nil {
+		return nil, err
+	}
+	return readDeclinesOf(&p.Input, commits, func(c *Commit, source string) bool { return noted[baseline.Declined{Commit: c.ID, Source: source}] })
 }
 
 // withHeldDeclined opens a step for each copy that has a declined commit even after some steps.
@@ -193,194 +233,6 @@ func (p *planner) withHeldDeclined(steps []Step) ([]Step, error) {
 		}
 	}
 	return steps, err
-}
-
-// DeclinedThatArrives returns an open step for each copy that has gained a declined commit since an earlier state, although its row says nothing of that.
-func DeclinedThatArrives(in, earlier *drift.Input, declined []Commit) (steps []Step, err error) {
-	differences, err := object.DifferencesIn(earlier.Downstream, in.Downstream, nil)
-	if err != nil {
-		return nil, err
-	}
-	var copies []balance.Copy
-	for _, d := range differences {
-		old, record := earlier.Baseline.Record(d.Path), in.Baseline.Record(d.Path)
-		// Upstream's deletion takes the row along. If the row stays, or had no original, the deletion is our own.
-		weDeleted := !d.After.Exists() && (!record.IsVacant() || !old.Base.Exists())
-		isUnlisted := old.IsVacant() && record.IsVacant()
-		if !weDeleted && !isUnlisted && in.Scope.DerivationOf(d.Path).HasOriginal() {
-			copies = append(copies, balance.Copy{Path: d.Path, Change: balance.Change{Before: earlier.Ours(d.Path, d.Before), After: in.Ours(d.Path, d.After)}})
-		}
-	}
-	declines, err := readDeclines(in, declined)
-	if err != nil {
-		return nil, err
-	}
-	found, err := findArrivals(in, declines, copies)
-	for _, arrival := range found {
-		if path, id := copies[arrival.Copy].Path, declines[arrival.Commit].ID; !in.Baseline.Record(path).Reasons.Decide(id) {
-			steps = append(steps, holdsDeclined(path, id))
-		}
-	}
-	return steps, err
-}
-
-func holdsDeclined(path string, commit object.ID) Step {
-	return Step{Path: path, Action: Leave, Open: true, Causes: []cause.Cause{cause.HoldsDeclined{Commit: commit}}}
-}
-
-// DeclinedButHeld returns an open step for each copy that has a declined commit, although its row says nothing of that.
-// A merge of our own branches does that, where one has declined the commit and the other has synced.
-func DeclinedButHeld(in *drift.Input, declined []Commit) (steps []Step, err error) {
-	declines, err := readDeclines(in, declined)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range declines {
-		paths, err := d.holders(in)
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range slices.Concat(paths, d.heldDeletions(in)) {
-			steps = append(steps, holdsDeclined(path, d.ID))
-		}
-	}
-	return steps, nil
-}
-
-// holders returns the copies that have gained the commit since upstream's files were as at its parent.
-func (d *decline) holders(in *drift.Input) (paths []string, err error) {
-	copies, sources, err := d.suspects(in)
-	if err != nil {
-		return nil, err
-	}
-	found, err := findArrivals(in, []decline{*d}, copies)
-	if err != nil {
-		return nil, err
-	}
-	for _, arrival := range found {
-		suspect := copies[arrival.Copy]
-		record := in.Baseline.Record(suspect.Path)
-		if record.Reasons.Decide(d.ID) {
-			continue
-		}
-		now, err := in.Upstream.File(sources[arrival.Copy])
-		if err != nil {
-			return nil, err
-		}
-		// A copy that is older than the commit's parent may seem to have a deletion, by never having had those lines.
-		mayBeOlder := !d.InPin || record.Base != now
-		if mayBeOlder && arrival.Line == "" {
-			continue
-		}
-		isUpstreams, err := d.cameFromUpstream(in, suspect, record, now)
-		if err != nil {
-			return nil, err
-		}
-		if isUpstreams {
-			paths = append(paths, suspect.Path)
-		}
-	}
-	return paths, nil
-}
-
-// cameFromUpstream tells the commit from a patch of ours that is like it, and from older lines that it brings back.
-func (d *decline) cameFromUpstream(in *drift.Input, suspect balance.Copy, record baseline.Record, upstream drift.File) (_ bool, err error) {
-	isCopiedByHand := suspect.After.File != record.Ours && suspect.After.File == upstream
-	if record.Why().HasPick(d.ID) || isCopiedByHand {
-		return true, nil
-	}
-	if !d.InPin && in.HasCommit != nil {
-		if isStillToCome, err := in.HasCommit(d.ID, in.Baseline.Pin().String()); err != nil || isStillToCome {
-			return false, err
-		}
-	}
-	if record.Base == record.Ours {
-		return true, nil
-	}
-	suspect.After, err = in.MergeBase(suspect.Path, record.Base)
-	if err != nil {
-		return true, nil //nolint:nilerr // Nothing speaks for the copy.
-	}
-	found, err := findArrivals(in, []decline{*d}, []balance.Copy{suspect})
-	return len(found) > 0, err
-}
-
-// suspects returns our copies of the commit's files, each after upstream's version before the commit, and upstream's paths for them.
-// Where upstream no longer has the change in its place, the files that it has added since count too.
-func (d *decline) suspects(in *drift.Input) (copies []balance.Copy, sources []string, err error) {
-	isListed := map[string]bool{}
-	add := func(source string, before drift.Blob, paths []string) error {
-		for _, path := range paths {
-			if isListed[path] || !in.Baseline.Record(path).Ours.Exists() {
-				continue
-			}
-			held, err := in.Downstream.BlobAt(path)
-			if err != nil {
-				return err
-			}
-			if held.Exists() {
-				copies, sources = append(copies, balance.Copy{Path: path, Change: balance.Change{Before: before, After: held}}), append(sources, source)
-				isListed[path] = true
-			}
-		}
-		return nil
-	}
-	mayHaveMoved := false
-	for i, file := range d.files {
-		if err := add(d.sources[i], file.Before, file.Paths); err != nil {
-			return nil, nil, err
-		}
-		isInPlace, err := d.isInPlace(in, i)
-		if err != nil {
-			return nil, nil, err
-		}
-		mayHaveMoved = mayHaveMoved || !isInPlace
-	}
-	if !mayHaveMoved {
-		return copies, sources, nil
-	}
-	since, err := object.DifferencesIn(d.Before, in.Upstream, object.NewPlaces(in.Scope.Originals()).Overlap)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, change := range since {
-		if change.Before.Exists() {
-			continue
-		}
-		if err := add(change.Path, drift.Blob{}, in.Scope.Places(change.Path)); err != nil {
-			return nil, nil, err
-		}
-	}
-	return copies, sources, nil
-}
-
-// isInPlace reports whether upstream's present file has what the commit did to it.
-func (d *decline) isInPlace(in *drift.Input, i int) (bool, error) {
-	file, err := in.Upstream.File(d.sources[i])
-	if err != nil {
-		return false, err
-	}
-	now, err := in.Theirs(d.files[i].Paths[0], file)
-	if threeway.IsUnreadable(err) {
-		return true, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	state, err := threeway.Change(d.files[i].Change).StateIn(now)
-	return state == evidence.Present, err
-}
-
-// heldDeletions is for a commit that only deletes files. We held one of them when we declined it, so one must still have a row.
-func (d *decline) heldDeletions(in *drift.Input) (paths []string) {
-	for _, file := range d.files {
-		isListed := slices.ContainsFunc(file.Paths, func(path string) bool { return !in.Baseline.Record(path).IsVacant() })
-		if !d.InPin || file.After.Exists() || isListed {
-			return nil
-		}
-		paths = append(paths, file.Paths...)
-	}
-	return paths
 }
 
 // endOverruledDeletions drops the note of a commit whose deletions a person has taken after all. No row is left to say so.

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
@@ -10,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 )
 
 // This file says what in a generator's inputs must keep it from running. A sync and a pick ask the same questions.
@@ -133,11 +135,13 @@ func (p *planner) movedInput(generator *drift.Generator, old, now drift.Snapshot
 	if err != nil {
 		return nil, err
 	}
-	var gone, within, outside []rename.End
+	var gone, changed, within, outside []rename.End
 	for _, d := range differences {
 		switch isInput := generator.Reads(d.Path); {
 		case !d.After.Exists() && isInput:
 			gone = append(gone, rename.End{Source: d.Path, File: d.Before})
+		case d.Before.Exists() && isInput:
+			changed = append(changed, rename.End{Source: d.Path, File: d.Before})
 		case d.Before.Exists():
 		case isInput:
 			within = append(within, rename.End{Source: d.Path, File: d.After})
@@ -145,18 +149,49 @@ func (p *planner) movedInput(generator *drift.Generator, old, now drift.Snapshot
 			outside = append(outside, rename.End{Source: d.Path, File: d.After})
 		}
 	}
-	if len(gone) == 0 {
+	if len(outside) == 0 {
 		return nil, nil //nolint:nilnil // No cause is no error.
 	}
 	arrived := slices.Concat(within, rename.Plausible(gone, outside))
 	now.Store = object.Either(now.Store, old.Store)
 	pairs, err := rename.Similar(now, gone, arrived)
+	if err != nil {
+		return nil, err
+	}
 	for i, from := range gone {
 		if to, isPaired := pairs[i]; isPaired && to >= len(within) {
-			return &cause.InputMoved{From: from.Source, To: arrived[to].Source}, err
+			return &cause.InputMoved{From: from.Source, To: arrived[to].Source}, nil
 		}
 	}
-	return nil, err
+	return splitInput(now, slices.Concat(gone, changed), within, outside)
+}
+
+// splitInput names an input of whose old lines a new file outside the globs consists, and which the inputs have lost.
+func splitInput(now drift.Snapshot, old, within, outside []rename.End) (*cause.InputMoved, error) {
+	outside = rename.Plausible(old, outside)
+	wholes, err := rename.Parts(now, old, outside)
+	if err != nil || len(wholes) == 0 {
+		return nil, err
+	}
+	kept := map[string]bool{}
+	for _, input := range slices.Concat(old, within) {
+		file, err := now.BlobAt(input.Source)
+		if err != nil {
+			return nil, err
+		}
+		text, _ := file.Text() // What cannot be read keeps no line.
+		maps.Copy(kept, rename.LongLines(text))
+	}
+	for _, j := range slices.Sorted(maps.Keys(wholes)) {
+		text, _ := now.BlobOf(outside[j].Source, outside[j].File).Text() // It has just been read.
+		lost := rename.LongLines(lookalike.Body(outside[j].Source, text))
+		all := len(lost)
+		maps.DeleteFunc(lost, func(line string, _ bool) bool { return kept[line] })
+		if 2*len(lost) > all {
+			return &cause.InputMoved{From: old[wholes[j]].Source, To: outside[j].Source}, nil
+		}
+	}
+	return nil, nil //nolint:nilnil // No cause is no error.
 }
 
 // staleInput names an input whose copy the sync leaves without upstream's change. A conflict is none, since a generator waits for it.

@@ -186,7 +186,7 @@ func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
 		step := &plan.Steps[i]
 		path := l.pathOf(step)
 		old, next := l.records(plan, step)
-		if isEdit := next.Ours.Exists() && next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !named[step.Path] && path.HasOriginal() {
+		if isEdit := next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !named[step.Path] && path.HasOriginal() {
 			edits, steps[step.Path] = append(edits, Edit{path.Source, old, next}), step
 		}
 	}

@@ -76,9 +76,12 @@ type History interface {
 	// Ahead returns what the commits since the pin do to some upstream files, oldest first.
 	// If the input is at the pin, they are those of the ref that the config follows.
 	Ahead(sources []string) ([]FileChange, error)
+	// Unreleased returns what upstream's default branch has done to some files since the input's commit, oldest first,
+	// if that commit is the newest release that the config follows.
+	Unreleased(sources []string) ([]FileChange, error)
 	// Behind returns what the commits up to the pin do to some upstream files after a version of each, oldest first.
 	Behind(bases map[string]drift.File) ([]FileChange, error)
-	// Former returns the paths of those edits that bring back a file which upstream or one of our own commits once had.
+	// Former returns the paths of those edits that bring back a state which upstream or one of our own commits once had.
 	Former(edits []Edit) ([]string, error)
 	// PassedOver returns the changes since some paths' merge bases that the copies in a plan's outcome lack, oldest first.
 	// It fails with [ErrUnlisted] if a merge base is no longer in the history.

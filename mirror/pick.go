@@ -159,6 +159,11 @@ type pickedFile struct {
 	pick commitChange
 }
 
+// isSwallowed reports whether the commit changes the file, and our transforms make the same of it as before.
+func (f pickedFile) isSwallowed() bool {
+	return f.change != nil && !f.change.isFormatted && f.pick.from.File != f.pick.to.File && f.change.Before.File == f.change.After.File
+}
+
 func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	questions, err := p.findFiles(paths)
 	if err != nil {
@@ -186,6 +191,13 @@ func (p *picker) pick(paths []drift.Path) (Plan, error) {
 	})
 	if err != nil {
 		return Plan{}, err
+	}
+	if !slices.ContainsFunc(p.files, func(f pickedFile) bool { return !f.isSwallowed() }) {
+		for i := range steps {
+			if !steps[i].Open {
+				steps[i] = files[i].open(Leave, cause.PickSwallowed)
+			}
+		}
 	}
 	for i := range steps {
 		steps[i].PickReason = baseline.Reasons{p.reason()}

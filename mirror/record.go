@@ -152,6 +152,10 @@ func (r *recorder) plan(result *drift.Result) (plan Plan, err error) {
 				return plan, err
 			}
 		}
+		steps[i], err = r.resolving(&paths[i]).keepDeclinesTrue(&paths[i], steps[i])
+		if err != nil {
+			return plan, err
+		}
 	}
 	if err := r.noteBackports(paths, steps); err != nil {
 		return plan, err

@@ -266,6 +266,7 @@ func (h history) Alone([]baseline.ID) ([]mirror.Commit, error)                { 
 func (h history) Behind(map[string]drift.File) ([]mirror.FileChange, error)   { return h.behind, nil }
 func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
 func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
+func (h history) Unreleased([]string) ([]mirror.FileChange, error)            { return nil, nil }
 func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }
 func (h history) PassedOver([]drift.Path, drift.Input) ([]mirror.Lost, error) { return h.passed, h.err }
 func (h history) Undone([]mirror.Edit) ([]mirror.Lost, error)                 { return h.undone, h.err }

@@ -56,11 +56,14 @@ func Sync(in drift.Input, move Move, choices Choices) (Plan, error) {
 	if err := leaveDangling(p.Downstream, steps, choices.Theirs); err != nil {
 		return Plan{}, err
 	}
-	patchSteps, err := stepsForPatches(p.Scope, steps)
+	outputSteps, err := p.generate(&choices, files, steps)
 	if err != nil {
 		return Plan{}, err
 	}
-	outputSteps, err := p.generate(&choices, files, steps)
+	if err := p.weighOutputs(files, steps, outputSteps, &choices); err != nil {
+		return Plan{}, err
+	}
+	patchSteps, err := stepsForPatches(p.Scope, steps)
 	if err != nil {
 		return Plan{}, err
 	}

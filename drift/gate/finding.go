@@ -208,8 +208,11 @@ func withContradictions(side *workspace.Side, paths []drift.Path, findings []Fin
 	}
 	for _, step := range steps {
 		f := Finding{Path: step.Path, Kind: drift.UpstreamChanged, Message: revertedPick}
-		if _, isDeclined := step.Causes[0].(cause.HoldsDeclined); isDeclined {
-			f = Finding{Path: step.Path, Kind: drift.PremiseFailed, Cause: Declined, Message: step.Detail()}
+		switch why := step.Causes[0].(type) {
+		case cause.HoldsDeclined:
+			f.Kind, f.Cause, f.Message, f.Commit = drift.PremiseFailed, Declined, step.Detail(), object.Short(why.Commit)
+		case cause.RevertedUnreleased:
+			f.Cause, f.Message, f.Commit = Reverted, step.Detail(), object.Short(why.Revert)
 		}
 		findings, err = withError(side.Input, findings, f)
 		if err != nil {
@@ -240,6 +243,6 @@ func withError(in drift.Input, findings []Finding, why Finding) ([]Finding, erro
 	if f.Severity != drift.Error {
 		f.Kind, f.Severity = why.Kind, drift.Error
 	}
-	f.Cause, f.Message = why.Cause, why.Message
+	f.Cause, f.Message, f.Commit = why.Cause, why.Message, why.Commit
 	return findings, nil
 }

@@ -53,6 +53,7 @@ type Finding struct {
 	DownstreamBlob string
 	Message        string // What happened, in one line.
 	Cause          Cause  // Set where Kind alone does not say what to do.
+	Commit         string // The abbreviated id of the upstream commit that the cure names, if it names one.
 }
 
 // Cause tells apart findings of one kind that need different cures. Most findings have none.
@@ -66,6 +67,7 @@ const (
 	Held         Cause = "held"          // The row waits for a person, whatever the date.
 	Needed       Cause = "needed"        // Our copies need the file, and nobody has said whether to take it.
 	Declined     Cause = "declined"      // Our copy has a commit that the baseline declines.
+	Reverted     Cause = "reverted"      // Upstream has reverted a picked commit, and no release has that yet.
 	Generated    Cause = "generated"     // The file is the output of a generator.
 	Transforms   Cause = "transforms"    // Our copy lacks a change of the transforms or the patch files.
 	Patches      Cause = "patches"       // Our copy and the patch files disagree.

@@ -105,6 +105,24 @@ func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err e
 	return h.changes(history.Query{From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory})
 }
 
+func (h planHistory) Unreleased(sources []string) ([]mirror.FileChange, error) {
+	side := h.side
+	if !side.HasHistory() || side.Scope.Tags == "" || !side.IsTracked() {
+		return nil, nil
+	}
+	tip, err := side.Source.Tip("HEAD")
+	if errors.Is(err, git.ErrNoRevision) {
+		return nil, nil
+	}
+	if err == nil {
+		err = side.Source.Reach(tip.ID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.changes(history.Query{From: []object.ID{tip.ID}, Not: []object.ID{side.Commit}, Paths: sources})
+}
+
 func (h planHistory) Behind(bases map[string]drift.File) ([]mirror.FileChange, error) {
 	pin, err := h.side.ReadablePin()
 	if err != nil || pin.IsZero() || !h.side.HasHistory() {
@@ -146,17 +164,26 @@ func (h planHistory) changes(query history.Query) (changes []mirror.FileChange, 
 
 func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 	side := h.side
-	var paths []string
+	var paths, deleted []string
 	for _, edit := range edits {
-		paths = append(paths, edit.New.Path)
+		if edit.New.Ours.Exists() {
+			paths = append(paths, edit.New.Path)
+		} else {
+			deleted = append(deleted, edit.New.Path)
+		}
 	}
+	former, err = lateComers(side, deleted)
+	if err != nil || len(paths) == 0 {
+		return former, err
+	}
+	edits = slices.DeleteFunc(slices.Clone(edits), func(edit mirror.Edit) bool { return !edit.New.Ours.Exists() })
 	ours, err := ourVersions(side, paths)
 	if err != nil {
 		return nil, err
 	}
 	theirs, err := theirVersions(side, edits)
 	if err != nil {
-		return paths, nil //nolint:nilerr // Nothing shows that any of them is new work.
+		return append(former, paths...), nil //nolint:nilerr // Nothing shows that any of them is new work.
 	}
 	for _, edit := range edits {
 		versions := ours[edit.New.Path]
@@ -175,6 +202,42 @@ func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 		}
 	}
 	return former, nil
+}
+
+// lateComers returns those of some deleted copies that their folder once did without, as before the sync which added them.
+// To delete the whole folder brings no such state back.
+func lateComers(side *workspace.Side, deleted []string) (late []string, err error) {
+	w := side.Workspace
+	deleted = slices.DeleteFunc(deleted, func(path string) bool {
+		folder, err := side.Downstream.Entry(object.Parent(path))
+		return err == nil && !folder.Exists()
+	})
+	if len(deleted) == 0 || w.Head.ID.IsZero() {
+		return nil, nil
+	}
+	pasts, err := history.Files(w.Repo, history.Query{From: []object.ID{w.Head.ID}, Paths: deleted, Walk: history.FirstParents}, history.Bounds{})
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range deleted {
+		past := pasts[path]
+		if len(past) == 0 {
+			continue
+		}
+		before, err := history.Before(w.Repo, past[len(past)-1].Commit)
+		if err != nil {
+			return nil, err
+		}
+		folder, folderErr := before.Entry(object.Parent(path))
+		rows, rowsErr := before.File(side.Scope.Baseline)
+		if err := errors.Join(folderErr, rowsErr); err != nil {
+			return nil, err
+		}
+		if folder.Exists() && rows.Exists() {
+			late = append(late, path)
+		}
+	}
+	return late, nil
 }
 
 // ourVersions returns what our commits have had at some paths, oldest first.

@@ -22,6 +22,7 @@ const (
 	held
 	needed
 	hasDeclined
+	reverted
 	upstreamMoved
 	tooLargeToCarry
 	weMoved
@@ -51,6 +52,8 @@ func categoryOf(f gate.Finding) category {
 		return needed
 	case gate.Declined:
 		return hasDeclined
+	case gate.Reverted:
+		return reverted
 	case gate.Transforms:
 		return transformsChanged
 	case gate.Patches:
@@ -104,8 +107,9 @@ type Step struct {
 
 func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --incoming"} }
 
-// advice returns a category's title, and what to do about it for one path.
-func (t category) advice(path string, twoColumn bool) (title string, steps []Step) {
+// advice returns a category's title, and what to do about it for one finding.
+func (t category) advice(f gate.Finding, twoColumn bool) (title string, steps []Step) {
+	path, commit := f.Path, cmp.Or(f.Commit, "COMMIT")
 	commands := cause.CommandsFor(path)
 	record := commands.Record
 	withReason := record + ` --reason "..."`
@@ -122,7 +126,9 @@ func (t category) advice(path string, twoColumn bool) (title string, steps []Ste
 	case needed:
 		title, steps = "A sync has left out a file that it needs", []Step{{"Take it", commands.TakeTheirs}, {"Or leave it out", commands.KeepOurs}}
 	case hasDeclined:
-		title, steps = "Our copy has a declined commit", []Step{{"Take its change out, then", withReason}, {"Or accept it", "driftgate decline COMMIT --forget"}}
+		title, steps = "Our copy has a declined commit", []Step{{"Take its change out, then", withReason}, {"Or accept it", "driftgate decline " + commit + " --forget"}}
+	case reverted:
+		title, steps = "Upstream has reverted a pick", []Step{{"Take the revert", "driftgate pick " + commit}, {"Or keep the change", "driftgate decline " + commit + ` --reason "..."`}}
 	case upstreamMoved:
 		title, steps = "Upstream has changed", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or apply it by hand, then", "driftgate refresh"}}
 	case tooLargeToCarry:
@@ -171,7 +177,7 @@ func (t category) advice(path string, twoColumn bool) (title string, steps []Ste
 
 // Steps returns the ways to deal with one finding.
 func Steps(u *gate.Upstream, f gate.Finding) []Step {
-	_, steps := categoryOf(f).advice(f.Path, u.TwoColumn)
+	_, steps := categoryOf(f).advice(f, u.TwoColumn)
 	return steps
 }
 
@@ -197,7 +203,7 @@ func groups(u *gate.Upstream, severity drift.Severity, inheritedPaths []string) 
 	}
 	for t, findings := range byCategory {
 		if len(findings) > 0 {
-			title, steps := category(t).advice(findings[0].Path, u.TwoColumn)
+			title, steps := category(t).advice(findings[0], u.TwoColumn)
 			all = append(all, group{title, steps, findings})
 		}
 	}

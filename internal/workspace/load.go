@@ -29,6 +29,12 @@ type Side struct {
 	Releases  *source.Releases // Names upstream's commits.
 }
 
+// IsTracked reports whether the side's commit is what the config follows, and not the pin or a ref that a person has named.
+func (s *Side) IsTracked() bool {
+	options := s.Workspace.options
+	return !options.Pinned && !options.PreferPin && options.Ref == ""
+}
+
 // ErrNoBaseline marks a snapshot that lacks an upstream's baseline.
 var ErrNoBaseline = errors.New("no baseline")
 

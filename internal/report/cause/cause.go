@@ -34,6 +34,7 @@ const (
 	ChoseTheirs
 	ChoseTheirsWithPatches
 	PickedAlready
+	PickSwallowed
 	PickResolvedByHand
 	Generated
 	OutputProved
@@ -180,6 +181,8 @@ type (
 	HasDeclined struct{ Commits []object.ID }
 	// HoldsDeclined is a copy that has got a declined commit in another way than by a person's choice.
 	HoldsDeclined struct{ Commit object.ID }
+	// RevertedUnreleased is a pick that upstream has reverted, although no release has that yet.
+	RevertedUnreleased struct{ Pick, Revert object.ID }
 	// BringsDeclined is a write that would bring a declined commit, or a part of it. Line is one that it adds, or "".
 	BringsDeclined struct {
 		Commit object.ID
@@ -261,6 +264,8 @@ type (
 	}
 	// InputMoved is an input that upstream has moved out of its generator's globs.
 	InputMoved struct{ From, To string }
+	// MovedIntoOutput is code that we had deleted from a copy, and that a generator would bring back.
+	MovedIntoOutput struct{ From, Output, Line string }
 	// GeneratorFailed is a generator that gave no output.
 	GeneratorFailed struct{ Err error }
 )
@@ -327,10 +332,12 @@ func (GeneratorWaits) isCause()      {}
 func (HalfDeferred) isCause()        {}
 func (HasDeclined) isCause()         {}
 func (Held) isCause()                {}
+func (RevertedUnreleased) isCause()  {}
 func (HoldsDeclined) isCause()       {}
 func (InputMoved) isCause()          {}
 func (KindChanged) isCause()         {}
 func (LacksPick) isCause()           {}
+func (MovedIntoOutput) isCause()     {}
 func (ModeChanged) isCause()         {}
 func (MovedOntoOmitted) isCause()    {}
 func (MovedOutOfMaps) isCause()      {}

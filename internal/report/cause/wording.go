@@ -78,6 +78,8 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "upstream's with our patches, as chosen", ""
 	case PickedAlready:
 		return "our copy has it already", ""
+	case PickSwallowed:
+		return "our transforms leave nothing of this commit", "narrow the transform in driftgate.toml and pick again, or decline the commit"
 	case PickResolvedByHand:
 		return "it was resolved by hand", ""
 	case OutputProved:
@@ -188,7 +190,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case ModeInBulk:
 		return "it has lost its mode", s.restoreOrName()
 	case FormerFile:
-		return "it is a file that upstream or our baseline once had, so it may undo what came since", s.restoreOrName()
+		return "it is as upstream or our baseline once had it, so it may undo what came since", s.restoreOrName()
 	case LostPartOfPatch:
 		return "our copy has lost part of the patch that the baseline records", s.restoreOrName()
 	case LostUpstreamChange:
@@ -272,6 +274,8 @@ func (s Subject) words(cause Cause) (what, next string) {
 		return "it has " + declined(c.Commits...), ""
 	case HoldsDeclined:
 		return "our copy has " + declined(c.Commit), "take its change out and run " + s.accept() + ` --reason "why"; or accept it with driftgate decline ` + object.Short(c.Commit) + " --forget"
+	case RevertedUnreleased:
+		return "upstream has reverted the picked " + object.Short(c.Pick) + " in " + object.Short(c.Revert) + ", which no release has yet", "driftgate pick " + object.Short(c.Revert)
 	case BringsDeclined:
 		return s.bringsDeclined(c)
 	case LacksPick:
@@ -339,8 +343,11 @@ func (s Subject) words(cause Cause) (what, next string) {
 	case GeneratorWaits:
 		return "its generator was not run, because " + obstacle(c), "generate it by hand and run " + s.record(s.Path) + ", or drop that with " + s.theirs(s.Path)
 	case InputMoved:
-		return "upstream moved its input " + quote.Path(c.From) + " to " + quote.Path(c.To) + ", which inputs leaves out",
+		return "upstream moved code of its input " + quote.Path(c.From) + " to " + quote.Path(c.To) + ", which inputs leaves out",
 			"add that to inputs and to the command, or do without it; then run " + s.theirs(s.Path)
+	case MovedIntoOutput:
+		return "upstream has moved lines that we deleted from " + quote.Path(c.From) + " into an input of " + quote.Path(c.Output) + ": " + quote.Line(c.Line),
+			"have the command leave them out, or accept them with " + s.theirs(c.Output)
 	case GeneratorFailed:
 		return c.Err.Error(), "fix that, and run the command again"
 
