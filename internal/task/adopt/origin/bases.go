@@ -3,6 +3,7 @@ package origin
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
@@ -187,8 +188,25 @@ func (s *search) hasMostOf(t *track, i int) (bool, error) {
 		return false, err
 	}
 	versions, err := textsOf(s.contentOf(t, i-1), s.contentOf(t, i))
+	if versions == nil {
+		return false, err
+	}
+	if state == evidence.Unclear && onlyRespaces(versions[0], versions[1]) {
+		if !t.versions[i-2].Exists() {
+			return true, nil
+		}
+		return s.hasMostOf(t, i-1) // Our own lines there need none of that, so the change before it decides.
+	}
 	ours := text{path: t.Name, content: beneath}
-	return versions != nil && shows(state, ours.fitTo(versions[0]), ours.fitTo(versions[1])), err
+	return shows(state, ours.fitTo(versions[0]), ours.fitTo(versions[1])), nil
+}
+
+// onlyRespaces reports whether two texts differ only in the spaces between the words and signs of lines without a string.
+func onlyRespaces(before, after []byte) bool {
+	return slices.EqualFunc(strings.Split(string(before), "\n"), strings.Split(string(after), "\n"), func(a, b string) bool {
+		indent := func(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+		return a == b || !strings.ContainsAny(a, "\"'`") && indent(a) == indent(b) && slices.Equal(wordOrSign.FindAllString(a, -1), wordOrSign.FindAllString(b, -1))
+	})
 }
 
 // orNearest returns the nearest version if the copy lacks the changes since, taken together, and otherwise the one found.

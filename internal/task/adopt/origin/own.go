@@ -27,7 +27,8 @@ func (s *search) askBeneath(t *track, before, after, base int) (evidence.State, 
 	if texts == nil {
 		return evidence.Unclear, nil, err
 	}
-	beneath := newOwnEdits(texts[2], texts[3]).beneath(texts[0], texts[1])
+	ours := withoutPrefixes(slices.Concat(texts[0], texts[2]), texts[3]) // A name from before the change is none of ours.
+	beneath := newOwnEdits(texts[2], ours).beneath(texts[0], texts[1])
 	return stateOf(texts[0], texts[1], beneath), beneath, nil
 }
 
