@@ -65,7 +65,7 @@ func (t *Transaction) stageFiles(storeBlobs func() error) error {
 
 // stageAllVerbatim fills many small folders, because a file system locks and searches a folder for every new name.
 func (t *Transaction) stageAllVerbatim(writes []*write) error {
-	const perFolder = 200
+	const perFolder = 48
 	batches := slices.Collect(slices.Chunk(writes, perFolder))
 	return parallel.Each(len(batches), func(i int) error {
 		folder := filepath.Join(t.verbatimPath(), strconv.Itoa(i))
