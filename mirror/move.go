@@ -28,6 +28,8 @@ type Move struct {
 	// Earlier yields the upstream's config, with its patch files, as our own commits had it, newest first.
 	Earlier iter.Seq[*drift.Scope]
 	History History
+	// Chain, if set, spares a pick the comparison of all paths. Its input must then be the outcome of the last pick with that chain.
+	Chain *Chain
 
 	// Format runs a formatter on the content of a downstream path.
 	Format func(formatter *drift.Formatter, path string, content []byte) ([]byte, error)

@@ -79,7 +79,12 @@ func Replay(in drift.Input, commits []Commit) (steps [][]Step, outcome drift.Sna
 // pickRange is the downstream between one pick and the next.
 type pickRange struct {
 	planner
-	reason  string
+	*Chain
+	reason string
+}
+
+// Chain is what a pick leaves for the next one. The zero Chain is ready for the first.
+type Chain struct {
 	paths   []drift.Path // As they were before the applied steps.
 	applied []Step
 }
@@ -91,7 +96,7 @@ func newRange(in drift.Input, move Move, reason string) (*pickRange, error) {
 	in.All, in.Only, in.AllowEmpty = true, "", true
 	in.Downstream.Store = object.Either(in.Downstream.Store, in.Upstream.Store)
 	move, err := move.withNoted()
-	return &pickRange{planner: planner{Input: in, Move: move}, reason: reason}, err
+	return &pickRange{planner: planner{Input: in, Move: move}, Chain: cmp.Or(move.Chain, &Chain{}), reason: reason}, err
 }
 
 func (r *pickRange) pick(c *Commit) (p *picker, plan Plan, err error) {

@@ -508,7 +508,8 @@ func (p *Pending) Leftovers() (map[string]object.File, error) {
 	}
 	for path, file := range p.files() {
 		now, err := p.Files.File(path)
-		if err != nil || len(file.Between) > 0 || now != file.OnDisk && !slices.Contains(file.Written, now) {
+		isEdited := now != file.OnDisk && !slices.Contains(file.Written, now)
+		if err != nil || len(file.Between) > 0 || isEdited {
 			return map[string]object.File{}, err
 		}
 		if now != file.OnDisk {

@@ -59,6 +59,7 @@ type picking struct {
 	reason   string
 	isSeries bool            // The job only writes them, and each has its commit already.
 	memory   *commits.Memory // All the jobs share it.
+	chain    *mirror.Chain   // Set where the job's tree is just what the last one planned.
 }
 
 // picker hands out the jobs of one pick.
@@ -171,6 +172,7 @@ func Pick(ctx context.Context, checkout *task.Checkout, request PickRequest) (*P
 func (j *job) planPick(u *Upstream, tools mirror.Move) (mirror.Plan, error) {
 	wanted := commits.Plain(j.pick.commits)
 	tools.History, tools.ConflictStyle, tools.MarkerSize = j.pick.memory.History(u.Side), sync.OnceValues(j.w.Repo.ConflictStyle), j.w.Repo.MarkerSize
+	tools.Chain = j.pick.chain
 	return planFromStart(u.Input, u.pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Pick(in, tools, wanted, j.pick.reason) })
 }
 

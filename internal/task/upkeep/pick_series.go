@@ -30,6 +30,7 @@ type series struct {
 	*picker
 	writer  *job           // It has the working tree open.
 	tip     history.Commit // HEAD, with the tree of the last planned commit.
+	chain   mirror.Chain
 	rounds  []Round
 	planned []git.PlannedCommit // One for each round that has work.
 }
@@ -110,7 +111,7 @@ func (s *series) begin() (err error) {
 
 // add plans and judges a job's commit on the tip. It fails unless that is all that the commit needs.
 func (s *series) add(j *job) error {
-	j.Workspace.Planned = &s.tip
+	j.Workspace.Planned, j.pick.chain = &s.tip, &s.chain
 	if err := j.openAndPlan(j.planPick); err != nil {
 		return err
 	}
