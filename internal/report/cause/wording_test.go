@@ -16,9 +16,13 @@ func TestEveryCauseHasItsWording(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := os.ReadFile("wording.go")
-	if err != nil {
-		t.Fatal(err)
+	var table []byte
+	for _, name := range []string{"wording.go", "details.go"} {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table = append(table, content...)
 	}
 	var names []*ast.Ident
 	ast.Inspect(declared, func(node ast.Node) bool {
