@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -131,7 +132,7 @@ func BenchmarkTags(b *testing.B) {
 	})
 }
 
-// BenchmarkPicks picks and commits 40 commits among 2,000 files.
+// BenchmarkPicks picks and commits 40 commits among 2,000 files: in one series, and one by one for a hook.
 func BenchmarkPicks(b *testing.B) {
 	f := behind(b, units(2000, 5), edits(40)...)
 	start := f.down.Git("rev-parse", "main")
@@ -140,7 +141,17 @@ func BenchmarkPicks(b *testing.B) {
 		f.up.Git("reset", "--quiet", "--hard", "main~40")
 		f.checkOut(start)
 	}
-	compare(b, reset, f.driftgate("pick", "..main", "--commit"), func() { f.git(f.up, "cherry-pick", "HEAD..main") })
+	run := func(b *testing.B) {
+		compare(b, reset, f.driftgate("pick", "..main", "--commit"), func() { f.git(f.up, "cherry-pick", "HEAD..main") })
+	}
+	b.Run("series", run)
+	for _, repo := range []*gittest.Repo{f.up, f.down} {
+		repo.Write(gittest.Files{".git/hooks/post-commit": "#!/bin/sh\n"})
+		if err := os.Chmod(repo.Path(".git/hooks/post-commit"), 0o700); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.Run("hook", run)
 }
 
 // BenchmarkReviewOfPicks reviews 200 picks among 2,000 files, beside the pick that stages them.
