@@ -97,9 +97,18 @@ func (s *session) synced(c *cli.Context, result *upkeep.Result, failure error) (
 		s.hasPrintedJSON = true
 		err = report.SyncJSON(s.stdout, result, failure)
 	case failure == nil || result.Written || c.Bool("dry-run"):
-		err = s.print(func(p *report.Printer) { p.Sync(result, c.Bool("dry-run"), targetFlags(c), failure) })
+		err = s.print(func(p *report.Printer) { p.Sync(result, c.Bool("dry-run"), finishingFlags(c), failure) })
 	}
 	return cmp.Or(failure, exitUnless(result.Done(), err))
+}
+
+// finishingFlags keeps the next command to the sync in progress. A person who settles one need not name its upstream,
+// and a bare sync would start on all the others.
+func finishingFlags(c *cli.Context) string {
+	if flags := targetFlags(c); flags != "" || !slices.ContainsFunc([]string{"continue", "ours", "theirs"}, c.IsSet) {
+		return flags
+	}
+	return " --continue"
 }
 
 // targetFlags repeats the flags that chose the upstream. A sync under way keeps its commit, which a --ref could only move.

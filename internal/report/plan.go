@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/drift/gate"
@@ -217,11 +218,26 @@ func (p *Printer) Sync(result *upkeep.Result, dryRun bool, target string, failur
 		p.Linef("Committed as %s.", object.Short(result.Commit))
 	case result.Waiting, result.HasUnmerged():
 		p.howToResolve(result)
+	case !result.Done() && result.Staged() && hasNextSteps(result):
+		p.Linef("Nothing is committed. Take each step marked next, then run driftgate sync%s --commit.", target)
 	case !result.Done() && result.Staged():
 		p.Linef("Nothing is committed. Deal with what is left, then run driftgate sync%s --commit.", target)
 	case result.Staged():
 		p.Linef("The sync is staged. Check it with git diff --cached, then run driftgate sync%s --commit.", target)
 	}
+}
+
+// hasNextSteps reports whether all that is red has a step in the plan, with advice of its own.
+func hasNextSteps(result *upkeep.Result) bool {
+	steps := 0
+	for _, u := range result.Upstreams {
+		open := u.Plan.Open()
+		if u.Gate.Errors() > len(open) || slices.ContainsFunc(open, func(step mirror.Step) bool { return step.Next() == "" }) {
+			return false
+		}
+		steps += len(open)
+	}
+	return steps > 0
 }
 
 func (p *Printer) verified(all []upkeep.Verification) {
