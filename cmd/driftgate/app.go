@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/task"
-	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
@@ -101,7 +100,7 @@ func commonFlags() []cli.Flag {
 
 func (s *session) before(c *cli.Context) error {
 	if c.Command.ArgsUsage == "" && c.NArg() > 0 {
-		return usageError(c, "unexpected argument "+quote.Always(c.Args().First()))
+		return usageError(c, explainArgument(c))
 	}
 	for _, flag := range []string{"reason", "add-reason"} {
 		if git.Redact(c.String(flag)) != c.String(flag) {

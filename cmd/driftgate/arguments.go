@@ -82,6 +82,14 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 	return inv, errors.Join(err, commandErr)
 }
 
+// otherToolsWords holds the commands that people bring from other tools, where the nearest spelling would mislead.
+var otherToolsWords = map[string]string{
+	"update": "sync", "upgrade": "sync", "pull": "sync", "merge": "sync",
+	"adopt": "scan --adopt", "add": "init URL PATH", "list": "status", "outdated": "status",
+	"verify": "check", "backport": "pick", "cherry-pick": "pick",
+	"continue": "sync --continue", "abort": "sync --abort",
+}
+
 // chooseCommand returns "" for a request for help.
 func chooseCommand(app *cli.App, flags, operands []string, dir string) (command string, rest []string, err error) {
 	has := func(names ...string) bool {
@@ -104,6 +112,9 @@ func chooseCommand(app *cli.App, flags, operands []string, dir string) (command 
 	looksLikePlace := statErr == nil || strings.ContainsAny(operands[0], `/\.`) || git.IsURL(operands[0])
 	if looksLikePlace || has("--self-test") {
 		return shellForm, operands, nil
+	}
+	if meant := otherToolsWords[operands[0]]; meant != "" {
+		return shellForm, nil, fmt.Errorf("there is no command %q; for that, run driftgate %s", operands[0], meant)
 	}
 	var names []string
 	for _, command := range app.VisibleCommands() {
@@ -134,6 +145,20 @@ func explainFlagError(command *cli.Command, err error) string {
 	text := "unknown flag " + quote.Path(typed)
 	if near := slices.DeleteFunc(flagWords(command), func(flag string) bool { return !isTypoOf(typed, flag) }); len(near) > 0 {
 		text += "; the nearest is " + nearest(typed, near)
+	}
+	return text
+}
+
+// explainArgument says which flag a stray argument probably lacks, for a command that takes none.
+func explainArgument(c *cli.Context) string {
+	text := "unexpected argument " + quote.Always(c.Args().First())
+	for _, flag := range []string{"ours", "theirs", "osv"} {
+		if c.IsSet(flag) {
+			return text + "; each path needs a flag of its own, as in --" + flag + " A --" + flag + " B"
+		}
+	}
+	if !c.IsSet("name") && slices.Contains(flagWords(c.Command), "--name") {
+		return text + "; to choose one upstream, use --name"
 	}
 	return text
 }
