@@ -90,14 +90,24 @@ func reviewSteps() []Step {
 	return []Step{{"See how the unreviewed files differ from upstream", "driftgate diff"}, {"Say why each one does", `driftgate record PATH --reason "why"`}}
 }
 
-const updateOlderFirst = "Update the files that are behind first, or a reason would excuse what they lack"
+// catchUp brings the files that are older than the pin up to it, and no further.
+func catchUp(a *adopt.Adopted) Step {
+	return Step{"Update the files that are behind first, or a reason would excuse what they lack", "driftgate sync" + nameFlag(a) + atPinFlag(a)}
+}
 
-func (p *Printer) explainUnreviewed(someAreBehind bool) {
-	steps := reviewSteps()
-	if someAreBehind {
-		steps = slices.Insert(steps, 0, Step{updateOlderFirst, "driftgate sync"})
+// stepsAfterAdoptions is what makes several new copies green at their pins.
+func stepsAfterAdoptions(all []*adopt.Adopted) (steps []Step) {
+	unreviewed := 0
+	for _, a := range all {
+		unreviewed += countKinds(a.Baseline)[baseline.Unreviewed]
+		if hasOlderCopies(a) {
+			steps = append(steps, catchUp(a))
+		}
 	}
-	p.next(steps...)
+	if unreviewed > 0 {
+		steps = append(steps, reviewSteps()...)
+	}
+	return steps
 }
 
 func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
@@ -106,7 +116,7 @@ func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
 		return []Step{{"Copy them in", sync}}
 	}
 	if hasOlderCopies(a) {
-		steps = append(steps, Step{updateOlderFirst, sync + atPinFlag(a)})
+		steps = append(steps, catchUp(a))
 	}
 	if a.InferWouldHelp {
 		steps = append(steps, Step{"Some differences follow a pattern; see the rules for them", "driftgate infer"})

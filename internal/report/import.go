@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 
-	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/task/adopt"
@@ -12,31 +11,28 @@ import (
 
 // Imported prints what became of each entry of another tool's records.
 func (p *Printer) Imported(result *adopt.ImportResult, dryRun bool) {
-	adopted, failed, unreviewed, someAreBehind := 0, 0, 0, false
+	var adopted []*adopt.Adopted
+	failed := 0
 	for i := range result.Entries {
 		entry := &result.Entries[i]
 		p.importedEntry(entry)
 		if entry.Err != nil {
 			failed++
 		} else if entry.Adopted != nil {
-			adopted++
-			unreviewed += countKinds(entry.Adopted.Baseline)[baseline.Unreviewed]
-			someAreBehind = someAreBehind || hasOlderCopies(entry.Adopted)
+			adopted = append(adopted, entry.Adopted)
 		}
 	}
 	if result.Shallow {
 		p.Linef("This clone is shallow, and may hide records of git subtree. Run git fetch --unshallow, and import again.")
 	}
-	switch upstreams := quote.Count(adopted, "upstream"); {
+	switch upstreams := quote.Count(len(adopted), "upstream"); {
 	case dryRun:
 		p.Linef("This was a dry run: nothing was written. %s can be imported, and %d cannot.", upstreams, failed)
-	case adopted == 0:
+	case len(adopted) == 0:
 		p.Linef("Nothing was written.")
 	default:
 		p.Linef("Wrote %s into %s, with the baselines in %s. Commit that, and run driftgate check in CI.", upstreams, drift.ConfigFile, adopt.BaselineFolder)
-		if unreviewed > 0 || someAreBehind {
-			p.explainUnreviewed(someAreBehind)
-		}
+		p.next(stepsAfterAdoptions(adopted)...)
 	}
 	if failed > 0 && !dryRun {
 		p.Linef("%d could not be imported. Once that is fixed, driftgate import takes only those.", failed)

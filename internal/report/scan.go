@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -17,7 +18,8 @@ import (
 
 // Scanned prints the copies that a scan has found, and what it did with them.
 func (p *Printer) Scanned(result *survey.Result, adopting bool) {
-	gated, managed, unreviewed, someAreBehind := 0, 0, 0, false
+	gated, managed := 0, 0
+	var adopted []*adopt.Adopted
 	for i := range result.Copies {
 		f := &result.Copies[i]
 		p.found(f)
@@ -27,8 +29,7 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 			managed++
 		}
 		if f.Adopted != nil {
-			unreviewed += countKinds(f.Adopted.Baseline)[baseline.Unreviewed]
-			someAreBehind = someAreBehind || hasOlderCopies(f.Adopted)
+			adopted = append(adopted, f.Adopted)
 		}
 	}
 	for _, err := range result.Unread {
@@ -43,13 +44,11 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 	if adopting {
 		p.writtenByScan(result)
 	}
-	if unreviewed > 0 {
-		p.explainUnreviewed(someAreBehind)
-	}
+	p.next(stepsAfterAdoptions(adopted)...)
 	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() != "" }) {
 		p.Linef("driftgate scan --adopt fetches those upstreams, and gates each copy that their content confirms.")
 	}
-	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() == "" }) {
+	if slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() == "" && (!adopting || lacksOnlyURL(&f)) }) {
 		p.Linef("Gate a copy whose upstream is unknown with driftgate init URL PATH.")
 	}
 	if len(open) > 0 {
@@ -67,10 +66,10 @@ func (p *Printer) writtenByScan(result *survey.Result) {
 		p.Linef("Each file in %s now needs an upstream, so a copy there that is not gated is red.", quote.List(result.Covers))
 	}
 	if len(result.Ours) > 0 {
-		p.Linef("The config's ours lists %s there with no known original. Take out any that is vendored: %s.", quote.Count(len(result.Ours), "path"), quote.List(result.Ours))
+		p.Linef("The config lists %s there as ours, since no original is known. Take out any that is vendored: %s.", quote.Count(len(result.Ours), "path"), shortList(result.Ours))
 	}
 	if len(result.Doubtful) > 0 {
-		p.Linef("These may be copies, so they are red until you gate them or add them to ours: %s.", quote.List(result.Doubtful))
+		p.Linef("These may be copies, so they are red until you gate them or add them to ours: %s.", shortList(result.Doubtful))
 	}
 }
 
@@ -84,7 +83,11 @@ func (p *Printer) found(f *survey.Found) {
 	case f.Managed:
 		state = paint(dim, "managed    ")
 	}
-	p.line(state, paint(bold, quote.List(f.Paths)), unpainted("  "+DescribeCopy(&f.Copy)))
+	description := DescribeCopy(&f.Copy)
+	if f.Gated {
+		description = strings.TrimSuffix(description, ", "+unknownUpstream) // The config knows it.
+	}
+	p.line(state, paint(bold, shortList(f.Paths)), unpainted("  "+description))
 	const indent = "           "
 	if f.IsOpen() {
 		p.indented(indent, paint(dim, Evidence(&f.Copy)))
@@ -97,7 +100,7 @@ func (p *Printer) found(f *survey.Found) {
 		}
 		p.caveats(indent, f.Adopted)
 		p.offerReason(indent, f)
-	case f.Refusal != nil:
+	case f.Refusal != nil && !lacksOnlyURL(f):
 		p.indented(indent, paint(red, "Not adopted: "), unpainted(Cause(f.Refusal)+"."))
 		place := f.Paths[0]
 		if len(f.Paths) > 1 {
@@ -107,6 +110,11 @@ func (p *Printer) found(f *survey.Found) {
 			p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
 		}
 	}
+}
+
+// lacksOnlyURL reports whether a copy was left because its upstream is unknown, which its first line says already.
+func lacksOnlyURL(f *survey.Found) bool {
+	return f.Upstream() == "" && errors.Is(f.Refusal, survey.ErrNoUpstream)
 }
 
 // caveats is the part of what init says that a person must not miss.
@@ -126,7 +134,7 @@ func (p *Printer) caveats(indent string, a *adopt.Adopted) {
 		p.indented(indent, paint(yellow, "Not gated, since no original was found: "), unpainted(few(own)+"."))
 	}
 	if red := a.Gate.Errors(); red > 0 {
-		p.indented(indent, paint(yellow, "Red at the pin: "), unpainted(quote.Count(red, "path")+", which driftgate check lists."))
+		p.indented(indent, paint(yellow, "Red at the pin: "), unpainted(quote.Count(red, "path")+". See why: driftgate check --pinned"+nameFlag(a)))
 	}
 }
 
@@ -148,9 +156,11 @@ func (p *Printer) offerReason(indent string, f *survey.Found) {
 	p.indented(indent, unpainted("If the notes' reason is true: driftgate record "+strings.Join(paths, " ")+" --reason "+quote.LogArgument(quote.Clip(f.Reason, longest))))
 }
 
+const unknownUpstream = "upstream unknown"
+
 // DescribeCopy says what a copy is, and where from.
 func DescribeCopy(c *scan.Copy) string {
-	return strings.TrimSpace(c.Name+" "+c.Version) + ", " + cmp.Or(c.Upstream(), "upstream unknown")
+	return strings.TrimSpace(c.Name+" "+c.Version) + ", " + cmp.Or(c.Upstream(), unknownUpstream)
 }
 
 // Evidence is the sentence that says why something is taken for a copy.

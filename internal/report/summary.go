@@ -13,6 +13,7 @@ import (
 	"github.com/driftgate/driftgate/internal/needs"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/scan"
 	"github.com/driftgate/driftgate/internal/task/review"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -27,9 +28,23 @@ const aFew = 5
 // few names the first paths, and counts the rest.
 func few(paths []string) string {
 	if len(paths) <= aFew {
+		return shortList(paths)
+	}
+	return fmt.Sprintf("%s and %d more", shortList(paths[:aFew]), len(paths)-aFew)
+}
+
+// shortList is [quote.List], but names a long directory that all paths share only once, as in dir/{a.c, b.c}.
+func shortList(paths []string) string {
+	const worthSaving = 80 // Characters.
+	if len(paths) < 2 {
 		return quote.List(paths)
 	}
-	return fmt.Sprintf("%s and %d more", quote.List(paths[:aFew]), len(paths)-aFew)
+	directory := scan.CommonFolder(paths)
+	if len(directory)*(len(paths)-1) < worthSaving {
+		return quote.List(paths)
+	}
+	names := each(paths, func(path string) string { return strings.TrimPrefix(path, directory+"/") })
+	return quote.Path(directory) + "/{" + quote.List(names) + "}"
 }
 
 func short(commit string) string { return commit[:min(len(commit), 12)] }

@@ -26,7 +26,8 @@ type adopter struct {
 	reached  map[string]error  // Each URL that has been announced, and why it could not be fetched.
 }
 
-var errNoUpstream = errors.New("nothing names its upstream")
+// ErrNoUpstream is the refusal of a copy for which there is no URL to try.
+var ErrNoUpstream = errors.New("nothing names its upstream")
 
 // adoptAll takes an outer copy before those in it, since they may have come with it.
 func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
@@ -180,7 +181,7 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 		}
 	}
 	if failures == nil {
-		return nil, errNoUpstream
+		return nil, ErrNoUpstream
 	}
 	return nil, errors.New(strings.Join(failures, "; and "))
 }
