@@ -26,6 +26,7 @@ func (s *session) auditCommand() *cli.Command {
 			append(upstreamFlags(), refFlag()),
 			append(downstreamFlags(), listFlag("osv", "read OSV records from `FILE|DIR|ZIP`, not from the API")),
 			append(formatFlags(report.AuditNames()),
+				boolFlag("verbose", "list each advisory that is fixed or does not affect us"),
 				stringFlag("product", "make OpenVEX speak of the `PURL` of what you ship, so that its scanners apply it"),
 				stringFlag("accept", "let the advisory `ID` pass, until the files that it concerns change"),
 				stringFlag("reason", "why it is accepted, as `TEXT`"),
@@ -47,7 +48,7 @@ func (s *session) auditCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return s.giveAudit(report.AuditRun{Report: result, Version: version(), Product: c.String("product")})
+			return s.giveAudit(report.AuditRun{Report: result, Version: version(), Product: c.String("product"), Verbose: s.verbose})
 		},
 	}
 }

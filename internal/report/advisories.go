@@ -22,6 +22,7 @@ type AuditRun struct {
 	Version string
 	Product string // The package URL of what holds our copies, or "".
 	Colour  bool
+	Verbose bool // The text lists each advisory that does not affect us.
 }
 
 // AuditFormat writes an audit.
@@ -153,16 +154,24 @@ func (p *Printer) advisories(run *AuditRun, u *audit.Upstream) {
 	p.line(paint(bold, quote.LogPath(u.Name)), unpainted(" at "+object.Short(u.Pin)+": "+run.aboutUpstream(u)))
 	styles := map[audit.State]style{audit.Affected: red, audit.Unclear: yellow, audit.Accepted: cyan, audit.Fixed: green, audit.NotAffected: green}
 	for _, state := range slices.Backward(audit.States()) {
-		for i := range u.Advisories {
-			if a := &u.Advisories[i]; a.State == state {
-				p.advisory(run, u, a, paint(styles[state], fmt.Sprintf("%-12s  ", state)))
-			}
+		label := paint(styles[state], fmt.Sprintf("%-12s  ", state))
+		alike := withState(u, state)
+		if isHarmless := state == audit.Fixed || state == audit.NotAffected; isHarmless && len(alike) > aFew && !run.Verbose {
+			p.indented("  ", label, unpainted(CountAdvisories(len(alike))+"  "), paint(dim, "--verbose lists them"))
+			continue
+		}
+		for i := range alike {
+			p.advisory(run, u, &alike[i], label)
 		}
 	}
 	if step := run.upgradeStep(u); step.Command != "" {
 		p.steps("  ", step)
 	}
 	p.line()
+}
+
+func withState(u *audit.Upstream, state audit.State) []audit.Advisory {
+	return slices.DeleteFunc(slices.Clone(u.Advisories), func(a audit.Advisory) bool { return a.State != state })
 }
 
 func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, state piece) {
@@ -173,7 +182,7 @@ func (p *Printer) advisory(run *AuditRun, u *audit.Upstream, a *audit.Advisory, 
 	p.indented("  ", state, paint(bold, rated(a)), unpainted(strings.TrimRight("  "+a.Summary, " ")))
 	p.indented("    ", unpainted("Why: "+a.Evidence))
 	if len(a.Paths) > 0 {
-		p.indented("    ", unpainted("In: "+quote.List(a.Paths)))
+		p.indented("    ", unpainted("In: "+shortList(a.Paths)))
 	}
 	steps := []Step{run.nextStep(u, a)}
 	if a.State == audit.Unclear {
@@ -263,9 +272,6 @@ func writeAuditMarkdown(out io.Writer, run *AuditRun) error {
 }
 
 func advisorySections(run *AuditRun, u *audit.Upstream) []section {
-	with := func(state audit.State) []audit.Advisory {
-		return slices.DeleteFunc(slices.Clone(u.Advisories), func(a audit.Advisory) bool { return a.State != state })
-	}
 	item := func(a audit.Advisory) string {
 		text := CodeSpan(rated(&a)) + ": "
 		if a.Summary != "" && a.State.Fails() {
@@ -283,10 +289,10 @@ func advisorySections(run *AuditRun, u *audit.Upstream) []section {
 	}
 	return []section{
 		{entries: []entry{{text: top}}},
-		listed("❌ Affected", with(audit.Affected), item),
-		listed("❌ Unclear", with(audit.Unclear), item),
-		listed("Accepted", with(audit.Accepted), item),
-		folded("Fixed", with(audit.Fixed), item),
-		folded("Not affected", with(audit.NotAffected), item),
+		listed("❌ Affected", withState(u, audit.Affected), item),
+		listed("❌ Unclear", withState(u, audit.Unclear), item),
+		listed("Accepted", withState(u, audit.Accepted), item),
+		folded("Fixed", withState(u, audit.Fixed), item),
+		folded("Not affected", withState(u, audit.NotAffected), item),
 	}
 }
