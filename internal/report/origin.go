@@ -106,7 +106,7 @@ func (p *Printer) otherBases(a *adopt.Adopted) {
 func (p *Printer) doubts(a *adopt.Adopted) {
 	found := a.Origin
 	if len(a.Doubtful) > 0 {
-		p.Linef("The content cannot tell whether these lack an upstream fix or patch it: %s. Each is red until you record it.", few(a.Doubtful))
+		p.Linef("These may lack an upstream fix, unless we changed those lines on purpose: %s. Each is red until you record it.", few(a.Doubtful))
 	}
 	for _, name := range a.Doubtful[:min(len(a.Doubtful), aFew)] {
 		if commit := a.Missing[name]; commit != nil {

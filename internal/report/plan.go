@@ -40,12 +40,17 @@ func (p *Printer) notes(notes []string) {
 	}
 }
 
-func stepLine(step *mirror.Step) string {
+// stepHead is a step's action and its paths.
+func stepHead(step *mirror.Step) string {
 	line := fmt.Sprintf("%-9s", step.Action)
 	if step.From != "" {
 		line += quote.LogPath(step.From) + " -> "
 	}
-	line += quote.LogPath(step.Path)
+	return line + quote.LogPath(step.Path)
+}
+
+func stepLine(step *mirror.Step) string {
+	line := stepHead(step)
 	if step.Detail() != "" {
 		line += " (" + step.Detail() + ")"
 	}

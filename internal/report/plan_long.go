@@ -113,12 +113,20 @@ func (p *Printer) decisions(open []mirror.Step) {
 		if steps[0].Action == mirror.Conflict {
 			shown = steps[:min(len(steps), mostConflicts)]
 		}
+		why := sharedDetail(steps)
 		for _, step := range shown {
-			p.Linef("%s", stepLine(&step))
+			if why != "" {
+				p.Linef("%s", stepHead(&step))
+			} else {
+				p.Linef("%s", stepLine(&step))
+			}
 			p.proposals(&step)
 		}
 		if len(shown) < len(steps) {
 			p.Linef("         and %d more", len(steps)-len(shown))
+		}
+		if why != "" {
+			p.Linef("         why, for each: %s", why)
 		}
 		switch {
 		case isOrdinaryConflict(&steps[0]):
@@ -128,6 +136,15 @@ func (p *Printer) decisions(open []mirror.Step) {
 			p.Linef("         next, for each: %s", adviceForEach(&steps[0]))
 		}
 	}
+}
+
+// sharedDetail returns what many steps all say of themselves, to be said once, or else "".
+func sharedDetail(steps []mirror.Step) string {
+	detail := steps[0].Detail()
+	if len(steps) <= aFew || isOrdinaryConflict(&steps[0]) || slices.ContainsFunc(steps, func(step mirror.Step) bool { return step.Detail() != detail }) {
+		return ""
+	}
+	return detail
 }
 
 // adviceForEach returns a step's advice with PATH where a command takes its path.

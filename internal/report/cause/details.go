@@ -94,7 +94,6 @@ func (s Subject) needed(c Needed) (what, next string) {
 	next = "take it with " + s.theirs(c.Path) + ", or leave it out with " + s.ours(c.Path)
 	if c.IsUnmapped {
 		it = "upstream's " + quote.Path(c.Source) + ", which no map takes"
-		next = "map it and take it with " + s.theirs(c.Path) + ", or leave it out with " + s.ours(c.Path)
 	}
 	if c.IsForPick {
 		next = "to do without it, run driftgate sync --continue; or else run driftgate sync --abort, let a map take it, and pick again"

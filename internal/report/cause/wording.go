@@ -362,7 +362,7 @@ func (s Subject) words(cause Cause) (what, next string) {
 		}
 		return what, restoreOr(s.giveUp(s.Path))
 	case NeedsReason:
-		return "the kind " + string(c.Kind) + " needs a reason", `add --reason "why it differs"`
+		return "it differs from upstream (" + string(c.Kind) + "), which needs a reason", `add --reason "why it differs"`
 	case FalsePremise:
 		return s.falsePremise(c)
 	case PremiseUnchecked:
