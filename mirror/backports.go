@@ -111,7 +111,10 @@ func (p *planner) sinceBases(files []*file) (changes []FileChange, err error) {
 	var sources []string
 	older := map[string]drift.File{}
 	for _, f := range files {
-		sources = append(sources, f.from.Source)
+		sources = append(sources, f.Source)
+		if f.renamed() {
+			sources = append(sources, f.from.Source)
+		}
 		if pinned, err := p.Pinned.File(f.from.Source); err == nil && pinned.Exists() && pinned != f.record.Base {
 			older[f.from.Source] = f.record.Base
 		}
@@ -149,7 +152,13 @@ func (p *planner) assignBackports(files []*file) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = parallel.Each(len(edited), func(i int) error { return p.assignUndone(edited[i], changes[edited[i].from.Source]) })
+	err = parallel.Each(len(edited), func(i int) error {
+		f := edited[i]
+		if f.renamed() {
+			return p.assignUndone(f, slices.Concat(changes[f.from.Source], changes[f.Source]))
+		}
+		return p.assignUndone(f, changes[f.Source])
+	})
 	return append(files, slices.DeleteFunc(patchedOnly, func(f *file) bool { return !f.hasUnnamedPick })...), err
 }
 
@@ -248,7 +257,7 @@ func hasUndonePatch(path *drift.Path) bool {
 // Then the gate can tell when upstream reverts one. Where upstream cannot be asked, the next sync finds them.
 func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 	var sources []string
-	edited := map[int][]drift.Edit{} // The originals, or a generator's inputs.
+	edited := map[int][]string{} // With the sources of each.
 	for i := range paths {
 		path, records := &paths[i], steps[i].Records
 		if len(records) == 0 || !slices.Contains([]baseline.Kind{baseline.Patch, baseline.Local}, records[0].Kind) {
@@ -258,20 +267,18 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 		if !isNewEdit || path.Behind() || !path.Downstream.IsRegular() {
 			continue
 		}
-		originals, err := path.Derivation.Sources(path, r.Upstream)
+		originals, err := sourcesOf(&r.Input, path)
 		if err != nil {
 			return err
 		}
-		edited[i] = originals
-		for _, original := range originals {
-			sources = append(sources, original.Path)
-		}
+		edited[i], sources = originals, append(sources, originals...)
 	}
 	if r.History == nil || len(sources) == 0 {
 		return nil
 	}
 	ahead, _ := r.History.Ahead(sources)
-	changes, unreadable := bySource(&r.Input, ahead, 1)
+	unreleased, _ := r.History.Unreleased(sources)
+	changes, unreadable := bySource(&r.Input, slices.Concat(ahead, unreleased), 1)
 	if unreadable != nil {
 		return nil //nolint:nilerr // The next sync finds them.
 	}
@@ -279,7 +286,7 @@ func (r *recorder) noteBackports(paths []drift.Path, steps []Step) error {
 		path, record := &paths[i], &steps[i].Records[0]
 		var own []FileChange
 		for _, original := range originals {
-			own = append(own, changes[original.Path]...)
+			own = append(own, changes[original]...)
 		}
 		found, err := backportsIn(&r.Input, path.Name, own, r.Ours(path.Name, path.Record().Ours).Old(), r.Ours(path.Name, path.Downstream))
 		if err != nil {

@@ -195,7 +195,7 @@ func (c commitChange) seenFrom(f *file) commitChange {
 // assignDeclined gives a declined commit to the files whose incoming change has it. That goes by content, so it
 // holds for the same change under another id too. Only a commit that lies between the two pins counts unread.
 func (p *planner) assignDeclined(c *Commit, isReached bool, files []*file) error {
-	changing := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.record.Base == f.Upstream })
+	changing := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.record.Base == f.Upstream && len(f.picked) == 0 })
 	if len(changing) == 0 {
 		return nil
 	}

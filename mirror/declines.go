@@ -141,13 +141,13 @@ func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices)
 	}
 	var copies []balance.Copy
 	var positions []int
-	written := map[string]bool{} // By upstream's path.
+	var written []*file
 	for i, f := range files {
 		if step := &steps[i]; step.Writes && !step.Open {
 			c := balance.Copy{Path: f.Name, From: f.from.Name, Change: balance.Change{Before: p.Ours(f.Name, f.copied()), After: p.Ours(f.Name, step.File)}}
 			c.After.Content = step.Content
 			copies, positions = append(copies, c), append(positions, i)
-			written[f.from.Source] = true
+			written = append(written, f)
 		}
 	}
 	if len(copies) == 0 {
@@ -188,16 +188,24 @@ func (p *planner) keepDeclinedOut(files []*file, steps []Step, choices *Choices)
 	return nil
 }
 
-// passedOverIn returns the commits that a person has declined for just one file, as far as they concern some of upstream's paths.
-func (p *planner) passedOverIn(sources map[string]bool) (declines []decline, err error) {
-	noted := map[baseline.Declined]bool{}
+// passedOverIn returns the commits that a person has declined for just one file, as far as they concern some files.
+// A note keeps the path that its file had then, so one whose path is gone may concern any.
+func (p *planner) passedOverIn(files []*file) (declines []decline, err error) {
+	sources, noted := map[string]bool{}, map[baseline.Declined]bool{}
+	for _, f := range files {
+		sources[f.from.Source] = true
+	}
 	var ids []baseline.ID
 	for _, note := range p.Baseline.Declined() {
-		if !sources[note.Source] || note.Commit == p.picking {
+		if note.Source == "" || note.Commit == p.picking {
 			continue
 		}
+		now, err := p.Upstream.File(note.Source)
+		if err != nil {
+			return nil, err
+		}
 		noted[baseline.Declined{Commit: note.Commit, Source: note.Source}] = true
-		if !slices.Contains(ids, note.Commit) {
+		if mayConcern := sources[note.Source] || !now.Exists(); mayConcern && !slices.Contains(ids, note.Commit) {
 			ids = append(ids, note.Commit)
 		}
 	}
@@ -208,7 +216,20 @@ func (p *planner) passedOverIn(sources map[string]bool) (declines []decline, err
 	if err != nil {
 		return nil, err
 	}
-	return readDeclinesOf(&p.Input, commits, func(c *Commit, source string) bool { return noted[baseline.Declined{Commit: c.ID, Source: source}] })
+	for i := range commits {
+		c := &commits[i]
+		found, _, err := matchChanges(p.Upstream, c, files)
+		if err != nil {
+			return nil, err
+		}
+		c.Copies = map[string][]string{}
+		for f, change := range found {
+			c.Copies[change.to.Source] = append(c.Copies[change.to.Source], f.Name)
+		}
+	}
+	return readDeclinesOf(&p.Input, commits, func(c *Commit, source string) bool {
+		return noted[baseline.Declined{Commit: c.ID, Source: source}] && len(c.Copies[source]) > 0
+	})
 }
 
 // withHeldDeclined opens a step for each copy that has a declined commit even after some steps.

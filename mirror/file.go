@@ -114,7 +114,7 @@ func (f *file) replacement(after drift.Blob) Step {
 		step.Action = Add
 	case before.Mode != after.Mode && !bothRegular:
 		step.Action = ChangeType
-	case before.Blob == after.Blob:
+	case before.Blob == after.Blob && before.Mode != after.Mode:
 		step = f.step(ChangeMode, cause.ModeChanged{From: before.Mode, To: after.Mode})
 	}
 	step.write(after)

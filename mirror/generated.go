@@ -98,6 +98,9 @@ func (p *planner) generate(choices *Choices, files []*file, steps []Step) (all [
 		}
 		inInputs := cmp.Or(staleInput(generator, files, steps), p.passedOverInput(generator))
 		for _, o := range outputs {
+			if choices.at(o.Name) == ourSide {
+				return nil, refuse(o.Path, cause.OutputHasNoSide)
+			}
 			o.isChosen = choices.at(o.Name) == theirSide
 			if moved != nil && !o.isChosen && o.due {
 				o.hold(*moved)

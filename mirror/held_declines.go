@@ -7,6 +7,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/evidence"
+	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/threeway"
@@ -44,9 +45,9 @@ func DeclinedThatArrives(in, earlier *drift.Input, declined []Commit) (steps []S
 }
 
 // gainedDeclines returns the commits that a row calls declined, and that our copy has gained since the row was written.
-func gainedDeclines(in *drift.Input, path *drift.Path, history History) (ids []baseline.ID, err error) {
+func gainedDeclines(in *drift.Input, path *drift.Path, past History) (ids []baseline.ID, err error) {
 	record := path.Record()
-	if history == nil || !path.HasOriginal() || path.Downstream == record.Ours || !path.Downstream.Exists() {
+	if past == nil || !path.HasOriginal() || path.Downstream == record.Ours || !path.Downstream.Exists() {
 		return nil, nil
 	}
 	for _, note := range in.Baseline.Declined() {
@@ -57,7 +58,7 @@ func gainedDeclines(in *drift.Input, path *drift.Path, history History) (ids []b
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	commits, err := history.Alone(ids)
+	commits, err := past.Alone(ids)
 	if err != nil {
 		return nil, err
 	}
@@ -159,32 +160,49 @@ func (d *decline) holders(in *drift.Input) (paths []string, err error) {
 	return paths, nil
 }
 
-// holdingOutputs returns the files that are proved to be generated from inputs which have the commit.
+// holdingOutputs returns the generated files that have the commit.
 func (d *decline) holdingOutputs(in *drift.Input) (paths []string, err error) {
 	for _, input := range d.inputs {
-		now, err := in.Upstream.BlobAt(input.Path)
-		if err != nil {
-			return nil, err
-		}
-		change := threeway.Change{Before: d.Before.BlobOf(input.Path, input.Before), After: d.After.BlobOf(input.Path, input.After)}
-		if state, err := change.StateIn(now); err != nil {
-			return nil, err
-		} else if state != evidence.Present || !d.InPin {
-			continue
-		}
 		for _, path := range in.Scope.OutputsOf(input.Path) {
-			id, err := in.OutputID(in.Scope.GeneratorOf(path))
+			if in.Baseline.Record(path).Reasons.Overrule(d.ID) || slices.Contains(paths, path) {
+				continue
+			}
+			holds, err := d.isInOutput(in, input, path)
 			if err != nil {
 				return nil, err
 			}
-			record := in.Baseline.Record(path)
-			isMade := record.Kind == baseline.Generated && drift.OutputID(record.Base).IsProved() && id.HasInputsOf(record.Base)
-			if isMade && !record.Reasons.Overrule(d.ID) && !slices.Contains(paths, path) {
+			if holds {
 				paths = append(paths, path)
 			}
 		}
 	}
 	return paths, nil
+}
+
+// isInOutput reports whether a generated file has the lines that the commit adds to an input, or is proved to be made from an input with its change.
+func (d *decline) isInOutput(in *drift.Input, input history.Change, path string) (bool, error) {
+	change := balance.Change{Before: d.Before.BlobOf(input.Path, input.Before), After: d.After.BlobOf(input.Path, input.After)}
+	held, err := in.Downstream.BlobAt(path)
+	if err != nil || !held.Exists() {
+		return false, err
+	}
+	asCopy := decline{Commit: d.Commit, files: []balance.Declined{{Change: change, Paths: []string{path}}}}
+	found, err := findArrivals(in, []decline{asCopy}, []balance.Copy{{Path: path, Change: balance.Change{Before: change.Before, After: held}}})
+	if err != nil || (len(found) > 0 && found[0].Line != "") {
+		return err == nil, err
+	}
+	id, err := in.OutputID(in.Scope.GeneratorOf(path))
+	record := in.Baseline.Record(path)
+	isMade := record.Kind == baseline.Generated && drift.OutputID(record.Base).IsProved() && id.HasInputsOf(record.Base)
+	if err != nil || !isMade || !d.InPin {
+		return false, err
+	}
+	now, err := in.Upstream.BlobAt(input.Path)
+	if err != nil {
+		return false, err
+	}
+	state, err := threeway.Change(change).StateIn(now)
+	return state == evidence.Present, err
 }
 
 // cameFromUpstream tells the commit from a patch of ours that is like it, and from older lines that it brings back.

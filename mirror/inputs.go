@@ -173,21 +173,18 @@ func splitInput(now drift.Snapshot, old, within, outside []rename.End) (*cause.I
 	if err != nil || len(wholes) == 0 {
 		return nil, err
 	}
-	kept := map[string]bool{}
+	var kept []byte
 	for _, input := range slices.Concat(old, within) {
 		file, err := now.BlobAt(input.Source)
 		if err != nil {
 			return nil, err
 		}
 		text, _ := file.Text() // What cannot be read keeps no line.
-		maps.Copy(kept, rename.LongLines(text))
+		kept = append(append(kept, text...), '\n')
 	}
 	for _, j := range slices.Sorted(maps.Keys(wholes)) {
 		text, _ := now.BlobOf(outside[j].Source, outside[j].File).Text() // It has just been read.
-		lost := rename.LongLines(lookalike.Body(outside[j].Source, text))
-		all := len(lost)
-		maps.DeleteFunc(lost, func(line string, _ bool) bool { return kept[line] })
-		if 2*len(lost) > all {
+		if !rename.HasMost(kept, rename.LongLines(lookalike.Body(outside[j].Source, text))) {
 			return &cause.InputMoved{From: old[wholes[j]].Source, To: outside[j].Source}, nil
 		}
 	}

@@ -186,7 +186,7 @@ func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
 		step := &plan.Steps[i]
 		path := l.pathOf(step)
 		old, next := l.records(plan, step)
-		if isEdit := next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !named[step.Path] && path.HasOriginal() {
+		if isEdit := next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !l.isNamed(step.Path, named) && path.HasOriginal() {
 			edits, steps[step.Path] = append(edits, Edit{path.Source, old, next}), step
 		}
 	}
@@ -200,6 +200,17 @@ func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
 	}
 	l.passOver(plan, former, cause.FormerFile)
 	return err
+}
+
+// isNamed reports whether a person has named a file, or a folder that is gone with it.
+func (l *lossFinder) isNamed(path string, named map[string]bool) bool {
+	for !named[path] {
+		path = object.Parent(path)
+		if folder, err := l.Downstream.Entry(path); path == "" || err != nil || folder.Exists() {
+			return false
+		}
+	}
+	return true
 }
 
 // passOver leaves some paths red, with the rows that they had.

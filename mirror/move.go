@@ -78,8 +78,8 @@ type History interface {
 	// Ahead returns what the commits since the pin do to some upstream files, oldest first.
 	// If the input is at the pin, they are those of the ref that the config follows.
 	Ahead(sources []string) ([]FileChange, error)
-	// Unreleased returns what upstream's default branch has done to some files since the input's commit, oldest first,
-	// if that commit is the newest release that the config follows.
+	// Unreleased returns what upstream's default branch has done to some files since the input's commit, oldest first.
+	// It is nothing unless the config follows releases.
 	Unreleased(sources []string) ([]FileChange, error)
 	// Behind returns what the commits up to the pin do to some upstream files after a version of each, oldest first.
 	Behind(bases map[string]drift.File) ([]FileChange, error)

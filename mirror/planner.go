@@ -101,6 +101,15 @@ func (p *planner) files(classify func(*file) (state, error)) ([]*file, error) {
 	if files, err = p.assignBackports(files); err != nil {
 		return nil, err
 	}
+	for _, f := range files {
+		gained, err := gainedDeclines(&p.Input, f.from, p.History)
+		if err != nil {
+			return nil, err
+		}
+		if len(gained) > 0 && p.Scope.AllowsEdits() && !f.isEqual() {
+			f.ask(Leave, cause.HoldsDeclined{Commit: gained[0]}) // A new row would cover the edit.
+		}
+	}
 	return files, p.classify(files, classify)
 }
 

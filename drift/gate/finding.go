@@ -12,7 +12,6 @@ import (
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/workspace"
-	"github.com/driftgate/driftgate/mirror"
 )
 
 const revertedPick = "upstream has had a commit that we picked, and has since undone it in this file"
@@ -202,7 +201,7 @@ func withUnmerged(in drift.Input, findings []Finding) (_ []Finding, err error) {
 
 // withContradictions fails each copy that matches its row, but not what the baseline says of picked and declined commits.
 func withContradictions(side *workspace.Side, paths []drift.Path, findings []Finding) ([]Finding, error) {
-	steps, err := mirror.Contradictions(side.Input, paths, commits.History(side))
+	steps, err := commits.Contradictions(side, paths)
 	if err != nil {
 		return nil, err
 	}

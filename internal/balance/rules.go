@@ -224,23 +224,25 @@ func (l *ledger) undone(upstream []edit) (lines []string) {
 	return lines
 }
 
-// masked returns the lines of code in an edit that the rules rewrite to just what they made of an old one.
+// masked returns the lines with new code in an edit that the rules rewrite to just what they made of an old one.
 // A rule that sets a value, whatever it is, has no regard for a fix of that value.
 func (l *ledger) masked(e edit) []string {
-	lines := slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !l.arrivesChanged(line) || comment.MatchString(line) })
+	lines := slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !l.arrivesChanged(line) })
 	if len(lines) == 0 {
 		return nil
 	}
 	imageOf := func(line string) string { return strings.Join(linesOf(apply(l.rules, []byte(line+"\n"))), "\n") }
-	images, ofNothing := map[string]bool{}, imageOf("")
+	codeOf := func(line string) string { return squeezed(label.ReplaceAllString(line, "")) }
+	images, code := map[string]bool{}, map[string]bool{"": true}
 	for _, line := range e.removed {
-		images[imageOf(line)] = !slices.Contains(e.added, line)
+		images[imageOf(line)], code[codeOf(line)] = true, true
 	}
-	return slices.DeleteFunc(lines, func(line string) bool { return imageOf(line) == ofNothing || !images[imageOf(line)] })
+	delete(images, imageOf(""))
+	return slices.DeleteFunc(lines, func(line string) bool { return code[codeOf(line)] || !images[imageOf(line)] })
 }
 
-// comment matches what is a comment in most languages, and no directive. A rule for a notice may well mask its year.
-var comment = regexp.MustCompile(`^(/\*|//|(\*|#|--|;+)\s)|(?i:copyright)`)
+// label matches what rules mask on purpose: a comment, a string, an import, and a line about a version or a copyright.
+var label = regexp.MustCompile(`(//|/\*|#\s).*|"[^"]*"|^(\*|--|;+|#include|import|from|use)\s.*|(?i:.*(copyright|version).*)`)
 
 // takenByIdleRule returns upstream's new lines from which a rule takes words, if that rule had nothing to do before.
 // Nobody has seen what it does, so it is no known difference of ours.

@@ -17,6 +17,16 @@ import (
 // History returns what answers a plan's questions about an upstream's past.
 func History(side *workspace.Side) mirror.History { return planHistory{side} }
 
+// Contradictions returns an open step for each copy that matches its row, and fails all the same for what single commits have done.
+func Contradictions(side *workspace.Side, paths []drift.Path) ([]mirror.Step, error) {
+	steps, err := mirror.Contradictions(side.Input, paths, History(side))
+	if err != nil || !side.IsTracked() {
+		return steps, err
+	}
+	reverted, err := mirror.RevertedUnreleased(side.Input, paths, History(side))
+	return append(steps, reverted...), err
+}
+
 type planHistory struct{ side *workspace.Side }
 
 func (h planHistory) Noted() (picked, declined []mirror.Commit, err error) { return allNoted(h.side) }
@@ -96,18 +106,42 @@ func (h planHistory) Ahead(sources []string) (changes []mirror.FileChange, err e
 		}
 		tip = tracked.ID
 	}
-	if _, err := side.Source.Commit(pin); errors.Is(err, git.ErrNoRevision) {
+	pinned, err := side.Source.Commit(pin)
+	if errors.Is(err, git.ErrNoRevision) {
 		return nil, nil
 	}
 	if err := side.Source.Reach(tip); err != nil {
 		return nil, err
 	}
-	return h.changes(history.Query{From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory})
+	query := history.Query{From: []object.ID{tip}, Not: []object.ID{pin}, Paths: sources, Walk: history.FullHistory}
+	earlier, err := h.underEarlierNames(query, pinned.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	changes, err = h.changes(query)
+	return append(earlier, changes...), err
+}
+
+// underEarlierNames lists what happened to those files of a query that the pin lacks, before they got their present paths.
+func (h planHistory) underEarlierNames(query history.Query, pinned drift.Snapshot) (changes []mirror.FileChange, err error) {
+	query.Paths = slices.DeleteFunc(slices.Clone(query.Paths), func(source string) bool {
+		file, err := pinned.File(source)
+		return err != nil || file.Exists()
+	})
+	pasts, err := history.Files(h.side.Source, query, history.Bounds{Renames: mostRenames})
+	for _, source := range query.Paths {
+		for _, c := range slices.Backward(pasts[source]) {
+			if c.Path != source && !c.Commit.IsMerge() {
+				changes = append(changes, mirror.FileChange{ID: c.Commit.ID, Subject: c.Commit.Subject, Source: source, Before: c.Before, After: c.After})
+			}
+		}
+	}
+	return changes, err
 }
 
 func (h planHistory) Unreleased(sources []string) ([]mirror.FileChange, error) {
 	side := h.side
-	if !side.HasHistory() || side.Scope.Tags == "" || !side.IsTracked() {
+	if !side.HasHistory() || side.Scope.Tags == "" {
 		return nil, nil
 	}
 	tip, err := side.Source.Tip("HEAD")
@@ -204,14 +238,9 @@ func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 	return former, nil
 }
 
-// lateComers returns those of some deleted copies that their folder once did without, as before the sync which added them.
-// To delete the whole folder brings no such state back.
+// lateComers returns those of some deleted copies that the rest of their folder once did without, as before the sync which added them.
 func lateComers(side *workspace.Side, deleted []string) (late []string, err error) {
 	w := side.Workspace
-	deleted = slices.DeleteFunc(deleted, func(path string) bool {
-		folder, err := side.Downstream.Entry(object.Parent(path))
-		return err == nil && !folder.Exists()
-	})
 	if len(deleted) == 0 || w.Head.ID.IsZero() {
 		return nil, nil
 	}
@@ -228,7 +257,13 @@ func lateComers(side *workspace.Side, deleted []string) (late []string, err erro
 		if err != nil {
 			return nil, err
 		}
-		folder, folderErr := before.Entry(object.Parent(path))
+		rest := object.Parent(path)
+		for ; rest != ""; rest = object.Parent(rest) {
+			if left, err := side.Downstream.Entry(rest); err != nil || left.Exists() {
+				break
+			}
+		}
+		folder, folderErr := before.Entry(rest)
 		rows, rowsErr := before.File(side.Scope.Baseline)
 		if err := errors.Join(folderErr, rowsErr); err != nil {
 			return nil, err

@@ -1,12 +1,14 @@
 package licence
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -340,15 +342,24 @@ func (h *Holding) files() ([]heldFile, error) {
 	return all, nil
 }
 
+// isMadeOf reports whether a copy has most of the longer lines of an earlier file.
+func (h *Holding) isMadeOf(p *drift.Path, earlier drift.Blob) bool {
+	texts, _ := object.Texts(earlier, h.Ours(p.Name, p.Downstream))
+	return texts != nil && rename.HasMost(texts[1], rename.LongLines(texts[0]))
+}
+
 // keptOf returns the earlier versions whose code a copy has kept. No later relicensing covers code that upstream had dropped by then.
 func (h *Holding) keptOf(p *drift.Path) (kept []heldFile) {
 	for _, c := range h.PassedOver {
-		if p.Downstream == p.Expected || c.Source != "" && c.Source != p.Source {
+		source := cmp.Or(c.Source, p.Source)
+		atPin, _ := h.Pinned.File(source) // What cannot be read leaves the pin to speak.
+		// A note keeps the path that its file had then, so one whose path is gone may be about any copy.
+		if p.Downstream == p.Expected || (source != p.Source && atPin.Exists()) {
 			continue
 		}
-		before, _ := c.Before.File(p.Source) // What cannot be read leaves the pin to speak.
-		if after, _ := c.After.File(p.Source); before.Exists() && before.Blob != after.Blob {
-			kept = append(kept, heldFile{original{p.Source, before}, c.Before})
+		before, _ := c.Before.File(source)
+		if after, _ := c.After.File(source); before.Exists() && before.Blob != after.Blob && (source == p.Source || h.isMadeOf(p, c.Before.BlobOf(source, before))) {
+			kept = append(kept, heldFile{original{source, before}, c.Before})
 		}
 	}
 	return kept

@@ -90,6 +90,17 @@ func LongLines(text []byte) map[string]bool {
 	return lines
 }
 
+// HasMost reports whether a text has more than half of some [LongLines].
+func HasMost(text []byte, lines map[string]bool) bool {
+	shared := 0
+	for line := range LongLines(text) {
+		if lines[line] {
+			shared++
+		}
+	}
+	return 2*shared > len(lines)
+}
+
 type pairing struct {
 	gone, arrived []End
 	pairs         Pairs

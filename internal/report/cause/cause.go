@@ -79,6 +79,7 @@ const (
 	NoEditInBulk
 	PatchesInBulk
 	OutputInBulk
+	OutputHasNoSide
 	DeferredWithEdit
 	NoStagedResolution
 	NoDivergence

@@ -152,6 +152,8 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "we have not edited it, but our transforms now give another file", "take that with " + s.theirs(s.Path) + ", or keep ours with " + s.accept()
 	case PatchesInBulk:
 		return "its patch files would have to change, and are rewritten only if you name the file", s.syncOrPassOver()
+	case OutputHasNoSide:
+		return "it is generated, so --ours cannot keep it", "run driftgate refresh, then " + s.accept() + ` --reason "why not"`
 	case OutputInBulk:
 		return "a generated file is recorded only if you name it", s.generate()
 	case DeferredWithEdit:

@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/changes"
+	"github.com/driftgate/driftgate/internal/commits"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
@@ -75,6 +76,17 @@ func statusOf(w *workspace.Workspace, side *workspace.Side, options changes.Opti
 		case row.Kind == baseline.Deferred && row.Deferral.Until <= soon:
 			s.Expiring = append(s.Expiring, row)
 		}
+	}
+	if s.Red == 0 {
+		steps, err := commits.Contradictions(side, result.Paths)
+		if err != nil {
+			return s, err
+		}
+		failing := map[string]bool{}
+		for _, step := range steps {
+			failing[step.Path] = true
+		}
+		s.Red = len(failing)
 	}
 	s.Triage, err = triage(side, s.Waiting, options)
 	return s, err

@@ -79,7 +79,10 @@ func (w *world) abort() {
 
 // tryAndAbort must leave every byte of the working tree, and the index, as they were.
 func (w *world) tryAndAbort() {
-	w.commit()
+	head := w.head()
+	if w.commit(); w.head() == head && len(w.conflicts) > 0 {
+		w.driftgate(consent{}, "sync", "--abort") // With nothing to commit, an earlier sync may still be under way.
+	}
 	w.editAny()
 	_, name := w.recentChange()
 	index := func() string { listing, _ := w.execute("git", "ls-files", "--stage"); return listing }

@@ -163,8 +163,8 @@ func (o *oracle) accident(before, after *view) {
 		if o.allowsEdits && len(after.copies(f)) == 0 {
 			o.omitted[f] = o.omitted[f] || after.bases(f)[0] != nil
 		}
-		if o.allowsEdits && len(after.copies(f)) > max(len(before.copies(f)), 1) {
-			o.renamed(f) // An old name is back beside the new one.
+		if o.allowsEdits && after.hasUnlistedCopy(f) {
+			o.renamed(f)
 		}
 		o.gaveUp([]family{f})
 		for _, m := range marks {

@@ -185,6 +185,13 @@ func (v *view) holdsInScope(f family) bool {
 	return false
 }
 
+// hasUnlistedCopy reports whether a file of a family has no row under its name.
+func (v *view) hasUnlistedCopy(f family) bool {
+	return slices.ContainsFunc(sortedKeys(v.files), func(path string) bool {
+		return v.files[path].belongsTo(f) && !slices.ContainsFunc(v.rows, func(r row) bool { return r.path == path })
+	})
+}
+
 // places returns where each of our copies has a mark.
 func (v *view) places(m mark) (places []place) {
 	for _, file := range v.copies(m.family()) {
