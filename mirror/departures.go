@@ -211,5 +211,13 @@ func (r *renamer) mapToFollow(f *file, newSource string) cause.MovedOutOfMaps {
 		}
 		move.Was, move.From, move.To = object.Parent(move.Was), object.Parent(move.From), object.Parent(move.To)
 	}
+	for _, before := range r.earlier {
+		if before.Format == 0 {
+			continue
+		}
+		if entry, err := before.Entry(move.From); err != nil || entry.Exists() {
+			move.Was = "" // It has joined other files, which that map would bring too.
+		}
+	}
 	return move
 }

@@ -213,7 +213,7 @@ type (
 // Causes of renames.
 type (
 	// MovedOutOfMaps is an original that has left the maps. A map From and To would follow it.
-	// Was is what has moved to From, if the content shows that, and not just the name.
+	// Was is what has become From, if that is new, and the content shows the move and not just the name.
 	MovedOutOfMaps struct{ Source, Was, From, To string }
 	// MovedOntoOmitted is an original that has replaced one which we omit.
 	MovedOntoOmitted struct{ Source, Omitted string }

@@ -75,35 +75,53 @@ func wantedMaps(steps []mirror.Step) (maps []drift.Map) {
 }
 
 // movedOriginals returns, by the index of its map, the new place of each from that upstream has moved whole.
-// Most of the map's files that have left must agree on it.
 func (j *job) movedOriginals(u *Upstream) map[int]string {
 	followed := map[int]string{}
 	if j.pick != nil {
 		return followed
 	}
-	for at, m := range u.Scope.Maps {
-		votes, departures := map[string]int{}, 0
-		for i := range u.Plan.Steps {
-			step := &u.Plan.Steps[i]
-			if !step.Open || len(step.Causes) != 1 {
-				continue
-			}
-			moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
-			if !isMoved || moved.Was == "" || !object.Within(moved.Was, m.From) || !object.Within(step.Path, m.To) {
-				continue
-			}
-			departures++
-			if moved.Was == m.From && moved.To == m.To {
-				votes[moved.From]++
-			}
-		}
-		for from, count := range votes {
-			if 2*count > departures && from != "" && !mayRetire(m.From, from) {
-				followed[at] = from
-			}
+	for at := range u.Scope.Maps {
+		if from := newPlaceOf(&u.Scope.Maps[at], u.Plan.Steps); from != "" {
+			followed[at] = from
 		}
 	}
-	return followed
+	// Where upstream has merged the folders of two maps, each would take the other's files too.
+	apart := map[int]string{}
+	for at, from := range followed {
+		isMerged := false
+		for other, otherFrom := range followed {
+			isMerged = isMerged || otherFrom == from && u.Scope.Maps[other].From != u.Scope.Maps[at].From
+		}
+		if !isMerged {
+			apart[at] = from
+		}
+	}
+	return apart
+}
+
+// newPlaceOf returns the from on which most of a map's files that have left agree, or "".
+func newPlaceOf(m *drift.Map, steps []mirror.Step) string {
+	votes, departures := map[string]int{}, 0
+	for i := range steps {
+		step := &steps[i]
+		if !step.Open || len(step.Causes) != 1 {
+			continue
+		}
+		moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
+		if !isMoved || moved.Was == "" || !object.Within(moved.Was, m.From) || !object.Within(step.Path, m.To) {
+			continue
+		}
+		departures++
+		if moved.Was == m.From && moved.To == m.To {
+			votes[moved.From]++
+		}
+	}
+	for from, count := range votes {
+		if 2*count > departures && !mayRetire(m.From, from) {
+			return from
+		}
+	}
+	return ""
 }
 
 // retiring matches a directory in which code may get no more fixes, while its successor lives elsewhere.
