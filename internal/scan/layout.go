@@ -81,10 +81,26 @@ func (f *finder) findVendorFolders(sightings []sighting) {
 		}
 	}
 	for _, folder := range f.folderNames() {
-		if f.isVendorFolder(folder, hasSign) {
+		switch {
+		case !f.isVendorFolder(folder, hasSign):
+		case f.isOneLibrary(folder, sightings):
+			f.add(clue{trust: ByHint, says: "it has a licence and a changelog of its own"}, folder)
+		default:
 			f.takeChildren(folder, folder)
 		}
 	}
+}
+
+// isOneLibrary reports whether a vendor folder is itself the root of a known library, with its licence and its changelog.
+func (f *finder) isOneLibrary(folder string, sightings []sighting) bool {
+	has := func(stems string) bool {
+		return slices.ContainsFunc(f.folders[folder].files, func(file *file) bool { return isOneOf(strings.ToLower(stemOf(file.path)), stems) })
+	}
+	isAtRoot := func(s sighting) bool {
+		below, isBelow := object.Below(CommonFolder(pathsOf(s.files)), folder)
+		return !s.isOurs && isBelow && isAllGeneric(below)
+	}
+	return has("license licence copying") && has("changelog changes news") && slices.ContainsFunc(sightings, isAtRoot)
 }
 
 // isVendorFolder asks for more signs of copies in a folder, the less its name says.

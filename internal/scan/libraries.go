@@ -233,6 +233,31 @@ func (f *finder) placeSightings(sightings []sighting) {
 			f.addSighting(&s, files, f.extentOfSighting(&s, files)...)
 		}
 	}
+	f.placeOtherHalves(sightings)
+}
+
+// placeOtherHalves finds the sources of a library whose identifiers are in headers that lie elsewhere.
+// They are in a folder of its name, and most bear the same copyright.
+func (f *finder) placeOtherHalves(sightings []sighting) {
+	byName := map[string][]string{}
+	for _, folder := range f.folderNames() {
+		byName[keyOf(path.Base(folder))] = append(byName[keyOf(path.Base(folder))], folder)
+	}
+	for _, s := range sightings {
+		theirs := s.files[0].notice
+		for _, folder := range byName[keyOf(s.name)] {
+			if len(theirs.holders) == 0 || f.around(folder) != nil || f.isInManaged(folder+"/") || object.Within(s.files[0].path, folder) {
+				continue
+			}
+			code := codeAmong(f.within(folder))
+			signed := slices.DeleteFunc(slices.Clone(code), func(file *file) bool { return !slices.Equal(file.notice.holders, theirs.holders) })
+			if 2*len(signed) > len(code) {
+				half := s.clue
+				half.says = "it has the name and the copyright of " + s.name
+				f.add(half, folder)
+			}
+		}
+	}
 }
 
 // extentOfSighting takes even a folder such as lib for the copy, if content shows that it holds no other code.

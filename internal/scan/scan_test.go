@@ -70,6 +70,10 @@ var cases = []struct {
 	want    []string
 }{
 	{"nothing", nil, nil},
+	{"a vendor folder that is one library", files{"ext/vendor/ring.h": ringCode, "ext/vendor/ring.c": wrapCode, "ext/vendor/net.c": code, "ext/vendor/COPYING": "", "ext/vendor/CHANGELOG.md": ""},
+		[]string{"ext/vendor|ring|ring|"}},
+	{"sources apart from their headers", files{"include/r/ring.h": chipCode + ringCode + wrapCode, "src/ring/slots.c": chipCode, "src/ring/grow.c": chipCode},
+		[]string{"include/r/ring.h|ring|ring|", "src/ring|ring|ring|"}},
 	{"README.chromium", files{"a/x.c": code, "a/README.chromium": "Name: The Core\nShort Name: core\nURL: https://me:pw@example.invalid/core.git/+/main\nVersion: v1.2\n"}, []string{"a|core|core.git|1.2"}},
 	{"moz.yaml", files{"a/x.c": code, "a/moz.yaml": "origin:\n  name: core\n  url: https://example.invalid/home\n  release: v1.2 (today)\nvendoring:\n  url: https://example.invalid/core\n"}, []string{"a|core|core|1.2"}},
 	{"a moz.yaml that only routes bugs", files{"a/x.c": code, "a/moz.yaml": "schema: 1\n"}, nil},

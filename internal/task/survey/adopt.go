@@ -214,6 +214,9 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 		return nil, err
 	}
 	find := adopt.Find{Name: path.Base(f.Paths[0]), Upstream: cmp.Or(a.named[url], url), Folder: f.Paths[0]}
+	if scan.IsVendored(find.Name + "/") {
+		find.Name = f.Name // The vendor folder is the copy, and its name says nothing.
+	}
 	if !f.IsFolder {
 		find.Name, find.Folder, find.Only = f.Name, scan.CommonFolder(f.Paths), f.Paths
 	}
