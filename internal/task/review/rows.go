@@ -75,10 +75,13 @@ func (r *reviewer) excusesMore(p, before *drift.Path) (bool, error) {
 		return r.editsFurther(p.Name, old, record)
 	}
 	merges, err := r.isCleanMerge(pair{p, before}, record.Base, old.Ours, record.Ours)
-	return !merges, err
+	if err != nil || merges || record.Base == old.Base {
+		return !merges, err
+	}
+	return r.editsFurther(p.Name, old, record) // A conflict may have been resolved with the lines of its two sides.
 }
 
-// editsFurther serves where picked or declined commits keep a plain merge from telling. It reports whether
+// editsFurther serves where conflicts, or picked or declined commits, keep a plain merge from telling. It reports whether
 // the new copy has a line that neither the old one nor upstream has, or lacks one that both have.
 // Without lines to compare, any content but those two is an edit.
 func (r *reviewer) editsFurther(name string, old, record baseline.Record) (bool, error) {
