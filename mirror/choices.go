@@ -93,7 +93,7 @@ func (p *planner) choose(f *file, overruled Step, chosen side, reason string) (S
 	if !step.Open {
 		step.Sides = overruled.Sides
 	}
-	if f.state == undecided {
+	if f.state == undecided && !step.Open {
 		// A folder's choice may be the first that a person hears of it.
 		step.because(cause.Overruled{Cause: f.question.Causes[0]})
 		for _, hunk := range f.question.Missing.Hunks {

@@ -304,4 +304,3 @@ func (d *decline) heldDeletions(in *drift.Input) (paths []string) {
 	}
 	return paths
 }
-

@@ -113,6 +113,8 @@ func (d *patched) finish(f *file, step Step) Step {
 func (d *patched) choose(p *planner, f *file, chosen side, reason string) (step Step, err error) {
 	series := p.Scope.Patches()
 	switch {
+	case chosen == theirSide && d.stuck == nil && f.state == undecided && (f.hasUnnamedPick || hasUndonePatch(f.from)):
+		return f.question, nil // The patches may bring back what upstream has reverted.
 	case chosen == theirSide && d.stuck == nil:
 		// The patches still hold. What goes is only what our copy has beyond them.
 		step, err = p.takeTheirs(f, cause.ChoseTheirsWithPatches)
