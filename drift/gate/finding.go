@@ -43,6 +43,8 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Cause, f.Message = TooLarge, explainTooLarge(p)
 	case p.Finding == drift.Expired && p.Record().Hold() != "":
 		f.Cause = Held
+	case p.Record().Hold() != "" && (p.Expected != p.Downstream || p.Patches() != nil):
+		f.Cause, f.Message = Held, p.Row.Reason // Whatever else has changed, no sync will touch it before that is settled.
 	case p.Due == drift.RevertedPick:
 		f.Message = revertedPick
 	case p.Due == drift.NewTransforms:

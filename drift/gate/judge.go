@@ -22,6 +22,9 @@ func JudgeLoaded(side *workspace.Side, listMirrors, exhaustive bool) (Upstream, 
 	in := side.Input
 	in.All = listMirrors
 	u, result := judge(drift.Compare, in, exhaustive)
+	if !side.IsTracked() && side.Commit == side.Baseline.Pin() {
+		u.PinAsRef = side.Baseline.PinAsRef()
+	}
 	if u.Verdict == Pass {
 		u.Findings, u.Err = withContradictions(side, result.Paths, u.Findings)
 		u.conclude()

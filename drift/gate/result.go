@@ -32,6 +32,7 @@ type Upstream struct {
 	URL       string // Without any password.
 	Ref       string // The name that led to Commit.
 	Commit    string
+	PinAsRef  string // What a sync takes as --ref to stay at the pin, if a person has asked for a verdict on that.
 	Baseline  string // The downstream path of its baseline.
 	TwoColumn bool   // The baseline has the older format, and so the weaker rule.
 

@@ -108,7 +108,7 @@ type Step struct {
 func lookAtIncoming() Step { return Step{"See what changed", "driftgate diff --incoming"} }
 
 // advice returns a category's title, and what to do about it for one finding.
-func (t category) advice(f gate.Finding, twoColumn bool) (title string, steps []Step) {
+func (t category) advice(u *gate.Upstream, f gate.Finding) (title string, steps []Step) {
 	path, commit := f.Path, cmp.Or(f.Commit, "COMMIT")
 	commands := cause.CommandsFor(path)
 	record := commands.Record
@@ -131,6 +131,9 @@ func (t category) advice(f gate.Finding, twoColumn bool) (title string, steps []
 		title, steps = "Upstream has reverted a pick", []Step{{"Take the revert", "driftgate pick " + commit}, {"Or keep the change", "driftgate decline " + commit + ` --reason "..."`}}
 	case upstreamMoved:
 		title, steps = "Upstream has changed", []Step{lookAtIncoming(), {"Merge it", "driftgate sync"}, {"Or apply it by hand, then", "driftgate refresh"}}
+		if u.PinAsRef != "" {
+			title, steps = "Our copy is older than the pin", []Step{{"Bring it up to the pin", "driftgate sync --name " + quote.LogArgument(u.Name) + " --ref " + quote.LogArgument(u.PinAsRef)}}
+		}
 	case tooLargeToCarry:
 		title, steps = "Upstream's file is too large to transform", []Step{
 			{"Leave it out of the transforms' paths, then", "driftgate sync"},
@@ -169,7 +172,7 @@ func (t category) advice(f gate.Finding, twoColumn bool) (title string, steps []
 	case unknown:
 		title = "Other findings"
 	}
-	if twoColumn {
+	if u.TwoColumn {
 		steps = []Step{{"Apply the change by hand, or convert this two-column baseline so that sync and record work", "driftgate refresh --upgrade"}}
 	}
 	return title, steps
@@ -177,7 +180,7 @@ func (t category) advice(f gate.Finding, twoColumn bool) (title string, steps []
 
 // Steps returns the ways to deal with one finding.
 func Steps(u *gate.Upstream, f gate.Finding) []Step {
-	_, steps := categoryOf(f).advice(f, u.TwoColumn)
+	_, steps := categoryOf(f).advice(u, f)
 	return steps
 }
 
@@ -203,7 +206,7 @@ func groups(u *gate.Upstream, severity drift.Severity, inheritedPaths []string) 
 	}
 	for t, findings := range byCategory {
 		if len(findings) > 0 {
-			title, steps := category(t).advice(findings[0], u.TwoColumn)
+			title, steps := category(t).advice(u, findings[0])
 			all = append(all, group{title, steps, findings})
 		}
 	}

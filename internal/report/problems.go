@@ -73,7 +73,7 @@ func notRunProblem(cause string) problem {
 func (p *problem) isGateFailure() bool { return p.rule == ruleNotRun || p.rule == ruleBrokenControl }
 
 func findingProblem(u *gate.Upstream, f gate.Finding) problem {
-	title, steps := categoryOf(f).advice(f, u.TwoColumn)
+	title, steps := categoryOf(f).advice(u, f)
 	p := problem{upstream: u.Name, rule: string(f.Kind), severity: f.Severity, path: f.Path,
 		message: quote.LogPath(f.Path) + ": " + quote.LogLine(f.Message), title: title}
 	// There is room for one step, and looking mends nothing.

@@ -46,8 +46,7 @@ func (w *write) wouldDestroy(change git.Change, onDisk object.File) bool {
 type InTheWayError struct{ Paths []string }
 
 func (e InTheWayError) Error() string {
-	return fmt.Sprintf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again "+
-		"(if it is a conflict that you have resolved, run driftgate record on it; driftgate sync --abort undoes an earlier sync)", quote.List(e.Paths))
+	return fmt.Sprintf("the sync would replace uncommitted or untracked content, so it wrote nothing: %s; commit, stash or move that, and sync again", quote.List(e.Paths))
 }
 
 // guard refuses the writes if one would replace content that git does not have.
