@@ -1,10 +1,12 @@
 package mirror
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/report/cause"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
@@ -230,8 +232,14 @@ func UpstreamChange(in *drift.Input, oldPath string, base drift.File, path *drif
 // Lacking returns what a copy lacks of an [UpstreamChange]. What cannot be read counts as lacking.
 func Lacking(in *drift.Input, oldPath string, base drift.File, path *drift.Path, copied drift.File) (threeway.Delta, error) {
 	change, err := UpstreamChange(in, oldPath, base, path)
-	if err != nil {
-		return threeway.OrNote(threeway.Delta{}, err)
+	var missing threeway.Delta
+	if err == nil {
+		missing, err = change.Lacking(in.Ours(path.Name, copied))
 	}
-	return threeway.OrNote(change.Lacking(in.Ours(path.Name, copied)))
+	if errors.Is(err, object.ErrGone) {
+		// Without the merge base, any difference from upstream's file may be a change of upstream's.
+		whole, _ := threeway.Change{Before: in.Ours(path.Name, copied), After: change.After}.Diff()
+		return threeway.Delta{Hunks: whole.Hunks, Note: err.Error()}, nil
+	}
+	return threeway.OrNote(missing, err)
 }

@@ -251,6 +251,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:315 same-repository:669 copy:74 up-rename:341 up-rename:637 init:733 patch:987",
 		"allow start:126 copy:588 init:927 up-rename:147 clash:444 pick:3 try-abort:429 expire:348 settle:73",
 		"allow start:860 copy:508 init:881 try-abort:628 export-series:453 up-edit:509 up-edit:516 up-revert:500 pick:600 amend-patch:248 settle:447",
+		"record start:243 archives:882 copy:232 patch:961 up-delete:281 up-edit:919 settle:612 empty-cache:123 up-reroll:61 settle:139",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
