@@ -138,7 +138,7 @@ func (o *oracle) commandRan(output string, before, after *view) {
 	}
 	for f, marks := range o.marks {
 		hasProposal := slices.ContainsFunc(sortedKeys(after.files), func(path string) bool {
-			return after.files[path].belongsTo(f) && regexp.MustCompile(regexp.QuoteMeta(path)+` \(\d+ proposal`).MatchString(output)
+			return after.files[path].belongsTo(f) && regexp.MustCompile(regexp.QuoteMeta(path)+` \(.*\d+ proposal`).MatchString(output)
 		})
 		if isNewConflict := !before.conflicted(f) && after.conflicted(f); !isNewConflict && !hasProposal {
 			continue
@@ -242,7 +242,7 @@ func (o *oracle) initialised(output string, v *view) {
 			continue
 		}
 		fitsBest := !slices.ContainsFunc(o.up.commits, fitsBetter)
-		doubted := strings.Contains(output, "doubt") || strings.Contains(output, "cannot tell")
+		doubted := strings.Contains(output, "doubt") || strings.Contains(output, "may lack an upstream fix")
 		for _, m := range marks {
 			isAhead := v.has(m, o.up.tip().mapped(f).at(m)) || base.at(m) == absent
 			likeBackport := doubted && isAhead
