@@ -81,7 +81,7 @@ func (j *job) movedOriginals(u *Upstream) map[int]string {
 		return followed
 	}
 	for at := range u.Scope.Maps {
-		if from := newPlaceOf(&u.Scope.Maps[at], u.Plan.Steps); from != "" {
+		if from := cmp.Or(newPlaceOf(&u.Scope.Maps[at], u.Plan.Steps), sunkenTo(&u.Scope.Maps[at], &u.Input)); from != "" {
 			followed[at] = from
 		}
 	}
@@ -122,6 +122,38 @@ func newPlaceOf(m *drift.Map, steps []mirror.Step) string {
 		}
 	}
 	return ""
+}
+
+// sunkenTo returns the one new folder within a map's from into which upstream has moved all that was there, or "".
+// To move our copies down too would break whatever imports them.
+func sunkenTo(m *drift.Map, in *drift.Input) string {
+	inner, moved := "", 0
+	files := object.Walk(in.Upstream, m.From, m.From, nil)
+	for files.Next() {
+		name, _ := object.Below(string(files.Path), m.From)
+		folder, rest, isInFolder := strings.Cut(name, "/")
+		if inner = cmp.Or(inner, folder); !isInFolder || folder != inner {
+			return ""
+		}
+		if record := in.Baseline.Record(object.Join(m.To, rest)); record.Base.Exists() && record.Ours.Exists() {
+			moved++
+		}
+	}
+	copies := 0
+	for row := range in.Baseline.Rows(m.To) {
+		if object.Within(row.Path, object.Join(m.To, inner)) {
+			return ""
+		}
+		if row.Upstream.Exists() && row.Downstream.Exists() {
+			copies++
+		}
+	}
+	from := object.Join(m.From, inner)
+	ours, err := in.Downstream.Entry(object.Join(m.To, inner)) // A person may have moved them already.
+	if err != nil || files.Err() != nil || ours.Exists() || 2*moved <= copies || mayRetire(m.From, from) {
+		return ""
+	}
+	return from
 }
 
 // retiring matches a directory in which code may get no more fixes, while its successor lives elsewhere.
