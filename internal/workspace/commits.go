@@ -66,8 +66,40 @@ func (s *Side) Commits(from, to object.ID) ([]*history.Commit, error) {
 	if from == to {
 		return nil, nil
 	}
-	commits, err := s.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: s.Folders(), Changes: true})
-	return history.MapPaths(commits, func(source string) []string { return append(s.CopiesOf(source), s.Scope.OutputsOf(source)...) }), err
+	then, folders := s.before(from), s.Folders()
+	if then != s {
+		folders = slices.Concat(folders, then.Folders())
+	}
+	commits, err := s.Log(history.Query{From: []object.ID{to}, Not: []object.ID{from}, Paths: folders, Changes: true})
+	return history.MapPaths(commits, func(source string) []string {
+		names := s.CopiesOf(source)
+		if len(names) == 0 && then != s {
+			names = then.CopiesOf(source)
+		}
+		return append(names, s.Scope.OutputsOf(source)...)
+	}), err
+}
+
+// before returns the side with the maps that fit an earlier commit. They are others once a map has followed a folder that upstream moved.
+func (s *Side) before(id object.ID) *Side {
+	commit, err := s.Source.Commit(id)
+	fits := func(scope *drift.Scope) bool {
+		return !slices.ContainsFunc(scope.Maps, func(m drift.Map) bool {
+			entry, err := commit.Entry(m.From)
+			return m.From != "" && err == nil && !entry.Exists()
+		})
+	}
+	if err != nil || s.Earlier == nil || fits(s.Scope) {
+		return s
+	}
+	for scope := range s.Earlier {
+		if fits(scope) {
+			then := *s
+			then.Scope = scope
+			return &then
+		}
+	}
+	return s
 }
 
 // CopiesOf returns the downstream paths in scope that stand for an upstream path.
