@@ -199,6 +199,10 @@ func (m *Match) score() (sum float64) {
 		default:
 			sum += 1 + pair.Likeness
 		}
+		// Of two versions that fit equally, ours is the one from before upstream renamed a file.
+		if path.Base(pair.Ours) == path.Base(pair.Theirs) {
+			sum += 1e-6
+		}
 	}
 	return sum + float64(len(m.Amalgamations))/2 + float64(len(m.Pairs))/1000
 }

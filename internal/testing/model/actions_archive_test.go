@@ -41,11 +41,6 @@ func (u *upstream) publish(minor int) {
 
 func (c upstreamCommit) version() string { return fmt.Sprint("1.", c.minor) }
 
-// isReplaced reports whether other bytes have been put under the version of a commit, given by its index.
-func (u *upstream) isReplaced(i int) bool {
-	return u.publishes && i+1 < len(u.commits) && u.commits[i+1].minor == u.commits[i].minor
-}
-
 // upstreamRerolls puts other bytes under the newest version. The user may take them at once.
 func (w *world) upstreamRerolls() {
 	if !w.up.publishes {

@@ -11,6 +11,7 @@ import (
 // These are the user's git commands. In none of them does he look at a line.
 
 func (w *world) commit() {
+	w.up.commits[len(w.up.commits)-1].isUncommitted = false
 	w.execute("git", "add", "-A")
 	if _, code := w.execute("git", "commit", "-qm", "Work"); code == 0 {
 		w.say("$ git add -A && git commit")

@@ -79,6 +79,7 @@ func (w *world) writeOriginals() {
 	w.look()
 	if w.oneIn(4) {
 		w.say("we: leave that uncommitted")
+		w.up.commits[len(w.up.commits)-1].isUncommitted = true
 		return
 	}
 	const originals = ":(glob)[as]*/*" // One pattern for src and attic, since git refuses a path that matches nothing.

@@ -198,10 +198,7 @@ func (o *oracle) undoesUpstream(m mark, base *source, v *view) bool {
 	if base == nil {
 		return false
 	}
-	for i, c := range o.up.commits {
-		if o.up.isReplaced(i) {
-			continue // Nobody can get that archive any more.
-		}
+	for _, c := range o.up.reachable() {
 		then := c.mapped(m.family())
 		if then != nil && slices.Equal(then.lines, base.lines) {
 			return false
@@ -241,7 +238,7 @@ func (o *oracle) initialised(output string, v *view) {
 		if base == nil || len(v.copies(f)) == 0 {
 			continue
 		}
-		fitsBest := !slices.ContainsFunc(o.up.commits, fitsBetter)
+		fitsBest := !slices.ContainsFunc(o.up.reachable(), fitsBetter)
 		doubted := strings.Contains(output, "doubt") || strings.Contains(output, "may lack an upstream fix")
 		for _, m := range marks {
 			isAhead := v.has(m, o.up.tip().mapped(f).at(m)) || base.at(m) == absent

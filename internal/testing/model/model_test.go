@@ -252,6 +252,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:126 copy:588 init:927 up-rename:147 clash:444 pick:3 try-abort:429 expire:348 settle:73",
 		"allow start:860 copy:508 init:881 try-abort:628 export-series:453 up-edit:509 up-edit:516 up-revert:500 pick:600 amend-patch:248 settle:447",
 		"record start:243 archives:882 copy:232 patch:961 up-delete:281 up-edit:919 settle:612 empty-cache:123 up-reroll:61 settle:139",
+		"allow start:568 copy:333 up-add:433 up-rename:989 scan:591",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {

@@ -69,6 +69,8 @@ type upstreamCommit struct {
 	id         string
 	files      map[string]*source // Those of every repository.
 
+	isUncommitted bool // It has only been in our working tree.
+
 	minor  int    // Of its release.
 	sha256 string // Of its archive.
 }
@@ -93,6 +95,17 @@ func (u *upstream) pin(r repository, v *view) upstreamCommit {
 func (u *upstream) dir(r repository) string { return filepath.Join(u.root, r.name()) }
 
 func (u *upstream) tip() upstreamCommit { return u.commits[len(u.commits)-1] }
+
+// reachable returns the versions that anyone can still get. An archive that was replaced is none, nor an original that was never committed.
+func (u *upstream) reachable() (commits []upstreamCommit) {
+	for i, c := range u.commits {
+		isLast := i == len(u.commits)-1
+		if isLast || !c.isUncommitted && (!u.publishes || u.commits[i+1].minor != c.minor) {
+			commits = append(commits, c)
+		}
+	}
+	return commits
+}
 
 // find returns a family's path and file, in or out of the map.
 func (c upstreamCommit) find(f family) (string, *source) {
