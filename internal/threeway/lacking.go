@@ -2,6 +2,8 @@ package threeway
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
@@ -144,3 +146,25 @@ func (c Change) StateIn(copied object.Blob) (evidence.State, error) {
 
 // Reversed returns the change that undoes this one.
 func (c Change) Reversed() Change { return Change{c.After, c.Before} }
+
+// IsResolvedBy reports whether a result has, in their order, all the passages that merge into a copy without a conflict, and nothing around them.
+func (c Change) IsResolvedBy(copied, result object.Blob) (bool, error) {
+	merged, err := c.Merge(copied, Options{})
+	if err != nil || merged.Conflicts == 0 {
+		return false, err
+	}
+	texts, err := object.Texts(merged.Blob, result)
+	if texts == nil {
+		return false, err
+	}
+	passages := conflict.Split(string(texts[0]), -1)
+	rest, starts := strings.CutPrefix(string(texts[1]), passages[0])
+	rest, ends := strings.CutSuffix(rest, passages[len(passages)-1])
+	found := starts && ends && len(passages) > 1
+	for i := 1; found && i < len(passages)-1; i++ {
+		_, rest, found = strings.Cut(rest, passages[i])
+	}
+	return found, nil
+}
+
+var conflict = regexp.MustCompile(`(?ms)^<<<<<<<.*?^>>>>>>>.*?(\n|\z)`)

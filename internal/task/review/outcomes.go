@@ -386,13 +386,7 @@ func outcomeOf(c pair, contained, edited bool) Outcome {
 
 // isCleanMerge reports whether result is exactly what a sync to an upstream file makes of the base's copy.
 func (r *reviewer) isCleanMerge(c pair, upstream, copied, result drift.File) (isClean bool, err error) {
-	underOldTransforms := r.head
-	underOldTransforms.Scope = r.base.Scope
-	var change threeway.Change
-	change.Before, err = underOldTransforms.MergeBase(c.then.Name, r.oldBase(c))
-	if err == nil {
-		change.After, err = r.head.MergeBase(c.now.Name, upstream)
-	}
+	change, err := r.changeTo(c, upstream)
 	if err == nil {
 		isClean, err = change.Gives(r.head.Ours(c.then.Name, copied).Old(), result)
 	}
@@ -400,6 +394,17 @@ func (r *reviewer) isCleanMerge(c pair, upstream, copied, result drift.File) (is
 		return false, nil
 	}
 	return isClean, err
+}
+
+// changeTo returns the change that a sync from the base to an upstream file carries.
+func (r *reviewer) changeTo(c pair, upstream drift.File) (change threeway.Change, err error) {
+	underOldTransforms := r.head
+	underOldTransforms.Scope = r.base.Scope
+	change.Before, err = underOldTransforms.MergeBase(c.then.Name, r.oldBase(c))
+	if err == nil {
+		change.After, err = r.head.MergeBase(c.now.Name, upstream)
+	}
+	return change, err
 }
 
 // leftOut finds what the changes that were carried need, and we do not hold.

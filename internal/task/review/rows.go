@@ -78,7 +78,22 @@ func (r *reviewer) excusesMore(p, before *drift.Path) (bool, error) {
 	if err != nil || merges || record.Base == old.Base {
 		return !merges, err
 	}
+	if keeps, err := r.keepsWhatMerges(pair{p, before}, old.Ours, record); err != nil || !keeps {
+		return true, err
+	}
 	return r.editsFurther(p.Name, old, record) // A conflict may have been resolved with the lines of its two sides.
+}
+
+// keepsWhatMerges reports whether a record's copy is, outside the conflicts, what a sync makes of an earlier one.
+func (r *reviewer) keepsWhatMerges(c pair, earlier drift.File, record baseline.Record) (keeps bool, err error) {
+	change, err := r.changeTo(c, record.Base)
+	if err == nil {
+		keeps, err = change.IsResolvedBy(r.head.Ours(c.then.Name, earlier).Old(), r.head.Ours(c.now.Name, record.Ours))
+	}
+	if threeway.IsUnreadable(err) {
+		return false, nil
+	}
+	return keeps, err
 }
 
 // editsFurther serves where conflicts, or picked or declined commits, keep a plain merge from telling. It reports whether
