@@ -92,7 +92,7 @@ type finder struct {
 	doneWithout map[string]map[string]bool
 }
 
-// newFile is code that is new upstream, and that the scope leaves out.
+// newFile is code that is new upstream, in a file that the scope leaves out.
 type newFile struct {
 	source string
 	lines  map[string]bool
@@ -139,7 +139,7 @@ func (f *finder) text(file drift.File) ([]byte, error) {
 // prefetch may fail, since a file that cannot be had says so when it is read.
 func (f *finder) prefetch(files []drift.File) { _ = object.Prefetch(f.in.Upstream, files) }
 
-// readNewCode reads the new files that could hold code for the changed copies.
+// readNewCode reads the files that could hold code for the changed copies: the new ones, and the changed ones beside our copies.
 func (f *finder) readNewCode(changes []Change) error {
 	languages := map[string]bool{}
 	for _, c := range changes {
@@ -148,10 +148,10 @@ func (f *finder) readNewCode(changes []Change) error {
 	var near, far []string
 	for source := range f.left {
 		switch language := references.Language(source); {
-		case language == "", !languages[language], !f.isNew(source):
+		case language == "", !languages[language], f.old[source] == f.left[source]:
 		case f.shareAround(source, references.Language) > 0:
 			near = append(near, source)
-		default:
+		case f.isNew(source):
 			far = append(far, source)
 		}
 	}
@@ -159,18 +159,26 @@ func (f *finder) readNewCode(changes []Change) error {
 	slices.Sort(far)
 	sources := slices.Concat(near, far)
 	sources = sources[:min(len(sources), mostNewFiles)]
-	files := make([]drift.File, len(sources))
-	for i, source := range sources {
-		files[i] = f.left[source]
+	var files []drift.File
+	for _, source := range sources {
+		files = append(files, f.left[source], f.old[source])
 	}
 	f.prefetch(files)
 	f.newCode, f.definers, f.defined = make([]newFile, len(sources)), map[string][]string{}, map[string]bool{}
 	names := make([][]string, len(sources))
 	err := parallel.Each(len(sources), func(i int) error {
-		text, err := f.text(files[i])
-		f.newCode[i] = newFile{sources[i], codeLines(sources[i], text)}
-		if i < len(near) && references.IsLinked(sources[i]) {
-			names[i] = references.Defines(sources[i], text)
+		source := sources[i]
+		text, err := f.text(f.left[source])
+		if err != nil {
+			return err
+		}
+		old, err := f.text(f.old[source])
+		lines, oldLines := codeLines(source, text), codeLines(source, old)
+		maps.DeleteFunc(lines, func(line string, _ bool) bool { return oldLines[line] })
+		f.newCode[i] = newFile{source, lines}
+		if references.IsLinked(source) {
+			oldNames := references.Defines(source, old)
+			names[i] = slices.DeleteFunc(references.Defines(source, text), func(name string) bool { return slices.Contains(oldNames, name) })
 		}
 		return err
 	})
@@ -334,20 +342,25 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 		}
 	}
 	for _, source := range r.heirs {
-		add(source, TookOver, "", f.shareAround(source, references.Language) > 0)
+		add(source, TookOver, "", f.isNew(source) && f.shareAround(source, references.Language) > 0)
 	}
 	for _, name := range r.uses {
 		if f.defined[name] {
 			continue
 		}
 		for _, source := range f.definers[name] {
-			if source != c.Source && references.Language(source) == references.Language(c.Source) {
-				add(source, Used, name, true)
+			// Far from our copies, a name counts only from the source of a header that they need.
+			isNear := f.shareAround(source, references.Language) > 0
+			isMeant := isNear || slices.ContainsFunc(needs, func(need Need) bool { return withoutExtension(need.Source) == withoutExtension(source) })
+			if isMeant && source != c.Source && references.Language(source) == references.Language(c.Source) {
+				add(source, Used, name, isNear && f.isNew(source))
 			}
 		}
 	}
 	return needs, nil
 }
+
+func withoutExtension(source string) string { return strings.TrimSuffix(source, path.Ext(source)) }
 
 // wasDoneWithout reports whether a copy named an old file before too. We have then found a way without it, as with a config.h.
 func (f *finder) wasDoneWithout(source, language string) (bool, error) {

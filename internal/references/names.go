@@ -12,12 +12,14 @@ import (
 
 var (
 	// A definition starts at the margin, and reaches its body or its value before any semicolon.
-	cFunction = pattern(`(?m)^((?:[A-Za-z_][\w:<>,*& \t]*(?:[ \t*&:]|\r?\n[ \t]*))?)([A-Za-z_]\w*)\s*\([^;{}#]*\)[\w\s]*\{`)
+	cFunction = pattern(`(?m)^((?:[A-Z_]+\([\w *]*\)\s*)?(?:[A-Za-z_][\w:<>,*& \t]*(?:[ \t*&:]|\r?\n[ \t]*))?)([A-Za-z_]\w*)\s*\([^;{}#]*\)[\w\s]*\{`)
 	cVariable = pattern(`(?m)^([A-Za-z_][\w:<>,*& \t]*(?:[ \t*&]|\r?\n[ \t]*))([A-Za-z_]\w*)\s*(?:\[[^\]\n]*\]\s*)*=`)
 	asmLabel  = pattern(`(?m)^\s*(\.?globa?l)\s+(\w+)`)
 	cPrivate  = pattern(`\b(?:static|typedef|using|namespace)\b`)
 	m4Macro   = pattern(`(?m)^AC_DEFUN\(\s*\[?(\w+)`)
 	goName    = pattern(`(?m)^(?:func(?: \([^)]*\))?|type|var|const) (\w+)`)
+	goBlock   = pattern(`(?ms)^(?:type|var|const) \($.*?^\)`)
+	goMember  = pattern(`(?m)^\t(\w+)`)
 )
 
 // Defines returns the names that other files can use without naming this one.
@@ -32,7 +34,8 @@ func Defines(file string, text []byte) (names []string) {
 			}
 		}
 	case "go":
-		for _, match := range goName().FindAllSubmatch(text, -1) {
+		members := goMember().FindAllSubmatch(bytes.Join(goBlock().FindAll(text, -1), []byte("\n")), -1)
+		for _, match := range slices.Concat(goName().FindAllSubmatch(text, -1), members) {
 			if name := string(match[1]); name != "init" && name != "main" && name != "_" {
 				names = append(names, name)
 			}

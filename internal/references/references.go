@@ -39,6 +39,7 @@ const (
 	outsidePackage               // In a directory above the text that is no Python package.
 	atRoot
 	packageSuffix // The name ends in a directory of the tree, and stands for its Go files.
+	embedded      // Beside the text, as a pattern of files or directories.
 )
 
 // Key is equal for the same mention in two versions of a text.
@@ -130,6 +131,7 @@ var statements = map[string][]statement{
 	"javascript": {
 		{"from", pattern(`\bfrom\s*["'](\.[^"']*?)(?:\.js)?["']`), Imports, beside, scriptForms, ""},
 		{"import", pattern(`\bimport\s*\(?\s*["'](\.[^"']*?)(?:\.js)?["']`), Imports, beside, scriptForms, ""},
+		{"import.meta", pattern(`\bnew URL\(\s*["'](\.[^"']*)["'],\s*import\.meta`), Includes, beside, "*", ""},
 		{"require", pattern(`\brequire\s*\(\s*["'](\.[^"']*?)(?:\.js)?["']`), Imports, beside, scriptForms, ""},
 	},
 	"style": {{"@", pattern(`@(?:import|use|forward)\s+(?:url\()?["']([^"':]+)["']`), Imports, beside, "* *.scss _*.scss *.less *.css", ""}},
@@ -189,7 +191,7 @@ func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), pat
 const pythonPackage = "__init__.py"
 
 var (
-	pythonImport = pattern(`^\s*(?:from\s+(\.*)([\w.]*)\s+)?c?import\b\s*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)`)
+	pythonImport = pattern(`^\s*(?:(?:try|else|except[^:\n]*):[ \t]*)?(?:from\s+(\.*)([\w.]*)\s+)?c?import\b\s*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)`)
 	hashComment  = pattern(`(?m)(^|\s)#.*`)
 )
 
@@ -252,7 +254,7 @@ func readGo(_, text string) (found []Reference) {
 	}
 	for _, match := range goEmbed().FindAllStringSubmatch(text, -1) {
 		for name := range strings.FieldsSeq(match[1]) {
-			found = append(found, Reference{Includes, []string{name}, beside})
+			found = append(found, Reference{Includes, []string{strings.TrimPrefix(strings.Trim(name, `"`), "all:")}, embedded})
 		}
 	}
 	return found

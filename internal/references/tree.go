@@ -43,6 +43,8 @@ func (t *Tree) Resolve(from string, r Reference) Target {
 		return t.below(".", r)
 	case outsidePackage:
 		return t.fromAbove(from, r)
+	case embedded:
+		return Target{Files: t.matching(path.Join(path.Dir(from), r.Key()))}
 	case packageSuffix:
 		for name := r.Key(); name != ""; _, name, _ = strings.Cut(name, "/") {
 			if files := t.packages[name]; files != nil {
@@ -98,4 +100,18 @@ func sharedDirectories(a, b string) (count int) {
 		}
 	}
 	return count
+}
+
+// matching returns the files that a pattern names, or that lie in a directory which it names.
+func (t *Tree) matching(pattern string) (files []string) {
+	for file := range t.files {
+		for name := file; name != "."; name = path.Dir(name) {
+			if matches, _ := path.Match(pattern, name); matches {
+				files = append(files, file)
+				break
+			}
+		}
+	}
+	slices.Sort(files)
+	return files
 }
