@@ -8,6 +8,7 @@ import (
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/balance"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/transform"
 )
 
 // This file puts the steps of a plan on the balance. It only states facts: package balance decides.
@@ -24,14 +25,16 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 			scope.Files = append(scope.Files, p.onBalance(f, &steps[i], change(i)))
 		}
 	}
+	if err := p.addSiblings(&scope); err != nil {
+		return err
+	}
 	findings, err := balance.Check(scope)
 	if err != nil {
 		return err
 	}
 	causes := map[int][]cause.Cause{}
 	for _, finding := range findings {
-		i := index[finding.Path]
-		if stops(finding.Kind, files[i], &steps[i]) {
+		if i, isOurs := index[finding.Path]; isOurs && stops(finding.Kind, files[i], &steps[i]) {
 			causes[i] = append(causes[i], cause.Unbalanced{Finding: finding, InProposal: steps[i].Proposed})
 		}
 	}
@@ -42,6 +45,32 @@ func (p *planner) weigh(files []*file, steps []Step, choices *Choices, change fu
 		}
 	}
 	return p.weighCommits(files, steps, choices)
+}
+
+// addSiblings puts those copies of the siblings on the balance that may have lost lines, and whose originals change.
+func (p *planner) addSiblings(scope *balance.Scope) error {
+	owners := map[string]*drift.Scope{}
+	for _, sibling := range p.Siblings {
+		sibling.All, sibling.Only, sibling.AllowEmpty = false, "", true
+		result, err := drift.Compare(sibling)
+		if err != nil {
+			return err
+		}
+		in := sibling.Pooled()
+		for i := range result.Paths {
+			path := &result.Paths[i]
+			record := path.Record()
+			if !path.HasOriginal() || record.Base == path.Upstream || record.Base == record.Ours && path.Downstream == record.Ours {
+				continue
+			}
+			ours := in.Ours(path.Name, path.Downstream)
+			upstream := balance.Change{Before: in.Upstream.BlobOf(path.Name, record.Base).Old(), After: in.Upstream.BlobOf(path.Name, path.Upstream)}
+			scope.Files = append(scope.Files, balance.File{Path: path.Name, Upstream: upstream, Ours: balance.Change{Before: ours, After: ours}, ByHand: true, IsUnwanted: record.IsUnwanted()})
+			owners[path.Name] = sibling.Scope
+		}
+	}
+	scope.Rules = func(path string) []transform.Rule { return cmp.Or(owners[path], p.Scope).RulesFor(path) }
+	return nil
 }
 
 // weighOutputs holds back each generated file that gains lines which we had deleted from a copy.

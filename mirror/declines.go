@@ -212,7 +212,7 @@ func (p *planner) passedOverIn(files []*file) (declines []decline, err error) {
 	if len(ids) == 0 || p.History == nil {
 		return nil, nil
 	}
-	commits, err := p.History.Alone(ids)
+	commits, err := p.History.Alone(slices.DeleteFunc(ids, p.isOfferedAgain))
 	if err != nil {
 		return nil, err
 	}
@@ -230,6 +230,19 @@ func (p *planner) passedOverIn(files []*file) (declines []decline, err error) {
 	return readDeclinesOf(&p.Input, commits, func(c *Commit, source string) bool {
 		return noted[baseline.Declined{Commit: c.ID, Source: source}] && len(c.Copies[source]) > 0
 	})
+}
+
+// isOfferedAgain reports whether a commit lies between the pin and the target. If a row once passed it, a person has put the pin back since.
+func (p *planner) isOfferedAgain(commit baseline.ID) bool {
+	if p.HasCommit == nil {
+		return false
+	}
+	inPin, pinErr := p.HasCommit(p.Baseline.Pin(), commit.String())
+	if pinErr != nil || inPin {
+		return false
+	}
+	inTarget, err := p.HasCommit(p.Commit, commit.String())
+	return err == nil && inTarget
 }
 
 // withHeldDeclined opens a step for each copy that has a declined commit even after some steps.

@@ -28,6 +28,8 @@ type Move struct {
 	// Earlier yields the upstream's config, with its patch files, as our own commits had it, newest first.
 	Earlier iter.Seq[*drift.Scope]
 	History History
+	// Siblings holds the other upstreams of the same repository that are synced along. Code can move from their files to ours.
+	Siblings []drift.Input
 	// Chain, if set, spares a pick the comparison of all paths. Its input must then be the outcome of the last pick with that chain.
 	Chain *Chain
 

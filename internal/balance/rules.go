@@ -241,8 +241,8 @@ func (l *ledger) masked(e edit) []string {
 	return slices.DeleteFunc(lines, func(line string) bool { return code[codeOf(line)] || !images[imageOf(line)] })
 }
 
-// label matches what rules mask on purpose: a comment, a string, an import, and a line about a version or a copyright.
-var label = regexp.MustCompile(`(//|/\*|#\s).*|"[^"]*"|^(\*|--|;+|#include|import|from|use)\s.*|(?i:.*(copyright|version).*)`)
+// label matches what rules mask on purpose: a comment, a string, an import, a release number and a copyright.
+var label = regexp.MustCompile(`(//|/\*|#\s).*|"[^"]*"|^(\*|--|;+|#include|import|from|use)\s.*|\d+(\.\d+){2,}|(?i:.*(copyright|\bversion\b|_major|_minor|_patch).*)`)
 
 // takenByIdleRule returns upstream's new lines from which a rule takes words, if that rule had nothing to do before.
 // Nobody has seen what it does, so it is no known difference of ours.

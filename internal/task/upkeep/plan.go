@@ -21,14 +21,14 @@ type Planned struct {
 	Plan mirror.Plan
 }
 
-// Plan plans a sync to the side's commit. Of tools, it takes the formatter, the prover and the generators' outputs.
+// Plan plans a sync to the side's commit. Of tools, it takes the formatter, the prover, the generators' outputs and the siblings.
 // Pending is nil where the downstream is a commit.
 func Plan(w *workspace.Workspace, side *workspace.Side, pending *worktree.Pending, allowRewind bool, choices mirror.Choices, tools mirror.Move) (Planned, error) {
 	move, notes, err := planMove(side, allowRewind)
 	if err != nil {
 		return Planned{}, err
 	}
-	move.Format, move.Prove, move.Outputs = tools.Format, tools.Prove, tools.Outputs
+	move.Format, move.Prove, move.Outputs, move.Siblings = tools.Format, tools.Prove, tools.Outputs, tools.Siblings
 	move.Repeats = repeats(side, pending)
 	move.Earlier, move.ConflictStyle, move.MarkerSize = side.Earlier, sync.OnceValues(w.Repo.ConflictStyle), w.Repo.MarkerSize
 	plan, err := planFromStart(side.Input, pending, func(in drift.Input) (mirror.Plan, error) { return mirror.Sync(in, move, choices) })

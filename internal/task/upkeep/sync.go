@@ -159,7 +159,7 @@ func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
 		if provers[u], err = j.prover(u, upstreams); err != nil {
 			return err
 		}
-		tools.Prove = provers[u]
+		tools.Prove, tools.Siblings = provers[u], siblingsOf(u, upstreams)
 		if u.Plan, err = plan(u, tools); err != nil {
 			return err
 		}
@@ -178,12 +178,22 @@ func (j *job) plan(upstreams []*Upstream, plan planner) (err error) {
 		if !u.has(mirror.Generate) {
 			continue
 		}
-		tools.Prove = provers[u]
+		tools.Prove, tools.Siblings = provers[u], siblingsOf(u, upstreams)
 		if u.Plan, err = plan(u, tools); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// siblingsOf returns the inputs of the other upstreams that come from the same place.
+func siblingsOf(u *Upstream, upstreams []*Upstream) (siblings []drift.Input) {
+	for _, other := range upstreams {
+		if other != u && other.Scope.Location() == u.Scope.Location() {
+			siblings = append(siblings, other.Input)
+		}
+	}
+	return siblings
 }
 
 // planSync is the planner of a sync.
