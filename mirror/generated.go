@@ -81,6 +81,9 @@ func (o *output) keepingProof(step Step) Step {
 // generate proves the outputs, and plans a run of each generator whose inputs or recipe have
 // changed, or one of whose outputs a person wants anew. The files and their steps are the rest of the sync.
 func (p *planner) generate(choices *Choices, files []*file, steps []Step) (all []Step, err error) {
+	if i := slices.IndexFunc(choices.Ours, func(path string) bool { return p.Scope.GeneratorOf(path) != nil }); i >= 0 {
+		return nil, &cause.RefusalError{Path: choices.Ours[i], Cause: cause.OutputHasNoSide}
+	}
 	for i := range p.Scope.Generators {
 		generator := &p.Scope.Generators[i]
 		outputs, err := p.outputsOf(generator, slices.Concat(steps, all))
@@ -98,9 +101,6 @@ func (p *planner) generate(choices *Choices, files []*file, steps []Step) (all [
 		}
 		inInputs := cmp.Or(staleInput(generator, files, steps), p.passedOverInput(generator))
 		for _, o := range outputs {
-			if choices.at(o.Name) == ourSide {
-				return nil, refuse(o.Path, cause.OutputHasNoSide)
-			}
 			o.isChosen = choices.at(o.Name) == theirSide
 			if moved != nil && !o.isChosen && o.due {
 				o.hold(*moved)
@@ -115,12 +115,7 @@ func (p *planner) generate(choices *Choices, files []*file, steps []Step) (all [
 				return nil, err
 			}
 		}
-		for _, o := range outputs {
-			// Unless it is made anew, nothing else would show the revert once the pin is past it.
-			if len(o.picked) > 0 && o.due && o.record.Hold() == "" && o.id.HasInputsOf(o.record.Upstream()) {
-				o.record = o.record.Held(baseline.HoldReverted)
-			}
-		}
+		holdRevertedOutputs(outputs)
 		if !slices.ContainsFunc(outputs, func(o *output) bool { return o.due || o.isChosen }) {
 			for _, o := range outputs {
 				all = append(all, o.stepWithoutRun()...)
@@ -137,6 +132,15 @@ func (p *planner) generate(choices *Choices, files []*file, steps []Step) (all [
 		})...)
 	}
 	return all, nil
+}
+
+// holdRevertedOutputs holds each output whose pick upstream has undone. Unless it is made anew, nothing else would show that once the pin is past it.
+func holdRevertedOutputs(outputs []*output) {
+	for _, o := range outputs {
+		if len(o.picked) > 0 && o.due && o.record.Hold() == "" && o.id.HasInputsOf(o.record.Upstream()) {
+			o.record = o.record.Held(baseline.HoldReverted)
+		}
+	}
 }
 
 // assignReachedPicks makes each output due that has a pick which upstream now has too, and may have undone.

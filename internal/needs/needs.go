@@ -345,19 +345,23 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 		add(source, TookOver, "", f.isNew(source) && f.shareAround(source, references.Language) > 0)
 	}
 	for _, name := range r.uses {
-		if f.defined[name] {
-			continue
-		}
-		for _, source := range f.definers[name] {
-			// Far from our copies, a name counts only from the source of a header that they need.
-			isNear := f.shareAround(source, references.Language) > 0
-			isMeant := isNear || slices.ContainsFunc(needs, func(need Need) bool { return withoutExtension(need.Source) == withoutExtension(source) })
-			if isMeant && source != c.Source && references.Language(source) == references.Language(c.Source) {
-				add(source, Used, name, isNear && f.isNew(source))
-			}
+		for _, source := range f.definersFor(c, name, needs) {
+			add(source, Used, name, f.isNew(source) && f.shareAround(source, references.Language) > 0)
 		}
 	}
 	return needs, nil
+}
+
+// definersFor returns the files from which a change may take a name. Far from our copies, that is only the source of a header which it needs.
+func (f *finder) definersFor(c Change, name string, needs []Need) []string {
+	if f.defined[name] {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(f.definers[name]), func(source string) bool {
+		hasHeader := slices.ContainsFunc(needs, func(need Need) bool { return withoutExtension(need.Source) == withoutExtension(source) })
+		isMeant := hasHeader || f.shareAround(source, references.Language) > 0
+		return !isMeant || source == c.Source || references.Language(source) != references.Language(c.Source)
+	})
 }
 
 func withoutExtension(source string) string { return strings.TrimSuffix(source, path.Ext(source)) }
