@@ -50,6 +50,9 @@ ISSUE_INDEXER_TYPE = db
 ENABLED = false
 [webhook]
 ALLOWED_HOST_LIST = loopback
+; A queued deletion of a branch would close the next pull request from that name.
+[queue.push_update]
+TYPE = immediate
 [log]
 LEVEL = Warn
 `
