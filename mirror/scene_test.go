@@ -249,6 +249,7 @@ type history struct {
 	beforeDeletion map[string]drift.Snapshot
 	picked         mirror.FileChange
 	ahead, behind  []mirror.FileChange
+	unreleased     []mirror.FileChange
 	declined       []mirror.Commit
 	former         []string
 	passed, undone []mirror.Lost
@@ -262,11 +263,16 @@ func (h history) BeforeDeletion(source string) (drift.Snapshot, error) {
 func (h history) Noted() (picked, declined []mirror.Commit, err error) {
 	return h.noted, h.declined, nil
 }
-func (h history) Alone([]baseline.ID) ([]mirror.Commit, error)                { return h.declined, nil }
+func (h history) Alone(ids []baseline.ID) ([]mirror.Commit, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return h.declined, nil
+}
 func (h history) Behind(map[string]drift.File) ([]mirror.FileChange, error)   { return h.behind, nil }
 func (h history) Picked(_, _ string) (mirror.FileChange, error)               { return h.picked, nil }
 func (h history) Ahead([]string) ([]mirror.FileChange, error)                 { return h.ahead, h.err }
-func (h history) Unreleased([]string) ([]mirror.FileChange, error)            { return nil, nil }
+func (h history) Unreleased([]string) ([]mirror.FileChange, error)            { return h.unreleased, nil }
 func (h history) Former([]mirror.Edit) ([]string, error)                      { return h.former, nil }
 func (h history) PassedOver([]drift.Path, drift.Input) ([]mirror.Lost, error) { return h.passed, h.err }
 func (h history) Undone([]mirror.Edit) ([]mirror.Lost, error)                 { return h.undone, h.err }
