@@ -43,7 +43,7 @@ func Plan(in drift.Input, older map[string]drift.File) (mirror.Plan, error) {
 		if err != nil {
 			return mirror.Plan{}, err
 		}
-		steps = append(steps, step)
+		steps = append(steps, keepingHold(found.Paths[i].Record(), step))
 	}
 	plan := mirror.NewPlan(in.Baseline, steps)
 	plan.Steps = slices.DeleteFunc(plan.Steps, func(step mirror.Step) bool { return len(step.Causes) == 0 })
@@ -86,6 +86,17 @@ func repinPath(in *drift.Input, p *drift.Path, kind baseline.Kind, hasStrays boo
 		step.Causes = []cause.Cause{cause.NoLongerMirror}
 	}
 	return step, err
+}
+
+// keepingHold lets a row go on waiting for a person. A new pin settles only a doubt about the origin.
+func keepingHold(old baseline.Record, step mirror.Step) mirror.Step {
+	hold := old.Hold()
+	if hold == "" || hold == baseline.HoldOrigin || len(step.Records) == 0 {
+		return step
+	}
+	step.Records[0] = step.Records[0].Held(hold)
+	step.Action, step.Open, step.Causes = mirror.Leave, true, []cause.Cause{cause.Held{Hold: hold, Path: step.Path}}
+	return step
 }
 
 func left(p *drift.Path, why cause.Cause) mirror.Step {
