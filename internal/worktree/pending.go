@@ -74,8 +74,10 @@ func (w *Writer) Pending(ws *workspace.Workspace, side *workspace.Side) (p *Pend
 // compareRows sets Paths and IsSync.
 func (p *Pending) compareRows(scope *drift.Scope) error {
 	p.IsSync = !p.Committed.TwoColumn() && p.MovesPin()
+	hasLeftScope := false
 	for _, path := range baseline.Differences(p.Committed, p.Rows) {
 		if _, listed := p.Rows.Row(path); !listed && !scope.Matches(path) {
+			hasLeftScope = true
 			continue
 		}
 		p.Paths = append(p.Paths, path)
@@ -88,14 +90,14 @@ func (p *Pending) compareRows(scope *drift.Scope) error {
 		}
 		p.IsSync = showsSync(scope, p.Committed.Record(path), p.Rows.Record(path), committed)
 	}
-	if !p.Committed.TwoColumn() {
+	if !p.Committed.TwoColumn() && !hasLeftScope {
 		return nil
 	}
-	// HEAD has no rows that could show which files an earlier sync deleted.
+	// HEAD has no rows that could show which files an earlier sync deleted, or has them where a map used to point.
 	for _, change := range p.Status.Changes {
 		_, listed := p.Rows.Row(change.Path)
 		isDeleted := change.Head.Exists() && !change.Index.Exists() && !change.Unstaged
-		if isDeleted && !listed && scope.Matches(change.Path) {
+		if isDeleted && !listed && scope.Matches(change.Path) && !slices.Contains(p.Paths, change.Path) {
 			p.Paths, p.IsSync = append(p.Paths, change.Path), true
 		}
 	}
