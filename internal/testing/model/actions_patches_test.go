@@ -19,6 +19,7 @@ const (
 var (
 	patchesKey   = regexp.MustCompile(`(?m)^patches = "(.*)"`)
 	writtenPatch = regexp.MustCompile(`(?m)^Wrote ` + patchFolder + `(\S+)\.$`)
+	madeFile     = regexp.MustCompile(`(?s)\n@@ -0,0 .*?\n\+int (f\d+)_part`)
 	patchedMark  = regexp.MustCompile(`(?m)^([-+])\t` + markCall)
 )
 
@@ -157,6 +158,14 @@ func (o *oracle) patchesChanged(before, after series) {
 		maps.DeleteFunc(differing, func(path, content string) bool { return pair[1][path] == content })
 		for m := range differing.balance() {
 			o.withdrawn[m] = true
+		}
+		for _, content := range differing {
+			// A patch that makes a whole file also stands for the lines that it leaves out.
+			for _, made := range madeFile.FindAllStringSubmatch(content, -1) {
+				for _, m := range o.marks[family(made[1])] {
+					o.withdrawn[m] = true
+				}
+			}
 		}
 	}
 }

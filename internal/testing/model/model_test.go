@@ -253,6 +253,9 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:860 copy:508 init:881 try-abort:628 export-series:453 up-edit:509 up-edit:516 up-revert:500 pick:600 amend-patch:248 settle:447",
 		"record start:243 archives:882 copy:232 patch:961 up-delete:281 up-edit:919 settle:612 empty-cache:123 up-reroll:61 settle:139",
 		"allow start:568 copy:333 up-add:433 up-rename:989 scan:591",
+		"record start:594 maps:460 transforms:897 copy:741 up-edit:338 up-edit:754 patch:351 init:478 switch-transform:643 redo:854 sync:49",
+		"record start:187 same-repository:653 up-edit:666 copy:502 up-edit:208 up-edit:746 backport:377 up-revert:717 up-revert:788 init:432",
+		"allow start:866 copy:105 up-delete:194 init:702 move-folder:830 settle:312 sync-commit:60",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {

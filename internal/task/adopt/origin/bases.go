@@ -180,6 +180,12 @@ func (s *search) hasMostOf(t *track, i int) (bool, error) {
 		return state == evidence.Present || state == evidence.Partly && after.isNearerThan(before)
 	}
 	state, err := s.ask(t, i-1, i)
+	if err == nil && state == evidence.Partly {
+		// With just the lines of that version, the copy has no edit of ours. What it lacks is a move, which counts for little in a fit.
+		if texts, err := textsOf(s.contentOf(t, i), s.ourContent(t)); texts != nil && evidence.Distance(texts[0], texts[1]) == 0 {
+			return false, err
+		}
+	}
 	if err != nil || shows(state, t.fitAt(i-1), t.fitAt(i)) {
 		return err == nil, err
 	}
