@@ -13,6 +13,9 @@ import (
 //
 // It asks the history only about edited copies when upstream has moved on, and about declines that no row names.
 func Contradictions(in drift.Input, paths []drift.Path, history History) ([]Step, error) {
+	if in.Commit == in.Baseline.Pin() && len(in.Baseline.Declined()) == 0 {
+		return nil, nil
+	}
 	p := &planner{Input: in.Pooled(), Move: Move{History: history}}
 	var edited []*file
 	for i := range paths {

@@ -20,7 +20,7 @@ func History(side *workspace.Side) mirror.History { return planHistory{side} }
 // Contradictions returns an open step for each copy that matches its row, and fails all the same for what single commits have done.
 func Contradictions(side *workspace.Side, paths []drift.Path) ([]mirror.Step, error) {
 	steps, err := mirror.Contradictions(side.Input, paths, History(side))
-	if err != nil || !side.IsTracked() {
+	if err != nil || side.Scope.Tags == "" || !side.IsTracked() {
 		return steps, err
 	}
 	reverted, err := mirror.RevertedUnreleased(side.Input, paths, History(side))
