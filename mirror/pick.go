@@ -256,7 +256,13 @@ func (p *picker) findFiles(paths []drift.Path) (questions []Step, err error) {
 		// A file that is absent only because of a picked or a declined commit can come back.
 		isAbsentForCommits := f.record.Kind == baseline.Omitted && f.record.Reasons.OnlyNameCommits()
 		isUnwanted := f.isOmitted() && !isAbsentForCommits && !p.IsFilled(f.Name, f.Upstream)
-		if change, touched := found[f]; touched && !isUnwanted {
+		change, touched := found[f]
+		// A pin that is past a rename lists both names, and we may hold just the old one.
+		hasOldName := func(other *file) bool { return other != f && other.Source == change.from.Source && other.Downstream.Exists() }
+		if touched && !f.Downstream.Exists() && f.Source != change.from.Source && slices.ContainsFunc(files, hasOldName) {
+			continue
+		}
+		if touched && !isUnwanted {
 			if err := p.addHeld(f, change); err != nil {
 				return nil, err
 			}
@@ -333,13 +339,14 @@ func (p *picker) addHeld(f *file, change commitChange) error {
 	return nil
 }
 
-// newName returns where the map of one of our files puts another upstream path, and whether nothing is there yet.
+// newName returns where the map of one of our files puts another upstream path, and whether nothing is there yet, not even at the pin.
 func (p *picker) newName(f *file, source string) (name string, isFree bool, err error) {
 	for _, name := range p.Scope.Places(source) {
 		if sharesMap(p.Scope, f.Path, source, name) {
 			_, listed := p.Baseline.Row(name)
 			held, err := p.Downstream.Entry(name)
-			return name, !listed && !held.Exists(), err
+			pinned, pinErr := p.Upstream.File(source)
+			return name, !listed && !held.Exists() && !pinned.Exists(), errors.Join(err, pinErr)
 		}
 	}
 	return "", false, nil

@@ -256,6 +256,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:594 maps:460 transforms:897 copy:741 up-edit:338 up-edit:754 patch:351 init:478 switch-transform:643 redo:854 sync:49",
 		"record start:187 same-repository:653 up-edit:666 copy:502 up-edit:208 up-edit:746 backport:377 up-revert:717 up-revert:788 init:432",
 		"allow start:866 copy:105 up-delete:194 init:702 move-folder:830 settle:312 sync-commit:60",
+		"record start:765 copy:862 up-rename:562 init:105 refresh:412 pick:6",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
