@@ -305,7 +305,11 @@ func (o *oracle) declined(c change) {
 		if before == nil && after != nil {
 			o.omitted[f] = true
 		}
+		_, movedOut := c.after.find(f)
 		for _, m := range marks {
+			if before != nil && after == nil && movedOut.at(m) != before.at(m) {
+				o.accepted[placement{m, movedOut.at(m)}] = true // Its edit stays declined if the file comes back.
+			}
 			if c.touches(m) {
 				o.accepted[placement{m, after.at(m)}] = true
 				o.unwanted[m] = o.unwanted[m] || before.at(m) == absent
