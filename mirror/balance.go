@@ -110,7 +110,7 @@ func stops(kind balance.Kind, f *file, step *Step) bool {
 	switch {
 	case kind == balance.Swallowed, f.chosen != noSide:
 		return false
-	case step.Writes:
+	case step.Writes, step.Proposed: // A proposal may be our copy as it is.
 		return true
 	case step.Open:
 		return kind == balance.Moved && f.record.Hold() == "" // It waits for another cause, which may end.
