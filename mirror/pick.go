@@ -258,7 +258,9 @@ func (p *picker) findFiles(paths []drift.Path) (questions []Step, err error) {
 		isUnwanted := f.isOmitted() && !isAbsentForCommits && !p.IsFilled(f.Name, f.Upstream)
 		change, touched := found[f]
 		// A pin that is past a rename lists both names, and we may hold just the old one.
-		hasOldName := func(other *file) bool { return other != f && other.Source == change.from.Source && other.Downstream.Exists() }
+		hasOldName := func(other *file) bool {
+			return other != f && other.Source == change.from.Source && other.Downstream.Exists()
+		}
 		if touched && !f.Downstream.Exists() && f.Source != change.from.Source && slices.ContainsFunc(files, hasOldName) {
 			continue
 		}
