@@ -86,7 +86,8 @@ func (r *renamer) pairHeld(gone []*file, vacant []successor, contested bool) ([]
 	}
 	candidates := slices.Concat(vacant, others)
 	var pairs rename.Pairs
-	if contested || len(others) > 0 || slices.ContainsFunc(gone, r.needsRename) || slices.ContainsFunc(gone, r.isOneOfSeveral) {
+	mayWait := slices.ContainsFunc(vacant, func(s successor) bool { return s.file.isDeferred() })
+	if contested || mayWait || len(others) > 0 || slices.ContainsFunc(gone, r.needsRename) || slices.ContainsFunc(gone, r.isOneOfSeveral) {
 		pairs, err = rename.Similar(r.Upstream, goneEnds(gone), successorEnds(candidates))
 	} else {
 		pairs = rename.Identical(r.Upstream.Format, goneEnds(gone), successorEnds(candidates))
@@ -134,7 +135,7 @@ func (r *renamer) succeed(f *file, to successor) error {
 		why := cause.RenamedIntoOtherMap{Held: f.Name, Source: to.Source, Exclude: excludeFor(r.Scope, to.End)}
 		f.ask(Leave, why)
 		to.file.ask(Leave, why)
-	case r.needsRename(f), to.file == nil, f.record.Base.Blob == to.File.Blob:
+	case r.needsRename(f), to.file == nil, to.file.isDeferred(), f.record.Base.Blob == to.File.Blob:
 		return r.follow(f, to)
 	}
 	// Whether one file counts as renamed must not depend on the others, or a second sync would plan anew.

@@ -258,6 +258,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:866 copy:105 up-delete:194 init:702 move-folder:830 settle:312 sync-commit:60",
 		"record start:765 copy:862 up-rename:562 init:105 refresh:412 pick:6",
 		"allow start:819 up-edit:817 up-edit:771 copy:442 patch:293 init:806 patch:162 export-series:286 switch-transform:876 try-abort:732 continue:549",
+		"allow start:924 copy:225 up-rename:510 init:839 defer-all:765 redo:683 continue:290",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
