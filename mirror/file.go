@@ -26,8 +26,8 @@ type file struct {
 	// hasUnnamedPick says that our copy has a commit which upstream has undone, and which its row does not name.
 	hasUnnamedPick bool
 
-	departedTo string // Where upstream has moved the file, if that is outside the maps.
-	successor  *file  // What upstream has renamed it to, if our copy cannot follow.
+	departedTo string     // Where upstream has moved the file, if that is outside the maps.
+	successor  *successor // What upstream has renamed it to, if our copy cannot follow.
 
 	state    state
 	chosen   side

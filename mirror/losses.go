@@ -194,11 +194,17 @@ func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
 		return nil
 	}
 	paths, err := l.history.Former(edits)
-	var former []*Step
+	former := map[cause.Plain][]*Step{}
 	for _, path := range paths {
-		former = append(former, steps[path])
+		why := cause.FormerFile
+		if plan.Baseline.Record(path).Kind == baseline.Local {
+			why = cause.FormerCopy
+		}
+		former[why] = append(former[why], steps[path])
 	}
-	l.passOver(plan, former, cause.FormerFile)
+	for why, steps := range former {
+		l.passOver(plan, steps, why)
+	}
 	return err
 }
 
@@ -215,7 +221,7 @@ func (l *lossFinder) isNamed(path string, named map[string]bool) bool {
 
 // passOver leaves some paths red, with the rows that they had.
 func (l *lossFinder) passOver(plan *Plan, steps []*Step, why cause.Cause) {
-	if len(steps) == 0 {
+	if len(steps) == 0 || plan.Baseline == nil {
 		return
 	}
 	var unchanged []baseline.Record

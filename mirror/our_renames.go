@@ -119,7 +119,9 @@ func (p *planner) askAboutOurRenames(files []*file) error {
 			// Upstream's new file waits too, or it would come without our edits, and take their place.
 			why := cause.RenamedByBoth{Old: f.Name, Ours: renamed.New, Theirs: f.successor.Name}
 			f.ask(Leave, why)
-			f.successor.ask(Leave, why)
+			if f.successor.file != nil {
+				f.successor.file.ask(Leave, why)
+			}
 		case found:
 			f.ask(Leave, renamed)
 		}

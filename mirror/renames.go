@@ -128,7 +128,7 @@ func (r *renamer) succeed(f *file, to successor) error {
 		r.askAboutDeparture(f, to.End)
 		return nil
 	case f.Downstream.Exists() == to.path.Downstream.Exists():
-		f.successor = to.file
+		f.successor = &to
 		return nil // We hold both names or neither, so there is no one copy to move.
 	case r.hasOwnMap(f) && to.file != nil && !r.hasOwnMap(to.file) && f.due:
 		// To follow would give our name up, and leave its map empty.

@@ -98,6 +98,7 @@ const (
 	ModeInBulk
 	HiddenByTransform
 	FormerFile
+	FormerCopy
 	LostUpstreamChange
 	MayHaveLostUpstreamChange
 )

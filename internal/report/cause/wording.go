@@ -190,6 +190,9 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "it has lost its mode", s.restoreOrName()
 	case FormerFile:
 		return "it is as upstream or our baseline once had it, so it may undo what came since", s.restoreOrName()
+	case FormerCopy:
+		return "it seems to be a file that upstream once had, and no fix would reach it as our own",
+			"delete it, or keep it with " + s.accept() + ` --kind local --reason "why it stays"`
 	case LostPartOfPatch:
 		return "our copy has lost part of the patch that the baseline records", s.restoreOrName()
 	case LostUpstreamChange:

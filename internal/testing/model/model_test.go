@@ -259,6 +259,9 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:765 copy:862 up-rename:562 init:105 refresh:412 pick:6",
 		"allow start:819 up-edit:817 up-edit:771 copy:442 patch:293 init:806 patch:162 export-series:286 switch-transform:876 try-abort:732 continue:549",
 		"allow start:924 copy:225 up-rename:510 init:839 defer-all:765 redo:683 continue:290",
+		"record start:498 copy:557 init:348 rename:481 up-move-out:508 up-rename:390 settle:744 settle:194",
+		"allow start:8 same-repository:309 copy:70 patch:45 patch:327 up-edit:902 up-edit:464 init:915 defer-all:482",
+		"record start:937 generator:734 copy:178 init:793 commit:193 edit-output:987 rename:733 checkout:731 up-delete:177 settle:881",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/parallel"
+	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
 // base is the version that a copy's row starts from.
@@ -181,8 +182,8 @@ func (s *search) hasMostOf(t *track, i int) (bool, error) {
 	}
 	state, err := s.ask(t, i-1, i)
 	if err == nil && state == evidence.Partly {
-		// With just the lines of that version, the copy has no edit of ours. What it lacks is a move, which counts for little in a fit.
-		if texts, err := textsOf(s.contentOf(t, i), s.ourContent(t)); texts != nil && evidence.Distance(texts[0], texts[1]) == 0 {
+		texts, err := textsOf(s.contentOf(t, i-1), s.contentOf(t, i), s.ourContent(t))
+		if texts != nil && plainlyLacksPart(texts[0], texts[1], texts[2]) {
 			return false, err
 		}
 	}
@@ -205,6 +206,14 @@ func (s *search) hasMostOf(t *track, i int) (bool, error) {
 	}
 	ours := text{path: t.Name, content: beneath}
 	return shows(state, ours.fitTo(versions[0]), ours.fitTo(versions[1])), nil
+}
+
+// plainlyLacksPart reports whether no edit of ours explains what a copy lacks of a change: the rest would merge in
+// cleanly, or the copy has just the new version's lines in another order.
+func plainlyLacksPart(before, after, ours []byte) bool {
+	merged, conflicts, err := merge.Merge(before, ours, after, merge.Labels{})
+	mergesIn := err == nil && conflicts == 0 && !bytes.Equal(merged, ours)
+	return mergesIn || evidence.Distance(after, ours) == 0
 }
 
 // onlyRespaces reports whether two texts differ only in the spaces between the words and signs of lines without a string.
