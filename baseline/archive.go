@@ -16,7 +16,7 @@ type Archive struct {
 	Version string
 	Tag     string // The tag that gave the version, if one did.
 	SHA256  ID     // Of the file as it is served. It is the baseline's pin.
-	// Files tells the release however it is packed; see [Archive.FilesOf]. Version 2 of the baseline has none.
+	// Files identifies the unpacked files, and so survives repacking; see [Archive.FilesOf]. Version 2 of the baseline has none.
 	Files string
 	// Location is the config's archive as it was when the release was pinned. Version 2 has none.
 	Location string
@@ -32,10 +32,11 @@ func (a Archive) FilesOf(tree ID) string {
 // HasFilesOf reports whether two archives are known to be one release, although it may have been packed again.
 func (a Archive) HasFilesOf(other Archive) bool {
 	tree, _, hasTree := strings.Cut(a.Files, "-")
-	return a.SHA256 == other.SHA256 || hasTree && strings.HasPrefix(other.Files, tree+"-")
+	return a.SHA256 == other.SHA256 || (hasTree && strings.HasPrefix(other.Files, tree+"-"))
 }
 
-// IsPinnedBy reports whether a baseline's archive says all that it must of this one. What an older baseline lacks is no reason to write it.
+// IsPinnedBy reports whether a baseline that names pinned needs no new pin for this archive.
+// The locations may differ, and either may lack Files, as a baseline of version 2 does.
 func (a Archive) IsPinnedBy(pinned Archive) bool {
 	a.Files, a.Location = cmp.Or(a.Files, pinned.Files), pinned.Location
 	pinned.Files = cmp.Or(pinned.Files, a.Files)
@@ -73,13 +74,8 @@ func (b *Baseline) pinLine() string {
 	if archive == (Archive{}) {
 		return "# " + pinKey + " " + b.pin.String()
 	}
-	line := "# " + archiveKey + " " + quote.Path(archive.Version) + "\tsha256=" + archive.SHA256.String()
-	for _, cell := range [][2]string{{"tag", archive.Tag}, {"files", archive.Files}, {"from", archive.Location}} {
-		if cell[1] != "" {
-			line += "\t" + cell[0] + "=" + quote.Path(cell[1])
-		}
-	}
-	return line
+	return "# " + archiveKey + " " + quote.Path(archive.Version) + valueCell("sha256", archive.SHA256.String()) +
+		valueCell("tag", archive.Tag) + valueCell("files", archive.Files) + valueCell("from", archive.Location)
 }
 
 func parseArchive(text string) (archive Archive, err error) {
@@ -95,7 +91,8 @@ func parseArchive(text string) (archive Archive, err error) {
 		return archive, err
 	}
 	archive.Tag, archive.Files, archive.Location = values["tag"], values["files"], values["from"]
-	if archive.SHA256, _ = object.ParseID(values["sha256"]); object.FormatOf(archive.SHA256) != object.SHA256 {
+	archive.SHA256, _ = object.ParseID(values["sha256"])
+	if object.FormatOf(archive.SHA256) != object.SHA256 {
 		return archive, fmt.Errorf("sha256=%s is not a SHA-256 of 64 digits; sha256sum prints one", quote.Path(values["sha256"]))
 	}
 	return archive, nil

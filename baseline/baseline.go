@@ -50,12 +50,14 @@ type document struct {
 // span is a line of the text, with its ending. The zero span is a line that is not there.
 type span struct{ start, end uint32 }
 
+// place is where a row stands in the text.
 type place struct {
 	span
 	pathLength uint32 // Of a plain row: a path, a tab and one id.
 	detail     uint32 // Of any other row: its index in details, plus one.
 }
 
+// detail is a row that is not plain, already decoded, with the line of its reason.
 type detail struct {
 	row    Row
 	reason span
@@ -119,18 +121,14 @@ func (b *Baseline) Rows(prefix string) iter.Seq[*Row] {
 		edited := b.edited[first:]
 		var plain Row
 		for len(rows)+len(edited) > 0 {
-			order := storedFirst
-			if len(edited) > 0 {
-				order = b.file.order(edited[0], rows)
-			}
 			var row *Row
-			switch order {
-			case editedFirst:
-				row, edited = b.edits[edited[0]], edited[1:]
-			case samePath:
-				row, edited, rows = b.edits[edited[0]], edited[1:], rows[1:]
-			case storedFirst:
+			switch {
+			case len(edited) == 0, len(rows) > 0 && b.file.path(rows[0]) < edited[0]:
 				row, rows = b.file.decode(rows[0], &plain), rows[1:]
+			case len(rows) > 0 && b.file.path(rows[0]) == edited[0]:
+				row, edited, rows = b.edits[edited[0]], edited[1:], rows[1:]
+			default:
+				row, edited = b.edits[edited[0]], edited[1:]
 			}
 			if row == nil {
 				continue // An edit removed it.
@@ -165,20 +163,8 @@ func (d *document) decode(at place, scratch *Row) *Row {
 	return scratch
 }
 
-// The results of order, which are those of strings.Compare.
-const (
-	editedFirst = -1
-	samePath    = 0
-	storedFirst = 1
-)
-
-// order compares an edited path with the first of the stored rows that are left.
-func (d *document) order(edited string, rows []place) int {
-	if len(rows) == 0 {
-		return editedFirst
-	}
-	return strings.Compare(edited, d.path(rows[0]))
-}
+// terminator returns the last byte of the line ending, at which the text is split into lines.
+func (d *document) terminator() string { return d.newline[len(d.newline)-1:] }
 
 func isLineBreak(c byte) bool { return c == '\n' || c == '\r' }
 

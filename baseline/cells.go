@@ -16,7 +16,8 @@ import (
 func splitCells(line string) []string {
 	cells := strings.Split(line, "\t")
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); cells[i] == `""` {
+		cells[i] = strings.TrimSpace(cell)
+		if cells[i] == `""` {
 			cells[i] = ""
 		}
 	}
@@ -192,22 +193,37 @@ func (r *Row) setOption(key, value string) (err error) {
 	case r.Kind != Deferred:
 		return fmt.Errorf("%s= belongs on a deferred row, and this one is %s; delete the cell", key, r.Kind)
 	case key == "until":
-		if _, err := time.Parse(time.DateOnly, value); err != nil {
-			return fmt.Errorf("until=%s is not a date; write it as YYYY-MM-DD", quote.Path(value))
-		}
 		r.Deferral.Until = value
+		return checkUntilCell(value)
 	case key == "base":
 		r.Deferral.Base, err = parseBlob(value)
 	case key == "base-mode":
 		return setMode(value, &r.Deferral.Base)
 	case key == "was":
-		if r.Deferral.Was = Kind(value); !r.Deferral.Was.valid() || r.Deferral.Was == Deferred {
+		r.Deferral.Was = Kind(value)
+		if !r.Deferral.Was.valid() || r.Deferral.Was == Deferred {
 			return fmt.Errorf("was=%s is not a kind that a row can return to; use mirror or patch, say", quote.Path(value))
 		}
 	case key == "was-reason":
 		r.Deferral.WasReason = value
 	}
 	return err
+}
+
+// checkUntilCell accepts a date, or "".
+func checkUntilCell(value string) error {
+	if _, err := time.Parse(time.DateOnly, value); value != "" && err != nil {
+		return fmt.Errorf("until=%s is not a date; write it as YYYY-MM-DD", quote.Path(value))
+	}
+	return nil
+}
+
+// valueCell returns a key=value cell with the tab before it, or "" if there is no value.
+func valueCell(key, value string) string {
+	if value == "" {
+		return ""
+	}
+	return "\t" + key + "=" + quote.Path(value)
 }
 
 func setMode(value string, files ...*File) error {

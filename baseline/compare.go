@@ -11,11 +11,7 @@ func (b *Baseline) Comments() (comments []string) {
 	keys := []string{versionKey, pinKey, archiveKey, transformsKey, declinedKey, acceptedKey, reasonKey}
 	for line := range strings.FieldsFuncSeq(b.file.text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		text, isComment := commentText(line)
-		hasKey := func(key string) bool {
-			_, found := cutKey(text, key)
-			return found
-		}
-		if isComment && text != "" && !slices.ContainsFunc(keys, hasKey) {
+		if isComment && text != "" && !hasKey(text, keys...) {
 			comments = append(comments, text)
 		}
 	}

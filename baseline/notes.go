@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -89,18 +88,11 @@ func (n *notes[Note]) splices(d *document, wanted []Note) (splices []splice) {
 }
 
 func (d Declined) line() string {
-	return "# " + declinedKey + " " + d.Commit.String() + noteCell("path", d.Source) + noteCell("reason", d.Reason)
+	return "# " + declinedKey + " " + d.Commit.String() + valueCell("path", d.Source) + valueCell("reason", d.Reason)
 }
 
 func (a Accepted) line() string {
-	return "# " + acceptedKey + " " + quote.Path(a.Advisory) + noteCell("until", a.Until) + noteCell("files", a.Files) + noteCell("reason", a.Reason)
-}
-
-func noteCell(key, value string) string {
-	if value == "" {
-		return ""
-	}
-	return "\t" + key + "=" + quote.Path(value)
+	return "# " + acceptedKey + " " + quote.Path(a.Advisory) + valueCell("until", a.Until) + valueCell("files", a.Files) + valueCell("reason", a.Reason)
 }
 
 func parseDeclined(text string) (Declined, error) {
@@ -120,10 +112,8 @@ func parseAccepted(text string) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
-	if until := values["until"]; until != "" {
-		if _, err := time.Parse(time.DateOnly, until); err != nil {
-			return Accepted{}, fmt.Errorf("until=%s is not a date; write it as YYYY-MM-DD", quote.Path(until))
-		}
+	if err := checkUntilCell(values["until"]); err != nil {
+		return Accepted{}, err
 	}
 	return Accepted{Advisory: advisory, Until: values["until"], Files: values["files"], Reason: values["reason"]}, nil
 }

@@ -57,8 +57,6 @@ type parser struct {
 	firstWide  span // The first row with more than two columns.
 }
 
-func (p *parser) terminator() string { return p.newline[len(p.newline)-1:] }
-
 func (p *parser) lineNumber(line span) int {
 	return 1 + strings.Count(p.text[:line.start], p.terminator())
 }
@@ -98,25 +96,24 @@ func (p *parser) plainRow(line string) bool {
 
 // isSimplePath accepts a valid path of visible ASCII that needs no quotes.
 func isSimplePath(path string) bool {
-	needsLook := path[0] == '#' || path[0] == '"'
-	if needsLook {
+	if path[0] == '#' || path[0] == '"' {
 		return false
 	}
-	previous := byte('/')
+	previous, mayBeInvalid := byte('/'), false
 	for i := range len(path) {
 		c := path[i]
-		if c-'0' > '~'-'0' {
+		if c-'0' > '~'-'0' { // One test passes digits and letters: a byte below '0' wraps around.
 			if c <= ' ' || c > '~' {
 				return false
 			}
-			needsLook = needsLook || previous == '/'
+			mayBeInvalid = mayBeInvalid || previous == '/' // A name such as .. or .git, or an empty one.
 		}
 		previous = c
 	}
 	if previous == '/' {
 		return false
 	}
-	return !needsLook || object.ValidPath(path)
+	return !mayBeInvalid || object.ValidPath(path)
 }
 
 func (p *parser) add(path string, at place) {
@@ -184,7 +181,8 @@ func (p *parser) comment(text string) error {
 		return nil
 	}
 	if value, ok := cutKey(text, versionKey); ok {
-		if p.formatVersion = map[string]int{"1": 1, "2": 2, "3": 3}[value]; p.formatVersion == 0 {
+		p.formatVersion = map[string]int{"1": 1, "2": 2, "3": 3}[value]
+		if p.formatVersion == 0 {
 			return fmt.Errorf("format version %s is not one that this driftgate reads (it reads 1 to 3); install a newer driftgate", quote.Path(value))
 		}
 		return p.once(&p.version, versionKey)
@@ -265,6 +263,13 @@ func cutKey(comment, key string) (value string, ok bool) {
 		return "", false
 	}
 	return strings.TrimSpace(comment[len(key):]), true
+}
+
+func hasKey(comment string, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		_, found := cutKey(comment, key)
+		return found
+	})
 }
 
 // isDigest tells our line from a user's comment that starts with the same word.

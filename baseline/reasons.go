@@ -80,7 +80,7 @@ func parseReason(text string) Reason {
 // PickReason is the reason of a copy that has an upstream commit ahead of its merge base.
 func PickReason(commit ID, why string) Reason { return commitReason("Picked", commit, why) }
 
-// BackportReason is [PickReason] for a commit that a person has carried over, so that nothing has looked at its licence.
+// BackportReason is [PickReason] for a commit that a person has backported by hand, whose licence driftgate has not checked.
 func BackportReason(commit ID, why string) Reason { return PickReason(commit, why+byHandMark) }
 
 // IsByHand reports whether the reason is a [BackportReason].
@@ -171,8 +171,8 @@ func (r Reasons) NotAbout(topics ...Topic) Reasons {
 	return r.Without(func(reason Reason) bool { return slices.Contains(topics, reason.Topic) })
 }
 
-// AllAbout reports whether there are reasons, and each has one of some topics.
-func (r Reasons) AllAbout(topics ...Topic) bool { return len(r) > 0 && len(r.NotAbout(topics...)) == 0 }
+// allAbout reports whether there are reasons, and each has one of some topics.
+func (r Reasons) allAbout(topics ...Topic) bool { return len(r) > 0 && len(r.NotAbout(topics...)) == 0 }
 
 // Own returns the reasons for our own edits: those that name no upstream commit.
 func (r Reasons) Own() Reasons { return r.NotAbout(AboutPick, AboutDecline) }
@@ -181,10 +181,10 @@ func (r Reasons) Own() Reasons { return r.NotAbout(AboutPick, AboutDecline) }
 func (r Reasons) OfCommits() Reasons { return r.About(AboutPick, AboutDecline) }
 
 // OnlyNameCommits reports whether there are reasons, and none of them is for an edit of ours.
-func (r Reasons) OnlyNameCommits() bool { return r.AllAbout(AboutPick, AboutDecline) }
+func (r Reasons) OnlyNameCommits() bool { return r.allAbout(AboutPick, AboutDecline) }
 
 // ExplainNoEdit reports whether there are reasons, and each only says what became of an upstream change.
-func (r Reasons) ExplainNoEdit() bool { return r.AllAbout(AboutPick, AboutDecline, AboutConflict) }
+func (r Reasons) ExplainNoEdit() bool { return r.allAbout(AboutPick, AboutDecline, AboutConflict) }
 
 // Picks returns the abbreviated ids of the picked commits, in the order in which they were applied.
 func (r Reasons) Picks() []string {

@@ -9,8 +9,8 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// Record is what a [Row] means, apart from how the file spells it. A deferral wraps
-// nothing here: the other fields always describe the copy as it was last brought up to date.
+// Record is what a [Row] means, apart from how the file spells it. Whether or not a change
+// is deferred, the fields other than Deferred describe the copy as it was last brought up to date.
 //
 // The gate reads rows. Everything that plans a change reads and writes records.
 type Record struct {
@@ -32,7 +32,7 @@ type Deferral struct {
 }
 
 // Hold is a doubt about a copy that only a person can settle. Its row is red, under either
-// policy, and no sync writes the file until one record of its name says that it is right.
+// policy, and no sync writes the file until a person runs driftgate record on it by name.
 type Hold string
 
 // The holds. Each is also the reason that the file shows.

@@ -75,36 +75,31 @@ func (r *Row) line() string {
 	if isMergeMarker(path) {
 		path = quote.Always(r.Path)
 	}
-	cells := []string{path, r.Upstream.Blob.String(), r.Downstream.Blob.String(), string(r.Kind)}
-	add := func(key, value string) {
-		if value != "" {
-			cells = append(cells, key+"="+quote.Path(value))
-		}
-	}
+	options := ""
 	shared := r.Upstream.Mode
 	if !r.Upstream.Exists() || r.Kind == Generated {
 		shared = r.Downstream.Mode
 	}
 	if shared != object.Regular && shared != 0 {
-		add("mode", shared.String())
+		options += valueCell("mode", shared.String())
 	}
 	if r.Downstream.Exists() && r.Downstream.Mode != shared {
-		add("downstream-mode", r.Downstream.Mode.String())
+		options += valueCell("downstream-mode", r.Downstream.Mode.String())
 	}
-	add("keeps", r.Keeps)
+	options += valueCell("keeps", r.Keeps)
 	if r.Kind == Deferred {
-		add("until", r.Deferral.Until)
-		add("base", r.Deferral.Base.Blob.String())
+		options += valueCell("until", r.Deferral.Until)
+		options += valueCell("base", r.Deferral.Base.Blob.String())
 		if base := r.Deferral.Base; base.Exists() && base.Mode != object.Regular {
-			add("base-mode", base.Mode.String())
+			options += valueCell("base-mode", base.Mode.String())
 		}
-		add("was", string(r.Deferral.Was))
-		add("was-reason", r.Deferral.WasReason)
+		options += valueCell("was", string(r.Deferral.Was))
+		options += valueCell("was-reason", r.Deferral.WasReason)
 	}
-	if len(cells) == 4 && r.Kind == Mirror && r.Upstream == r.Downstream {
-		cells = cells[:2]
+	if options == "" && r.Kind == Mirror && r.Upstream == r.Downstream {
+		return path + "\t" + r.Upstream.Blob.String()
 	}
-	return strings.Join(cells, "\t")
+	return strings.Join([]string{path, r.Upstream.Blob.String(), r.Downstream.Blob.String(), string(r.Kind)}, "\t") + options
 }
 
 func reasonLine(reason string) string {
@@ -124,5 +119,5 @@ func isMergeMarker(line string) bool {
 	return false
 }
 
-// needsVersion2 reports whether the first release would refuse the row without saying that it is too old.
+// needsVersion2 reports whether the row has a kind that version 1 of the format lacks.
 func (r *Row) needsVersion2() bool { return r.Kind == Generated || r.Deferral.Was == Generated }

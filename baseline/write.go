@@ -9,6 +9,10 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// A baseline is never printed anew, since that would lose people's comments and layout. Each edit becomes
+// a splice: a span of the parsed text, and the lines that replace it. A reason belongs to whichever row
+// follows it, so no splice may leave a reason above another row than its own.
+
 // splice replaces a span of the text, which may be empty, with lines.
 type splice struct {
 	span
@@ -42,7 +46,7 @@ func (b *Baseline) Bytes() []byte {
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), a.rank()-b.rank()) })
 
 	out := make([]byte, 0, len(d.text)+128*len(splices))
-	terminator := d.newline[len(d.newline)-1]
+	terminator := d.terminator()[0]
 	var done uint32
 	for _, s := range splices {
 		out = append(out, d.text[done:s.start]...)
@@ -77,7 +81,7 @@ func (b *Baseline) headSplices() []splice {
 	toVersion1, toVersion2 := d.pin.IsZero(), d.formatVersion < 2 && format >= 2
 	isUpgrade := toVersion1 || toVersion2
 	if isUpgrade && !b.pin.IsZero() {
-		splices = append(splices, d.disarmedComments(toVersion1, toVersion2)...)
+		splices = append(splices, d.escapeComments(toVersion1, toVersion2)...)
 	}
 	return splices
 }
@@ -98,22 +102,16 @@ func (b *Baseline) neededFormat() int {
 	return 1
 }
 
-// disarmedComments marks the free comments that the file's new version would read as its head.
-func (d *document) disarmedComments(toVersion1, toVersion2 bool) []splice {
+// escapeComments rewords those of people's comments that the file's new format version would read as its head.
+func (d *document) escapeComments(toVersion1, toVersion2 bool) []splice {
 	var splices []splice
 	var start uint32
-	for line := range strings.SplitAfterSeq(d.text, d.newline[len(d.newline)-1:]) {
+	for line := range strings.SplitAfterSeq(d.text, d.terminator()) {
 		end := start + uint32(len(line)) //nolint:gosec // Within maxBytes.
 		if text, ok := commentText(line); ok {
-			_, isPin := cutKey(text, pinKey)
-			digest, hasKey := cutKey(text, transformsKey)
-			isTransforms := hasKey && isDigest(digest)
-			_, isDeclined := cutKey(text, declinedKey)
-			_, isAccepted := cutKey(text, acceptedKey)
-			_, isArchive := cutKey(text, archiveKey)
-			isOfVersion1 := isPin || isTransforms || isDeclined || isAccepted
-			meansMoreIn1, meansMoreIn2 := isOfVersion1 && toVersion1, isArchive && toVersion2
-			if meansMoreIn1 || meansMoreIn2 {
+			digest, isTransforms := cutKey(text, transformsKey)
+			isOfVersion1 := hasKey(text, pinKey, declinedKey, acceptedKey) || (isTransforms && isDigest(digest))
+			if (toVersion1 && isOfVersion1) || (toVersion2 && hasKey(text, archiveKey)) {
 				splices = append(splices, splice{span: span{start, end}, lines: []string{"# Before the upgrade, " + text}})
 			}
 		}
@@ -150,7 +148,8 @@ func (b *Baseline) rowSplices(path string) []splice {
 		}
 		splices = append(splices, reason)
 	}
-	if old.Reason = row.Reason; old != *row {
+	old.Reason = row.Reason // The reason has a line of its own.
+	if old != *row {
 		splices = append(splices, splice{span: at.span, lines: []string{row.line()}})
 	}
 	return splices
@@ -197,6 +196,5 @@ func (d *document) newRowLines(row *Row, at uint32) []string {
 func (d *document) endsWithReason(at uint32) bool {
 	before := strings.TrimSpace(d.text[:at])
 	text, isComment := commentText(before[strings.LastIndexAny(before, "\r\n")+1:])
-	_, isReason := cutKey(text, reasonKey)
-	return isComment && isReason
+	return isComment && hasKey(text, reasonKey)
 }
