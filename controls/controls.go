@@ -69,6 +69,7 @@ func checkArguments(compare Comparator, in drift.Input) error {
 	return drift.Preload(in)
 }
 
+// bench is what the controls of one run share: the input, and the real result to pick victims from.
 type bench struct {
 	compare Comparator
 	in      drift.Input
@@ -76,18 +77,18 @@ type bench struct {
 	patched *victim // See scratchPatch.
 }
 
-// unplanted ends a control before its fault is planted.
-type unplanted struct {
+// notRed ends a control as [Broken] or [NotApplicable].
+type notRed struct {
 	result Result
 	why    string
 }
 
-func (u *unplanted) Error() string { return u.why }
+func (e *notRed) Error() string { return e.why }
 
 func (b *bench) try(f fault) (Control, error) {
 	control := Control{Name: f.name, Path: f.path}
 	err := b.plantAndLook(f, &control)
-	if early := (*unplanted)(nil); errors.As(err, &early) {
+	if early, endedEarly := errors.AsType[*notRed](err); endedEarly {
 		control.Result, control.Detail, err = early.result, early.why, nil
 	}
 	return control, err
@@ -95,7 +96,7 @@ func (b *bench) try(f fault) (Control, error) {
 
 func (b *bench) plantAndLook(f fault, control *Control) error {
 	if why := f.ruledOut(b.in); why != "" {
-		return &unplanted{NotApplicable, why}
+		return &notRed{NotApplicable, why}
 	}
 	v, err := f.victim(b)
 	if err != nil {
@@ -107,7 +108,7 @@ func (b *bench) plantAndLook(f fault, control *Control) error {
 		return err
 	}
 	if before.Severity == drift.Error {
-		return &unplanted{Broken, fmt.Sprintf("%s was already red (%s) before %s", quote.Path(v.Name), before.Finding, f.story)}
+		return &notRed{Broken, fmt.Sprintf("%s was already red (%s) before %s", quote.Path(v.Name), before.Finding, f.story)}
 	}
 	want, err := f.plant(v)
 	if err != nil {
@@ -118,7 +119,7 @@ func (b *bench) plantAndLook(f fault, control *Control) error {
 		return err
 	}
 	if after.Severity != drift.Error || after.Finding != want {
-		return &unplanted{Broken, fmt.Sprintf("%s, and %s was %s, not %s", f.story, quote.Path(v.Name), describe(after), want)}
+		return &notRed{Broken, fmt.Sprintf("%s, and %s was %s, not %s", f.story, quote.Path(v.Name), describe(after), want)}
 	}
 	control.Result, control.Detail = Red, fmt.Sprintf("%s: %s is %s", f.story, quote.Path(v.Name), want)
 	return nil

@@ -34,7 +34,8 @@ func Exhaustive(compare Comparator, in drift.Input) ([]Control, error) {
 			controls = append(controls, control)
 		}
 	}
-	for left := slices.DeleteFunc(real.Paths, func(p drift.Path) bool { return !p.HasOriginal() || !followsSource(&in, &p) }); len(left) > 0; {
+	left := slices.DeleteFunc(real.Paths, func(p drift.Path) bool { return !p.HasOriginal() || !followsSource(&in, &p) })
+	for len(left) > 0 {
 		var batch []drift.Path
 		batch, left = compatible(left)
 		done, err := editAll(compare, in, batch)

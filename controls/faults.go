@@ -9,10 +9,12 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// fault is one kind of control.
 type fault struct {
-	name     string
-	story    string
-	path     string // Where the user chose the victim.
+	name  string
+	story string // What is planted, as a sentence.
+	path  string // Set if the user chose the victim.
+	// ruledOut says why the fault does not apply to an input, or returns "".
 	ruledOut func(drift.Input) string
 	victim   func(*bench) (*victim, error)
 	// plant changes the victim's input, and returns the finding that must follow.
@@ -35,7 +37,7 @@ func faultsFor(scope *drift.Scope) []fault {
 	return slices.Concat(faults, rowFaults, faultsOfKinds(scope))
 }
 
-// moveFaults each part one side of a path from its row.
+// moveFaults each make one side of a path differ from its row.
 var moveFaults = []fault{
 	{name: "baseline-row", story: "a recorded row's upstream blob was replaced", ruledOut: never, victim: (*bench).diverged, plant: replaceRowBlob},
 	{name: "upstream-edit", story: "upstream edited a mirrored file", ruledOut: never, victim: (*bench).mirrored, plant: editUpstream},

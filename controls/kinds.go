@@ -51,11 +51,12 @@ func (b *bench) renamed() (*victim, error) {
 		p, err := b.find(b.renamedRows(m.To, renaming), func(p *drift.Path) bool { return followsSource(&b.in, p) })
 		if err != nil {
 			return nil, err
-		} else if p != nil {
-			return b.made(*p, baseline.Mirror)
+		}
+		if p != nil {
+			return b.scratchVictim(*p, baseline.Mirror)
 		}
 	}
-	return nil, &unplanted{NotApplicable, "no row is of a renamed file"}
+	return nil, &notRed{NotApplicable, "no row is of a renamed file"}
 }
 
 // renamedRows yields the paths in a folder that a rename can give to another name.
@@ -79,8 +80,9 @@ func (b *bench) patchedCopy() (*victim, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if p == nil {
-		return nil, &unplanted{NotApplicable, "no patch applies to a file in scope"}
+	}
+	if p == nil {
+		return nil, &notRed{NotApplicable, "no patch applies to a file in scope"}
 	}
 	v := &victim{*p, b.in}
 	expected, err := b.in.Expected(p.Name, p.Upstream)
@@ -124,7 +126,7 @@ func editInput(v *victim) (drift.Kind, error) {
 		return "", err
 	}
 	if len(inputs) == 0 {
-		return "", &unplanted{Broken, "the generator has no input; fix inputs in " + drift.ConfigFile}
+		return "", &notRed{Broken, "the generator has no input; fix inputs in " + drift.ConfigFile}
 	}
 	last := inputs[len(inputs)-1]
 	return drift.UpstreamChanged, v.editUpstream(v.in.Upstream.Put(last.Path, object.Regular, scratch("an edit of "+last.File.Blob.String())))
@@ -143,7 +145,7 @@ func (b *bench) unowned() (*victim, error) {
 			}
 		}
 	}
-	return nil, &unplanted{NotApplicable, "a new file at the top of covers would have an owner"}
+	return nil, &notRed{NotApplicable, "a new file at the top of covers would have an owner"}
 }
 
 func addUnowned(v *victim) (drift.Kind, error) {

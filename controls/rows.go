@@ -22,7 +22,7 @@ func (b *bench) scratchPatch() (*victim, error) {
 		if p == nil {
 			return nil, b.noVictim()
 		}
-		made, err := b.made(*p, baseline.Patch)
+		made, err := b.scratchVictim(*p, baseline.Patch)
 		if err != nil {
 			return nil, err
 		}

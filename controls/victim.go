@@ -51,7 +51,7 @@ func (b *bench) candidates(yield func(*drift.Path) bool) {
 	b.suitable(func(*drift.Path) bool { return true })(yield)
 }
 
-// suitable returns the candidates that pass a test, which is quicker than finding their originals.
+// suitable returns the candidates that pass a test. The test comes first, since followsSource costs more.
 func (b *bench) suitable(suits func(*drift.Path) bool) iter.Seq[*drift.Path] {
 	return func(yield func(*drift.Path) bool) {
 		for _, list := range [][]drift.Path{b.real.Samples, b.real.Paths} {
@@ -88,7 +88,7 @@ func (b *bench) pick(kind baseline.Kind, suits func(*drift.Path) bool) (*victim,
 		}
 	}
 	for p := range b.candidates {
-		return b.made(*p, kind)
+		return b.scratchVictim(*p, kind)
 	}
 	return nil, b.noVictim()
 }
@@ -98,7 +98,7 @@ func (b *bench) noVictim() error {
 	if len(b.in.Scope.Generators) == 0 || b.hasRowOfMap() {
 		return errNoVictim
 	}
-	return &unplanted{NotApplicable, "every file in scope is generated"}
+	return &notRed{NotApplicable, "every file in scope is generated"}
 }
 
 // hasRowOfMap goes by the rows, since a comparison that is blind to a map would show none of its paths either.
@@ -111,9 +111,10 @@ func (b *bench) hasRowOfMap() bool {
 	return false
 }
 
-var errNoVictim = &unplanted{Broken, "no path is in scope, so there is nothing to plant a fault in; check the maps in " + drift.ConfigFile}
+var errNoVictim = &notRed{Broken, "no path is in scope, so there is nothing to plant a fault in; check the maps in " + drift.ConfigFile}
 
-func (b *bench) made(p drift.Path, kind baseline.Kind) (*victim, error) {
+// scratchVictim returns a victim at a real path, with scratch content and a row of the given kind.
+func (b *bench) scratchVictim(p drift.Path, kind baseline.Kind) (*victim, error) {
 	paths := []drift.Path{p}
 	in, err := makeGreen(b.in, paths, kind)
 	return &victim{paths[0], in}, err
@@ -155,7 +156,8 @@ func makeGreen(in drift.Input, paths []drift.Path, kind baseline.Kind) (drift.In
 func (b *bench) vacant() (*victim, error) {
 	ruledOut := false
 	for p := range b.candidates {
-		if ruledOut = !b.in.Scope.Admits(p.Name, p.Source); ruledOut {
+		if !b.in.Scope.Admits(p.Name, p.Source) {
+			ruledOut = true
 			continue
 		}
 		v := &victim{drift.Path{Name: sibling(p.Name), Source: sibling(p.Source)}, b.in}
@@ -170,7 +172,7 @@ func (b *bench) vacant() (*victim, error) {
 		return v, errors.Join(v.removeOriginal(), v.editDownstream(object.Edit{Path: v.Name}))
 	}
 	if ruledOut {
-		return nil, &unplanted{NotApplicable, "only_existing keeps upstream's new files out of the scope"}
+		return nil, &notRed{NotApplicable, "only_existing keeps upstream's new files out of the scope"}
 	}
 	return nil, b.noVictim()
 }
@@ -186,11 +188,11 @@ func (b *bench) watched(name string) (*victim, error) {
 	case err != nil:
 		return nil, err
 	case !p.InScope():
-		return nil, &unplanted{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; fix the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
+		return nil, &notRed{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; fix the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
 	case !p.HasOriginal():
 		return b.generated(p)
 	case needsScratch(&p):
-		return b.made(p, baseline.Mirror)
+		return b.scratchVictim(p, baseline.Mirror)
 	}
 	return &victim{p, b.in}, nil
 }

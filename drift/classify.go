@@ -23,11 +23,11 @@ func (in *Input) Classify(paths []Path, kinds ...baseline.Kind) ([]baseline.Kind
 	withoutText := slices.DeleteFunc(slices.Clone(narrowestFirst), comparesText)
 	found := make([]baseline.Kind, len(paths))
 	err = parallel.Each(len(paths), func(i int) (err error) {
+		candidates := narrowestFirst
 		if opaque[i] {
-			found[i], err = in.firstProved(&paths[i], withoutText)
-		} else {
-			found[i], err = in.firstProved(&paths[i], narrowestFirst)
+			candidates = withoutText
 		}
+		found[i], err = in.firstProved(&paths[i], candidates)
 		return err
 	})
 	return found, err
@@ -56,7 +56,8 @@ func (in *Input) prefetchTexts(paths []Path) (opaque []bool, err error) {
 			continue
 		}
 		content, err := in.ourContent(p) // Any other error comes again when it is classified.
-		if opaque[i] = errors.Is(err, object.ErrTooLarge) || merge.IsBinary(content); !opaque[i] {
+		opaque[i] = errors.Is(err, object.ErrTooLarge) || merge.IsBinary(content)
+		if !opaque[i] {
 			theirs = append(theirs, p.Upstream)
 		}
 	}
@@ -79,7 +80,8 @@ func (in *Input) firstProved(p *Path, kinds []baseline.Kind) (baseline.Kind, err
 	return baseline.Patch, nil
 }
 
-// deserves is stricter than the premise, which must go on holding for the rows that exist.
+// deserves reports whether a new row may get a kind. That is stricter than the kind's premise,
+// which cannot be tightened without failing rows that are already committed.
 func (in *Input) deserves(p *Path, kind baseline.Kind) (bool, error) {
 	switch kind {
 	case baseline.Whitespace:
@@ -94,7 +96,8 @@ func (in *Input) deserves(p *Path, kind baseline.Kind) (bool, error) {
 	}
 }
 
-// differsInHeader is looksAlike for headers. It reads no further where the longer file has no header to account for that.
+// differsInHeader is looksAlike for headers, with a shortcut: if the longer file starts with code,
+// it has no header that could account for the difference, and neither file is read any further.
 func (in *Input) differsInHeader(p *Path) (bool, error) {
 	if isAsStored := p.Expected == p.Upstream; isAsStored && haveOneRegularMode(p) && p.Upstream != p.Downstream {
 		start, err := object.StartOfLonger(in.Upstream, p.Upstream, in.Downstream, p.Downstream)

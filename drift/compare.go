@@ -14,6 +14,10 @@ import (
 
 // Compare applies the rule to every path in scope or in the baseline. An error
 // means that it could not: an object is unreadable, say, or a map matches nothing.
+//
+// Git's tree order is the byte order of whole paths, and so is the order of the rows. So this is one merge of
+// sorted streams: each map's upstream files, our files, and the rows. Most paths are judged by their ids as
+// they pass. Those that need content wait until the end, and are then fetched in a batch and judged in parallel.
 func Compare(in Input) (Result, error) {
 	streams, err := in.streams()
 	if err != nil {
@@ -87,14 +91,17 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 	}
 	var room [4]cover // Keeps the usual case off the heap.
 	covers, leftOutBy := c.covers(room[:0], name, row)
-	c.noteSeen(covers)
+	for _, m := range covers {
+		m.sawUpstream = m.sawUpstream || m.rank > onlyCovers
+		m.sawOurs = m.sawOurs || c.downstream.here
+	}
 	best, err := ownerAmong(covers, name)
 	if err != nil {
 		return err
 	}
 	owner := best.activeMap
 	if row == nil && best.rank != holdsFile && !c.downstream.here && !c.Scope.patches.Touches(name) {
-		owner = nil // Only the tree of a map that does not cover it brought it up.
+		owner = nil // The path is only in the upstream tree of a map that does not cover it.
 	}
 	switch {
 	case owner != nil && owner.scope == c.Scope:
@@ -105,14 +112,6 @@ func (c *comparison) visit(name string, row *baseline.Row) error {
 		c.Unlisted = append(c.Unlisted, detached(Path{Name: name, Upstream: leftOutBy.upstream.File, Derivation: c.Scope.DerivationOf(name)}, leftOutBy))
 	}
 	return nil
-}
-
-// noteSeen remembers what each map has covered, for refuseEmpty.
-func (c *comparison) noteSeen(covers []cover) {
-	for _, m := range covers {
-		m.sawUpstream = m.sawUpstream || m.rank > onlyCovers
-		m.sawOurs = m.sawOurs || c.downstream.here
-	}
 }
 
 func (c *comparison) addRowOutsideScope(name string, row *baseline.Row, owner cover) {
@@ -151,7 +150,7 @@ func (c *comparison) visitInScope(name string, row *baseline.Row, owner *activeM
 		return err
 	}
 	c.tally(p, owner)
-	if c.lists(p) {
+	if c.All || !isPlainMirror(p) {
 		c.list(*p, owner)
 	}
 	return nil
@@ -182,7 +181,7 @@ func (c *comparison) tally(p *Path, owner *activeMap) {
 		p.Finding, p.Severity = OutdatedRow, Warning // No divergence has gone: the copy has been the target all along.
 	}
 	c.Counts.add(p.State())
-	if owner.wantsSample(&p.Upstream) && c.isPlainMirror(p) {
+	if owner.wantsSample(&p.Upstream) && isPlainMirror(p) {
 		owner.latestSample = p.Upstream
 		c.Samples = append(c.Samples, detached(*p, owner))
 	}
@@ -196,11 +195,8 @@ func (m *activeMap) wantsSample(file *File) bool {
 	return file.IsRegular() || !m.latestSample.Exists()
 }
 
-// lists reports whether a judged path belongs in Paths.
-func (c *comparison) lists(p *Path) bool { return c.All || !c.isPlainMirror(p) }
-
 // isPlainMirror reports whether a judged path equals upstream's file and its row, with no patch between them.
-func (c *comparison) isPlainMirror(p *Path) bool {
+func isPlainMirror(p *Path) bool {
 	return p.Finding == "" && p.HasOriginal() && p.IsVerbatim()
 }
 
@@ -219,7 +215,7 @@ func (c *comparison) judgeByContent() error {
 	for _, w := range c.waiting {
 		c.tally(&c.Paths[w.index], w.owner)
 	}
-	c.Paths = slices.DeleteFunc(c.Paths, func(p Path) bool { return !c.lists(&p) })
+	c.Paths = slices.DeleteFunc(c.Paths, func(p Path) bool { return !c.All && isPlainMirror(&p) })
 	return nil
 }
 
@@ -265,7 +261,7 @@ func (c *comparison) isEmpty(m activeMap, own []activeMap) bool {
 	case c.Scope.AllowsEdits():
 		return true // Files that only we hold are no findings under this rule.
 	case c.Baseline.TwoColumn():
-		// Nor under this one, but the shell gate passes as long as it compared something.
+		// Nor under this one, but it passes if any map compared something, as the shell script that it comes from does.
 		return !slices.ContainsFunc(own, func(other activeMap) bool { return other.sawUpstream })
 	}
 	return false

@@ -2,7 +2,8 @@
 //
 // It never gives a verdict: no findings prove nothing until the controls have
 // shown that the comparison can fail. Most programs want package gate, which does both.
-// Here, start with [ParseConfig] and [Compare]. This package touches no disk, network or clock.
+// Here, start with [ParseConfig] and [Compare]; rule.go decides each path's finding.
+// This package touches no disk, network or clock.
 package drift
 
 import (
@@ -107,7 +108,7 @@ type Verify struct {
 // AllowsEdits reports whether the downstream may edit its copies without recording a reason.
 func (u *Upstream) AllowsEdits() bool { return u.DownstreamEdits == "allow" }
 
-// StopsAtNewLicence reports whether another licence upstream needs a person's word before anything is written.
+// StopsAtNewLicence reports whether another licence upstream needs a person's approval before anything is written.
 func (u *Upstream) StopsAtNewLicence() bool { return u.LicenceChanges != "note" }
 
 // ProposesResolutions reports whether a conflict gets a likely resolution in place of its markers, where there is one.
@@ -148,7 +149,7 @@ func ParseConfig(content []byte, read func(path string) ([]byte, error)) ([]*Sco
 			return nil, err
 		}
 	}
-	link(scopes)
+	linkScopes(scopes)
 	if scopes[0].coverage, err = newCoverage(config, top, scopes); err != nil {
 		return nil, err
 	}

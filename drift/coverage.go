@@ -25,7 +25,7 @@ func newCoverage(config *configFile, top tomlfile.Place, scopes []*Scope) (c cov
 	c = coverage{covers: config.Covers, ours: config.Ours, scopes: slices.Clone(scopes), place: top.Key("covers")}
 	// As an escape, Windows's separator would leave the folder unwatched, and the gate green.
 	if strings.Contains(strings.Join(c.covers, ""), `\`) {
-		return c, top.Key("covers").Errorf(`covers has a backslash; write "/" between directories, also on Windows`)
+		return c, c.place.Errorf(`covers has a backslash; write "/" between directories, also on Windows`)
 	}
 	if err := addGlobs(&c.covered, c.covers, top, "covers"); err != nil {
 		return c, err
@@ -151,10 +151,11 @@ func (in *Input) freezesSomething(pattern string) (bool, error) {
 	if err := set.Add(pattern); err != nil {
 		return false, err
 	}
-	root := glob.Root(pattern)
-	if ours, err := in.Downstream.Entry(root); err != nil {
+	ours, err := in.Downstream.Entry(glob.Root(pattern))
+	if err != nil {
 		return false, err
-	} else if ours.Exists() && slices.ContainsFunc(in.Scope.Copies(), set.MayCoverBelow) {
+	}
+	if ours.Exists() && slices.ContainsFunc(in.Scope.Copies(), set.MayCoverBelow) {
 		return true, nil
 	}
 	if files, err := set.Files(in.Downstream); err != nil || len(files) > 0 {

@@ -52,7 +52,7 @@ func (c Copied) MergeSide(upstream Blob) (Blob, error) {
 	if !c.scope.canTransform() {
 		return Blob{}, ErrNoScope
 	}
-	if !c.scope.transforms(upstream.Path, upstream.File) {
+	if !c.isTransformed(upstream.Path, upstream.File) {
 		return upstream, nil
 	}
 	content, err := upstream.Bytes()
@@ -72,6 +72,10 @@ func (c Copied) MergeSide(upstream Blob) (Blob, error) {
 	return upstream.With(upstream.Mode, transformed), nil
 }
 
+func (c Copied) isTransformed(path string, file File) bool {
+	return file.IsRegular() && len(c.scope.textStepsFor(path)) > 0
+}
+
 // Sources implements [Derivation].
 func (Copied) Sources(p *Path, _ Snapshot) ([]Edit, error) {
 	return []Edit{{Path: p.Source, File: p.Upstream}}, nil
@@ -86,7 +90,7 @@ func (Copied) Patches() []*patch.File { return nil }
 func (Copied) isVerbatim(p *Path) bool { return p.State() == Same }
 
 func (c Copied) reads(p *Path) (theirs, ours bool) {
-	return c.scope.transforms(p.Name, p.Upstream), false
+	return c.isTransformed(p.Name, p.Upstream), false
 }
 
 func (Copied) admits(_ *Input, _ *Path, kind baseline.Kind) (bool, error) {

@@ -9,27 +9,22 @@ import (
 type Formatter struct {
 	Paths []string `toml:"paths"` // Globs of downstream paths. Without any, it is for every file.
 	Run   []string `toml:"run"`
-}
 
-// formatter is a Formatter whose globs are ready for use.
-type formatter struct {
-	*Formatter
 	paths glob.Set
 }
 
-func (f *Formatter) compile(at tomlfile.Place) (compiled formatter, err error) {
-	if compiled.Formatter = f; len(f.Run) == 0 || f.Run[0] == "" {
-		return compiled, at.Key("run").Errorf(`format needs a command that reads standard input, such as run = ["clang-format"]`)
+func (f *Formatter) compile(at tomlfile.Place) error {
+	if len(f.Run) == 0 || f.Run[0] == "" {
+		return at.Key("run").Errorf(`format needs a command that reads standard input, such as run = ["clang-format"]`)
 	}
-	err = addGlobs(&compiled.paths, f.Paths, at, "paths")
-	return compiled, err
+	return addGlobs(&f.paths, f.Paths, at, "paths")
 }
 
 // FormatterOf returns the first formatter that is for a downstream path, or nil.
 func (s *Scope) FormatterOf(path string) *Formatter {
-	for i := range s.formatters {
-		if f := &s.formatters[i]; len(f.Paths) == 0 || f.paths.Covers(path) {
-			return f.Formatter
+	for i := range s.Formatters {
+		if f := &s.Formatters[i]; len(f.Paths) == 0 || f.paths.Covers(path) {
+			return f
 		}
 	}
 	return nil

@@ -162,11 +162,11 @@ func (in *Input) PrefetchMerges(paths []Path) error {
 	return object.Prefetch(pooled.Downstream, held)
 }
 
-// OnBalance returns the transforms as the balance takes them, with no files yet.
+// OnBalance returns a [balance.Scope] with the input's transforms. The caller adds the files.
 func (in *Input) OnBalance() balance.Scope {
 	scope := balance.Scope{Rules: in.Scope.RulesFor, HasNewRules: in.Baseline.Transforms() != in.Scope.Digest()}
 	if scope.HasNewRules && !in.TransformsPredate {
-		return scope // They are meant for this very change.
+		return scope // They were written for this commit, so what they did to the old bases shows nothing.
 	}
 	scope.Transformed = func() (bases []Blob) {
 		var files []File
@@ -208,7 +208,7 @@ func (in *Input) ChangeOfPatches(p *Path) threeway.Change {
 	}
 	earlier := *in
 	earlier.Scope = in.ScopeOfRow(p.Row)
-	if earlier.Scope == nil || p.Patches() == nil && earlier.Scope.DerivationOf(p.Name).Patches() == nil {
+	if earlier.Scope == nil || (p.Patches() == nil && earlier.Scope.DerivationOf(p.Name).Patches() == nil) {
 		return threeway.Change{}
 	}
 	before, beforeErr := earlier.Expected(p.Name, p.Record().Base)

@@ -25,7 +25,8 @@ func join(streams []*stream, rows *baseline.Baseline, prefix string, visit visit
 		if err := s.advance(); err != nil {
 			return err
 		}
-		if s.turn = i; !s.done {
+		s.turn = i
+		if !s.done {
 			j.ahead = append(j.ahead, s)
 		}
 	}

@@ -23,7 +23,8 @@ func (in *Input) FollowingLinks() (*Scope, error) {
 	scope := in.Scope
 	if scope.links != nil {
 		scope = scope.clone()
-		scope.ownMaps, scope.allMaps, scope.links = slices.DeleteFunc(scope.ownMaps, isLink), slices.DeleteFunc(scope.allMaps, isLink), nil
+		scope.ownMaps, scope.allMaps = slices.DeleteFunc(scope.ownMaps, isLink), slices.DeleteFunc(scope.allMaps, isLink)
+		scope.links = nil
 		scope.indexMaps()
 	}
 	// A linked folder can have links too. That ends, since each round goes deeper into what we hold.
@@ -78,7 +79,7 @@ func (in *Input) linksIn(m *compiledMap) (links []*compiledMap, err error) {
 		if err != nil {
 			return nil, err
 		}
-		leadsToSameType := found.IsRegular() && isFile || found.Mode == object.Folder && !isFile
+		leadsToSameType := (found.IsRegular() && isFile) || (found.Mode == object.Folder && !isFile)
 		if leadsToSameType && !in.becomesLink(m, name, target) {
 			rest, _ := object.Below(source, m.From)
 			place := &Map{From: target, To: name, OnlyExisting: m.OnlyExisting}
@@ -88,15 +89,16 @@ func (in *Input) linksIn(m *compiledMap) (links []*compiledMap, err error) {
 	return links, files.Err()
 }
 
-// becomesLink reports whether upstream has turned the original of a mirror into a link that will work here too, so
-// that a sync can write it. A copy of the target is told from that by its row, which names the same file as the target's own.
+// becomesLink reports whether upstream has replaced a mirror's original with a symlink that will work here too,
+// so that a sync should write the link. A copy that has always followed the link is different: its row names
+// the same upstream file as the target's row.
 func (in *Input) becomesLink(m *compiledMap, name, target string) bool {
 	place, takes := m.placeOf(target)
 	if !takes || m.renaming != nil || in.Baseline == nil {
 		return false
 	}
 	record, ofTarget := in.Baseline.Record(name), in.Baseline.Record(place)
-	willHoldTarget := ofTarget.Ours.Exists() || ofTarget.IsVacant() && !m.OnlyExisting
+	willHoldTarget := ofTarget.Ours.Exists() || (ofTarget.IsVacant() && !m.OnlyExisting)
 	return willHoldTarget && record.Kind == baseline.Mirror && record.Base.IsRegular() && record.Base != ofTarget.Base
 }
 

@@ -8,6 +8,11 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
+// Maps may overlap, also those of different upstreams, but each path has one owner. All the maps that
+// cover a path are ranked by what they have for it. If any has, or had, an upstream file there, only those
+// compete. The innermost wins, and among maps at one place the higher rank. Two at one place that hold the
+// path from different sources are an error.
+
 // cover is a map that covers the path being visited.
 type cover struct {
 	*activeMap
@@ -42,6 +47,7 @@ func (c *comparison) covers(found []cover, name string, row *baseline.Row) (cove
 		}
 		switch {
 		case !holds && listed == onlyCovers && m.excludesOurName(name):
+			// It is a file of our own, and out of scope.
 		case m.OnlyExisting && listed == onlyCovers && !c.holdsAt(name, m):
 			if holds && m.scope == c.Scope {
 				leftOutBy = m
@@ -57,7 +63,7 @@ func (c *comparison) covers(found []cover, name string, row *baseline.Row) (cove
 
 // holdsAt reports whether we have a file at the path being visited, or the files of a map's submodule there.
 func (c *comparison) holdsAt(name string, m *activeMap) bool {
-	return c.downstream.here || m.upstream.here && c.IsFilled(name, m.upstream.File)
+	return c.downstream.here || (m.upstream.here && c.IsFilled(name, m.upstream.File))
 }
 
 func rankOf(row *baseline.Row) rank {
@@ -89,7 +95,7 @@ func ownerAmong(covers []cover, name string) (owner cover, err error) {
 	// An upstream's maps share their rows, so a row speaks for none of them where another holds the file.
 	hasOriginal := func(c cover) bool {
 		holdsInstead := func(other cover) bool { return other.scope == c.scope && other.rank == holdsFile }
-		return c.rank == holdsFile || c.rank == hadOriginal && !slices.ContainsFunc(covers, holdsInstead)
+		return c.rank == holdsFile || (c.rank == hadOriginal && !slices.ContainsFunc(covers, holdsInstead))
 	}
 	needsOriginal := slices.ContainsFunc(covers, hasOriginal)
 	for _, other := range covers {
@@ -156,7 +162,7 @@ func (in *Input) hasOriginal(m *compiledMap, path string) bool {
 		rival = Rival{Upstream: in.Upstream}
 	}
 	original, err := rival.Upstream.File(m.source(path))
-	return err == nil && original.Exists() || rival.rankAt(path) == hadOriginal
+	return (err == nil && original.Exists()) || rival.rankAt(path) == hadOriginal
 }
 
 // SourcesOf returns the upstream paths that the scope's maps would put at a downstream path, innermost first.

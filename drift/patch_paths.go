@@ -10,10 +10,11 @@ import (
 	"github.com/driftgate/driftgate/internal/patch"
 )
 
-// Where a patch's paths start. A patch does not say in which folder it was made, so each reading of its paths is held
-// against our whole tree, and not only against the scope: a file of a neighbour's is as good a witness as one of the copies.
-// The reading with the best witnesses counts. Leading folders are taken off only as long as the path names no real file,
-// and a folder that really exists only if our copy has the patch's change.
+// A patch does not say in which directory it was made, or which -p it needs. So every pair of the two (a reading)
+// is tried. Under a reading, each section names a file of ours, which is graded as a witness: best if it has the
+// section's change, then its context, then only the name. Files outside the scope count too, since the patch may be
+// for another vendored library. The reading with the best witnesses wins. A higher -p is ruled out if a lower one
+// names a real file, or if it names a real directory and no file has the patch's change under the higher one.
 
 // root is where the paths of a patch start.
 type root int
@@ -59,7 +60,8 @@ type support struct {
 
 func (e *support) has(w witness) bool { return slices.Max(e.witnesses[:w+1]) > 0 }
 
-// beats decides between equals for the earlier, unless only the later has a file elsewhere with the patch's lines.
+// beats compares the witnesses. In a tie the reading in scope wins, unless the files have the patch's lines:
+// then the one outside does. Any other tie goes to the earlier.
 func (e *support) beats(earlier *support) bool {
 	if order := slices.Compare(e.witnesses[:], earlier.witnesses[:]); order != 0 {
 		return order > 0
@@ -103,7 +105,7 @@ func (e *support) isPlausible(file *patch.File, all []support) bool {
 		return e.has(hasName)
 	}
 	// A file of the scope may be missing, as before the first sync. Nothing says that of a folder above it.
-	return e.has(hasFolder) || e.inScope && e.folder == ""
+	return e.has(hasFolder) || (e.inScope && e.folder == "")
 }
 
 // startsOfPaths lists where a patch may have been made, the most usual first.

@@ -59,8 +59,8 @@ func (d *Patched) admits(in *Input, p *Path, kind baseline.Kind) (bool, error) {
 	case p.Expected == p.Downstream:
 		return true, nil
 	case kind == baseline.Deferred:
-		// The patches are for the version before the change that waits, which a check does not read.
-		// So they tell only where they fit upstream's file too, and our copy plainly lacks some of them.
+		// The patches are for the version before the deferred change, which a check does not read.
+		// So the row fails only if they fit upstream's new file too, and our copy plainly lacks some of them.
 		if hasNothingToCompare || !p.Downstream.Exists() {
 			return true, nil
 		}

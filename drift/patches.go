@@ -48,7 +48,7 @@ func (s *Scope) WithPatches(downstream Snapshot) (*Scope, error) {
 type patchReader struct {
 	*Scope
 	starts  []reading
-	lines   map[File]patch.Lines               // Of the files that were held against a patch.
+	lines   map[File]patch.Lines               // A cache, of the files that were compared with a patch.
 	renamed map[*compiledMap]map[string]string // What the patches add to each map's rename.
 }
 
@@ -75,7 +75,8 @@ func (r *patchReader) read(index int) error {
 			}
 		}
 	}
-	r.patches.Files, r.patches.Rules = append(r.patches.Files, files...), append(r.patches.Rules, step.patches)
+	r.patches.Files = append(r.patches.Files, files...)
+	r.patches.Rules = append(r.patches.Rules, step.patches)
 	if patch.IsList(step.patches) {
 		r.patches.Lists = append(r.patches.Lists, glob.Root(step.patches))
 	}
@@ -142,7 +143,8 @@ func (m *compiledMap) renameAlso(further map[string]string) (err error) {
 	pairs := map[string]string{}
 	maps.Copy(pairs, m.Rename)
 	maps.Copy(pairs, further)
-	if m.renaming = nil; len(pairs) == 0 {
+	if len(pairs) == 0 {
+		m.renaming = nil
 		return nil
 	}
 	if m.renaming, err = glob.NewRenaming(pairs); err != nil {

@@ -44,9 +44,6 @@ func (in *Input) PremiseHolds(p *Path, kind baseline.Kind, keeps string) (holds 
 	return in.Keeps(p, keeps)
 }
 
-// likeness is a test of the two texts of a path.
-type likeness func(path string, theirs, ours []byte) bool
-
 func whitespaceOnly(_ string, theirs, ours []byte) bool {
 	return lookalike.WhitespaceOnly(theirs, ours)
 }
@@ -55,7 +52,7 @@ func haveOneRegularMode(p *Path) bool {
 	return p.Expected.IsRegular() && p.Expected.Mode == p.Downstream.Mode
 }
 
-func (in *Input) looksAlike(p *Path, alike likeness) (bool, error) {
+func (in *Input) looksAlike(p *Path, alike func(path string, theirs, ours []byte) bool) (bool, error) {
 	if !haveOneRegularMode(p) {
 		return false, nil
 	}

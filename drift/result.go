@@ -14,7 +14,7 @@ type Result struct {
 	Samples []Path
 	// Unlisted holds the upstream files that only_existing leaves out.
 	Unlisted []Path
-	// Unowned holds the downstream files for which the config's covers asks for an owner in vain. See [Scope.IsUnowned].
+	// Unowned holds the downstream files that the config's covers names, and no upstream owns. See [Scope.IsUnowned].
 	Unowned []string
 }
 

@@ -11,6 +11,10 @@ import (
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
+// This file is the rule: it gives one path its finding. There are three versions, chosen by the baseline's format
+// and the config's downstream_edits, and in each the first case that fits decides. A path that differs and is
+// still green is then checked for changes that its row cannot show: see [Due].
+
 var noRow = baseline.Row{Kind: baseline.Mirror}
 
 // judge sets the finding of a path in scope.
@@ -30,7 +34,8 @@ func (in *Input) judge(p *Path) (err error) {
 	if err != nil || p.Row == nil || p.Severity == Error || p.Expected == p.Downstream || in.Baseline.TwoColumn() {
 		return err
 	}
-	switch p.Due, err = in.due(p, row); p.Due {
+	p.Due, err = in.due(p, row)
+	switch p.Due {
 	case NewTransforms:
 		p.Finding, p.Severity = PremiseFailed, Error
 	case RevertedPick, HiddenChange:
@@ -39,7 +44,8 @@ func (in *Input) judge(p *Path) (err error) {
 	return err
 }
 
-// due holds a copy that differs, and that its row excuses, against what has changed beside the two files.
+// due is for a copy that differs, and that its row excuses. It returns what the copy lacks although upstream's
+// file is still the row's: a change of the transforms or the patches, or the revert of a picked commit.
 func (in *Input) due(p *Path, row *baseline.Row) (Due, error) {
 	switch {
 	case row.Kind == baseline.Deferred, !p.Derivation.HasOriginal(): // No transform has to reach it yet.
@@ -97,7 +103,7 @@ func (in *Input) lacksNewTransforms(p *Path) (bool, error) {
 	if err != nil || state != evidence.Unclear || in.ScopeOfRows != nil {
 		return state != evidence.Present, err
 	}
-	// We have edited the very lines. The first rules of all are still to come if they find something to do.
+	// We have edited the very lines that they change. The rows had no transforms, so the copy lacks these if they would still change it.
 	text, _ := ours.Text()
 	return !bytes.Equal(in.Scope.Transform(p.Name, text), text), nil
 }

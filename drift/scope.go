@@ -30,7 +30,6 @@ type Scope struct {
 	stepPaths     glob.Table // The positions in steps, by their paths.
 
 	derivations map[string]Derivation // Of the paths that are not just copied.
-	formatters  []formatter
 	coverage    coverage
 	allCoverage *coverage     // The first upstream's, which holds for every upstream's files.
 	patches     *patch.Series // Nil until WithPatches.
@@ -56,23 +55,17 @@ func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, e
 		}
 		scope.addStep(compiled)
 	}
-	return scope, scope.compileCommands(at)
-}
-
-func (s *Scope) compileCommands(at tomlfile.Place) error {
-	for i := range s.Generators {
-		if err := s.Generators[i].compile(s, at.Item("generate", i)); err != nil {
-			return err
+	for i := range scope.Generators {
+		if err := scope.Generators[i].compile(scope, at.Item("generate", i)); err != nil {
+			return nil, err
 		}
 	}
-	for i := range s.Formatters {
-		compiled, err := s.Formatters[i].compile(at.Item("format", i))
-		if err != nil {
-			return err
+	for i := range scope.Formatters {
+		if err := scope.Formatters[i].compile(at.Item("format", i)); err != nil {
+			return nil, err
 		}
-		s.formatters = append(s.formatters, compiled)
 	}
-	return nil
+	return scope, nil
 }
 
 // clone returns a scope that can be compared in place of s, and changed without changing s.
@@ -100,11 +93,11 @@ func (s *Scope) isReserved(path string) bool {
 // ErrNoScope marks an input whose scope is missing, or was not made by [ParseConfig].
 var ErrNoScope = errors.New("the input needs a scope that drift.ParseConfig returned")
 
-// isOriginal is false for a nil or a literal scope, and for a copy, whose maps are another's.
-func (s *Scope) isOriginal() bool { return s != nil && len(s.ownMaps) > 0 && s.ownMaps[0].scope == s }
+// isCompiled is false for a nil or a literal scope, and for a struct copy of one, whose maps still point to the first.
+func (s *Scope) isCompiled() bool { return s != nil && len(s.ownMaps) > 0 && s.ownMaps[0].scope == s }
 
-// link tells each scope of the others, because a file's owner is decided across all upstreams.
-func link(scopes []*Scope) {
+// linkScopes tells each scope of the others, because a file's owner is decided across all upstreams.
+func linkScopes(scopes []*Scope) {
 	reserved := []string{ConfigFile}
 	var all []*compiledMap
 	var placed places[*compiledMap]

@@ -24,7 +24,7 @@ type stream struct {
 // streams returns the upstream streams first: where the downstream has the
 // same subtree, it then finds it already read.
 func (in *Input) streams() ([]*stream, error) {
-	if !in.Scope.isOriginal() {
+	if !in.Scope.isCompiled() {
 		return nil, ErrNoScope
 	}
 	if !in.Scope.canTransform() {
@@ -82,7 +82,8 @@ func (in *Input) enters(folder string) bool { return in.Only == "" || object.Wit
 func (in *Input) upstreamOf(scope *Scope) (Snapshot, error) {
 	tree := in.Upstream
 	if scope != in.Scope {
-		if tree = in.Rivals[scope.Name].Upstream; tree.Format == 0 {
+		tree = in.Rivals[scope.Name].Upstream
+		if tree.Format == 0 {
 			return tree, fmt.Errorf("upstream %q shares a directory with %q, but its tree was not given", scope.Name, in.Scope.Name)
 		}
 	}

@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/glob"
-	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/tomlfile"
 	"github.com/driftgate/driftgate/internal/transform"
@@ -63,7 +61,10 @@ func (t *Transform) compile(at tomlfile.Place) (compiled step, err error) {
 		return step{}, at.Key(keys[0]).Errorf("%w", err)
 	}
 	compiled.patterns, compiled.exceptions, compiled.place = t.Paths, t.Exclude, at
-	err = cmp.Or(addGlobs(&compiled.paths, t.Paths, at, "paths"), addGlobs(&compiled.excluded, t.Exclude, at, "exclude"))
+	if err := addGlobs(&compiled.paths, t.Paths, at, "paths"); err != nil {
+		return step{}, err
+	}
+	err = addGlobs(&compiled.excluded, t.Exclude, at, "exclude")
 	return compiled, err
 }
 
@@ -81,7 +82,8 @@ func (s *Scope) addStep(compiled step) {
 	for _, pattern := range patterns {
 		_ = s.stepPaths.Add(len(s.steps), pattern)
 	}
-	s.steps, s.hasPatchSteps = append(s.steps, compiled), s.hasPatchSteps || compiled.patches != ""
+	s.steps = append(s.steps, compiled)
+	s.hasPatchSteps = s.hasPatchSteps || compiled.patches != ""
 }
 
 // textStepsFor returns the positions of the steps, but the patches, that apply to a path.
@@ -97,17 +99,13 @@ func (s *Scope) canTransform() bool {
 	return s != nil && len(s.steps) == len(s.Transforms) && (s.patches != nil) == s.hasPatchSteps
 }
 
-func (s *Scope) transforms(path string, file object.File) bool {
-	return file.IsRegular() && len(s.textStepsFor(path)) > 0
-}
-
 // MayMatchCopy is false for a glob that can match nothing in any map, as when it is written from upstream's root.
 func (s *Scope) MayMatchCopy(pattern string) bool {
 	var set glob.Set
 	return set.Add(pattern) != nil || slices.ContainsFunc(s.Copies(), set.MayCoverBelow)
 }
 
-// HasIdleTransform reports whether the paths of some transform can match no copy, which nobody means.
+// HasIdleTransform reports whether the paths of some transform can match no copy, which is always a mistake.
 func (s *Scope) HasIdleTransform() bool {
 	return slices.ContainsFunc(s.Transforms, func(t Transform) bool { return len(t.Paths) > 0 && !slices.ContainsFunc(t.Paths, s.MayMatchCopy) })
 }
@@ -116,6 +114,9 @@ func (s *Scope) HasIdleTransform() bool {
 func (s *Scope) DescribeTransforms() []string {
 	lines := make([]string, 0, len(s.steps))
 	for _, step := range s.steps {
+		if step.patches != "" {
+			continue
+		}
 		line := step.String()
 		if len(step.patterns) > 0 {
 			line += fmt.Sprintf(" in %+q", step.patterns)
@@ -123,9 +124,7 @@ func (s *Scope) DescribeTransforms() []string {
 		if len(step.exceptions) > 0 {
 			line += fmt.Sprintf(" but for %+q", step.exceptions)
 		}
-		if step.patches == "" {
-			lines = append(lines, line)
-		}
+		lines = append(lines, line)
 	}
 	return lines
 }

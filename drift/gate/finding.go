@@ -190,7 +190,7 @@ func whatChanged(before, after drift.File) string {
 	return "it"
 }
 
-// withUnmerged fails each conflict. Where edits are allowed, nothing else tells a proposal from a person's work.
+// withUnmerged fails each unresolved conflict. Where edits are allowed, a proposed resolution would otherwise pass as a person's edit.
 func withUnmerged(in drift.Input, findings []Finding) (_ []Finding, err error) {
 	for _, path := range in.Unmerged {
 		findings, err = withError(in, findings, Finding{Path: path, Kind: drift.DownstreamChanged, Cause: Unmerged, Message: "it is a conflict that nobody has resolved"})

@@ -47,34 +47,42 @@ func judge(compare controls.Comparator, in drift.Input, exhaustive bool) (Upstre
 	u.TwoColumn = in.Baseline != nil && in.Baseline.TwoColumn()
 	result, err := compare(in)
 	if err == nil {
-		err = in.CheckGlobs()
+		err = u.fill(compare, in, result, exhaustive)
 	}
-	var findings []Finding
-	if err == nil {
-		var counting errgroup.Group
-		counting.Go(func() (err error) {
-			u.HeaderOnly, err = countHeaderOnly(&in, result.Paths)
-			return err
-		})
-		u.Controls, err = controls.Run(compare, in, result)
-		findings = findingsOf(&in, result.Paths)
-		err = cmp.Or(counting.Wait(), err)
-	}
-	if err == nil && exhaustive {
-		var everyPath []controls.Control
-		everyPath, err = controls.Exhaustive(compare, in)
-		u.Controls = append(u.Controls, everyPath...)
-	}
-	if u.Err = err; err == nil {
-		u.Counts = result.Counts
-		u.Findings = findings
-		nameRenames(&in, &result, u.Findings)
-		if u.Findings, u.Err = withUnmerged(in, u.Findings); u.Err == nil {
-			u.Findings, u.Err = withUnowned(&in, result.Unowned, u.Findings)
-		}
-	}
+	u.Err = err
 	u.conclude()
 	return u, result
+}
+
+// fill runs the controls, and words the findings of a comparison.
+func (u *Upstream) fill(compare controls.Comparator, in drift.Input, result drift.Result, exhaustive bool) (err error) {
+	if err := in.CheckGlobs(); err != nil {
+		return err
+	}
+	var counting errgroup.Group
+	counting.Go(func() (err error) {
+		u.HeaderOnly, err = countHeaderOnly(&in, result.Paths)
+		return err
+	})
+	u.Controls, err = controls.Run(compare, in, result)
+	findings := findingsOf(&in, result.Paths)
+	if err := cmp.Or(counting.Wait(), err); err != nil {
+		return err
+	}
+	if exhaustive {
+		everyPath, err := controls.Exhaustive(compare, in)
+		if err != nil {
+			return err
+		}
+		u.Controls = append(u.Controls, everyPath...)
+	}
+	u.Counts = result.Counts
+	nameRenames(&in, &result, findings)
+	if findings, err = withUnmerged(in, findings); err != nil {
+		return err
+	}
+	u.Findings, err = withUnowned(&in, result.Unowned, findings)
+	return err
 }
 
 func countHeaderOnly(in *drift.Input, paths []drift.Path) (count int, err error) {

@@ -54,10 +54,10 @@ type Finding struct {
 	DownstreamBlob string
 	Message        string // What happened, in one line.
 	Cause          Cause  // Set where Kind alone does not say what to do.
-	Commit         string // The abbreviated id of the upstream commit that the cure names, if it names one.
+	Commit         string // The abbreviated id of the upstream commit that the advice names, if it names one.
 }
 
-// Cause tells apart findings of one kind that need different cures. Most findings have none.
+// Cause tells apart findings of one kind that need different advice. Most findings have none.
 type Cause string
 
 // The causes.
