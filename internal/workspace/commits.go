@@ -43,8 +43,12 @@ func (s *Side) ReadablePin() (object.ID, error) {
 
 // JudgeMove says what the pin would lose by going from another version to the side's own.
 func (s *Side) JudgeMove(from object.ID, release baseline.Archive) (source.MoveVerdict, error) {
+	return s.Source.JudgeMove(s.moveFrom(from, release))
+}
+
+func (s *Side) moveFrom(from object.ID, release baseline.Archive) source.Move {
 	to := history.Commit{ID: s.Commit, Snapshot: s.Upstream}
-	return s.Source.JudgeMove(source.Move{From: from, FromRelease: release, To: to, Folders: s.Folders(), InScope: s.follows})
+	return source.Move{From: from, FromRelease: release, To: to, Folders: s.Folders(), InScope: s.follows}
 }
 
 // follows reports whether an upstream path is in scope. Under only_existing, a copy counts even without a row.
@@ -180,10 +184,13 @@ func (s *Side) NotCarriedAmong(commits []*history.Commit, waiting []drift.Path) 
 		}
 		places[p.Source] = append(places[p.Source], p.Name)
 		base := p.Record().Base
-		if pinned, err := atPin.File(p.Source); err != nil {
+		pinned, err := atPin.File(p.Source)
+		if err != nil {
 			return nil, err
-		} else if pinned != base {
-			bases[p.Source], older = base, append(older, p.Source)
+		}
+		if pinned != base {
+			bases[p.Source] = base
+			older = append(older, p.Source)
 		}
 	}
 	if len(older) > 0 {

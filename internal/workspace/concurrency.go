@@ -84,13 +84,13 @@ func (w *Workspace) queues() (queues [][]int) {
 	return slices.DeleteFunc(byFirst, func(queue []int) bool { return queue == nil })
 }
 
-// nearby stands for all the locations that share one queue: those on disk, which keep every processor busy anyway.
-const nearby = ""
+// onDisk stands for all the locations that share one queue: those on disk, which keep every processor busy anyway.
+const onDisk = ""
 
 // locationsOf returns what loading an upstream opens, its rivals' sources included.
 func (w *Workspace) locationsOf(scope *drift.Scope) (locations []string) {
 	if w.options.Connect != nil || w.options.Parent != nil {
-		return []string{nearby} // Another's sources may be one and the same under several names.
+		return []string{onDisk} // Another's sources may be one and the same under several names.
 	}
 	opened := []*drift.Scope{scope}
 	if _, rivals := scope.Rivals(); len(rivals) > 0 {
@@ -101,7 +101,7 @@ func (w *Workspace) locationsOf(scope *drift.Scope) (locations []string) {
 			if git.IsURL(location) {
 				locations = append(locations, location)
 			} else if location != "" {
-				locations = append(locations, nearby)
+				locations = append(locations, onDisk)
 			}
 		}
 	}

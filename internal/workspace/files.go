@@ -16,7 +16,7 @@ const maxListBytes = 1 << 30
 // The error for an absent one is [fs.ErrNotExist].
 func (w *Workspace) ReadFile(path string) ([]byte, error) {
 	snapshot := w.Head.Snapshot
-	if w.readsFilesFromDisk() {
+	if w.Repo.Root != "" && (w.worktree || w.options.FromDisk) {
 		info, err := os.Lstat(w.DiskPath(path))
 		switch {
 		case err == nil && !info.Mode().IsRegular():
@@ -35,13 +35,6 @@ func (w *Workspace) ReadFile(path string) ([]byte, error) {
 		snapshot = changes.snapshot
 	}
 	return w.ReadFrom(snapshot, path)
-}
-
-func (w *Workspace) readsFilesFromDisk() bool {
-	if w.Repo.Root == "" {
-		return false
-	}
-	return w.worktree || w.options.FromDisk
 }
 
 // readList reads a config, a baseline or a path list, unless its size alone rules it out.

@@ -46,10 +46,11 @@ func (w *Workspace) Load(scope *drift.Scope) (*Side, error) {
 		return rows, err
 	})
 	side, err := w.load(scope, rows)
-	if err == nil {
-		side.Saved = saved
+	if err != nil {
+		return nil, err
 	}
-	return side, err
+	side.Saved = saved
+	return side, nil
 }
 
 // LoadAll loads every selected upstream. Its error is that of the first in the config that fails.
@@ -94,7 +95,7 @@ func (w *Workspace) LoadWith(scope *drift.Scope, rows *baseline.Baseline) (*Side
 	return w.load(scope, func() (*baseline.Baseline, error) { return rows, nil })
 }
 
-func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
+func (w *Workspace) load(scope *drift.Scope, rows source.LazyBaseline) (*Side, error) {
 	w.warnOfIdleGlobs(scope)
 	// The baseline, the working tree and the trees take about as long as each other, so they load side by side.
 	var background sync.WaitGroup
@@ -104,17 +105,17 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 	background.Wait()
 
 	var rowsErr error
-	if side.Baseline, rowsErr = rows(); rowsErr != nil || err != nil {
+	side.Baseline, rowsErr = rows()
+	if rowsErr != nil || err != nil {
 		return nil, cmp.Or(rowsErr, err)
 	}
 	if pin := side.Baseline.Pin(); !pin.IsZero() && side.Baseline.Archive().Version == "" && object.FormatOf(pin) != w.Repo.Format {
 		return nil, fmt.Errorf("%s holds %s ids, but the repositories use %s; move it away and run driftgate init", quote.Path(scope.Baseline), object.FormatOf(pin), w.Repo.Format)
 	}
-	side.Downstream, err = w.snapshotFor(scope, side.Baseline)
-	side.Unmerged = w.unmerged(scope)
-	if err != nil {
+	if side.Downstream, err = w.snapshotFor(scope, side.Baseline); err != nil {
 		return nil, err
 	}
+	side.Unmerged = w.unmerged(scope)
 	w.warnOfIdleCovers(scope, side.Downstream)
 	w.addPast(side)
 	if side.Scope, err = side.FollowingLinks(); err != nil {
@@ -124,7 +125,7 @@ func (w *Workspace) load(scope *drift.Scope, rows func() (*baseline.Baseline, er
 	return side, nil
 }
 
-func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baseline, error)) (*Side, error) {
+func (w *Workspace) loadTrees(scope *drift.Scope, rows source.LazyBaseline) (*Side, error) {
 	side := &Side{Input: drift.Input{Scope: scope, Downstream: w.Head.Snapshot, Today: w.options.Now.UTC().Format(time.DateOnly)}}
 	var err error
 	if side.Rivals, err = w.Overlapping(scope); err != nil {
@@ -143,7 +144,7 @@ func (w *Workspace) loadTrees(scope *drift.Scope, rows func() (*baseline.Baselin
 }
 
 // target returns the upstream commit that the options choose, and its name.
-func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (history.Commit, string, error) {
+func (w *Workspace) target(src source.Source, scope *drift.Scope, rows source.LazyBaseline) (history.Commit, string, error) {
 	if err := src.Learn(rows); err != nil {
 		return history.Commit{}, "", err
 	}
@@ -154,7 +155,7 @@ func (w *Workspace) target(src source.Source, scope *drift.Scope, rows func() (*
 	return commit, name, err
 }
 
-func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows func() (*baseline.Baseline, error)) (history.Commit, string, error) {
+func (w *Workspace) targetCommit(src source.Source, scope *drift.Scope, rows source.LazyBaseline) (history.Commit, string, error) {
 	prefersPin := w.options.PreferPin && w.options.Ref == ""
 	if !w.options.Pinned && !prefersPin {
 		return w.tracked(src, scope)
@@ -236,9 +237,10 @@ func (w *Workspace) Baseline(scope *drift.Scope) (rows *baseline.Baseline, conte
 		if content, err = readList(w.absolute(name)); err != nil {
 			return nil, nil, fmt.Errorf("%w: %w; name the baseline's file", ErrNoBaseline, err)
 		}
-	} else if content, err = w.ReadFile(name); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("%w: %w; driftgate init writes one", ErrNoBaseline, err)
-	} else if err != nil {
+	} else if content, err = w.ReadFile(name); err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w: %w; driftgate init writes one", ErrNoBaseline, err)
+		}
 		return nil, nil, err
 	}
 	rows, err = baseline.Parse(quote.Path(name), content)

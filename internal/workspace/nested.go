@@ -13,7 +13,7 @@ import (
 // config of its own. The user would take the root's verdict for that folder's.
 func (w *Workspace) refuseNestedConfig() error {
 	if w.Repo.Root == "" || w.options.Connect != nil || w.options.Parent != nil {
-		return nil // Nobody stands in a folder of these.
+		return nil // No person is running the command from a directory of these.
 	}
 	here, _ := w.Path(".") // A folder outside the working tree is in no subfolder.
 	for folder := here; folder != ""; folder = object.Parent(folder) {

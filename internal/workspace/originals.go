@@ -33,25 +33,25 @@ func (w *Workspace) isReadBeside(path string, folders []string) bool {
 	return !isBaseline && slices.ContainsFunc(folders, func(folder string) bool { return object.Within(path, folder) })
 }
 
-// mayBeMoved returns the new files, beyond some changes, that are of the type of an original or a patch file which those delete.
+// mayBeMoved is for changes that delete an original or a patch file. It returns the other new files with the same extension.
 // Without them, a move that is not committed yet would look like a deletion.
 func (w *Workspace) mayBeMoved(changes []git.Change) ([]git.Change, error) {
-	isListed, types := map[string]bool{}, map[string]bool{}
+	isListed, extensions := map[string]bool{}, map[string]bool{}
 	isPatch := object.NewPlaces(patchFolders(w.Scopes)).Hold
 	for _, change := range changes {
 		isListed[change.Path] = true
-		isGone := change.Deleted || !change.Index.Exists() && !change.Unstaged
+		isGone := change.Deleted || (!change.Index.Exists() && !change.Unstaged)
 		isOriginal := func(scope *drift.Scope) bool { return scope.IsOwnOriginal(change.Path) }
 		if isGone && (isPatch(change.Path) || slices.ContainsFunc(w.Scopes, isOriginal)) {
-			types[path.Ext(change.Path)] = true
+			extensions[path.Ext(change.Path)] = true
 		}
 	}
-	if len(types) == 0 {
+	if len(extensions) == 0 {
 		return nil, nil
 	}
 	everywhere, err := w.Repo.Status([]string{""})
 	return slices.DeleteFunc(everywhere.Changes, func(change git.Change) bool {
-		return isListed[change.Path] || change.Head.Exists() || !types[path.Ext(change.Path)]
+		return isListed[change.Path] || change.Head.Exists() || !extensions[path.Ext(change.Path)]
 	}), err
 }
 

@@ -30,7 +30,8 @@ func (w *Workspace) Overlapping(scope *drift.Scope) (map[string]drift.Rival, err
 }
 
 func (w *Workspace) overlapping(scope *drift.Scope, needsTree bool) (loaded drift.Rival, err error) {
-	if loaded.Baseline, _, err = w.Baseline(scope); errors.Is(err, ErrNoBaseline) {
+	loaded.Baseline, _, err = w.Baseline(scope)
+	if errors.Is(err, ErrNoBaseline) {
 		err = nil // It is being adopted, and has no rows to claim anything with.
 	}
 	if err != nil || !needsTree {

@@ -88,9 +88,10 @@ func (w *Workspace) scopeOfRow(scope *drift.Scope) func(*baseline.Row) *drift.Sc
 	}
 }
 
-// addPast gives a side what the rule needs of the two histories.
+// addPast gives a side what the rule needs of our history and upstream's: earlier configs, and which picks upstream has.
 func (w *Workspace) addPast(side *Side) {
-	side.Workspace, side.Earlier, side.ScopeOfRow = w, w.earlierScopes(side.Scope), w.scopeOfRow(side.Scope)
+	side.Workspace = w
+	side.Earlier, side.ScopeOfRow = w.earlierScopes(side.Scope), w.scopeOfRow(side.Scope)
 	if digest := side.Baseline.Transforms(); digest != "" && digest != side.Scope.Digest() {
 		for earlier := range side.Earlier {
 			if earlier.Digest() == digest {
@@ -135,8 +136,8 @@ func (w *Workspace) transformsPredate(side *Side) bool {
 }
 
 func (s *Side) hasInHistory(tip object.ID, abbreviated string) (bool, error) {
-	if s.Source.NeedCommits() != nil {
-		return false, nil //nolint:nilerr // It has none.
+	if !s.HasHistory() {
+		return false, nil
 	}
 	if err := s.Source.Reach(tip); err != nil {
 		return false, err

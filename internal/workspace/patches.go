@@ -28,14 +28,12 @@ func (w *Workspace) readPatches() error {
 	if err != nil {
 		return err
 	}
-	scopes := slices.Clone(w.Scopes)
-	for i, scope := range scopes {
-		if scopes[i], err = scope.WithPatches(changes.snapshot); err != nil {
+	for i, scope := range w.Scopes {
+		patched, err := scope.WithPatches(changes.snapshot)
+		if err != nil {
 			return err
 		}
-	}
-	for i, scope := range scopes {
-		w.AllScopes[slices.IndexFunc(w.AllScopes, func(s *drift.Scope) bool { return s.Name == scope.Name })], w.Scopes[i] = scope, scope
+		w.Scopes[i] = patched // Scopes is a subslice of AllScopes, so that gets it too.
 	}
 	return nil
 }

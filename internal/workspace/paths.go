@@ -22,15 +22,6 @@ func (w *Workspace) absolute(path string) string {
 	return path
 }
 
-// BaselineOption returns the downstream path of Options.Baseline, or "" if that is not set or lies elsewhere.
-func (w *Workspace) BaselineOption() string {
-	if w.options.Baseline == "" {
-		return ""
-	}
-	path, _ := w.Path(w.options.Baseline)
-	return path
-}
-
 // Path turns a path that the user typed into a downstream path, which is "" for the root.
 func (w *Workspace) Path(typed string) (string, error) {
 	base, err := filepath.EvalSymlinks(w.absolute("."))
@@ -45,9 +36,13 @@ func (w *Workspace) Path(typed string) (string, error) {
 	}
 	for _, candidate := range candidates {
 		path, err := filepath.Rel(root, candidate)
-		if path = filepath.ToSlash(path); err == nil && path == "." {
+		if err != nil {
+			continue
+		}
+		switch path := filepath.ToSlash(path); {
+		case path == ".":
 			return "", nil
-		} else if err == nil && object.ValidPath(path) {
+		case object.ValidPath(path):
 			return path, nil
 		}
 	}

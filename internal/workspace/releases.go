@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
@@ -40,7 +41,6 @@ func (s *Side) UpgradeFrom(from object.ID) (*Upgrade, error) {
 	if err != nil || goesBack {
 		return nil, err
 	}
-	to := history.Commit{ID: s.Commit, Snapshot: s.Upstream}
-	u.LeftBehind, err = source.LeftBehind(s.Source, source.Move{From: from, To: to, Folders: s.Folders(), InScope: s.follows})
+	u.LeftBehind, err = source.LeftBehind(s.Source, s.moveFrom(from, baseline.Archive{}))
 	return u, err
 }

@@ -40,7 +40,8 @@ func (w *Workspace) chooseSnapshot() (err error) {
 	case w.options.Staged:
 		w.Label, w.changes = "the index", sync.OnceValues(w.readIndex)
 	case w.options.Rev == "" && w.options.Planned == nil && !bare:
-		w.Label, w.changes, w.worktree = "the working tree", sync.OnceValues(w.readWorktree), true
+		w.Label, w.changes = "the working tree", sync.OnceValues(w.readWorktree)
+		w.worktree = true
 	default:
 		w.Label = "commit " + object.Short(w.Head.ID)
 		w.changes = func() (uncommitted, error) { return uncommitted{snapshot: w.Head.Snapshot}, nil }

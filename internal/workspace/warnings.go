@@ -3,10 +3,15 @@ package workspace
 import (
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/rs/zerolog"
+
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/glob"
+	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/source"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
@@ -81,4 +86,64 @@ func (w *Workspace) warnOfIgnored(scope *drift.Scope, paths []string) {
 		w.warn(scope, w.warning().Str("ignored", quote.LogLine(quote.List(paths))),
 			"git ignores a file that has a row, and will never commit it; run git add --force on it, or change the ignore rule")
 	}
+}
+
+// warnOfCaseTwins explains a copy that looks edited because the checkout wrote another file over it.
+func (w *Workspace) warnOfCaseTwins(scope *drift.Scope, worktree object.Snapshot, changes []git.Change, rows *baseline.Baseline) {
+	if !w.Repo.IgnoresCase {
+		return
+	}
+	var paths []string
+	for _, change := range changes {
+		if _, hasRow := rows.Row(change.Path); hasRow && change.Unstaged {
+			paths = append(paths, change.Path)
+		}
+	}
+	twins, _ := object.CaseTwins(worktree, paths) // The comparison reads the same trees, and reports their errors.
+	for _, path := range paths {
+		if twins[path] != "" && w.isFirstWarning("case "+path) {
+			w.warn(scope, w.warning().Str("paths", quote.LogLine(quote.Path(path)+" and "+quote.Path(twins[path]))),
+				"two names differ only in case, and this disk holds them as one file; do not record that, but check with --staged, or exclude or rename one")
+		}
+	}
+}
+
+// warnings keeps what a workspace logs in the config's order, and free of repeats.
+type warnings struct {
+	given sync.Map // The subjects so far.
+	mutex sync.Mutex
+	held  map[*drift.Scope][]func() // Nil unless upstreams are loading side by side.
+}
+
+func (w *Workspace) warning() *zerolog.Event { return zerolog.Ctx(w.ctx).Warn() }
+
+// warn logs a warning about an upstream, now or in that upstream's turn.
+func (w *Workspace) warn(scope *drift.Scope, warning *zerolog.Event, message string) {
+	w.warnings.mutex.Lock()
+	defer w.warnings.mutex.Unlock()
+	if w.warnings.held == nil {
+		warning.Msg(message)
+		return
+	}
+	w.warnings.held[scope] = append(w.warnings.held[scope], func() { warning.Msg(message) })
+}
+
+// holdWarnings keeps all warnings back until release is called. Nothing may be loading at either time.
+func (w *Workspace) holdWarnings() (release func()) {
+	held := map[*drift.Scope][]func(){}
+	w.warnings.held = held
+	return func() {
+		w.warnings.held = nil
+		for _, scope := range w.AllScopes {
+			for _, log := range held[scope] {
+				log()
+			}
+		}
+	}
+}
+
+// isFirstWarning keeps a command that loads an upstream twice from saying the same twice.
+func (w *Workspace) isFirstWarning(subject string) bool {
+	_, given := w.warnings.given.LoadOrStore(subject, true)
+	return !given
 }

@@ -1,4 +1,7 @@
 // Package workspace turns a downstream repository and its upstreams into the inputs of a comparison.
+//
+// Start with [Open], which chooses the downstream's snapshot and reads the config. [Workspace.Load] then gives
+// a [Side] for one upstream: a [drift.Input] with its source and its history. [JudgeEach] loads them side by side.
 package workspace
 
 import (
@@ -165,9 +168,13 @@ func (w *Workspace) selectScopes() error {
 		names = append(names, scope.Name)
 	}
 	w.Scopes = w.AllScopes
+	givenBaseline := "" // Its downstream path. It stays "" for a file outside the repository.
+	if w.options.Baseline != "" {
+		givenBaseline, _ = w.Path(w.options.Baseline)
+	}
 	named := slices.Index(names, w.options.Name)
 	if w.options.Name == "" {
-		named = slices.IndexFunc(w.AllScopes, func(s *drift.Scope) bool { return s.Baseline == w.BaselineOption() })
+		named = slices.IndexFunc(w.AllScopes, func(s *drift.Scope) bool { return s.Baseline == givenBaseline })
 	}
 	switch {
 	case named >= 0:
@@ -179,31 +186,23 @@ func (w *Workspace) selectScopes() error {
 	}
 	scope := w.Scopes[0]
 	if location := w.options.Upstream; location != "" {
-		if err := w.relocate(scope, location); err != nil {
-			return err
+		if !git.IsURL(location) {
+			location = w.absolute(location)
+		}
+		switch {
+		case scope.SameRepository:
+			return fmt.Errorf("the originals of %q are in this repository; leave out --upstream", scope.Name)
+		case scope.Archive != "":
+			scope.Archive = location
+		default:
+			scope.URL = location
 		}
 	}
 	if w.options.Ref != "" {
 		scope.Ref, scope.Tags = w.options.Ref, ""
 	}
-	if inside := w.BaselineOption(); inside != "" {
-		scope.UseBaseline(inside)
-	}
-	return nil
-}
-
-// relocate puts --upstream in place of the config's url or archive.
-func (w *Workspace) relocate(scope *drift.Scope, location string) error {
-	if !git.IsURL(location) {
-		location = w.absolute(location)
-	}
-	switch {
-	case scope.SameRepository:
-		return fmt.Errorf("the originals of %q are in this repository; leave out --upstream", scope.Name)
-	case scope.Archive != "":
-		scope.Archive = location
-	default:
-		scope.URL = location
+	if givenBaseline != "" {
+		scope.UseBaseline(givenBaseline)
 	}
 	return nil
 }
