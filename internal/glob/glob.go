@@ -123,12 +123,9 @@ func Literal(path string) string { return metacharacters.ReplaceAllString(path, 
 
 // Root returns the path that a pattern starts with, up to its first wildcard. All that it covers lies there.
 func Root(pattern string) string {
-	clean := strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+	clean := cleaned(pattern)
 	if wildcard := strings.IndexAny(clean, wildcardBytes); wildcard >= 0 {
 		return object.Parent(clean[:wildcard])
-	}
-	if clean == "." {
-		return ""
 	}
 	return clean
 }

@@ -38,7 +38,7 @@ type differ struct {
 }
 
 func (d *differ) folder(path string, depth int, before, after ID) error {
-	if before == after || d.enter != nil && !d.enter(path) {
+	if before == after || (d.enter != nil && !d.enter(path)) {
 		return nil
 	}
 	left, err := readFolder(d.before, before, path, depth)

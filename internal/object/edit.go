@@ -173,7 +173,8 @@ type overlay struct {
 	blobs map[ID][]byte
 }
 
-// absorbSmaller keeps the chain of overlays short, however many edits follow each other: each is over twice the size of the one in front.
+// absorbSmaller merges in the overlays behind this one until the next is over twice its size.
+// So the chain grows only with the logarithm of the edits.
 func (o *overlay) absorbSmaller() {
 	for {
 		base, isOverlay := o.base.(*overlay)

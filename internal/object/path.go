@@ -10,17 +10,11 @@ func isReserved(name string) bool {
 func ValidPath(path string) bool {
 	for {
 		name, rest, more := strings.Cut(path, "/")
-		if name == "" {
-			return false
-		}
-		if name[0] == '.' && isReserved(name) {
+		if name == "" || (name[0] == '.' && isReserved(name)) || strings.IndexByte(name, 0) >= 0 {
 			return false
 		}
 		if !more {
-			return strings.IndexByte(path, 0) < 0
-		}
-		if strings.IndexByte(name, 0) >= 0 {
-			return false
+			return true
 		}
 		path = rest
 	}

@@ -108,7 +108,7 @@ func takeOut(before, after, file Version) Version {
 	}
 	undoing, later := edits[0], edits[1]
 	isReworded := func(e edit) bool {
-		return anyAt(later, e.Old, overlap) || e.Old.Len() == 0 && anyAt(later, e.Old, meet)
+		return anyAt(later, e.Old, overlap) || (e.Old.Len() == 0 && anyAt(later, e.Old, meet))
 	}
 	if !slices.ContainsFunc(undoing, isReworded) {
 		file.Content = withEdits(base, append(later, undoing...))

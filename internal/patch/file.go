@@ -16,7 +16,7 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// File is one patch file. Its text is the sections, each with the words above it, and then the tail.
+// File is one patch file. Its text is the sections, each with the prose above it, and then the tail.
 type File struct {
 	Path     string // In the downstream.
 	Subject  string // The first line of its message; "" if it has none.

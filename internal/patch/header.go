@@ -86,7 +86,7 @@ func readPlainSide(line string) (side plainSide) {
 
 // isAbsent needs the hunk too, since some archives give every file the time of the epoch.
 func (side plainSide) isAbsent(hasNoLines bool) bool {
-	return side.name == "/dev/null" || hasNoLines && epoch.MatchString(side.stamp)
+	return side.name == "/dev/null" || (hasNoLines && epoch.MatchString(side.stamp))
 }
 
 // readPlainHeader comes after the hunks are read.

@@ -106,7 +106,7 @@ func (r replacement) places(lines []string, first, expected int) iter.Seq[int] {
 			return !fits || yield(at)
 		}
 		for distance := 0; distance <= reach; distance++ {
-			if !goesOn(expected+distance) || distance > 0 && !goesOn(expected-distance) {
+			if !goesOn(expected+distance) || (distance > 0 && !goesOn(expected-distance)) {
 				return
 			}
 		}

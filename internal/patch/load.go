@@ -56,7 +56,8 @@ func Load(tree object.Snapshot, pattern string) (files []*File, err error) {
 		if len(file.Sections) == 0 && list == "" {
 			return nil, fmt.Errorf("%s:1: no change is in it; write it with git diff, git format-patch or diff -u, or take it off the patches", file)
 		}
-		file.listedIn, file.Strip, files = list, e.strip, append(files, file)
+		file.listedIn, file.Strip = list, e.strip
+		files = append(files, file)
 	}
 	return files, nil
 }

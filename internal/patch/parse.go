@@ -90,7 +90,7 @@ func (p *parser) readAll() error {
 			p.next()
 			continue
 		default:
-			err = p.readWords(lead < p.at)
+			err = p.skipProse(lead < p.at)
 		}
 		if err != nil {
 			return err
@@ -104,16 +104,16 @@ func (p *parser) readAll() error {
 	}
 	// Only a message may quote a diff. With no change beside it, it was meant to be one.
 	for p.at = 0; p.at < len(p.text); p.next() {
-		if err := p.unreadChange(true); err != nil {
+		if err := p.refuseUnreadChange(true); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// readWords passes over a line that belongs to no section.
-func (p *parser) readWords(followsName bool) error {
-	if err := p.unreadChange(followsName); err != nil {
+// skipProse passes over a line that belongs to no section.
+func (p *parser) skipProse(followsName bool) error {
+	if err := p.refuseUnreadChange(followsName); err != nil {
 		return err
 	}
 	if name, isMark := strings.CutPrefix(strings.TrimSuffix(p.line(0), "\n"), spentMark); isMark {
@@ -132,8 +132,9 @@ var (
 	strayHunk   = regexp.MustCompile(`@@ -\d+(,\d+)? [-+]\d`) // Also one that is indented, coloured or combined.
 )
 
-// unreadChange is for a change that would be taken for words, and dropped in silence. In a message, some are only quoted.
-func (p *parser) unreadChange(isMeant bool) error {
+// refuseUnreadChange fails at a change that would otherwise pass for prose, and be dropped in silence.
+// A commit message may quote a diff, so some forms are refused only where one isMeant.
+func (p *parser) refuseUnreadChange(isMeant bool) error {
 	const convert = "; convert it with patch -o - FILE PATCH | diff -u FILE -"
 	switch line, rest := strings.TrimRight(p.line(0), "\r\n"), p.text[p.at:]; {
 	case p.sees("Binary files ") && strings.HasSuffix(line, " differ") && (isMeant || !p.isInMail()):
@@ -251,7 +252,8 @@ func (p *parser) readHunk() (h hunk, err error) {
 	h.oldLines, h.newLines = number(found[2]), number(found[3])
 	h.start = number(found[1]) - min(h.oldLines, 1)
 	p.next()
-	start, oldLeft, newLeft, changes := p.at, h.oldLines, h.newLines, 0
+	start, hasChange := p.at, false
+	oldLeft, newLeft := h.oldLines, h.newLines
 	for oldLeft > 0 || newLeft > 0 || p.sees(`\ `) {
 		op := byte(0)
 		if p.at < len(p.text) {
@@ -259,12 +261,18 @@ func (p *parser) readHunk() (h hunk, err error) {
 		}
 		switch {
 		case op == context && oldLeft > 0 && newLeft > 0:
-			oldLeft, newLeft, h.trailing = oldLeft-1, newLeft-1, h.trailing+1
-			h.leading += 1 - min(changes, 1)
+			oldLeft--
+			newLeft--
+			h.trailing++
+			if !hasChange {
+				h.leading++
+			}
 		case op == removed && oldLeft > 0:
-			oldLeft, changes, h.trailing = oldLeft-1, changes+1, 0
+			oldLeft--
+			hasChange, h.trailing = true, 0
 		case op == added && newLeft > 0:
-			newLeft, changes, h.trailing = newLeft-1, changes+1, 0
+			newLeft--
+			hasChange, h.trailing = true, 0
 		case op != '\\':
 			p.at = top
 			return h, errors.New("this @@ line miscounts the lines below it" + makeAgain)
@@ -272,7 +280,7 @@ func (p *parser) readHunk() (h hunk, err error) {
 		p.next()
 	}
 	h.body = p.text[start:p.at]
-	if changes == 0 {
+	if !hasChange {
 		p.at = top
 		return h, errors.New("this hunk changes nothing" + makeAgain)
 	}

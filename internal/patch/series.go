@@ -32,8 +32,8 @@ type Stage struct {
 // Touches reports whether a patch changes one of our paths.
 func (s *Series) Touches(path string) bool { return s != nil && len(s.Stages[path]) > 0 }
 
-// HasMislaid reports whether one of some files of an earlier series is missing from this one, although nobody has deleted it,
-// its rule or its line in a list. So it is after a move of the patches' directory, or a slip in their glob.
+// HasMislaid reports whether one of some patch files of an earlier series has dropped out of this one by accident:
+// nobody has deleted the file, its transform or its line in a quilt series. A moved directory or a mistyped glob does that.
 func (s *Series) HasMislaid(earlier *Series, files []*File) bool {
 	if s == nil || len(files) == 0 || len(s.Rules) < len(earlier.Rules) {
 		return false

@@ -15,7 +15,6 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 )
 
-// vendir is the Tool of an entry whose filters mean a little less than a map's.
 const vendir = "vendir"
 
 // vendirFile is vendir.yml or its lock, which have the same outline.

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// This file tells what every release changes from what one release mends.
+// This file tells the routine changes of a release, such as version numbers and release notes, from its fixes.
 
 // lazily compiles on first use, so that no other command pays for it.
 func lazily(expression string) func() *regexp.Regexp {

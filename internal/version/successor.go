@@ -77,7 +77,7 @@ func (s Series) PossibleSuccessors(release string, tags []string) (found []strin
 		order := other.numbers.Compare(ours.numbers)
 		// Some projects count in decimals, where 1.1 comes after 1.05.
 		isHigherDecimal := len(ours.numbers.numbers) == 2 && len(other.numbers.numbers) == 2 && other.Text > ours.Text
-		if order == 0 || order > 0 && !other.isPreview() || order < 0 && isHigherDecimal {
+		if order == 0 || (order > 0 && !other.isPreview()) || (order < 0 && isHigherDecimal) {
 			found, spelled[tag] = append(found, tag), other
 		}
 	}
@@ -105,5 +105,5 @@ func (s Series) hasOtherSuffix(tag, release string, tags []string) bool {
 func (s Series) ReadsAsEarlier(tag, release string) bool {
 	ours, _ := s.Spell(release)
 	other, _ := s.Spell(tag)
-	return other.numbers.Compare(ours.numbers) < 0 || other.isPreview() && namesPreview.MatchString(other.rest)
+	return other.numbers.Compare(ours.numbers) < 0 || (other.isPreview() && namesPreview.MatchString(other.rest))
 }

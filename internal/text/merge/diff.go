@@ -27,23 +27,15 @@ func Diff(old, new []byte) ([]Hunk, error) {
 // Hunks writes out all the edits that turn old into new.
 func Hunks(old, new Text, edits []Edit) []Hunk {
 	var hunks []Hunk
-	for _, group := range groupByContext(edits) {
-		hunks = append(hunks, newHunk(old, new, group))
-	}
-	return hunks
-}
-
-// groupByContext puts edits whose context would meet into one group.
-func groupByContext(edits []Edit) [][]Edit {
-	var groups [][]Edit
 	first := 0
 	for i, e := range edits {
+		// Edits whose context would meet share a hunk.
 		if i+1 == len(edits) || edits[i+1].Old.Start-e.Old.End > 2*contextLines {
-			groups = append(groups, edits[first:i+1])
+			hunks = append(hunks, newHunk(old, new, edits[first:i+1]))
 			first = i + 1
 		}
 	}
-	return groups
+	return hunks
 }
 
 func newHunk(old, new Text, edits []Edit) Hunk {

@@ -123,7 +123,7 @@ func Dispute(ours, merged []byte, labels Labels, blocks []string) (marked []byte
 		return t.appendConflict(out, outcome{ours: e.Old, theirs: e.New, choice: conflict}, labels)
 	})
 	if conflicts == 0 {
-		// The two diffs have cut the block differently. It must not pass for that.
+		// This diff has cut the blocks differently from the caller's. To be safe, the whole file is the conflict.
 		return t.appendConflict(nil, outcome{ours: Span{0, len(t.ours.IDs)}, theirs: Span{0, len(t.theirs.IDs)}, choice: conflict}, labels), 1, nil
 	}
 	return marked, conflicts, nil

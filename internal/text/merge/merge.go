@@ -62,10 +62,12 @@ func Merge(base, ours, theirs []byte, labels Labels) (merged []byte, conflicts i
 
 // With is [Merge] with options.
 func With(base, ours, theirs []byte, options Options) (Merged, error) {
-	t, err := compareThreeWay(base, ours, theirs)
+	texts, err := split(base, ours, theirs)
 	if err != nil {
 		return Merged{}, err
 	}
+	t := threeWay{base: texts[0], ours: texts[1], theirs: texts[2]}
+	t.regions = Regions(Compare(t.base.IDs, t.ours.IDs), Compare(t.base.IDs, t.theirs.IDs))
 	return t.merge(options), nil
 }
 
@@ -119,7 +121,7 @@ func (t threeWay) outcomes(options Options) []outcome {
 			outcomes = append(outcomes, outcome{ours: r.Ours, theirs: r.Theirs, choice: keepOurs})
 		case len(r.OurEdits) == 0:
 			outcomes = append(outcomes, outcome{ours: r.Ours, theirs: r.Theirs, choice: takeTheirs})
-		case !t.agree(r):
+		case !slices.Equal(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs)):
 			outcomes = t.addDisagreement(outcomes, r, options)
 		}
 	}
@@ -141,19 +143,19 @@ func (t threeWay) addDisagreement(outcomes []outcome, r Region, options Options)
 		return append(outcomes, outcome{inner(r.Ours), inner(r.Theirs), conflictWithBase, t.base.Bytes(r.Base)})
 	}
 	// Only the lines in which the two versions differ are in conflict.
-	for _, e := range ComparePart(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs), t.size()) {
+	for _, e := range ComparePart(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs), len(t.ours.IDs)+len(t.theirs.IDs)) {
 		outcomes = t.addConflict(outcomes, e.Old.MovedBy(r.Ours.Start), e.New.MovedBy(r.Theirs.Start))
 	}
 	return outcomes
 }
 
-// addConflict extends the conflict before, if there is too little between the
-// two to be worth another set of markers.
+// addConflict extends the conflict before, if only a few lines, or only blanks
+// and punctuation, lie between the two.
 func (t threeWay) addConflict(outcomes []outcome, ours, theirs Span) []outcome {
 	if len(outcomes) > 0 {
 		last := &outcomes[len(outcomes)-1]
 		between := Span{last.ours.End, ours.Start}
-		if last.choice == conflict && t.isTrivialGap(between) {
+		if last.choice == conflict && (between.Len() <= 3 || !hasWord(t.ours.Bytes(between))) {
 			last.ours.End, last.theirs.End = ours.End, theirs.End
 			return outcomes
 		}
@@ -161,15 +163,9 @@ func (t threeWay) addConflict(outcomes []outcome, ours, theirs Span) []outcome {
 	return append(outcomes, outcome{ours: ours, theirs: theirs, choice: conflict})
 }
 
-// isTrivialGap reports whether some of our lines are few, or only blanks and punctuation.
-func (t threeWay) isTrivialGap(lines Span) bool {
-	return lines.Len() <= 3 || !hasWord(t.ours.Bytes(lines))
-}
-
 // threeWay is two descendants of one base, each compared with it.
 type threeWay struct {
 	base, ours, theirs Text
-	theirEdits         []Edit
 	regions            []Region
 }
 
@@ -179,24 +175,6 @@ type Region struct {
 	Base, Ours, Theirs   Span
 	OurEdits, TheirEdits []Edit
 }
-
-func compareThreeWay(base, ours, theirs []byte) (threeWay, error) {
-	texts, err := split(base, ours, theirs)
-	if err != nil {
-		return threeWay{}, err
-	}
-	t := threeWay{base: texts[0], ours: texts[1], theirs: texts[2]}
-	t.theirEdits = Compare(t.base.IDs, t.theirs.IDs)
-	t.regions = Regions(Compare(t.base.IDs, t.ours.IDs), t.theirEdits)
-	return t, nil
-}
-
-// agree reports whether both sides made the same of r.
-func (t threeWay) agree(r Region) bool {
-	return slices.Equal(t.ours.Lines(r.Ours), t.theirs.Lines(r.Theirs))
-}
-
-func (t threeWay) size() int { return len(t.ours.IDs) + len(t.theirs.IDs) }
 
 // Regions groups the edits that two sides made to one base.
 func Regions(ourEdits, theirEdits []Edit) []Region {

@@ -82,7 +82,8 @@ func (s *Splitter) Split(content []byte) (Text, error) {
 		}
 		id, seen := s.known[string(line)]
 		if !seen {
-			if id = int32(len(s.known)); id >= maxDistinctLines {
+			id = int32(len(s.known))
+			if id >= maxDistinctLines {
 				return Text{}, fmt.Errorf("%w: the limit is %d distinct lines", ErrTooLarge, maxDistinctLines)
 			}
 			s.known[string(line)] = id
