@@ -129,7 +129,8 @@ func (l *listing) readTar(stream io.Reader) error {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return damaged(err)
 		}
 		if err := l.addFromTar(header, reader); err != nil {
@@ -226,7 +227,8 @@ func (l *listing) add(name string, mode fs.FileMode, content io.Reader, size int
 	entry.Content, err = l.sink(checked, size)
 	if checked.fault != nil {
 		return damaged(checked.fault)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return l.place(name, entry)

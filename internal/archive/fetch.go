@@ -51,7 +51,7 @@ type File struct {
 // Close removes a download.
 func (f *File) Close() {
 	_ = f.File.Close()
-	if f.needsRemoval { // It was only read.
+	if f.needsRemoval {
 		_ = os.Remove(f.Name())
 	}
 }
@@ -77,10 +77,10 @@ func (f *Fetcher) Get(ctx context.Context, location, etag string) (*File, error)
 	if !filepath.IsAbs(location) {
 		location = filepath.Join(f.Root, location)
 	}
-	if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) {
+	opened, err := os.Open(location)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; check the version and the path", ErrAbsent)
 	}
-	opened, err := os.Open(location)
 	if err != nil {
 		return nil, err
 	}

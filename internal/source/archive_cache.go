@@ -19,7 +19,10 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// This file is how a release gets into the cache, and how it is found again.
+// The cache holds unpacked archives under their SHA-256. A hash alone does not say which version a file is, so two
+// kinds of small file tie hashes to locations: a receipt, that a location has once served a hash, and a note of
+// the hash and the ETag that it served last. A server may pack the same files again under a new hash; the id of
+// their tree, which the baseline keeps, shows that it is still the same release.
 
 // load returns a release that a baseline names: from where the config has it now, or else from where it once was.
 func (a *Archives) load(release baseline.Archive) (history.Commit, error) {
@@ -55,7 +58,7 @@ func (a *Archives) find(release baseline.Archive) (object.ID, error) {
 		return found, fmt.Errorf("%w: %w", git.ErrNoRevision, err)
 	case err != nil, a.hasFilesOf(found, release):
 		return found, err
-	case isHeld && Location(a.template, release) == a.template:
+	case isHeld && !a.hasVersionInLocation():
 		return held, nil
 	}
 	return found, a.otherBytes(release, found)
@@ -123,7 +126,8 @@ func (a *Archives) fetch(release baseline.Archive) (id object.ID, err error) {
 	if id, err = a.fetchFrom(location); err != nil {
 		return id, fmt.Errorf("the archive %s: %w", quote.Path(git.Redact(location)), err)
 	}
-	a.fetched[location], release.SHA256 = id, id
+	a.fetched[location] = id
+	release.SHA256 = id
 	_ = os.WriteFile(a.receiptPath(release), nil, 0o600) // Losing it costs only another download.
 	return id, nil
 }
@@ -153,7 +157,8 @@ func (a *Archives) fetchFrom(location string) (object.ID, error) {
 	file, err := a.fetcher.Get(a.ctx, location, etag)
 	if errors.Is(err, archive.ErrUnchanged) {
 		return last, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return object.ID{}, err
 	}
 	defer file.Close()

@@ -103,7 +103,7 @@ func (a *Archives) fetchTaggedBefore(later baseline.Archive) []baseline.Archive 
 func (a *Archives) taggedBefore(later baseline.Archive) (releases []baseline.Archive) {
 	const most = 8
 	limit, isVersion := version.Parse(later.Version)
-	if !isVersion || Location(a.template, later) == a.template {
+	if !isVersion || !a.hasVersionInLocation() {
 		return nil
 	}
 	tags, _ := a.Tags() // Without them there is only less evidence.

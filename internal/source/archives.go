@@ -40,7 +40,7 @@ type Archives struct {
 	cache      *git.ArchiveCache
 
 	mutex        sync.Mutex
-	known        []baseline.Archive                      // The last learned first.
+	known        []baseline.Archive                      // The resolved ones, the last first, and then those that baselines name.
 	fetched      map[string]object.ID                    // By location, so that each is asked for once.
 	packedAgain  map[object.ID]object.ID                 // For a release that was loaded, the file that has given its files.
 	searched     map[baseline.Archive]bool               // The releases that were loaded for the sake of their blobs.
@@ -51,10 +51,11 @@ type Archives struct {
 // OpenArchives opens an upstream that has an archive. Its blobs get ids in the given format.
 func OpenArchives(ctx context.Context, scope *drift.Scope, format object.Format, options Options) (*Archives, error) {
 	a, err := openArchives(ctx, scope.Archive, format, options)
-	if err == nil {
-		a.series, a.configured = seriesOf(scope), git.Redact(scope.ConfiguredArchive())
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	a.series, a.configured = seriesOf(scope), git.Redact(scope.ConfiguredArchive())
+	return a, nil
 }
 
 func openArchives(ctx context.Context, template string, format object.Format, options Options) (*Archives, error) {
@@ -110,6 +111,11 @@ func Location(template string, release baseline.Archive) string {
 	return strings.NewReplacer(version.Placeholder, release.Version, version.TagPlaceholder, cmp.Or(release.Tag, release.Version)).Replace(template)
 }
 
+// hasVersionInLocation is false for a location that serves one release after another.
+func (a *Archives) hasVersionInLocation() bool {
+	return Location(a.template, baseline.Archive{}) != a.template
+}
+
 // Resolve takes a version, a tag or a SHA-256. It always asks what is there now.
 func (a *Archives) Resolve(revision string) (history.Commit, error) {
 	if id, _ := object.ParseID(revision); object.FormatOf(id) == object.SHA256 {
@@ -148,8 +154,7 @@ func (a *Archives) releaseNamed(revision string) (baseline.Archive, error) {
 	}
 	tags, err := a.Tags()
 	for _, tag := range tags {
-		spelled, _ := a.series.Spell(tag)
-		number := version.Dotted(cmp.Or(a.series.Text(tag), spelled.Text))
+		number := versionOfTag(a.series, tag)
 		if number != "" && slices.Contains([]string{"refs/tags/" + tag, tag, number}, revision) {
 			return baseline.Archive{Version: number, Tag: tag}, nil
 		}
@@ -182,8 +187,8 @@ func (a *Archives) RefuseMislabelled(id object.ID, rows LazyBaseline) error {
 	defer a.mutex.Unlock()
 	commit, _ := a.cached(id)
 	isSameVersion, isSameFile := now.Version == pinned.Version, now.SHA256 == pinned.SHA256
-	// Such a location gives the same file whatever ref says, and a file on disk can have any name.
-	isUnverifiable := Location(a.template, now) == a.template || !archive.IsRemote(a.template)
+	// A location without a version gives the same file whatever ref says, and a file on disk can have any name.
+	isUnverifiable := !a.hasVersionInLocation() || !archive.IsRemote(a.template)
 	// Where a file's name stands in for the version, the same name at another address is another release.
 	isElsewhere := now.Version == a.fileName() && pinned.Location != "" && pinned.Location != a.configured
 	switch {
@@ -247,10 +252,7 @@ func (a *Archives) DateTags(names []string) map[string]history.Commit {
 // JudgeMove goes by the versions of the two archives.
 func (a *Archives) JudgeMove(move Move) (MoveVerdict, error) {
 	verdict, err := judgeByVersions(a, move)
-	// A location without a version in it serves one archive after another.
-	if errors.Is(verdict.Gone, errOtherBytes) && Location(a.template, move.FromRelease) != a.template {
-		verdict.Tampered = true
-	}
+	verdict.Tampered = errors.Is(verdict.Gone, errOtherBytes) && a.hasVersionInLocation()
 	return verdict, err
 }
 

@@ -70,10 +70,8 @@ func (b *backports) hasOriginal(commit *history.Commit, paths ...string) bool {
 		named = append(named, match[1])
 	}
 	return slices.ContainsFunc(b.now, func(other *history.Commit) bool {
-		if !slices.Contains(named, other.ID.String()) {
-			return false
-		}
-		return slices.ContainsFunc(other.Changes, func(change history.Change) bool { return slices.Contains(paths, change.Path) })
+		return slices.Contains(named, other.ID.String()) &&
+			slices.ContainsFunc(other.Changes, func(change history.Change) bool { return slices.Contains(paths, change.Path) })
 	})
 }
 

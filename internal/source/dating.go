@@ -29,13 +29,15 @@ func (r *Releases) dateAround(f family, date time.Time) {
 	const mostAlive = 12
 	var begun [][]string
 	var lasts []string
+	// From the highest minor down, wherever the first releases cross back over the date, the next few may have been alive.
 	left, isEarlier := 0, false
 	for _, tags := range slices.Backward(minors) {
 		if first := r.dated[tags[0]]; !first.ID.IsZero() && isEarlier == first.Date.After(date) {
 			left, isEarlier = mostAlive, !isEarlier
 		}
 		if isEarlier && left > 0 {
-			begun, lasts, left = append(begun, tags), append(lasts, tags[len(tags)-1]), left-1
+			begun, lasts = append(begun, tags), append(lasts, tags[len(tags)-1])
+			left--
 		}
 	}
 	r.date(lasts...)
@@ -94,6 +96,7 @@ func (r *Releases) batch() int {
 	return 256
 }
 
+// date reads those of some tags that are not in r.dated yet.
 func (r *Releases) date(tags ...string) {
 	tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
 		_, isRead := r.dated[tag]

@@ -152,7 +152,7 @@ func (f fork) firstDropped(changes []history.Change) (string, error) {
 	return "", nil
 }
 
-// keeps also accepts a change that the branch had and then built on, just as if the old pin were on it.
+// keeps reports whether the branch has a change, or has had it and built on it since.
 func (f fork) keeps(change history.Change) (bool, error) {
 	last, err := f.to.File(change.Path)
 	if err != nil {
@@ -200,17 +200,11 @@ func (f fork) presenceIn(version object.File, change history.Change) (presence, 
 	case before.Blob == after.Blob, version.Blob == after.Blob:
 		return present, nil
 	}
-	var contents [3][]byte
-	for i, file := range []object.File{before, after, version} {
-		content, err := f.to.Content(file)
-		if errors.Is(err, object.ErrTooLarge) || merge.IsBinary(content) {
-			return unclear, nil
-		} else if err != nil {
-			return unclear, err
-		}
-		contents[i] = content
+	texts, err := object.Texts(f.to.BlobOf(change.Path, before), f.to.BlobOf(change.Path, after), f.to.BlobOf(change.Path, version))
+	if texts == nil {
+		return unclear, unlessTooLarge(err)
 	}
-	return presenceInText(contents[0], contents[1], contents[2]), nil
+	return presenceInText(texts[0], texts[1], texts[2]), nil
 }
 
 func presenceInText(before, after, version []byte) presence {

@@ -93,7 +93,7 @@ func (f fork) withoutLost(change threeway.Change, path string, backported func()
 		return change.Before, nil //nolint:nilerr // Too large a file proves nothing.
 	}
 
-	p := proof{fork: f, path: path, old: texts[0], now: texts[2], oldLines: wordedLines(texts[0]), branchLines: wordedLines(texts[2])}
+	p := editSearch{fork: f, path: path, old: texts[0], now: texts[2], oldLines: lineSet(texts[0]), branchLines: lineSet(texts[2])}
 	var without []byte
 	done := 0
 	for _, edit := range merge.Compare(old.IDs, pinned.IDs) {
@@ -117,7 +117,8 @@ func (f fork) withoutLost(change threeway.Change, path string, backported func()
 	return change.After.With(change.After.Mode, slices.Concat([]byte{}, without, pinned.Bytes(merge.Span{Start: done, End: len(pinned.IDs)}))), nil
 }
 
-// isOfBackports is false for an edit that only moves lines or changes signs, since no line tells who made it.
+// isOfBackports reports whether only backports have changed an edit's lines. It is false for an edit
+// that only moves lines or changes punctuation, since no line then shows which commit made it.
 func isOfBackports(lines []string, backported func() (map[string]bool, error)) (bool, error) {
 	isBackported, err := backported()
 	return len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool { return !isBackported[line] }), err
@@ -130,8 +131,8 @@ func unlessTooLarge(err error) error {
 	return err
 }
 
-// proof looks for the old branch's edits of one file on the new branch.
-type proof struct {
+// editSearch looks for the old branch's edits of one file on the new branch.
+type editSearch struct {
 	fork
 	path        string
 	old, now    []byte // Where the branches part, and at the new pin.
@@ -142,7 +143,7 @@ type proof struct {
 
 // branchHas reports whether the branch has an edit, or had it and built on it. Alone is the old file with only that edit.
 // An edit with lines of its own goes by those, since a backport is often fitted to other surroundings.
-func (p *proof) branchHas(added, alone []byte) (bool, error) {
+func (p *editSearch) branchHas(added, alone []byte) (bool, error) {
 	own := slices.DeleteFunc(linesOf(added), func(line string) bool { return p.oldLines[line] })
 	if len(own) == 0 {
 		answer, _ := evidence.Of(p.old, alone, p.now) // Its only error is for a file that was too large to split.
@@ -168,7 +169,8 @@ func (p *proof) branchHas(added, alone []byte) (bool, error) {
 	return hasMost(p.branchLines, own), nil
 }
 
-// hasMost weighs lines by their length, so that a common short one cannot stand for a check.
+// hasMost reports whether two thirds of some lines are known. It weighs them by length,
+// so that a short, common line cannot stand in for a longer one that is missing.
 func hasMost(known map[string]bool, lines []string) bool {
 	found, all := 0, 0
 	for _, line := range lines {
@@ -191,7 +193,7 @@ func linesOf(text []byte) (lines []string) {
 	return lines
 }
 
-func wordedLines(text []byte) map[string]bool {
+func lineSet(text []byte) map[string]bool {
 	set := map[string]bool{}
 	for _, line := range linesOf(text) {
 		set[line] = true

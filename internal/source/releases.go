@@ -29,7 +29,8 @@ func (r Release) IsLowerThan(other Release) bool {
 
 // Releases says which release a commit is, for one scope. It reads nothing until it is asked.
 //
-// A name is a courtesy, so what cannot be read has none. It is safe for concurrent use.
+// Tags are grouped into families by their pattern, and only those near a commit's date are read (dating.go).
+// Its methods return no errors: a commit that cannot be read is no release. It is safe for concurrent use.
 type Releases struct {
 	source  Source
 	scope   *drift.Scope
@@ -65,7 +66,7 @@ func (r *Releases) readFamilies() (families []family) {
 	}
 	// Most copies have a licence from the root too, so the deepest map says which module they are.
 	folder := slices.MaxFunc(append(r.scope.Originals(), ""), func(a, b string) int { return len(a) - len(b) })
-	families = concerning(folder, familiesIn(tags, "*"))
+	families = familiesOfModule(folder, familiesIn(tags, "*"))
 	// In a repository of many packages, each has tags that start with its name.
 	namesOurs := func(f family) bool {
 		name := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(f.pattern, version.Placeholder), "v"), "@-_/")
@@ -94,8 +95,11 @@ func (r *Releases) Of(id object.ID) Release {
 		return found
 	}
 	commit, near := r.near(id)
-	if i := slices.IndexFunc(near, func(other Release) bool { return r.hasSameFiles(commit, other.Commit) }); i >= 0 {
-		found = near[i]
+	for _, other := range near {
+		if same, _ := HaveSameFiles(r.scope, commit.Snapshot, other.Commit.Snapshot, r.inScope); same {
+			found = other
+			break
+		}
 	}
 	r.known[id] = found
 	return found
@@ -120,11 +124,6 @@ func (r *Releases) Near(id object.ID) []Release {
 	defer r.mutex.Unlock()
 	_, near := r.near(id)
 	return near
-}
-
-func (r *Releases) hasSameFiles(a, b history.Commit) bool {
-	same, _ := HaveSameFiles(r.scope, a.Snapshot, b.Snapshot, r.inScope)
-	return same
 }
 
 // HaveSameFiles reports whether two versions of an upstream agree in those files of a scope that count.
@@ -235,11 +234,7 @@ func (r *Releases) LineFrom(id object.ID) (line Line) {
 		}
 		chosen = append(chosen, families[next])
 	}
-	if !arePlain(chosen, "*") {
-		for _, f := range chosen {
-			line.Patterns = append(line.Patterns, f.pattern)
-		}
-	}
+	line.Patterns = neededPatterns(chosen, "*")
 	return line
 }
 
@@ -275,7 +270,8 @@ func (r *Releases) firstStray(f family, start Release) (stray Release) {
 	return stray
 }
 
-// Newest returns the release that the config follows, which has a name and a commit. If it follows a branch, that is the newest after the pin.
+// Newest returns the release that the config follows, given the commit and the name that [Tracked] returned.
+// If the config follows a branch, it is the newest release from the pin on.
 func (r *Releases) Newest(pin, followed object.ID, name string) Release {
 	if r.scope.Tags == "" && r.source.NeedCommits() == nil {
 		return r.LineFrom(cmp.Or(pin, followed)).Newest
@@ -283,8 +279,7 @@ func (r *Releases) Newest(pin, followed object.ID, name string) Release {
 	if archive := r.source.Release(followed); archive.Version != "" || r.scope.Tags == "" {
 		return Release{Version: archive.Version, Tag: archive.Tag}
 	}
-	spelled, _ := seriesOf(r.scope).Spell(name)
-	return Release{Version: version.Dotted(cmp.Or(seriesOf(r.scope).Text(name), spelled.Text)), Tag: name}
+	return Release{Version: versionOfTag(seriesOf(r.scope), name), Tag: name}
 }
 
 // Know says that a commit is a tag of the series that the config follows, which spares the search. It may be a pre-release.

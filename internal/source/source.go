@@ -2,7 +2,8 @@
 // differs between the kinds is behind its methods.
 //
 // [Open] opens a git repository, [OpenArchives] a series of tar or zip files, and [Itself] the downstream.
-// [Tracked] finds the version that a config follows.
+// Start with [Tracked], which finds the version that a config follows. [Releases] names commits by their tags,
+// and [Source.JudgeMove] and [LeftBehind] say what a pin would lose by moving.
 package source
 
 import (

@@ -31,7 +31,7 @@ func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name str
 	}
 	name = seriesOf(scope).Highest(tags)
 	if name == "" {
-		return commit, "", fmt.Errorf("no tag of %s is in the range %q; %s", tagged(source, scope), scope.Tags, adviceForNoTag(scope, tags))
+		return commit, "", noTagError(source, scope, tags)
 	}
 	repository := source
 	if archives, areArchives := source.(*Archives); areArchives {
@@ -46,23 +46,26 @@ func Tracked(source Source, scope *drift.Scope) (commit history.Commit, name str
 	return commit, name, err
 }
 
-// tagged names the repository that has the tags.
-func tagged(source Source, scope *drift.Scope) string {
+func noTagError(source Source, scope *drift.Scope, tags []string) error {
+	repository := source.String()
 	if scope.Archive != "" {
-		return quote.Path(git.Redact(scope.URL))
+		repository = quote.Path(git.Redact(scope.URL))
 	}
-	return source.String()
+	advice := "widen tags in " + drift.ConfigFile + ", or fetch the tags there"
+	if others := familiesIn(tags, scope.Tags); len(others) > 0 {
+		advice = fmt.Sprintf("to follow tags such as %s, write tag_pattern = %s in %s", quote.Always(others[0].highest()), quote.Always(others[0].pattern), drift.ConfigFile)
+	}
+	return fmt.Errorf("no tag of %s is in the range %q; %s", repository, scope.Tags, advice)
 }
 
 func seriesOf(scope *drift.Scope) version.Series {
 	return version.Series{Range: scope.Tags, Patterns: scope.TagPattern}
 }
 
-func adviceForNoTag(scope *drift.Scope, tags []string) string {
-	if others := familiesIn(tags, scope.Tags); len(others) > 0 {
-		return fmt.Sprintf("to follow tags such as %s, write tag_pattern = %s in %s", quote.Always(others[0].highest()), quote.Always(others[0].pattern), drift.ConfigFile)
-	}
-	return "widen tags in " + drift.ConfigFile + ", or fetch the tags there"
+// versionOfTag returns a tag's version with dots, or "". It also reads a successor such as v1.2.0.1, which the series does not.
+func versionOfTag(series version.Series, tag string) string {
+	spelled, _ := series.Spell(tag)
+	return version.Dotted(cmp.Or(series.Text(tag), spelled.Text))
 }
 
 // family is the tags that share a pattern.
@@ -91,32 +94,33 @@ func GuessPatterns(source Source, versionRange, folder string, origin func() (hi
 	if err != nil {
 		return nil, err
 	}
-	families := concerning(folder, familiesIn(tags, versionRange))
-	if len(families) > 1 && !arePlain(families, versionRange) {
+	families := familiesOfModule(folder, familiesIn(tags, versionRange))
+	if len(families) > 1 && neededPatterns(families, versionRange) != nil {
 		pin, err := origin()
 		if err != nil {
 			return nil, err
 		}
 		families = nearestAndLater(source, families, pin)
 	}
-	if arePlain(families, versionRange) {
-		return nil, nil
-	}
-	patterns := make([]string, len(families))
-	for i, f := range families {
-		patterns[i] = f.pattern
-	}
-	return patterns, nil
+	return neededPatterns(families, versionRange), nil
 }
 
-func arePlain(families []family, versionRange string) bool {
-	return !slices.ContainsFunc(families, func(f family) bool {
-		return len(version.Series{Range: versionRange}.InRange(f.tags)) < len(f.tags)
-	})
+// neededPatterns returns the families' patterns, or nil if plain semver reads all their tags.
+func neededPatterns(families []family, versionRange string) (patterns []string) {
+	plain, isNeeded := version.Series{Range: versionRange}, false
+	for _, f := range families {
+		patterns = append(patterns, f.pattern)
+		isNeeded = isNeeded || len(plain.InRange(f.tags)) < len(f.tags)
+	}
+	if !isNeeded {
+		return nil
+	}
+	return patterns
 }
 
-// concerning serves a repository of several modules, whose tags start with their folders.
-func concerning(folder string, families []family) []family {
+// familiesOfModule keeps the families of the module that holds a directory. In a repository
+// of several modules, each one's tags start with its directory.
+func familiesOfModule(folder string, families []family) []family {
 	deepest := ""
 	for _, f := range families {
 		if module := version.ModuleOf(f.pattern); object.Within(path.Clean(folder), module) && len(module) > len(deepest) {
@@ -260,7 +264,7 @@ func likeliestNewer(tags []string, followed string) []string {
 	}
 	candidates := make([]candidate, len(tags))
 	for i, tag := range tags {
-		candidates[i] = (candidate{name: tag, numbers: numbersIn(tag)})
+		candidates[i] = candidate{name: tag, numbers: numbersIn(tag)}
 		if !continues(tag, followed) {
 			candidates[i].leap = 1
 		}
