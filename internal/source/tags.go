@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"path"
 	"regexp"
@@ -293,17 +294,24 @@ func successorOf(repository Source, series version.Series, tag string, tags []st
 	if len(candidates) == 0 {
 		return tag, nil
 	}
-	commits := repository.DateTags(append(candidates, tag)) // One fetch for all.
-	for _, name := range append(candidates, tag) {
-		if _, isDated := commits[name]; !isDated {
-			_, err := repository.Resolve("refs/tags/" + name)
+	names, commits := append(candidates, tag), map[string]history.Commit{}
+	maps.Copy(commits, repository.DateTags(names)) // One fetch for all.
+	for _, name := range names {
+		if _, isDated := commits[name]; isDated {
+			continue
+		}
+		// That fetch reports no error. To pass over the tag would hide a release.
+		commit, err := repository.Resolve("refs/tags/" + name)
+		if err != nil {
 			return tag, err
 		}
+		commits[name] = commit
 	}
 	release := commits[tag]
 	// Nearly every release has candidates before it. Their dates spare a check the fetch of the history.
 	candidates = slices.DeleteFunc(candidates, func(name string) bool {
-		isBefore := commits[name].Date.Before(release.Date) && series.ReadsAsEarlier(name, tag)
+		date := commits[name].Date
+		isBefore := !date.IsZero() && date.Before(release.Date) && series.ReadsAsEarlier(name, tag)
 		return isBefore || commits[name].ID == release.ID
 	})
 	last := tag
