@@ -206,8 +206,14 @@ func refusalIn(response *http.Response, etag string) error {
 type withNetrc struct{ http.RoundTripper }
 
 func (w withNetrc) RoundTrip(request *http.Request) (*http.Response, error) {
-	home, _ := os.UserHomeDir() // Without one there is no .netrc.
-	path := cmp.Or(os.Getenv("NETRC"), filepath.Join(home, ".netrc"))
+	path := os.Getenv("NETRC")
+	if path == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return w.RoundTripper.RoundTrip(request) // Without a home there is no .netrc.
+		}
+		path = filepath.Join(home, ".netrc")
+	}
 	logins, err := netrc.Parse(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), request.Header.Get("Authorization") != "":

@@ -173,3 +173,17 @@ func TestAPathIsReadAndKept(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutAHomeTheCheckoutsNetrcIsNotRead(t *testing.T) {
+	url, _ := host(t)
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(".netrc", []byte("machine 127.0.0.1 login me password word\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"NETRC", "HOME", "USERPROFILE"} {
+		t.Setenv(name, "")
+	}
+	if content, _ := get(t, &Fetcher{Scratch: t.TempDir()}, url+"/file"); content != ":" {
+		t.Errorf("sent %q", content)
+	}
+}
