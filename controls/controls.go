@@ -77,18 +77,18 @@ type bench struct {
 	patched *victim // See scratchPatch.
 }
 
-// notRed ends a control as [Broken] or [NotApplicable].
-type notRed struct {
+// outcomeError ends a control as [Broken] or [NotApplicable].
+type outcomeError struct {
 	result Result
 	why    string
 }
 
-func (e *notRed) Error() string { return e.why }
+func (e *outcomeError) Error() string { return e.why }
 
 func (b *bench) try(f fault) (Control, error) {
 	control := Control{Name: f.name, Path: f.path}
 	err := b.plantAndLook(f, &control)
-	if early, endedEarly := errors.AsType[*notRed](err); endedEarly {
+	if early, endedEarly := errors.AsType[*outcomeError](err); endedEarly {
 		control.Result, control.Detail, err = early.result, early.why, nil
 	}
 	return control, err
@@ -96,7 +96,7 @@ func (b *bench) try(f fault) (Control, error) {
 
 func (b *bench) plantAndLook(f fault, control *Control) error {
 	if why := f.ruledOut(b.in); why != "" {
-		return &notRed{NotApplicable, why}
+		return &outcomeError{NotApplicable, why}
 	}
 	v, err := f.victim(b)
 	if err != nil {
@@ -108,7 +108,7 @@ func (b *bench) plantAndLook(f fault, control *Control) error {
 		return err
 	}
 	if before.Severity == drift.Error {
-		return &notRed{Broken, fmt.Sprintf("%s was already red (%s) before %s", quote.Path(v.Name), before.Finding, f.story)}
+		return &outcomeError{Broken, fmt.Sprintf("%s was already red (%s) before %s", quote.Path(v.Name), before.Finding, f.story)}
 	}
 	want, err := f.plant(v)
 	if err != nil {
@@ -119,7 +119,7 @@ func (b *bench) plantAndLook(f fault, control *Control) error {
 		return err
 	}
 	if after.Severity != drift.Error || after.Finding != want {
-		return &notRed{Broken, fmt.Sprintf("%s, and %s was %s, not %s", f.story, quote.Path(v.Name), describe(after), want)}
+		return &outcomeError{Broken, fmt.Sprintf("%s, and %s was %s, not %s", f.story, quote.Path(v.Name), describe(after), want)}
 	}
 	control.Result, control.Detail = Red, fmt.Sprintf("%s: %s is %s", f.story, quote.Path(v.Name), want)
 	return nil

@@ -56,7 +56,7 @@ func (b *bench) renamed() (*victim, error) {
 			return b.scratchVictim(*p, baseline.Mirror)
 		}
 	}
-	return nil, &notRed{NotApplicable, "no row is of a renamed file"}
+	return nil, &outcomeError{NotApplicable, "no row is of a renamed file"}
 }
 
 // renamedRows yields the paths in a folder that a rename can give to another name.
@@ -82,7 +82,7 @@ func (b *bench) patchedCopy() (*victim, error) {
 		return nil, err
 	}
 	if p == nil {
-		return nil, &notRed{NotApplicable, "no patch applies to a file in scope"}
+		return nil, &outcomeError{NotApplicable, "no patch applies to a file in scope"}
 	}
 	v := &victim{*p, b.in}
 	expected, err := b.in.Expected(p.Name, p.Upstream)
@@ -126,7 +126,7 @@ func editInput(v *victim) (drift.Kind, error) {
 		return "", err
 	}
 	if len(inputs) == 0 {
-		return "", &notRed{Broken, "the generator has no input; fix inputs in " + drift.ConfigFile}
+		return "", &outcomeError{Broken, "the generator has no input; fix inputs in " + drift.ConfigFile}
 	}
 	last := inputs[len(inputs)-1]
 	return drift.UpstreamChanged, v.editUpstream(v.in.Upstream.Put(last.Path, object.Regular, scratch("an edit of "+last.File.Blob.String())))
@@ -145,7 +145,7 @@ func (b *bench) unowned() (*victim, error) {
 			}
 		}
 	}
-	return nil, &notRed{NotApplicable, "a new file at the top of covers would have an owner"}
+	return nil, &outcomeError{NotApplicable, "a new file at the top of covers would have an owner"}
 }
 
 func addUnowned(v *victim) (drift.Kind, error) {

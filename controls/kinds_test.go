@@ -10,8 +10,8 @@ import (
 	"github.com/driftgate/driftgate/drift"
 )
 
-// notRed names the controls that gave no evidence.
-func notRed(t *testing.T, compare controls.Comparator, in drift.Input) string {
+// outcomeError names the controls that gave no evidence.
+func outcomeError(t *testing.T, compare controls.Comparator, in drift.Input) string {
 	t.Helper()
 	result, err := compare(in)
 	if err != nil {
@@ -58,10 +58,10 @@ func TestEachKindHasAControlOfItsOwn(t *testing.T) {
 		if in.Scope, err = in.Scope.WithPatches(in.Downstream); err != nil {
 			t.Fatal(err)
 		}
-		if got := notRed(t, drift.Compare, in); got != "" {
+		if got := outcomeError(t, drift.Compare, in); got != "" {
 			t.Errorf("%s: with a sound comparison, %s did not go red", name, got)
 		}
-		if got := notRed(t, blindWhere(c.blind), in); got != c.broken {
+		if got := outcomeError(t, blindWhere(c.blind), in); got != c.broken {
 			t.Errorf("%s: the blind comparison broke %q, want %q", name, got, c.broken)
 		}
 	}

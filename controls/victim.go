@@ -98,7 +98,7 @@ func (b *bench) noVictim() error {
 	if len(b.in.Scope.Generators) == 0 || b.hasRowOfMap() {
 		return errNoVictim
 	}
-	return &notRed{NotApplicable, "every file in scope is generated"}
+	return &outcomeError{NotApplicable, "every file in scope is generated"}
 }
 
 // hasRowOfMap goes by the rows, since a comparison that is blind to a map would show none of its paths either.
@@ -111,7 +111,7 @@ func (b *bench) hasRowOfMap() bool {
 	return false
 }
 
-var errNoVictim = &notRed{Broken, "no path is in scope, so there is nothing to plant a fault in; check the maps in " + drift.ConfigFile}
+var errNoVictim = &outcomeError{Broken, "no path is in scope, so there is nothing to plant a fault in; check the maps in " + drift.ConfigFile}
 
 // scratchVictim returns a victim at a real path, with scratch content and a row of the given kind.
 func (b *bench) scratchVictim(p drift.Path, kind baseline.Kind) (*victim, error) {
@@ -172,7 +172,7 @@ func (b *bench) vacant() (*victim, error) {
 		return v, errors.Join(v.removeOriginal(), v.editDownstream(object.Edit{Path: v.Name}))
 	}
 	if ruledOut {
-		return nil, &notRed{NotApplicable, "only_existing keeps upstream's new files out of the scope"}
+		return nil, &outcomeError{NotApplicable, "only_existing keeps upstream's new files out of the scope"}
 	}
 	return nil, b.noVictim()
 }
@@ -188,7 +188,7 @@ func (b *bench) watched(name string) (*victim, error) {
 	case err != nil:
 		return nil, err
 	case !p.InScope():
-		return nil, &notRed{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; fix the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
+		return nil, &outcomeError{Broken, fmt.Sprintf("the watched %s is not a file in the scope, so no change to it can be seen; fix the maps or watch in %s", quote.Path(name), drift.ConfigFile)}
 	case !p.HasOriginal():
 		return b.generated(p)
 	case needsScratch(&p):

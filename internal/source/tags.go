@@ -294,7 +294,8 @@ func successorOf(repository Source, series version.Series, tag string, tags []st
 	if len(candidates) == 0 {
 		return tag, nil
 	}
-	names, commits := append(candidates, tag), map[string]history.Commit{}
+	names := slices.Concat(candidates, []string{tag})
+	commits := map[string]history.Commit{}
 	maps.Copy(commits, repository.DateTags(names)) // One fetch for all.
 	for _, name := range names {
 		if _, isDated := commits[name]; isDated {
