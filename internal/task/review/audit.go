@@ -20,7 +20,7 @@ type Outcome string
 // The outcomes.
 const (
 	Mirrored    Outcome = "mirrored"    // Our copy equals upstream's.
-	Merged      Outcome = "merged"      // Our copy provably contains upstream's change.
+	Merged      Outcome = "merged"      // Our copy provably contains upstream's change, and our earlier edits.
 	HandMerged  Outcome = "hand-merged" // Our copy changed, but not provably.
 	Recorded    Outcome = "recorded"    // Not carried, with a new or changed reason, or omitted.
 	Regenerated Outcome = "generated"   // The row says that a generator made our file from the new inputs. No review runs it.

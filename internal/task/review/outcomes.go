@@ -325,7 +325,38 @@ func (r *reviewer) change(c pair) (change Change, err error) {
 	if r.passesOverSubmodule(c) {
 		change.Outcome = Unexplained
 	}
+	// A copy that is just what the patch files give needs no proof: a change to those is listed as a weakening.
+	if change.Outcome == Merged && edited && c.now.Expected != c.now.Downstream {
+		keeps, err := r.keepsOurEdits(c, copied)
+		if err != nil && !threeway.IsUnreadable(err) {
+			return change, err
+		}
+		if !keeps {
+			change.Outcome = HandMerged
+			change.Missing.AddNote("it differs from the merge outside any conflict, so an edit of ours may be lost")
+		}
+	}
 	return change, nil
+}
+
+// keepsOurEdits reports whether the new copy has the edits that a sync would have kept of the base's copy.
+// After a conflict, that means that nothing but the conflict was changed by hand.
+func (r *reviewer) keepsOurEdits(c pair, copied drift.File) (bool, error) {
+	change, err := r.changeTo(c, c.now.Upstream)
+	if err != nil {
+		return false, err
+	}
+	before, after := r.head.Ours(c.then.Name, copied).Old(), r.head.Ours(c.now.Name, c.now.Downstream)
+	merged, err := change.Merge(before, threeway.Options{})
+	switch {
+	case err != nil:
+		return false, err
+	case merged.Refusal != 0:
+		return true, nil // A sync would have kept nothing.
+	case merged.Conflicts > 0:
+		return change.IsResolvedBy(before, after)
+	}
+	return threeway.Change{Before: change.After, After: merged.Blob}.IsIn(after)
 }
 
 // passesOverSubmodule reports whether a row follows a submodule whose files we hold, where neither those files nor a new reason do.
