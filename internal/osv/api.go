@@ -112,9 +112,9 @@ func (e transientError) Unwrap() error { return e.error }
 func (c *Client) pageWithRetries(ctx context.Context, q query) (page, error) {
 	for attempt := 1; ; attempt++ {
 		answer, err := c.page(ctx, q)
-		passing, mayPass := errors.AsType[transientError](err)
+		transient, isTransient := errors.AsType[transientError](err)
 		switch {
-		case !mayPass, passing.pause > longestPause:
+		case !isTransient, transient.pause > longestPause:
 			return answer, err
 		case attempt == attempts:
 			return answer, fmt.Errorf("%w, after %d attempts", err, attempts)
@@ -122,7 +122,7 @@ func (c *Client) pageWithRetries(ctx context.Context, q query) (page, error) {
 		select {
 		case <-ctx.Done():
 			return answer, ctx.Err()
-		case <-time.After(cmp.Or(passing.pause, c.Backoff<<(attempt-1))):
+		case <-time.After(cmp.Or(transient.pause, c.Backoff<<(attempt-1))):
 		}
 	}
 }
@@ -168,7 +168,7 @@ func refusal(response *http.Response, body []byte) error {
 	return err
 }
 
-// parsePage takes {} for an answer without records, and no other stranger: a proxy's page must not read as all clear.
+// parsePage accepts {} as an answer without records, but no other unknown JSON: a proxy's page must not read as all clear.
 func parsePage(body []byte) (answer page, err error) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(body, &fields) == nil && json.Unmarshal(body, &answer) == nil {

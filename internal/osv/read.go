@@ -63,7 +63,7 @@ type reader struct {
 // mostFaults ends the reading of a file that seems to hold something else than records.
 const mostFaults = 10
 
-// goesOn reports whether more of a file should be read, and says so if it should not.
+// goesOn reports whether more of a file should be read. Giving up on one is a fault of its own.
 func (r *reader) goesOn(name string) bool {
 	if r.faults == mostFaults {
 		r.fault(quote.Path(name), fmt.Errorf("%d of its entries are no records, so the rest was not read", mostFaults))
@@ -135,14 +135,10 @@ func isFolder(path string) bool {
 }
 
 func (r *reader) file(path string) {
-	if extension(path) == ".zip" {
-		r.archive(path)
+	if extension(path) != ".zip" {
+		r.stream(path, func() (io.ReadCloser, error) { return os.Open(path) })
 		return
 	}
-	r.stream(path, func() (io.ReadCloser, error) { return os.Open(path) })
-}
-
-func (r *reader) archive(path string) {
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		r.fault(quote.Path(path), err)
@@ -161,15 +157,15 @@ const maxRecordBytes = 64 << 20
 
 var errTooLarge = errors.New("it is larger than 64 MiB")
 
-// meter counts the lines of a stream, and ends it where a record grows too large.
-type meter struct {
+// lineCounter counts the lines of a stream, and ends it where a record grows too large.
+type lineCounter struct {
 	in      io.Reader
 	pending []byte // What was read after the last mark.
 	offset  int64  // Of the last mark.
 	line    int    // Of the last mark, from 0.
 }
 
-func (m *meter) Read(into []byte) (int, error) {
+func (m *lineCounter) Read(into []byte) (int, error) {
 	if len(m.pending) > maxRecordBytes {
 		return 0, errTooLarge
 	}
@@ -179,7 +175,7 @@ func (m *meter) Read(into []byte) (int, error) {
 }
 
 // mark forgets what lies before an offset, and returns the line that is there.
-func (m *meter) mark(offset int64) int {
+func (m *lineCounter) mark(offset int64) int {
 	passed := min(max(offset-m.offset, 0), int64(len(m.pending)))
 	m.line += bytes.Count(m.pending[:passed], []byte("\n"))
 	m.pending, m.offset = m.pending[passed:], m.offset+passed
@@ -201,20 +197,21 @@ func (r *reader) stream(name string, open func() (io.ReadCloser, error)) {
 	start, err := in.Peek(in.Size())
 	start = bytes.TrimSpace(start)
 	isList := bytes.HasPrefix(start, []byte("["))
-	switch kind := extension(name); {
+	kind := extension(name)
+	isNamedYAML := kind == ".yaml" || kind == ".yml"
+	startsAsJSON := isList || bytes.HasPrefix(start, []byte("{"))
+	switch {
 	case len(start) == 0 && errors.Is(err, io.EOF):
 		r.fault(quote.Path(name), errors.New("it is empty"))
-	case kind == ".yaml", kind == ".yml":
-		r.yaml(name, &meter{in: in})
-	case kind == ".json", isList, bytes.HasPrefix(start, []byte("{")):
-		r.json(name, &meter{in: in}, isList)
+	case kind == ".json", startsAsJSON && !isNamedYAML:
+		r.json(name, &lineCounter{in: in}, isList)
 	default:
-		r.yaml(name, &meter{in: in})
+		r.yaml(name, &lineCounter{in: in})
 	}
 }
 
 // json reads records that follow each other, or a list of them.
-func (r *reader) json(name string, in *meter, isList bool) {
+func (r *reader) json(name string, in *lineCounter, isList bool) {
 	decoder := json.NewDecoder(in)
 	if isList {
 		_, _ = decoder.Token() // The bracket has been seen.
@@ -240,7 +237,7 @@ func (r *reader) json(name string, in *meter, isList bool) {
 }
 
 // faultyLine finds where the JSON that a decoder stopped at goes wrong. Its own offsets leave out what lies between values.
-func faultyLine(in *meter, decoder *json.Decoder) int {
+func faultyLine(in *lineCounter, decoder *json.Decoder) int {
 	in.mark(decoder.InputOffset())
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(in.pending, new(json.RawMessage))); ok {
 		return in.mark(in.offset + syntax.Offset - 1)
@@ -268,7 +265,7 @@ func (r *reader) document(place string, document []byte) {
 }
 
 // yaml reads documents that are each a record, or a list of them.
-func (r *reader) yaml(name string, in *meter) {
+func (r *reader) yaml(name string, in *lineCounter) {
 	decoder := yaml.NewDecoder(in)
 	for r.goesOn(name) {
 		var document yaml.Node

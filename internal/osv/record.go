@@ -216,9 +216,9 @@ func (r *Record) addAffected(affected *osvschema.Affected) {
 
 func (r *Range) addBisection(notes map[string]*structpb.Value) {
 	r.StartIsVague = r.StartIsVague || notes["introduced_range"] != nil
-	flawed, mended, _ := strings.Cut(notes["fixed_range"].GetStringValue(), ":")
-	if isCommitID(flawed) && slices.Contains(r.Events, Event{Fixed, mended}) {
-		r.FixedBetween = [2]string{flawed, mended}
+	flawed, fixed, _ := strings.Cut(notes["fixed_range"].GetStringValue(), ":")
+	if isCommitID(flawed) && slices.Contains(r.Events, Event{Fixed, fixed}) {
+		r.FixedBetween = [2]string{flawed, fixed}
 	}
 }
 

@@ -1,6 +1,7 @@
 package osv
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/version"
 )
 
-// Order compares the versions of one package. It can order any that is [Order.Reads].
+// Order compares the versions of one package. It can order any that [Order.Reads] accepts.
 type Order struct{ system semver.System }
 
 // OrderOf returns the order of an ecosystem. One that has none, as that of most C libraries, gets that of tags.
@@ -94,7 +95,7 @@ func (r *Range) hasPassed(release string, e Event) bool {
 		return true
 	}
 	order := r.Order().Compare(release, e.At)
-	return order > 0 || order == 0 && e.Kind != LastAffected
+	return order > 0 || (order == 0 && e.Kind != LastAffected)
 }
 
 func (r *Range) isBelowALimit(release string) bool {
@@ -115,10 +116,7 @@ func (r *Range) sortedEvents() []Event {
 		case b.IsOpenEnd():
 			return 1
 		}
-		if order := r.Order().Compare(a.At, b.At); order != 0 {
-			return order
-		}
-		return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind)
+		return cmp.Or(r.Order().Compare(a.At, b.At), slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind))
 	})
 	// A stretch that ends where it starts is empty, unless an earlier one was still open there.
 	for i := range len(events) - 1 {

@@ -27,13 +27,6 @@ type Acceptance struct {
 	Until  string // The last day that it holds, as YYYY-MM-DD; "" for no end.
 }
 
-func (a *Acceptance) vet(today string) error {
-	if a.Reason == "" {
-		return errors.New("--accept needs --reason, which says why the advisory can stand")
-	}
-	return baseline.CheckUntil(a.Until, today)
-}
-
 // Accept writes an acceptance into the baseline of each selected upstream that the advisory fails.
 // It writes all of them or none. The result lists what was accepted.
 func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Options, options Options, acceptance Acceptance) (Report, error) {
@@ -43,7 +36,10 @@ func Accept(ctx context.Context, checkout *task.Checkout, where workspace.Option
 		return Report{}, err
 	}
 	acceptance.Reason = strings.TrimSpace(acceptance.Reason)
-	if err := acceptance.vet(w.Now().UTC().Format(time.DateOnly)); err != nil {
+	if acceptance.Reason == "" {
+		return Report{}, errors.New("--accept needs --reason, which says why the advisory can stand")
+	}
+	if err := baseline.CheckUntil(acceptance.Until, w.Now().UTC().Format(time.DateOnly)); err != nil {
 		return Report{}, err
 	}
 	result, upstreams := run(ctx, w, options, func(record *osv.Record) bool { return record.IsCalled(acceptance.ID) })

@@ -43,8 +43,6 @@ func pathsOfAll(findings []Finding) (paths []string) {
 	return sortedSet(paths)
 }
 
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
-
 // answer weighs whether we hold the bug against whether we hold a remedy.
 func (s *audited) answer(q *question) (Finding, error) {
 	found, err := s.bestRemedy(q)
@@ -80,14 +78,14 @@ func (s *audited) bestRemedy(q *question) (Finding, error) {
 			return findings[i], err
 		}
 	}
-	// Of equally grave ones, the best advice is the one that stays on the tracked branch.
-	leavesBranch := func(f Finding) int {
+	// Of equally grave ones, the best has advice that stays on the tracked branch, and so needs no ref. The worst has none.
+	cost := func(f Finding) int {
 		if !f.Fix.Sync && len(f.Fix.Pick) == 0 {
 			return math.MaxInt32
 		}
 		return len(f.Fix.Ref)
 	}
-	best := slices.MinFunc(findings, func(a, b Finding) int { return cmp.Or(gravestFirst(a, b), leavesBranch(a)-leavesBranch(b)) })
+	best := slices.MinFunc(findings, func(a, b Finding) int { return cmp.Or(gravestFirst(a, b), cost(a)-cost(b)) })
 	switch {
 	case best.State != NotAffected:
 	case q.doubt != "":
@@ -118,7 +116,7 @@ func (s *audited) unlessCrashIsOurs(q *question, safe Finding) (Finding, error) 
 	return Finding{State: Unclear, Evidence: safe.Evidence + ", but the record's crash passes through code in " + quote.Path(path)}, nil
 }
 
-// doubtOfLost withdraws a safe finding while recorded copies are gone without a word.
+// doubtOfLost withdraws a safe finding while copies that have a row are missing, since we may have only renamed them.
 func (s *audited) doubtOfLost(safe Finding) Finding {
 	doubt := ", but we may hold " + quote.List(s.copy.lost) + " under another name; run driftgate check, and map or record that first"
 	return Finding{State: Unclear, Evidence: safe.Evidence + doubt}
@@ -139,7 +137,7 @@ func (s *audited) judgeRemedy(r *remedy) (Finding, error) {
 		}
 	}
 	advice := s.picking(lacking)
-	if !r.release.IsZero() {
+	if !r.isNamed() {
 		part, err := s.judgeRelease(r)
 		if err != nil {
 			return part, err
@@ -185,20 +183,21 @@ func (s *audited) judgeFix(fix object.ID) (Finding, error) {
 func (s *audited) judgeRelease(r *remedy) (Finding, error) {
 	bound := "the record names no fix, only that " + s.name(r.release) + " has one"
 	var paths []string
-	var wanting, since []coverage
+	var lacking, since []coverage
 	for _, id := range r.candidates {
 		has := s.copy.has(id)
 		if len(has.paths) == 0 {
 			continue
 		}
 		if s.copy.mayLack(has) {
-			wanting, paths = append(wanting, has), append(paths, has.paths...)
+			lacking = append(lacking, has)
+			paths = append(paths, has.paths...)
 		}
 		if !s.copy.isBehindPin(id) {
 			since = append(since, has)
 		}
 	}
-	if len(wanting) == 0 {
+	if len(lacking) == 0 {
 		return s.judgeWholeRelease(r, bound, len(since) > 0)
 	}
 	found := Finding{State: Unclear, Paths: sortedSet(paths)}
@@ -207,12 +206,12 @@ func (s *audited) judgeRelease(r *remedy) (Finding, error) {
 	if hasNone {
 		found.State, found.Evidence = Affected, bound+", and we have none of the commits since the pin that could be it"
 	} else {
-		found.Evidence = fmt.Sprintf("%s, and of the commits that could be it we may lack %d, such as %s: %s", bound, len(wanting), s.name(wanting[0].commit), wanting[0].why)
+		found.Evidence = fmt.Sprintf("%s, and of the commits that could be it we may lack %d, such as %s: %s", bound, len(lacking), s.name(lacking[0].commit), lacking[0].why)
 	}
 	return found, nil
 }
 
-// judgeWholeRelease is for a copy that lacks no candidate.
+// judgeWholeRelease is judgeRelease for a copy that lacks none of the commits which could be the fix.
 func (s *audited) judgeWholeRelease(r *remedy, bound string, hasBackported bool) (found Finding, err error) {
 	found = Finding{State: NotAffected, Evidence: bound + ", and none of the commits that could be it changes our files"}
 	if hasBackported || s.copy.isBehindPin(r.release) {
@@ -224,10 +223,6 @@ func (s *audited) judgeWholeRelease(r *remedy, bound string, hasBackported bool)
 		}
 	}
 	return found, err
-}
-
-func all[Item any](items []Item, holds func(Item) bool) bool {
-	return !slices.ContainsFunc(items, func(item Item) bool { return !holds(item) })
 }
 
 // Fix is how a copy gets a fix. It is zero if there is no way, or no need.

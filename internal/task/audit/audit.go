@@ -10,7 +10,7 @@
 //   - Where versions cannot tell, each start of a range in upstream's graph becomes a question: which commits introduced
 //     the bug, and which would remedy it (graph.go, ranges.go)? A record often names a release and not the fix,
 //     and then every commit that leads to that release is a candidate (releases.go).
-//   - It drops the commits that our edits cannot bear on (edits.go), compares our copy with the rest in one pass
+//   - It drops the commits that our edits cannot have brought in or undone (edits.go), compares our copy with the rest in one pass
 //     (copy.go, fixes.go), and answers (answer.go, introduced.go).
 //     Only strong evidence makes a copy safe, and even that is withdrawn if we hold the code in another file (moved.go).
 package audit
@@ -211,7 +211,8 @@ func run(ctx context.Context, w *workspace.Workspace, options Options, wanted fu
 	})
 	for i, u := range described {
 		if u != nil {
-			result.Upstreams, upstreams = append(result.Upstreams, *u), append(upstreams, states[i])
+			result.Upstreams = append(result.Upstreams, *u)
+			upstreams = append(upstreams, states[i])
 		}
 	}
 	opened := slices.DeleteFunc(slices.Clone(upstreams), func(s *audited) bool { return s == nil })
@@ -288,7 +289,8 @@ func (s *audited) judgeAll(u *Upstream, progress *meter, wanted func(*osv.Record
 		}
 		advisory := Advisory{ID: record.ID, Aliases: record.Aliases, Summary: record.Summary, Severity: record.Severity, Finding: finding}
 		s.applyAcceptance(&advisory)
-		u.Advisories, fails[record] = append(u.Advisories, advisory), advisory.State.Fails()
+		u.Advisories = append(u.Advisories, advisory)
+		fails[record] = advisory.State.Fails()
 	}
 	slices.SortStableFunc(u.Advisories, func(a, b Advisory) int {
 		return cmp.Or(gravestFirst(a.Finding, b.Finding), cmp.Compare(b.Severity, a.Severity))
@@ -327,3 +329,14 @@ func (m *meter) clear() {
 		m.shown = time.Time{}
 	}
 }
+
+// only returns a new list of the items to keep.
+func only[Item any](items []Item, keeps func(Item) bool) []Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !keeps(item) })
+}
+
+func all[Item any](items []Item, holds func(Item) bool) bool {
+	return !slices.ContainsFunc(items, func(item Item) bool { return !holds(item) })
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -15,33 +15,40 @@ import (
 
 // ourCopy is our copy of an upstream, and what its content says of upstream's commits.
 type ourCopy struct {
-	side            *workspace.Side
-	graph           *graph
-	atPin           drift.Input
-	held            map[string]drift.Path       // By our path, as they compare with the pin.
-	edited          map[string]bool             // The upstream paths of those that are not upstream's own file at the pin.
-	rewritten       map[string]bool             // And of those that the transforms change.
-	differing       []string                    // Both of those together.
-	differingPlaces object.Places               // The same, and the inputs of generators.
-	lost            []string                    // The copies that a row records, and that are gone without a word.
-	lines           map[string]lineSet          // By our path, of the files that were searched for moved code.
-	edits           map[string]*evidence.Edited // By our path, of those that were held against a commit.
-	holders         map[string][]string         // By distinctive line, our edited or transformed files that have it. It is filled when first needed.
-	overlaps        map[object.ID]overlap       // By upstream's blob.
-	met             map[object.ID]bool          // Whether our edits meet a commit.
-	opposed         map[string][]object.ID      // By a list of commits, those that they seem to undo.
-	wanted          []object.ID
-	traced          map[object.ID]bool // The wanted commits for which even files that we have not edited are read.
-	judged          map[object.ID]*changes.Commit
-	undone          map[edit]string          // What takes some of it back: the transforms, or a second copy.
-	seconds         map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
-	// What examining a fix has found.
+	side  *workspace.Side
+	graph *graph
+	atPin drift.Input
+
+	// How our files compare with the pin.
+	held            map[string]drift.Path    // By our path.
+	edited          map[string]bool          // The upstream paths of those that are not upstream's own file at the pin.
+	rewritten       map[string]bool          // And of those that the transforms change.
+	differing       []string                 // Both of those together.
+	differingPlaces object.Places            // The same, and the inputs of generators.
+	lost            []string                 // The copies that have a row, and were deleted without a reason.
+	secondCopies    map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
+
+	// Caches for choosing the commits to judge. See edits.go.
+	lines        map[string]lineSet          // By our path.
+	edits        map[string]*evidence.Edited // By our path.
+	holders      map[string][]string         // By distinctive line, our edited or transformed files that have it. Nil until needed.
+	overlaps     map[object.ID]overlap       // By upstream's blob.
+	isOverlapped map[object.ID]bool          // Whether our edits overlap a commit.
+	undoneAmong  map[string][]object.ID      // By a list of commits, those that our edits seem to undo.
+
+	// The commits to judge, and the results.
+	wanted []object.ID                   // Not judged yet.
+	traced map[object.ID]bool            // The commits for which even files that we have not edited are read.
+	judged map[object.ID]*changes.Commit // Nil for one that is still wanted.
+	undone map[edit]string               // What takes some of a change back: the transforms, or a second copy.
+
+	// What examining a fix has found. See fixes.go.
 	whole        map[edit]bool // It is all there, among lines of our own.
 	kept         map[edit]bool // Upstream took some of it back, and some of it stands.
 	replacements map[edit]replacement
 }
 
-func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
+func readCopy(side *workspace.Side, g *graph) (*ourCopy, error) {
 	atPin, err := side.At(side.Baseline.Pin())
 	if err != nil {
 		return nil, err
@@ -51,39 +58,47 @@ func readCopy(side *workspace.Side, h *graph) (*ourCopy, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &ourCopy{side: side, graph: h, atPin: atPin, held: map[string]drift.Path{}, edited: map[string]bool{}, judged: map[object.ID]*changes.Commit{},
-		edits: map[string]*evidence.Edited{}, overlaps: map[object.ID]overlap{}, met: map[object.ID]bool{}, opposed: map[string][]object.ID{}, traced: map[object.ID]bool{},
-		rewritten: map[string]bool{}, undone: map[edit]string{}, seconds: map[string][]object.Blob{}, lines: map[string]lineSet{}, whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{}}
+	c := &ourCopy{
+		side: side, graph: g, atPin: atPin,
+		held: map[string]drift.Path{}, edited: map[string]bool{}, rewritten: map[string]bool{}, secondCopies: map[string][]object.Blob{},
+		isOverlapped: map[object.ID]bool{}, undoneAmong: map[string][]object.ID{},
+		traced: map[object.ID]bool{}, judged: map[object.ID]*changes.Commit{}, undone: map[edit]string{},
+		whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{},
+	}
+	c.resetCaches()
 	for _, p := range result.Paths {
-		if isLost(&p) {
+		if !p.InScope() {
+			continue
+		}
+		if p.State() == drift.UpstreamOnly && p.Recorded().Downstream.Exists() && !isNotes(p.Source) {
 			c.lost = append(c.lost, p.Name)
 		}
-		if !p.InScope() || !p.Downstream.Exists() {
+		if !p.Downstream.Exists() {
 			continue
 		}
 		c.held[p.Name] = p
 		// A patch file can undo a fix as any edit can.
-		isPlain := p.Downstream.Blob == p.Expected.Blob && p.Patches() == nil
+		isPristine := p.Downstream.Blob == p.Expected.Blob && p.Patches() == nil
 		if !p.HasOriginal() {
-			isPlain = p.Finding == "" && p.IsVerbatim() && p.Recorded().Reason == ""
+			isPristine = p.Finding == "" && p.IsVerbatim() && p.Recorded().Reason == ""
 		}
-		if !isPlain {
+		if !isPristine {
 			c.edited[p.Source] = true
 		}
 		if p.HasOriginal() && p.Expected.Blob != p.Upstream.Blob {
 			c.rewritten[p.Source] = true
 		}
 	}
-	return c, nil
-}
-
-func (c *ourCopy) noteDiffering() {
+	if err := c.readSecondCopies(); err != nil {
+		return nil, err
+	}
 	c.differing = sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(c.edited)), maps.Keys(c.rewritten)))
 	places := slices.Clone(c.differing)
-	if len(c.side.Scope.Generators) > 0 {
-		places = append(places, c.side.Folders()...)
+	if len(side.Scope.Generators) > 0 {
+		places = append(places, side.Folders()...)
 	}
 	c.differingPlaces = object.NewPlaces(places)
+	return c, nil
 }
 
 // readSecondCopies finds those that another upstream of the config makes from our files. One that differs may lack a fix.
@@ -107,7 +122,8 @@ func (c *ourCopy) readSecondCopies() error {
 					return err
 				}
 				if second.IsRegular() && second.Blob != c.held[path].Downstream.Blob {
-					c.seconds[path], c.edited[c.held[path].Source] = append(c.seconds[path], second), true
+					c.secondCopies[path] = append(c.secondCopies[path], second)
+					c.edited[c.held[path].Source] = true
 				}
 			}
 		}
@@ -115,31 +131,28 @@ func (c *ourCopy) readSecondCopies() error {
 	return nil
 }
 
-func isLost(p *drift.Path) bool {
-	return p.InScope() && p.State() == drift.UpstreamOnly && p.Recorded().Downstream.Exists() && !isNotes(p.Source)
-}
-
 // isAheadOfPin reports a commit that descends from the pin, so that no file of the pin has its change.
 func (c *ourCopy) isAheadOfPin(commit object.ID) bool {
 	return !c.isBehindPin(commit) && c.graph.descends(commit, c.atPin.Commit)
 }
 
-// isPlain reports whether every file that we hold is upstream's own at the pin.
-func (c *ourCopy) isPlain() bool { return len(c.edited) == 0 }
+// hasEdits reports whether any file that we hold is not upstream's own at the pin.
+func (c *ourCopy) hasEdits() bool { return len(c.edited) > 0 }
 
-// arePlain is isPlain for some of our files.
-func (c *ourCopy) arePlain(paths []string) bool {
-	return all(paths, func(path string) bool {
-		p, isHeld := c.held[path]
-		return isHeld && !c.edited[p.Source]
-	})
+// isPristine reports whether we hold a file, and it is upstream's own at the pin.
+func (c *ourCopy) isPristine(path string) bool {
+	p, isHeld := c.held[path]
+	return isHeld && !c.edited[p.Source]
 }
+
+// differs reports whether our edits or transforms change an upstream file.
+func (c *ourCopy) differs(source string) bool { return c.edited[source] || c.rewritten[source] }
 
 func (c *ourCopy) isBehindPin(commit object.ID) bool {
 	return c.graph.contains(c.atPin.Commit, commit)
 }
 
-// trace is want for a commit that no version vouches for, so that upstream may have taken it back before the pin.
+// trace wants commits, and has even our unedited files read for them, since upstream may have reverted one before the pin.
 func (c *ourCopy) trace(commits ...object.ID) {
 	c.want(commits...)
 	for _, id := range commits {
@@ -147,17 +160,19 @@ func (c *ourCopy) trace(commits ...object.ID) {
 	}
 }
 
-// isAsPinned reports a file that we have not edited, and a commit that the pin has or lacks for certain. One on another branch may have been ported.
+// isAsPinned reports whether ancestry alone says if one of our files has a commit: we have not changed the file,
+// and the commit is behind or ahead of the pin. One on another branch may have been ported.
 func (c *ourCopy) isAsPinned(commit object.ID, path string) bool {
 	isInLine := c.isBehindPin(commit) || c.isAheadOfPin(commit)
-	return isInLine && !c.traced[commit] && c.arePlain([]string{path}) && !c.rewritten[c.held[path].Source]
+	return isInLine && !c.traced[commit] && c.isPristine(path) && !c.rewritten[c.held[path].Source]
 }
 
 // want notes commits that the content must be asked about.
 func (c *ourCopy) want(commits ...object.ID) {
 	for _, id := range commits {
 		if _, isWanted := c.judged[id]; !isWanted {
-			c.wanted, c.judged[id] = append(c.wanted, id), nil
+			c.wanted = append(c.wanted, id)
+			c.judged[id] = nil
 		}
 	}
 }
@@ -167,7 +182,7 @@ func (c *ourCopy) judgeWanted(progress io.Writer) error {
 	if len(c.wanted) == 0 {
 		return nil
 	}
-	c.forget()
+	c.resetCaches()
 	// Newest first, git finds where their ancestors meet in one walk.
 	slices.SortFunc(c.wanted, func(a, b object.ID) int { return c.graph.index[a] - c.graph.index[b] })
 	commits, err := changes.Judge(c.side, c.wanted, changes.Options{Progress: progress, IsAsPinned: c.isAsPinned})
@@ -184,8 +199,8 @@ func (c *ourCopy) judgeWanted(progress io.Writer) error {
 	return nil
 }
 
-// forget drops what was read to choose the commits, and makes room for the listing that judges them.
-func (c *ourCopy) forget() {
+// resetCaches drops what was read to choose the commits, which frees memory for judging them.
+func (c *ourCopy) resetCaches() {
 	c.edits, c.lines, c.overlaps, c.holders = map[string]*evidence.Edited{}, map[string]lineSet{}, map[object.ID]overlap{}, nil
 }
 
@@ -217,7 +232,7 @@ func (c *ourCopy) noteUndone(commit object.ID) error {
 }
 
 func (c *ourCopy) noteSecondCopies(commit object.ID, f changes.File) error {
-	for _, second := range c.seconds[f.Path] {
+	for _, second := range c.secondCopies[f.Path] {
 		before, after, ours, err := c.versions(commit, f.Source, f.Path)
 		if err != nil {
 			return err
@@ -227,7 +242,7 @@ func (c *ourCopy) noteSecondCopies(commit object.ID, f changes.File) error {
 			return err
 		}
 		answer, err := evidence.Of(before, after, text)
-		if answer.State != evidence.Present && !goesNoStepBack(before, ours, text) {
+		if answer.State != evidence.Present && !revertsNothing(before, ours, text) {
 			c.undone[edit{commit, f.Path}] = "our second copy of it, " + quote.Path(second.Path) + ", has not followed"
 			return err
 		}
@@ -242,7 +257,7 @@ func (c *ourCopy) copiesOf(source string) []string {
 	return slices.DeleteFunc(append(c.side.CopiesOf(source), c.side.Scope.OutputsOf(source)...), func(path string) bool { return !c.holds(path) })
 }
 
-// holdsCodeOf is false for a file that every release may change.
+// holdsCodeOf reports whether we hold an upstream file, other than a changelog or a version file, which every release may change.
 func (c *ourCopy) holdsCodeOf(source string) bool {
 	return !isNotes(source) && !isVersionCode(source) && len(c.copiesOf(source)) > 0
 }
@@ -258,10 +273,17 @@ func (c *ourCopy) versions(commit object.ID, source, path string) (before, after
 	if after, err = c.expected(child, source, path); err != nil {
 		return nil, nil, nil, err
 	}
-	if file := c.held[path].Downstream; file.IsRegular() {
-		ours, err = c.side.Downstream.Content(file)
-	}
+	ours, err = c.ourContent(path)
 	return before, after, ours, err
+}
+
+// ourContent returns one of our files, or nil if it is no regular file.
+func (c *ourCopy) ourContent(path string) ([]byte, error) {
+	file := c.held[path].Downstream
+	if !file.IsRegular() {
+		return nil, nil
+	}
+	return c.side.Downstream.Content(file)
 }
 
 // expected returns an upstream file as it would read at one of our paths, or nil if it is no regular file.

@@ -11,80 +11,91 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
-// This file says which of upstream's commits our edits can bear on. Our copy stands to any other just as the pin does,
-// which the graph tells. That spares tracing, which reads every version of a file.
+// This file picks out the upstream commits that our edits or transforms may have brought in or undone. Our copy has
+// any other commit exactly if the pin has it, which the graph tells. That spares tracing, which reads every version of a file.
+//
+// A commit is cut into fileChanges, one for each changed file of ours that it may touch. Each is then put to a lineTest.
 
-// contact is upstream's change to a file, of which one that we edited or transform may be a copy.
-type contact struct {
+// fileChange is a commit's change to an upstream file, paired with an edited or transformed file of ours that may be its copy.
+type fileChange struct {
 	change
 	path   string // Ours.
 	commit object.ID
 }
 
-// lineTest is a question about a contact that our edited lines answer.
-type lineTest func(contact) (bool, error)
+// lineTest compares a fileChange with the lines that we edited.
+type lineTest func(fileChange) (bool, error)
 
-// meeting keeps the commits of which our edits or transforms may bring in or undo something.
-func (c *ourCopy) meeting(commits []object.ID) ([]object.ID, error) {
+// overlapping keeps the commits that our edits or transforms may have brought in or undone, in whole or in part.
+func (c *ourCopy) overlapping(commits []object.ID) ([]object.ID, error) {
 	unknown := only(commits, func(commit object.ID) bool {
-		_, isKnown := c.met[commit]
+		_, isKnown := c.isOverlapped[commit]
 		return !isKnown
 	})
-	found, err := c.borneOn(unknown, c.meets)
+	found, err := c.commitsPassing(unknown, c.meets)
+	if err != nil {
+		return nil, err
+	}
 	for _, commit := range unknown {
-		c.met[commit] = false
+		c.isOverlapped[commit] = false
 	}
 	for _, commit := range found {
-		c.met[commit] = true
+		c.isOverlapped[commit] = true
 	}
-	return only(commits, func(commit object.ID) bool { return c.met[commit] }), err
+	return only(commits, func(commit object.ID) bool { return c.isOverlapped[commit] }), nil
 }
 
-// undoing keeps those commits of the pin, newest first, of which our edits or transforms seem to undo something.
-// They are what leads to a release, so a series of changes to a file is passed over if our edits do not meet its sum.
+// undoing keeps those of the pin's commits, given newest first, that our edits or transforms seem to undo.
+//
+// They may be the thousands that lead to a release. So each file's consecutive changes are tested as one change,
+// and only a series that overlaps our edits is halved, until single commits are left.
 func (c *ourCopy) undoing(commits []object.ID) ([]object.ID, error) {
 	key := fmt.Sprint(commits) // Many records name the same release.
-	if undone, isKnown := c.opposed[key]; isKnown {
+	if undone, isKnown := c.undoneAmong[key]; isKnown {
 		return undone, nil
 	}
-	contacts, err := c.contactsOfAll(commits)
+	fileChanges, err := c.fileChangesOfAll(commits)
 	if err != nil {
 		return nil, err
 	}
 	isUndone := map[object.ID]bool{}
-	for _, series := range inSeries(slices.Concat(contacts...)) {
+	for _, series := range inSeries(slices.Concat(fileChanges...)) {
 		if err := c.findUndone(series, isUndone); err != nil {
 			return nil, err
 		}
 	}
-	c.opposed[key] = only(commits, func(commit object.ID) bool { return isUndone[commit] })
-	return c.opposed[key], nil
+	c.undoneAmong[key] = only(commits, func(commit object.ID) bool { return isUndone[commit] })
+	return c.undoneAmong[key], nil
 }
 
-// inSeries groups contacts, newest first, so that each edits the version which the next one left.
-func inSeries(contacts []contact) (all [][]contact) {
+// inSeries groups changes, newest first, so that each edits the version which the next one left.
+func inSeries(fileChanges []fileChange) (all [][]fileChange) {
 	open := map[[2]string]int{}
-	for _, k := range contacts {
-		names := [2]string{k.source, k.path}
+	for _, fc := range fileChanges {
+		names := [2]string{fc.source, fc.path}
 		i, isOpen := open[names]
-		if !isOpen || !k.before.IsRegular() || !k.after.IsRegular() || !all[i][0].after.IsRegular() || all[i][len(all[i])-1].before != k.after {
-			i, all = len(all), append(all, nil)
+		isEdit := fc.before.IsRegular() && fc.after.IsRegular()
+		continues := isOpen && isEdit && all[i][0].after.IsRegular() && all[i][len(all[i])-1].before == fc.after
+		if !continues {
+			i = len(all)
+			all = append(all, nil)
 		}
-		open[names], all[i] = i, append(all[i], k)
+		open[names] = i
+		all[i] = append(all[i], fc)
 	}
 	return all
 }
 
-func (c *ourCopy) findUndone(series []contact, isUndone map[object.ID]bool) (err error) {
+func (c *ourCopy) findUndone(series []fileChange, isUndone map[object.ID]bool) (err error) {
 	sum := series[0]
 	if len(series) == 1 {
 		if !isUndone[sum.commit] {
-			isUndone[sum.commit], err = c.bearsOnSome(series, c.undoes)
+			isUndone[sum.commit], err = c.anyPasses(series, c.undoes)
 		}
 		return err
 	}
 	sum.before = series[len(series)-1].before
-	if isMet, err := c.bearsOnSome([]contact{sum}, c.meets); !isMet || err != nil {
+	if isMet, err := c.anyPasses([]fileChange{sum}, c.meets); !isMet || err != nil {
 		return err
 	}
 	if err := c.findUndone(series[:len(series)/2], isUndone); err != nil {
@@ -93,94 +104,96 @@ func (c *ourCopy) findUndone(series []contact, isUndone map[object.ID]bool) (err
 	return c.findUndone(series[len(series)/2:], isUndone)
 }
 
-// inDoubt drops the commits that our copy has for certain: they lead to the pin, and our edits do not meet them.
+// inDoubt drops the commits that our copy has for certain: they lead to the pin, and our edits do not overlap them.
 func (c *ourCopy) inDoubt(commits []object.ID) ([]object.ID, error) {
-	_, err := c.meeting(only(commits, c.isBehindPin))
-	return only(commits, func(commit object.ID) bool { return c.met[commit] || !c.isBehindPin(commit) }), err
+	_, err := c.overlapping(only(commits, c.isBehindPin))
+	return only(commits, func(commit object.ID) bool { return c.isOverlapped[commit] || !c.isBehindPin(commit) }), err
 }
 
-// stepsBack is the test whether our edits undo a change, or take back anything that upstream did to its file from there up to the pin.
+// mayRevert is the test whether our edits undo a change, or take back anything that upstream did to its file from there up to the pin.
 // That is wider, since upstream may have both moved and reworded its lines.
-func (c *ourCopy) stepsBack(k contact) (bool, error) {
-	before, err := c.content(k.before, k.path)
+func (c *ourCopy) mayRevert(fc fileChange) (bool, error) {
+	before, err := c.content(fc.before, fc.path)
 	if err != nil {
 		return true, err
 	}
-	pinned, ours, err := c.pinnedAndOurs(k.path)
-	if err != nil || pinned == nil || !goesNoStepBack(before, pinned, ours) {
+	pinned, ours, err := c.pinnedAndOurs(fc.path)
+	if err != nil || pinned == nil || !revertsNothing(before, pinned, ours) {
 		return true, err
 	}
-	return c.undoes(k)
+	return c.undoes(fc)
 }
 
-// borneOn keeps the commits with a contact on which our copy bears.
-func (c *ourCopy) borneOn(commits []object.ID, test lineTest) (kept []object.ID, err error) {
-	contacts, err := c.contactsOfAll(commits)
+// commitsPassing keeps the commits with a fileChange that passes a test.
+func (c *ourCopy) commitsPassing(commits []object.ID, test lineTest) (kept []object.ID, err error) {
+	fileChanges, err := c.fileChangesOfAll(commits)
 	if err != nil {
 		return nil, err
 	}
 	for i, commit := range commits {
-		if bears, err := c.bearsOnSome(contacts[i], test); err != nil {
+		if passes, err := c.anyPasses(fileChanges[i], test); err != nil {
 			return nil, err
-		} else if bears {
+		} else if passes {
 			kept = append(kept, commit)
 		}
 	}
 	return kept, nil
 }
 
-// contactsOfAll returns those of each commit, ready to be read.
-func (c *ourCopy) contactsOfAll(commits []object.ID) (contacts [][]contact, err error) {
-	contacts = make([][]contact, len(commits))
+// fileChangesOfAll returns the fileChanges of each commit, with their blobs fetched.
+func (c *ourCopy) fileChangesOfAll(commits []object.ID) (fileChanges [][]fileChange, err error) {
+	fileChanges = make([][]fileChange, len(commits))
 	for i, commit := range commits {
-		if contacts[i], err = c.contacts(commit); err != nil {
+		if fileChanges[i], err = c.fileChangesOf(commit); err != nil {
 			return nil, err
 		}
 	}
-	return contacts, c.fetchFor(slices.Concat(contacts...))
+	return fileChanges, c.fetchFor(slices.Concat(fileChanges...))
 }
 
-func (c *ourCopy) fetchFor(contacts []contact) error {
+func (c *ourCopy) fetchFor(fileChanges []fileChange) error {
 	if object.NeverFetches(c.atPin.Upstream) {
 		return nil
 	}
 	var needed []change
-	for _, k := range contacts {
-		pinned := c.held[k.path]
-		needed = append(needed, k.change, change{source: pinned.Source, after: pinned.Upstream})
+	for _, fc := range fileChanges {
+		pinned := c.held[fc.path]
+		needed = append(needed, fc.change, change{source: pinned.Source, after: pinned.Upstream})
 	}
 	return c.graph.fetch(needed...)
 }
 
-func (c *ourCopy) bearsOnSome(contacts []contact, test lineTest) (bool, error) {
-	for _, k := range contacts {
-		if isKin, err := c.mayBeKin(k); err != nil {
+func (c *ourCopy) anyPasses(fileChanges []fileChange, test lineTest) (bool, error) {
+	for _, fc := range fileChanges {
+		isSameFile, err := c.mayBeSameFile(fc)
+		if err != nil {
 			return true, unlessTooLarge(err)
-		} else if !isKin {
+		}
+		if !isSameFile {
 			continue
 		}
-		if bears, err := c.bears(k, test); bears || err != nil {
+		if passes, err := c.passes(fc, test); passes || err != nil {
 			return true, err
 		}
 	}
 	return false, nil
 }
 
-// mayBeKin is false for a file under another name that shares few lines with ours, both before and after the change.
-func (c *ourCopy) mayBeKin(k contact) (bool, error) {
-	held := c.held[k.path]
-	if k.source == held.Source || !held.HasOriginal() || !held.Downstream.IsRegular() {
+// mayBeSameFile is false for a file under another name that shares few lines with ours, both before and after the change.
+func (c *ourCopy) mayBeSameFile(fc fileChange) (bool, error) {
+	held := c.held[fc.path]
+	if fc.source == held.Source || !held.HasOriginal() || !held.Downstream.IsRegular() {
 		return true, nil
 	}
-	ours, err := c.linesOf(k.path)
+	ours, err := c.linesOf(fc.path)
 	if err != nil {
 		return true, err
 	}
-	for _, file := range []object.File{k.after, k.before} {
+	for _, file := range []object.File{fc.after, fc.before} {
 		if !file.Exists() {
 			continue
 		}
-		if o, err := c.overlapOf(k, file); err != nil || 5*o.shared[k.path] >= min(len(ours), o.lines) {
+		if o, err := c.overlapOf(fc, file); err != nil || 5*o.shared[fc.path] >= min(len(ours), o.lines) {
 			return true, err
 		}
 	}
@@ -193,19 +206,19 @@ type overlap struct {
 	shared map[string]int
 }
 
-// overlapOf takes a version of a contact's file.
-func (c *ourCopy) overlapOf(k contact, file object.File) (overlap, error) {
+// overlapOf compares a version of a changed upstream file with all our edited or transformed files.
+func (c *ourCopy) overlapOf(fc fileChange, file object.File) (overlap, error) {
 	if known, isKnown := c.overlaps[file.Blob]; isKnown {
 		return known, nil
 	}
-	content, err := c.content(file, k.path) // One path stands for all in the choice of transforms.
+	content, err := c.content(file, fc.path) // One path stands for all in the choice of transforms.
 	if err != nil {
 		return overlap{}, err
 	}
 	if err := c.indexHolders(); err != nil {
 		return overlap{}, err
 	}
-	theirs, shared := distinctiveLines(lookalike.Body(k.source, content)), map[string]int{}
+	theirs, shared := distinctiveLines(lookalike.Body(fc.source, content)), map[string]int{}
 	for line := range theirs {
 		for _, path := range c.holders[line] {
 			shared[path]++
@@ -221,7 +234,7 @@ func (c *ourCopy) indexHolders() error {
 	}
 	c.holders = map[string][]string{}
 	for path, p := range c.held {
-		if !c.edited[p.Source] && !c.rewritten[p.Source] {
+		if !c.differs(p.Source) {
 			continue
 		}
 		lines, err := c.linesOf(path)
@@ -235,22 +248,24 @@ func (c *ourCopy) indexHolders() error {
 	return nil
 }
 
-// bears reports whether a test of our edited lines holds for a contact. It is also true wherever those lines are not all that counts.
-func (c *ourCopy) bears(k contact, holds lineTest) (bool, error) {
-	held := c.held[k.path]
-	isWithoutLines := !k.before.IsRegular() && !k.after.IsRegular()
-	if !held.HasOriginal() || len(c.seconds[k.path]) > 0 || isWithoutLines {
+// passes runs a test on a fileChange. It is true without one where our edited lines cannot settle it:
+// for a generated file, one with a second copy, one without lines, or a transform that undoes the change.
+func (c *ourCopy) passes(fc fileChange, holds lineTest) (bool, error) {
+	held := c.held[fc.path]
+	isWithoutLines := !fc.before.IsRegular() && !fc.after.IsRegular()
+	if !held.HasOriginal() || len(c.secondCopies[fc.path]) > 0 || isWithoutLines {
 		return true, nil
 	}
-	found, err := changes.TransformsUndo(c.side, k.path, k.before, k.after)
+	found, err := changes.TransformsUndo(c.side, fc.path, fc.before, fc.after)
 	if !found && err == nil && c.edited[held.Source] {
-		found, err = holds(k)
+		found, err = holds(fc)
 	}
 	return found || err != nil, unlessTooLarge(err)
 }
 
-// contacts reads only the folders of our edited files, unless the commit may have one of them under another name.
-func (c *ourCopy) contacts(commit object.ID) (contacts []contact, err error) {
+// fileChangesOf returns a commit's fileChanges. It reads only the folders of our edited files,
+// unless the commit may have one of them under another name.
+func (c *ourCopy) fileChangesOf(commit object.ID) (fileChanges []fileChange, err error) {
 	if len(c.differing) == 0 {
 		return nil, nil
 	}
@@ -281,10 +296,10 @@ func (c *ourCopy) contacts(commit object.ID) (contacts []contact, err error) {
 			return nil, err
 		}
 		for _, path := range paths {
-			contacts = append(contacts, contact{versions, path, commit})
+			fileChanges = append(fileChanges, fileChange{versions, path, commit})
 		}
 	}
-	return contacts, nil
+	return fileChanges, nil
 }
 
 // changeIn sees through a rename to or from the name that an edited file has at the pin, which would seem to change every line.
@@ -323,7 +338,7 @@ func (c *ourCopy) lackedBy(parent, child object.Snapshot) (paths []string, err e
 // changedCopiesOf returns our edited or transformed files that may be copies of an upstream path.
 // One that the pin lacks may be another name of a file that is elsewhere.
 func (c *ourCopy) changedCopiesOf(source string, elsewhere []string) ([]string, error) {
-	paths := only(c.copiesOf(source), func(path string) bool { return !c.arePlain([]string{path}) || c.rewritten[source] })
+	paths := only(c.copiesOf(source), func(path string) bool { return !c.isPristine(path) || c.rewritten[source] })
 	if len(elsewhere) == 0 {
 		return paths, nil
 	}
@@ -334,39 +349,39 @@ func (c *ourCopy) changedCopiesOf(source string, elsewhere []string) ([]string, 
 	return sortedSet(slices.Concat(paths, elsewhere)), nil
 }
 
-func (c *ourCopy) meets(k contact) (bool, error) { return c.asking((*evidence.Edited).Meets)(k) }
+func (c *ourCopy) meets(fc fileChange) (bool, error) { return c.asking((*evidence.Edited).Meets)(fc) }
 
-func (c *ourCopy) undoes(k contact) (bool, error) { return c.asking((*evidence.Edited).Undoes)(k) }
+func (c *ourCopy) undoes(fc fileChange) (bool, error) { return c.asking((*evidence.Edited).Undoes)(fc) }
 
-// asking returns the test that puts a question about a contact to our edits of its file.
+// asking returns the test that puts a question about a fileChange to our edits of its file.
 func (c *ourCopy) asking(question func(e *evidence.Edited, before, after []byte) (bool, error)) lineTest {
-	return func(k contact) (bool, error) {
-		if c.edits[k.path] == nil {
-			pinned, ours, err := c.pinnedAndOurs(k.path)
+	return func(fc fileChange) (bool, error) {
+		if c.edits[fc.path] == nil {
+			pinned, ours, err := c.pinnedAndOurs(fc.path)
 			if err != nil || merge.IsBinary(ours) {
 				return true, err
 			}
-			if c.edits[k.path], err = evidence.NewEdited(pinned, ours); err != nil {
+			if c.edits[fc.path], err = evidence.NewEdited(pinned, ours); err != nil {
 				return true, err
 			}
 		}
-		before, err := c.content(k.before, k.path)
+		before, err := c.content(fc.before, fc.path)
 		if err != nil {
 			return true, err
 		}
-		after, err := c.content(k.after, k.path)
+		after, err := c.content(fc.after, fc.path)
 		if err != nil {
 			return true, err
 		}
-		return question(c.edits[k.path], before, after)
+		return question(c.edits[fc.path], before, after)
 	}
 }
 
 // pinnedAndOurs returns one of our files as the pin would have it, and as it is. Either is nil if it is no regular file.
 func (c *ourCopy) pinnedAndOurs(path string) (pinned, ours []byte, err error) {
-	p := c.held[path]
-	if pinned, err = c.expected(c.atPin.Upstream, p.Source, path); err == nil && p.Downstream.IsRegular() {
-		ours, err = c.side.Downstream.Content(p.Downstream)
+	if pinned, err = c.expected(c.atPin.Upstream, c.held[path].Source, path); err != nil {
+		return nil, nil, err
 	}
+	ours, err = c.ourContent(path)
 	return pinned, ours, err
 }

@@ -15,13 +15,14 @@ import (
 )
 
 // files returns what the content says of a wanted commit, for those of our files that bear on a bug.
-// A backport may leave out the notes, the documents and the tests. A commit that was not wanted has none.
+// A backport may leave out documents and tests, so those count only if we hold nothing else of the commit. Release notes never do.
+// A commit that was not wanted has no files.
 func (c *ourCopy) files(commit object.ID) []changes.File {
 	if !c.isJudged(commit) {
 		return nil
 	}
 	for _, isAncillary := range []func(object.ID, string) bool{c.graph.isAncillaryIn, c.graph.isNotesIn} {
-		files := slices.DeleteFunc(slices.Clone(c.judged[commit].Files), func(f changes.File) bool { return !c.holds(f.Path) || isAncillary(commit, f.Source) })
+		files := only(c.judged[commit].Files, func(f changes.File) bool { return c.holds(f.Path) && !isAncillary(commit, f.Source) })
 		if len(files) > 0 {
 			return files
 		}
@@ -50,15 +51,15 @@ func (c *ourCopy) has(commit object.ID) coverage {
 	}
 	carried, partly, open, unclear := shows[changes.Carried], shows[changes.Partly], shows[changes.Open], shows[changes.Unclear]
 	isOlder := c.areOlder(sum.paths, commit)
-	switch wanting := cmp.Or(open, unclear); {
+	switch lacking := cmp.Or(open, unclear); {
 	case isOlder && open != "":
 		sum.state, sum.why = changes.Open, open
 	case isOlder:
 		sum.state, sum.why = changes.Unclear, "our files are upstream's own from before it, but "+cmp.Or(partly, unclear, carried)
 	case partly != "":
 		sum.state, sum.why = changes.Partly, partly
-	case carried != "" && wanting != "":
-		sum.state, sum.why = changes.Partly, carried+"; "+wanting
+	case carried != "" && lacking != "":
+		sum.state, sum.why = changes.Partly, carried+"; "+lacking
 	case carried != "":
 		sum.state, sum.why = changes.Carried, carried
 	case open != "":
@@ -73,29 +74,30 @@ func (c *ourCopy) has(commit object.ID) coverage {
 // They can have its lines only by chance.
 func (c *ourCopy) areOlder(paths []string, commit object.ID) bool {
 	isUntouched := func(path string) bool {
-		return c.arePlain(append([]string{path}, c.replacements[edit{commit, path}].paths...))
+		return c.isPristine(path) && all(c.replacements[edit{commit, path}].paths, c.isPristine)
 	}
 	return all(paths, isUntouched) && c.isAheadOfPin(commit)
 }
 
-// weigh lets a file count as carried only on strong evidence.
+// weigh returns the audit's state for one file of a commit, and why. It counts as carried only on strong evidence.
 func (c *ourCopy) weigh(commit object.ID, f changes.File) (changes.State, string) {
-	isPlain, isBehindPin := c.arePlain([]string{f.Path}), c.isBehindPin(commit)
-	wasRemoved := f.Undone && !c.kept[edit{commit, f.Path}]
-	switch replacement, isReplaced := c.replacements[edit{commit, f.Path}]; {
-	case c.undone[edit{commit, f.Path}] != "":
-		return changes.Unclear, c.undone[edit{commit, f.Path}]
+	isPristine, isBehindPin := c.isPristine(f.Path), c.isBehindPin(commit)
+	key := edit{commit, f.Path}
+	wasRemoved := f.Undone && !c.kept[key]
+	switch replacement, isReplaced := c.replacements[key]; {
+	case c.undone[key] != "":
+		return changes.Unclear, c.undone[key]
 	case f.Strong:
 		return changes.Carried, f.Evidence
-	case c.whole[edit{commit, f.Path}]:
+	case c.whole[key]:
 		return changes.Carried, "our copy has every line that it adds, and none that it removes"
 	case isReplaced && c.hasReplacement(replacement):
 		return changes.Carried, "upstream replaced it with " + c.graph.name(replacement.commit) + ", which our copy has"
-	case wasRemoved && isPlain && !isBehindPin:
+	case wasRemoved && isPristine && !isBehindPin:
 		return changes.Open, f.Evidence
-	case !wasRemoved && isPlain && isBehindPin && f.State != changes.Open:
+	case !wasRemoved && isPristine && isBehindPin && f.State != changes.Open:
 		return changes.Carried, "our copy is upstream's own file from after it"
-	case f.State == changes.Carried && c.kept[edit{commit, f.Path}]:
+	case f.State == changes.Carried && c.kept[key]:
 		return changes.Partly, f.Evidence + ", and lacks lines that upstream later took back"
 	case f.State == changes.Carried:
 		return changes.Unclear, f.Evidence
@@ -103,13 +105,13 @@ func (c *ourCopy) weigh(commit object.ID, f changes.File) (changes.State, string
 	return f.State, f.Evidence
 }
 
-// mayLack is for one of the many commits that could be a fix. If it leads to the pin, it is
-// no loss that upstream took it back: that happens to some commits of any release.
+// mayLack reports whether we may lack one of the many commits that could be a fix. One that leads to the pin
+// and that upstream reverted does not count as lacking: that happens to some commits of any release.
 func (c *ourCopy) mayLack(has coverage) bool {
-	wasReverted := func(f changes.File) bool { return f.State == changes.Carried && f.Undone }
 	isSettled := func(f changes.File) bool {
 		state, _ := c.weigh(has.commit, f)
-		return state == changes.Carried || wasReverted(f)
+		wasReverted := f.State == changes.Carried && f.Undone
+		return state == changes.Carried || wasReverted
 	}
 	if c.isBehindPin(has.commit) {
 		return !all(c.files(has.commit), isSettled)
@@ -152,7 +154,9 @@ func (c *ourCopy) examine(fix object.ID) (later []object.ID, err error) {
 		var found replacement
 		switch {
 		case f.Undone:
-			c.kept[edit{fix, f.Path}], err = c.hasSomeLines(fix, f)
+			var answer evidence.Answer
+			answer, err = c.compareDirectly(fix, f)
+			c.kept[edit{fix, f.Path}] = answer.State.HasSome()
 			if err == nil {
 				found, err = c.replacementOf(fix, f)
 			}
@@ -163,15 +167,11 @@ func (c *ourCopy) examine(fix object.ID) (later []object.ID, err error) {
 			return nil, err
 		}
 		if len(found.paths) > 0 {
-			c.replacements[edit{fix, f.Path}], later = found, append(later, found.commit)
+			c.replacements[edit{fix, f.Path}] = found
+			later = append(later, found.commit)
 		}
 	}
 	return slices.Compact(later), nil
-}
-
-func (c *ourCopy) hasSomeLines(fix object.ID, f changes.File) (bool, error) {
-	answer, err := c.compareDirectly(fix, f)
-	return answer.State.HasSome(), err
 }
 
 // hasEveryAddedLine is for a backport in which no removed line lives on, but lines of our own stand close by.
@@ -197,10 +197,10 @@ type replacement struct {
 	paths  []string // Our files in which it puts something that upstream lacked before the fix. A revert has none.
 }
 
-func (c *ourCopy) hasReplacement(h replacement) bool {
-	return all(h.paths, func(path string) bool {
-		return slices.ContainsFunc(c.judged[h.commit].Files, func(f changes.File) bool {
-			state, _ := c.weigh(h.commit, f)
+func (c *ourCopy) hasReplacement(r replacement) bool {
+	return all(r.paths, func(path string) bool {
+		return slices.ContainsFunc(c.judged[r.commit].Files, func(f changes.File) bool {
+			state, _ := c.weigh(r.commit, f)
 			return f.Path == path && state == changes.Carried
 		})
 	})

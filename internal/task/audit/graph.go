@@ -42,10 +42,10 @@ func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64))
 
 // openGraph returns an empty graph for an archive.
 func openGraph(side *workspace.Side) (*graph, error) {
-	h := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
+	g := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
 		changed: map[object.ID][]string{}, renames: map[object.ID]map[string]history.Change{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
 	if side.Scope.Archive != "" && !side.HasHistory() {
-		return h, nil
+		return g, nil
 	}
 	src := side.Source
 	if err := src.NeedCommits(); err != nil {
@@ -61,93 +61,97 @@ func openGraph(side *workspace.Side) (*graph, error) {
 	if _, err := side.Source.Commit(side.Baseline.Pin()); err != nil {
 		return nil, fmt.Errorf("the pin: %w", err)
 	}
-	h.tips = slices.Concat(tips, []object.ID{side.Commit, side.Baseline.Pin()})
-	return h, nil
+	g.tips = slices.Concat(tips, []object.ID{side.Commit, side.Baseline.Pin()})
+	return g, nil
 }
 
-func (h *graph) read() error {
-	if !h.isRead && h.tips != nil {
-		h.isRead = true
-		if h.err = h.add(history.Query{From: h.tips}); h.err == nil {
-			h.err = h.readTags()
+func (g *graph) read() error {
+	if !g.isRead && g.tips != nil {
+		g.isRead = true
+		if g.err = g.add(history.Query{From: g.tips}); g.err == nil {
+			g.err = g.readTags()
 		}
 	}
-	return h.err
+	return g.err
 }
 
-func (h *graph) add(query history.Query) error {
-	commits, err := h.side.Log(query)
-	first := len(h.commits)
+func (g *graph) add(query history.Query) error {
+	commits, err := g.side.Log(query)
+	first := len(g.commits)
 	for _, commit := range commits {
-		if _, known := h.index[commit.ID]; !known {
-			h.index[commit.ID], h.commits = len(h.commits), append(h.commits, commit)
-			h.parents, h.children = append(h.parents, nil), append(h.children, nil)
+		if _, known := g.index[commit.ID]; !known {
+			g.index[commit.ID] = len(g.commits)
+			g.commits = append(g.commits, commit)
+			g.parents = append(g.parents, nil)
+			g.children = append(g.children, nil)
 		}
 	}
-	for i := first; i < len(h.commits); i++ {
-		for _, id := range h.commits[i].Parents {
-			if parent, known := h.index[id]; known {
-				h.parents[i], h.children[parent] = append(h.parents[i], parent), append(h.children[parent], i)
+	for i := first; i < len(g.commits); i++ {
+		for _, id := range g.commits[i].Parents {
+			if parent, known := g.index[id]; known {
+				g.parents[i] = append(g.parents[i], parent)
+				g.children[parent] = append(g.children[parent], i)
 			}
 		}
 	}
-	clear(h.descendants)
+	clear(g.descendants)
 	return err
 }
 
-func (h *graph) readTags() error {
-	names, err := h.side.Source.Tags()
+func (g *graph) readTags() error {
+	names, err := g.side.Source.Tags()
 	slices.Sort(names)
-	dated := h.side.Source.DateTags(names)
-	h.tags, h.tagsOf = map[string]object.ID{}, map[object.ID][]string{}
+	dated := g.side.Source.DateTags(names)
+	g.tags, g.tagsOf = map[string]object.ID{}, map[object.ID][]string{}
 	for _, name := range names {
 		if tag, isCommit := dated[name]; isCommit {
-			h.tags[name], h.tagsOf[tag.ID] = tag.ID, append(h.tagsOf[tag.ID], name)
+			g.tags[name] = tag.ID
+			g.tagsOf[tag.ID] = append(g.tagsOf[tag.ID], name)
 		}
 	}
 	return err
 }
 
 // has reports whether a text is the full id of a commit on some branch or tag.
-func (h *graph) has(text string) bool {
+func (g *graph) has(text string) bool {
 	id, isWhole := object.ParseID(text)
-	if !isWhole || !h.mayHave(id) || h.read() != nil { // The error stays for the caller of the audit.
+	if !isWhole || !g.mayHave(id) || g.read() != nil { // The error stays for the caller of the audit.
 		return false
 	}
-	_, known := h.index[id]
+	_, known := g.index[id]
 	return known
 }
 
-// mayHave spares reading the graph for the records of other projects.
-func (h *graph) mayHave(id object.ID) bool {
-	upstream := h.side.Upstream
-	return h.isRead || h.tips != nil && object.FormatOf(id) == upstream.Format && upstream.Store.Has(id)
+// mayHave is false for a commit that the object store lacks. That spares reading the graph for the records of other projects.
+func (g *graph) mayHave(id object.ID) bool {
+	upstream := g.side.Upstream
+	return g.isRead || (g.tips != nil && object.FormatOf(id) == upstream.Format && upstream.Store.Has(id))
 }
 
 // find returns the commit with an id, which may be shortened. It is zero if the upstream has none, or several.
-func (h *graph) find(text string) (object.ID, error) {
+func (g *graph) find(text string) (object.ID, error) {
 	text = strings.ToLower(text)
 	id, isWhole := object.ParseID(text)
 	switch {
 	case !isWhole:
-		return h.startingWith(text), nil
-	case h.has(text):
+		return g.startingWith(text), nil
+	case g.has(text):
 		return id, nil
-	case object.FormatOf(id) != h.side.Upstream.Format, h.lacks[id]:
+	case object.FormatOf(id) != g.side.Upstream.Format, g.lacks[id]:
 		return object.ID{}, nil
 	}
 	// It may be on no branch, as the commit of a pull request is, or be the id of a tag.
-	commit, err := h.side.Source.Commit(id)
+	commit, err := g.side.Source.Commit(id)
 	if errors.Is(err, git.ErrNoRevision) {
-		h.lacks[id] = true
+		g.lacks[id] = true
 		return object.ID{}, nil
 	} else if err != nil {
 		return object.ID{}, err
 	}
-	return commit.ID, h.add(history.Query{From: []object.ID{commit.ID}, Not: []object.ID{h.side.Commit}})
+	return commit.ID, g.add(history.Query{From: []object.ID{commit.ID}, Not: []object.ID{g.side.Commit}})
 }
 
-func (h *graph) startingWith(prefix string) (found object.ID) {
+func (g *graph) startingWith(prefix string) (found object.ID) {
 	const shortest = 7
 	if len(prefix) < shortest {
 		return found
@@ -156,8 +160,8 @@ func (h *graph) startingWith(prefix string) (found object.ID) {
 	if err != nil {
 		return found
 	}
-	for i := range h.commits {
-		if id := h.commits[i].ID; object.Raw(&id)[0] == first[0] && strings.HasPrefix(id.String(), prefix) {
+	for i := range g.commits {
+		if id := g.commits[i].ID; object.Raw(&id)[0] == first[0] && strings.HasPrefix(id.String(), prefix) {
 			if !found.IsZero() {
 				return object.ID{}
 			}
@@ -167,19 +171,19 @@ func (h *graph) startingWith(prefix string) (found object.ID) {
 	return found
 }
 
-func (h *graph) entry(id object.ID) *history.Commit { return h.commits[h.index[id]] }
+func (g *graph) entry(id object.ID) *history.Commit { return g.commits[g.index[id]] }
 
 // reach returns some commits and all their ancestors. The zero ID, the start of history, has none.
-func (h *graph) reach(tips ...object.ID) commitSet { return h.walk(h.parents, tips...) }
+func (g *graph) reach(tips ...object.ID) commitSet { return g.walk(g.parents, tips...) }
 
-func (h *graph) walk(edges [][]int, from ...object.ID) commitSet {
+func (g *graph) walk(edges [][]int, from ...object.ID) commitSet {
 	var pending []int
 	for _, id := range from {
-		if i, known := h.index[id]; known {
+		if i, known := g.index[id]; known {
 			pending = append(pending, i)
 		}
 	}
-	set := make(commitSet, len(h.commits)/64+1)
+	set := make(commitSet, len(g.commits)/64+1)
 	for len(pending) > 0 {
 		i := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -191,86 +195,87 @@ func (h *graph) walk(edges [][]int, from ...object.ID) commitSet {
 	return set
 }
 
-// descends is contains for asking about many commits and one ancestor.
-func (h *graph) descends(commit, ancestor object.ID) bool {
+// descends gives the answer of contains, but caches by the ancestor, and so is the cheaper for many commits and one ancestor.
+func (g *graph) descends(commit, ancestor object.ID) bool {
 	if ancestor.IsZero() {
 		return true
 	}
-	if h.descendants[ancestor] == nil {
-		h.descendants[ancestor] = h.walk(h.children, ancestor)
+	if g.descendants[ancestor] == nil {
+		g.descendants[ancestor] = g.walk(g.children, ancestor)
 	}
-	i, known := h.index[commit]
-	return known && h.descendants[ancestor].has(i)
+	i, known := g.index[commit]
+	return known && g.descendants[ancestor].has(i)
 }
 
 // contains reports whether a commit is, or descends from, another. All descend from the zero ID.
-func (h *graph) contains(commit, ancestor object.ID) bool {
+func (g *graph) contains(commit, ancestor object.ID) bool {
 	if ancestor.IsZero() {
 		return true
 	}
-	if h.reached[commit] == nil {
-		h.reached[commit] = h.reach(commit)
+	if g.reached[commit] == nil {
+		g.reached[commit] = g.reach(commit)
 	}
-	i, known := h.index[ancestor]
-	return known && h.reached[commit].has(i)
+	i, known := g.index[ancestor]
+	return known && g.reached[commit].has(i)
 }
 
 // between lists the changes that lead to a commit and to none of the earlier ones, newest first.
 // Merges and first commits are left out: neither is a change of its own.
-func (h *graph) between(earlier []object.ID, last object.ID) (commits []object.ID) {
-	wanted, unwanted := h.reach(last), h.reach(earlier...)
-	for i := range h.commits {
-		if wanted.has(i) && !unwanted.has(i) && len(h.commits[i].Parents) == 1 {
-			commits = append(commits, h.commits[i].ID)
+func (g *graph) between(earlier []object.ID, last object.ID) (commits []object.ID) {
+	wanted, unwanted := g.reach(last), g.reach(earlier...)
+	for i := range g.commits {
+		if wanted.has(i) && !unwanted.has(i) && len(g.commits[i].Parents) == 1 {
+			commits = append(commits, g.commits[i].ID)
 		}
 	}
 	return commits
 }
 
 // changedPaths lists the upstream paths in which a commit differs from its first parent.
-func (h *graph) changedPaths(id object.ID) ([]string, error) {
-	if _, known := h.changed[id]; !known {
-		before, after := h.snapshots(id)
+func (g *graph) changedPaths(id object.ID) ([]string, error) {
+	if _, known := g.changed[id]; !known {
+		before, after := g.snapshots(id)
 		paths, err := object.Changed(before, after, nil)
 		if err != nil {
 			return nil, err
 		}
-		h.changed[id] = paths
+		g.changed[id] = paths
 	}
-	return slices.Clone(h.changed[id]), nil
+	return slices.Clone(g.changed[id]), nil
 }
 
 // renamesIn returns the files that a commit renames, by their new paths.
-func (h *graph) renamesIn(id object.ID) (renames map[string]history.Change, err error) {
-	if h.renames[id] == nil {
-		h.renames[id], err = history.Renames(h.side.Source, h.entry(id))
+func (g *graph) renamesIn(id object.ID) (renames map[string]history.Change, err error) {
+	if g.renames[id] == nil {
+		g.renames[id], err = history.Renames(g.side.Source, g.entry(id))
 	}
-	return h.renames[id], err
+	return g.renames[id], err
 }
 
 // snapshots returns the files of a commit's first parent, and its own.
-func (h *graph) snapshots(id object.ID) (before, after object.Snapshot) {
-	commit := h.entry(id)
+func (g *graph) snapshots(id object.ID) (before, after object.Snapshot) {
+	commit := g.entry(id)
 	before = object.Snapshot{Store: commit.Store, Format: commit.Format}
 	if len(commit.Parents) > 0 {
-		before = h.entry(commit.Parents[0]).Snapshot
+		before = g.entry(commit.Parents[0]).Snapshot
 	}
 	return before, commit.Snapshot
 }
 
 // fetch spares a partial clone a round trip for each version of a file. Where it lacks one that is needed, it gets them all.
-func (h *graph) fetch(needed ...change) error {
+func (g *graph) fetch(needed ...change) error {
 	var paths []string
 	var files []object.File
 	for _, c := range needed {
-		isLacking := func(file object.File) bool { return file.IsRegular() && !h.side.Upstream.Store.Has(file.Blob) }
-		if !h.fetched[c.source] && (isLacking(c.before) || isLacking(c.after)) {
-			h.fetched[c.source], paths = true, append(paths, c.source)
+		isLacking := func(file object.File) bool { return file.IsRegular() && !g.side.Upstream.Store.Has(file.Blob) }
+		if !g.fetched[c.source] && (isLacking(c.before) || isLacking(c.after)) {
+			g.fetched[c.source] = true
+			paths = append(paths, c.source)
 		}
 		files = append(files, c.before, c.after)
 	}
 	if len(paths) > 0 {
-		commits, err := h.side.Log(history.Query{From: h.tips, Paths: paths, Walk: history.FullHistory, Changes: true})
+		commits, err := g.side.Log(history.Query{From: g.tips, Paths: paths, Walk: history.FullHistory, Changes: true})
 		if err != nil {
 			return err
 		}
@@ -280,7 +285,7 @@ func (h *graph) fetch(needed ...change) error {
 			}
 		}
 	}
-	return object.Prefetch(h.side.Upstream, files)
+	return object.Prefetch(g.side.Upstream, files)
 }
 
 // change is two versions of an upstream file.
@@ -298,8 +303,8 @@ func changeBetween(earlier, later object.Snapshot, source string) (c change, err
 }
 
 // name is what people call a commit.
-func (h *graph) name(id object.ID) string {
-	if tags := h.tagsOf[id]; len(tags) > 0 {
+func (g *graph) name(id object.ID) string {
+	if tags := g.tagsOf[id]; len(tags) > 0 {
 		return tags[0] + " (" + object.Short(id) + ")"
 	}
 	return object.Short(id)

@@ -12,14 +12,14 @@ import (
 // It is planned first, so that the content can be asked about the commits of all inquiries at once.
 type inquiry struct {
 	*listing
-	standing standing
-	release  int    // The index of the one that gives the standing.
-	doubt    string // Why the record may be about something else.
-	other    string // Why it is about something else.
+	versionMatch versionMatch
+	release      int    // The index of the one that decides the match.
+	doubt        string // Why the record may be about something else.
+	other        string // Why it is about something else.
 
-	questions []question // For content to answer. A listed release has them only if it has an acceptance.
-	cures     []cure     // For a listed release.
-	kept      []remedy   // For a release that is left out: the fixes that our edits may have lost.
+	questions  []question // For content to answer. A listed release has them only if it has an acceptance.
+	laterFixes []laterFix // For a listed release.
+	kept       []remedy   // For a release that is left out: the fixes that our edits may have lost.
 }
 
 func (s *audited) inquiries(record *osv.Record) (inquiries []*inquiry, err error) {
@@ -33,9 +33,9 @@ func (s *audited) inquiries(record *osv.Record) (inquiries []*inquiry, err error
 	}
 	for _, l := range listings {
 		q := &inquiry{listing: l, doubt: ours.doubt, other: ours.other}
-		q.standing, q.release = s.standingOf(l)
-		if q.doubt != "" && q.standing == leftOut && !l.endsAtOurReleases() {
-			q.standing = unplaced
+		q.versionMatch, q.release = s.matchVersion(l)
+		if q.doubt != "" && q.versionMatch == leftOut && !l.endsAtOurReleases() {
+			q.versionMatch = unplaced
 		}
 		if err := s.plan(q); err != nil {
 			return nil, err
@@ -56,11 +56,11 @@ func (s *audited) plan(q *inquiry) (err error) {
 	if !s.HasHistory() || q.other != "" {
 		return nil
 	}
-	switch q.standing {
+	switch q.versionMatch {
 	case leftOut:
 		return s.planLeftOut(q)
 	case listed:
-		if q.cures, err = s.curesOf(q); err != nil {
+		if q.laterFixes, err = s.laterFixesOf(q); err != nil {
 			return err
 		}
 		if !slices.ContainsFunc(s.Baseline.Accepted(), func(note baseline.Accepted) bool { return note.Advisory == q.record.ID }) {
@@ -85,7 +85,7 @@ func (q *inquiry) fixes() (fixes []object.ID) {
 	for _, question := range q.questions {
 		remedies = append(remedies, question.remedies...)
 	}
-	for _, c := range q.cures {
+	for _, c := range q.laterFixes {
 		if c.isWorthJudging {
 			remedies = append(remedies, c.remedy)
 		}
@@ -116,9 +116,9 @@ func (s *audited) concludeOne(q *inquiry) (Finding, error) {
 	switch {
 	case q.other != "":
 		return Finding{State: NotAffected, Evidence: q.other}, nil
-	case q.standing == listed:
+	case q.versionMatch == listed:
 		return s.judgeListed(q)
-	case q.standing == leftOut:
+	case q.versionMatch == leftOut:
 		return s.judgeLeftOut(q)
 	case !s.HasHistory() && len(q.ours) == 0:
 		return Finding{State: Unclear, Evidence: "the archive has no version to look for in the record; set ref to its version"}, nil

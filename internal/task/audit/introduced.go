@@ -21,12 +21,17 @@ func (s *audited) holdsBug(q *question, fixed []string) (coverage, error) {
 			continue
 		}
 		// A release that the record leaves out may share lines with the flaw's commit, and be safe all the same.
-		if q.isVouchedFor && !s.editsBearOn(id) {
+		if q.isLeftOut && !s.editsAffect(id) {
 			continue
 		}
-		if has := s.copy.has(id); s.mayHaveBackported(has, q.kind != origin, fixed) {
-			return backportedBug(q, name, has), nil
+		has := s.copy.has(id)
+		if !s.mayHaveBackported(has, q.kind != origin, fixed) {
+			continue
 		}
+		if has.state == changes.Carried && q.kind == origin {
+			return has, nil
+		}
+		return coverage{state: changes.Unclear, why: fmt.Sprintf("the pin predates the flaw, which came in with %s, but we may have taken it over (%s)", name, has.why)}, nil
 	}
 	if doubt, err := s.doubtOfStart(q); err != nil || doubt != "" {
 		return coverage{state: changes.Unclear, why: doubt}, err
@@ -40,8 +45,8 @@ func (s *audited) bugBeforePin(q *question, fixed []string) coverage {
 		return coverage{state: changes.Carried}
 	}
 	has := s.copy.has(q.start)
-	isLeftOut := func(path string) bool { return slices.Contains(has.paths, path) && !s.copy.arePlain([]string{path}) }
-	if has.state == changes.Open && all(fixed, isLeftOut) && !s.copy.arePlain(has.paths) {
+	isLeftOut := func(path string) bool { return slices.Contains(has.paths, path) && !s.copy.isPristine(path) }
+	if has.state == changes.Open && all(fixed, isLeftOut) && !all(has.paths, s.copy.isPristine) {
 		return coverage{state: changes.Open, why: fmt.Sprintf("we left out %s, with which the flaw came in: %s", s.name(q.start), has.why)}
 	}
 	return coverage{state: changes.Carried}
@@ -53,7 +58,7 @@ func (s *audited) mayHaveBackported(has coverage, isOneOfMany bool, fixed []stri
 	switch {
 	case len(has.paths) == 0, has.state == changes.Open:
 		return false
-	case s.copy.arePlain(has.paths) && s.contains(has.commit, s.pin):
+	case all(has.paths, s.copy.isPristine) && s.contains(has.commit, s.pin):
 		return false // These are upstream's own files from before the commit.
 	case isOneOfMany:
 		couldBeTheBug := len(fixed) == 0 || slices.ContainsFunc(has.paths, isFixed)
@@ -62,17 +67,14 @@ func (s *audited) mayHaveBackported(has coverage, isOneOfMany bool, fixed []stri
 	return true
 }
 
-func backportedBug(q *question, name string, has coverage) coverage {
-	if has.state == changes.Carried && q.kind == origin {
-		return has
-	}
-	return coverage{state: changes.Unclear, why: fmt.Sprintf("the pin predates the flaw, which came in with %s, but we may have taken it over (%s)", name, has.why)}
-}
-
 // doubtOfStart says why a copy that predates the record's start may be affected none the less, or is "".
-// A start that does not vouch for our pin yields to a fix that fits our copy.
+// Unless the record rules our pin out, a fix that would apply to our copy is such a reason.
 func (s *audited) doubtOfStart(q *question) (string, error) {
-	if q.isVouchedFor || s.vouchesForPin(q) {
+	if q.isLeftOut || q.kind == origin {
+		return "", nil
+	}
+	hasPin := func(release object.ID) bool { return s.contains(release, s.pin) }
+	if q.kind == firstRelease && slices.ContainsFunc(s.before(q.start, s.releases()), hasPin) {
 		return "", nil
 	}
 	var fixes []object.ID
@@ -96,14 +98,6 @@ func (s *audited) doubtOfStart(q *question) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-func (s *audited) vouchesForPin(q *question) bool {
-	hasPin := func(release object.ID) bool { return s.contains(release, s.pin) }
-	if q.kind == firstRelease {
-		return slices.ContainsFunc(s.before(q.start, s.releases()), hasPin)
-	}
-	return q.kind == origin
 }
 
 // fits reports whether a commit could be applied to one of our files as it stands, without the commits before it.

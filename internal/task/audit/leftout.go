@@ -24,7 +24,7 @@ func (s *audited) planLeftOut(q *inquiry) error {
 	var bounds []remedy
 	for _, question := range questions {
 		if !s.follows(question.start) {
-			question.isVouchedFor = true
+			question.isLeftOut = true
 			if err := s.planEarlyFlaw(q, question); err != nil {
 				return err
 			}
@@ -33,9 +33,9 @@ func (s *audited) planLeftOut(q *inquiry) error {
 		for _, r := range question.remedies {
 			r.fixes, r.candidates = only(r.fixes, s.copy.isBehindPin), only(r.candidates, s.copy.isBehindPin)
 			switch {
-			case r.release.IsZero() && len(r.fixes) > 0:
+			case r.isNamed() && len(r.fixes) > 0:
 				q.kept = append(q.kept, r)
-			case !r.release.IsZero() && s.follows(r.release):
+			case !r.isNamed() && s.follows(r.release):
 				bounds = append(bounds, r)
 			}
 		}
@@ -56,7 +56,7 @@ func (s *audited) wantAtRisk(r *remedy) (err error) {
 	if r.candidates, err = s.copy.undoing(r.candidates); err != nil {
 		return err
 	}
-	atRisk, err := s.copy.borneOn(r.fixes, s.copy.stepsBack)
+	atRisk, err := s.copy.commitsPassing(r.fixes, s.copy.mayRevert)
 	if len(atRisk)+len(r.candidates) > 0 {
 		s.copy.want(r.commits()...)
 	}
@@ -70,10 +70,10 @@ func (s *audited) planEarlyFlaw(q *inquiry, later question) (err error) {
 		clean, test = s.lastClean(q, later.start), s.copy.asking((*evidence.Edited).Borrows)
 		later.introducers = s.between([]object.ID{s.pin, clean}, later.start)
 	}
-	if leadsThere, err := s.copy.editsLead(clean, later.start, test); err != nil || !leadsThere {
+	if leadsThere, err := s.copy.editsAnticipate(clean, later.start, test); err != nil || !leadsThere {
 		return err
 	}
-	if later.introducers, err = s.copy.borneOn(later.introducers, test); err != nil || len(later.introducers) == 0 {
+	if later.introducers, err = s.copy.commitsPassing(later.introducers, test); err != nil || len(later.introducers) == 0 {
 		return err
 	}
 	// A later release has thousands of commits, and a copy that took the flaw early cannot have them all.
@@ -97,13 +97,12 @@ func (s *audited) lastClean(q *inquiry, start object.ID) object.ID {
 	return s.pin
 }
 
-// editsLead reports whether our edits have some of what upstream did on its way from one commit to another.
-func (c *ourCopy) editsLead(from, to object.ID, test lineTest) (bool, error) {
-	_, earlier := c.graph.snapshots(from)
-	_, later := c.graph.snapshots(to)
-	var contacts []contact
+// editsAnticipate reports whether our edits have some of what upstream did on its way from one commit to another.
+func (c *ourCopy) editsAnticipate(from, to object.ID, test lineTest) (bool, error) {
+	earlier, later := c.graph.entry(from).Snapshot, c.graph.entry(to).Snapshot
+	var fileChanges []fileChange
 	for path, p := range c.held {
-		if !c.edited[p.Source] && !c.rewritten[p.Source] {
+		if !c.differs(p.Source) {
 			continue
 		}
 		versions, err := changeBetween(earlier, later, p.Source)
@@ -111,12 +110,12 @@ func (c *ourCopy) editsLead(from, to object.ID, test lineTest) (bool, error) {
 		if err != nil || !versions.after.Exists() {
 			return true, err
 		}
-		contacts = append(contacts, contact{versions, path, to})
+		fileChanges = append(fileChanges, fileChange{versions, path, to})
 	}
-	if err := c.fetchFor(contacts); err != nil {
+	if err := c.fetchFor(fileChanges); err != nil {
 		return false, err
 	}
-	return c.bearsOnSome(contacts, test)
+	return c.anyPasses(fileChanges, test)
 }
 
 func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {
@@ -153,7 +152,7 @@ func (s *audited) judgeLeftOut(q *inquiry) (Finding, error) {
 
 // lossOf returns a failing finding if our edits may have undone a remedy that the pin has.
 func (s *audited) lossOf(r *remedy) (found Finding, err error) {
-	for _, commit := range slices.Concat(r.fixes, r.candidates) {
+	for _, commit := range r.commits() {
 		isFix := slices.Contains(r.fixes, commit)
 		isLost, err := s.copy.mayHaveLost(commit, isFix)
 		switch has := s.copy.has(commit); {
@@ -173,13 +172,14 @@ func (s *audited) lossOf(r *remedy) (found Finding, err error) {
 	return found, nil
 }
 
-// mayHaveLost reports whether we differ from the pin in a way that bears on one of its commits. Less is enough for a known fix than for one of many candidates.
+// mayHaveLost reports whether our edits may have undone one of the pin's commits.
+// A weaker sign is enough for a known fix than for one of many candidates.
 func (c *ourCopy) mayHaveLost(commit object.ID, isFix bool) (bool, error) {
 	for _, f := range c.files(commit) {
 		if c.undone[edit{commit, f.Path}] != "" {
 			return true, nil
 		}
-		if state, _ := c.weigh(commit, f); state == changes.Carried || c.arePlain([]string{f.Path}) {
+		if state, _ := c.weigh(commit, f); state == changes.Carried || c.isPristine(f.Path) {
 			continue
 		}
 		versions, err := c.changeIn(commit, f.Source)
@@ -188,17 +188,17 @@ func (c *ourCopy) mayHaveLost(commit object.ID, isFix bool) (bool, error) {
 		}
 		test := c.undoes
 		if isFix {
-			test = c.stepsBack
+			test = c.mayRevert
 		}
-		if isLost, err := test(contact{versions, f.Path, commit}); err != nil || isLost {
+		if isLost, err := test(fileChange{versions, f.Path, commit}); err != nil || isLost {
 			return true, unlessTooLarge(err)
 		}
 	}
 	return false, nil
 }
 
-// goesNoStepBack reports whether a copy has every line that a file gained since an earlier version, and none that it lost.
-func goesNoStepBack(earlier, now, copied []byte) bool {
+// revertsNothing reports whether a copy has every line that a file gained since an earlier version, and none that it lost.
+func revertsNothing(earlier, now, copied []byte) bool {
 	counts := map[string]*[3]int{}
 	for i, text := range [][]byte{earlier, now, copied} {
 		for line := range bytes.Lines(text) {
@@ -210,16 +210,13 @@ func goesNoStepBack(earlier, now, copied []byte) bool {
 		}
 	}
 	delete(counts, "")
+	changesSomeCount := false // A fix that only reorders lines changes none, so the counts say nothing of it.
 	for _, n := range counts {
 		upstreams, ours := n[1]-n[0], n[2]-n[1]
 		if upstreams*ours < 0 {
 			return false
 		}
-	}
-	// A fix that only reorders lines leaves every count as it is.
-	changesSomeCount := false
-	for _, n := range counts {
-		changesSomeCount = changesSomeCount || n[1] != n[0]
+		changesSomeCount = changesSomeCount || upstreams != 0
 	}
 	return changesSomeCount
 }

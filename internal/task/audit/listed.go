@@ -16,34 +16,30 @@ import (
 // This file is for a release that the record lists. It is affected, unless content shows one of two things:
 // that we have a fix which the release lacks, or that we hold none of the code that the fix changes.
 
-// cure is a remedy that no listed release has, and how it bears on our files.
-type cure struct {
+// laterFix is a remedy that no listed release has, so that we can have it only as a backport or through a pin past that release.
+type laterFix struct {
 	remedy
 	paths []string // Our files that it changes.
 	// isWorthJudging is false if we cannot have it, since what it changes is as it was released.
 	isWorthJudging bool
 }
 
-func (r *remedy) commits() []object.ID { return slices.Concat(r.fixes, r.candidates) }
-
-func (r *remedy) isNamed() bool { return r.release.IsZero() }
-
 // firstUnlisted returns the index of the first release after ours that the record's versions leave out, or len(releases).
 func (q *inquiry) firstUnlisted() int {
 	i := q.release
-	for i < len(q.releases) && (q.lists(i) || !q.hasEvents && !q.releases[i].isFinished()) {
+	for i < len(q.releases) && (q.lists(i) || (!q.hasEvents && !q.releases[i].isFinished())) {
 		i++
 	}
 	return i
 }
 
-func (s *audited) curesOf(q *inquiry) (cures []cure, err error) {
+func (s *audited) laterFixesOf(q *inquiry) (laterFixes []laterFix, err error) {
 	remedies, err := s.remediesForListed(q)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range remedies {
-		c := cure{remedy: r}
+		c := laterFix{remedy: r}
 		var pending []string
 		for _, commit := range r.commits() {
 			paths, _, err := s.copy.changedBy(commit)
@@ -63,17 +59,17 @@ func (s *audited) curesOf(q *inquiry) (cures []cure, err error) {
 			s.copy.want(r.commits()...)
 			s.copy.trace(only(r.fixes, s.copy.isBehindPin)...)
 		}
-		cures = append(cures, c)
+		laterFixes = append(laterFixes, c)
 	}
-	return cures, nil
+	return laterFixes, nil
 }
 
-// mayHave reports whether the pin or our edits may have a cure. Pending are our files that it changes after the pin.
-func (s *audited) mayHave(q *inquiry, c *cure, pending []string) (bool, error) {
-	isEdited := func(path string) bool { return !s.copy.arePlain([]string{path}) }
+// mayHave reports whether the pin or our edits may have a remedy. Pending are our files that it changes after the pin.
+func (s *audited) mayHave(q *inquiry, c *laterFix, pending []string) (bool, error) {
+	isEdited := func(path string) bool { return !s.copy.isPristine(path) }
 	ahead := only(c.commits(), s.copy.isAheadOfPin)
 	switch {
-	case q.isExact && s.copy.isPlain():
+	case q.isExact && !s.copy.hasEdits():
 		return false, nil
 	case !q.isExact && c.isNamed() && len(ahead) < len(c.fixes):
 		return true, nil
@@ -82,8 +78,8 @@ func (s *audited) mayHave(q *inquiry, c *cure, pending []string) (bool, error) {
 	case !c.isNamed() && !all(pending, isEdited):
 		return false, nil
 	}
-	met, err := s.copy.meeting(c.commits())
-	return len(met) > 0, err
+	isOverlapped, err := s.copy.overlapping(c.commits())
+	return len(isOverlapped) > 0, err
 }
 
 // remediesForListed pools all that the record says of the fix. What a listed release has already is no fix, whatever the record calls it.
@@ -98,7 +94,8 @@ func (s *audited) remediesForListed(q *inquiry) ([]remedy, error) {
 	}
 	if len(q.commits) > 0 {
 		for _, sp := range spans {
-			pool.starts, pool.ends = append(pool.starts, sp.starts...), append(pool.ends, sp.ends...)
+			pool.starts = append(pool.starts, sp.starts...)
+			pool.ends = append(pool.ends, sp.ends...)
 		}
 	}
 	unlisted := q.firstUnlisted()
@@ -134,8 +131,8 @@ func (s *audited) remediesForListed(q *inquiry) ([]remedy, error) {
 	return remedies, nil
 }
 
-// changedBy returns our files whose originals a commit changes, and the strangers: files that it changes and the pin lacks.
-func (c *ourCopy) changedBy(commit object.ID) (paths []string, strangers []edit, err error) {
+// changedBy returns our files whose originals a commit changes, and the upstream paths that it changes and the pin lacks.
+func (c *ourCopy) changedBy(commit object.ID) (paths []string, notInPin []string, err error) {
 	sources, err := c.graph.changedPaths(commit)
 	if err != nil {
 		return nil, nil, err
@@ -158,17 +155,17 @@ func (c *ourCopy) changedBy(commit object.ID) (paths []string, strangers []edit,
 			return nil, nil, err
 		}
 		if before.Exists() && !pinned.Exists() {
-			strangers = append(strangers, edit{commit, source})
+			notInPin = append(notInPin, source)
 		}
 	}
-	return paths, strangers, nil
+	return paths, notInPin, nil
 }
 
 func (s *audited) judgeListed(q *inquiry) (Finding, error) {
 	says := "the record lists " + q.describe(q.release)
-	found := Finding{State: Affected, Evidence: says + s.tellOfEnd(q), Fix: s.adviceForListed(q)}
-	for i := range q.cures {
-		c := &q.cures[i]
+	found := Finding{State: Affected, Evidence: says + s.fixClause(q), Fix: s.adviceForListed(q)}
+	for i := range q.laterFixes {
+		c := &q.laterFixes[i]
 		found.Paths = sortedSet(slices.Concat(found.Paths, c.paths))
 		if !c.isWorthJudging {
 			continue
@@ -184,7 +181,7 @@ func (s *audited) judgeListed(q *inquiry) (Finding, error) {
 			judged.Evidence = says + ", but our copy goes beyond it: " + judged.Evidence
 			return judged, nil
 		case !c.isNamed(), !judged.State.Fails(), found.State == Unclear:
-		case judged.State == Unclear && (isOurs || s.editsBearOn(c.fixes...)):
+		case judged.State == Unclear && (isOurs || s.editsAffect(c.fixes...)):
 			found.State, found.Evidence = Unclear, says+", and "+judged.Evidence
 		case judged.State == Affected:
 			found.Evidence = says + ", and " + judged.Evidence
@@ -203,27 +200,28 @@ func (s *audited) judgeListed(q *inquiry) (Finding, error) {
 	return found, nil
 }
 
-func (s *audited) tellOfEnd(q *inquiry) string {
+// fixClause returns the clause that says where a listed release's fix is.
+func (s *audited) fixClause(q *inquiry) string {
 	switch last := q.endAt(q.release); {
 	case last.Kind == osv.Fixed:
 		return "; the fix came with " + q.spell(last.At)
-	case len(q.cures) > 0 && q.cures[0].isNamed():
-		return ", and we lack the fix " + s.name(q.cures[0].fixes[0])
-	case len(q.cures) > 0:
-		return "; the fix came by " + s.name(q.cures[0].release)
+	case len(q.laterFixes) > 0 && q.laterFixes[0].isNamed():
+		return ", and we lack the fix " + s.name(q.laterFixes[0].fixes[0])
+	case len(q.laterFixes) > 0:
+		return "; the fix came by " + s.name(q.laterFixes[0].release)
 	}
 	return ", and names no fix"
 }
 
-// isBeyondRelease reports whether our copy has some change of a judged cure that its release lacks.
-func (s *audited) isBeyondRelease(q *inquiry, c *cure) (bool, error) {
+// isBeyondRelease reports whether our copy has some change of a judged remedy that its release lacks.
+func (s *audited) isBeyondRelease(q *inquiry, c *laterFix) (bool, error) {
 	for _, commit := range c.commits() {
 		for _, f := range s.copy.files(commit) {
 			state, _ := s.copy.weigh(commit, f)
 			switch {
 			case state != changes.Carried && state != changes.Partly:
 				continue
-			case !q.isExact, !s.copy.held[f.Path].Upstream.Exists() && !s.copy.arePlain([]string{f.Path}):
+			case !q.isExact, !s.copy.held[f.Path].Upstream.Exists() && !s.copy.isPristine(f.Path):
 				return true, nil
 			}
 			released, ours, err := s.copy.compareWithRelease(commit, f)
@@ -238,8 +236,8 @@ func (s *audited) isBeyondRelease(q *inquiry, c *cure) (bool, error) {
 	return false, nil
 }
 
-// editsBearOn reports whether our files stand to some judged commits in another way than the pin's do.
-func (s *audited) editsBearOn(commits ...object.ID) bool {
+// editsAffect reports whether our files stand to some judged commits in another way than the pin's do.
+func (s *audited) editsAffect(commits ...object.ID) bool {
 	for _, commit := range commits {
 		for _, f := range s.copy.files(commit) {
 			if released, ours, err := s.copy.compareWithRelease(commit, f); err != nil || released.State != ours.State {
@@ -252,7 +250,7 @@ func (s *audited) editsBearOn(commits ...object.ID) bool {
 
 // compareWithRelease asks whether a file has a commit's change at the pin, and whether our copy of it has.
 func (c *ourCopy) compareWithRelease(commit object.ID, f changes.File) (released, ours evidence.Answer, err error) {
-	before, after, _, err := c.versions(commit, f.Source, f.Path)
+	before, after, text, err := c.versions(commit, f.Source, f.Path)
 	if err != nil {
 		return released, ours, err
 	}
@@ -263,7 +261,7 @@ func (c *ourCopy) compareWithRelease(commit object.ID, f changes.File) (released
 	if released, err = evidence.Of(before, after, pinned); err != nil {
 		return released, ours, err
 	}
-	ours, err = c.compareDirectly(commit, f)
+	ours, err = evidence.Of(before, after, text)
 	return released, ours, err
 }
 
@@ -277,7 +275,7 @@ func (s *audited) adviceForListed(q *inquiry) Fix {
 		}
 	}
 	var best []object.ID
-	for _, c := range q.cures {
+	for _, c := range q.laterFixes {
 		lacking := only(c.fixes, func(fix object.ID) bool {
 			return !s.copy.isBehindPin(fix) && (!c.isWorthJudging || s.copy.wouldGain(fix))
 		})
@@ -285,7 +283,7 @@ func (s *audited) adviceForListed(q *inquiry) Fix {
 		if !c.isNamed() || len(c.paths) == 0 || len(lacking) == 0 || slices.ContainsFunc(lacking, isMerge) {
 			continue
 		}
-		if best == nil || s.descends(first.commit, lacking[0]) && !s.descends(first.commit, best[0]) {
+		if best == nil || (s.descends(first.commit, lacking[0]) && !s.descends(first.commit, best[0])) {
 			best = lacking
 		}
 	}
@@ -313,7 +311,7 @@ func (s *audited) whyElsewhere(q *inquiry) (string, error) {
 		return "", err
 	}
 	var commits []object.ID
-	for _, c := range q.cures {
+	for _, c := range q.laterFixes {
 		if len(c.paths) > 0 {
 			return "", nil
 		}
@@ -321,12 +319,12 @@ func (s *audited) whyElsewhere(q *inquiry) (string, error) {
 	}
 	what := "the flaw came in with"
 	switch {
-	case len(q.cures) == 0:
+	case len(q.laterFixes) == 0:
 		var err error
 		if commits, err = s.originsOf(q.listing); err != nil {
 			return "", err
 		}
-	case q.cures[0].isNamed():
+	case q.laterFixes[0].isNamed():
 		what = "the fix is"
 	default:
 		what = "the fix is among the commits up to"
@@ -335,8 +333,8 @@ func (s *audited) whyElsewhere(q *inquiry) (string, error) {
 		return "", err
 	}
 	named := commits[0]
-	if len(q.cures) > 0 {
-		named = cmp.Or(q.cures[0].release, named)
+	if len(q.laterFixes) > 0 {
+		named = cmp.Or(q.laterFixes[0].release, named)
 	}
 	return fmt.Sprintf("%s %s, and we hold none of the files changed there", what, s.name(named)), nil
 }
@@ -377,15 +375,15 @@ func (s *audited) originsOf(l *listing) (origins []object.ID, err error) {
 func (s *audited) areElsewhere(commits []object.ID) (bool, error) {
 	changed := map[string]object.ID{}
 	for _, commit := range commits {
-		paths, strangers, err := s.copy.changedBy(commit)
+		paths, notInPin, err := s.copy.changedBy(commit)
 		if err != nil || len(paths) > 0 {
 			return false, err
 		}
-		for _, stranger := range strangers {
-			if len(s.CopiesOf(stranger.path)) > 0 {
+		for _, source := range notInPin {
+			if len(s.CopiesOf(source)) > 0 {
 				return false, nil
 			}
-			if name, err := s.nameAtPin(commit, stranger.path); err != nil || name == "" || len(s.copy.copiesOf(name)) > 0 {
+			if name, err := s.nameAtPin(commit, source); err != nil || name == "" || len(s.copy.copiesOf(name)) > 0 {
 				return false, err
 			}
 		}

@@ -47,11 +47,14 @@ func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versio
 				id.Packages = append(id.Packages, m)
 			}
 		}
-		if id.IsWhole = len(id.Packages) > 0 && len(orphans) == 0; id.IsWhole {
-			break
-		} else if len(id.Packages) > 0 {
-			sources = orphans
+		if len(id.Packages) == 0 {
+			continue
 		}
+		if len(orphans) == 0 {
+			id.IsWhole = true
+			break
+		}
+		sources = orphans
 	}
 	if len(scope.Package) > 0 {
 		return configured(scope.Package, id.Packages)
@@ -60,7 +63,8 @@ func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versio
 		isNew := func(m Manifest) bool {
 			return !slices.ContainsFunc(id.Packages, func(known Manifest) bool { return known.Is(m.Package) })
 		}
-		id.Packages, id.unnamed = append(only(catalogued(paths, addresses), isNew), id.Packages...), ecosystemByExtension[language]
+		id.Packages = append(only(catalogued(paths, addresses), isNew), id.Packages...)
+		id.unnamed = ecosystemByExtension[language]
 	}
 	slices.SortStableFunc(id.Packages, func(a, b Manifest) int { return len(a.Dir) - len(b.Dir) })
 	return id, nil
@@ -68,7 +72,7 @@ func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versio
 
 // Main returns the package that stands for the copy. One that is only nested in it, as a binding is, does not.
 func (id Identity) Main() (Manifest, bool) {
-	if len(id.Packages) == 0 || !id.IsWhole && id.Packages[0].Dir != "" {
+	if len(id.Packages) == 0 || (!id.IsWhole && id.Packages[0].Dir != "") {
 		return Manifest{}, false
 	}
 	return id.Packages[0], true
@@ -97,7 +101,8 @@ func mainExtension(sources []string) (main string) {
 	counts := map[string]int{}
 	for _, source := range only(sources, isShipped) {
 		extension := path.Ext(source)
-		if counts[extension]++; counts[extension] > counts[main] {
+		counts[extension]++
+		if counts[extension] > counts[main] {
 			main = extension
 		}
 	}
@@ -144,7 +149,8 @@ func heldSources(paths []drift.Path) (sources []string) {
 	return sortedSet(sources)
 }
 
-// governingManifests also returns the code that none governs. For that in the main language, one of another ecosystem does not count.
+// governingManifests returns, for each source, the nearest manifest above it in each ecosystem. The orphans are the
+// code that has none. Code in the main language needs one of that language's ecosystem.
 func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []string, language string) (found []Manifest, orphans []string, err error) {
 	dirs := map[string][]string{}
 	for _, source := range sources {
@@ -175,7 +181,8 @@ func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []
 		}
 		for _, source := range only(dirs[start], isShipped) {
 			ecosystem := ecosystemByExtension[language]
-			if len(nearest) == 0 || ecosystem != "" && path.Ext(source) == language && !manifest.HasEcosystem(nearest, ecosystem) {
+			lacksOwnEcosystem := ecosystem != "" && path.Ext(source) == language && !manifest.HasEcosystem(nearest, ecosystem)
+			if len(nearest) == 0 || lacksOwnEcosystem {
 				orphans = append(orphans, source)
 			}
 		}

@@ -20,7 +20,7 @@ import (
 // unlessMoved withdraws a safe finding if the fix changes code that upstream moved out of one of our files, and our copy has not followed.
 // We then hold none of the fix's files, and still hold its code.
 func (s *audited) unlessMoved(safe Finding, fix object.ID) (Finding, error) {
-	if s.copy.isBehindPin(fix) && s.copy.isPlain() {
+	if s.copy.isBehindPin(fix) && !s.copy.hasEdits() {
 		return safe, nil
 	}
 	sources, err := s.changedPaths(fix)
@@ -72,7 +72,7 @@ func (s *audited) underFormerName(fix object.ID, source string) (Finding, error)
 	if len(found.Paths) == 0 {
 		return Finding{}, nil
 	}
-	if s.copy.arePlain(found.Paths) && s.contains(fix, s.pin) {
+	if all(found.Paths, s.copy.isPristine) && s.contains(fix, s.pin) {
 		found.State = Affected
 	}
 	found.Evidence = fmt.Sprintf("%s changes %s, which we hold from before its move as %s", s.name(fix), quote.Path(source), quote.List(found.Paths))
@@ -167,6 +167,9 @@ func (c *ourCopy) holderAmong(paths []string, fix object.ID, source string, then
 	}
 	// One path stands for all in the choice of transforms, since this reads both versions of the file.
 	texts, _, err := c.passages(fix, source, paths[0])
+	if unlessTooLarge(err) != nil {
+		return "", err
+	}
 	var passages []lineSet
 	for _, text := range texts {
 		passages = append(passages, distinctiveLines(text))
@@ -176,7 +179,7 @@ func (c *ourCopy) holderAmong(paths []string, fix object.ID, source string, then
 			return path, err
 		}
 	}
-	return "", unlessTooLarge(err)
+	return "", nil
 }
 
 // holderOfCrash returns a file of ours that names a function on the stack of a record's crash, or "".
@@ -209,7 +212,7 @@ func unlessTooLarge(err error) error {
 	return err
 }
 
-// holdsAlone reports whether our file has a passage that upstream's version of it lacks. One that both have is a twin, and has not moved.
+// holdsAlone reports whether our file has a passage that upstream's version of it lacks. One that both have was always in both files, and has not moved.
 func (c *ourCopy) holdsAlone(passages []lineSet, path string, upstream object.Snapshot) (bool, error) {
 	held := c.held[path]
 	if !held.Downstream.IsRegular() {

@@ -47,7 +47,7 @@ func (s *audited) readNames(ctx context.Context, configuredURL string) (err erro
 	return nil
 }
 
-// likelyPackages are for code that no manifest names. It is often published under the name of its repository, and in Go always.
+// likelyPackages guesses the packages of code that no manifest names. It is often published under the name of its repository, and in Go always.
 func (s *audited) likelyPackages(repositories []string) (likely []osv.Package) {
 	for _, name := range repositories {
 		if s.unnamed == osv.Go {
@@ -319,8 +319,4 @@ func (s *audited) hasOthersVersions(named osv.Package) (_ bool, err error) {
 	return slices.ContainsFunc(s.siblings, func(m Manifest) bool {
 		return m.Is(named) && !slices.ContainsFunc(s.Packages, func(ours Manifest) bool { return ours.Dir == m.Dir })
 	}), nil
-}
-
-func only[Item any](items []Item, keeps func(Item) bool) []Item {
-	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !keeps(item) })
 }

@@ -48,7 +48,7 @@ func open(ctx context.Context, w *workspace.Workspace, scope *drift.Scope, confi
 	if err := s.use(side); err != nil {
 		return nil, err
 	}
-	s.isAsReleased = s.copy.isPlain() && len(s.copy.rewritten) == 0
+	s.isAsReleased = !s.copy.hasEdits() && len(s.copy.rewritten) == 0
 	if err := s.readNames(ctx, configuredURL); err != nil {
 		return nil, err
 	}
@@ -68,11 +68,7 @@ func (s *audited) use(side *workspace.Side) (err error) {
 	if s.graph, err = openGraph(side); err != nil {
 		return err
 	}
-	if s.copy, err = readCopy(side, s.graph); err != nil {
-		return err
-	}
-	err = s.copy.readSecondCopies()
-	s.copy.noteDiffering()
+	s.copy, err = readCopy(side, s.graph)
 	return err
 }
 
@@ -127,7 +123,7 @@ func tagOf(archive baseline.Archive, tags []string) string {
 	}
 	fitting := only(tags, func(tag string) bool {
 		pattern := version.PatternOf(tag)
-		return tag == archive.Version || pattern != "" && version.Dotted(version.Series{Patterns: []string{pattern}}.Text(tag)) == archive.Version
+		return tag == archive.Version || (pattern != "" && version.Dotted(version.Series{Patterns: []string{pattern}}.Text(tag)) == archive.Version)
 	})
 	if len(fitting) != 1 {
 		return ""

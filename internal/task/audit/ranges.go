@@ -130,7 +130,7 @@ func (s *audited) readMentions(into *span, record *osv.Record) error {
 	return nil
 }
 
-// linked does not ask the upstream's server for the commits of other repositories.
+// linked returns the commit of a link, or the zero ID. It does not ask the upstream's server for the commits of other repositories.
 func (s *audited) linked(link osv.Link) (object.ID, error) {
 	if s.isAt(link.Repo) {
 		return s.find(link.Commit)
@@ -145,10 +145,10 @@ func (s *audited) readRange(into *span, l *listing, r osv.Range) error {
 	into.affected = slices.DeleteFunc(into.affected, object.ID.IsZero)
 	for _, event := range r.Events {
 		id, err := s.locate(l, event, r.Git)
-		if err == nil {
-			err = s.readEvent(into, event, id, r.Git)
-		}
 		if err != nil {
+			return err
+		}
+		if err := s.readEvent(into, event, id, r.Git); err != nil {
 			return err
 		}
 	}
@@ -197,15 +197,19 @@ func (s *audited) readEvent(into *span, event osv.Event, id object.ID, isCommit 
 		return err
 	default:
 		isBound, err := s.onlyBoundsAFix(id)
-		if err == nil && isBound && s.isOnlyCommitOfRelease(id) {
-			var paths []string
-			paths, _, err = s.copy.changedBy(id)
+		if err != nil {
+			return err
+		}
+		if isBound && s.isOnlyCommitOfRelease(id) {
+			paths, _, err := s.copy.changedBy(id)
+			if err != nil {
+				return err
+			}
 			isBound = len(paths) == 0
 		} else if !isCommit {
 			isBound = true
 		}
 		into.ends = append(into.ends, end{commit: id, isFix: !isBound || slices.Contains(into.references, id)})
-		return err
 	}
 	return nil
 }
@@ -219,13 +223,12 @@ func (s *audited) isOnlyCommitOfRelease(id object.ID) bool {
 // changedAfter returns the first release after a commit in which our files have changed, or else the tracked commit if they have there.
 // "Last affected" is often only the newest version when the record was written, so a later version alone is no fix.
 func (s *audited) changedAfter(last object.ID) (object.ID, error) {
-	_, then := s.snapshots(last)
+	then := s.entry(last).Snapshot
 	for _, id := range slices.Backward(append([]object.ID{s.Commit}, s.releases()...)) {
 		if !s.contains(id, last) {
 			continue
 		}
-		_, later := s.snapshots(id)
-		sources, err := object.Changed(then, later, nil)
+		sources, err := object.Changed(then, s.entry(id).Snapshot, nil)
 		if err != nil || slices.ContainsFunc(sources, s.copy.holdsCodeOf) {
 			return id, err
 		}
@@ -236,13 +239,13 @@ func (s *audited) changedAfter(last object.ID) (object.ID, error) {
 // question asks, for one place where a bug came in: do we hold the bug, and do we hold a remedy?
 // It is worked out from the upstream's graph alone.
 type question struct {
-	record       *osv.Record
-	start        object.ID // The zero ID is the start of history.
-	kind         startKind
-	introducers  []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
-	remedies     []remedy    // One for each branch that was fixed. Any of them is enough.
-	isVouchedFor bool        // The record leaves out our release.
-	doubt        string      // Why no remedy could be found, though the record may mean one.
+	record      *osv.Record
+	start       object.ID // The zero ID is the start of history.
+	kind        startKind
+	introducers []object.ID // The bug is one of these commits: start itself, or those between the pin and it.
+	remedies    []remedy    // One for each branch that was fixed. Any of them is enough.
+	isLeftOut   bool        // The record leaves out our release.
+	doubt       string      // Why no remedy could be found, though the record may mean one.
 }
 
 // startKind is how much a record's start says about where a bug came in.
@@ -257,13 +260,18 @@ const (
 	origin
 )
 
-// remedy is what a copy must have to be rid of a bug.
+// remedy is what a copy must have to be rid of a bug: commits that are known to be the fix, or all that could be.
 type remedy struct {
 	fixes []object.ID // All of these, oldest first.
 	// If only a release is known to have the fix, a copy needs every commit that could be the fix.
 	release    object.ID
 	candidates []object.ID
 }
+
+func (r *remedy) commits() []object.ID { return slices.Concat(r.fixes, r.candidates) }
+
+// isNamed reports whether the fix is known by its commits, and not just by a release that has it.
+func (r *remedy) isNamed() bool { return r.release.IsZero() }
 
 func (s *audited) questions(l *listing, withVersions bool) (questions []question, err error) {
 	spans, err := s.spans(l, withVersions)
@@ -291,6 +299,9 @@ func (s *audited) findIntroducers(q *question, isVague bool) error {
 		return err
 	}
 	sources, err := s.changedPaths(q.start)
+	if err != nil {
+		return err
+	}
 	switch {
 	case isVague:
 		q.kind = firstSeen
@@ -298,15 +309,15 @@ func (s *audited) findIntroducers(q *question, isVague bool) error {
 		q.kind = firstRelease
 	case slices.ContainsFunc(sources, s.copy.holdsCodeOf):
 		q.kind, q.introducers = origin, []object.ID{q.start}
-		return err
+		return nil
 	}
 	q.introducers = s.between([]object.ID{s.pin}, q.start)
-	return err
+	return nil
 }
 
 // want notes the commits that the content must be asked about.
 func (s *audited) want(q *question) error {
-	if q.kind == origin || !s.copy.isPlain() {
+	if q.kind == origin || s.copy.hasEdits() {
 		s.copy.want(q.introducers...)
 	}
 	for i := range q.remedies {
@@ -321,6 +332,9 @@ func (s *audited) want(q *question) error {
 	return nil
 }
 
+// remedies returns one for each end of a span that follows a start. It is the fixes that go with that end: the record's
+// FIX links and the ends that are fixes themselves, or else the commits that the record mentions within the bound.
+// If none of those is known to be the fix, every commit between the last affected release and the end is a candidate.
 func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 	// The bug's own commit is sometimes linked as a fix.
 	references := slices.DeleteFunc(slices.Clone(sp.references), func(id object.ID) bool { return s.contains(start, id) })
@@ -331,7 +345,7 @@ func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 		}
 	}
 	for _, e := range ends {
-		r := remedy{fixes: s.oldestFirst(slices.DeleteFunc(slices.Clone(fixes), func(fix object.ID) bool { return !s.goesWith(sp, e.commit, fix) }))}
+		r := remedy{fixes: s.oldestFirst(only(fixes, func(fix object.ID) bool { return s.goesWith(sp, e.commit, fix) }))}
 		earlier := s.affectedBefore(sp, start, e)
 		isNamed := sp.linksAreWhole && slices.ContainsFunc(r.fixes, func(fix object.ID) bool { return s.liesBetween(earlier, fix, e.commit) })
 		mentioned := only(sp.mentions, func(id object.ID) bool { return s.liesBetween(earlier, id, e.commit) })
@@ -354,7 +368,7 @@ func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 
 // endsAfter returns the ends that descend from a start. If none does, the start is on a branch of its own, and all but the earlier ones count.
 func (s *audited) endsAfter(sp *span, start object.ID) []end {
-	ends := slices.DeleteFunc(slices.Clone(sp.ends), func(e end) bool { return !s.contains(e.commit, start) })
+	ends := only(sp.ends, func(e end) bool { return s.contains(e.commit, start) })
 	if len(ends) > 0 {
 		return ends
 	}
@@ -381,16 +395,16 @@ func (s *audited) arriveTogether(a, b object.ID) bool {
 
 // affectedBefore returns commits that are known to lack the fix which an end has.
 func (s *audited) affectedBefore(sp *span, start object.ID, e end) []object.ID {
-	if sp.areAffectedOurs && e.after.IsZero() {
-		return sp.affected
-	}
 	if !e.after.IsZero() {
 		return []object.ID{e.after}
+	}
+	if sp.areAffectedOurs {
+		return sp.affected
 	}
 	earlier := s.before(e.commit, sp.affected)
 	if len(earlier) == 0 {
 		// That the previous release lacks the fix is only likely, so it excuses no commit after the pin.
-		earlier = slices.DeleteFunc(s.before(e.commit, s.releases()), func(id object.ID) bool { return !s.contains(s.pin, id) })
+		earlier = only(s.before(e.commit, s.releases()), s.copy.isBehindPin)
 	}
 	if len(earlier) == 0 {
 		earlier = s.releasesBeside(e.commit)

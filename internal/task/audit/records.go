@@ -46,25 +46,25 @@ type reading struct {
 	unreadable []error
 	warnings   []string
 	nameless   []placedRecord
-	shelves    map[shelf]*neighbours
+	groups     map[recordGroup]*groupCounts
 }
 
 type placedRecord struct {
 	*osv.Record
-	shelf shelf
+	recordGroup recordGroup
 }
 
-// shelf is the records of one directory or, with a prefix, those of them whose ids start alike.
-type shelf struct{ dir, prefix string }
+// recordGroup names the records of one directory or, with a prefix, those of them whose ids start alike.
+type recordGroup struct{ dir, prefix string }
 
-// neighbours counts the records of a shelf that say what they are about.
-type neighbours struct {
+// groupCounts counts the records of a group that say what they are about.
+type groupCounts struct {
 	named int
 	about map[*audited]int
 }
 
 func readAll(ctx context.Context, upstreams []*audited, options *Options, progress *meter) (*reading, error) {
-	r := &reading{upstreams: upstreams, shelves: map[shelf]*neighbours{}}
+	r := &reading{upstreams: upstreams, groups: map[recordGroup]*groupCounts{}}
 	visitor := osv.Visitor{
 		Unreadable: func(err error) { r.unreadable = append(r.unreadable, err) },
 		Record: func(record *osv.Record, place string) {
@@ -100,18 +100,18 @@ func (r *reading) offer(record *osv.Record, place string) {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s in %s was skipped: %s", quote.Path(record.ID), git.Redact(place), defect))
 	}
 	prefix, _, _ := strings.Cut(record.ID, "-")
-	own := shelf{filepath.Dir(strings.TrimPrefix(place, `"`)), prefix}
+	own := recordGroup{filepath.Dir(strings.TrimPrefix(place, `"`)), prefix}
 	if len(concerned) == 0 && namesNothing(record) {
 		r.nameless = append(r.nameless, placedRecord{record, own})
 		return
 	}
-	for _, key := range []shelf{own, {dir: own.dir}} {
-		if r.shelves[key] == nil {
-			r.shelves[key] = &neighbours{about: map[*audited]int{}}
+	for _, key := range []recordGroup{own, {dir: own.dir}} {
+		if r.groups[key] == nil {
+			r.groups[key] = &groupCounts{about: map[*audited]int{}}
 		}
-		r.shelves[key].named++
+		r.groups[key].named++
 		for _, s := range concerned {
-			r.shelves[key].about[s]++
+			r.groups[key].about[s]++
 		}
 	}
 }
@@ -124,9 +124,9 @@ func namesNothing(record *osv.Record) bool {
 // placeNameless judges a record that names no package and no repository by its neighbours. A project's own database often leaves those out.
 func (r *reading) placeNameless(s *audited) {
 	for _, record := range r.nameless {
-		beside := r.shelves[record.shelf]
+		beside := r.groups[record.recordGroup]
 		if beside == nil {
-			beside = r.shelves[shelf{dir: record.shelf.dir}]
+			beside = r.groups[recordGroup{dir: record.recordGroup.dir}]
 		}
 		hasOnlyVersions := len(record.Ranges) > 0 && !slices.ContainsFunc(record.Ranges, func(r osv.Range) bool { return r.Git })
 		switch {
@@ -203,7 +203,7 @@ func (s *audited) sharingKey(options *Options) (string, error) {
 }
 
 func (s *audited) asksByCommitOnly() bool {
-	isPrivate := slices.ContainsFunc(s.urls, hasLogin) || git.IsURL(s.Scope.Archive) && hasLogin(s.Scope.Archive)
+	isPrivate := slices.ContainsFunc(s.urls, hasLogin) || (git.IsURL(s.Scope.Archive) && hasLogin(s.Scope.Archive))
 	return isPrivate && len(s.Scope.Package) == 0
 }
 
@@ -228,7 +228,7 @@ func (s *audited) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor)
 	return nil
 }
 
-// publicNames returns those that the API may be told. It is called once the records about our commits have added theirs.
+// publicNames returns the packages and repositories that the API may be told of. It is called once the records about our commits have added theirs.
 func (s *audited) publicNames() (names []osv.Package) {
 	if s.asksByCommitOnly() {
 		return nil

@@ -15,20 +15,20 @@ import (
 )
 
 // readsAsRelease reports a commit whose subject or files show that it only marks a version.
-func (h *graph) readsAsRelease(id object.ID) (bool, error) {
-	if isReleaseSubject(strings.TrimSpace(h.entry(id).Subject)) {
+func (g *graph) readsAsRelease(id object.ID) (bool, error) {
+	if isReleaseSubject(strings.TrimSpace(g.entry(id).Subject)) {
 		return true, nil
 	}
-	paths, err := h.changedPaths(id)
-	return all(paths, func(source string) bool { return h.isNotesIn(id, source) }), err
+	paths, err := g.changedPaths(id)
+	return all(paths, func(source string) bool { return g.isNotesIn(id, source) }), err
 }
 
 // isRelease reports a commit that a record may name for its version, and not for its change.
-func (h *graph) isRelease(id object.ID) (bool, error) {
-	if len(h.tagsOf[id]) > 0 {
+func (g *graph) isRelease(id object.ID) (bool, error) {
+	if len(g.tagsOf[id]) > 0 {
 		return true, nil
 	}
-	return h.readsAsRelease(id)
+	return g.readsAsRelease(id)
 }
 
 // onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
@@ -40,51 +40,52 @@ func (s *audited) onlyBoundsAFix(id object.ID) (bool, error) {
 	return !slices.ContainsFunc(paths, func(source string) bool { return s.isCodeIn(id, source) }), err
 }
 
-// isCodeIn reports a change that may hold a flaw or mend one. One to the build counts only if we hold that file.
+// isCodeIn reports a change that may hold a flaw or fix one. One to the build counts only if we hold that file.
 func (s *audited) isCodeIn(commit object.ID, source string) bool {
 	isOthersBuild := isBuildName(path.Base(source)) && len(s.copy.copiesOf(source)) == 0
 	return !isOthersBuild && !s.isAncillaryIn(commit, source)
 }
 
 // releases lists the commits that have the tag of a finished version, newest first.
-func (h *graph) releases() (commits []object.ID) {
-	for id, tags := range h.tagsOf {
-		if _, known := h.index[id]; known && slices.ContainsFunc(tags, isFinishedTag) {
+func (g *graph) releases() (commits []object.ID) {
+	for id, tags := range g.tagsOf {
+		if _, known := g.index[id]; known && slices.ContainsFunc(tags, isFinishedTag) {
 			commits = append(commits, id)
 		}
 	}
-	slices.SortFunc(commits, func(a, b object.ID) int { return h.index[a] - h.index[b] })
+	slices.SortFunc(commits, func(a, b object.ID) int { return g.index[a] - g.index[b] })
 	return commits
 }
 
 func isFinishedTag(tag string) bool { return isVersionTag(tag) && !isPreReleaseTag(tag) }
 
 // before keeps those of some commits that a later one descends from.
-func (h *graph) before(later object.ID, commits []object.ID) []object.ID {
-	return slices.DeleteFunc(slices.Clone(commits), func(id object.ID) bool { return id == later || !h.contains(later, id) })
+func (g *graph) before(later object.ID, commits []object.ID) []object.ID {
+	return only(commits, func(id object.ID) bool { return id != later && g.contains(later, id) })
 }
 
 // isNotesIn reports whether a commit's change to an upstream file only tells of a release, and has no part in a fix.
 // The name cannot settle that for version.py, which may hold a number or a parser.
-func (h *graph) isNotesIn(commit object.ID, source string) bool {
+func (g *graph) isNotesIn(commit object.ID, source string) bool {
 	if !isVersionCode(source) {
 		return isNotes(source)
 	}
 	key := edit{commit, source}
-	if _, known := h.renumbers[key]; !known {
-		h.renumbers[key] = h.onlyRenumbers(commit, source)
+	if _, known := g.renumbers[key]; !known {
+		g.renumbers[key] = g.onlyRenumbers(commit, source)
 	}
-	return h.renumbers[key]
+	return g.renumbers[key]
 }
 
 // isAncillaryIn reports a change that comes along with a fix: to notes, documents and tests.
-func (h *graph) isAncillaryIn(commit object.ID, source string) bool {
-	return isDocumentOrTest(source) || h.isNotesIn(commit, source)
+func (g *graph) isAncillaryIn(commit object.ID, source string) bool {
+	return isDocumentOrTest(source) || g.isNotesIn(commit, source)
 }
 
-// onlyRenumbers is false for a file that cannot be compared, so that the audit asks for its change.
-func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
-	parent, child := h.snapshots(commit)
+// onlyRenumbers reports whether a commit changes only version numbers in a file.
+// It is false for one that cannot be compared, so that the audit asks for its change.
+func (g *graph) onlyRenumbers(commit object.ID, source string) bool {
+	parent, child := g.snapshots(commit)
 	read := func(file object.File) ([]byte, error) {
 		if !file.IsRegular() {
 			return nil, nil
@@ -92,7 +93,7 @@ func (h *graph) onlyRenumbers(commit object.ID, source string) bool {
 		return child.Content(file)
 	}
 	c, err := changeBetween(parent, child, source)
-	if err != nil || h.fetch(c) != nil {
+	if err != nil || g.fetch(c) != nil {
 		return false
 	}
 	before, err := read(c.before)

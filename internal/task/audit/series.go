@@ -161,15 +161,17 @@ func (s *audited) tagPatterns(m Manifest) []string {
 		own = append(own, calledAfter(path.Base(name))...)
 	}
 	plain := only(patterns, func(pattern string) bool { return isPlainPrefix(prefixOf(pattern)) })
+	likely := sortedSet(slices.Concat(own, plain))
+	isLikely := func(pattern string) bool { return slices.Contains(likely, pattern) }
 	switch {
-	case len(s.Scope.TagPattern) > 0 && m.Dir == "" && len(only(s.Scope.TagPattern, func(p string) bool { return !slices.Contains(own, p) && !slices.Contains(plain, p) })) == 0:
-		return sortedSet(slices.Concat(own, plain))
+	case len(s.Scope.TagPattern) > 0 && m.Dir == "" && all(s.Scope.TagPattern, isLikely):
+		return likely
 	case len(s.Scope.TagPattern) > 0:
 		return s.Scope.TagPattern
 	case m.Dir != "" && m.Ecosystem == osv.Go && !isMajorDirectory(m.Dir):
 		return nil // Its tags would start with its directory.
-	case len(own)+len(plain) > 0:
-		return sortedSet(slices.Concat(own, plain))
+	case len(likely) > 0:
+		return likely
 	case len(patterns) > 0:
 		return []string{slices.MaxFunc(patterns, func(a, b string) int { return len(families[a]) - len(families[b]) })}
 	}
@@ -199,15 +201,24 @@ func (s *audited) placePin(v *series, m Manifest, ecosystem string) (err error) 
 		base--
 	}
 	// A package in a directory may have numbers of its own, and no tags.
-	hasOwnNumbers := m.Dir != "" && v.order.Reads(m.Version) && (base < 0 || v.compare(v.releases[base], m.Version) != 0 && !s.isNamedInTag(m, v.releases[base]))
+	isOfPackage := func(r release) bool { return v.compare(r, m.Version) == 0 || s.isNamedInTag(m, r) }
+	hasOwnNumbers := m.Dir != "" && v.order.Reads(m.Version) && (base < 0 || !isOfPackage(v.releases[base]))
 	if hasOwnNumbers {
 		v.releases, base = nil, -1
 	}
-	if v.ours = v.where(func(r release) bool { return r.commit == s.pin }); len(v.ours) == 0 {
-		v.ours, err = s.releasesWithOurFiles(v, base)
+	for i, r := range v.releases {
+		if r.commit == s.pin {
+			v.ours = append(v.ours, i)
+		}
 	}
-	if v.isExact = len(v.ours) > 0; v.isExact || err != nil {
-		return err
+	if len(v.ours) == 0 {
+		if v.ours, err = s.releasesWithOurFiles(v, base); err != nil {
+			return err
+		}
+	}
+	if len(v.ours) > 0 {
+		v.isExact = true
+		return nil
 	}
 	isAhead := func(r release) bool { return !r.commit.IsZero() && s.descends(r.commit, s.pin) }
 	switch {
@@ -238,15 +249,6 @@ func (s *audited) archiveNumber(order osv.Order, m Manifest) string {
 		}
 	}
 	return ""
-}
-
-func (v *series) where(holds func(release) bool) (indexes []int) {
-	for i, r := range v.releases {
-		if holds(r) {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
 }
 
 // claim makes a version without a tag ours.
@@ -308,7 +310,7 @@ func (s *audited) pseudoVersion(v *series, m Manifest, base int) string {
 	return strings.TrimPrefix(module.PseudoVersion(module.PathMajorPrefix(major), older, s.entry(s.pin).Date, s.pin.String()[:digits]), "v")
 }
 
-// commitOf returns that of a version or a Go pseudo-version, or the zero ID.
+// commitOf returns the commit of a version or a Go pseudo-version, or the zero ID.
 func (s *audited) commitOf(v *series, number string) object.ID {
 	if revision, err := module.PseudoVersionRev("v" + strings.TrimPrefix(number, "v")); err == nil {
 		return s.startingWith(revision)

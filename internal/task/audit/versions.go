@@ -161,23 +161,25 @@ func (s *audited) predates(l *listing, r release, start object.ID) bool {
 	return s.contains(start, r.commit) || s.entry(r.commit).Date.Before(s.entry(start).Date)
 }
 
-// standing is how the release that we hold stands to a record, before our own files are looked at.
-type standing int
+// versionMatch is what a record's versions say of the release that we hold, before our own files are looked at.
+type versionMatch int
 
 const (
-	unplaced standing = iota // The versions cannot tell, so content must.
-	listed
-	leftOut
+	unplaced versionMatch = iota // The versions cannot tell, so content must.
+	listed                       // The record calls our release affected.
+	leftOut                      // It does not.
 )
 
-// standingOf also returns the index of the release that decides.
-func (s *audited) standingOf(l *listing) (standing, int) {
+// matchVersion holds our release against a listing. It also returns the index of the release that decides.
+func (s *audited) matchVersion(l *listing) (versionMatch, int) {
 	if i := slices.IndexFunc(l.ours, l.lists); i >= 0 {
 		return listed, l.ours[i]
 	}
 	isOrdered := all(l.ranges, func(r osv.Range) bool { return r.Git || r.IsOrdered() })
 	hasCommits := slices.ContainsFunc(l.ranges, func(r osv.Range) bool { return r.Git })
-	saysEnough := l.hasEvents || len(l.commits) > 0 || !hasCommits && s.namesSomeRelease(l)
+	hasVersions := slices.ContainsFunc(l.ranges, func(r osv.Range) bool { return len(r.Versions) > 0 })
+	namesRelease := len(l.enumerated) > 0 || (!s.HasHistory() && hasVersions)
+	saysEnough := l.hasEvents || len(l.commits) > 0 || (!hasCommits && namesRelease)
 	if len(l.ours) == 0 || !isOrdered || !saysEnough {
 		return unplaced, -1
 	}
@@ -196,14 +198,10 @@ func (s *audited) standingOf(l *listing) (standing, int) {
 	return leftOut, l.highest()
 }
 
-func (s *audited) namesSomeRelease(l *listing) bool {
-	return len(l.enumerated) > 0 || !s.HasHistory() && slices.ContainsFunc(l.ranges, func(r osv.Range) bool { return len(r.Versions) > 0 })
-}
-
-// leavesOutPin is for a pin after an unlisted release. The flaw may have come in since.
+// leavesOutPin reports whether the record also clears a pin that lies after an unlisted release. The flaw may have come in since.
 func (l *listing) leavesOutPin() bool {
 	base := l.releases[l.highest()]
-	if end := l.endAt(l.highest()); !l.hasEvents || l.isClaimed && end.At != "" && l.compare(base, end.At) == 0 {
+	if end := l.endAt(l.highest()); !l.hasEvents || (l.isClaimed && end.At != "" && l.compare(base, end.At) == 0) {
 		return false
 	}
 	startsSince := func(e osv.Event) bool {
@@ -265,52 +263,53 @@ func (s *audited) safeByVersion(l *listing, i int) Finding {
 // covers reports whether a record calls a release affected, or cannot say.
 func (s *audited) covers(l *listing, r release) bool {
 	i := l.index(r.name())
-	if i < 0 || !l.hasEvents && len(l.commits) == 0 {
+	if i < 0 || (!l.hasEvents && len(l.commits) == 0) {
 		return true
 	}
 	return l.lists(i) || s.mayInclude(l, l.releases[i])
 }
 
-// Upgrade is the lowest release that is rid of every advisory which any release mends.
+// Upgrade is the lowest release that is rid of every advisory which any release fixes.
 type Upgrade struct {
-	Version string // "" if no later release mends anything.
+	Version string // "" if no later release fixes anything.
 	Ref     string // What to sync to.
 	Mends   int    // How many of the failing advisories.
 }
 
-// upgrade looks among the releases after ours. It passes over one that brings in a flaw which a later one mends.
+// upgrade looks among the releases after ours. It passes over one that brings in a flaw which a later one fixes.
 func (s *audited) upgrade(inquiries []*inquiry, fails func(*osv.Record) bool) Upgrade {
-	failing := only(inquiries, func(q *inquiry) bool { return fails(q.record) && q.standing != leftOut })
+	failing := only(inquiries, func(q *inquiry) bool { return fails(q.record) && q.versionMatch != leftOut })
 	if len(failing) == 0 {
 		return Upgrade{}
 	}
 	v := failing[0].series
 	later := only(v.releases[v.highest()+1:], func(r release) bool {
-		return r.isFinished() && (len(v.ours) > 0 || !r.commit.IsZero() && s.descends(r.commit, s.pin))
+		return r.isFinished() && (len(v.ours) > 0 || (!r.commit.IsZero() && s.descends(r.commit, s.pin)))
 	})
 	if len(later) == 0 {
 		return Upgrade{}
 	}
-	mendable := only(inquiries, func(q *inquiry) bool { return !s.covers(q.listing, later[len(later)-1]) })
-	mended := map[string]bool{}
+	fixable := only(inquiries, func(q *inquiry) bool { return !s.covers(q.listing, later[len(later)-1]) })
+	fixed := map[string]bool{}
 	for _, q := range failing {
-		// No release mends a fix that we lost.
-		isInPin := q.standing == listed || len(q.commits) == 0 || s.mayInclude(q.listing, release{commit: s.pin})
-		if isInPin && slices.Contains(mendable, q) {
-			mended[q.record.ID] = true
+		// No release fixes a fix that we lost.
+		isInPin := q.versionMatch == listed || len(q.commits) == 0 || s.mayInclude(q.listing, release{commit: s.pin})
+		if isInPin && slices.Contains(fixable, q) {
+			fixed[q.record.ID] = true
 		}
+	}
+	if len(fixed) == 0 {
+		return Upgrade{}
 	}
 	blocker := 0
 	for _, r := range later {
-		if len(mended) == 0 {
-			break
-		}
 		// The record that ruled out one release likely rules out the next.
-		if s.covers(mendable[blocker].listing, r) {
+		if s.covers(fixable[blocker].listing, r) {
 			continue
 		}
-		if blocker = slices.IndexFunc(mendable, func(q *inquiry) bool { return s.covers(q.listing, r) }); blocker < 0 {
-			return Upgrade{Version: r.number, Ref: r.name(), Mends: len(mended)}
+		blocker = slices.IndexFunc(fixable, func(q *inquiry) bool { return s.covers(q.listing, r) })
+		if blocker < 0 {
+			return Upgrade{Version: r.number, Ref: r.name(), Mends: len(fixed)}
 		}
 	}
 	return Upgrade{}
