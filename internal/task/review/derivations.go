@@ -18,7 +18,7 @@ import (
 
 // This file lists the changes of patch files, generators and formatters. They decide what counts as equal, or what a sync runs.
 
-// changedPatches passes over a patch whose context alone is new, as after most syncs.
+// changedPatches lists the patch files that are new, gone or changed. It passes over one whose context alone is new, as after most syncs.
 func (r *reviewer) changedPatches(found *sentences) error {
 	before, after := r.base.Scope.Patches(), r.head.Scope.Patches()
 	old, now := changesByPatch(before), changesByPatch(after)
@@ -66,13 +66,11 @@ func (r *reviewer) patchesGiveAnother(before, p *drift.Path) (bool, error) {
 	if hasOwnLine || before.BadPatch != "" || isUnchanged {
 		return false, nil
 	}
-	gives, err := r.carriesPatches(before, p)
-	if threeway.IsUnreadable(err) {
-		return true, nil // Nothing shows that it has not.
-	}
+	gives, err := unprovenIfUnreadable(r.carriesPatches(before, p))
 	return !gives, err
 }
 
+// carriesPatches reports whether merging upstream's change into the base's patched file gives head's patched file.
 func (r *reviewer) carriesPatches(before, p *drift.Path) (bool, error) {
 	base, err := r.base.Theirs(before.Name, before.Upstream)
 	if err != nil {

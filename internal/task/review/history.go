@@ -40,7 +40,7 @@ func (b *base) addHistory(side *workspace.Side, audit *Audit) error {
 	return nil
 }
 
-// pinDirection also lists the commits between the pins.
+// pinDirection returns a weakening if the pin went backwards or sideways, or "". It also lists the commits between the pins.
 func (b *base) pinDirection(side *workspace.Side, audit *Audit) (string, error) {
 	if audit.OldPin.IsZero() || source.IsNoPin(audit.OldPin) {
 		return "", nil
@@ -107,7 +107,8 @@ func pinOnTrackedRef(side *workspace.Side, audit *Audit) (string, error) {
 		return "", err
 	}
 	followed := side.Releases.Newest(audit.NewPin, tip.ID, name)
-	if isOfTheLine := side.Scope.Tags != "" && audit.NewRelease.Version != "" && !followed.IsLowerThan(audit.NewRelease); isOfTheLine && side.HasHistory() {
+	isEarlierRelease := side.Scope.Tags != "" && audit.NewRelease.Version != "" && !followed.IsLowerThan(audit.NewRelease)
+	if isEarlierRelease && side.HasHistory() {
 		return "", nil // An earlier release is often on a branch of its own.
 	}
 	if tracked := side.Source.Release(tip.ID); tracked.Version != "" {

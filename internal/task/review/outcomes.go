@@ -17,11 +17,12 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
+// reviewer compares the two sides of one upstream, and fills in the Audit.
 type reviewer struct {
 	Audit
 	head, base drift.Input
-	now, then  map[string]*drift.Path
-	atOldPin   bool // The base's upstream is its own pin, and not a stand-in.
+	now, then  map[string]*drift.Path // Every path at head and in the base, by name.
+	atOldPin   bool                   // The base's upstream is its own pin, and not a stand-in.
 	unbalanced []balance.Finding
 	leftScope  []string
 	departed   []string          // A sentence for each copy that is deleted although upstream only moved its file.
@@ -190,7 +191,7 @@ func (r *reviewer) checkBalance(changed []pair, now []drift.Path) (err error) {
 	return err
 }
 
-// findDeletions sorts the paths that are in scope no more: both sides deleted them, or the scope has shrunk.
+// findDeletions returns the paths that both sides have deleted. Any other that is no longer in scope is noted in leftScope.
 func (r *reviewer) findDeletions(then []drift.Path) (deletions []pair, err error) {
 	for i := range then {
 		before := &then[i]
@@ -253,7 +254,8 @@ func (r *reviewer) followRenames(changed []pair) error {
 		case c.now.State() == drift.Absent && old.Base.Exists():
 			gone = append(gone, rename.End{Name: c.then.Name, Source: c.then.Source, File: old.Base})
 		case old.IsVacant() && c.now.Upstream.Exists():
-			arrived, targets = append(arrived, rename.End{Name: c.now.Name, Source: c.now.Source, File: c.now.Upstream}), append(targets, c)
+			arrived = append(arrived, rename.End{Name: c.now.Name, Source: c.now.Source, File: c.now.Upstream})
+			targets = append(targets, c)
 			differs = differs || c.now.State() != drift.Same || len(r.head.Scope.RulesFor(c.now.Name)) > 0
 		}
 	}
@@ -263,7 +265,9 @@ func (r *reviewer) followRenames(changed []pair) error {
 	}
 	pairs := rename.Identical(r.head.Upstream.Format, gone, arrived)
 	if differs || len(elsewhere) > 0 {
-		pairs, err = rename.Similar(r.head.Upstream, gone, slices.Concat(arrived, elsewhere))
+		if pairs, err = rename.Similar(r.head.Upstream, gone, slices.Concat(arrived, elsewhere)); err != nil {
+			return err
+		}
 	}
 	for _, i := range slices.Sorted(maps.Keys(pairs)) {
 		before, j := r.then[gone[i].Name], pairs[i]
@@ -274,7 +278,7 @@ func (r *reviewer) followRenames(changed []pair) error {
 			r.departed = append(r.departed, quote.Path(before.Name)+" is now upstream's "+quote.Path(elsewhere[j-len(arrived)].Source))
 		}
 	}
-	return err
+	return nil
 }
 
 // unheldArrivals returns the files that a gone one may have become, where we hold no copy.
@@ -313,7 +317,7 @@ func (r *reviewer) change(c pair) (change Change, err error) {
 	}
 	edited := copied != c.now.Downstream
 	if edited && !change.Missing.Empty() {
-		merges, err := r.isCleanMerge(c, c.now.Upstream, copied, c.now.Downstream)
+		merges, err := unprovenIfUnreadable(r.isCleanMerge(c, c.now.Upstream, copied, c.now.Downstream))
 		if err != nil {
 			return change, err
 		}
@@ -327,8 +331,8 @@ func (r *reviewer) change(c pair) (change Change, err error) {
 	}
 	// A copy that is just what the patch files give needs no proof: a change to those is listed as a weakening.
 	if change.Outcome == Merged && edited && c.now.Expected != c.now.Downstream {
-		keeps, err := r.keepsOurEdits(c, copied)
-		if err != nil && !threeway.IsUnreadable(err) {
+		keeps, err := unprovenIfUnreadable(r.keepsOurEdits(c, copied))
+		if err != nil {
 			return change, err
 		}
 		if !keeps {
@@ -390,6 +394,7 @@ func (r *reviewer) oldBase(c pair) drift.File {
 	return file
 }
 
+// outcomeOf takes whether our copy provably contains upstream's change, and whether it differs from the base's.
 func outcomeOf(c pair, contained, edited bool) Outcome {
 	record, old := c.now.Record(), c.then.Record()
 	said := record.Reasons
@@ -416,15 +421,20 @@ func outcomeOf(c pair, contained, edited bool) Outcome {
 }
 
 // isCleanMerge reports whether result is exactly what a sync to an upstream file makes of the base's copy.
-func (r *reviewer) isCleanMerge(c pair, upstream, copied, result drift.File) (isClean bool, err error) {
+func (r *reviewer) isCleanMerge(c pair, upstream, copied, result drift.File) (bool, error) {
 	change, err := r.changeTo(c, upstream)
-	if err == nil {
-		isClean, err = change.Gives(r.head.Ours(c.then.Name, copied).Old(), result)
+	if err != nil {
+		return false, err
 	}
+	return change.Gives(r.head.Ours(c.then.Name, copied).Old(), result)
+}
+
+// unprovenIfUnreadable takes the result of a proof. A version that is gone or too large fails the proof, and not the review.
+func unprovenIfUnreadable(isProven bool, err error) (bool, error) {
 	if threeway.IsUnreadable(err) {
 		return false, nil
 	}
-	return isClean, err
+	return isProven, err
 }
 
 // changeTo returns the change that a sync from the base to an upstream file carries.

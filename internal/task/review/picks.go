@@ -57,10 +57,10 @@ func confirmPicks(side *workspace.Side, before *drift.Input) (picks []Pick, err 
 		return nil, err
 	}
 	all, err := commits.Load(&atBase, ids)
-	if err == nil {
-		_, err = commits.Locate(&atBase, all)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if _, err := commits.Locate(&atBase, all); err != nil {
 		return nil, err
 	}
 	r := replay{Input: atBase.Input, base: atBase.Downstream, head: side.Downstream, byHand: map[string]bool{}}
@@ -128,7 +128,8 @@ func (r *replay) pick(all []mirror.Commit) ([][]string, error) {
 	paths := make([][]string, len(steps))
 	for i := range steps {
 		for _, step := range steps[i] {
-			paths[i], r.byHand[step.Path] = append(paths[i], step.Path), r.byHand[step.Path] || step.Open
+			paths[i] = append(paths[i], step.Path)
+			r.byHand[step.Path] = r.byHand[step.Path] || step.Open
 		}
 	}
 	return paths, err

@@ -74,26 +74,23 @@ func (r *reviewer) excusesMore(p, before *drift.Path) (bool, error) {
 	case !slices.Equal(record.Reasons.OfCommits(), old.Reasons.OfCommits()):
 		return r.editsFurther(p.Name, old, record)
 	}
-	merges, err := r.isCleanMerge(pair{p, before}, record.Base, old.Ours, record.Ours)
+	merges, err := unprovenIfUnreadable(r.isCleanMerge(pair{p, before}, record.Base, old.Ours, record.Ours))
 	if err != nil || merges || record.Base == old.Base {
 		return !merges, err
 	}
-	if keeps, err := r.keepsWhatMerges(pair{p, before}, old.Ours, record); err != nil || !keeps {
+	if keeps, err := unprovenIfUnreadable(r.keepsWhatMerges(pair{p, before}, old.Ours, record)); err != nil || !keeps {
 		return true, err
 	}
 	return r.editsFurther(p.Name, old, record) // A conflict may have been resolved with the lines of its two sides.
 }
 
 // keepsWhatMerges reports whether a record's copy is, outside the conflicts, what a sync makes of an earlier one.
-func (r *reviewer) keepsWhatMerges(c pair, earlier drift.File, record baseline.Record) (keeps bool, err error) {
+func (r *reviewer) keepsWhatMerges(c pair, earlier drift.File, record baseline.Record) (bool, error) {
 	change, err := r.changeTo(c, record.Base)
-	if err == nil {
-		keeps, err = change.IsResolvedBy(r.head.Ours(c.then.Name, earlier).Old(), r.head.Ours(c.now.Name, record.Ours))
+	if err != nil {
+		return false, err
 	}
-	if threeway.IsUnreadable(err) {
-		return false, nil
-	}
-	return keeps, err
+	return change.IsResolvedBy(r.head.Ours(c.then.Name, earlier).Old(), r.head.Ours(c.now.Name, record.Ours))
 }
 
 // editsFurther serves where conflicts, or picked or declined commits, keep a plain merge from telling. It reports whether
@@ -133,5 +130,6 @@ func (r *reviewer) isInherited(p, before *drift.Path) bool {
 	if p.Behind() && !r.atOldPin && !r.Adoption {
 		return false
 	}
-	return p.Severity == drift.Error && before.Severity == drift.Error && p.Finding == before.Finding && p.Upstream == before.Upstream && p.Downstream == before.Downstream
+	bothFail := p.Severity == drift.Error && before.Severity == drift.Error
+	return bothFail && p.Finding == before.Finding && p.Upstream == before.Upstream && p.Downstream == before.Downstream
 }

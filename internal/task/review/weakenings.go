@@ -16,7 +16,7 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// sentences collects what applies. They quote the config, which may have a URL's secret anywhere.
+// sentences collects the weakenings that apply. Each is redacted, since it quotes the config, which may have a URL's secret anywhere.
 type sentences []string
 
 func (s *sentences) add(applies bool, sentence string) {
