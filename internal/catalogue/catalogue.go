@@ -1,5 +1,6 @@
 // Package catalogue holds facts about the libraries that projects often copy:
 // where each one lives, what its packages are called, and how to tell its code.
+// Start with libraries.toml, which holds the facts, and [ByRepository].
 package catalogue
 
 import (

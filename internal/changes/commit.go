@@ -64,9 +64,9 @@ func describe(files []File, state State) string {
 		}
 		return files[0]
 	}
-	wanting := first(Partly, Open, Unclear)
-	if state == Partly && wanting.State != Partly {
-		return in(first(Carried)) + "; " + in(wanting)
+	lacking := first(Partly, Open, Unclear)
+	if state == Partly && lacking.State != Partly {
+		return in(first(Carried)) + "; " + in(lacking)
 	}
 	return in(first(state))
 }

@@ -34,7 +34,7 @@ type part struct {
 	tally        evidence.Tally
 }
 
-// judgeFiles returns the parts of each commit.
+// judgeFiles returns the parts of each commit. Ancestry answers where the options allow it, and content elsewhere.
 func judgeFiles(side *workspace.Side, files []*original, namedBy map[string]string, options Options) (map[object.ID][]part, error) {
 	var copies []copyOf
 	for _, o := range files {
@@ -78,7 +78,7 @@ func (j judgement) add(c copyOf, s step, tally evidence.Tally) {
 	j.parts[s.commit.ID] = append(j.parts[s.commit.ID], part{c.past, s.Path, c.path, tally})
 }
 
-// byAncestry answers for copies that stand to their steps as the pin does. It reads nothing.
+// byAncestry answers for copies that have a step exactly if the pin has it. It reads nothing.
 func (j judgement) byAncestry(copies []copyOf) {
 	for _, c := range copies {
 		for _, s := range c.steps {
@@ -126,9 +126,10 @@ func divideSteps(copies []copyOf, fits func(copyOf, step) bool) (fitting, others
 		with := func(all []copyOf, wanted bool) []copyOf {
 			own, narrowed := *c.original, c // Other copies share the original.
 			own.steps = slices.DeleteFunc(slices.Clone(c.steps), func(s step) bool { return fits(c, s) != wanted })
-			if narrowed.original = &own; len(own.steps) == 0 {
+			if len(own.steps) == 0 {
 				return all
 			}
+			narrowed.original = &own
 			return append(all, narrowed)
 		}
 		fitting, others = with(fitting, true), with(others, false)
@@ -182,7 +183,7 @@ func (c copyOf) isOmitted() bool {
 	return hasRow && row.Kind == baseline.Omitted && !onlyForCommits && !c.side.IsFilled(c.path, c.newest)
 }
 
-// isOnlyOnABranch reports a file that a branch adds which the tracked one has not merged.
+// isOnlyOnABranch reports a file that was added on a branch which the tracked one has not merged.
 func (o *original) isOnlyOnABranch() bool {
 	return len(o.versions) == 0 && o.steps[0].entered == 0 && !o.steps[0].Before.Exists()
 }

@@ -111,14 +111,14 @@ func (c copyOf) judgeLines() ([]evidence.Tally, error) {
 		if s := c.steps[n]; !s.After.IsRegular() {
 			tallies[n] = c.judgeWhole(s)
 		} else if tallies[n] == (evidence.Tally{}) && s.Before.Blob != s.After.Blob {
-			tallies[n], err = c.judgeTraceless(s)
+			tallies[n], err = c.judgeWithoutTrace(s)
 		}
 	}
 	return tallies, err
 }
 
-// judgeTraceless is for a change that the transforms level out, or for a file that is new and empty.
-func (c copyOf) judgeTraceless(s step) (evidence.Tally, error) {
+// judgeWithoutTrace is for a change that the transforms level out, or for a file that is new and empty.
+func (c copyOf) judgeWithoutTrace(s step) (evidence.Tally, error) {
 	if undone, err := TransformsUndo(c.side, c.path, s.Before, s.After); undone || err != nil {
 		return evidence.Fact(evidence.Unclear, "has transforms that undo the change"), err
 	}
@@ -250,4 +250,30 @@ func (c lineCounts) total() (sum int) {
 		sum += count
 	}
 	return sum
+}
+
+// plainlyLacks returns the commits whose change to this file ids alone show to be lacking.
+//
+// A copy that is byte for byte a version of upstream's lacks each change that builds on that version, unless upstream
+// comes back to it. That holds whatever single lines suggest, so a count of states and a listing agree.
+// The shortcut is not taken for a copy with transforms, an upstream with generators, or a commit that one of ours names.
+func (c copyOf) plainlyLacks(namedBy map[string]string) map[object.ID]bool {
+	if !c.file.Exists() || len(c.side.Scope.Generators) > 0 || len(c.side.Scope.RulesFor(c.path)) > 0 {
+		return nil
+	}
+	buildsOnOurs := map[object.ID]bool{c.file.Blob: true}
+	for _, change := range c.past {
+		if change.After.Blob == c.file.Blob && change.Before.Blob != c.file.Blob {
+			return nil
+		}
+		if buildsOnOurs[change.Before.Blob] && change.After.Exists() {
+			buildsOnOurs[change.After.Blob] = true
+		}
+	}
+	lacks := map[object.ID]bool{}
+	for _, s := range c.steps {
+		isEdit := s.Before.Blob != s.After.Blob && s.Before.Mode == c.file.Mode
+		lacks[s.commit.ID] = isEdit && buildsOnOurs[s.Before.Blob] && !s.inPin && namedBy[s.commit.ID.String()] == ""
+	}
+	return lacks
 }

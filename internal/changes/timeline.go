@@ -74,20 +74,15 @@ func (t *timeline) arrange(tip, pin object.ID) {
 	for _, commit := range slices.Backward(t.commits) {
 		child := t.places[commit.ID]
 		for _, id := range commit.Parents {
-			if parent := t.places[id]; parent != nil {
-				parent.inherit(child)
+			parent := t.places[id]
+			if parent == nil {
+				continue
+			}
+			parent.inPin = parent.inPin || child.inPin
+			if child.entered > 0 && (parent.entered == 0 || child.entered < parent.entered) {
+				parent.entered = child.entered
 			}
 		}
-	}
-}
-
-func (p *place) inherit(child *place) {
-	p.inPin = p.inPin || child.inPin
-	if child.entered == 0 {
-		return
-	}
-	if p.entered == 0 || child.entered < p.entered {
-		p.entered = child.entered
 	}
 }
 

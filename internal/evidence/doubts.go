@@ -74,6 +74,8 @@ func doubled(before, after, copy *file) []string {
 	return blocks
 }
 
+// doubling finds the additions that both sides made, in places too far apart to conflict. It indexes ours by their
+// distinctive lines. One of upstream's is a double if the nearest of ours with those lines shares enough of them.
 type doubling struct {
 	before, after, copy *file
 	ours                []addition
@@ -86,6 +88,7 @@ type addition struct {
 	keys []int32
 }
 
+// gain returns an edit of before as an addition. F is the file that the edit leads to.
 func (d *doubling) gain(e merge.Edit, f *file) addition {
 	a := addition{Edit: e}
 	for i := e.New.Start; i < e.New.End; i++ {
@@ -143,7 +146,7 @@ func (d *doubling) isSame(theirs, ours addition, o overlap) bool {
 	mostOfEither := 2*o.lines >= min(len(theirs.keys), len(ours.keys))
 	switch {
 	case theirs.Old.Len() > 0 && slices.Equal(d.before.Lines(theirs.Old), d.before.Lines(ours.Old)):
-		return false // Each side mended one of two twins.
+		return false // Each side fixed one of two identical passages.
 	case o.novel >= blockLines:
 		return mostOfEither
 	case o.novel > 0:

@@ -6,8 +6,8 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
-// Edited is how a copy differs from the upstream file that it started from. It tells, from two versions
-// and without history, which of upstream's changes stand to the copy just as they stand to that file.
+// Edited is how a copy differs from the upstream file that it started from. It tells, without history, whether those
+// edits can have brought in or undone a change of upstream's. If not, the copy has the change exactly if that file has.
 type Edited struct {
 	base, copy *file
 	places     []merge.Span   // The lines of base that the edits replace.
@@ -50,12 +50,12 @@ func (e *Edited) Undoes(before, after []byte) (bool, error) {
 		passages := e.passagesOf(now, edit.New)
 		takesBack := func(key int32) bool {
 			ours, theirs := e.copy.count(key)-e.base.count(key), now.count(key)-old.count(key)
-			isOpposed := ours*theirs < 0 || ours == 0 && theirs == 0 // Or both only move it.
+			isOpposed := ours*theirs < 0 || (ours == 0 && theirs == 0) // Or both only move it.
 			isSole := max(e.base.count(key), e.copy.count(key)) == 1
 			return e.keys[key] && isOpposed && (isSole || slices.ContainsFunc(passages, e.liesIn))
 		}
 		isItsPlace := len(passages) == 1 && passages[0].Len() <= edit.New.Len()+2*near
-		return slices.ContainsFunc(distinctiveKeys(old, now, edit), takesBack) || isItsPlace && e.removesFrom(passages[0])
+		return slices.ContainsFunc(distinctiveKeys(old, now, edit), takesBack) || (isItsPlace && e.removesFrom(passages[0]))
 	})
 }
 

@@ -66,7 +66,7 @@ func (c *change) find(proven map[merge.Edit]bool) []finding {
 	for _, f := range findings {
 		c.judgeRemoved(f, held)
 		c.judgeAdded(f, held)
-		if proven[f.Edit] {
+		if f.isProven {
 			fill(f.added, linePresent)
 		}
 		c.ignoreTrivial(f)

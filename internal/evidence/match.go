@@ -64,7 +64,7 @@ type file struct {
 	keys   []int32
 	counts []int32 // By key.
 	last   []int32 // By key, the last line that has it. Only a copy needs it; see lineOf.
-	// gaps is for a copy. It holds what last faced each stretch, since the next version of a file mostly has the same there.
+	// gaps caches, for each stretch of a copy, its last comparison. The next version of a file mostly has the same lines there.
 	gaps map[merge.Span]comparedGap
 }
 
@@ -91,7 +91,8 @@ func (r *reader) read(content []byte) (*file, error) {
 	f := &file{Text: text, reader: r, keys: make([]int32, len(text.IDs))}
 	for i, id := range text.IDs {
 		if int(id) == len(r.keyOf) {
-			r.keyOf, r.starts = append(r.keyOf, r.keyFor(text.Line(i))), append(r.starts, startOf(text.Line(i)))
+			r.keyOf = append(r.keyOf, r.keyFor(text.Line(i)))
+			r.starts = append(r.starts, startOf(text.Line(i)))
 		}
 		f.keys[i] = r.keyOf[id]
 	}

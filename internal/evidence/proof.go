@@ -15,10 +15,9 @@ import (
 
 // findWithProof returns the findings, and whether they amount to proof.
 func (c *change) findWithProof() (findings []finding, exact bool) {
-	proven := c.provenEdits()
-	findings, exact = c.find(proven), true
+	findings, exact = c.find(c.provenEdits()), true
 	for _, f := range findings {
-		if !proven[f.Edit] || slices.Contains(f.removed, lineMissing) {
+		if !f.isProven || slices.Contains(f.removed, lineMissing) {
 			exact = false
 			continue
 		}

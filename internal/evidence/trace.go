@@ -92,7 +92,7 @@ type tracer struct {
 	own       []merge.Span // Where the copy differs from the pin's version, with the lines around.
 	skippable int          // Versions from this one on are all read.
 	due       int          // The first version that came of the last step. It is read in any case.
-	lastForm  []int32      // That of the last version seen.
+	lastForm  []int32      // The form of the last version seen.
 }
 
 type cached struct {
@@ -137,7 +137,8 @@ func (t *tracer) findOwnPlaces(steps []Step) error {
 	return nil
 }
 
-// form is equal for two versions that have the same lines of the copy's own places, with the same lines between those.
+// form sums up a version in the places where the copy differs from the pin: which of the copy's lines it has there,
+// and its own lines between those. The versions between two with the same form are skipped.
 func (t *tracer) form(m *matched) (form []int32) {
 	for _, place := range t.own {
 		above := nowhere
@@ -149,7 +150,8 @@ func (t *tracer) form(m *matched) (form []int32) {
 			if above != nowhere && above < line && line-above <= longestPassage {
 				form = append(form, m.keys[above+1:line]...)
 			}
-			form, above = append(form, int32(-1-at)), line
+			form = append(form, int32(-1-at))
+			above = line
 		}
 	}
 	return form

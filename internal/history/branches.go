@@ -10,11 +10,11 @@ import (
 // searchOldBranches is for a branch that began before the pin and was merged after it. The listing does not go back
 // to where it began, so it may change a file under a name that the pin no longer has. As git did for the merge,
 // this pairs such a file with one that is new in the pin.
-func (t *trail) searchOldBranches(commits []*Commit, query Query) error {
-	if t.copies.Pin.IsZero() || query.Walk != EveryCommit {
+func (s *moveSearch) searchOldBranches(commits []*Commit, query Query) error {
+	if s.copies.Pin.IsZero() || query.Walk != EveryCommit {
 		return nil
 	}
-	pin, err := t.history.Commit(t.copies.Pin)
+	pin, err := s.history.Commit(s.copies.Pin)
 	if err != nil {
 		return err
 	}
@@ -28,14 +28,14 @@ func (t *trail) searchOldBranches(commits []*Commit, query Query) error {
 		}
 	}
 	isUnknown := func(c Change) bool {
-		_, wasSearched := t.pinnedAs[c.Path]
+		_, wasSearched := s.pinnedAs[c.Path]
 		return c.Before.Exists() && !isKnown[c.Path] && !wasSearched
 	}
 	for _, commit := range beside {
 		if len(commit.Changes) > 0 && !slices.ContainsFunc(commit.Changes, isUnknown) {
 			continue
 		}
-		before, err := Before(t.history, commit)
+		before, err := Before(s.history, commit)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (t *trail) searchOldBranches(commits []*Commit, query Query) error {
 			}
 		}
 		changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !isUnknown(c) })
-		if err := t.pairWithPin(changes, before, pin.Snapshot); err != nil {
+		if err := s.pairWithPin(changes, before, pin.Snapshot); err != nil {
 			return err
 		}
 	}
@@ -77,10 +77,10 @@ func besidePin(commits []*Commit, pin object.ID, wanted []object.ID) (beside []*
 }
 
 // pairWithPin finds the pin's names for those of some edited files that it lacks.
-func (t *trail) pairWithPin(edits []Change, then, pin object.Snapshot) error {
+func (s *moveSearch) pairWithPin(edits []Change, then, pin object.Snapshot) error {
 	var gone []rename.End
 	for _, edit := range edits {
-		t.pinnedAs[edit.Path] = ""
+		s.pinnedAs[edit.Path] = ""
 		if file, err := pin.File(edit.Path); err != nil {
 			return err
 		} else if !file.Exists() {
@@ -94,13 +94,13 @@ func (t *trail) pairWithPin(edits []Change, then, pin object.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	held := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return !t.isHeld(e.Source) })
+	held := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return !s.isHeld(e.Source) })
 	held = rename.Plausible(gone, held)
 	pairs, err := rename.Similar(pin, gone, held)
 	for i, e := range gone {
 		if j, isPaired := pairs[i]; isPaired {
-			t.note(e.Source)
-			t.pinnedAs[e.Source] = held[j].Source
+			s.note(e.Source)
+			s.pinnedAs[e.Source] = held[j].Source
 		}
 	}
 	return err

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/rename"
 )
@@ -35,7 +37,7 @@ func Diff(before, after object.Snapshot) ([]Change, error) {
 			added = append(added, change)
 		}
 	}
-	return append(append(edited, gone...), added...), nil
+	return slices.Concat(edited, gone, added), nil
 }
 
 // DiffByPath compares two trees path by path, as [History.Log] does, and reads no blob.
@@ -112,10 +114,8 @@ func (c renameCandidates) toRead(format object.Format) (files []object.File) {
 	if len(rename.Identical(format, c.deleted, c.added)) == min(len(c.deleted), len(c.added)) {
 		return nil
 	}
-	for _, ends := range [][]rename.End{c.deleted, c.added} {
-		for _, end := range ends {
-			files = append(files, end.File)
-		}
+	for _, end := range slices.Concat(c.deleted, c.added) {
+		files = append(files, end.File)
 	}
 	return files
 }

@@ -33,14 +33,14 @@ type walk struct {
 	renames map[object.ID]map[string]Change // Of the commits that were searched, by the new path.
 }
 
-// thread gives each change to a file, tells visit of it, and returns the file that was last seen at each path.
+// assignChanges assigns each change to a file, tells visit of it, and returns the file that was last seen at each path.
 //
 // It goes from the oldest commit to the newest, and a change belongs to the file that was last seen at its path.
 // A rename takes that file to the new path. The old path keeps it too, since a branch that began before
 // the rename may still change it there, until a new file is added at that path.
 // A file that is deleted and added again stays the same file. One that takes the code of another begins
 // a past of its own, with the other's names as its earlier ones.
-func (w *walk) thread(visit func(*File, *Commit)) map[string]*File {
+func (w *walk) assignChanges(visit func(*File, *Commit)) map[string]*File {
 	byPath := map[string]*File{}
 	for _, commit := range w.commits {
 		for _, change := range w.changesOf(commit) {
@@ -159,7 +159,7 @@ func OneFile(h History, path string, query Query, bounds Bounds) ([]Change, erro
 }
 
 func (w *walk) pastsOf(paths []string, most int) map[string][]Change {
-	byPath := w.thread(func(*File, *Commit) {})
+	byPath := w.assignChanges(func(*File, *Commit) {})
 	pasts := map[string][]Change{}
 	for _, path := range paths {
 		file := byPath[path]
@@ -214,7 +214,7 @@ func Follow(commits []*Commit, isAsked func(*Commit) bool) ([]*File, error) {
 	}
 	var files []*File
 	isListed := map[*File]bool{}
-	w.thread(func(file *File, commit *Commit) {
+	w.assignChanges(func(file *File, commit *Commit) {
 		if isAsked(commit) && !isListed[file] {
 			isListed[file] = true
 			files = append(files, file)
@@ -223,8 +223,8 @@ func Follow(commits []*Commit, isAsked func(*Commit) bool) ([]*File, error) {
 	return files, nil
 }
 
-// reshuffle is a commit that both deletes and adds files.
-type reshuffle struct {
+// candidateCommit is a commit with the files that it deletes and adds, among which there may be renames.
+type candidateCommit struct {
 	commit *Commit
 	renameCandidates
 }
@@ -236,7 +236,7 @@ type reshuffle struct {
 // into the next round.
 func (w *walk) pairLinkedRenames(isAsked func(*Commit) bool) error {
 	wanted := map[string]bool{}
-	var waiting []reshuffle
+	var waiting []candidateCommit
 	for _, commit := range w.commits {
 		if isAsked(commit) {
 			for _, change := range commit.Changes {
@@ -244,12 +244,12 @@ func (w *walk) pairLinkedRenames(isAsked func(*Commit) bool) error {
 			}
 		}
 		if c := splitChanges(commit.Changes); len(c.deleted) > 0 && len(c.added) > 0 {
-			waiting = append(waiting, reshuffle{commit, c})
+			waiting = append(waiting, candidateCommit{commit, c})
 		}
 	}
 	isWanted := func(end rename.End) bool { return wanted[end.Source] }
 	for {
-		var round, later []reshuffle
+		var round, later []candidateCommit
 		for _, r := range waiting {
 			if slices.ContainsFunc(r.deleted, isWanted) || slices.ContainsFunc(r.added, isWanted) {
 				round = append(round, r)
@@ -276,7 +276,7 @@ func (w *walk) pairLinkedRenames(isAsked func(*Commit) bool) error {
 }
 
 // pairAll returns the renames of each commit. A partial clone fetches the files for all of them at once.
-func pairAll(round []reshuffle) ([]map[string]Change, error) {
+func pairAll(round []candidateCommit) ([]map[string]Change, error) {
 	store := round[0].commit.Snapshot
 	var toRead []object.File
 	for _, r := range round {

@@ -6,6 +6,7 @@
 package history
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -88,12 +89,7 @@ type Change struct {
 }
 
 // OldPath returns the file's path before the change.
-func (c Change) OldPath() string {
-	if c.RenamedFrom != "" {
-		return c.RenamedFrom
-	}
-	return c.Path
-}
+func (c Change) OldPath() string { return cmp.Or(c.RenamedFrom, c.Path) }
 
 // Query selects commits, and says how much to read of each.
 type Query struct {

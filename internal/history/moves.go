@@ -21,42 +21,42 @@ type Copies struct {
 // query, and the commits are listed again. So a chain of moves costs one listing for each link, however many files move.
 func LogThroughMoves(h History, query Query, copies Copies) ([]*Commit, error) {
 	query.Changes = true
-	t := trail{
+	s := moveSearch{
 		history: h, copies: copies, given: object.NewPlaces(query.Paths), paths: slices.Clone(query.Paths),
-		held: map[string]bool{}, followed: map[string]bool{}, heirs: map[string]string{}, pinnedAs: map[string]string{}, searched: map[end]bool{},
+		held: map[string]bool{}, followed: map[string]bool{}, takenFrom: map[string]string{}, pinnedAs: map[string]string{}, searched: map[end]bool{},
 	}
-	span, isQuery, err := t.spanOf(query)
+	span, isQuery, err := s.spanOf(query)
 	if err != nil {
 		return nil, err
 	}
-	commits, err := t.follow(span)
+	commits, err := s.follow(span)
 	if err == nil && !isQuery {
-		query.Paths = t.paths
+		query.Paths = s.paths
 		commits, err = h.Log(query)
 	}
 	for _, commit := range commits {
 		for i := range commit.Changes {
 			if change := &commit.Changes[i]; !change.Before.Exists() {
-				change.TakenFrom = t.heirs[change.Path]
+				change.TakenFrom = s.takenFrom[change.Path]
 			} else {
-				change.PinnedAs = t.pinnedAs[change.Path]
+				change.PinnedAs = s.pinnedAs[change.Path]
 			}
 		}
 	}
 	return commits, err
 }
 
-// trail is the search for where the copied files have been.
-type trail struct {
-	history  History
-	copies   Copies
-	given    object.Places     // The query's paths.
-	paths    []string          // Those, and the ones found outside them.
-	held     map[string]bool   // The answers of IsHeld so far.
-	followed map[string]bool   // The other names of copied files.
-	heirs    map[string]string // By its path, the gone file whose code a new one has. See [Change.TakenFrom].
-	pinnedAs map[string]string // See [Change.PinnedAs]. It is "" for a path that was searched in vain.
-	searched map[end]bool
+// moveSearch is the search for where the copied files have been.
+type moveSearch struct {
+	history   History
+	copies    Copies
+	given     object.Places     // The query's paths.
+	paths     []string          // Those, and the ones found outside them.
+	held      map[string]bool   // The answers of IsHeld so far.
+	followed  map[string]bool   // The other names of copied files.
+	takenFrom map[string]string // By its path, the gone file whose code a new one has. See [Change.TakenFrom].
+	pinnedAs  map[string]string // See [Change.PinnedAs]. It is "" for a path that was searched in vain.
+	searched  map[end]bool
 }
 
 // end is a file that comes or goes. A merge repeats those of its branch, and so needs no search of its own.
@@ -67,13 +67,13 @@ type end struct {
 
 // spanOf returns a query for all commits between the pin and those that another one lists, since a file may
 // have moved before a range begins, or on the pin's own branch. Mostly it is that very query.
-func (t *trail) spanOf(query Query) (span Query, isQuery bool, err error) {
-	pin := t.copies.Pin
+func (s *moveSearch) spanOf(query Query) (span Query, isQuery bool, err error) {
+	pin := s.copies.Pin
 	if pin.IsZero() || query.After == pin {
 		return query, true, nil
 	}
 	if slices.Equal(query.Not, []object.ID{pin}) && len(query.From) == 1 {
-		if isAhead, err := t.history.IsAncestor(pin, query.From[0]); isAhead || err != nil {
+		if isAhead, err := s.history.IsAncestor(pin, query.From[0]); isAhead || err != nil {
 			return query, true, err
 		}
 	}
@@ -81,65 +81,67 @@ func (t *trail) spanOf(query Query) (span Query, isQuery bool, err error) {
 }
 
 // follow lists the commits until no file leads to a further path.
-func (t *trail) follow(query Query) ([]*Commit, error) {
+func (s *moveSearch) follow(query Query) ([]*Commit, error) {
 	for {
-		query.Paths = t.paths
-		commits, err := t.history.Log(query)
+		query.Paths = s.paths
+		commits, err := s.history.Log(query)
 		if err != nil {
 			return nil, err
 		}
-		for known := -1; known < len(t.followed) && t.mayLeadAway(commits); {
-			known = len(t.followed)
-			if err := t.search(commits, query); err != nil {
+		for known := -1; known < len(s.followed) && s.mayLeadAway(commits); {
+			known = len(s.followed)
+			if err := s.search(commits, query); err != nil {
 				return nil, err
 			}
 		}
-		if err := t.searchOldBranches(commits, query); err != nil {
+		if err := s.searchOldBranches(commits, query); err != nil {
 			return nil, err
 		}
-		if len(t.paths) == len(query.Paths) {
+		if len(s.paths) == len(query.Paths) {
 			return commits, nil
 		}
 	}
 }
 
-// mayLeadAway is false if the listing is of the whole repository, and each file that it adds has a place. A search could add nothing.
-func (t *trail) mayLeadAway(commits []*Commit) bool {
-	isStray := func(c Change) bool { return !c.Before.Exists() && !t.copies.IsMapped(c.Path) }
-	return !t.given.Hold("") || slices.ContainsFunc(commits, func(c *Commit) bool { return slices.ContainsFunc(c.Changes, isStray) })
+// mayLeadAway reports whether a search could find a further path. It cannot if the listing is of the whole
+// repository, and the maps cover each file that it adds.
+func (s *moveSearch) mayLeadAway(commits []*Commit) bool {
+	isStray := func(c Change) bool { return !c.Before.Exists() && !s.copies.IsMapped(c.Path) }
+	return !s.given.Hold("") || slices.ContainsFunc(commits, func(c *Commit) bool { return slices.ContainsFunc(c.Changes, isStray) })
 }
 
-func (t *trail) isFollowed(path string) bool { return t.followed[path] || t.isHeld(path) }
+func (s *moveSearch) isFollowed(path string) bool { return s.followed[path] || s.isHeld(path) }
 
-func (t *trail) isHeld(path string) bool {
-	if _, isKnown := t.held[path]; !isKnown {
-		t.held[path] = t.copies.IsHeld(path)
+func (s *moveSearch) isHeld(path string) bool {
+	if _, isKnown := s.held[path]; !isKnown {
+		s.held[path] = s.copies.IsHeld(path)
 	}
-	return t.held[path]
+	return s.held[path]
 }
 
 // note follows a further path.
-func (t *trail) note(path string) {
-	if !t.followed[path] && !t.given.Hold(path) {
-		t.paths = append(t.paths, path)
+func (s *moveSearch) note(path string) {
+	if !s.followed[path] && !s.given.Hold(path) {
+		s.paths = append(s.paths, path)
 	}
-	t.followed[path] = true
+	s.followed[path] = true
 }
 
 // search finds the other ends of the followed files that the commits delete or add.
-func (t *trail) search(commits []*Commit, query Query) error {
-	var round []reshuffle
+func (s *moveSearch) search(commits []*Commit, query Query) error {
+	var round []candidateCommit
 	var sought [][]Change
 	for _, commit := range slices.Backward(commits) {
-		changes := t.unsearched(commit)
+		changes := s.unsearched(commit)
 		if len(changes) == 0 {
 			continue
 		}
-		r, err := t.around(commit, splitChanges(changes))
+		r, err := s.candidatesIn(commit, splitChanges(changes))
 		if err != nil {
 			return err
 		}
-		round, sought = append(round, r), append(sought, changes)
+		round = append(round, r)
+		sought = append(sought, changes)
 	}
 	if len(round) == 0 {
 		return nil
@@ -150,40 +152,44 @@ func (t *trail) search(commits []*Commit, query Query) error {
 	}
 	var vanished []rename.End
 	for i, r := range round {
-		left, err := t.settle(r, sought[i], renames[i])
+		left, err := s.followSought(r, sought[i], renames[i])
 		if err != nil {
 			return err
 		}
 		vanished = append(vanished, left...)
 	}
-	return t.searchArrivals(vanished, tipsOf(commits, query))
+	return s.searchArrivals(vanished, tipsOf(commits, query))
 }
 
 // unsearched returns the changes in which a followed file comes or goes, each for the first commit that has it.
-func (t *trail) unsearched(commit *Commit) (changes []Change) {
+func (s *moveSearch) unsearched(commit *Commit) (changes []Change) {
 	for _, change := range commit.Changes {
 		e := end{change.Path, change.Before, change.After}
 		isEdit := change.Before.Exists() && change.After.Exists()
-		if !isEdit && len(commit.Parents) > 0 && !t.searched[e] && t.isFollowed(change.Path) {
-			t.searched[e], changes = true, append(changes, change)
+		if !isEdit && len(commit.Parents) > 0 && !s.searched[e] && s.isFollowed(change.Path) {
+			s.searched[e] = true
+			changes = append(changes, change)
 		}
 	}
 	return changes
 }
 
-// around returns what a commit deletes and adds anywhere, as far as it could pair with some ends, or be their rival.
-func (t *trail) around(commit *Commit, ends renameCandidates) (reshuffle, error) {
-	before, err := Before(t.history, commit)
+// candidatesIn returns what a commit deletes and adds anywhere, if it could pair with one of some ends, or compete with one for a pair.
+func (s *moveSearch) candidatesIn(commit *Commit, ends renameCandidates) (candidateCommit, error) {
+	before, err := Before(s.history, commit)
 	if err != nil {
-		return reshuffle{}, err
+		return candidateCommit{}, err
 	}
 	changes, err := DiffByPath(before, commit.Snapshot, nil)
+	if err != nil {
+		return candidateCommit{}, err
+	}
 	all, sought := splitChanges(changes), slices.Concat(ends.deleted, ends.added)
-	return reshuffle{commit, renameCandidates{rename.Plausible(sought, all.deleted), rename.Plausible(sought, all.added)}}, err
+	return candidateCommit{commit, renameCandidates{rename.Plausible(sought, all.deleted), rename.Plausible(sought, all.added)}}, nil
 }
 
-// settle follows the sought files through one commit's renames and splits. It returns the deleted ones that lead nowhere.
-func (t *trail) settle(r reshuffle, sought []Change, renames map[string]Change) ([]rename.End, error) {
+// followSought follows the sought files through one commit's renames and splits. It returns the deleted ones that lead nowhere.
+func (s *moveSearch) followSought(r candidateCommit, sought []Change, renames map[string]Change) ([]rename.End, error) {
 	isSought, hasMoved := map[string]bool{}, map[string]bool{}
 	for _, change := range sought {
 		isSought[change.Path] = true
@@ -191,12 +197,12 @@ func (t *trail) settle(r reshuffle, sought []Change, renames map[string]Change) 
 	var unclaimed []rename.End
 	for _, added := range r.added {
 		switch renamed, isRename := renames[added.Source]; {
-		case !isRename && !t.copies.IsMapped(added.Source):
+		case !isRename && !s.copies.IsMapped(added.Source):
 			unclaimed = append(unclaimed, added)
 		case !isRename:
 		case isSought[renamed.RenamedFrom], isSought[renamed.Path]:
-			t.note(renamed.RenamedFrom)
-			t.note(renamed.Path)
+			s.note(renamed.RenamedFrom)
+			s.note(renamed.Path)
 			hasMoved[renamed.RenamedFrom] = true
 		}
 	}
@@ -204,8 +210,8 @@ func (t *trail) settle(r reshuffle, sought []Change, renames map[string]Change) 
 	wholes, err := rename.Parts(r.commit.Snapshot, gone, unclaimed)
 	for j, part := range unclaimed {
 		if i, isPart := wholes[j]; isPart {
-			t.note(part.Source)
-			t.heirs[part.Source], hasMoved[gone[i].Source] = gone[i].Source, true
+			s.note(part.Source)
+			s.takenFrom[part.Source], hasMoved[gone[i].Source] = gone[i].Source, true
 		}
 	}
 	return slices.DeleteFunc(gone, func(e rename.End) bool { return hasMoved[e.Source] }), err
@@ -213,16 +219,16 @@ func (t *trail) settle(r reshuffle, sought []Change, renames map[string]Change) 
 
 // searchArrivals is for a move in two commits, of which one adds the file and the other deletes it.
 // Like a sync, it looks among all that has arrived since the pin.
-func (t *trail) searchArrivals(vanished []rename.End, tips []object.ID) error {
-	if len(vanished) == 0 || t.copies.Pin.IsZero() {
+func (s *moveSearch) searchArrivals(vanished []rename.End, tips []object.ID) error {
+	if len(vanished) == 0 || s.copies.Pin.IsZero() {
 		return nil
 	}
-	pin, err := t.history.Commit(t.copies.Pin)
+	pin, err := s.history.Commit(s.copies.Pin)
 	if err != nil {
 		return err
 	}
 	for _, id := range tips {
-		tip, err := t.history.Commit(id)
+		tip, err := s.history.Commit(id)
 		if err != nil {
 			return err
 		}
@@ -230,7 +236,7 @@ func (t *trail) searchArrivals(vanished []rename.End, tips []object.ID) error {
 		if err != nil {
 			return err
 		}
-		arrived := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return t.followed[e.Source] || t.copies.IsMapped(e.Source) })
+		arrived := slices.DeleteFunc(splitChanges(changes).added, func(e rename.End) bool { return s.followed[e.Source] || s.copies.IsMapped(e.Source) })
 		arrived = rename.Plausible(vanished, arrived)
 		pairs, err := rename.Similar(tip.Snapshot, vanished, arrived)
 		if err != nil {
@@ -238,8 +244,8 @@ func (t *trail) searchArrivals(vanished []rename.End, tips []object.ID) error {
 		}
 		for i, gone := range vanished {
 			if j, isPaired := pairs[i]; isPaired {
-				t.note(arrived[j].Source)
-				t.heirs[arrived[j].Source] = gone.Source
+				s.note(arrived[j].Source)
+				s.takenFrom[arrived[j].Source] = gone.Source
 			}
 		}
 	}
@@ -256,7 +262,8 @@ func tipsOf(commits []*Commit, query Query) (tips []object.ID) {
 	}
 	for _, id := range slices.Concat(query.From, query.Including) {
 		if !isBelow[id] {
-			tips, isBelow[id] = append(tips, id), true
+			tips = append(tips, id)
+			isBelow[id] = true
 		}
 	}
 	return tips

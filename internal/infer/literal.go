@@ -18,7 +18,7 @@ const (
 // nominator returns the literals that could turn their line into ours.
 type nominator func(old, now tokens, isAlone bool) []change
 
-// findLiterals goes round again, since one rewrite can lay bare the next.
+// findLiterals learns replacements of literal text. It takes several rounds, since one rewrite can reveal the next.
 func (s *search) findLiterals(nominate nominator) {
 	const rounds = 3
 	limit := len(s.rules) + mostLiterals

@@ -41,7 +41,8 @@ func Moves(existing []drift.Map, paths []drift.Path, pairs []Pair) Layout {
 	for i := range paths {
 		if p := &paths[i]; p.Upstream.Exists() {
 			file := &placed{old: p.Name, name: p.Name, source: p.Source, owner: owners.Of(p.Name, p.Source)}
-			m.theirs[p.Name], m.files = file, append(m.files, file)
+			m.theirs[p.Name] = file
+			m.files = append(m.files, file)
 		}
 		if paths[i].Downstream.Exists() {
 			m.ours[paths[i].Name] = true
@@ -127,10 +128,12 @@ func (m *mover) add(move Move, files []*placed) {
 			move.Files++
 		}
 	}
-	m.maps, m.moves = append(m.maps, move.Map), append(m.moves, move)
+	m.maps = append(m.maps, move.Map)
+	m.moves = append(m.moves, move)
 }
 
-// moveBestFolder reports whether it found one.
+// moveBestFolder maps one folder that has moved as a whole, and reports whether it found one. Each pair votes for
+// the folders above its two paths, as far up as their names agree. A move needs half of the files that leave the folder.
 func (m *mover) moveBestFolder() bool {
 	const fewestFiles = 2
 	votes, leaving, convincing := map[change]int{}, map[string]int{}, map[change]*placed{}
@@ -141,7 +144,8 @@ func (m *mover) moveBestFolder() bool {
 		}
 		for old, now := file.name, pair.New; now != "" && path.Base(old) == path.Base(now); {
 			old, now = object.Parent(old), object.Parent(now)
-			if votes[change{old, now}]++; pair.Alone {
+			votes[change{old, now}]++
+			if pair.Alone {
 				convincing[change{old, now}] = file
 			}
 		}

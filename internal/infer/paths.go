@@ -18,7 +18,7 @@ const mostPatterns = 10
 // pattern is a glob in two parts, so that those for one place can share braces.
 type pattern struct{ place, extension string }
 
-// coverage is where a rule applies, and how many differences it explains there. No paths are all.
+// coverage is where a rule applies, and how many differences it explains there. Without paths, it applies to all files.
 type coverage struct {
 	paths, exclude []string
 	explained      int
@@ -87,7 +87,8 @@ func cover(effects []effect, patternsFor func(path string) []pattern) (found cov
 		if explained == 0 {
 			break
 		}
-		chosen, found.explained = append(chosen, best), found.explained+explained
+		chosen = append(chosen, best)
+		found.explained += explained
 		open = slices.DeleteFunc(open, func(o options) bool { return slices.Contains(o.patterns, best) })
 	}
 	found.paths = globs(chosen)
@@ -117,7 +118,7 @@ func openPatterns(effects []effect, patternsFor func(path string) []pattern) (op
 	return open
 }
 
-// bestPattern takes the first of equals.
+// bestPattern returns the pattern that explains the most. Of equals, it takes the first.
 func bestPattern(open []options) (best pattern, explained int) {
 	sums := map[pattern]int{}
 	for _, o := range open {
@@ -167,7 +168,8 @@ func globs(patterns []pattern) (written []string) {
 		extensions[p.place] = append(extensions[p.place], p.extension)
 	}
 	for place, list := range extensions {
-		if slices.Sort(list); len(list) == 1 {
+		slices.Sort(list)
+		if len(list) == 1 {
 			written = append(written, place+list[0])
 		} else {
 			written = append(written, place+"{"+strings.Join(list, ",")+"}")

@@ -20,7 +20,7 @@ func (s *search) findPrefixes() {
 	tried := map[change]bool{}
 	for range most {
 		s.align()
-		renames := s.renamedNames()
+		renames := commonestRenames(countVotes(s.texts, changedWords))
 		votes := map[change]int{}
 		for _, c := range renames {
 			if prefix, hasOne := c.prefix(); hasOne && !tried[prefix] {
@@ -36,10 +36,10 @@ func (s *search) findPrefixes() {
 	}
 }
 
-// renamedNames returns the commonest new name of each identifier that has one.
-func (s *search) renamedNames() []change {
+// commonestRenames returns the commonest new name of each identifier that has one.
+func commonestRenames(votes map[change]int) []change {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(ranked(countVotes(s.texts, changedWords), 1), func(c change) bool {
+	return slices.DeleteFunc(ranked(votes, 1), func(c change) bool {
 		isRival := seen[c.old]
 		seen[c.old] = true
 		return isRival

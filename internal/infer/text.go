@@ -107,7 +107,7 @@ func (t *text) align() {
 	}
 }
 
-// compare is false for texts that are too large.
+// compare returns the edits between two texts, unless they are too large.
 func compare(theirs, ours []byte) (edits []merge.Edit, ok bool) {
 	var splitter merge.Splitter
 	old, oldErr := splitter.Split(theirs)
@@ -196,7 +196,8 @@ func tokenise(line []byte) (cut tokens) {
 		for end < len(rest) && continues(rest[0], rest[end]) {
 			end++
 		}
-		cut, rest = append(cut, rest[:end]), rest[end:]
+		cut = append(cut, rest[:end])
+		rest = rest[end:]
 	}
 	return cut
 }

@@ -22,7 +22,7 @@ func (e effect) mustExclude() bool { return e.broken > 0 || e.explained < 0 }
 // probe measures the effect of a rule on a file.
 type probe func(t *text, apply rewriter) effect
 
-// trial returns the effects that are not nil.
+// trial measures a rule on each file, and returns the effects on those that it would change.
 func trial(texts []*text, apply rewriter, try probe) []effect {
 	effects := make([]effect, len(texts))
 	each(texts, func(i int, t *text) {
@@ -103,7 +103,8 @@ func isOurRule(effects []effect, apply rewriter) bool {
 	made, old := 0, 0
 	for line := range bytes.Lines(best.Theirs) {
 		if after := apply(line); !bytes.Equal(after, line) {
-			if made++; best.onceHad(after) {
+			made++
+			if best.onceHad(after) {
 				old++
 			}
 		}

@@ -19,8 +19,8 @@ type renamed struct {
 	exceptions []change
 }
 
-// findWords takes the share of its changes that a name must explain. One that
-// falls short at first may be better explained by a literal, such as "package old".
+// findWords learns renamed identifiers. A rule must explain that percentage of its name's changes.
+// One that falls short at first may be better explained by a literal, such as "package old".
 func (s *search) findWords(percent int) {
 	s.align()
 	changes := s.nominatedWords()
@@ -46,12 +46,8 @@ func (s *search) findWords(percent int) {
 // nominatedWords returns the commonest new name of each identifier that may be worth a trial.
 func (s *search) nominatedWords() []change {
 	votes := countVotes(s.texts, changedWords)
-	changes, seen, families := ranked(votes, 1), map[string]bool{}, map[change]int{}
-	changes = slices.DeleteFunc(changes, func(c change) bool {
-		isRival := seen[c.old]
-		seen[c.old] = true
-		return isRival || !utf8.ValidString(c.old+" "+c.new)
-	})
+	changes := slices.DeleteFunc(commonestRenames(votes), func(c change) bool { return !utf8.ValidString(c.old + " " + c.new) })
+	families := map[change]int{}
 	for _, c := range changes {
 		families[c.family()]++
 	}

@@ -75,7 +75,7 @@ func isLicence(name string) bool {
 	return isDocument && (strings.Contains(base, "-LICENSE") || strings.Contains(base, "-LICENCE"))
 }
 
-// changedAboveOriginals is there because a licence binds our copies also where we do not copy it.
+// changedAboveOriginals returns the changed licence files in and above the mapped folders. They bind our copies even if we do not copy them.
 func changedAboveOriginals(in *drift.Input, pinned drift.Snapshot) (changed []string, err error) {
 	if pinned.Format == 0 || pinned.Root == in.Upstream.Root {
 		return nil, nil

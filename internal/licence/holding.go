@@ -358,7 +358,9 @@ func (h *Holding) keptOf(p *drift.Path) (kept []heldFile) {
 			continue
 		}
 		before, _ := c.Before.File(source)
-		if after, _ := c.After.File(source); before.Exists() && before.Blob != after.Blob && (source == p.Source || h.isMadeOf(p, c.Before.BlobOf(source, before))) {
+		after, _ := c.After.File(source)
+		changesIt := before.Exists() && before.Blob != after.Blob
+		if changesIt && (source == p.Source || h.isMadeOf(p, c.Before.BlobOf(source, before))) {
 			kept = append(kept, heldFile{original{source, before}, c.Before})
 		}
 	}

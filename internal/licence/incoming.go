@@ -176,7 +176,7 @@ func (j *judge) withLicenceFiles(folders []string) (kept []string) {
 	return kept
 }
 
-// dropFirstCopies passes the pin's files while we hold none: whoever chose that pin chose its terms.
+// dropFirstCopies exempts the pin's own files while we hold none: whoever chose that pin chose its terms.
 func (j *judge) dropFirstCopies() error {
 	for record := range j.Baseline.Records() {
 		if record.Base.Exists() && record.Ours.Exists() {
@@ -258,7 +258,7 @@ func (j *judge) judgeHeldFolder(folder string) error {
 		return err
 	}
 	for _, c := range j.Picked {
-		if same, err := sameTerms(j.pooled(c.After), j.version, folder); err != nil || same && c.IsAccepted {
+		if same, err := sameTerms(j.pooled(c.After), j.version, folder); err != nil || (same && c.IsAccepted) {
 			return err
 		}
 	}
@@ -349,7 +349,7 @@ func (j *judge) isOverruled(folder string) bool {
 // restatement is a file's statement before and after.
 type restatement struct {
 	was, is statement
-	isNew   bool // The file is.
+	isNew   bool // We had no version of the file.
 }
 
 func (j *judge) judgeStatements() error {
@@ -405,7 +405,7 @@ func (j *judge) judgeStatements() error {
 	return nil
 }
 
-// restatementOf returns the zero value where we hold the file under what it now states.
+// restatementOf returns how an arrival's statement changes, or the zero value if we hold the file under the new one already.
 func (j *judge) restatementOf(a Arrival) restatement {
 	change := restatement{was: statedBy(j.version, a.Held), is: statedBy(j.version, a.File), isNew: !a.Held.Exists()}
 	if change.was == change.is || change.was.agrees(change.is) {

@@ -1,4 +1,4 @@
-// Package licence holds the terms of what comes in against the terms of what we hold. Start with [Holding].
+// Package licence compares the licence of incoming code with that of the copies that we hold. Start with [Holding].
 //
 // It goes by upstream's own bytes, because a transform may put the old licence's header on every file.
 // No acceptance is stored: once code is in, its terms are among those that we hold.

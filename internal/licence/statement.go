@@ -98,10 +98,10 @@ func namedInProse(text string, isLicenceFile bool) string {
 			return strings.Contains(lead, phrase)
 		})
 		rest := words[at+1+len(terms.words):]
-		binds = binds || label.MatchString(lead) && !strings.HasPrefix(rest, " compatib")
+		isLabelled := label.MatchString(lead) && !strings.HasPrefix(rest, " compatib")
 		isInFull := strings.Contains(terms.words, " ")
 		isTitle := isInFull && at < heading
-		if !binds && !isTitle && !isLicenceFile {
+		if !binds && !isLabelled && !isTitle && !isLicenceFile {
 			continue
 		}
 		first, name = at, terms.name

@@ -1,5 +1,5 @@
 // Package rename pairs files that are gone with files that have arrived. A pair
-// is a likelihood, and never proof: its callers decide what may follow from one.
+// is a likelihood, and never proof: its callers decide what may follow from one. Start with [Similar].
 package rename
 
 import (
@@ -27,16 +27,13 @@ type Pairs map[int]int
 
 // Identical pairs the files whose content is the same. It reads nothing.
 func Identical(format object.Format, gone, arrived []End) Pairs {
-	p := newPairing(gone, arrived)
-	p.choose(identical(format.Sum("blob", nil), gone, arrived))
-	return p.pairs
+	return pairIdentical(format, gone, arrived).pairs
 }
 
 // Similar also pairs the files that are at least half alike below their leading
 // comments, because a shared licence makes short files look the same.
 func Similar(files object.Snapshot, gone, arrived []End) (Pairs, error) {
-	p := newPairing(gone, arrived)
-	p.choose(identical(files.Format.Sum("blob", nil), gone, arrived))
+	p := pairIdentical(files.Format, gone, arrived)
 	if len(p.pairs) == min(len(gone), len(arrived)) {
 		return p.pairs, nil
 	}
@@ -107,10 +104,6 @@ type pairing struct {
 	taken         map[int]bool
 }
 
-func newPairing(gone, arrived []End) *pairing {
-	return &pairing{gone, arrived, Pairs{}, map[int]bool{}}
-}
-
 func (p *pairing) isPaired(gone int) bool {
 	_, paired := p.pairs[gone]
 	return paired
@@ -118,7 +111,7 @@ func (p *pairing) isPaired(gone int) bool {
 
 // choose takes the best matches first, and each file once.
 func (p *pairing) choose(matches []merge.Match) {
-	rank := func(m merge.Match) int { return kinship(p.gone[m.Old], p.arrived[m.New]) }
+	rank := func(m merge.Match) int { return tieBreak(p.gone[m.Old], p.arrived[m.New]) }
 	slices.SortStableFunc(matches, func(a, b merge.Match) int {
 		if a.Percent != b.Percent {
 			return b.Percent - a.Percent
@@ -132,8 +125,11 @@ func (p *pairing) choose(matches []merge.Match) {
 	}
 }
 
-func identical(empty object.ID, gone, arrived []End) (matches []merge.Match) {
+// pairIdentical starts a pairing with the files whose content is the same.
+func pairIdentical(format object.Format, gone, arrived []End) *pairing {
 	const common = 50
+	empty := format.Sum("blob", nil)
+	var matches []merge.Match
 	byBlob := map[object.ID][]int{}
 	for i, end := range arrived {
 		byBlob[end.File.Blob] = append(byBlob[end.File.Blob], i)
@@ -150,17 +146,20 @@ func identical(empty object.ID, gone, arrived []End) (matches []merge.Match) {
 				continue
 			}
 			if found < common && end.File.IsRegular() == arrived[j].File.IsRegular() {
-				matches, found = append(matches, merge.Match{Old: i, New: j, Percent: 100}), found+1
+				matches = append(matches, merge.Match{Old: i, New: j, Percent: 100})
+				found++
 			}
 		}
 	}
-	return matches
+	p := &pairing{gone, arrived, Pairs{}, map[int]bool{}}
+	p.choose(matches)
+	return p
 }
 
 func sameBase(a, b End) bool { return path.Base(a.Source) == path.Base(b.Source) }
 
-// kinship ranks equally good matches: first those of one map, then those that keep their name.
-func kinship(a, b End) (score int) {
+// tieBreak ranks equally good matches: first those of one map, then those that keep their name.
+func tieBreak(a, b End) (score int) {
 	fromA, toA := Roots(a.Source, a.Name)
 	fromB, toB := Roots(b.Source, b.Name)
 	if fromA == fromB && toA == toB {
@@ -225,7 +224,7 @@ func HasBody(files object.Snapshot, end End) (bool, error) {
 	return len(bytes.TrimSpace(lookalike.Body(end.Source, content))) > 0, err
 }
 
-// bodies leaves nil for a file that takes no part.
+// bodies returns each file without its leading comments. It leaves nil for one that is skipped, or cannot be read.
 func bodies(files object.Snapshot, ends []End, skip func(int) bool) ([][]byte, error) {
 	var wanted []object.File
 	for i, end := range ends {

@@ -22,8 +22,8 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 	names := p.names()
 	version := firstGroup(versionInName, path.Base(p.paths[0]))
 	var links []string
-	for _, file := range telling(files, names) {
-		text := f.hint(file)
+	for _, file := range mostInformative(files, names) {
+		text := f.textOrEmpty(file)
 		if file.role == pairing.Code {
 			version = cmp.Or(version, declaredVersion(text, names))
 		}
@@ -44,7 +44,7 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 		}
 		isNamed := slices.ContainsFunc(p.clues, func(c clue) bool { return c.trust == ByCatalogue })
 		isItsFile := func(file *file) bool {
-			return isInLanguageOf(library, file.path) && (hasNameOf(library, file.path) || p.isFolder && resembles(stemOf(file.path), library.Name))
+			return isInLanguageOf(library, file.path) && (hasNameOf(library, file.path) || (p.isFolder && resembles(stemOf(file.path), library.Name)))
 		}
 		if !isNamed && slices.ContainsFunc(files, isItsFile) {
 			clues = append(clues, clue{trust: ByHint, says: "its name and a file's are those of " + library.Name, upstream: library.Repository})
@@ -87,8 +87,8 @@ func (f *finder) shortLinksIn(text string) (repositories []string) {
 	return repositories
 }
 
-// telling returns the few files of a copy that are likeliest to say what it is.
-func telling(files []*file, names []string) []*file {
+// mostInformative returns the few files of a copy that are likeliest to say what it is.
+func mostInformative(files []*file, names []string) []*file {
 	const most = 8
 	rank := func(file *file) int {
 		stem := stemOf(file.path)
@@ -135,7 +135,8 @@ func declaredVersion(text string, names []string) string {
 	parts, number := map[string]string{}, 0
 	for line := range strings.Lines(text) {
 		var found []string
-		if number++; number <= bannerLines {
+		number++
+		if number <= bannerLines {
 			found = banner().FindStringSubmatch(line[:min(len(line), 200)])
 		}
 		if strings.HasPrefix(line, "__version__") {
@@ -175,7 +176,7 @@ func (all patchFiles) globFor(p *place) string {
 			continue
 		}
 		folder, base := object.Parent(name), path.Base(name)
-		isBeside := folder == p.paths[0] || object.Parent(folder) == p.paths[0] && strings.Contains(lowerBase(folder), "patch")
+		isBeside := folder == p.paths[0] || (object.Parent(folder) == p.paths[0] && strings.Contains(lowerBase(folder), "patch"))
 		folderName := strings.Trim(strings.ReplaceAll(lowerBase(folder), "patches", ""), "-_.")
 		rest, hasName := strings.CutPrefix(base, own)
 		switch {

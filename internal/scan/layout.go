@@ -45,7 +45,7 @@ func IsVendored(name string) bool {
 func isFixture(name string) bool {
 	isInTests := false
 	for folder := range strings.SplitSeq(strings.ToLower(object.Parent(name)), "/") {
-		if isOneOf(folder, "testdata test-data test_data fixtures fixture __fixtures__") || isInTests && isOneOf(folder, "data resources cases") {
+		if isOneOf(folder, "testdata test-data test_data fixtures fixture __fixtures__") || (isInTests && isOneOf(folder, "data resources cases")) {
 			return true
 		}
 		isInTests = isInTests || isOneOf(folder, "test tests testing")
@@ -53,16 +53,16 @@ func isFixture(name string) bool {
 	return false
 }
 
-// isAside reports whether a path leads through tests, examples or the like, which often have terms of their own.
-func isAside(name string) bool {
+// isAuxiliary reports whether a path leads through tests, examples or the like, which often have terms of their own.
+func isAuxiliary(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(folder string) bool {
 		return isOneOf(folder, "test tests testsuite example examples sample samples demo demos doc docs bench benchmark benchmarks t") || strings.HasSuffix(folder, "-tests")
 	})
 }
 
-// IsOwnWork reports whether a file lies where a project keeps its own code. Content shows kinship and not direction,
-// so what an upstream has only in a vendor folder, or for its examples and tests, it may have copied too.
-func IsOwnWork(name string) bool { return !IsVendored(name) && !isAside(object.Parent(name)) }
+// IsOwnWork reports whether a file lies where a project keeps its own code. Equal content does not show who copied from whom,
+// and an upstream may itself have copied what it has only in a vendor folder, or among its examples and tests.
+func IsOwnWork(name string) bool { return !IsVendored(name) && !isAuxiliary(object.Parent(name)) }
 
 // findVendorFolders takes each folder in a vendor folder for a copy.
 func (f *finder) findVendorFolders(sightings []sighting) {
@@ -103,7 +103,7 @@ func (f *finder) isOneLibrary(folder string, sightings []sighting) bool {
 	return has("license licence copying") && has("changelog changes news") && slices.ContainsFunc(sightings, isAtRoot)
 }
 
-// isVendorFolder asks for more signs of copies in a folder, the less its name says.
+// isVendorFolder reports whether a folder is there to hold copies. The less its name says, the more signs of copies it needs.
 func (f *finder) isVendorFolder(folder string, hasSign map[string]bool) bool {
 	name := vendorNameOf(folder)
 	if name == noVendorName || f.places[folder] != nil || f.isInManaged(folder+"/") || isFixture(folder+"/") {
@@ -121,16 +121,17 @@ func (f *finder) isVendorFolder(folder string, hasSign map[string]bool) bool {
 	}
 	_, foreign := f.us.count(f.folders[folder].files)
 	isPlain := object.Parent(folder) == "" || lowerBase(folder) == "vendor"
-	return name == sureVendorName || isPlain || signs > 0 || hasSign[folder] || foreign > 0 && f.around(folder) == nil
+	return name == sureVendorName || isPlain || signs > 0 || hasSign[folder] || (foreign > 0 && f.around(folder) == nil)
 }
 
-// takeChildren goes on into the folders that only sort the copies: by language, by host and owner, or into headers and sources.
+// takeChildren takes each folder in a vendor folder for a copy. It descends into those that only sort the copies:
+// by language, by host and owner, or into headers and sources.
 func (f *finder) takeChildren(folder, vendor string) {
 	f.vendors[folder] = true
 	for _, child := range f.folders[folder].folders {
 		name, inside := lowerBase(child), f.folders[child]
 		isHost := func(name string) bool { return isOneOf(path.Ext(name), ".com .org .in .io .net .dev") }
-		isOwner := isOneOf(lowerBase(folder), forges) || strings.HasPrefix(name, "@") || isHost(lowerBase(folder)) && name == "x"
+		isOwner := isOneOf(lowerBase(folder), forges) || strings.HasPrefix(name, "@") || (isHost(lowerBase(folder)) && name == "x")
 		isSorting := isOneOf(name, "python rust go js javascript css java c cpp include src lib libs") || isOwner || isHost(name)
 		holdsCopies := len(codeAmong(inside.files)) == 0 && slices.ContainsFunc(inside.folders, func(name string) bool { return f.places[name] != nil && f.places[name].isManaged() })
 		switch {
@@ -144,7 +145,7 @@ func (f *finder) takeChildren(folder, vendor string) {
 	}
 }
 
-// isMostlyOurs is for a folder whose vendor folder has no sure name. In one that has, our own other projects are copies too.
+// isMostlyOurs reports a folder of our own code in a folder such as lib. Under a surer name, such as vendor, our other projects count as copies too.
 func (f *finder) isMostlyOurs(folder string) bool {
 	code := codeAmong(f.within(folder))
 	own, _ := f.us.count(code)
@@ -154,7 +155,7 @@ func (f *finder) isMostlyOurs(folder string) bool {
 // findLooseFiles takes the code that lies directly in a vendor folder for copies, one for each name.
 func (f *finder) findLooseFiles() {
 	for _, folder := range f.folderNames() {
-		if !f.vendors[folder] || vendorNameOf(folder) == possibleVendorName && !f.vendors[object.Parent(folder)] {
+		if !f.vendors[folder] || (vendorNameOf(folder) == possibleVendorName && !f.vendors[object.Parent(folder)]) {
 			continue
 		}
 		for _, loose := range codeAmong(f.folders[folder].files) {
@@ -196,12 +197,13 @@ func (f *finder) extentOf(files []*file) []string {
 		}
 		// A script may be the only code among a site's pages.
 		isFilled := len(f.within(folder)) <= 2*len(files)+4
-		if !isFilled || len(extent) == 1 && f.isFolder(extent[0]) && !isGeneric(path.Base(extent[0])) {
+		hasNamedFolder := len(extent) == 1 && f.isFolder(extent[0]) && !isGeneric(path.Base(extent[0]))
+		if !isFilled || hasNamedFolder {
 			break
 		}
 		extent = []string{folder}
 	}
-	if name := path.Base(extent[0]); isGeneric(name) || isAside(name) || len(files) == 1 && !resembles(name, stemOf(paths[0])) {
+	if name := path.Base(extent[0]); isGeneric(name) || isAuxiliary(name) || (len(files) == 1 && !resembles(name, stemOf(paths[0]))) {
 		return paths
 	}
 	return extent

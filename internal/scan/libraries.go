@@ -25,7 +25,7 @@ type sighting struct {
 
 func (s *sighting) names() []string { return []string{s.name, repositoryName(s.upstream)} }
 
-// sightings returns those of the repositories that the user has named, and then those of the catalogue's libraries.
+// sightings finds the files of the repositories that the user has named, and then those of the catalogue's libraries.
 func (f *finder) sightings() (all []sighting) {
 	for _, m := range f.Matches {
 		all = append(all, f.sightingsOf(m)...)
@@ -108,7 +108,10 @@ func hasNameOf(library catalogue.Library, name string) bool {
 	})
 }
 
-// clustersOf splits a library's files, which are in order, into copies. Those of one copy lie near each other, and have different names.
+// clustersOf splits a library's files, which are in order, into copies.
+//
+// It goes folder by folder. A folder joins the copy before it, unless it lies far from that one, the two are
+// neighbours in a vendor folder or at the root, or most of its file names are repeats.
 func clustersOf(files []*file) (clusters [][]*file) {
 	const farthest = 3
 	byFolder := map[string][]*file{}
@@ -128,13 +131,16 @@ func clustersOf(files []*file) (clusters [][]*file) {
 		here, _ := object.Below(folder, common)
 		there, _ := object.Below(root, common)
 		isNear := strings.Count(here, "/") < farthest && strings.Count(there, "/") < farthest && !IsVendored(here+"/") && !IsVendored(there+"/")
-		areSiblings := vendorNameOf(common) != noVendorName && !isGeneric(path.Base(common)) || common == ""
+		areSiblings := (vendorNameOf(common) != noVendorName && !isGeneric(path.Base(common))) || common == ""
 		isSplit := isGeneric(firstPart(here)) && isGeneric(firstPart(there)) // As into include and src.
 		isSecondCopy := 2*repeated > len(next) && (there != "" || len(names) <= 2*repeated)
-		if clusters == nil || !isNear || areSiblings && !isSplit || isSecondCopy {
-			clusters, common, names = append(clusters, nil), folder, map[string]bool{}
+		if clusters == nil || !isNear || (areSiblings && !isSplit) || isSecondCopy {
+			clusters = append(clusters, nil)
+			common = folder
+			names = map[string]bool{}
 		}
-		root, clusters[len(clusters)-1] = common, append(clusters[len(clusters)-1], next...)
+		root = common
+		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], next...)
 		for _, file := range next {
 			names[path.Base(file.path)] = true
 		}
@@ -147,7 +153,9 @@ func firstPart(name string) string {
 	return first
 }
 
-// judge weighs a cluster. A caller may use one of a library's identifiers, or two, but it does not have the library's file names as well.
+// judge says whether a cluster is a copy of a library. It scores a point for each of the library's identifiers, one if a file
+// with an identifier has one of the library's file names, and one if such a name stands in a vendor folder or under the library's name.
+// Three make a copy: code that only calls a library may use an identifier or two, but does not have its file names as well.
 func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, isSure bool) {
 	const enough = 3
 	var held, inNamed []string
@@ -177,10 +185,11 @@ func (f *finder) judge(library catalogue.Library, cluster []*file) (s sighting, 
 	}
 	held = slices.Compact(slices.Sorted(slices.Values(held)))
 	weight := len(held)
-	for _, sign := range []bool{isNamed, isPlaced} {
-		if sign {
-			weight++
-		}
+	if isNamed {
+		weight++
+	}
+	if isPlaced {
+		weight++
 	}
 	s.says = fmt.Sprintf("it holds %s of %s, such as %s", quote.Count(len(held), "identifier"), library.Name, held[0])
 	first := s.files[0]
@@ -304,7 +313,8 @@ func (f *finder) neighboursOf(s *sighting) (neighbours []*file) {
 	seen := map[string]bool{}
 	for _, file := range s.files {
 		if folder := object.Parent(file.path); !seen[folder] {
-			seen[folder], neighbours = true, append(neighbours, codeAmong(f.folders[folder].files)...)
+			seen[folder] = true
+			neighbours = append(neighbours, codeAmong(f.folders[folder].files)...)
 		}
 	}
 	return slices.DeleteFunc(neighbours, func(other *file) bool { return f.places[other.path] != nil || !f.belongs(other, s) })

@@ -39,7 +39,7 @@ func (f *finder) isInManaged(name string) bool {
 func (f *finder) findSubmodules() {
 	urls := map[string]string{}
 	if list := f.file(".gitmodules"); list != nil && len(f.submodules) > 0 {
-		for section := range strings.SplitSeq(f.note(list), "[submodule") {
+		for section := range strings.SplitSeq(f.textOrReport(list), "[submodule") {
 			values := fieldsOf(section, "=")
 			urls[values["path"]], _ = repositoryAt(values["url"])
 		}
@@ -78,7 +78,7 @@ func (f *finder) manifestIn(folder string) (found clue, isThere bool) {
 	found = clue{trust: ByNote, says: "its manifest names " + m.String(), name: m.Name, version: m.Version, upstream: repositoryOf(m.Package)}
 	for _, file := range f.folders[folder].files {
 		if found.upstream == "" && manifest.Is(file.path) {
-			found.upstream = declaredRepository(f.hint(file))
+			found.upstream = declaredRepository(f.textOrEmpty(file))
 		}
 	}
 	return found, true
@@ -97,7 +97,7 @@ func declaredRepository(text string) string {
 }
 
 func (f *finder) findGoModules(list *file) {
-	for line := range strings.Lines(f.note(list)) {
+	for line := range strings.Lines(f.textOrReport(list)) {
 		// As in "# example.com/a v1.0.0", which may go on "=> example.com/b v1.1.0".
 		words := strings.Fields(line)
 		if len(words) < 3 || words[0] != "#" {

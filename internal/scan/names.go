@@ -24,7 +24,7 @@ func firstGroup(expression func() *regexp.Regexp, text string) string {
 	return ""
 }
 
-// isOneOf looks for a word in a list that has a space between its words.
+// isOneOf looks for a word in a list that has a space between its words. A list that starts with a space also has "".
 func isOneOf(word, list string) bool {
 	for listed := range strings.SplitSeq(list, " ") {
 		if listed == word {
@@ -71,13 +71,11 @@ func keyOf(name string) string {
 		words = own
 	}
 	key := strings.Join(words, "")
-	for _, shorter := range []func(string) string{
-		func(s string) string { return strings.TrimPrefix(s, "lib") },
-		func(s string) string { return strings.TrimRight(s, "0123456789") },
-	} {
-		if short := shorter(key); len(short) >= 2 {
-			key = short
-		}
+	if short := strings.TrimPrefix(key, "lib"); len(short) >= 2 {
+		key = short
+	}
+	if short := strings.TrimRight(key, "0123456789"); len(short) >= 2 {
+		key = short
 	}
 	return key
 }
@@ -121,7 +119,7 @@ const forges = "github.com gitlab.com bitbucket.org codeberg.org"
 // repositoryAt returns the repository that an address belongs to, without any login, and whether its shape shows that it is one.
 // It returns "" for what is no address.
 func repositoryAt(address string) (repository string, isSure bool) {
-	address = strings.TrimPrefix(urlInText().FindString(address), "git+")
+	address = urlInText().FindString(address)
 	if rest, isShort := strings.CutPrefix(address, "git@"); isShort {
 		address = "ssh://git@" + strings.Replace(rest, ":", "/", 1)
 	}
@@ -160,7 +158,8 @@ func repositoriesIn(text string) (repositories []string) {
 		}
 		for _, address := range urlInText().FindAllString(line, -1) {
 			if repository, isSure := repositoryAt(address); isSure && !seen[repository] {
-				repositories, seen[repository] = append(repositories, repository), true
+				repositories = append(repositories, repository)
+				seen[repository] = true
 			}
 		}
 	}

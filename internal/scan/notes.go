@@ -26,10 +26,10 @@ func (f *finder) readNotes() {
 	}
 	for _, note := range f.files {
 		isScript := isUpdateScript(note.path)
-		if !isScript && !f.isVendorNote(note) || f.isInManaged(note.path) || isFixture(note.path) {
+		if (!isScript && !f.isVendorNote(note)) || f.isInManaged(note.path) || isFixture(note.path) {
 			continue
 		}
-		text := f.note(note)
+		text := f.textOrReport(note)
 		passages := []passage{{title: stemOf(note.path), text: text}}
 		if !isScript {
 			passages = passagesOf(text)
@@ -40,7 +40,8 @@ func (f *finder) readNotes() {
 			for _, p := range byKey[keyOf(name)] {
 				if p == home || f.around(object.Parent(p.paths[0])) == home {
 					found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
-					p.clues, isKnown = append(p.clues, found), true
+					p.clues = append(p.clues, found)
+					isKnown = true
 				}
 			}
 			return isKnown
@@ -53,7 +54,7 @@ func (f *finder) readNotes() {
 		}
 	}
 	for _, licence := range f.licencesIn("") {
-		for _, repository := range f.othersIn(f.hint(licence)) {
+		for _, repository := range f.othersIn(f.textOrEmpty(licence)) {
 			for _, p := range byKey[keyOf(repositoryName(repository))] {
 				p.clues = append(p.clues, clue{trust: ByHint, says: quote.Path(licence.path) + " links to it", upstream: repository})
 			}
@@ -122,7 +123,8 @@ func (f *finder) isVendorNote(note *file) bool {
 	}
 	name := strings.Join(wordsOf(stemOf(note.path)), "")
 	isList := strings.Contains(name, "thirdparty") || strings.Contains(name, "3rdparty") || isOneOf(name, "vendoring vendored")
-	return isList && readerOf(note.path) == nil || f.vendors[object.Parent(note.path)] && isOneOf(name, "readme versions")
+	isVendorReadme := f.vendors[object.Parent(note.path)] && isOneOf(name, "readme versions")
+	return (isList && readerOf(note.path) == nil) || isVendorReadme
 }
 
 var (
@@ -135,7 +137,7 @@ var (
 func passagesOf(text string) (passages []passage) {
 	lines := strings.Split(text, "\n")
 	isHeading := func(i int) bool {
-		return strings.HasPrefix(lines[i], "#") || i+1 < len(lines) && lines[i] != "" && underline().MatchString(lines[i+1])
+		return strings.HasPrefix(lines[i], "#") || (i+1 < len(lines) && lines[i] != "" && underline().MatchString(lines[i+1]))
 	}
 	until := func(start int, isEnd func(i int) bool) string {
 		end := start + 1
@@ -187,7 +189,10 @@ var (
 // versionIn takes only a number that is called a version, or that follows the name.
 func versionIn(part passage) string {
 	_, afterTitle, _ := strings.Cut(part.text, part.title)
-	opening := firstGroup(versionInText, part.title+afterTitle[:min(len(afterTitle), 4)+strings.IndexAny(afterTitle[min(len(afterTitle), 4):]+" ", " \n")])
+	// The opening runs a few bytes past the title, and then to the end of that word.
+	end := min(len(afterTitle), 4)
+	end += strings.IndexAny(afterTitle[end:]+" ", " \n")
+	opening := firstGroup(versionInText, part.title+afterTitle[:end])
 	if strings.Count(part.text, "\n|") > 0 {
 		return opening // The rows of a table are about others.
 	}
@@ -200,7 +205,7 @@ func (f *finder) pathsIn(note *file, text string) (paths []string) {
 		word = strings.TrimRight(word, "./")
 		_, withoutVariable, _ := strings.Cut(word, "/") // As in $ROOT/lib/foo.
 		for _, name := range []string{path.Clean(word), path.Join(object.Parent(note.path), word), withoutVariable} {
-			if file := f.file(name); name != "" && f.isFolder(name) || file != nil && file.role == pairing.Code {
+			if file := f.file(name); (name != "" && f.isFolder(name)) || (file != nil && file.role == pairing.Code) {
 				paths = append(paths, name)
 				break
 			}

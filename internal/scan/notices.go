@@ -13,14 +13,14 @@ import (
 
 // notice is what the top of a file says of its authors and its terms.
 type notice struct {
-	holders []string // The words in their names.
-	grant   string   // A phrase of the licence, if it is spelled out.
-	isMade  bool     // A tool has written the file.
-	namesUs bool     // It speaks of the project.
-	hasLink bool     // It gives a repository.
+	holders     []string // The words in their names.
+	grant       string   // A phrase of the licence, if it is spelled out.
+	isGenerated bool     // A tool has written the file.
+	namesUs     bool     // It speaks of the project.
+	hasLink     bool     // It gives a repository.
 }
 
-// signer tells the first holder from others.
+// signer returns the first two words of the holders, which are enough to tell the first holder from others.
 func (n notice) signer() string { return strings.Join(n.holders[:min(2, len(n.holders))], " ") }
 
 // grants has a phrase of each common licence.
@@ -38,7 +38,7 @@ func noticeIn(content []byte, ourNames []string) (n notice) {
 	if i := slices.IndexFunc(grants, func(phrase string) bool { return bytes.Contains(head, []byte(phrase)) }); i >= 0 {
 		n.grant = grants[i]
 	}
-	n.isMade = bytes.Contains(head, []byte("generated ")) || bytes.Contains(head, []byte("made by gnu"))
+	n.isGenerated = bytes.Contains(head, []byte("generated ")) || bytes.Contains(head, []byte("made by gnu"))
 	// A copy that we have adapted includes our headers, so only what comes before them counts.
 	comment, _, _ := bytes.Cut(head, []byte("\n#include"))
 	n.namesUs = slices.ContainsFunc(ourNames, func(name string) bool { return hasWord(comment, name) })
@@ -87,7 +87,7 @@ func holdersIn(line []byte) (words []string) {
 	return words
 }
 
-// project is whose a tree of code is.
+// project is the owner of a tree of code: its names, and the words in the names of its copyright holders.
 type project struct {
 	names   []string
 	holders map[string]bool
@@ -121,9 +121,9 @@ func (f *finder) ourNames() (names []string) {
 	}
 	for _, file := range f.folders[""].files {
 		if isOneOf(file.path, projectFiles) {
-			names = append(names, strings.TrimLeft(firstGroup(buildName, f.hint(file)), `["'`))
+			names = append(names, strings.TrimLeft(firstGroup(buildName, f.textOrEmpty(file)), `["'`))
 		} else if stemOf(file.path) == "readme" {
-			text := f.hint(file)
+			text := f.textOrEmpty(file)
 			top := text[:min(len(text), 2000)]
 			names = append(names, firstGroup(titleWord, text), firstGroup(subject, top), firstGroup(ciBadge, top))
 		}
@@ -137,7 +137,7 @@ func (f *finder) ourNames() (names []string) {
 // isCalled reports whether a name is the project's own.
 func (p project) isCalled(name string) bool { return isAnyOf(name, p.names) }
 
-// holdersOf returns whose a folder's code is: the first holder in its licence, and those whom many of its files name.
+// holdersOf returns the copyright holders of a folder's code: the first holder in its licence, and those whom many of its files name.
 func (f *finder) holdersOf(folder string) map[string]bool {
 	holders := map[string]bool{}
 	for _, licence := range f.ownLicencesIn(folder) {
@@ -156,7 +156,7 @@ func (f *finder) holdersOf(folder string) map[string]bool {
 		all, signed = all+1, signed+min(len(file.notice.holders), 1)
 	}
 	for word, count := range counts {
-		holders[word] = holders[word] || count > 2 && 4*count >= signed && 6*count >= all
+		holders[word] = holders[word] || (count > 2 && 4*count >= signed && 6*count >= all)
 	}
 	return holders
 }
@@ -175,11 +175,11 @@ func (t *tree) licencesIn(folder string) []*file { return t.folders[folder].lice
 
 // ownLicencesIn leaves out those that are named after what the project bundles, such as LICENSE.zlib, if there is a plain one.
 func (t *tree) ownLicencesIn(folder string) []*file {
-	isOthers := func(word string) bool {
+	isThirdParty := func(word string) bool {
 		return !isOneOf(word, "license licence copying copyright txt md rst mit apache bsd lesser")
 	}
 	own := slices.DeleteFunc(slices.Clone(t.licencesIn(folder)), func(licence *file) bool {
-		return slices.ContainsFunc(wordsOf(path.Base(licence.path)), isOthers)
+		return slices.ContainsFunc(wordsOf(path.Base(licence.path)), isThirdParty)
 	})
 	if len(own) == 0 {
 		return t.licencesIn(folder)
@@ -189,7 +189,7 @@ func (t *tree) ownLicencesIn(folder string) []*file {
 
 // licenceHolders returns those of the first copyright lines. Later ones are often for bundled code.
 func (f *finder) licenceHolders(licence *file) (holders []string) {
-	text := f.hint(licence)
+	text := f.textOrEmpty(licence)
 	for line := range strings.Lines(strings.ToLower(text[:min(len(text), 1500)])) {
 		found := holdersIn([]byte(line))
 		if len(found) == 0 && len(holders) > 0 {
@@ -218,7 +218,7 @@ func (f *finder) findLicensed() {
 		for holders[outer].holders == nil {
 			outer = object.Parent(outer)
 		}
-		if f.isOthers(licences, code, holders[outer], outer) {
+		if f.isThirdParty(licences, code, holders[outer], outer) {
 			f.add(clue{trust: ByHint, says: "it has a licence of its own"}, folder)
 			holders[folder] = project{holders: f.holdersOf(folder)}
 		}
@@ -252,7 +252,7 @@ func (f *finder) mayBeLicensedCopy(folder string) bool {
 	switch {
 	case folder == "", isFixture(folder + "/"), f.isInManaged(folder), vendorNameOf(folder) >= likelyVendorName:
 		return false
-	case isAside(path.Base(folder)), isOneOf(lowerBase(folder), "resources assets data licenses licences"), mostFilesForOneOfCode*len(codeAmong(files)) < len(files):
+	case isAuxiliary(path.Base(folder)), isOneOf(lowerBase(folder), "resources assets data licenses licences"), mostFilesForOneOfCode*len(codeAmong(files)) < len(files):
 		return false
 	case IsVendored(folder):
 		return true
@@ -261,8 +261,9 @@ func (f *finder) mayBeLicensedCopy(folder string) bool {
 	return !resemblesAny(path.Base(folder), f.us.names) && !f.us.isCalled(repositoryName(described.upstream))
 }
 
-// isOthers goes by the licence's holders or, since the GPL and Apache's licence name none, by those of the code.
-func (f *finder) isOthers(licences, code []*file, outer project, outerFolder string) bool {
+// isThirdParty reports whether a licensed folder belongs to someone other than the project around it.
+// It goes by the licence's holders or, since the GPL and Apache's licence name none, by those of the code.
+func (f *finder) isThirdParty(licences, code []*file, outer project, outerFolder string) bool {
 	var terms notice
 	for _, licence := range licences {
 		terms.holders = append(terms.holders, f.licenceHolders(licence)...)
@@ -271,7 +272,7 @@ func (f *finder) isOthers(licences, code []*file, outer project, outerFolder str
 	switch {
 	case 2*own > len(code):
 		return false
-	case isAside(object.Parent(licences[0].path)) && !IsVendored(licences[0].path):
+	case isAuxiliary(object.Parent(licences[0].path)) && !IsVendored(licences[0].path):
 		return foreign > own // A licence there is often that of the data.
 	case len(terms.holders) > 0:
 		return !outer.owns(terms)
@@ -279,7 +280,7 @@ func (f *finder) isOthers(licences, code []*file, outer project, outerFolder str
 		return foreign > own
 	}
 	opening := func(licence *file) string {
-		words := wordsOf(f.hint(licence))
+		words := wordsOf(f.textOrEmpty(licence))
 		return strings.Join(words[:min(len(words), 8)], " ")
 	}
 	return !slices.ContainsFunc(f.licencesIn(outerFolder), func(ours *file) bool { return opening(ours) == opening(licences[0]) })
@@ -315,8 +316,8 @@ func (f *finder) findForeignFiles() {
 	var order []string
 	for _, file := range code {
 		n := file.notice
-		hasOtherTerms := n.grant != "" && granted[n.grant] <= max(len(code)/seldom, 2) && !n.isMade
-		if !f.us.isForeign(n) || n.namesUs || !hasOtherTerms && !isMinified(file) {
+		hasOtherTerms := n.grant != "" && granted[n.grant] <= max(len(code)/seldom, 2) && !n.isGenerated
+		if !f.us.isForeign(n) || n.namesUs || (!hasOtherTerms && !isMinified(file)) {
 			continue
 		}
 		key := object.Parent(file.path) + "\x00" + n.signer()
@@ -327,22 +328,22 @@ func (f *finder) findForeignFiles() {
 	}
 	for _, key := range order {
 		first, files := groups[key][0], f.withCompanions(groups[key])
-		isLibrary := (len(groups[key]) > 1 || len(ourGrants) > 0 && !ourGrants[first.notice.grant]) && !isAside(object.Parent(first.path))
+		isLibrary := (len(groups[key]) > 1 || (len(ourGrants) > 0 && !ourGrants[first.notice.grant])) && !isAuxiliary(object.Parent(first.path))
 		if !isLibrary && !slices.ContainsFunc(groups[key], func(file *file) bool { return isMinified(file) || file.notice.hasLink }) {
 			continue
 		}
 		if f.around(first.path) == nil { // Or else it has come with an earlier group's folder.
 			says := quote.Path(path.Base(first.path)) + " has another's copyright and terms"
-			f.add(clue{trust: ByHint, says: says}, f.extentOf(f.withKin(files, signed[first.notice.signer()]))...)
+			f.add(clue{trust: ByHint, says: says}, f.extentOf(f.withSameHolder(files, signed[first.notice.signer()]))...)
 		}
 	}
 }
 
-// withKin widens some files to their kin, which one holder has signed, in the largest folder around them that holds little other code.
-func (f *finder) withKin(files, kin []*file) []*file {
+// withSameHolder widens some files to all that the same holder has signed, in the largest folder around them that holds little other code.
+func (f *finder) withSameHolder(files, signed []*file) []*file {
 	const mostOthers = 10 // One in so many.
 	for folder := CommonFolder(pathsOf(files)); f.mayBeCopy(folder) && vendorNameOf(folder) == noVendorName; folder = object.Parent(folder) {
-		there, all := filesBelow(kin, folder), f.folders[folder].allCode
+		there, all := filesBelow(signed, folder), f.folders[folder].allCode
 		if mostOthers*(all-len(there)) > all {
 			break
 		}
@@ -353,11 +354,11 @@ func (f *finder) withKin(files, kin []*file) []*file {
 	return files
 }
 
-// ourGrants returns those of the project's licence, and of the code that it has signed.
+// ourGrants returns the licence phrases of the project's licence, and of the code that it has signed.
 func (f *finder) ourGrants(code []*file) map[string]bool {
 	ours := map[string]bool{}
 	for _, licence := range f.ownLicencesIn("") {
-		text := strings.ToLower(f.hint(licence))
+		text := strings.ToLower(f.textOrEmpty(licence))
 		for _, phrase := range grants {
 			ours[phrase] = ours[phrase] || strings.Contains(text, phrase)
 		}

@@ -79,7 +79,7 @@ func (f *finder) addAround(record *file, found clue) {
 	}
 }
 
-// addNamed gives a clue to what bears one of some names in a record's folder, or else to the only folder of that name below it.
+// addNamed gives a clue to what bears one of some names in a record's folder, or in a vendor folder there.
 func (f *finder) addNamed(record *file, found clue, names ...string) (isFound bool) {
 	found.trust, found.says = ByRecord, quote.Path(record.path)+" lists it"
 	home := object.Parent(record.path)
@@ -154,7 +154,7 @@ func likeliestAddress(texts ...string) string {
 var modifications = pattern(`(?ims)^\s*(?:local )?modifications\s*:(.*)`)
 
 func (f *finder) readChromium(record *file) {
-	text := f.note(record)
+	text := f.textOrReport(record)
 	values := fieldsOf(text, ":")
 	found := clue{name: cmp.Or(values["short name"], values["name"]), upstream: likeliestAddress(values["url"], values["upstream git"])}
 	found.version = firstGroup(versionInText, values["version"])
@@ -196,7 +196,7 @@ var (
 
 // readMetadata reads the text format of protocol buffers, as Android has it.
 func (f *finder) readMetadata(record *file) {
-	text := f.note(record)
+	text := f.textOrReport(record)
 	if _, origin, isCopy := strings.Cut(text, "third_party"); isCopy && strings.Contains(origin, "{") {
 		found := clue{name: firstGroup(protoName, text), version: firstGroup(protoVersion, origin), reason: firstGroup(protoChanges, origin)}
 		found.upstream = likeliestAddress(protoValue().FindAllString(origin, -1)...)
@@ -222,9 +222,13 @@ func (f *finder) readComponents(record *file) {
 		found := clue{name: c.Name, upstream: likeliestAddress(c.RepositoryURL, c.DownloadURL)}
 		found.version = firstGroup(versionInText, cmp.Or(registration.Version, c.Version, c.Tag))
 		home := object.Parent(record.path)
-		if len(document.Registrations) == 1 && resemblesAny(path.Base(home), []string{c.Name, repositoryName(found.upstream)}) {
+		names, isSole := []string{c.Name, repositoryName(found.upstream)}, len(document.Registrations) == 1
+		if isSole && resemblesAny(path.Base(home), names) {
 			f.addAround(record, found)
-		} else if !f.addNamed(record, found, c.Name, repositoryName(found.upstream)) && len(document.Registrations) == 1 && vendorNameOf(home) == noVendorName {
+			continue
+		}
+		isFound := f.addNamed(record, found, names...)
+		if !isFound && isSole && vendorNameOf(home) == noVendorName {
 			f.addAround(record, found)
 		}
 	}
@@ -234,7 +238,7 @@ var requirement = pattern(`(?m)^\s*([A-Za-z][\w.-]*)(?:\[.*\])?[ \t]*(?:==[ \t]*
 
 // readRequirements reads the list from which pip and its like fill their vendor folder.
 func (f *finder) readRequirements(record *file) {
-	for _, line := range requirement().FindAllStringSubmatch(f.note(record), -1) {
+	for _, line := range requirement().FindAllStringSubmatch(f.textOrReport(record), -1) {
 		upstream := cmp.Or(likeliestAddress(line[3]), repositoryOf(osv.Package{Ecosystem: osv.PyPI, Name: line[1]}))
 		f.addNamed(record, clue{name: line[1], version: line[2], upstream: upstream}, line[1])
 	}
@@ -242,13 +246,13 @@ func (f *finder) readRequirements(record *file) {
 
 // readDistInfo reads what an installer leaves beside a Python package.
 func (f *finder) readDistInfo(record *file) {
-	head, _, _ := strings.Cut(f.note(record), "\n\n")
+	head, _, _ := strings.Cut(f.textOrReport(record), "\n\n")
 	info, values := object.Parent(record.path), fieldsOf(head, ":")
 	found := clue{trust: ByRecord, says: quote.Path(info) + " describes it", name: values["name"], version: values["version"]}
 	found.upstream = cmp.Or(declaredRepository(head), repositoryOf(osv.Package{Ecosystem: osv.PyPI, Name: found.name}))
 	var installed []string
 	if list := f.file(info + "/RECORD"); list != nil {
-		for line := range strings.Lines(f.note(list)) {
+		for line := range strings.Lines(f.textOrReport(list)) {
 			name, _, _ := strings.Cut(line, ",")
 			if file := f.file(object.Join(object.Parent(info), name)); file != nil && strings.HasSuffix(name, ".py") {
 				installed = append(installed, file.path)
@@ -264,7 +268,7 @@ func (f *finder) readDistInfo(record *file) {
 	}
 }
 
-// outermostOf words some files as the largest folders below home that hold no other code.
+// outermostOf returns, in place of some files, the largest folders below home that hold no other code.
 func (f *finder) outermostOf(files []string, home string) (paths []string) {
 	counts := map[string]int{}
 	for _, name := range files {

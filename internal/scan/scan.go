@@ -154,7 +154,8 @@ func (f *finder) add(c clue, paths ...string) *place {
 	}
 	for _, path := range paths {
 		if f.places[path] == nil {
-			f.places[path], p.paths = p, append(p.paths, path)
+			f.places[path] = p
+			p.paths = append(p.paths, path)
 		}
 	}
 	slices.Sort(p.paths)
@@ -217,7 +218,7 @@ func (f *finder) result() Result {
 		c := p.joined()
 		if c.Core == nil {
 			holdsOthers := len(files) < len(f.within(p.paths[0]))
-			c.Core = substanceOf(files, holdsOthers)
+			c.Core = corePaths(files, holdsOthers)
 		}
 		c.Core = slices.DeleteFunc(c.Core, func(path string) bool { return f.around(path) != p })
 		// A folder may hold nothing but other copies, or only what fetches and builds one.
@@ -263,9 +264,9 @@ func (p *place) joined() Copy {
 	return joined
 }
 
-// substanceOf returns the paths of some files' code or, if they have none, of their data.
+// corePaths returns the paths of some files' code or, if they have none, of their data.
 // A folder that holds other copies needs more than data or an __init__.py to be one itself.
-func substanceOf(files []*file, holdsOthers bool) []string {
+func corePaths(files []*file, holdsOthers bool) []string {
 	byRole := map[pairing.Role][]string{}
 	for _, file := range files {
 		isWrapping := holdsOthers && (file.role != pairing.Code || stemOf(file.path) == "__init__")

@@ -33,7 +33,7 @@ type tree struct {
 	folders    map[string]*folder
 }
 
-// folder is what lies directly in it.
+// folder is what lies directly in one folder.
 type folder struct {
 	allCode         int // How many files of code lie in it, at any depth.
 	folders         []string
@@ -64,7 +64,8 @@ func newTree(snapshot object.Snapshot) (*tree, error) {
 			t.submodules = append(t.submodules, name)
 		case walker.File.IsRegular():
 			found, parent := &file{File: walker.File, path: name, role: pairing.RoleOf(name)}, t.folder(object.Parent(name))
-			t.files, parent.files = append(t.files, found), append(parent.files, found)
+			t.files = append(t.files, found)
+			parent.files = append(parent.files, found)
 			if found.role == pairing.Licence {
 				parent.licences = append(parent.licences, found)
 			}
@@ -91,7 +92,8 @@ func (o offline) Blob(id object.ID, limit int64) ([]byte, error) {
 func (t *tree) folder(name string) *folder {
 	if t.folders[name] == nil {
 		parent := t.folder(object.Parent(name))
-		t.folders[name], parent.folders = &folder{}, append(parent.folders, name)
+		t.folders[name] = &folder{}
+		parent.folders = append(parent.folders, name)
 	}
 	return t.folders[name]
 }
@@ -156,14 +158,14 @@ func (t *tree) text(note *file) (string, error) {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r", "\n"), "\u00a0", " "), nil
 }
 
-// hint is text for a file that is no note, and so may as well be empty.
-func (t *tree) hint(f *file) string {
+// textOrEmpty reads a file that gives only hints, so that a failure does not matter.
+func (t *tree) textOrEmpty(f *file) string {
 	text, _ := t.text(f)
 	return text
 }
 
-// note is text for a file whose failure the user is told of.
-func (f *finder) note(note *file) string {
+// textOrReport reads a note or a record, and reports a failure in [Result.Unread].
+func (f *finder) textOrReport(note *file) string {
 	text, err := f.text(note)
 	if err != nil {
 		f.unread = append(f.unread, err)
@@ -177,11 +179,15 @@ func (f *finder) readCode() error {
 	index, isLacking := newIdentifierIndex(f.Libraries), make([]bool, len(code))
 	err := parallel.Each(len(code), func(i int) error {
 		content, err := f.snapshot.Content(code[i].File)
-		if isLacking[i] = object.IsUnreadable(err); isLacking[i] {
-			return nil
+		switch {
+		case object.IsUnreadable(err):
+			isLacking[i] = true
+		case err != nil:
+			return err
+		default:
+			code[i].notice, code[i].identifiers = noticeIn(content, f.us.names), index.in(content)
 		}
-		code[i].notice, code[i].identifiers = noticeIn(content, f.us.names), index.in(content)
-		return err
+		return nil
 	})
 	var lacking []string
 	for i, file := range code {

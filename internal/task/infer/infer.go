@@ -84,7 +84,7 @@ func (j *job) load(name string, config []byte) (*state, error) {
 	return &state{Subject{Input: pinned, Tip: side.Upstream, Scopes: w.AllScopes, History: side.Source}, side.Input, side.Saved}, err
 }
 
-// infer goes round again without the files whose verdict a rule would change.
+// infer proposes config for one upstream. If a rule would change a file's verdict, it tries again without that file.
 func (j *job) infer(name string) (Upstream, error) {
 	const attempts = 4
 	before, err := j.load(name, j.options.Config)

@@ -123,12 +123,13 @@ func (s *Subject) versionsBySource() (map[string][]drift.File, error) {
 func (p *past) around(c *copied) (texts [][]byte) {
 	const nearest, sampled = 4, 12
 	all, err := p.versions()
+	p.note(err)
 	older := all[c.Source][slices.Index(all[c.Source], c.base())+1:]
 	near := min(nearest, len(older))
 	chosen := slices.Concat(older[:near], pairing.Spread(older[near:], sampled))
-	p.note(err)
 	newest, err := p.Tip.File(c.Source)
-	if p.note(err); newest.IsRegular() && newest != c.base() {
+	p.note(err)
+	if newest.IsRegular() && newest != c.base() {
 		chosen = append(chosen, newest)
 	}
 	p.note(object.Prefetch(p.Upstream, chosen))

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"unicode/utf8"
@@ -46,7 +47,7 @@ type Proposal struct {
 	Scope *drift.Scope // As it is without the proposal.
 	infer.Inference
 	infer.Layout
-	Namesakes []string
+	Namesakes []string // Our files that share only their name with upstream's, and are to leave the scope.
 	// BeforePatches is set if the rules are to run before the config's transforms, since its patch files are written for their result.
 	BeforePatches bool
 
@@ -99,7 +100,7 @@ func (p *Proposal) WithoutRules() *Proposal {
 	return &rest
 }
 
-// study finds what the texts of the proposal's copies have to say.
+// study reads the proposal's copies, learns the rules, and finds the files that share only a name with upstream's.
 func (p *Proposal) study(subject *Subject) error {
 	texts, files, err := subject.read(p.copies)
 	if err != nil {
@@ -167,6 +168,9 @@ func (p *Proposal) excludeNamesake(subject *Subject, c *copied) error {
 		return nil
 	}
 	atTip, err := subject.Tip.File(c.Source)
+	if err != nil {
+		return err
+	}
 	// Excluding a red file would turn it green. While adopting, only an older version of it counts.
 	isRed := c.Severity == drift.Error || atTip != c.Upstream
 	if subject.Adopting {
@@ -174,11 +178,11 @@ func (p *Proposal) excludeNamesake(subject *Subject, c *copied) error {
 	}
 	if isRed {
 		p.Waiting = append(p.Waiting, c.name)
-		return err
+		return nil
 	}
 	p.Namesakes = append(p.Namesakes, c.name)
 	p.exclude(owner, c.name, "ours shares only its name")
-	return err
+	return nil
 }
 
 // WouldHelp reports whether a sample of the copies gives a rule or a namesake. It reads few files, however many there are.
@@ -227,18 +231,16 @@ func (c *copied) base() drift.File {
 
 func (c *copied) isMirror() bool { return c.State() == drift.Same }
 
-// copiesAmong takes the new names by the old.
+// copiesAmong pairs upstream's files with ours. Names has the new path of each moved file, by its old one.
 func copiesAmong(paths []drift.Path, names map[string]string) (copies []*copied) {
 	ours := map[string]drift.File{}
 	for i := range paths {
 		ours[paths[i].Name] = paths[i].Downstream
 	}
 	for i := range paths {
-		c := &copied{Path: &paths[i], name: paths[i].Name}
-		if name, isMoved := names[c.name]; isMoved {
-			c.name = name
-		}
-		if c.ours = ours[c.name]; c.isMoved() || c.base().Exists() {
+		name := cmp.Or(names[paths[i].Name], paths[i].Name)
+		c := &copied{Path: &paths[i], name: name, ours: ours[name]}
+		if c.isMoved() || c.base().Exists() {
 			copies = append(copies, c)
 		}
 	}
@@ -277,7 +279,9 @@ func (s *Subject) read(copies []*copied) (texts []*copied, files []infer.File, e
 	var bases, ours []drift.File
 	for _, c := range copies {
 		if file, _ := s.evidenceOf(c); file.IsRegular() && c.base().IsRegular() {
-			texts, bases, ours = append(texts, c), append(bases, c.base()), append(ours, file)
+			texts = append(texts, c)
+			bases = append(bases, c.base())
+			ours = append(ours, file)
 		}
 	}
 	if err := object.Prefetch(s.Upstream, bases); err != nil {
@@ -292,7 +296,8 @@ func (s *Subject) read(copies []*copied) (texts []*copied, files []infer.File, e
 	var kept []*copied
 	for i, file := range all {
 		if file != nil {
-			kept, files = append(kept, texts[i]), append(files, *file)
+			kept = append(kept, texts[i])
+			files = append(files, *file)
 		}
 	}
 	return kept, files, err

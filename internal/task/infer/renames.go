@@ -26,7 +26,8 @@ func (s *Subject) paths() ([]drift.Path, error) {
 			name := string(files.Path)
 			isClaimed := slices.ContainsFunc(s.Scopes, func(scope *drift.Scope) bool { return scope.Baseline == name || scope.Matches(name) })
 			if !isClaimed && !seen[name] {
-				paths, seen[name] = append(paths, drift.Path{Name: name, Downstream: files.File}), true
+				paths = append(paths, drift.Path{Name: name, Downstream: files.File})
+				seen[name] = true
 			}
 		}
 		if err := files.Err(); err != nil {

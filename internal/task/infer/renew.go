@@ -10,7 +10,7 @@ import (
 	"github.com/driftgate/driftgate/internal/repin"
 )
 
-// Reason is one that no longer excuses anything.
+// Reason is a row's reason that is no longer needed under the new config.
 type Reason struct {
 	Path, Text string
 	Dropped    bool // It left the baseline with its row. Otherwise it stays as a remark.
@@ -45,7 +45,8 @@ func (p *Proposal) renew(in drift.Input) (*baseline.Baseline, []Reason, error) {
 	for _, name := range r.explained {
 		old, _ := in.Baseline.Row(name)
 		row, _ := redone.Baseline.Row(name)
-		if mirrors = append(mirrors, row); old.Kind != baseline.Mirror && row.Reason != "" {
+		mirrors = append(mirrors, row)
+		if old.Kind != baseline.Mirror && row.Reason != "" {
 			r.reasons = append(r.reasons, Reason{Path: name, Text: row.Reason})
 		}
 	}
@@ -71,7 +72,9 @@ func (r *renewal) carry(c *copied) error {
 	}
 	expected, err := r.Expected(c.name, row.Upstream)
 	if object.IsUnreadable(err) {
-		expected, err = drift.Blob{}, nil // No new rule covers it.
+		expected = drift.Blob{} // No new rule covers it.
+	} else if err != nil {
+		return err
 	}
 	isRecorded := row.Downstream == c.ours || r.Scope.AllowsEdits()
 	isDue := row.Upstream != c.Upstream || row.Kind == baseline.Deferred
@@ -80,10 +83,11 @@ func (r *renewal) carry(c *copied) error {
 	case row.Kind == baseline.Mirror && !c.isMirror() && !expected.IsUnknown():
 		row.Downstream = cmp.Or(expected.File, row.Downstream)
 	case isNewlyEqual && isRecorded && !isDue:
-		row.Downstream, r.explained = c.ours, append(r.explained, c.name)
+		row.Downstream = c.ours
+		r.explained = append(r.explained, c.name)
 	}
 	r.set = append(r.set, row)
-	return err
+	return nil
 }
 
 // move returns a row under its new name, with what the row that stood there had to say.
@@ -103,7 +107,8 @@ func (r *renewal) move(c *copied) (row baseline.Row, hasRow bool) {
 	neverHeld := !row.Downstream.Exists() && row.Kind != baseline.Deferred
 	if neverHeld && c.ours.Exists() {
 		// Nothing says which of upstream's changes reached this copy. As a mirror, it is red unless it has them all.
-		row.Kind, row.Downstream, row.Reason = baseline.Mirror, row.Upstream, baseline.ParseReasons(row.Reason).With(baseline.ParseReasons(own.Reason)...).String()
+		row.Kind, row.Downstream = baseline.Mirror, row.Upstream
+		row.Reason = baseline.ParseReasons(row.Reason).With(baseline.ParseReasons(own.Reason)...).String()
 		if row.Reason != "" {
 			r.reasons = append(r.reasons, Reason{Path: c.name, Text: row.Reason})
 		}
@@ -120,7 +125,7 @@ func (p *Proposal) flipped(before, after *state) (names []string, err error) {
 		comparisons = append(comparisons, [2]drift.Input{before.tip, after.tip})
 	}
 	for _, inputs := range comparisons {
-		was, wasStuck, err := redPaths(inputs[0])
+		was, hadBadPatch, err := redPaths(inputs[0])
 		if err != nil {
 			return nil, err
 		}
@@ -130,7 +135,7 @@ func (p *Proposal) flipped(before, after *state) (names []string, err error) {
 		}
 		for _, c := range p.copies {
 			// A file was red for want of the rule itself if its patch is written for the rule's result.
-			if !c.isMoved() && !wasStuck[c.name] && was[c.name] != is[c.name] {
+			if !c.isMoved() && !hadBadPatch[c.name] && was[c.name] != is[c.name] {
 				names = append(names, c.name)
 			}
 		}
@@ -139,15 +144,15 @@ func (p *Proposal) flipped(before, after *state) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
-// redPaths also returns the paths to which a patch file does not apply.
-func redPaths(in drift.Input) (red, stuck map[string]bool, err error) {
+// redPaths returns the paths that fail the gate, and those to which a patch file does not apply.
+func redPaths(in drift.Input) (red, badPatch map[string]bool, err error) {
 	result, err := drift.Compare(in)
-	red, stuck = map[string]bool{}, map[string]bool{}
+	red, badPatch = map[string]bool{}, map[string]bool{}
 	for _, p := range result.Paths {
-		red[p.Name] = p.Severity == drift.Error && p.Due != drift.HiddenChange // No rule may be what keeps it red.
+		red[p.Name] = p.Severity == drift.Error && p.Due != drift.HiddenChange // A hidden change does not count, so a rule that would hide one flips the file.
 		if p.BadPatch != "" {
-			stuck[p.Name] = true
+			badPatch[p.Name] = true
 		}
 	}
-	return red, stuck, err
+	return red, badPatch, err
 }
