@@ -33,7 +33,7 @@ type session struct {
 	stdout, stderr io.Writer
 	line           *progressLine // Nil unless standard error is a terminal.
 	verbose        bool
-	hasPrintedJSON bool // With the command's failure in it, so that needs no second document.
+	hasPrintedJSON bool // That document holds the command's failure, so reportFailure must not print another.
 	invocation
 }
 
@@ -164,12 +164,12 @@ func (s *session) print(write func(*report.Printer)) error {
 	})
 }
 
-// writing runs work as the only driftgate that writes to the downstream.
+// writing runs work with the repository locked against other driftgate processes.
 func writing(c *cli.Context, work func(*task.Checkout) error) error {
 	return withCheckout(c, c.Bool("dry-run"), work)
 }
 
-// withCheckout is writing for a command that has another flag than --dry-run to say whether it writes.
+// withCheckout is like writing, for a command whose flags say in another way whether it writes.
 func withCheckout(c *cli.Context, dryRun bool, work func(*task.Checkout) error) error {
 	checkout, err := task.Lock(c.Context, c.String("C"), dryRun)
 	if err != nil {
@@ -179,7 +179,7 @@ func withCheckout(c *cli.Context, dryRun bool, work func(*task.Checkout) error) 
 	return work(checkout)
 }
 
-// reading runs work on a workspace, which ends with it.
+// reading opens a workspace, runs work on it, and closes it.
 func reading(c *cli.Context, options workspace.Options, work func(*workspace.Workspace) error) error {
 	w, err := workspace.Open(c.Context, options)
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/driftgate/driftgate/internal/git"
-	"github.com/driftgate/driftgate/internal/report"
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
@@ -23,17 +22,6 @@ type invocation struct {
 	dir     string
 	format  string   // What standard output is to hold.
 	outputs []string // The values of --output.
-}
-
-// reportedAs returns the kind of verdict that the command gives, or "" if it gives none.
-func (inv *invocation) reportedAs() report.Command {
-	switch command := report.Command(inv.command); command {
-	case report.Check, report.SelfTest, report.Review:
-		return command
-	case shellForm:
-		return report.Check
-	}
-	return ""
 }
 
 // arrange puts the command first, then the flags, then the arguments. The cli
@@ -62,7 +50,8 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 		}
 		if !inline && i+1 < len(args) {
 			i++
-			value, flags = args[i], append(flags, args[i])
+			value = args[i]
+			flags = append(flags, value)
 		}
 		if name == "output" {
 			inv.outputs = append(inv.outputs, value)
@@ -90,7 +79,8 @@ var otherToolsWords = map[string]string{
 	"continue": "sync --continue", "abort": "sync --abort",
 }
 
-// chooseCommand returns "" for a request for help.
+// chooseCommand takes the command from the operands. It returns "" for a request for help, and
+// shellForm where the first operand is an upstream's directory or URL, or where there is an error.
 func chooseCommand(app *cli.App, flags, operands []string, dir string) (command string, rest []string, err error) {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, flag) })
@@ -163,7 +153,8 @@ func explainArgument(c *cli.Context) string {
 	return text
 }
 
-// isTypoOf is stricter for a flag that gives something up, since people run what a message offers.
+// isTypoOf reports whether to suggest flag for what was typed. It is stricter for a flag
+// that discards work or overrides a guard, since people run what a message suggests.
 func isTypoOf(typed, flag string) bool {
 	distance := levenshtein.ComputeDistance(typed, flag)
 	if slices.Contains([]string{"--ours", "--theirs", "--forget", "--abort", "--allow-rewind", "--accept-licence", "--redo"}, flag) {

@@ -48,7 +48,15 @@ func (s *session) auditCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return s.giveAudit(report.AuditRun{Report: result, Version: version(), Product: c.String("product"), Verbose: s.verbose})
+			run := report.AuditRun{Report: result, Version: version(), Product: c.String("product"), Verbose: s.verbose}
+			// Files come first: a report that cannot be written must not leave a PASS on the screen.
+			if err := writeOutputs(s, report.AuditNamed, &run); err != nil {
+				return err
+			}
+			if err := s.printAudit(run); err != nil {
+				return err
+			}
+			return exitFor(run.Verdict())
 		},
 	}
 }
@@ -86,18 +94,6 @@ func (s *session) accept(c *cli.Context) error {
 		}
 		return s.print(func(p *report.Printer) { p.Accepted(&result) })
 	})
-}
-
-// giveAudit writes an audit in every format that was asked for, and sets the exit code.
-func (s *session) giveAudit(run report.AuditRun) error {
-	// Files come first: a report that cannot be written must not leave a PASS on the screen.
-	if err := writeOutputs(s, report.AuditNamed, &run); err != nil {
-		return err
-	}
-	if err := s.printAudit(run); err != nil {
-		return err
-	}
-	return exitFor(run.Verdict())
 }
 
 func (s *session) printAudit(run report.AuditRun) error {

@@ -25,16 +25,14 @@ func (s *session) declineCommand() *cli.Command {
 			case c.Bool("forget") == (strings.TrimSpace(c.String("reason")) != ""):
 				return usageError(c, "decline takes either --reason TEXT or --forget")
 			}
-			return writing(c, func(checkout *task.Checkout) error { return s.decline(c, checkout) })
+			return writing(c, func(checkout *task.Checkout) error {
+				request := upkeep.DeclineRequest{Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"), Forget: c.Bool("forget")}
+				result, err := upkeep.Decline(checkout, request)
+				if err != nil {
+					return err
+				}
+				return s.print(func(p *report.Printer) { p.Declined(&result, request.Forget) })
+			})
 		},
 	}
-}
-
-func (s *session) decline(c *cli.Context, checkout *task.Checkout) error {
-	request := upkeep.DeclineRequest{Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"), Forget: c.Bool("forget")}
-	result, err := upkeep.Decline(checkout, request)
-	if err != nil {
-		return err
-	}
-	return s.print(func(p *report.Printer) { p.Declined(&result, request.Forget) })
 }

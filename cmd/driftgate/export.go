@@ -25,7 +25,13 @@ func (s *session) exportCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			options := s.workspaceOptions(c)
 			if c.IsSet("series") {
-				return s.exportSeries(c, upkeep.SeriesRequest{Workspace: options, Folder: c.String("series"), Paths: c.Args().Slice()})
+				return writing(c, func(checkout *task.Checkout) error {
+					result, err := upkeep.ExportSeries(checkout, upkeep.SeriesRequest{Workspace: options, Folder: c.String("series"), Paths: c.Args().Slice()})
+					if err != nil {
+						return err
+					}
+					return s.print(func(p *report.Printer) { p.Series(&result) })
+				})
 			}
 			options.PreferPin = true
 			return reading(c, options, func(w *workspace.Workspace) error { return s.export(c, w) })
@@ -48,14 +54,4 @@ func (s *session) export(c *cli.Context, w *workspace.Workspace) error {
 		return err
 	}
 	return report.Mailbox(s.stdout, offer.Changes, offer.Author, offer.Date)
-}
-
-func (s *session) exportSeries(c *cli.Context, request upkeep.SeriesRequest) error {
-	return writing(c, func(checkout *task.Checkout) error {
-		result, err := upkeep.ExportSeries(checkout, request)
-		if err != nil {
-			return err
-		}
-		return s.print(func(p *report.Printer) { p.Series(&result) })
-	})
 }

@@ -23,8 +23,8 @@ func (s *session) importCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			request := adopt.ImportRequest{Options: s.workspaceOptions(c), URLs: map[string]string{}, DryRun: c.Bool("dry-run")}
 			for _, pair := range c.StringSlice("url") {
-				folder, location, _ := strings.Cut(pair, "=")
-				request.URLs[folder] = location
+				dir, location, _ := strings.Cut(pair, "=")
+				request.URLs[dir] = location
 				if location == "" {
 					return usageError(c, "--url takes FOLDER=URL, such as deps/zlib=https://github.com/madler/zlib")
 				}

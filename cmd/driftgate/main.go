@@ -1,5 +1,8 @@
 // Command driftgate finds, checks and updates vendored code: it compares
 // copies with a baseline, merges upstream's changes in, and audits the sync.
+//
+// Start with run, in app.go. Each command has a file of its own, which turns its flags into a request
+// for a package below internal/task, and hands the result to internal/report. help.go lists them all.
 package main
 
 import (

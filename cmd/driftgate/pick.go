@@ -26,18 +26,16 @@ func (s *session) pickCommand() *cli.Command {
 			if c.NArg() == 0 {
 				return usageError(c, "pick needs an upstream commit; driftgate log lists them")
 			}
-			return writing(c, func(checkout *task.Checkout) error { return s.pick(c, checkout) })
+			return writing(c, func(checkout *task.Checkout) error {
+				request := upkeep.PickRequest{
+					Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
+					DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr, Progress: s.progress(),
+				}
+				result, failure := upkeep.Pick(c.Context, checkout, request)
+				return s.picked(c, result, &request, failure)
+			})
 		},
 	}
-}
-
-func (s *session) pick(c *cli.Context, checkout *task.Checkout) error {
-	request := upkeep.PickRequest{
-		Workspace: s.workspaceOptions(c), Revisions: c.Args().Slice(), Reason: c.String("reason"),
-		DryRun: c.Bool("dry-run"), Commit: c.Bool("commit"), AcceptLicence: c.Bool("accept-licence"), Messages: s.stderr, Progress: s.progress(),
-	}
-	result, failure := upkeep.Pick(c.Context, checkout, request)
-	return s.picked(c, result, &request, failure)
 }
 
 func (s *session) picked(c *cli.Context, result *upkeep.PickResult, request *upkeep.PickRequest, failure error) (err error) {

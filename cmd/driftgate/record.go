@@ -30,18 +30,16 @@ func (s *session) recordCommand() *cli.Command {
 			if c.Bool("all") == (c.NArg() > 0) {
 				return usageError(c, "record takes either paths or --all")
 			}
-			return writing(c, func(checkout *task.Checkout) error { return s.record(c, checkout) })
+			return writing(c, func(checkout *task.Checkout) error {
+				result, err := upkeep.Record(checkout, upkeep.RecordRequest{Workspace: s.workspaceOptions(c), Request: mirror.Request{
+					Paths: c.Args().Slice(), Kind: baseline.Kind(c.String("kind")), Reason: c.String("reason"), AddReason: c.String("add-reason"),
+					Until: c.String("until"), Keeps: c.String("keeps"), Forget: c.Bool("forget"),
+				}})
+				if err != nil {
+					return err
+				}
+				return exitUnless(len(result.Open()) == 0, s.print(func(p *report.Printer) { p.Recorded(&result) }))
+			})
 		},
 	}
-}
-
-func (s *session) record(c *cli.Context, checkout *task.Checkout) error {
-	result, err := upkeep.Record(checkout, upkeep.RecordRequest{Workspace: s.workspaceOptions(c), Request: mirror.Request{
-		Paths: c.Args().Slice(), Kind: baseline.Kind(c.String("kind")), Reason: c.String("reason"), AddReason: c.String("add-reason"),
-		Until: c.String("until"), Keeps: c.String("keeps"), Forget: c.Bool("forget"),
-	}})
-	if err != nil {
-		return err
-	}
-	return exitUnless(len(result.Open()) == 0, s.print(func(p *report.Printer) { p.Recorded(&result) }))
 }

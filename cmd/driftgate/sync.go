@@ -102,8 +102,8 @@ func (s *session) synced(c *cli.Context, result *upkeep.Result, failure error) (
 	return cmp.Or(failure, exitUnless(result.Done(), err))
 }
 
-// finishingFlags keeps the next command to the sync in progress. A person who settles one need not name its upstream,
-// and a bare sync would start on all the others.
+// finishingFlags returns the flags that limit a suggested command to the sync in progress.
+// --continue, --ours and --theirs need no --name, but a bare sync after them would start on all the other upstreams.
 func finishingFlags(c *cli.Context) string {
 	if flags := targetFlags(c); flags != "" || !slices.ContainsFunc([]string{"continue", "ours", "theirs"}, c.IsSet) {
 		return flags
@@ -111,7 +111,7 @@ func finishingFlags(c *cli.Context) string {
 	return " --continue"
 }
 
-// targetFlags repeats the flags that chose the upstream. A sync under way keeps its commit, which a --ref could only move.
+// targetFlags repeats the flags that chose the upstream. It leaves out --ref, since a sync in progress keeps its commit.
 func targetFlags(c *cli.Context) (flags string) {
 	for _, name := range []string{"name", "upstream"} {
 		if c.IsSet(name) {

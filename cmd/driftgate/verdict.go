@@ -56,7 +56,7 @@ func writeOutputs[Run any, Format ~func(io.Writer, Run) error](s *session, named
 	return cmp.Or(failures...)
 }
 
-// stdoutFormat returns the format that --format names, or else text, in which to say that it names none.
+// stdoutFormat returns the format that --format names. An unknown name becomes text, so that the mistake can be reported.
 func stdoutFormat[Format any](s *session, named func(string) (Format, error)) Format {
 	format, unknown := named(s.format)
 	if unknown != nil {
@@ -83,25 +83,29 @@ func (s *session) printRun(run *report.Run) error {
 // reportFailure tells of an error that no command has reported. Whoever asked
 // for a document gets one, also for a mistake in the flags, so that no earlier PASS stays in its file.
 func (s *session) reportFailure(err error) {
-	if s.command == "audit" {
+	command := report.Command(s.command)
+	if command == shellForm {
+		command = report.Check
+	}
+	switch command {
+	case "audit":
 		run := report.AuditRun{Report: audit.Report{Err: err}, Version: version()}
 		_ = writeOutputs(s, report.AuditNamed, &run) // The exit code is 2 either way.
 		_ = s.printAudit(run)
-		return
-	}
-	run := report.Run{Command: s.reportedAs(), Err: err, Version: version()}
-	if run.Command != "" {
+	case report.Check, report.SelfTest, report.Review:
+		run := report.Run{Command: command, Err: err, Version: version()}
 		_ = writeOutputs(s, report.Named, &run)
 		_ = s.printRun(&run)
-		return
-	}
-	s.complain(err)
-	switch {
-	case s.format != "json", s.hasPrintedJSON:
-	case s.command == "scan":
-		_ = report.ScanJSON(s.stdout, &survey.Result{}, err)
 	default:
-		_ = report.FailureJSON(s.stdout, err)
+		s.complain(err)
+		if s.format != "json" || s.hasPrintedJSON {
+			return
+		}
+		if command == "scan" {
+			_ = report.ScanJSON(s.stdout, &survey.Result{}, err)
+		} else {
+			_ = report.FailureJSON(s.stdout, err)
+		}
 	}
 }
 

@@ -46,7 +46,8 @@ func builtFrom() string {
 	// go install records no revision, but a pseudo-version ends with one, and a tag names one.
 	if parts := strings.Split(version(), "-"); len(parts) >= 3 {
 		return parts[len(parts)-1]
-	} else if version() != "devel" {
+	}
+	if version() != "devel" {
 		return "tagged " + version()
 	}
 	return "unknown"
