@@ -13,6 +13,7 @@ import (
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
+	"github.com/driftgate/driftgate/internal/worktree"
 	"github.com/driftgate/driftgate/mirror"
 )
 
@@ -22,23 +23,23 @@ func (p *Printer) Adopted(result adopt.Result) {
 	for i := range result.Upstreams {
 		a := &result.Upstreams[i]
 		p.adopted(a)
-		for _, step := range stepsAfterAdoption(a) {
+		for _, step := range stepsAfterInit(a) {
 			if !slices.Contains(next, step) {
 				next = append(next, step)
 			}
 		}
 	}
-	var paths []string
-	for _, file := range result.Files {
-		paths = append(paths, file.Path)
-	}
-	if len(paths) > 0 {
-		p.Linef("Wrote %s. Commit that, and run driftgate check in CI.", quote.List(paths))
+	if len(result.Files) > 0 {
+		p.Linef("Wrote %s. Commit that, and run driftgate check in CI.", listFiles(result.Files))
 	}
 	if result.LoginLeftOut {
 		p.Linef("The URL's login is not in the config. Give it to a git credential helper.")
 	}
 	p.next(next...)
+}
+
+func listFiles(files []worktree.File) string {
+	return quote.List(each(files, func(file worktree.File) string { return file.Path }))
 }
 
 // Upgraded is Adopted for an upgrade, which may have found nothing to do.
@@ -92,11 +93,15 @@ func reviewSteps() []Step {
 
 // catchUp brings the files that are older than the pin up to it, and no further.
 func catchUp(a *adopt.Adopted) Step {
-	return Step{"Update the files that are behind first, or a reason would excuse what they lack", "driftgate sync" + nameFlag(a) + atPinFlag(a)}
+	command := "driftgate sync" + nameFlag(a)
+	if pin := a.Baseline.PinAsRef(); pin != "" && a.Tip != a.Commit {
+		command += " --ref " + quote.LogArgument(pin)
+	}
+	return Step{"Update the files that are behind first, or a reason would excuse what they lack", command}
 }
 
-// stepsAfterAdoptions is what makes several new copies green at their pins.
-func stepsAfterAdoptions(all []*adopt.Adopted) (steps []Step) {
+// stepsToGreen is what scan and import suggest: the commands that make several new copies green at their pins.
+func stepsToGreen(all []*adopt.Adopted) (steps []Step) {
 	unreviewed := 0
 	for _, a := range all {
 		unreviewed += countKinds(a.Baseline)[baseline.Unreviewed]
@@ -110,7 +115,8 @@ func stepsAfterAdoptions(all []*adopt.Adopted) (steps []Step) {
 	return steps
 }
 
-func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
+// stepsAfterInit is what init suggests for one new copy.
+func stepsAfterInit(a *adopt.Adopted) (steps []Step) {
 	sync := "driftgate sync" + nameFlag(a)
 	if holdsNothing(a) {
 		return []Step{{"Copy them in", sync}}
@@ -121,7 +127,8 @@ func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
 	if a.InferWouldHelp {
 		steps = append(steps, Step{"Some differences follow a pattern; see the rules for them", "driftgate infer"})
 	}
-	if countKinds(a.Baseline)[baseline.Unreviewed] > 0 && !a.Scope.AllowsEdits() || len(a.Doubtful) > 0 {
+	needsReasons := countKinds(a.Baseline)[baseline.Unreviewed] > 0 && !a.Scope.AllowsEdits()
+	if needsReasons || len(a.Doubtful) > 0 {
 		steps = append(steps, reviewSteps()...)
 	}
 	isNewestRelease := a.Follows != "" && a.Newest.Tag == a.Release.Tag
@@ -133,26 +140,21 @@ func stepsAfterAdoption(a *adopt.Adopted) (steps []Step) {
 
 func nameFlag(a *adopt.Adopted) string { return " --name " + quote.LogArgument(a.Scope.Name) }
 
-// atPinFlag keeps a sync from going further than the pin.
-func atPinFlag(a *adopt.Adopted) string {
-	if a.Tip == a.Commit || a.Baseline.PinAsRef() == "" {
-		return ""
-	}
-	return " --ref " + quote.LogArgument(a.Baseline.PinAsRef())
-}
-
 func (p *Printer) scopeWarnings(a *adopt.Adopted) {
 	counts := a.Gate.Counts
-	if isMostlyOurs := counts.DownstreamOnly > 2*(counts.Same+counts.Differs); isMostlyOurs && !isInPlace(a) {
+	shared := counts.Same + counts.Differs
+	// The maps point at the copy if we hold more of upstream's files there than under other names.
+	isInPlace := shared > len(a.Steps)
+	if counts.DownstreamOnly > 2*shared && !isInPlace {
 		p.Linef("Most files in the scope (%d) are only ours. If the copy has its own directory, undo what init wrote and run it again with --to DIR, from the root.", counts.DownstreamOnly)
 	}
-	if counts.UpstreamOnly > counts.Same+counts.Differs && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
+	if counts.UpstreamOnly > shared && !slices.ContainsFunc(a.Scope.Maps, func(m drift.Map) bool { return m.OnlyExisting }) {
 		p.Linef("Most of upstream's files (%d) are absent here. If you do not want them, undo what init wrote and run it again with --only-existing.", counts.UpstreamOnly)
 	}
 }
 
 // redAfterAdoption prints the gate's errors, less those that a line above has explained.
-// A copy that a first init takes for renamed has a remark, and the usual advice, to record it, would be refused.
+// That includes a file which a first init suspects to be renamed: record, the usual advice, would refuse it.
 func (p *Printer) redAfterAdoption(a *adopt.Adopted) {
 	hasRenames := a.OldPin.IsZero() && slices.ContainsFunc(a.Steps, func(step mirror.Step) bool { return step.Open })
 	isExplained := func(f gate.Finding) bool {
@@ -171,11 +173,6 @@ func (p *Printer) redAfterAdoption(a *adopt.Adopted) {
 		return false
 	}
 	p.unexplainedErrors(a.Gate, isExplained, aFew, "driftgate check --pinned")
-}
-
-// isInPlace reports whether the maps point at the copy: we hold more of upstream's files there than under other names.
-func isInPlace(a *adopt.Adopted) bool {
-	return a.Gate.Counts.Same+a.Gate.Counts.Differs > len(a.Steps)
 }
 
 // ownership tells which files the upstream took from others, and which it left alone.

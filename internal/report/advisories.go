@@ -140,7 +140,8 @@ func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
 	if u.Withdrawn > 0 {
 		text += fmt.Sprintf(", beside %d withdrawn", u.Withdrawn)
 	}
-	if somePassedOver := r.Records > len(u.Advisories)+u.Withdrawn; u.IsNameless && somePassedOver {
+	someDidNotMatch := r.Records > len(u.Advisories)+u.Withdrawn
+	if u.IsNameless && someDidNotMatch {
 		text += ". Its url is a path, so a record that gives only versions goes unseen; set package, or put the address in url, and pass the path as --upstream"
 	}
 	if u.IsPrivate {

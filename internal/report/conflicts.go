@@ -63,12 +63,13 @@ func (p *Printer) otherProposals(plan *mirror.Plan, shown int) {
 	}
 }
 
-// isOrdinaryConflict reports whether a step is resolved as any conflict of git's is, which howToResolve says once for all.
+// isOrdinaryConflict reports whether a step is resolved like any git conflict, by editing and git add.
+// Such a step gets no advice of its own, since howToResolve gives it once. The first cause with advice decides.
 func isOrdinaryConflict(step *mirror.Step) bool {
 	for _, c := range step.Causes {
 		if _, advice := step.Subject().Words(c); advice != "" {
 			_, isOfLines := c.(cause.Conflicts)
-			return isOfLines && step.Sides != nil || c == cause.NoStagedResolution
+			return (isOfLines && step.Sides != nil) || c == cause.NoStagedResolution
 		}
 	}
 	return false

@@ -32,7 +32,7 @@ func (p *Printer) Imported(result *adopt.ImportResult, dryRun bool) {
 		p.Linef("Nothing was written.")
 	default:
 		p.Linef("Wrote %s into %s, with the baselines in %s. Commit that, and run driftgate check in CI.", upstreams, drift.ConfigFile, adopt.BaselineFolder)
-		p.next(stepsAfterAdoptions(adopted)...)
+		p.next(stepsToGreen(adopted)...)
 	}
 	if failed > 0 && !dryRun {
 		p.Linef("%d could not be imported. Once that is fixed, driftgate import takes only those.", failed)

@@ -21,19 +21,15 @@ func (p *Printer) Inferred(result infer.Inference) {
 			p.errors(&u.Gate)
 		}
 	}
-	var paths []string
-	for _, file := range result.Written {
-		paths = append(paths, file.Path)
-	}
 	switch {
-	case len(paths) > 0:
-		p.Linef("Wrote %s. The rules will rewrite upstream's new lines too, so read them before you commit.", quote.List(paths))
+	case len(result.Written) > 0:
+		p.Linef("Wrote %s. The rules will rewrite upstream's new lines too, so read them before you commit.", listFiles(result.Written))
 	case slices.ContainsFunc(result.Upstreams, func(u infer.Upstream) bool { return !u.Empty() }):
 		p.Linef("# driftgate infer --write adds this to the config, and updates the baseline.")
 	}
 }
 
-// proposal writes its sentences as comments, so that all of it can be pasted.
+// proposal prints inferred config. Its sentences are TOML comments, so that all of it can be pasted.
 func (p *Printer) proposal(found *infer.Proposal) {
 	for line := range strings.Lines(found.Config()) {
 		line = strings.TrimSuffix(line, "\n")

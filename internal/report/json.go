@@ -133,6 +133,7 @@ type jsonDeclined struct {
 	Reason string `json:"reason"`
 }
 
+// writeJSON encodes the document with empty lists of findings, and splices the findings in. See [encodeFindings] for why.
 func writeJSON(out io.Writer, run *Run) error {
 	document := jsonRun{Schema: 1, Verdict: run.Final(), Command: run.Command, Version: run.Version, Snapshot: legible(run.Snapshot), Base: run.Base}
 	if run.checked() == gate.NotRun {
@@ -151,7 +152,7 @@ func writeJSON(out io.Writer, run *Run) error {
 	if err := quote.WriteJSON(&outline, document); err != nil {
 		return err
 	}
-	// No string can hold this, since its quotes would be escaped.
+	// It occurs once for each upstream, and never within a string, where its quotes would be escaped.
 	const opening = `"findings":[`
 	var parts [][]byte
 	for i, part := range bytes.SplitAfter(outline.Bytes(), []byte(opening)) {
@@ -172,8 +173,8 @@ func writeJSON(out io.Writer, run *Run) error {
 	return nil
 }
 
-// encodeFindings returns the inside of a JSON list, in parts. They can be most of a run's work,
-// and in parts they use every core and need no buffer that grows to the size of all.
+// encodeFindings returns the inside of a JSON list, in parts. Encoding many findings can be
+// most of a run's time. In parts it uses every core, and needs no single large buffer.
 func encodeFindings(findings []gate.Finding) ([][]byte, error) {
 	const perPart = 250
 	batches := slices.Collect(slices.Chunk(findings, perPart))

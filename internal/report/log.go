@@ -12,8 +12,8 @@ import (
 	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
-// DescribeStates counts some commits by state: "2 open, 1 carried".
-func DescribeStates(commits []changes.Commit) string {
+// describeStates counts some commits by state: "2 open, 1 carried".
+func describeStates(commits []changes.Commit) string {
 	return strings.Join(counted(changes.States(), changes.Count(commits)), ", ")
 }
 
@@ -34,13 +34,13 @@ func logHeadline(l *inspect.Listing, ref string) string {
 	case l.Named && len(l.Judged) == 0:
 		return "none of those commits changes our files."
 	case l.Named:
-		return DescribeStates(l.Judged) + "."
+		return describeStates(l.Judged) + "."
 	case len(l.Judged) == 0:
 		return nothingWaits + "."
 	case len(l.Listed) == 0:
-		return nothingWaits + "; " + DescribeStates(l.Judged) + "."
+		return nothingWaits + "; " + describeStates(l.Judged) + "."
 	}
-	return fmt.Sprintf("%s up to %s: %s.", quote.Count(len(l.Judged), "commit"), ref, DescribeStates(l.Judged))
+	return fmt.Sprintf("%s up to %s: %s.", quote.Count(len(l.Judged), "commit"), ref, describeStates(l.Judged))
 }
 
 var stateStyles = map[changes.State]style{

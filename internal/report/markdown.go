@@ -67,13 +67,23 @@ func upstreamSections(run *Run, u *gate.Upstream) []section {
 		sections = append(sections, withSteps(listed("❌ "+g.title, g.findings, findingItem), g.steps))
 	}
 	doubtful, carried := splitChanges(audit)
+	var picks []entry
+	for _, pick := range audit.Picks {
+		picks = append(picks, entry{text: span(short(pick.ID)) + " " + prose(pick.Subject) + " — **" + pickSentence(pick) + "**\n\n"})
+		for _, doubt := range pick.Doubts {
+			picks = append(picks, entry{text: "In " + pathSpan(doubt.Path) + ", " + doubt.Detail + ".\n\n", diff: diffBlock(doubt.Delta)})
+		}
+	}
 	sections = append(sections,
 		listed("⚠️ Upstream's files that our copies need, and that are left out", audit.LeftOut, func(need needs.Need) string {
 			return pathSpan(need.Source) + ": " + prose(whyNeeded(need))
 		}),
 		listed("This change weakens the gate", audit.Weakenings, weakeningItem),
-		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"})
-	sections = append(append(sections, commitSections(audit)...),
+		section{head: fmt.Sprintf("#### Needs a look (%d)\n\n", len(doubtful)), entries: each(doubtful, changeEntry), tail: "\n"},
+		section{head: fmt.Sprintf("#### Picked commits (%d)\n\n", len(audit.Picks)), entries: picks, tail: "\n"},
+		listed("Commits declined", audit.Declined, func(note baseline.Declined) string {
+			return span(object.Short(note.Commit)) + declinedIn(note, pathSpan) + ": " + prose(note.Reason)
+		}),
 		listed("Local changes added", audit.Added, rowItem),
 		listed("Local changes dropped", audit.GivenUp, rowItem),
 		listed("Reasons replaced", audit.Replaced, rowItem),
@@ -137,7 +147,7 @@ func findingItem(f gate.Finding) string {
 	return pathSpan(f.Path) + " (" + string(f.Kind) + "): " + prose(f.Message)
 }
 
-// The sign keeps the sentence from starting its line.
+// weakeningItem puts a sign first, since [prose] must not start a line.
 func weakeningItem(sentence string) string { return "⚠️ " + prose(sentence) }
 
 func controlItem(c controls.Control) string {
@@ -153,7 +163,7 @@ func rowItem(row baseline.Row) string {
 }
 
 func commitItem(c *history.Commit) string {
-	return span(short(c.ID.String())) + " " + prose(c.Subject) + " — " + prose(c.Author)
+	return span(object.Short(c.ID)) + " " + prose(c.Subject) + " — " + prose(c.Author)
 }
 
 func changedPath(c review.Change) string {
@@ -183,20 +193,4 @@ func changeEntry(c review.Change) entry {
 		diff = "Upstream's hunks that our copy lacks:\n\n" + diff
 	}
 	return entry{text: text, diff: diff}
-}
-
-func commitSections(audit *review.Audit) []section {
-	var picks []entry
-	for _, pick := range audit.Picks {
-		picks = append(picks, entry{text: span(short(pick.ID)) + " " + prose(pick.Subject) + " — **" + pickSentence(pick) + "**\n\n"})
-		for _, doubt := range pick.Doubts {
-			picks = append(picks, entry{text: "In " + pathSpan(doubt.Path) + ", " + doubt.Detail + ".\n\n", diff: diffBlock(doubt.Delta)})
-		}
-	}
-	return []section{
-		{head: fmt.Sprintf("#### Picked commits (%d)\n\n", len(audit.Picks)), entries: picks, tail: "\n"},
-		listed("Commits declined", audit.Declined, func(note baseline.Declined) string {
-			return span(object.Short(note.Commit)) + declinedIn(note, pathSpan) + ": " + prose(note.Reason)
-		}),
-	}
 }

@@ -29,6 +29,9 @@ const (
 )
 
 // fit returns the heading and as much of the sections as fits in limit bytes.
+//
+// The room is handed out in four passes. Entries get up to half of it, with the sections taking turns so
+// that each is seen. The diffs of those entries come next, then more entries, and last the routine sections.
 func fit(heading string, sections []section, limit int) string {
 	room := limit - len(heading) - len(cutNote) - digits
 	if room < 0 {
@@ -39,8 +42,8 @@ func fit(heading string, sections []section, limit int) string {
 		}
 		return strings.TrimSuffix(quote.Clip(title, max(limit, 0)), "…")
 	}
-	// Half is held back at first, so that a long list cannot crowd out every diff.
-	room = room - room/2 + takeTurns(sections, room/2, false)
+	forDiffs := room - room/2 // Held back, so that a long list cannot crowd out every diff.
+	room = forDiffs + takeTurns(sections, room/2, false)
 	for _, s := range sections {
 		for i := range s.shown {
 			if e := &s.entries[i]; len(e.diff) <= room {
@@ -48,7 +51,8 @@ func fit(heading string, sections []section, limit int) string {
 			}
 		}
 	}
-	takeTurns(sections, takeTurns(sections, room, false), true)
+	room = takeTurns(sections, room, false)
+	takeTurns(sections, room, true)
 	return heading + render(sections)
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/driftgate/driftgate/internal/threeway"
 )
 
-// Backslashes do not stop a forge from acting on a mention or a reference. Only code does.
+// This file puts other people's text into Markdown as inline code. Escaping is not
+// enough: a forge still acts on an @mention or a #reference after a backslash.
 
 const (
 	longestText = 1000 // Bytes of one path, reason or message.

@@ -35,7 +35,7 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 		}
 	}
 	if len(document.Statements) == 0 {
-		document.Statements = append(document.Statements, nothingToSay(run))
+		document.Statements = append(document.Statements, placeholderStatement(run))
 	}
 	unnamed, err := json.Marshal(&document)
 	if err != nil {
@@ -50,8 +50,8 @@ func writeOpenVEX(out io.Writer, run *AuditRun) error {
 	return err
 }
 
-// nothingToSay is there because the schema wants a statement. Its name matches no finding of any scanner.
-func nothingToSay(run *AuditRun) vex.Statement {
+// placeholderStatement is for an audit without advisories, since the schema wants a statement. Its name matches no scanner's finding.
+func placeholderStatement(run *AuditRun) vex.Statement {
 	return vex.Statement{
 		Vulnerability: vex.Vulnerability{Name: "NONE"}, Status: vex.StatusNotAffected,
 		Products:        each(run.Upstreams, func(u audit.Upstream) vex.Product { return vexProduct(run, &u) }),

@@ -70,21 +70,21 @@ func restsOnModifiedFiles(found *origin.Origin) bool {
 
 func redo(a *adopt.Adopted) string { return "driftgate init --redo" + nameFlag(a) }
 
-// versionCaveat is for an archive, whose version is the user's word.
+// versionCaveat is for an archive, whose version the user gave and no history confirms.
 func (p *Printer) versionCaveat(a *adopt.Adopted) {
 	found := a.Origin
 	if len(found.Compared) == 0 || found.Equal == found.Shared {
 		return
 	}
-	compared, cure := "version", "run "+redo(a)+" --at VERSION"
+	compared, remedy := "version", "run "+redo(a)+" --at VERSION"
 	if len(found.Compared) > 1 {
 		compared = "versions"
 	}
 	if source.Location(a.Scope.Archive, a.Archive) == a.Scope.Archive {
-		cure = "name that archive in " + drift.ConfigFile + ", and run " + redo(a)
+		remedy = "name that archive in " + drift.ConfigFile + ", and run " + redo(a)
 	}
 	p.Linef("The copy was compared only with %s %s. If it is of an older one, the fixes that it lacks look like our patches: before you give a reason, %s.",
-		compared, quote.Line(strings.Join(found.Compared, ", ")), cure)
+		compared, quote.Line(strings.Join(found.Compared, ", ")), remedy)
 }
 
 // otherBases names the copies that start out behind. Only an unpatched one is sure to be older, and a sync would undo a deletion of ours.

@@ -51,7 +51,7 @@ func (p *Printer) diff(path *drift.Path, d threeway.Delta, patches []string) {
 	}
 }
 
-// Series prints the patch files that were written, and how to put them in charge.
+// Series prints the patch files that were written, and how to add them to the config.
 func (p *Printer) Series(result *upkeep.Series) {
 	if len(result.Files) == 0 {
 		p.Linef("No copy differs, so no patch was written.")

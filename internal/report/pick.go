@@ -45,7 +45,7 @@ func (p *Printer) Pick(result *upkeep.PickResult, request *upkeep.PickRequest, t
 	}
 }
 
-// needsWork reports whether more holds a pick back than findings of the gate.
+// needsWork reports whether a pick is held back by anything other than the gate's findings.
 func needsWork(u *upkeep.Upstream) bool {
 	return len(u.Plan.Open()) > 0 || len(u.Verified) > 0 || u.Gate.Errors() == 0
 }
@@ -68,8 +68,10 @@ func (p *Printer) round(round upkeep.Round) {
 func PickJSON(out io.Writer, result *upkeep.PickResult, failure error) error {
 	all := upkeep.Result{Notes: result.Notes}
 	for _, round := range result.Rounds {
-		all.Upstreams, all.Notes = append(all.Upstreams, round.Upstreams...), append(all.Notes, round.Notes...)
-		all.Written, all.Commit = all.Written || round.Written, cmp.Or(round.Commit, all.Commit)
+		all.Upstreams = append(all.Upstreams, round.Upstreams...)
+		all.Notes = append(all.Notes, round.Notes...)
+		all.Written = all.Written || round.Written
+		all.Commit = cmp.Or(round.Commit, all.Commit)
 	}
 	return writeSync(out, &all, result.Done(), failure)
 }

@@ -70,7 +70,7 @@ func (p *Printer) step(step *mirror.Step) {
 	}
 }
 
-// missing sums up a long change that still waits. One that is passed over is always shown.
+// missing prints the upstream hunks that our copy lacks. Long ones are only counted, unless the step skips them for good.
 func (p *Printer) missing(step *mirror.Step) {
 	switch {
 	case step.Missing.Empty():

@@ -57,7 +57,7 @@ func SyncJSON(out io.Writer, result *upkeep.Result, failure error) error {
 }
 
 func writeSync(out io.Writer, result *upkeep.Result, done bool, failure error) error {
-	document := jsonSync{Schema: 1, Verdict: gate.Fail, Written: result.Written, Notes: append([]string{}, result.Notes...), Upstreams: []jsonPlan{}}
+	document := jsonSync{Schema: 1, Verdict: gate.Fail, Written: result.Written, Notes: append([]string{}, result.Notes...)}
 	if failure != nil {
 		document.Verdict, document.Error = gate.NotRun, new(Cause(failure))
 	} else if done {
@@ -66,11 +66,10 @@ func writeSync(out io.Writer, result *upkeep.Result, done bool, failure error) e
 	if !result.Commit.IsZero() {
 		document.Commit = new(result.Commit.String())
 	}
-	for _, s := range result.Upstreams {
-		plan := jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), versionOrNull(s.Versions.From), versionOrNull(s.Versions.To), each(s.Plan.Steps, stepJSON),
+	document.Upstreams = each(result.Upstreams, func(s *upkeep.Upstream) jsonPlan {
+		return jsonPlan{s.Scope.Name, s.Baseline.Pin().String(), s.Commit.String(), versionOrNull(s.Versions.From), versionOrNull(s.Versions.To), each(s.Plan.Steps, stepJSON),
 			append([]string{}, s.Plan.Notes...), each(s.Plan.Relicensed, legible), each(s.Gate.Findings, findingJSON), append([]upkeep.Verification{}, s.Verified...)}
-		document.Upstreams = append(document.Upstreams, plan)
-	}
+	})
 	return quote.WriteJSON(out, document)
 }
 

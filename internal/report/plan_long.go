@@ -13,16 +13,16 @@ import (
 	"github.com/driftgate/driftgate/mirror"
 )
 
-// A plan of more lines than longPlanLines, or with many open steps, is summed up. Its table has at most mostFolders rows.
+// A plan of more lines than longPlanLines, or with many open steps, is summed up. Its table has at most mostDirectories rows.
 const (
-	longPlanLines = 100
-	mostFolders   = 20
-	mostOfAKind   = 15
-	mostConflicts = 30
+	longPlanLines   = 100
+	mostDirectories = 20
+	mostOfAKind     = 15
+	mostConflicts   = 30
 )
 
 func isLong(plan *mirror.Plan) bool {
-	const fewSteps = 10 // Their hunks are what a person came for.
+	const fewSteps = 10 // So few are shown in full, however long their hunks are.
 	lines := 0
 	for i := range plan.Steps {
 		lines++
@@ -31,7 +31,7 @@ func isLong(plan *mirror.Plan) bool {
 		}
 		lines += missingLines(&plan.Steps[i])
 	}
-	return len(plan.Steps) > fewSteps && lines > longPlanLines || len(plan.Open()) > fewSteps
+	return (len(plan.Steps) > fewSteps && lines > longPlanLines) || len(plan.Open()) > fewSteps
 }
 
 func missingLines(step *mirror.Step) (lines int) {
@@ -41,53 +41,48 @@ func missingLines(step *mirror.Step) (lines int) {
 	return lines
 }
 
-// longPlan prints what was passed over, a table by folder, the notes, and last what waits for a person.
+// longPlan prints what was passed over, a table by directory, the notes, and last what waits for a person.
 func (p *Printer) longPlan(plan *mirror.Plan) {
 	for i := range plan.Steps {
 		if step := &plan.Steps[i]; !step.Open && !step.Missing.Empty() {
-			p.step(step) // No change is let go unseen.
+			p.step(step) // A skipped upstream change is always shown.
 		}
 	}
-	byFolder := stepsByFolder(plan.Steps)
-	folders, width := slices.Sorted(maps.Keys(byFolder)), 0
-	for _, folder := range folders {
-		width = max(width, min(widestAligned, utf8.RuneCountInString(quote.LogPath(folder))))
+	byDirectory := stepsByDirectory(plan.Steps)
+	dirs, width := slices.Sorted(maps.Keys(byDirectory)), 0
+	for _, dir := range dirs {
+		width = max(width, min(widestAligned, utf8.RuneCountInString(quote.LogPath(dir))))
 	}
 	p.line(paint(bold, quote.Count(len(plan.Steps), "path")+", by directory"), unpainted(" (--verbose lists each, with its hunks)"))
-	for _, folder := range folders {
-		p.Linef("    %-*s  %s", width, quote.LogPath(folder), byFolder[folder])
+	for _, dir := range dirs {
+		p.Linef("    %-*s  %s", width, quote.LogPath(dir), byDirectory[dir])
 	}
 	p.line()
 	p.notes(plan.Notes)
 	p.decisions(plan.Open())
 }
 
-// stepsByFolder goes as deep as leaves the table short.
-func stepsByFolder(steps []mirror.Step) map[string]actionCounts {
+// stepsByDirectory counts the steps by directory, at the greatest depth that keeps the table short.
+func stepsByDirectory(steps []mirror.Step) map[string]actionCounts {
 	const deepest = 8
 	var best map[string]actionCounts
 	for depth := 1; depth <= deepest; depth++ {
 		groups := map[string]actionCounts{}
 		for i := range steps {
-			folder := cmp.Or(firstNames(object.Parent(steps[i].Path), depth), ".") + "/"
-			if groups[folder] == nil {
-				groups[folder] = actionCounts{}
+			names := strings.Split(object.Parent(steps[i].Path), "/")
+			dir := cmp.Or(strings.Join(names[:min(len(names), depth)], "/"), ".") + "/"
+			if groups[dir] == nil {
+				groups[dir] = actionCounts{}
 			}
-			groups[folder][countedAs(&steps[i])]++
+			groups[dir][countedAs(&steps[i])]++
 		}
 		// One row says nothing, so a longer table is better than that.
-		if len(best) > 1 && len(groups) > mostFolders {
+		if len(best) > 1 && len(groups) > mostDirectories {
 			break
 		}
 		best = groups
 	}
 	return best
-}
-
-// firstNames cuts a path after some number of names.
-func firstNames(path string, count int) string {
-	names := strings.Split(path, "/")
-	return strings.Join(names[:min(len(names), count)], "/")
 }
 
 // decisions lists the open steps by what is to be done about them.

@@ -76,7 +76,7 @@ func findingProblem(u *gate.Upstream, f gate.Finding) problem {
 	title, steps := categoryOf(f).advice(u, f)
 	p := problem{upstream: u.Name, rule: string(f.Kind), severity: f.Severity, path: f.Path,
 		message: quote.LogPath(f.Path) + ": " + quote.LogLine(f.Message), title: title}
-	// There is room for one step, and looking mends nothing.
+	// There is room for one step, so skip the one that only shows the diff.
 	if i := slices.IndexFunc(steps, func(s Step) bool { return s != lookAtIncoming() }); i >= 0 {
 		p.step = steps[i]
 	}

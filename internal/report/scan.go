@@ -44,7 +44,7 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 	if adopting {
 		p.writtenByScan(result)
 	}
-	p.next(stepsAfterAdoptions(adopted)...)
+	p.next(stepsToGreen(adopted)...)
 	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() != "" }) {
 		p.Linef("driftgate scan --adopt fetches those upstreams, and gates each copy that their content confirms.")
 	}
@@ -138,7 +138,7 @@ func (p *Printer) caveats(indent string, a *adopt.Adopted) {
 	}
 }
 
-// offerReason only offers, since a note may be older than the edits.
+// offerReason suggests the reason that the copy's own notes give. It is not recorded, since a note may be older than the edits.
 func (p *Printer) offerReason(indent string, f *survey.Found) {
 	const mostPaths, longest = 3, 300
 	var paths []string

@@ -68,7 +68,7 @@ func (p *Printer) status(s *inspect.UpstreamStatus) {
 		p.Linef("  behind      by %s in %s (driftgate log, driftgate sync)", quote.Count(s.Behind, "commit"), files)
 	}
 	if len(s.Judged) > 0 {
-		p.Linef("  commits     %s", DescribeStates(s.Judged))
+		p.Linef("  commits     %s", describeStates(s.Judged))
 	}
 	p.Linef("  files       %s", describeKinds(countKinds(s.Baseline)))
 	if s.Red > 0 {
@@ -142,16 +142,16 @@ func StatusJSON(out io.Writer, all []inspect.UpstreamStatus) error {
 	document := jsonList[jsonStatus]{Schema: 1}
 	for i := range all {
 		s := &all[i]
-		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, quote.Exact), Expiring: []jsonDeferral{}}
+		status := jsonStatus{jsonPosition: position(s.Side), Kinds: countKinds(s.Baseline), Red: s.Red, Unreviewed: each(s.Unreviewed, quote.Exact)}
 		status.Version, status.NewestVersion = versionOrNull(s.Release), versionOrNull(s.Newest)
 		status.Behind.Files = len(s.Waiting)
 		if s.NoHistory == nil {
 			status.Behind.Commits = new(s.Behind)
 			status.States = changes.Count(s.Judged)
 		}
-		for _, row := range s.Expiring {
-			status.Expiring = append(status.Expiring, jsonDeferral{quote.Exact(row.Path), row.Deferral.Until, row.Reason})
-		}
+		status.Expiring = each(s.Expiring, func(row baseline.Row) jsonDeferral {
+			return jsonDeferral{quote.Exact(row.Path), row.Deferral.Until, row.Reason}
+		})
 		document.Upstreams = append(document.Upstreams, status)
 	}
 	return quote.WriteJSON(out, document)

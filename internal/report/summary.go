@@ -107,7 +107,7 @@ func checkDetail(run *Run) string {
 	return quote.LogLine(tally(run.Upstreams...) + "; " + compared(run))
 }
 
-// fileCounts is [divergence] for a person.
+// fileCounts gives the counts of [divergence] in plain words.
 func fileCounts(u *gate.Upstream) string {
 	c := u.Counts
 	words := []string{"identical", "different", "only ours", "only upstream's"}
@@ -151,15 +151,7 @@ func foldedControls(u *gate.Upstream) (folded []controls.Control) {
 	return folded
 }
 
-// controlResult is the stable text of a control's line.
-func controlResult(c controls.Control) string {
-	if c.Result == controls.Red {
-		return "red as required"
-	}
-	return string(c.Result)
-}
-
-// controlOutcome is [controlResult] for a person.
+// controlOutcome words a control's result for a person.
 func controlOutcome(c controls.Control) string {
 	if c.Result == controls.Red {
 		return "caught"
@@ -201,7 +193,7 @@ func isUntouched(u *gate.Upstream, a *review.Audit) bool {
 	news := len(a.Changes) + len(a.LeftOut) + len(a.Relicensed) + len(a.Weakenings) + len(a.Added) + len(a.GivenUp) + len(a.Replaced) +
 		len(a.Declined) + len(a.Unreviewed) + len(a.Frozen) + len(a.Commits) + len(a.Picks) + len(a.BaseMoved)
 	return news == 0 && !slices.ContainsFunc(u.Findings, func(f gate.Finding) bool {
-		return f.Severity == drift.Error || f.Kind != drift.Unreviewed && !slices.Contains(a.Inherited, f.Path)
+		return f.Severity == drift.Error || (f.Kind != drift.Unreviewed && !slices.Contains(a.Inherited, f.Path))
 	})
 }
 
@@ -269,7 +261,7 @@ func declinedIn(note baseline.Declined, show func(string) string) string {
 	return " in " + show(note.Source)
 }
 
-// named returns a commit after its version, if it has one: "1.6.58 (0123456789ab)".
+// named returns a commit after its version, if it has one: "1.6.58 (0123456789ab)". Mark formats each part, as code in Markdown.
 func named(version string, commit object.ID, mark func(string) string) string {
 	if version == "" {
 		return mark(object.Short(commit))

@@ -117,14 +117,6 @@ func (p *Printer) auditForPerson(audit *review.Audit, withSum bool) {
 	paragraph(p, cyan, "Local changes added", audit.Added, longestList, row)
 	paragraph(p, cyan, "Local changes dropped", audit.GivenUp, longestList, row)
 	paragraph(p, cyan, "Reasons replaced", audit.Replaced, longestList, row)
-	p.commitsForPerson(audit)
-	if audit.Adoption {
-		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, path)
-	}
-	paragraph(p, yellow, "The base has moved in these files; merge it and review again", audit.BaseMoved, longestList, path)
-}
-
-func (p *Printer) commitsForPerson(audit *review.Audit) {
 	for _, pick := range audit.Picks {
 		p.line(paint(bold, "Picked "+short(pick.ID)), unpainted(" "+quote.Always(pick.Subject)+", "+pickSentence(pick)))
 		p.pickDoubts("    ", pick)
@@ -133,4 +125,8 @@ func (p *Printer) commitsForPerson(audit *review.Audit) {
 	paragraph(p, yellow, "Commits declined", audit.Declined, len(audit.Declined), func(note baseline.Declined) []piece {
 		return []piece{unpainted(object.Short(note.Commit) + declinedIn(note, quote.LogPath) + "  "), paint(dim, note.Reason)}
 	})
+	if audit.Adoption {
+		paragraph(p, yellow, "Adopted without a reason", audit.Unreviewed, longestList, path)
+	}
+	paragraph(p, yellow, "The base has moved in these files; merge it and review again", audit.BaseMoved, longestList, path)
 }

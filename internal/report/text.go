@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/controls"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/drift/gate"
@@ -115,9 +116,9 @@ func (p *Printer) controls(run *Run, u *gate.Upstream) {
 		} else if run.Command != SelfTest {
 			continue
 		}
-		result := controlResult(c)
-		if run.isForPerson() {
-			result = controlOutcome(c)
+		result := controlOutcome(c)
+		if c.Result == controls.Red && !run.isForPerson() {
+			result = "red as required" // Scripts match these words.
 		}
 		p.line(paint(s, fmt.Sprintf("control %d: %s", i+1, result)), unpainted(" "), paint(dim, "("+c.Detail+")"))
 	}
@@ -147,19 +148,29 @@ func (p *Printer) auditLines(audit *review.Audit, withSum bool) {
 	for _, weakening := range audit.Weakenings {
 		p.columns("WEAKENED", weakening)
 	}
-	for _, row := range audit.Added {
-		p.columns("ADDED", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
+	p.rowLines("ADDED", audit.Added)
+	p.rowLines("GIVEN-UP", audit.GivenUp)
+	p.rowLines("REPLACED", audit.Replaced)
+	for _, pick := range audit.Picks {
+		verdict := "confirmed"
+		if len(pick.Doubts) > 0 {
+			verdict = "unconfirmed"
+		}
+		p.columns("PICK", pick.ID, verdict, quote.LogPath(pick.Subject))
+		p.pickDoubts("\t", pick)
 	}
-	for _, row := range audit.GivenUp {
-		p.columns("GIVEN-UP", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
+	for _, note := range audit.Declined {
+		p.columns("DECLINED", note.Commit.String(), quote.LogPath(cmp.Or(note.Source, "-")), quote.LogPath(note.Reason))
 	}
-	for _, row := range audit.Replaced {
-		p.columns("REPLACED", quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
-	}
-	p.commitLines(audit)
 	p.pathLines("UNREVIEWED", audit.Unreviewed)
 	p.pathLines("INHERITED", audit.Inherited)
 	p.pathLines("BASE-MOVED", audit.BaseMoved)
+}
+
+func (p *Printer) rowLines(label string, rows []baseline.Row) {
+	for _, row := range rows {
+		p.columns(label, quote.LogPath(row.Path), string(row.Kind), quote.LogPath(row.Reason))
+	}
 }
 
 func (p *Printer) pathLines(label string, paths []string) {
@@ -178,21 +189,6 @@ func (p *Printer) changeDetail(indent string, change review.Change) {
 	if !change.Missing.Empty() {
 		p.indented(indent, unpainted("our copy lacks:"))
 		p.delta(indent, change.Missing)
-	}
-}
-
-// commitLines writes the picked and the declined commits for scripts.
-func (p *Printer) commitLines(audit *review.Audit) {
-	for _, pick := range audit.Picks {
-		verdict := "confirmed"
-		if len(pick.Doubts) > 0 {
-			verdict = "unconfirmed"
-		}
-		p.columns("PICK", pick.ID, verdict, quote.LogPath(pick.Subject))
-		p.pickDoubts("\t", pick)
-	}
-	for _, note := range audit.Declined {
-		p.columns("DECLINED", note.Commit.String(), quote.LogPath(cmp.Or(note.Source, "-")), quote.LogPath(note.Reason))
 	}
 }
 

@@ -34,7 +34,7 @@ func (f *file) hasPatch() bool { return f.compared.Downstream.Exists() && f.diff
 
 func (f *file) differs() bool { return f.isPatched || f.compared.State() != drift.Same }
 
-// addDiffs gives the room to the worst files first.
+// addDiffs adds diffs until the page's limits are reached, the reddest files first.
 func (l *listing) addDiffs(copies []*task.Judged) error {
 	wanted := slices.DeleteFunc(slices.Clone(l.Files), func(f *file) bool {
 		p := f.compared

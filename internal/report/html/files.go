@@ -57,8 +57,9 @@ func listFiles(taken *inspect.Inventory) (*listing, error) {
 			findings[f.Path] = f
 		}
 		for j := range copies.Compared.Paths {
-			f := describe(&copies.Compared.Paths[j], copies.Side.Scope.Patches().Reasons(copies.Compared.Paths[j].Name))
-			if finding, found := findings[f.compared.Name]; found {
+			p := &copies.Compared.Paths[j]
+			f := describe(p, copies.Side.Scope.Patches().Reasons(p.Name))
+			if finding, found := findings[p.Name]; found {
 				f.Message, f.Steps = quote.LogLine(finding.Message), report.Steps(&copies.Upstream, finding)
 			}
 			f.Upstream = i

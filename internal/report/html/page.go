@@ -37,7 +37,8 @@ var (
 	commitsScript string
 )
 
-// A checkout on Windows may add carriage returns, which a browser drops before it hashes.
+// inline joins embedded files without the carriage returns that a checkout on Windows may add.
+// A browser drops those before it hashes, so the policy's hash would not match.
 func inline(parts ...string) string { return strings.ReplaceAll(strings.Join(parts, "\n"), "\r", "") }
 
 func script() string { return inline(`"use strict";`, treemapScript, explorerScript, commitsScript) }

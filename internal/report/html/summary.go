@@ -57,8 +57,8 @@ func (c *copyRow) urgency() int {
 	return slices.Index([]bool{c.Affected > 0, c.Unclear > 0, isUnaudited, c.Verdict != gate.Pass, c.Upgrade.Version != "", true}, true)
 }
 
-// gravest is the highest severity of the advisories that fail the audit.
-func (c *copyRow) gravest() (severity float64) {
+// highestSeverity is that of the advisories that fail the audit.
+func (c *copyRow) highestSeverity() (severity float64) {
 	for i := range c.Open {
 		if c.Open[i].State.Fails() {
 			severity = max(severity, float64(c.Open[i].Severity))
@@ -123,7 +123,9 @@ func (r Report) summary() (string, error) {
 			s.TwoColumn = append(s.TwoColumn, row.Name)
 		}
 	}
-	slices.SortStableFunc(s.Copies, func(a, b copyRow) int { return cmp.Or(a.urgency()-b.urgency(), cmp.Compare(b.gravest(), a.gravest())) })
+	slices.SortStableFunc(s.Copies, func(a, b copyRow) int {
+		return cmp.Or(a.urgency()-b.urgency(), cmp.Compare(b.highestSeverity(), a.highestSeverity()))
+	})
 	if r.Audit != nil {
 		s.AuditHeadline = auditHeadline(r.Audit, vulnerable)
 	}

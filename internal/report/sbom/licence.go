@@ -11,7 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/task"
 )
 
-// licences returns the terms of what we hold, which a pick or a decline can make others than the pin's.
+// licences returns those of the code that we hold. After a pick or a decline, they can differ from the pin's.
 func licences(copies *task.Judged) (*cdx.Licenses, error) {
 	held, err := commits.Holding(copies.Side)
 	if err != nil {
@@ -21,7 +21,8 @@ func licences(copies *task.Judged) (*cdx.Licenses, error) {
 	return choices(names), err
 }
 
-// choices lists ids where it can. CycloneDX allows an expression only by itself, so one joins all the terms, or else they are names.
+// choices lists SPDX ids if all are known. CycloneDX allows an expression only as the sole entry,
+// so otherwise it joins them into one. If that is not valid SPDX, the unknown ones are given as names.
 func choices(found []string) *cdx.Licenses {
 	if len(found) == 0 {
 		return nil

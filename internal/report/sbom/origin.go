@@ -58,13 +58,17 @@ func namePackage(c *cdx.Component, copies *task.Judged, location string) error {
 		return nil
 	}
 	id, err := audit.Identify(copies.Side.Scope, copies.Compared.Paths, []string{location, copies.Side.Scope.URL}, copies.Side.Upstream)
+	if err != nil {
+		return err
+	}
 	main, hasMain := id.Main()
 	number := strings.TrimPrefix(c.Version, "v")
 	// A package in a directory may have numbers of its own, which the tag does not give.
-	if hasOwnNumbers := main.Dir != "" && main.Version != "" && main.Version != number; hasMain && !hasOwnNumbers {
+	hasOwnNumbers := main.Dir != "" && main.Version != "" && main.Version != number
+	if hasMain && !hasOwnNumbers {
 		c.PackageURL = cmp.Or(main.PURL(number), c.PackageURL)
 	}
-	return err
+	return nil
 }
 
 // describeArchive names a release by its version and its hash, in place of a commit.

@@ -1,5 +1,6 @@
 // Package sbom describes a workspace's copies in CycloneDX: a component for
 // each upstream, with its commit, its licence, and our patches as its pedigree.
+// Start with [TakeInventory], then [Write].
 package sbom
 
 import (
@@ -37,13 +38,14 @@ func Write(out io.Writer, taken *inspect.Inventory, audited *audit.Report, versi
 	}
 	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "driftgate", Version: version}}}}
 	document, err := encode(bom)
-	if err == nil {
-		bom.SerialNumber = serialNumber(document)
-		document, err = encode(bom)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = out.Write(quote.JSON(document))
+	bom.SerialNumber = serialNumber(document)
+	if document, err = encode(bom); err != nil {
+		return err
 	}
+	_, err = out.Write(quote.JSON(document))
 	return err
 }
 
