@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// tokensHidden is enough: a token that is older than these has expired.
+// tokensHidden is how many of an account's latest tokens Hide knows. Any older one has expired.
 const tokensHidden = 4
 
 // account holds what signs requests in, and what the forge says of their rate limit.
@@ -90,9 +90,6 @@ func (e *hiddenError) Is(target error) bool { return errors.Is(e.cause, target) 
 
 // withoutToken covers forges and proxies that echo the token back, as in a redirect.
 func (a *account) withoutToken(err error) error {
-	if err == nil {
-		return nil
-	}
 	if text := a.Hide(err.Error()); text != err.Error() {
 		return &hiddenError{text: text, cause: err}
 	}

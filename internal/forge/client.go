@@ -39,11 +39,11 @@ type driver interface {
 // client is the Forge: the rules that hold on every forge, around a driver.
 type client struct {
 	*account
-	config  Config
-	site    string
-	dialect dialect
-	driver  driver
-	self    atomic.Pointer[Identity]
+	webhookSecret string
+	site          string
+	dialect       dialect
+	driver        driver
+	self          atomic.Pointer[Identity]
 }
 
 func (c *client) Identity(ctx context.Context) (Identity, error) {
@@ -61,8 +61,7 @@ func (c *client) Identity(ctx context.Context) (Identity, error) {
 	return self, nil
 }
 
-// ask is the one way from a repository's name to the driver: it checks the
-// name before the call, and the error's text after it.
+// ask is do for a call that returns a value.
 func ask[T any](c *client, action, repo string, call func() (T, error)) (T, error) {
 	var answer T
 	err := c.do(action, repo, func() (err error) {
@@ -76,6 +75,7 @@ func ask[T any](c *client, action, repo string, call func() (T, error)) (T, erro
 	return answer, nil
 }
 
+// do wraps each call to the driver that names a repository: it checks the name first, and hides the token in any error.
 func (c *client) do(action, repo string, call func() error) error {
 	if err := c.checkName(repo); err != nil {
 		return c.failed(action, err)
@@ -121,8 +121,8 @@ func (c *client) BranchPulls(ctx context.Context, repo, branch string, limit int
 	})
 }
 
-// firstPulls drops repeats: a pull request opened between two pages pushes
-// another onto both.
+// firstPulls returns up to limit wanted pull requests, or all for 0. It drops
+// repeats, since one that is opened between two pages pushes another onto both.
 func firstPulls(pulls iter.Seq2[Pull, error], limit int, wanted func(Pull) bool) ([]Pull, error) {
 	var kept []Pull
 	seen := map[int]bool{}

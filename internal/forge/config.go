@@ -25,7 +25,7 @@ type Config struct {
 	Token         string
 	App           *App   // signs in in place of Token, on GitHub
 	WebhookSecret string // if empty, no delivery verifies
-	Answers       string // a folder for GitHub's answers, which later requests only ask to confirm
+	Answers       string // a directory for GitHub's answers, which later requests only ask to confirm
 	Unpaced       bool   // the GitHub has no secondary rate limits, as an Enterprise Server by default
 }
 
@@ -49,7 +49,7 @@ func newWithTiming(config Config, timing timing) (Forge, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{account: account, config: config, site: site.String()}
+	c := &client{account: account, webhookSecret: config.WebhookSecret, site: site.String()}
 	switch config.Kind {
 	case Gitea:
 		c.dialect = giteaDialect

@@ -20,10 +20,10 @@ import (
 // AnswerSuffix ends the name of each file that holds an answer.
 const AnswerSuffix = ".answer"
 
-// etagCache is a folder of the forge's earlier answers, if it has one. An answer is used only
+// etagCache is a directory of the forge's earlier answers, if it has one. An answer is used only
 // when the forge has confirmed it, so a lost or damaged file costs a request and no more.
 type etagCache struct {
-	folder string
+	dir    string
 	sealer cipher.AEAD // Its key comes from the account's lasting secret.
 }
 
@@ -51,20 +51,20 @@ type cachedResponse struct {
 	Derived bool `json:"derived"`
 }
 
-// derivedTag is how GitHub has been seen to make its tags. The token is part of
-// them, so each of an App's hourly tokens would otherwise pay for every answer anew.
+// derivedTag computes an ETag as GitHub has been seen to. The token is part of it, so
+// without this an App would lose all its cached answers with each hourly token.
 func derivedTag(signed *http.Request, body []byte) string {
 	return fmt.Sprintf(`"%x"`, sha256.Sum256(fmt.Appendf(nil, "%s:%s:%s", signed.Header.Get("Accept"), signed.Header.Get("Authorization"), body)))
 }
 
 func (a etagCache) path(request *http.Request) string {
 	sum := sha256.Sum256([]byte(request.URL.String() + "\n" + request.Header.Get("Accept")))
-	return filepath.Join(a.folder, fmt.Sprintf("%x%s", sum[:16], AnswerSuffix))
+	return filepath.Join(a.dir, fmt.Sprintf("%x%s", sum[:16], AnswerSuffix))
 }
 
 // load returns the last answer to a request, or the zero value.
 func (a etagCache) load(request *http.Request) (kept cachedResponse) {
-	if a.folder == "" || request.Method != http.MethodGet {
+	if a.dir == "" || request.Method != http.MethodGet {
 		return kept
 	}
 	content, err := os.ReadFile(a.path(request))
@@ -94,11 +94,11 @@ func (kept cachedResponse) confirm(response *http.Response) []byte {
 	return kept.Body
 }
 
-// store stores an answer if it can. A full disk must not fail a request.
+// store ignores every error, since a full disk must not fail a request.
 func (a etagCache) store(request *http.Request, response *http.Response, body []byte) {
 	kept := cachedResponse{ETag: response.Header.Get("ETag"), Link: response.Header.Get("Link"), Body: body}
 	isRead := request.Method == http.MethodGet && response.StatusCode == http.StatusOK
-	if a.folder == "" || !isRead || kept.ETag == "" || kept.isFullLastPage(request) {
+	if a.dir == "" || !isRead || kept.ETag == "" || kept.isFullLastPage(request) {
 		return
 	}
 	kept.Derived = strings.TrimPrefix(kept.ETag, "W/") == derivedTag(request, body)
@@ -106,10 +106,10 @@ func (a etagCache) store(request *http.Request, response *http.Response, body []
 	if kept.Sealed {
 		kept.Body = a.sealer.Seal(nil, nil, body, nil)
 	}
-	if os.MkdirAll(a.folder, 0o700) != nil {
+	if os.MkdirAll(a.dir, 0o700) != nil {
 		return
 	}
-	file, err := os.CreateTemp(a.folder, "*"+AnswerSuffix)
+	file, err := os.CreateTemp(a.dir, "*"+AnswerSuffix)
 	if err != nil {
 		return
 	}

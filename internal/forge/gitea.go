@@ -145,7 +145,7 @@ func (g *giteaDriver) SetStatus(ctx context.Context, repo string, head Head, sta
 	return err
 }
 
-// Verified knows that Gitea, unlike GitHub, signs the payload before it goes into a form.
+// Verified checks the payload, not the body: unlike GitHub, Gitea signs it before it goes into a form.
 func (g *giteaDriver) Verified(header http.Header, body []byte, secret string) bool {
 	signature := cmp.Or(header.Get("X-Forgejo-Signature"), header.Get("X-Gitea-Signature"))
 	return EqualSecrets(signature, hex.EncodeToString(hmacSHA256([]byte(secret), webhookPayload(header, body))))

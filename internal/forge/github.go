@@ -25,8 +25,8 @@ type githubEndpoints struct {
 	noReplyDomain string
 }
 
-// githubEndpointsOf knows that GitHub's own clouds serve the API from a host of
-// its own, and Enterprise Server from a path.
+// githubEndpointsOf finds the APIs: GitHub's own clouds serve them from
+// another host, and Enterprise Server from a path.
 func githubEndpointsOf(site *url.URL) githubEndpoints {
 	host := strings.TrimPrefix(hostAndPort(site), "www.")
 	if host == "github.com" || strings.HasSuffix(host, ".ghe.com") {
@@ -264,7 +264,7 @@ func isDuplicatePull(err error) bool {
 	return refusedWith(err, http.StatusUnprocessableEntity, "already exists")
 }
 
-// refusesDrafts knows GraphQL's refusal, which some plans give in private repositories.
+// refusesDrafts recognises GraphQL's refusal, which some plans give in private repositories.
 func refusesDrafts(err error) bool {
 	return err != nil && strings.Contains(strings.ToLower(err.Error()), "draft pull requests are not supported")
 }

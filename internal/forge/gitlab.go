@@ -24,7 +24,7 @@ var gitlabDialect = dialect{
 	Subgroups:        true,
 }
 
-// answered takes the results of a call for one thing. The library returns a success without content as nil.
+// answered wraps a library call that returns one object. It makes an error of the nil that stands for an empty success.
 func answered[T any](answer *T, _ *gitlab.Response, err error) (*T, error) {
 	if err == nil && answer == nil {
 		return nil, errors.New("the forge's answer is empty")

@@ -38,24 +38,19 @@ func (g *gitlabDriver) Status(ctx context.Context, repo string, head Head, statu
 		return Status{}, nil
 	}
 	newest := slices.MaxFunc(jobs, func(a, b *gitlab.CommitStatus) int { return cmp.Compare(a.ID, b.ID) })
+	// A status from when the pipeline was elsewhere counts as none, so that it is written again.
 	description, saysInFork := strings.CutSuffix(newest.Description, forkMark)
 	if saysInFork != at.inFork {
 		return Status{}, nil
 	}
-	newest.Description = description
-	return gitlabStatus(newest), nil
-}
-
-func gitlabStatus(stored *gitlab.CommitStatus) Status {
-	status := Status{Context: stored.Name, Description: stored.Description, URL: stored.TargetURL, Author: stored.Author.Username}
-	status.State = knownState(stored.Status)
-	if stored.Status == "failed" {
+	status := Status{Context: statusContext, State: knownState(newest.Status), Description: description, URL: newest.TargetURL, Author: newest.Author.Username}
+	if newest.Status == "failed" {
 		status.State = StatusFailure
-		if rest, marked := strings.CutPrefix(stored.Description, strings.TrimSpace(errorMark)); marked {
+		if rest, marked := strings.CutPrefix(description, strings.TrimSpace(errorMark)); marked {
 			status.State, status.Description = StatusError, strings.TrimSpace(rest)
 		}
 	}
-	return status
+	return status, nil
 }
 
 func (g *gitlabDriver) SetStatus(ctx context.Context, repo string, head Head, status Status) error {

@@ -19,7 +19,10 @@ const (
 func requestedPause(refused *refusal, header http.Header, now time.Time) (time.Duration, bool) {
 	// GitHub sends its reset time with every answer, so only a spent budget makes it count.
 	spent := header.Get("X-RateLimit-Remaining") == "0"
-	if !isRateLimit(refused, header, spent) {
+	// GitHub also answers 403 for a rate limit.
+	saysLimit := spent || header.Get("Retry-After") != "" || refusedWith(refused, http.StatusForbidden, "rate limit")
+	isLimit := refused.status == http.StatusTooManyRequests || (refused.status == http.StatusForbidden && saysLimit)
+	if !isLimit {
 		return 0, false
 	}
 	// Reset times are on the forge's clock, which may differ from ours.
@@ -36,17 +39,6 @@ func requestedPause(refused *refusal, header http.Header, now time.Time) (time.D
 		}
 	}
 	return unstatedPause, true
-}
-
-func isRateLimit(refused *refusal, header http.Header, spent bool) bool {
-	switch refused.status {
-	case http.StatusTooManyRequests:
-		return true
-	case http.StatusForbidden:
-		return spent || header.Get("Retry-After") != "" || refusedWith(refused, http.StatusForbidden, "rate limit")
-	default:
-		return false
-	}
 }
 
 // parsePause reads a number of seconds, a Unix time or an HTTP date.
@@ -103,7 +95,7 @@ func (p *pause) wait(ctx context.Context) error {
 	}
 }
 
-// rateLimit is how many points a forge allows in any stretch of time, and what a request costs.
+// rateLimit is how many points a forge allows in any window of time, and what a request costs.
 type rateLimit struct {
 	Points      int
 	Within      time.Duration
@@ -116,7 +108,7 @@ type urgentKey struct{}
 // urgent marks a request that may take a limit's reserve.
 func urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
 
-// room returns the points that may be spent when a request is done.
+// room returns how many points may have been spent, with this request's, in one window.
 func (l rateLimit) room(request *http.Request) int {
 	if l.cost(request) == 0 || request.Context().Value(urgentKey{}) != nil {
 		return l.Points
@@ -131,8 +123,9 @@ func (l rateLimit) cost(request *http.Request) int {
 	return l.Write
 }
 
-// pacer holds requests back before a forge has to refuse them. It keeps the time of each
-// point, because a token bucket lets its burst and its rate add up within one stretch.
+// pacer holds requests back before a forge has to refuse them. It is a sliding window: it keeps the time
+// at which each point was spent, and a request waits until enough of them are older than the window.
+// A token bucket would not do, since its burst and its rate can add up within one window.
 type pacer struct {
 	timing timing
 	limits []rateLimit

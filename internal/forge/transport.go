@@ -123,12 +123,16 @@ func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 	return nil, failedAttempt(request, refused)
 }
 
-// confirmOrRead asks whether the last answer still holds, which GitHub does not count against the rate limit.
+// confirmOrRead signs a request and sends it, with the ETag of a cached answer if
+// there is one. GitHub does not count "not modified" against the rate limit.
 func (a *attempt) confirmOrRead(request *http.Request) (*http.Response, []byte, error) {
-	signed, err := a.sign(request)
+	token, err := a.account.Token(request.Context())
 	if err != nil {
 		return nil, nil, err
 	}
+	signed := request.Clone(request.Context())
+	signed.Header.Set("User-Agent", "driftgate")
+	signed.Header.Set("Authorization", a.api.Scheme+" "+token)
 	kept := a.api.Answers.load(signed)
 	if kept.ETag != "" {
 		signed.Header.Set("If-None-Match", kept.ETag)
@@ -143,17 +147,6 @@ func (a *attempt) confirmOrRead(request *http.Request) (*http.Response, []byte, 
 	}
 	a.api.Answers.store(signed, response, body)
 	return response, body, nil
-}
-
-func (a *attempt) sign(request *http.Request) (*http.Request, error) {
-	signed := request.Clone(request.Context())
-	signed.Header.Set("User-Agent", "driftgate")
-	token, err := a.account.Token(request.Context())
-	if err != nil {
-		return nil, err
-	}
-	signed.Header.Set("Authorization", a.api.Scheme+" "+token)
-	return signed, nil
 }
 
 // exchange reads the whole answer, so that one which stalls or breaks off
@@ -177,9 +170,9 @@ func (a *attempt) exchange(request *http.Request) (*http.Response, []byte, error
 
 // below compares paths too: a forge under a sub-path shares its host with others.
 func below(root, target *url.URL) bool {
-	folder := func(u *url.URL) string { return strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/" }
+	dir := func(u *url.URL) string { return strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/" }
 	return target.Scheme == root.Scheme && hostAndPort(target) == hostAndPort(root) &&
-		strings.HasPrefix(folder(target), folder(root))
+		strings.HasPrefix(dir(target), dir(root))
 }
 
 // hostAndPort leaves out the port that is usual for the scheme.
@@ -249,16 +242,12 @@ func shouldRetry(ctx context.Context, _ *http.Response, err error) (bool, error)
 // failedAttempt marks err for a retry where that can help and cannot duplicate.
 func failedAttempt(request *http.Request, err error) error {
 	harmless := request.Method != http.MethodPost || request.Context().Value(repeatableKey{}) != nil
-	worthRepeating := harmless && isTransient(err)
-	if neverSent(err) || worthRepeating {
+	failed, isNetwork := errors.AsType[*net.OpError](err)
+	neverSent := isNetwork && failed.Op == "dial"
+	if neverSent || (harmless && isTransient(err)) {
 		return retryError{err}
 	}
 	return err
-}
-
-func neverSent(err error) bool {
-	failed, ok := errors.AsType[*net.OpError](err)
-	return ok && failed.Op == "dial"
 }
 
 func isTransient(err error) bool {

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *client) Webhook(header http.Header, body []byte) (string, error) {
-	if secret := c.config.WebhookSecret; secret == "" || !c.driver.Verified(header, body, secret) {
+	if c.webhookSecret == "" || !c.driver.Verified(header, body, c.webhookSecret) {
 		return "", ErrUnsigned
 	}
 	var event struct {
@@ -48,7 +48,6 @@ func webhookPayload(header http.Header, body []byte) []byte {
 	return []byte(form.Get("payload"))
 }
 
-// hmacSHA256 returns the HMAC-SHA256 of message.
 func hmacSHA256(key, message []byte) []byte {
 	mac := hmac.New(sha256.New, key)
 	mac.Write(message)

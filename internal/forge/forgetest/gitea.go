@@ -170,10 +170,8 @@ func freePort(t testing.TB) int {
 	t.Helper()
 	probe, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(t, err)
-	address, err := net.ResolveTCPAddr("tcp", probe.Addr().String())
-	must(t, err)
 	must(t, probe.Close())
-	return address.Port
+	return probe.Addr().(*net.TCPAddr).Port
 }
 
 // WaitFor polls until done. Much of Gitea's API lags behind a push.

@@ -41,7 +41,8 @@ func (m *Mock) InstallApp(t testing.TB, life time.Duration) *forge.App {
 func (m *Mock) ExpireTokens() (tokens []string) {
 	defer m.lock()()
 	for token := range m.app.tokens {
-		m.app.tokens[token], tokens = false, append(tokens, token)
+		m.app.tokens[token] = false
+		tokens = append(tokens, token)
 	}
 	return tokens
 }

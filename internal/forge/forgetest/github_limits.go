@@ -29,7 +29,7 @@ func (m *githubMock) around(route mockHandler) mockHandler {
 			return http.StatusUnauthorized, object{"message": "Bad credentials"}
 		case m.takeLimit(w, "X-RateLimit-"):
 			return http.StatusForbidden, object{"message": "API rate limit exceeded for user ID 7."}
-		case m.rules.SecondaryLimits && m.passesSecondaryLimit(r):
+		case m.rules.SecondaryLimits && m.exceedsSecondaryLimit(r):
 			m.tally.Limited++
 			w.Header().Set("Retry-After", "60")
 			return http.StatusForbidden, object{"message": "You have exceeded a secondary rate limit."}
@@ -62,8 +62,8 @@ func conditional(w http.ResponseWriter, r *http.Request, answer any) (status int
 	return http.StatusNotModified
 }
 
-// passesSecondaryLimit knows 900 points a minute, of which a write costs 5, and 80 writes a minute and 500 an hour.
-func (m *githubMock) passesSecondaryLimit(r *http.Request) bool {
+// exceedsSecondaryLimit allows 900 points a minute, of which a write costs 5, and 80 writes a minute and 500 an hour.
+func (m *githubMock) exceedsSecondaryLimit(r *http.Request) bool {
 	now := m.rules.Now()
 	m.history = append(m.history, githubRequest{now, r.Method != http.MethodGet})
 	for now.Sub(m.history[0].at) >= time.Hour {

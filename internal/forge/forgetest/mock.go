@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -145,12 +146,8 @@ func (m *Mock) next() int {
 
 func (m *Mock) find(name string) *mockRepo { return m.repos[strings.ToLower(name)] }
 
-func (m *Mock) sortedRepos() (repos []*mockRepo) {
-	for _, repo := range m.repos {
-		repos = append(repos, repo)
-	}
-	slices.SortFunc(repos, func(a, b *mockRepo) int { return a.id - b.id })
-	return repos
+func (m *Mock) sortedRepos() []*mockRepo {
+	return slices.SortedFunc(maps.Values(m.repos), func(a, b *mockRepo) int { return a.id - b.id })
 }
 
 // takeLimit reports whether this request is the one to meet the rate limit.
