@@ -17,10 +17,10 @@ import (
 	"github.com/driftgate/driftgate/internal/service/visit"
 )
 
-// cache keeps the cache folder within its limit. It deletes only what the service puts there.
+// cache keeps the cache directory within its limit. It deletes only what the service puts there.
 type cache struct {
-	folder string
-	limit  int64
+	dir   string
+	limit int64
 
 	mutex sync.Mutex
 	users map[*time.Time]bool // When each visit that is under way began.
@@ -34,7 +34,7 @@ type entry struct {
 	used   time.Time
 }
 
-// use keeps what is used from now on in the cache, until done is called.
+// use protects from eviction each entry that is touched from now on, until done is called.
 func (c *cache) use() (done func()) {
 	// A file's time may be coarser than the clock's.
 	began := new(time.Now().Add(-2 * time.Second))
@@ -91,18 +91,18 @@ func (e entry) drop() (dropped bool, err error) {
 	return err == nil, err
 }
 
-// entries passes over what it cannot read, since visits change the folder all the while.
+// entries passes over what it cannot read, since visits change the directory all the while.
 func (c *cache) entries() (entries []entry) {
-	folders, _ := os.ReadDir(c.folder)
-	for _, folder := range folders {
-		files, _ := os.ReadDir(filepath.Join(c.folder, folder.Name()))
+	dirs, _ := os.ReadDir(c.dir)
+	for _, dir := range dirs {
+		files, _ := os.ReadDir(filepath.Join(c.dir, dir.Name()))
 		for _, file := range files {
-			isRepo := visit.IsCacheFolder(folder.Name()) && git.IsCacheName(file.Name())
-			isAnswer := strings.HasPrefix(folder.Name(), answersPrefix) && strings.HasSuffix(file.Name(), forge.AnswerSuffix)
+			isRepo := visit.IsCacheDir(dir.Name()) && git.IsCacheName(file.Name())
+			isAnswer := strings.HasPrefix(dir.Name(), answersPrefix) && strings.HasSuffix(file.Name(), forge.AnswerSuffix)
 			info, err := file.Info()
 			isOurs := isRepo || isAnswer
 			if isOurs && err == nil {
-				path := filepath.Join(c.folder, folder.Name(), file.Name())
+				path := filepath.Join(c.dir, dir.Name(), file.Name())
 				entries = append(entries, entry{path, isRepo, sizeOf(path), info.ModTime()})
 			}
 		}

@@ -107,8 +107,17 @@ func duration(top tomlfile.Place, key, text string) (time.Duration, error) {
 	return length, nil
 }
 
-func (c *Config) readCache(file *configFile, top tomlfile.Place, configFolder string) (err error) {
-	if c.Cache, err = cacheFolder(file.Cache, configFolder); err != nil {
+func (c *Config) readCache(file *configFile, top tomlfile.Place, configDir string) (err error) {
+	switch {
+	case file.Cache == "":
+		c.Cache, err = os.UserCacheDir()
+		c.Cache = filepath.Join(c.Cache, "driftgate", "service")
+	case filepath.IsAbs(file.Cache):
+		c.Cache = file.Cache
+	default:
+		c.Cache, err = filepath.Abs(filepath.Join(configDir, file.Cache))
+	}
+	if err != nil {
 		return top.Key("cache").Errorf("%w; set cache to a folder", err)
 	}
 	limit := cmp.Or(file.CacheLimit, "10GB")
@@ -125,14 +134,14 @@ func (c *Config) readCache(file *configFile, top tomlfile.Place, configFolder st
 }
 
 // readAdvisories does not look for the files: a job that downloads them may not have run yet.
-func (c *Config) readAdvisories(file *configFile, top tomlfile.Place, configFolder string) error {
+func (c *Config) readAdvisories(file *configFile, top tomlfile.Place, configDir string) error {
 	switch {
 	case len(file.OSV) > 0 && file.OSVAPI != "":
 		return top.Key("osv_api").Errorf("osv and osv_api are both set; keep one of them")
 	case slices.Contains(file.OSV, ""):
 		return top.Key("osv").Errorf("osv holds an empty path; name a file, a folder or a zip archive of OSV records")
 	case len(file.OSV) > 0:
-		c.Advisories = &visit.Advisories{Databases: file.OSV, Dir: configFolder}
+		c.Advisories = &visit.Advisories{Databases: file.OSV, Dir: configDir}
 	case file.OSVAPI != "":
 		address, err := visit.CanonicalURL(file.OSVAPI)
 		if err != nil {
@@ -141,17 +150,6 @@ func (c *Config) readAdvisories(file *configFile, top tomlfile.Place, configFold
 		c.Advisories = &visit.Advisories{API: osv.NewClient(address)}
 	}
 	return nil
-}
-
-func cacheFolder(written, configFolder string) (string, error) {
-	switch {
-	case written == "":
-		base, err := os.UserCacheDir()
-		return filepath.Join(base, "driftgate", "service"), err
-	case filepath.IsAbs(written):
-		return written, nil
-	}
-	return filepath.Abs(filepath.Join(configFolder, written))
 }
 
 func (c *Config) readServer(file *configFile, top tomlfile.Place, env Environment) error {
@@ -176,7 +174,8 @@ func (c *Config) readServer(file *configFile, top tomlfile.Place, env Environmen
 	return nil
 }
 
-// secret repeats a variable's name only if it looks like one, in case it is the secret itself.
+// secret reads the environment variable that a key names, and adds it to SecretVariables.
+// An error quotes the name only if it looks like one, in case the secret itself was put there.
 func (c *Config) secret(table tomlfile.Place, key, variable string, env Environment, needed bool) (string, error) {
 	if variable == "" {
 		return "", nil
@@ -250,10 +249,13 @@ func (c *Config) addAccount(table *forgeTable, at tomlfile.Place, env Environmen
 	if err != nil {
 		return at.Errorf("%w", err)
 	}
-	policy := visit.Trust{Site: site, Foreign: table.AllowUpstreams, Private: table.AllowPrivateUpstreams}
+	trust := visit.Trust{Site: site, Foreign: table.AllowUpstreams, Private: table.AllowPrivateUpstreams}
 	signer, err := c.signer(table, at, env)
-	c.Accounts = append(c.Accounts, Account{Forge: client, Repos: table.Repos, Trust: policy, Kind: settings.Kind, Signer: signer, CommitEmail: table.CommitEmail})
-	return err
+	if err != nil {
+		return err
+	}
+	c.Accounts = append(c.Accounts, Account{Forge: client, Repos: table.Repos, Trust: trust, Kind: settings.Kind, Signer: signer, CommitEmail: table.CommitEmail})
+	return nil
 }
 
 func (c *Config) signer(table *forgeTable, at tomlfile.Place, env Environment) (*visit.Signer, error) {
@@ -295,7 +297,7 @@ func (t *forgeTable) checkSignIn(at tomlfile.Place) error {
 
 const answersPrefix = "answers-"
 
-// answersIn gives each account a folder of its own, since the same request has another answer for each.
+// answersIn gives each account a directory of its own, since the same request has another answer for each.
 func (t *forgeTable) answersIn(cache string) string {
 	sum := sha256.Sum256(fmt.Append(nil, t.URL, " ", t.TokenEnv, " ", t.AppInstallationID))
 	return filepath.Join(cache, fmt.Sprintf("%s%x", answersPrefix, sum[:8]))

@@ -46,7 +46,7 @@ type account struct {
 
 func newFleet(config *Config, options Options) *fleet {
 	f := &fleet{shard: options.Shard, timeout: config.Timeout, workers: config.Workers, board: board.New(config.Interval), locks: map[board.Key]*sync.Mutex{}}
-	f.cache = &cache{folder: config.Cache, limit: config.CacheLimit, users: map[*time.Time]bool{}}
+	f.cache = &cache{dir: config.Cache, limit: config.CacheLimit, users: map[*time.Time]bool{}}
 	for i, a := range config.Accounts {
 		f.accounts = append(f.accounts, &account{
 			Site: visit.Site{
@@ -59,8 +59,8 @@ func newFleet(config *Config, options Options) *fleet {
 	return f
 }
 
-// discover lists an account's repositories, brings the board in line, and returns those to visit.
-// Found lacks those that are known only from an earlier cycle.
+// discover lists an account's repositories, updates the board, and returns the keys of those to visit.
+// Where a listing fails, the keys still include what an earlier cycle found. Found has only those listed now.
 func (f *fleet) discover(ctx context.Context, a *account) (keys []board.Key, found []forge.Repo) {
 	defer a.listed.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, f.timeout)
@@ -238,7 +238,7 @@ func (f *fleet) deliver(visits *queue, header http.Header, body []byte) error {
 	return outcome
 }
 
-// page makes one of a site's ways to judge on demand fit for the board.
+// page adapts a site's WriteReport or WriteReview for the board: it adds the deadline, and hides the token in an error.
 func (f *fleet) page(write func(s *visit.Site, ctx context.Context, out io.Writer, repo, subject string) error) func(context.Context, io.Writer, board.Repo, string) error {
 	return func(ctx context.Context, out io.Writer, repo board.Repo, subject string) error {
 		ctx, done := f.bounded(ctx, repo.Name)

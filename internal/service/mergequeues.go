@@ -15,7 +15,7 @@ import (
 const mergeQueueTimeout = 5 * time.Second
 
 // gateMergeQueues gives their entries a status before any visit spends the hour's writes, since an entry times out.
-// It returns when that is done or has stalled, with what waits for the rest.
+// It returns when that is done or has stalled. Wait then blocks until the stalled ones have ended too.
 func (f *fleet) gateMergeQueues(ctx context.Context, a *account, repos []forge.Repo, asked time.Time) (wait func()) {
 	progress := make(chan struct{}, len(repos))
 	go func() {

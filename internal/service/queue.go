@@ -14,10 +14,10 @@ type queue struct {
 	workers chan struct{}
 	closed  <-chan struct{} // After it, no visit starts.
 
-	mutex   sync.Mutex
-	wanted  map[board.Key]time.Time // The latest request of each busy repository; zero once a visit has taken it.
-	busy    sync.WaitGroup
-	waiting bool
+	mutex    sync.Mutex
+	wanted   map[board.Key]time.Time // The latest request of each busy repository; zero once a visit has taken it.
+	busy     sync.WaitGroup
+	draining bool // No more requests are taken.
 }
 
 func newQueue(workers int, closed <-chan struct{}, visit func(board.Key, time.Time)) *queue {
@@ -29,7 +29,7 @@ func (q *queue) add(key board.Key, asked time.Time, pause time.Duration) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	earlier, busy := q.wanted[key]
-	if q.waiting || asked.Before(earlier) {
+	if q.draining || asked.Before(earlier) {
 		return
 	}
 	q.wanted[key] = asked
@@ -75,7 +75,7 @@ func (q *queue) takeWorker(pause time.Duration) bool {
 	case <-q.closed:
 		return false
 	}
-	// A select takes either of two ready cases.
+	// The select above may have taken a worker although the queue was closed too.
 	select {
 	case <-q.closed:
 		return false
@@ -87,7 +87,7 @@ func (q *queue) takeWorker(pause time.Duration) bool {
 // wait takes no more requests, and returns when the last visit has ended.
 func (q *queue) wait() {
 	q.mutex.Lock()
-	q.waiting = true
+	q.draining = true
 	q.mutex.Unlock()
 	q.busy.Wait()
 }

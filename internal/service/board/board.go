@@ -174,7 +174,7 @@ type Releases struct {
 	Version string `json:"version,omitempty"`        // That the copy is.
 	Target  string `json:"target_version,omitempty"` // That a sync would take it to.
 	Newest  string `json:"newest_version,omitempty"`
-	Basis   string `json:"-"` // A digest of what they rest on.
+	Basis   string `json:"-"` // A digest of their inputs. While it stays the same, they are not looked up again.
 }
 
 // Upgrade says what is newer than the copy.
@@ -194,10 +194,10 @@ type Audit struct {
 	Advisories []Advisory `json:"advisories,omitempty"` // Those that the copies are not known to be safe from.
 	Safe       int        `json:"safe"`                 // How many are fixed, or never applied.
 	Time       time.Time  `json:"time,omitzero"`        // Of the last audit that had a verdict, whose advisories are listed.
-	Basis      string     `json:"-"`                    // A digest of what it rests on; "" if it must be tried again.
+	Basis      string     `json:"-"`                    // A digest of its inputs, which spares a repeat; "" if it must be tried again.
 }
 
-// WithLastKnown adds to an audit without a verdict what the last one knew, since an outage mends nothing.
+// WithLastKnown adds to an audit without a verdict what the last one knew, so that an outage hides no advisory.
 func (a Audit) WithLastKnown(last Audit) Audit {
 	if a.Verdict != NotRun || last.Time.IsZero() {
 		return a
@@ -266,9 +266,9 @@ type Sync struct {
 	State      SyncState `json:"state"`
 	Number     int       `json:"number,omitempty"`
 	URL        string    `json:"url,omitempty"`
-	Mends      []string  `json:"mends,omitempty"` // The ids of the advisories that merging it ends.
+	Mends      []string  `json:"mends,omitempty"` // The ids of the advisories that it fixes.
 	Content    string    `json:"-"`               // The digest of the upstream content that was declined.
-	MendsBasis string    `json:"-"`               // A digest of what Mends rests on.
+	MendsBasis string    `json:"-"`               // A digest of the inputs of Mends.
 }
 
 // Problem is a pattern of repositories that could not be listed.

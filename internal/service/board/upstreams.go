@@ -40,13 +40,13 @@ func (f Filter) picksByName(repo Key, u *Upstream) bool {
 	return f.isIn(repo.Name, u.Name, u.URL, addressOf(u))
 }
 
-// looksLikeID knows ids such as CVE-2026-1 and GHSA-xxxx-xxxx-xxxx, which have two hyphens or a digit after one.
+// looksLikeID recognises ids such as CVE-2026-1 and GHSA-xxxx-xxxx-xxxx, which have two hyphens or a digit after one.
 func (f Filter) looksLikeID() bool {
 	_, rest, _ := strings.Cut(string(f), "-")
 	return strings.ContainsAny(rest, "-0123456789")
 }
 
-// ByUpstream turns the board round.
+// ByUpstream groups the copies that the filter picks by their upstream, the most urgent first.
 func (s *Status) ByUpstream(filter Filter) []Holding {
 	var all []Holder
 	for i := range s.Repos {
@@ -71,8 +71,9 @@ func (s *Status) ByUpstream(filter Filter) []Holding {
 
 func addressOf(u *Upstream) string { return cmp.Or(osv.RepositoryKey(u.URL), "the same repository") }
 
-// among also picks the holders that may lack a fix, since their audit failed. Those are the ones with the address
-// or, as for a mirror or an archive, the name of an upstream that is known to lack it. If none is known, they are all.
+// among returns the holders that the filter picks. A search for an advisory must not hide a copy whose audit
+// failed. So such a copy is picked too if its upstream has the address or the name (as a mirror or an archive may)
+// of one that the advisory concerns. If the filter looks like an id and matches nothing, all such copies are picked.
 func (f Filter) among(holders []Holder) []Holder {
 	lacksFix := func(h *Holder) bool { return slices.ContainsFunc(h.Audit.Advisories, f.Names) }
 	addresses, names, picksAny := map[string]bool{}, map[string]bool{}, false

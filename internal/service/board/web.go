@@ -57,9 +57,9 @@ func Handler(backend Backend) http.Handler {
 	return routes
 }
 
-func probe(well func() bool) http.HandlerFunc {
+func probe(isUp func() bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		if !well() {
+		if !isUp() {
 			http.Error(w, "starting or draining", http.StatusServiceUnavailable)
 			return
 		}
@@ -96,7 +96,7 @@ func private(token string, page http.Handler) http.HandlerFunc {
 		switch {
 		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 			http.Error(w, "beyond loopback, the pages need a token; set pages_token_env", http.StatusForbidden)
-		case token != "" && !presents(r, token):
+		case token != "" && !hasToken(r, token):
 			w.Header().Set("WWW-Authenticate", `Basic realm="driftgate"`)
 			http.Error(w, "give the pages' token, as a bearer token or as the password", http.StatusUnauthorized)
 		default:
@@ -105,7 +105,7 @@ func private(token string, page http.Handler) http.HandlerFunc {
 	}
 }
 
-func presents(r *http.Request, token string) bool {
+func hasToken(r *http.Request, token string) bool {
 	given, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if !bearer {
 		_, given, _ = r.BasicAuth()
@@ -125,7 +125,7 @@ func IsLoopback(host string) bool {
 const concurrentReports = 2
 
 // onDemand judges when a page is asked for, so that none is held in memory and none is stale.
-// A slow reader holds no turn: judge returns what sends the page.
+// Turns limits how many are judged at once. The page is sent after its turn, so that a slow reader blocks nobody.
 func onDemand(results *Board, turns chan struct{}, judge func(*http.Request, Repo) (send func(http.ResponseWriter))) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()

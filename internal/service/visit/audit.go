@@ -18,7 +18,7 @@ import (
 	"github.com/driftgate/driftgate/internal/workspace"
 )
 
-// auditMain audits one upstream of the default branch. Its error is the operator's to mend: the source has failed.
+// auditMain audits one upstream of the default branch. It returns an error only if the source of advisories has failed.
 func (d *downstream) auditMain(ctx context.Context, judged *task.Judged, last board.Audit) (board.Audit, error) {
 	switch {
 	case d.site.Advisories == nil:
@@ -55,7 +55,7 @@ func (d *downstream) failedAudit(cause error) board.Audit {
 	return board.Audit{Verdict: board.NotRun, Error: d.site.Describe(cause)}
 }
 
-// auditCommit returns one upstream, or an error.
+// auditCommit audits the upstream of that name. The report has either an Err, or just that upstream.
 func (d *downstream) auditCommit(ctx context.Context, commit object.ID, name, edition string) audit.Report {
 	w, err := d.workspace(ctx, commit, workspace.Options{Name: name})
 	if err != nil {
@@ -120,55 +120,50 @@ func (b *syncBranch) findFixes(ctx context.Context, head *syncCommit, p *proposa
 		return fixes{}, nil
 	}
 	found := fixes{basis: digest(b.audited.Basis, head.ID.String())}
-	isFixed := func(a board.Advisory) bool { return slices.Contains(last.Mends, a.ID) }
+	fixed := last.Mends
 	if len(b.audited.Advisories) > 0 && last.MendsBasis != found.basis {
-		after, err := b.auditSync(ctx, head.ID, p.Scope.Name)
-		if err != nil {
+		var err error
+		if fixed, err = b.fixedBy(ctx, head, p); err != nil {
 			return fixes{}, fmt.Errorf("auditing the sync: %w", err)
-		}
-		unsettled, err := b.unsettled(head, p)
-		if err != nil {
-			return fixes{}, fmt.Errorf("auditing the sync: %w", err)
-		}
-		isFixed = func(a board.Advisory) bool {
-			i := slices.IndexFunc(after, func(other audit.Advisory) bool { return other.ID == a.ID })
-			return i >= 0 && isSafe(after[i].State) && !concerns(&after[i], unsettled)
 		}
 	}
 	for _, advisory := range b.audited.Advisories {
-		if isFixed(advisory) {
+		if slices.Contains(fixed, advisory.ID) {
 			found.advisories = append(found.advisories, advisory)
 		}
 	}
 	return found, nil
 }
 
-func (b *syncBranch) auditSync(ctx context.Context, commit object.ID, name string) ([]audit.Advisory, error) {
-	result := b.auditNow(ctx, commit, name)
+// fixedBy returns the ids of the advisories that a sync's commit is safe from. It leaves out those about a
+// file that the merge may still alter: one that waits for a person, or that the default branch has changed since.
+func (b *syncBranch) fixedBy(ctx context.Context, head *syncCommit, p *proposal) (ids []string, err error) {
+	result := b.auditNow(ctx, head.ID, p.Scope.Name)
 	if result.Err != nil {
 		return nil, result.Err
 	}
-	return result.Upstreams[0].Advisories, result.Upstreams[0].Err
-}
-
-// unsettled lists the copies that a merge may not leave as the sync's commit has them:
-// those that wait for a person, and those that the default branch has changed since.
-func (b *syncBranch) unsettled(head *syncCommit, p *proposal) ([]string, error) {
+	if err := result.Upstreams[0].Err; err != nil {
+		return nil, err
+	}
 	parent, err := b.git().Commit(head.parent)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := object.Changed(parent.Snapshot, b.main.Snapshot, nil)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !p.Scope.Matches(path) })
-	for _, step := range p.Plan.Open() {
-		paths = append(paths, step.Path)
+	unsettled, err := object.Changed(parent.Snapshot, b.main.Snapshot, nil)
+	if err != nil {
+		return nil, err
 	}
-	return paths, err
-}
-
-// concerns takes an advisory without paths to be about any.
-func concerns(advisory *audit.Advisory, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return len(advisory.Paths) == 0 || slices.Contains(advisory.Paths, path) })
+	unsettled = slices.DeleteFunc(unsettled, func(path string) bool { return !p.Scope.Matches(path) })
+	for _, step := range p.Plan.Open() {
+		unsettled = append(unsettled, step.Path)
+	}
+	for _, advisory := range result.Upstreams[0].Advisories {
+		concerns := func(path string) bool { return len(advisory.Paths) == 0 || slices.Contains(advisory.Paths, path) }
+		if isSafe(advisory.State) && !slices.ContainsFunc(unsettled, concerns) {
+			ids = append(ids, advisory.ID)
+		}
+	}
+	return ids, nil
 }
 
 // Advisories is the operator's source of OSV records. It is safe for concurrent use.
@@ -186,8 +181,8 @@ func (a *Advisories) forgetBefore(moment time.Time) {
 	a.readings.forgetBefore(moment)
 }
 
-// edition changes when an audit of the same commits could say something else:
-// each hour for the API, and else with the files and with the day, on which an acceptance ends.
+// edition returns a key that changes whenever an audit of the same commits could say something else. For
+// the API, that is each hour. For databases, it is when a file changes, and each day, since acceptances expire.
 func (a *Advisories) edition(ctx context.Context, d *downstream) (string, error) {
 	if len(a.Databases) == 0 {
 		return d.asked.UTC().Truncate(time.Hour).String(), nil // The same for all of a cycle, which shares its readings.
@@ -196,6 +191,7 @@ func (a *Advisories) edition(ctx context.Context, d *downstream) (string, error)
 	return files + d.now.UTC().Format(time.DateOnly), err
 }
 
+// stamp returns a digest of the name, size and time of each file in the databases.
 func (a *Advisories) stamp() (string, error) {
 	var parts []string
 	for _, database := range a.Databases {

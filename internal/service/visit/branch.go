@@ -44,12 +44,12 @@ func (b *syncBranch) state() board.Sync {
 	case b.open == nil:
 		return board.Sync{State: board.NoSync}
 	case b.open.Draft:
-		return shown(board.Draft, b.open)
+		return syncOf(board.Draft, b.open)
 	}
-	return shown(board.Proposed, b.open)
+	return syncOf(board.Proposed, b.open)
 }
 
-func shown(state board.SyncState, pull *forge.Pull) board.Sync {
+func syncOf(state board.SyncState, pull *forge.Pull) board.Sync {
 	if pull == nil {
 		return board.Sync{State: state}
 	}
@@ -67,10 +67,12 @@ func (b *syncBranch) reconcile(ctx context.Context, p *proposal, last board.Sync
 		if last.State == board.Declined && last.Content == p.content {
 			return last, nil // It spares Gitea a walk through all pull requests.
 		}
-		if declined, err := b.declined(ctx, p.content); err != nil {
+		declined, err := b.declined(ctx, p.content)
+		if err != nil {
 			return b.state(), err
-		} else if declined != nil {
-			sync := shown(board.Declined, declined)
+		}
+		if declined != nil {
+			sync := syncOf(board.Declined, declined)
 			sync.Content = p.content
 			return sync, nil
 		}
@@ -79,7 +81,7 @@ func (b *syncBranch) reconcile(ctx context.Context, p *proposal, last board.Sync
 	switch {
 	case err != nil:
 	case why != "":
-		return shown(board.Held, b.open), b.commentOnce(ctx, why, last)
+		return syncOf(board.Held, b.open), b.commentOnce(ctx, why, last)
 	case p == nil:
 		err = b.withdraw(ctx)
 	default:
@@ -252,7 +254,7 @@ func (b *syncBranch) withdraw(ctx context.Context) error {
 	return nil
 }
 
-// startOver makes the visit start over.
+// startOver returns the error on which [Site.Visit] tries again, since someone else has just changed something.
 func (b *syncBranch) startOver() error {
 	return fmt.Errorf("%s or its pull request %w; the next run looks again", b.name, git.ErrMoved)
 }

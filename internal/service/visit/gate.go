@@ -89,23 +89,29 @@ func (d *downstream) headOf(pull forge.Pull) (object.ID, error) {
 	return commit.ID, err
 }
 
-// gate writes a [tag] into the status. While the tag stays the same, the status stands and no review runs.
+// gate reviews the commit against each pull request's base, and sets the worst result as its status.
+//
+// The service keeps no state, so the status is its own cache: its description ends with a [tag], and while the
+// tag stays the same no review runs. If the commit cannot be read, a status whose terms still match is kept,
+// so that an outage turns no reviewed pull request red.
 func (c candidate) gate(ctx context.Context, d *downstream) error {
 	head, bases, err := c.fetch(d)
 	if err != nil {
 		return c.giveUp(ctx, d, err)
 	}
-	if configured, err := someHaveConfig(append([]history.Commit{head.Commit}, bases...)); err != nil {
+	configured, err := someHaveConfig(append([]history.Commit{head.Commit}, bases...))
+	if err != nil {
 		return c.giveUp(ctx, d, err)
-	} else if !configured {
+	}
+	if !configured {
 		return nil // As on a branch of web pages.
 	}
 	inputs, unread := c.inputs(ctx, d, bases)
-	now := tag{proposal: c.proposal(d), inputs: inputs}
+	now := tag{terms: c.terms(d), inputs: inputs}
 	switch last := c.currentTag(ctx, d); {
 	case unread == nil && last == now:
 		return nil
-	case unread != nil && last.proposal == now.proposal:
+	case unread != nil && last.terms == now.terms:
 		return statusKept(unread) // The same commit could be read before, so the trouble is ours.
 	}
 	statuses := make([]forge.Status, len(c.pulls))
@@ -122,7 +128,7 @@ func (c candidate) gate(ctx context.Context, d *downstream) error {
 
 // giveUp marks a commit that could not be read, unless it has its verdict from before the trouble.
 func (c candidate) giveUp(ctx context.Context, d *downstream, cause error) error {
-	if c.currentTag(ctx, d).proposal == c.proposal(d) {
+	if c.currentTag(ctx, d).terms == c.terms(d) {
 		return statusKept(cause)
 	}
 	return errors.Join(cause, c.set(ctx, d, notRun(d.site.Describe(cause))))
@@ -168,23 +174,23 @@ func (c candidate) set(ctx context.Context, d *downstream, status forge.Status) 
 	return errors.Join(failures...)
 }
 
-const proposalDigits, inputsDigits = 6, 10
+const termsDigits, inputsDigits = 6, 10
 
 // tag ends the description of a status that has a verdict. It holds
 // two digests of all that the verdict depends on beside the commit.
 type tag struct {
-	proposal string // What is known without git, and so also when a fetch fails.
-	inputs   string // The rest.
+	terms  string // What the forge's API says, which is known also when a fetch fails.
+	inputs string // What git says: merge bases, frozen paths and expired deferrals.
 }
 
-func (t tag) String() string { return " [" + t.proposal + t.inputs + "]" }
+func (t tag) String() string { return " [" + t.terms + t.inputs + "]" }
 
 func readTag(description string) tag {
 	digits, isClosed := strings.CutSuffix(description[strings.LastIndexByte(description, '[')+1:], "]")
-	if !isClosed || len(digits) != proposalDigits+inputsDigits {
+	if !isClosed || len(digits) != termsDigits+inputsDigits {
 		return tag{}
 	}
-	return tag{digits[:proposalDigits], digits[proposalDigits:]}
+	return tag{digits[:termsDigits], digits[termsDigits:]}
 }
 
 // currentTag returns the tag of the verdict that this account gave all the pull requests. In doubt it is zero.
@@ -206,22 +212,22 @@ func (c candidate) currentTag(ctx context.Context, d *downstream) (common tag) {
 	return common
 }
 
-// termsOf spells out what a pull request adds to its commit's verdict.
+// termsOf lists the properties of a pull request that bear on its commit's verdict.
 func termsOf(pull forge.Pull) string {
 	name, isSync := syncedUpstream(pull)
 	return fmt.Sprintf("%q %t %q %t", pull.Base, isSync, name, isUnguardedDraft(pull))
 }
 
-func (c candidate) proposal(d *downstream) string {
+func (c candidate) terms(d *downstream) string {
 	parts := make([]string, len(c.pulls))
 	for i, pull := range c.pulls {
 		parts[i] = termsOf(pull)
 	}
 	slices.Sort(parts)
-	return digest(append(slices.Compact(parts), d.site.Version)...)[:proposalDigits]
+	return digest(append(slices.Compact(parts), d.site.Version)...)[:termsDigits]
 }
 
-// inputs covers the proposal too, whose own digest is short enough to be met on purpose.
+// inputs covers the terms too, since their own digest is short enough for a deliberate collision.
 func (c candidate) inputs(ctx context.Context, d *downstream, bases []history.Commit) (string, error) {
 	w, err := d.workspace(ctx, c.head, workspace.Options{})
 	if err != nil {
@@ -233,22 +239,22 @@ func (c candidate) inputs(ctx context.Context, d *downstream, bases []history.Co
 		if err != nil {
 			return "", err
 		}
-		frozen, err := freezes(w, bases[i])
+		frozen, err := frozenPaths(w, bases[i])
 		if err != nil {
 			return "", err
 		}
 		parts = append(parts, fmt.Sprint(termsOf(pull), mergeBase, frozen))
 	}
 	slices.Sort(parts)
-	expired, err := expiries(w, d.now)
+	expired, err := expiredDeferrals(w, d.now)
 	if err != nil {
 		return "", err
 	}
 	return digest(slices.Concat(parts, expired, []string{d.site.Version})...)[:inputsDigits], nil
 }
 
-// freezes lists what the base's tip freezes, which binds a pull request that started before it too.
-func freezes(w *workspace.Workspace, base history.Commit) (frozen []string, err error) {
+// frozenPaths lists what the base's tip freezes, which binds a pull request that started before it too.
+func frozenPaths(w *workspace.Workspace, base history.Commit) (frozen []string, err error) {
 	scopes, err := review.ScopesAtTip(w, base.Snapshot)
 	for _, scope := range scopes {
 		if len(scope.Frozen) > 0 {
@@ -258,8 +264,8 @@ func freezes(w *workspace.Workspace, base history.Commit) (frozen []string, err 
 	return frozen, err
 }
 
-// expiries lists the head's deferrals that have run out: they are how time changes a verdict.
-func expiries(w *workspace.Workspace, now time.Time) (expired []string, err error) {
+// expiredDeferrals lists the head's deferrals that have run out: they are how time changes a verdict.
+func expiredDeferrals(w *workspace.Workspace, now time.Time) (expired []string, err error) {
 	today := drift.Input{Today: now.UTC().Format(time.DateOnly)}
 	for _, scope := range w.Scopes {
 		rows, _, err := w.Baseline(scope)

@@ -46,7 +46,8 @@ func (b *syncBranch) declined(ctx context.Context, content string) (*forge.Pull,
 	return nil, nil //nolint:nilnil // Nobody has declined it.
 }
 
-// offered asks both the body and the commit, since a person may have edited either.
+// offered reports whether a closed pull request proposed this content. It looks
+// at both the body and the commit, since a person may have edited either.
 func (b *syncBranch) offered(closed *forge.Pull, content string) (bool, error) {
 	mark := readMarker(closed.Body)
 	id, known := object.ParseID(closed.Head.Commit)
@@ -60,7 +61,7 @@ func (b *syncBranch) offered(closed *forge.Pull, content string) (bool, error) {
 	return head.content == content, err
 }
 
-// reasonToHold inspects the tip, and says why the branch must be left alone, or returns "".
+// reasonToHold reads the tip into b.found, and says why the branch must be left alone, or returns "".
 func (b *syncBranch) reasonToHold(p *proposal) (why string, err error) {
 	if slices.ContainsFunc(b.pulls.from(b.name), func(pull forge.Pull) bool { return pull.Base != b.DefaultBranch }) {
 		return "it has a pull request that is not for the default branch", nil

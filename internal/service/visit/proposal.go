@@ -35,7 +35,8 @@ func propose(w *workspace.Workspace, judged *task.Judged) (p *proposal, err erro
 	p.Planned, err = upkeep.Plan(w, judged.Side, nil, false, mirror.Choices{}, mirror.Move{})
 	if errors.Is(err, upkeep.ErrRewind) {
 		return nil, fmt.Errorf("upstream's history was rewritten, so a person must run driftgate sync: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	// Each upstream has a pull request of its own, so none can move along with this one.
@@ -56,6 +57,9 @@ func propose(w *workspace.Workspace, judged *task.Judged) (p *proposal, err erro
 func contentDigest(in drift.Input) (string, error) {
 	in.All = true
 	compared, err := drift.Compare(in)
+	if err != nil {
+		return "", err
+	}
 	var parts []string
 	for i := range compared.Paths {
 		p := &compared.Paths[i]
@@ -66,7 +70,7 @@ func contentDigest(in drift.Input) (string, error) {
 			parts = append(parts, p.Name, p.Row.Deferral.Until)
 		}
 	}
-	return digest(parts...), err
+	return digest(parts...), nil
 }
 
 // basisDigest changes with the config, the baseline and the files that the plan
@@ -76,7 +80,8 @@ func basisDigest(w *workspace.Workspace, planned *upkeep.Planned) (string, error
 	var parts []string
 	for i := range planned.Plan.Steps {
 		step := &planned.Plan.Steps[i]
-		parts, paths = append(parts, string(step.Action)), append(paths, step.Path, cmp.Or(step.From, step.Path))
+		parts = append(parts, string(step.Action))
+		paths = append(paths, step.Path, cmp.Or(step.From, step.Path))
 	}
 	for _, path := range paths {
 		entry, err := w.Head.Entry(path)
@@ -147,8 +152,8 @@ type trailers struct {
 	signer         string // The fingerprint of the key that the service signed it with, if it did.
 }
 
-// seal adds the trailers. The last is a digest of all the commit's other
-// bytes, so it breaks also where only the message, an author or a date is changed.
+// seal adds the trailers by which the service knows its own commit, the only kind that it may overwrite.
+// The last is a digest of all the commit's other bytes, so it breaks even if only the message, an author or a date is changed.
 func seal(commit *git.NewCommit, t trailers) {
 	commit.Message += "\n" + fmt.Sprintf(trailerFormat, commit.Tree, commit.Parent, t.pin, t.content, t.basis, t.undecided)
 	if t.signer != "" {

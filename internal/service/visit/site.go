@@ -48,18 +48,18 @@ func (s *Site) ForgetBefore(moment time.Time) {
 // Describe returns an error as one line without the token.
 func (s *Site) Describe(err error) string { return s.Forge.Hide(report.Cause(err)) }
 
-const anonymousFolder, accountPrefix = "anonymous", "account-"
+const anonymousDir, accountPrefix = "anonymous", "account-"
 
-// IsCacheFolder reports whether visits keep repositories in a folder of this name in CacheDir.
-func IsCacheFolder(name string) bool {
-	return name == anonymousFolder || strings.HasPrefix(name, accountPrefix)
+// IsCacheDir reports whether visits keep repositories in a directory of this name in CacheDir.
+func IsCacheDir(name string) bool {
+	return name == anonymousDir || strings.HasPrefix(name, accountPrefix)
 }
 
 // access keeps what each account has read apart from what anyone can read,
 // because a cache answers for a commit's id without asking the server.
 func (s *Site) access(self forge.Identity, withToken bool) git.Access {
 	if !withToken {
-		return git.Access{CacheDir: filepath.Join(s.CacheDir, anonymousFolder), Unattended: true}
+		return git.Access{CacheDir: filepath.Join(s.CacheDir, anonymousDir), Unattended: true}
 	}
 	return git.Access{
 		CacheDir:   filepath.Join(s.CacheDir, accountPrefix+digest(s.Trust.Site, self.Login)[:16]),

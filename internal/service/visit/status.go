@@ -14,7 +14,7 @@ import (
 )
 
 // longestDescription leaves room for the tag within GitHub's 140 characters.
-const longestDescription = 140 - len(" []") - proposalDigits - inputsDigits
+const longestDescription = 140 - len(" []") - termsDigits - inputsDigits
 
 func severity(state forge.StatusState) int {
 	return slices.Index([]forge.StatusState{forge.StatusSuccess, forge.StatusFailure, forge.StatusError}, state)
@@ -83,7 +83,7 @@ func isUnguardedDraft(pull forge.Pull) bool {
 	return isSync && pull.DraftInName
 }
 
-// isUndescribed reports a sync that is ready to merge, though it could not be rewritten after its last push.
+// isUndescribed reports a sync that is no draft, but whose description is of an earlier commit. The new one might have made it a draft.
 func isUndescribed(d *downstream, pull forge.Pull, head *syncCommit) bool {
 	_, isSync := syncedUpstream(pull)
 	isKept := isSync && head.intact && pull.Base == d.DefaultBranch && d.isOurs(pull)

@@ -92,7 +92,8 @@ func upstreamLine(head *syncCommit, planned *upkeep.Planned) string {
 	return line + "\n\n"
 }
 
-// withFixes returns the text itself if it lists these advisories already, however the forge has respelt it.
+// withFixes puts the list of fixed advisories into a body, in place of any earlier list. The opening marker
+// holds the list's digest, so that an unchanged list causes no write, however the forge has respelt it.
 func withFixes(text forge.PullText, advisories []board.Advisory) forge.PullText {
 	const frame = 500 // Room for the heading and the markers.
 	var lines []string

@@ -54,7 +54,7 @@ func (p *Trust) Admit(downstream forge.Repo, location string, lookUp func(name s
 		return Grant{}, err
 	}
 	// One answer for both, or a pull request could probe for the names of private repositories.
-	mayBeRead := keepsHidden(upstream.Visibility, downstream.Visibility) || MatchesName(p.Private, upstream.FullName)
+	mayBeRead := audienceFits(upstream.Visibility, downstream.Visibility) || MatchesName(p.Private, upstream.FullName)
 	if err != nil || !mayBeRead {
 		return Grant{}, fmt.Errorf("%s does not exist, or is more private than %s; check the url, or ask the service's operator to add it to allow_private_upstreams",
 			address, downstream.FullName)
@@ -78,8 +78,8 @@ func notAllowed(address string) error {
 	return fmt.Errorf("allow_upstreams does not cover %s; ask the service's operator to add it", address)
 }
 
-// keepsHidden reports whether the downstream's audience is no wider than the upstream's.
-func keepsHidden(upstream, downstream forge.Visibility) bool {
+// audienceFits reports whether the downstream's audience is no wider than the upstream's.
+func audienceFits(upstream, downstream forge.Visibility) bool {
 	bothInternal := upstream == forge.Internal && downstream == forge.Internal
 	return upstream == forge.Public || downstream == forge.Private || bothInternal
 }
