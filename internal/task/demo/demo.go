@@ -1,4 +1,5 @@
 // Package demo builds a small upstream and downstream, and takes them from green to red and back, by a sync and by a pick.
+// [Run] is the script.
 package demo
 
 import (
@@ -27,7 +28,7 @@ type tour struct {
 	err       error
 }
 
-// Run plays the demo in an empty folder, and fails if a command does not end as the story says.
+// Run plays the demo in an empty directory, and fails if a command does not end as the story says.
 func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) error {
 	t := &tour{ctx: ctx, out: out, driftgate: driftgate, up: filepath.Join(dir, "ring"), down: filepath.Join(dir, "app")}
 
@@ -71,18 +72,19 @@ func Run(ctx context.Context, dir string, out io.Writer, driftgate Driftgate) er
 	return t.err
 }
 
-// publishAdvisory writes an OSV record of the flaw that upstream's last commit mends, and returns that commit.
-func (t *tour) publishAdvisory(folder string) (fix string) {
+// publishAdvisory writes an OSV record of the flaw that upstream's last commit fixes, and returns that commit.
+func (t *tour) publishAdvisory(dir string) (fix string) {
 	if t.err != nil {
 		return ""
 	}
 	repo, err := git.Open(t.ctx, t.up, &git.TreeCache{})
-	if t.err = err; err != nil {
+	if err != nil {
+		t.err = err
 		return ""
 	}
 	defer repo.Close()
 	head, err := repo.Head()
-	t.err = errors.Join(err, os.Mkdir(folder, 0o750), os.WriteFile(filepath.Join(folder, "DEMO-1.json"), fmt.Appendf(nil, advisory, head.ID), 0o600))
+	t.err = errors.Join(err, os.Mkdir(dir, 0o750), os.WriteFile(filepath.Join(dir, "DEMO-1.json"), fmt.Appendf(nil, advisory, head.ID), 0o600))
 	return object.Short(head.ID)
 }
 

@@ -107,8 +107,8 @@ func lastCarried(in *drift.Input, p *drift.Path) drift.File {
 	return base
 }
 
-// orDisagreement shows, for a patched file that is red, only how it differs from what the patches give.
-// In all of its difference from upstream, that is hard to find, and a lost patch does not show at all.
+// orDisagreement wraps whole for a red file that has patch files: it shows only how our copy differs from what the
+// patches give. In the whole diff against upstream that would be hard to find, and a lost patch would not show at all.
 func orDisagreement(whole deltaFunc) deltaFunc {
 	return func(in *drift.Input, p *drift.Path) (threeway.Delta, error) {
 		if p.Patches() == nil || p.Severity != drift.Error {

@@ -63,7 +63,7 @@ func Export(w *workspace.Workspace, typed []string) (offer Offer, err error) {
 	return offer, nil
 }
 
-// isOffered reports whether a path is exported. What is no patch to code must be named.
+// isOffered reports whether a path is exported. Header, whitespace, omitted and local files must be named.
 func isOffered(p *drift.Path, named []string) bool {
 	switch row := p.Recorded(); {
 	case !p.HasOriginal(), p.IsVerbatim():
@@ -137,7 +137,8 @@ func Contribute(in *drift.Input, p *drift.Path) (c Contribution, err error) {
 		var conflicts int
 		if c.New, conflicts, err = merge.Merge(base, c.New, c.Old, merge.Labels{}); err != nil {
 			return c, fmt.Errorf("%s: %w", quote.Path(p.Name), err)
-		} else if conflicts > 0 {
+		}
+		if conflicts > 0 {
 			return c, fmt.Errorf("%s: our patch touches lines that a transform rewrites and cannot undo; export the other paths, and port this one from driftgate diff", quote.Path(p.Name))
 		}
 	}
@@ -163,6 +164,10 @@ type notOurs struct {
 type lineSet struct{ added, removed map[string]bool }
 
 // withoutCommits takes out of each contribution what only repeats a picked commit, or would revert a declined one.
+//
+// For each file it collects the lines that its picked commits add and remove, and the same in reverse for the declined
+// commits that the pin has. An edit of ours is dropped if one of those two sets has all of its lines. An edit that
+// shares only some lines with a reversal is dropped too, since it would undo upstream's work, and is listed in Withheld.
 func (o *Offer) withoutCommits(side *workspace.Side, changes []Contribution) ([]Contribution, error) {
 	if len(changes) == 0 {
 		return nil, nil
@@ -254,6 +259,7 @@ func changesTo(source string, c *commits.Commit) ([]history.Change, error) {
 	return own, err
 }
 
+// add puts the lines of one change into set.
 func (n *notOurs) add(set lineSet, files drift.Snapshot, from, to drift.File) error {
 	old, err := files.Content(from)
 	if err != nil {
@@ -294,6 +300,7 @@ func (s lineSet) match(removed, added []byte) (all, hasWords bool) {
 	return all, hasWords
 }
 
+// strip takes the foreign edits out of one contribution.
 func (o *Offer) strip(change *Contribution, foreign *notOurs, format object.Format) (err error) {
 	bothExist := change.Before.Exists() && change.After.Exists()
 	switch {

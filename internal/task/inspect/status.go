@@ -102,10 +102,9 @@ type Triage struct {
 
 func triage(side *workspace.Side, waiting []drift.Path, options changes.Options) (t Triage, err error) {
 	t.NoHistory = workspace.NeedPin(side.Scope, side.Baseline)
-	if t.NoHistory != nil {
-		return t, nil //nolint:nilerr // The triage holds it.
+	if t.NoHistory == nil {
+		t.NoHistory = side.Source.NeedCommits()
 	}
-	t.NoHistory = side.Source.NeedCommits()
 	if t.NoHistory != nil {
 		return t, nil //nolint:nilerr // The triage holds it.
 	}

@@ -29,13 +29,14 @@ type adopter struct {
 // ErrNoUpstream is the refusal of a copy for which there is no URL to try.
 var ErrNoUpstream = errors.New("nothing names its upstream")
 
-// adoptAll takes an outer copy before those in it, since they may have come with it.
+// adoptAll first fetches the likeliest upstream of each wanted copy, side by side. Then it adopts them in
+// the order of their paths, so that an outer copy comes before those in it, which may have come with it.
 func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
 	var likeliest []string
 	for _, f := range result.Copies {
 		switch {
 		case !a.wants(&f), len(f.Core) == 0, a.isWithinWanted(&f, result.Copies):
-		case hasOwnWay(f.Record):
+		case isComplete(f.Record):
 			likeliest = append(likeliest, f.Record.URL)
 		default:
 			likeliest = append(likeliest, urlsOf(ranks(f.Candidates)[0])...)
@@ -53,7 +54,8 @@ func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
 			all = append(all, a.split(f)...)
 		}
 	}
-	if result.Copies = all; a.batch.Changes() == nil {
+	result.Copies = all
+	if a.batch.Changes() == nil {
 		return nil
 	}
 	return a.cover(result, found)
@@ -89,7 +91,7 @@ func urlsOf(candidates []scan.Candidate) (urls []string) {
 	return urls
 }
 
-// admit is the one way from a note to the network: by https alone, and never unannounced.
+// admit guards each URL that comes from the project's files or the catalogue: it must be https, and is announced before its first use.
 func (a *adopter) admit(url string) error {
 	if _, isNamed := a.named[url]; isNamed {
 		return nil
@@ -130,21 +132,23 @@ func (a *adopter) fetch(urls []string) {
 	}
 }
 
-// hasOwnWay reports whether a record says all that an adoption needs.
-func hasOwnWay(record *vendoring.Entry) bool {
+// isComplete reports whether another tool's record says all that an adoption needs. That of git subtree has no URL.
+func isComplete(record *vendoring.Entry) bool {
 	return record != nil && record.Tool != vendoring.Subtree
 }
 
 func (a *adopter) adopt(f *Found) {
 	trial, err := a.choose(f)
-	if f.Refusal = err; err != nil {
+	if err != nil {
+		f.Refusal = err
 		return
 	}
 	a.batch.Keep(trial)
-	if f.Adopted = &trial.Adopted; trial.Layout.Newer.Path == "" {
+	f.Adopted = &trial.Adopted
+	if trial.Layout.Newer.Path == "" {
 		f.Version = cmp.Or(trial.Release.Version, f.Version)
 	}
-	f.Refusal = errors.New("the upstream of the files beside it has no original of it") // For any that are left.
+	f.Refusal = errors.New("the upstream of the files beside it has no original of it") // For any files that split finds still ungated.
 }
 
 // fit is a candidate that the content confirms.
@@ -160,7 +164,7 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 		return nil, errors.New("ours lists it; take it out of that first")
 	case len(f.Core) == 0:
 		return nil, errors.New("this repository holds none of its code, so there is nothing to compare")
-	case hasOwnWay(f.Record) && (a.named[f.Upstream()] == "" || f.Upstream() == f.Record.URL):
+	case isComplete(f.Record) && (a.named[f.Upstream()] == "" || f.Upstream() == f.Record.URL):
 		return a.tryRecord(f.Record)
 	}
 	var failures []string
@@ -174,9 +178,11 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 				failures = append(failures, err.Error())
 			}
 		}
-		if fits = withoutKin(fits); len(fits) > 1 {
+		fits = preferNamed(fits)
+		if len(fits) > 1 {
 			return nil, fmt.Errorf("both %s and %s fit it, and content cannot tell which is the source", quote.Path(fits[0].URL), quote.Path(fits[1].URL))
-		} else if len(fits) == 1 {
+		}
+		if len(fits) == 1 {
 			return fits[0].Trial, nil
 		}
 	}
@@ -186,8 +192,8 @@ func (a *adopter) choose(f *Found) (*adopt.Trial, error) {
 	return nil, errors.New(strings.Join(failures, "; and "))
 }
 
-// withoutKin drops the catalogue's library where the project or the user names another that fits as well: a fork, or a mirror.
-func withoutKin(fits []fit) []fit {
+// preferNamed drops the catalogue's library where the project or the user names another that fits as well: a fork, or a mirror.
+func preferNamed(fits []fit) []fit {
 	i := slices.IndexFunc(fits, func(f fit) bool { return f.Trust != scan.ByCatalogue })
 	if i < 0 {
 		return fits
@@ -215,7 +221,7 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 	}
 	find := adopt.Find{Name: path.Base(f.Paths[0]), Upstream: cmp.Or(a.named[url], url), Folder: f.Paths[0]}
 	if scan.IsVendored(find.Name + "/") {
-		find.Name = f.Name // The vendor folder is the copy, and its name says nothing.
+		find.Name = f.Name // The vendor directory is the copy, and its name says nothing.
 	}
 	if !f.IsFolder {
 		find.Name, find.Folder, find.Only = f.Name, scan.CommonFolder(f.Paths), f.Paths
@@ -232,7 +238,7 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 	return trial, confirm(f, trial, url)
 }
 
-// confirm asks more than init does, which has a person's word: most of a folder's code must be the upstream's own.
+// confirm is stricter than init, where a person names the upstream: most of a directory's code must be that upstream's own.
 func confirm(f *Found, trial *adopt.Trial, url string) error {
 	shared, own, vendored := 0, 0, 0
 	for _, name := range f.Core {
@@ -240,7 +246,8 @@ func confirm(f *Found, trial *adopt.Trial, url string) error {
 		if original == "" {
 			continue
 		}
-		if shared++; scan.IsOwnWork(original) {
+		shared++
+		if scan.IsOwnWork(original) {
 			own++
 		} else if scan.IsVendored(original) {
 			vendored++

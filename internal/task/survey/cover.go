@@ -13,9 +13,9 @@ import (
 	"github.com/driftgate/driftgate/internal/text/merge"
 )
 
-// cover makes each file in the vendor folders need an owner. What lies there now and is no copy, such as a note or our build file,
-// goes into ours by its name. A copy that is left does not, nor does a file that may be one,
-// so the gate is red until a person has settled them.
+// cover adds the vendor directories to the config's covers key, so that each file in them needs an upstream.
+// A file there that is no copy, such as a note or our build file, is added to the ours key. A copy that was
+// not adopted is not added, nor is a file that may be one, so the gate is red until a person has settled them.
 func (a *adopter) cover(result *Result, found *scan.Result) error {
 	covers, _, err := drift.ParseCoverage(a.Config)
 	if err != nil {
@@ -25,12 +25,13 @@ func (a *adopter) cover(result *Result, found *scan.Result) error {
 	for _, pattern := range covers {
 		_ = covered.Add(pattern) // The config has accepted it.
 	}
-	// Only what this run has looked at is excused: a file that was red stays red.
+	// Only what this run has looked at can become ours: a file that was red stays red.
 	var places []string
-	for _, folder := range found.VendorFolders {
-		holdsCopy := slices.ContainsFunc(result.Copies, func(f Found) bool { return !f.Managed && object.Within(f.Paths[0], folder) })
-		if holdsCopy && a.isChosen(folder) && !covered.Covers(folder) {
-			places, result.Covers = append(places, folder), append(result.Covers, glob.Literal(folder))
+	for _, dir := range found.VendorFolders {
+		holdsCopy := slices.ContainsFunc(result.Copies, func(f Found) bool { return !f.Managed && object.Within(f.Paths[0], dir) })
+		if holdsCopy && a.isChosen(dir) && !covered.Covers(dir) {
+			places = append(places, dir)
+			result.Covers = append(result.Covers, glob.Literal(dir))
 		}
 	}
 	for _, f := range result.Copies {
@@ -42,7 +43,7 @@ func (a *adopter) cover(result *Result, found *scan.Result) error {
 		return err
 	}
 	for _, place := range places {
-		if err := a.excuse(place, result, found); err != nil {
+		if err := a.sortUnowned(place, result, found); err != nil {
 			return err
 		}
 	}
@@ -50,16 +51,16 @@ func (a *adopter) cover(result *Result, found *scan.Result) error {
 	return a.batch.Cover(nil, result.Ours)
 }
 
-// excuse sorts the files at a place that have no owner into ours and the doubtful.
-func (a *adopter) excuse(place string, result *Result, found *scan.Result) error {
+// sortUnowned sorts the files at a place that have no owner into ours and the doubtful.
+func (a *adopter) sortUnowned(place string, result *Result, found *scan.Result) error {
 	files, err := pairing.List(a.Files, place)
 	if err != nil {
 		return err
 	}
 	licensed := map[string]bool{}
 	for name := range files.Files {
-		if folder := object.Parent(name); folder != place && pairing.RoleOf(name) == pairing.Licence {
-			licensed[folder] = true
+		if dir := object.Parent(name); dir != place && pairing.RoleOf(name) == pairing.Licence {
+			licensed[dir] = true
 		}
 	}
 	for _, name := range files.Paths() {
@@ -67,9 +68,10 @@ func (a *adopter) excuse(place string, result *Result, found *scan.Result) error
 			continue
 		}
 		_, mayBeCopy := slices.BinarySearch(found.Foreign, name)
-		switch f := result.around(name); {
+		switch f := result.copyHolding(name); {
 		case f == nil: // A scan takes neither a script nor a loose archive for a copy.
-			mayBeCopy = mayBeCopy || path.Ext(name) == ".sh" && licensed[object.Parent(name)] || a.isBinary(files.Files[name])
+			isLicensedScript := path.Ext(name) == ".sh" && licensed[object.Parent(name)]
+			mayBeCopy = mayBeCopy || isLicensedScript || a.isBinary(files.Files[name])
 		case f.IsOpen():
 			continue
 		case !f.Gated:
@@ -89,8 +91,8 @@ func (a *adopter) excuse(place string, result *Result, found *scan.Result) error
 	return nil
 }
 
-// around returns the innermost copy that holds a file, or nil.
-func (r *Result) around(name string) *Found {
+// copyHolding returns the innermost copy that holds a file, or nil.
+func (r *Result) copyHolding(name string) *Found {
 	for i := range slices.Backward(r.Copies) {
 		if r.Copies[i].Holds(name) {
 			return &r.Copies[i]

@@ -1,4 +1,5 @@
 // Package survey is driftgate scan: it says which of a project's copies are gated, and adopts the others.
+// Start with [Run]. Package scan finds the copies, and package adopt tries an upstream on each.
 package survey
 
 import (
@@ -82,7 +83,8 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	var matches []scan.Match
 	for _, typed := range request.Against {
 		match, err := a.match(typed)
-		matches, result.Unreached = append(matches, match), errors.Join(result.Unreached, err)
+		matches = append(matches, match)
+		result.Unreached = errors.Join(result.Unreached, err)
 	}
 	found, err := s.find(matches)
 	if err != nil {
@@ -111,7 +113,7 @@ func Ungated(w *workspace.Workspace) ([]Found, error) {
 	return result.Open(), err
 }
 
-// choosePaths refuses one that holds nothing, so that a typo does not read as "no copies".
+// choosePaths resolves the typed paths. It refuses one that holds nothing, so that a typo does not read as "no copies".
 func (s *survey) choosePaths(typed []string) (err error) {
 	if s.paths, err = s.Workspace.Paths(typed); err != nil {
 		return err
@@ -150,18 +152,21 @@ func (a *adopter) match(typed string) (match scan.Match, err error) {
 	if match.Upstream, err = a.batch.Location(typed); err != nil {
 		return match, err
 	}
-	if a.named[match.Upstream] = match.Upstream; git.IsURL(typed) {
-		a.named[match.Upstream] = typed // It may hold a login.
+	location := match.Upstream
+	if git.IsURL(typed) {
+		location = typed // It may hold a login.
 	}
+	a.named[match.Upstream] = location
 	match.Name = path.Base(strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(match.Upstream, "/"), ".git"), "/"))
-	match.Originals, err = a.batch.CopiesOf(a.named[match.Upstream])
+	match.Originals, err = a.batch.CopiesOf(location)
 	return match, err
 }
 
-// judge says of each copy whether it is gated. It drops those that ours silences, and adds those that only the config knows.
+// judge says of each copy whether it is gated. It drops those that the config lists as ours, and adds those that only the config knows.
 func (s *survey) judge(copies []scan.Copy) (all []Found) {
 	for _, c := range copies {
-		if c.Core = slices.DeleteFunc(slices.Clone(c.Core), s.ours.Covers); !c.IsFolder && !c.Managed {
+		c.Core = slices.DeleteFunc(slices.Clone(c.Core), s.ours.Covers)
+		if !c.IsFolder && !c.Managed {
 			c.Paths = c.Core
 		}
 		if len(c.Core) > 0 || c.Managed {
@@ -185,7 +190,7 @@ func (s *survey) judge(copies []scan.Copy) (all []Found) {
 	return slices.DeleteFunc(all, func(f Found) bool { return !s.touches(f.Paths...) })
 }
 
-// split returns a copy with its state. A folder is gated if most of its code is; a list of files falls into those that are and the rest.
+// split returns a copy with its state. A directory is gated if most of its code is; a list of files falls into those that are and the rest.
 func (s *survey) split(f Found) []Found {
 	var gated, open []string
 	for _, name := range f.Core {
@@ -195,12 +200,12 @@ func (s *survey) split(f Found) []Found {
 			open = append(open, name)
 		}
 	}
-	if len(gated) == 0 || f.IsFolder && len(gated) <= len(open) {
+	if len(gated) == 0 || (f.IsFolder && len(gated) <= len(open)) {
 		return []Found{f}
 	}
 	rest := f
 	f.Gated, f.Refusal = true, nil
-	// What the config says is no guess. But a copy that came within another still has an upstream of its own.
+	// The config's URL replaces the guesses, unless this copy is nested in another, and so has an upstream of its own.
 	owner := s.OwnerOf(gated[0])
 	cameWithAnother := slices.ContainsFunc(owner.Copies(), func(place string) bool { return place != f.Paths[0] && object.Within(f.Paths[0], place) })
 	if !cameWithAnother {
@@ -209,7 +214,8 @@ func (s *survey) split(f Found) []Found {
 	if f.IsFolder || len(open) == 0 {
 		return []Found{f}
 	}
-	f.Paths, f.Core, rest.Paths, rest.Core, rest.Adopted = gated, gated, open, open, nil
+	f.Paths, f.Core = gated, gated
+	rest.Paths, rest.Core, rest.Adopted = open, open, nil
 	return []Found{f, rest}
 }
 
@@ -226,9 +232,10 @@ func (s *survey) configured(scope *drift.Scope) []Found {
 			}
 		}
 	}
-	if c.Paths = slices.Compact(slices.Sorted(slices.Values(c.Paths))); len(c.Paths) == 0 {
+	if len(c.Paths) == 0 {
 		return nil
 	}
+	c.Paths = slices.Compact(slices.Sorted(slices.Values(c.Paths)))
 	return []Found{{Copy: c, Gated: true}}
 }
 
