@@ -32,6 +32,7 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 		args = []string{"version"}
 	}
 	var flags, operands []string
+	var switches []string // The flags that take no value. A value such as the -h of "--base -h" must not pass for one.
 	values := map[string]string{}
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
@@ -46,6 +47,7 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 		flags = append(flags, arg)
 		name, value, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if !takesValue(app, name) {
+			switches = append(switches, arg)
 			continue
 		}
 		if !inline && i+1 < len(args) {
@@ -62,7 +64,7 @@ func arrange(app *cli.App, args []string) (inv invocation, err error) {
 			err = fmt.Errorf("%s needs a value that is not empty", quote.Path(strings.TrimSuffix(arg, "=")))
 		}
 	}
-	command, operands, commandErr := chooseCommand(app, flags, operands, values["C"])
+	command, operands, commandErr := chooseCommand(app, switches, operands, values["C"])
 	inv.command, inv.dir, inv.format = command, values["C"], values["format"]
 	inv.args = slices.Concat([]string{command}, flags, []string{"--"}, operands)
 	if command == "" {
@@ -81,9 +83,9 @@ var otherToolsWords = map[string]string{
 
 // chooseCommand takes the command from the operands. It returns "" for a request for help, and
 // shellForm where the first operand is an upstream's directory or URL, or where there is an error.
-func chooseCommand(app *cli.App, flags, operands []string, dir string) (command string, rest []string, err error) {
+func chooseCommand(app *cli.App, switches, operands []string, dir string) (command string, rest []string, err error) {
 	has := func(names ...string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, flag) })
+		return slices.ContainsFunc(switches, func(flag string) bool { return slices.Contains(names, flag) })
 	}
 	switch {
 	case len(operands) == 0 && has("-h", "--help"):
