@@ -30,3 +30,23 @@ func TestAnAnswerServesOnlyEarlierRequests(t *testing.T) {
 		expect(t.Context(), cycle, 3)
 	})
 }
+
+func TestAPanicLeavesNobodyWaitingForItsAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var answers shared[int]
+		cycle := time.Now()
+		go func() {
+			defer func() { _ = recover() }()
+			_, _ = answers.get(t.Context(), "key", cycle, func() (int, error) {
+				time.Sleep(time.Second)
+				panic("a bug")
+			})
+		}()
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		if _, err := answers.get(ctx, "key", cycle, nil); err == nil || ctx.Err() != nil {
+			t.Fatalf("got %v after %s; want an error as soon as the fetch has panicked", err, time.Since(cycle))
+		}
+	})
+}

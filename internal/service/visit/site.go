@@ -9,6 +9,7 @@ package visit
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -107,11 +108,7 @@ func (s *shared[Value]) get(ctx context.Context, key string, asked time.Time, fe
 	}
 	s.mutex.Unlock()
 	if first {
-		found.value, found.err = fetch()
-		if ctx.Err() != nil {
-			s.drop(func(other *answer[Value]) bool { return other == found }) // One visit's deadline says nothing of the server.
-		}
-		close(found.ready)
+		s.fill(ctx, found, fetch)
 	}
 	select {
 	case <-found.ready:
@@ -119,6 +116,16 @@ func (s *shared[Value]) get(ctx context.Context, key string, asked time.Time, fe
 	case <-ctx.Done():
 		var none Value
 		return none, context.Cause(ctx)
+	}
+}
+
+// fill wakes the waiting visits even if fetch panics, and then gives them an error, not an empty answer.
+func (s *shared[Value]) fill(ctx context.Context, a *answer[Value], fetch func() (Value, error)) {
+	defer close(a.ready)
+	a.err = errors.New("a bug in driftgate ended a request that this visit shares; the log has it")
+	a.value, a.err = fetch()
+	if ctx.Err() != nil {
+		s.drop(func(other *answer[Value]) bool { return other == a }) // One visit's deadline says nothing of the server.
 	}
 }
 
