@@ -33,32 +33,42 @@ func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := theirVersions(side, edits)
+	earlier, since := map[string][]drift.File{}, map[string][]drift.File{}
+	for _, edit := range edits {
+		earlier[edit.New.Path], since[edit.New.Path] = splitAtRecord(ours[edit.New.Path], edit)
+	}
+	theirs, err := theirVersions(side, edits, since)
 	if err != nil {
 		return append(former, paths...), nil //nolint:nilerr // Nothing shows that any of them is new work.
 	}
 	var own []rename.End
 	for _, edit := range edits {
-		versions := ours[edit.New.Path]
-		// What came after the recorded copy is the edit itself. If that was never committed, only the last version is.
-		end := max(0, len(versions)-1)
-		for i, version := range versions {
-			if version.Blob == edit.Old.Ours.Blob {
-				end = i
-			}
+		path := edit.New.Path
+		isOld := func(version drift.File) bool {
+			isSame := func(old drift.File) bool { return old.Blob == version.Blob }
+			return version.Exists() && !isSame(edit.Old.Ours) && slices.ContainsFunc(slices.Concat(earlier[path], theirs[edit.Source]), isSame)
 		}
-		isCopy := func(version drift.File) bool { return version.Blob == edit.New.Ours.Blob }
 		isNewlyOurs := !edit.New.Base.Exists() && edit.Old.IsVacant()
-		isOldCopy := edit.Old.Ours.Blob != edit.New.Ours.Blob && slices.ContainsFunc(slices.Concat(versions[:end], theirs[edit.Source]), isCopy)
 		switch {
-		case isOldCopy, isNewlyOurs && len(theirs[edit.Source]) > 0:
-			former = append(former, edit.New.Path)
+		case slices.ContainsFunc(since[path], isOld), isNewlyOurs && len(theirs[edit.Source]) > 0:
+			former = append(former, path)
 		case isNewlyOurs:
-			own = append(own, rename.End{Name: edit.New.Path, Source: edit.New.Path, File: edit.New.Ours})
+			own = append(own, rename.End{Name: path, Source: path, File: edit.New.Ours})
 		}
 	}
 	renamed, err := underNewNames(side, own)
 	return append(former, renamed...), err
+}
+
+// splitAtRecord divides the committed versions of a copy at the recorded one. Those since then end in the edit itself,
+// which builds on them. If the recorded copy was never committed, only the last version can be the edit.
+func splitAtRecord(versions []drift.File, edit mirror.Edit) (earlier, since []drift.File) {
+	for i, version := range slices.Backward(versions) {
+		if version.Blob == edit.Old.Ours.Blob {
+			return versions[:i], slices.Concat(versions[i+1:], []drift.File{edit.New.Ours})
+		}
+	}
+	return versions[:max(0, len(versions)-1)], []drift.File{edit.New.Ours}
 }
 
 // underNewNames returns those of some new files that resemble a copy which we once held at another path.
@@ -162,14 +172,15 @@ func ourVersions(side *workspace.Side, paths []string) (map[string][]drift.File,
 }
 
 // theirVersions returns what upstream has had at the originals of some edits, oldest first.
-// It leaves out those where it cannot have had our copy.
-func theirVersions(side *workspace.Side, edits []mirror.Edit) (map[string][]drift.File, error) {
+// It leaves out those where it cannot have had any of some versions of our copy.
+func theirVersions(side *workspace.Side, edits []mirror.Edit, ours map[string][]drift.File) (map[string][]drift.File, error) {
 	if err := side.Source.Reach(side.Commit); err != nil {
 		return nil, err
 	}
 	var sources []string
+	mayHold := func(version drift.File) bool { return side.Source.MayHold(version.Blob) }
 	for _, edit := range edits {
-		if edit.Old.IsVacant() || side.Source.MayHold(edit.New.Ours.Blob) {
+		if edit.Old.IsVacant() || slices.ContainsFunc(ours[edit.New.Path], mayHold) {
 			sources = append(sources, edit.Source)
 		}
 	}

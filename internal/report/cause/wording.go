@@ -189,7 +189,7 @@ func (s Subject) plain(c Plain) (what, next string) {
 	case ModeInBulk:
 		return "it has lost its mode", s.restoreOrName()
 	case FormerFile:
-		return "it is as upstream or our baseline once had it, so it may undo what came since", s.restoreOrName()
+		return "it is, or builds on, an earlier version of upstream's or ours, so it may undo what came since", s.restoreOrName()
 	case FormerCopy:
 		return "it seems to be a file that upstream once had, and no fix would reach it as our own",
 			"delete it, or keep it with " + s.accept() + ` --kind local --reason "why it stays"`

@@ -262,6 +262,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:498 copy:557 init:348 rename:481 up-move-out:508 up-rename:390 settle:744 settle:194",
 		"allow start:8 same-repository:309 copy:70 patch:45 patch:327 up-edit:902 up-edit:464 init:915 defer-all:482",
 		"record start:937 generator:734 copy:178 init:793 commit:193 edit-output:987 rename:733 checkout:731 up-delete:177 settle:881",
+		"record start:687 same-repository:206 up-edit:899 copy:350 init:355 overwrite:789 try-abort:784 edit:964 edit:947 settle:326",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
