@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -58,7 +57,7 @@ func (r *Releases) readFamilies() (families []family) {
 	tags, _ := r.source.Tags()
 	for _, pattern := range r.scope.TagPattern {
 		if own := (version.Series{Range: "*", Patterns: []string{pattern}}).InRange(tags); len(own) > 0 {
-			families = append(families, family{pattern, own})
+			families = append(families, family{pattern: pattern, tags: own})
 		}
 	}
 	if len(r.scope.TagPattern) > 0 {
@@ -67,14 +66,6 @@ func (r *Releases) readFamilies() (families []family) {
 	// Most copies have a licence from the root too, so the deepest map says which module they are.
 	folder := slices.MaxFunc(append(r.scope.Originals(), ""), func(a, b string) int { return len(a) - len(b) })
 	families = familiesOfModule(folder, familiesIn(tags, "*"))
-	// In a repository of many packages, each has tags that start with its name.
-	namesOurs := func(f family) bool {
-		name := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(f.pattern, version.Placeholder), "v"), "@-_/")
-		return name != "" && slices.Contains(strings.Split(folder, "/"), path.Base(name))
-	}
-	if len(families) > mostFamilies && slices.ContainsFunc(families, namesOurs) {
-		families = slices.DeleteFunc(families, func(f family) bool { return !namesOurs(f) })
-	}
 	return families[:min(len(families), mostFamilies)]
 }
 
@@ -133,6 +124,7 @@ func HaveSameFiles(scope *drift.Scope, a, b object.Snapshot, counts func(path st
 }
 
 // near returns a commit with its date, and the releases around it: its own, then some later ones, then some earlier ones.
+// Those whose tags name the copied package come before all others.
 func (r *Releases) near(id object.ID) (commit history.Commit, near []Release) {
 	const mostLater, mostEarlier = 16, 6
 	if len(r.families()) == 0 {
@@ -170,7 +162,11 @@ func (r *Releases) near(id object.ID) (commit history.Commit, near []Release) {
 	slices.SortStableFunc(later, func(a, b Release) int { return r.byAge(a.Commit, b.Commit) })
 	slices.Reverse(earlier)
 	slices.SortStableFunc(earlier, func(a, b Release) int { return r.byAge(b.Commit, a.Commit) })
-	return commit, slices.Concat(own, later[:min(len(later), mostLater)], earlier[:min(len(earlier), mostEarlier)])
+	near = slices.Concat(own, later[:min(len(later), mostLater)], earlier[:min(len(earlier), mostEarlier)])
+	if first := r.families()[0]; first.namesCopy {
+		near = movedAhead(near, func(release Release) bool { return slices.Contains(first.tags, release.Tag) })
+	}
+	return commit, near
 }
 
 // byAge orders commits by their dates, and those of one second by their ancestry.
@@ -226,7 +222,7 @@ func (r *Releases) LineFrom(id object.ID) (line Line) {
 		// A family that ran beside ours, as when a project tags each release twice, may be the only one that goes on.
 		last := chosen[len(chosen)-1]
 		next := slices.IndexFunc(families, func(f family) bool {
-			return f.pattern != own.pattern && (f.succeeds(last, r.dated) || r.outlives(f, last))
+			return f.pattern != own.pattern && (f.succeeds(last, r.source, r.dated) || r.outlives(f, last))
 		})
 		if next < 0 {
 			line.Newest = r.release(last, last.highest())

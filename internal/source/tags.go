@@ -71,8 +71,9 @@ func versionOfTag(series version.Series, tag string) string {
 
 // family is the tags that share a pattern.
 type family struct {
-	pattern string
-	tags    []string // Those in the range, lowest first.
+	pattern   string
+	tags      []string // Those in the range, lowest first.
+	namesCopy bool     // Its tags start with the name of a directory that holds our originals.
 }
 
 func (f family) highest() string { return f.tags[len(f.tags)-1] }
@@ -81,7 +82,7 @@ func (f family) highest() string { return f.tags[len(f.tags)-1] }
 func familiesIn(tags []string, versionRange string) (families []family) {
 	for pattern, own := range version.ByPattern(tags) {
 		if inRange := (version.Series{Range: versionRange, Patterns: []string{pattern}}).InRange(own); len(inRange) > 0 {
-			families = append(families, family{pattern, inRange})
+			families = append(families, family{pattern: pattern, tags: inRange})
 		}
 	}
 	slices.SortFunc(families, func(a, b family) int { return cmp.Or(len(b.tags)-len(a.tags), cmp.Compare(a.pattern, b.pattern)) })
@@ -120,7 +121,7 @@ func neededPatterns(families []family, versionRange string) (patterns []string) 
 }
 
 // familiesOfModule keeps the families of the module that holds a directory. In a repository
-// of several modules, each one's tags start with its directory.
+// of several modules, each one's tags start with its directory or with its name.
 func familiesOfModule(folder string, families []family) []family {
 	deepest := ""
 	for _, f := range families {
@@ -129,10 +130,23 @@ func familiesOfModule(folder string, families []family) []family {
 		}
 	}
 	isOther := func(f family) bool { return version.ModuleOf(f.pattern) != deepest }
-	if own := slices.DeleteFunc(slices.Clone(families), isOther); len(own) > 0 {
+	own := slices.DeleteFunc(slices.Clone(families), isOther)
+	if len(own) == 0 {
+		own = families // The folder in their names is no module's, as in upstream/1.2.
+	}
+	for i := range own {
+		own[i].namesCopy = version.NamesPartOf(own[i].pattern, folder)
+	}
+	if own = movedAhead(own, func(f family) bool { return f.namesCopy }); len(own) == 0 || !own[0].namesCopy {
 		return own
 	}
-	return families // The folder in their names is no module's, as in upstream/1.2.
+	return slices.DeleteFunc(own, func(f family) bool { return !f.namesCopy && version.NameIn(f.pattern) != "" })
+}
+
+// movedAhead returns the items that pass a test, and then the others.
+func movedAhead[T any](items []T, test func(T) bool) []T {
+	fails := func(item T) bool { return !test(item) }
+	return append(slices.DeleteFunc(slices.Clone(items), fails), slices.DeleteFunc(items, test)...)
 }
 
 // nearestAndLater returns the family with the tag that is nearest to a commit, and those that took over from it.
@@ -145,7 +159,7 @@ func nearestAndLater(source Source, families []family, pin history.Commit) []fam
 	chosen := []family{slices.MinFunc(families, func(a, b family) int { return cmp.Compare(a.distanceTo(pin, commits), b.distanceTo(pin, commits)) })}
 	for {
 		last := chosen[len(chosen)-1]
-		i := slices.IndexFunc(families, func(f family) bool { return f.succeeds(last, commits) })
+		i := slices.IndexFunc(families, func(f family) bool { return f.succeeds(last, source, commits) })
 		if i < 0 {
 			return chosen
 		}
@@ -165,12 +179,18 @@ func (f family) distanceTo(pin history.Commit, commits map[string]history.Commit
 }
 
 // succeeds reports whether a project has only changed how it names its tags: this family starts where the other ends.
-func (f family) succeeds(other family, commits map[string]history.Commit) bool {
+func (f family) succeeds(other family, source Source, commits map[string]history.Commit) bool {
 	first, last := f.tags[0], other.highest()
 	from, _ := version.Of(first)
 	reached, _ := version.Of(last)
-	isRenamed := strings.Count(f.pattern, "/") == strings.Count(other.pattern, "/") && !commits[first].Date.Before(commits[last].Date)
-	return isRenamed && from.Compare(reached) > 0 && continues(first, last)
+	start, end := commits[first], commits[last]
+	switch {
+	case strings.Count(f.pattern, "/") != strings.Count(other.pattern, "/"), version.AreSiblings(f.pattern, other.pattern):
+		return false
+	case from.Compare(reached) <= 0, !continues(first, last), start.Date.Before(end.Date):
+		return false
+	}
+	return start.Date.After(end.Date) || start.ID == end.ID || !precedes(source, start, end)
 }
 
 // mostOddTags bounds the tags whose commits are read, and so fetched from a URL.

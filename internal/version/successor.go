@@ -68,6 +68,11 @@ func (s Series) PossibleSuccessors(release string, tags []string) (found []strin
 	if err != nil || !isSpelled {
 		return nil
 	}
+	// Each pattern may count its versions apart, so its highest tag may be the latest release of all.
+	var lastOfEach []string
+	for _, pattern := range s.Patterns {
+		lastOfEach = append(lastOfEach, Series{s.Range, []string{pattern}}.Highest(tags))
+	}
 	spelled := map[string]Spelled{}
 	for _, tag := range tags {
 		other, hasPrefix := s.Spell(tag)
@@ -77,7 +82,7 @@ func (s Series) PossibleSuccessors(release string, tags []string) (found []strin
 		order := other.numbers.Compare(ours.numbers)
 		// Some projects count in decimals, where 1.1 comes after 1.05.
 		isHigherDecimal := len(ours.numbers.numbers) == 2 && len(other.numbers.numbers) == 2 && other.Text > ours.Text
-		if order == 0 || (order > 0 && !other.isPreview()) || (order < 0 && isHigherDecimal) {
+		if order == 0 || (order > 0 && !other.isPreview()) || (order < 0 && (isHigherDecimal || slices.Contains(lastOfEach, tag))) {
 			found, spelled[tag] = append(found, tag), other
 		}
 	}

@@ -37,7 +37,11 @@ func movePin(side *workspace.Side, allowRewind bool) (move mirror.Move, notes []
 	switch {
 	case upgrade != nil:
 		move.LeftBehind = upgrade.LeftBehind
-		notes = []string{fmt.Sprintf("%s and %s are on different branches, so the changes that only the old one has were looked for in the new one.", upgrade.From.Version, upgrade.To.Version)}
+		note := "%s and %s are on different branches, so the changes that only the old one has were looked for in the new one."
+		if fork, _ := side.Source.MergeBase(pin, side.Commit); fork.IsZero() {
+			note = "%s and %s share no history here, so nothing shows whether the new one has every fix of the old one."
+		}
+		notes = []string{fmt.Sprintf(note, upgrade.From.Version, upgrade.To.Version)}
 	case verdict.Kind == source.CommitGone, verdict.Kind == source.DropsChanges:
 		notes, err = rewind(side, verdict, allowRewind)
 	case verdict.Kind == source.Harmless:

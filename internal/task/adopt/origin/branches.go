@@ -53,6 +53,41 @@ func (s *search) findOnOtherBranch(l *line, pin int) (object.ID, error) {
 	return best, nil
 }
 
+// releaseWithOurHeaders returns a release around the pin that has more of our files exactly, and none that is further, or the zero ID.
+// A release commit off the line may change only the version in the files' headers, and matches leave those out.
+func (s *search) releaseWithOurHeaders(l *line, pin int, found *Origin) (object.ID, error) {
+	if found.Alike == 0 {
+		return object.ID{}, nil
+	}
+	best, most := object.ID{}, found.Equal
+	for _, release := range s.Side.Releases.Near(l.commits[pin].ID) {
+		exact := 0
+		for _, c := range s.copies {
+			version, err := release.Commit.File(c.Source)
+			if err != nil {
+				return object.ID{}, err
+			}
+			if version.Blob == c.Downstream.Blob {
+				exact++
+			}
+		}
+		if exact > most {
+			best, most = release.Commit.ID, exact
+		}
+	}
+	if best.IsZero() {
+		return best, nil
+	}
+	isOnLine, err := s.history.IsAncestor(best, s.Side.Commit)
+	if err != nil || isOnLine {
+		return object.ID{}, err
+	}
+	if _, further, err := s.leadOf(best, l, pin); err != nil || further > 0 {
+		return object.ID{}, err
+	}
+	return best, nil
+}
+
 // isNearerToOtherRelease reports whether a release around the pin has a version that the line lacks, and that is nearer to
 // a patched copy than all that it has. That is much cheaper to find out than what all branches have.
 func (s *search) isNearerToOtherRelease(tracks []*track, pin object.ID) (bool, error) {

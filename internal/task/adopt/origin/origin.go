@@ -183,7 +183,10 @@ func (s *search) find() (*Origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	onBranch, err := s.findOnOtherBranch(l, pin)
+	onBranch, err := s.releaseWithOurHeaders(l, pin, found)
+	if err == nil && onBranch.IsZero() {
+		onBranch, err = s.findOnOtherBranch(l, pin)
+	}
 	if err == nil && onBranch.IsZero() {
 		onBranch, err = s.taggedUnlessFurther(l, pin)
 	}
