@@ -352,14 +352,16 @@ func (f *finder) judge(c Change, r reading) (needs []Need, err error) {
 	return needs, nil
 }
 
-// definersFor returns the files from which a change may take a name. Far from our copies, that is only the source of a header which it needs.
+// definersFor returns the files from which a change may take a name. Far from our copies, that is only
+// the source of a header which it needs, or a file that bears the name, as that of a class does.
 func (f *finder) definersFor(c Change, name string, needs []Need) []string {
 	if f.defined[name] {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(f.definers[name]), func(source string) bool {
 		hasHeader := slices.ContainsFunc(needs, func(need Need) bool { return withoutExtension(need.Source) == withoutExtension(source) })
-		isMeant := hasHeader || f.shareAround(source, references.Language) > 0
+		bearsName := path.Base(withoutExtension(source)) == name && !isAmongTests(source)
+		isMeant := hasHeader || bearsName || f.shareAround(source, references.Language) > 0
 		return !isMeant || source == c.Source || references.Language(source) != references.Language(c.Source)
 	})
 }

@@ -20,10 +20,15 @@ var (
 	goName    = pattern(`(?m)^(?:func(?: \([^)]*\))?|type|var|const) (\w+)`)
 	goBlock   = pattern(`(?ms)^(?:type|var|const) \($.*?^\)`)
 	goMember  = pattern(`(?m)^\t(\w+)`)
+	// Kotlin, Swift, C# and others let a file declare what it likes.
+	topLevel = pattern(`(?m)^(?:(?:public|internal|abstract|final|sealed|static|data|open|enum) )*(?:class|interface|struct|enum|object|protocol|trait|fun|func) (\w+)`)
 )
 
 // Defines returns the names that other files can use without naming this one.
 func Defines(file string, text []byte) (names []string) {
+	if len(text) == 0 {
+		return nil
+	}
 	switch Language(file) {
 	case "c":
 		for _, match := range slices.Concat(cFunction().FindAllSubmatch(text, -1), cVariable().FindAllSubmatch(text, -1), asmLabel().FindAllSubmatch(text, -1)) {
@@ -46,6 +51,11 @@ func Defines(file string, text []byte) (names []string) {
 		}
 	case "classes", "php":
 		names = []string{stemOf(file)}
+		for _, match := range topLevel().FindAllSubmatch(text, -1) {
+			if name := string(match[1]); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
 	return names
 }

@@ -141,7 +141,11 @@ var statements = map[string][]statement{
 		{"path", pattern(`#\[path\s*=\s*"([^"]+)"`), Imports, beside, "*", ""},
 	},
 	"zig": {{"@", pattern(`@(?:import|embedFile)\("([^"]+)"`), Imports, beside, "*", ""}},
-	"lua": {{"require", pattern(`\brequire\s*\(?\s*["']([\w./-]+)["']`), Imports, searchPath, "*.lua */init.lua", "."}},
+	"lua": {
+		{"require", pattern(`\brequire\s*\(?\s*["']([\w./-]+)["']`), Imports, searchPath, "*.lua */init.lua", "."},
+		// A module finds its neighbours by its own name, as in require(... .. ".util").
+		{"require", pattern(`\brequire\s*\(.*\.\.\s*["'][./]?(\w[\w./-]*)["']\s*\)`), Imports, searchPath, "*.lua */init.lua", "."},
+	},
 	"ruby": {
 		{"require_relative", pattern(`\brequire_relative\s*\(?["']([^"']+)["']`), Imports, beside, "*.rb *", ""},
 		{"require", pattern(`\brequire\s*\(?["']([^"']+)["']`), Imports, searchPath, "*.rb", ""},

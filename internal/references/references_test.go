@@ -65,7 +65,9 @@ func TestDefines(t *testing.T) {
 		{"a.go", "var (\n\t// Why.\n\tErrBad = f(\n\t\tinner,\n\t)\n)\n\nimport (\n\tx \"y\"\n)\n", "ErrBad"},
 		{"a.c", "LOCAL_API(int) add(int a)\n{\n}\n", "add"},
 		{"m4/a.m4", "AC_DEFUN([AX_ONE],\n[AC_REQUIRE([AX_TWO])])\n", "AX_ONE"},
-		{"p/Thing.java", "", "Thing"},
+		{"p/Thing.java", "package p;\n", "Thing"},
+		{"p/Thing.java", "", ""},
+		{"p/Util.kt", "fun clamp(n: Int) = n\ninternal class Range\n", "Util clamp Range"},
 		{"a.py", "def one(): pass\n", ""},
 	} {
 		if got := references.Defines(c.file, []byte(c.text)); !slices.Equal(got, strings.Fields(c.want)) {
