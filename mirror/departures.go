@@ -149,27 +149,51 @@ func (r *renamer) askAboutDeparture(f *file, to rename.End) {
 	}
 }
 
-// askAboutNamesake is for a file whose whole map has gone from upstream. That is rarely a deletion, so
+// askAboutNamesake is for a file whose whole map or directory upstream has vacated. That is rarely a deletion, so
 // a new file of its name outside the maps counts as its successor, however much it has changed.
+// If only the directory is vacated, the new one must have that name too.
 func (r *renamer) askAboutNamesake(f *file, others []successor) {
-	hasVanished := func(m drift.Map) bool {
-		if m.From == "" || !object.Within(f.Source, m.From) || !object.Within(f.Name, m.To) {
-			return false
-		}
-		left, err := r.Upstream.Entry(m.From)
-		return err == nil && !left.Exists()
-	}
 	var best rename.End
 	for _, s := range others {
 		if s.Name == "" && sharedEnding(s.Source, f.Source) > sharedEnding(best.Source, f.Source) {
 			best = s.End
 		}
 	}
-	if best.Source != "" && f.due && f.Downstream.Exists() && slices.ContainsFunc(r.Scope.Maps, hasVanished) {
+	if best.Source == "" || !f.due || !f.Downstream.Exists() {
+		return
+	}
+	isVacatedMap := func(m drift.Map) bool {
+		return object.Within(f.Source, m.From) && object.Within(f.Name, m.To) && r.isVacated(m.From, m.To)
+	}
+	keepsDirectory := sharedEnding(best.Source, f.Source) > 1 && r.isVacated(object.Parent(f.Source), object.Parent(f.Name))
+	if keepsDirectory || slices.ContainsFunc(r.Scope.Maps, isVacatedMap) {
 		guess := r.mapToFollow(f, best.Source)
-		f.departedTo, guess.Was = best.Source, ""
+		f.departedTo, guess.IsWhole = best.Source, false
 		f.ask(Conflict, guess)
 	}
+}
+
+// isVacated reports whether upstream has, at or below a path, no original left of the copies at one of ours.
+func (r *renamer) isVacated(from, to string) bool {
+	places := [2]string{from, to}
+	if _, isKnown := r.vacated[places]; !isKnown {
+		r.vacated[places] = !r.hasOriginalIn(from, to)
+	}
+	return r.vacated[places]
+}
+
+func (r *renamer) hasOriginalIn(from, to string) bool {
+	for row := range r.Baseline.Rows(to) {
+		if !object.Within(row.Path, to) || !row.Upstream.Exists() || !row.Downstream.Exists() {
+			continue
+		}
+		for _, source := range r.Scope.SourcesOf(row.Path) {
+			if left, err := r.Upstream.File(source); object.Within(source, from) && (err != nil || left.Exists()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // holdOmissions keeps the rows of omitted files that left the maps beside a copy whose departure is open.
@@ -206,17 +230,18 @@ func (r *renamer) mapToFollow(f *file, newSource string) cause.MovedOutOfMaps {
 	move := cause.MovedOutOfMaps{Source: newSource, Was: f.Source, From: newSource, To: f.Name}
 	isMap := func(m drift.Map) bool { return m.From == move.Was && m.To == move.To }
 	for !slices.ContainsFunc(r.Scope.Maps, isMap) && path.Base(move.Was) == path.Base(move.From) && path.Base(move.Was) == path.Base(move.To) {
-		if left, err := r.Upstream.Entry(object.Parent(move.Was)); err != nil || left.Exists() {
+		if move.Was == "" || !r.isVacated(object.Parent(move.Was), object.Parent(move.To)) {
 			break
 		}
 		move.Was, move.From, move.To = object.Parent(move.Was), object.Parent(move.From), object.Parent(move.To)
 	}
+	move.IsWhole = true
 	for _, before := range r.earlier {
 		if before.Format == 0 {
 			continue
 		}
 		if entry, err := before.Entry(move.From); err != nil || entry.Exists() {
-			move.Was = "" // It has joined other files, which that map would bring too.
+			move.IsWhole = false // It has joined other files, which that map would bring too.
 		}
 	}
 	return move

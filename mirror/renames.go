@@ -18,6 +18,7 @@ type renamer struct {
 	*planner
 	earlier []drift.Snapshot // Versions of upstream that still had the gone files.
 	claimed map[*drift.Path]bool
+	vacated map[[2]string]bool // The answers of isVacated.
 }
 
 // successor is a file that a gone one may have become.
@@ -51,7 +52,7 @@ func (p *planner) pairRenames(files []*file) ([]*file, error) {
 	if len(held)+len(omitted) == 0 {
 		return files, nil
 	}
-	r := renamer{planner: p, claimed: map[*drift.Path]bool{}}
+	r := renamer{planner: p, claimed: map[*drift.Path]bool{}, vacated: map[[2]string]bool{}}
 	left, err := r.pairHeld(held, vacant, len(omitted) > 0)
 	if err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func newPlaceOf(m *drift.Map, steps []mirror.Step) string {
 			continue
 		}
 		moved, isMoved := step.Causes[0].(cause.MovedOutOfMaps)
-		if !isMoved || moved.Was == "" || !object.Within(moved.Was, m.From) || !object.Within(step.Path, m.To) {
+		if !isMoved || !moved.IsWhole || !object.Within(moved.Was, m.From) || !object.Within(step.Path, m.To) {
 			continue
 		}
 		departures++
@@ -180,6 +180,7 @@ func withFrom(config []byte, upstream, at int, old, now string) ([]byte, error) 
 		return config, nil
 	}
 	key, value, _ := strings.Cut(lines[number-1], "=")
+	old, now = cmp.Or(old, "."), cmp.Or(now, ".")
 	if !strings.HasPrefix(strings.TrimSpace(value), tomlfile.String(old)) {
 		return config, nil
 	}
