@@ -1,6 +1,7 @@
 package pairing
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -76,10 +77,8 @@ func (g *group) renames() map[string]string {
 		}
 	}
 	rules := slices.SortedFunc(maps.Keys(votes), func(a, b [2]string) int {
-		if votes[a] != votes[b] {
-			return votes[b] - votes[a]
-		}
-		return slices.Compare(a[:], b[:])
+		hasExtension, isForAll := path.Ext(a[0]) != "", strings.HasPrefix(a[0], "**")
+		return cmp.Or(votes[b]-votes[a], prefer(hasExtension, path.Ext(b[0]) != ""), prefer(isForAll, strings.HasPrefix(b[0], "**")), slices.Compare(a[:], b[:]))
 	})
 	table := map[string]string{}
 	misnamed := g.misnamed(table)
@@ -134,8 +133,15 @@ func renameRules(theirs, ours string) (rules [][2]string) {
 		at := strings.LastIndex(stem, kept)
 		return name[:at] + "*" + name[at+len(kept):]
 	}
+	from, to := pattern(old, oldStem), pattern(now, nowStem)
+	oldPrefix, oldRest, _ := strings.Cut(from, "*")
+	newPrefix, newRest, _ := strings.Cut(to, "*")
 	for _, folder := range []string{"**", object.Parent(theirs)} {
-		rules = append(rules, [2]string{object.Join(folder, pattern(old, oldStem)), object.Join(folder, pattern(now, nowStem))})
+		rules = append(rules, [2]string{object.Join(folder, from), object.Join(folder, to)})
+		if oldRest == newRest && oldRest != "" {
+			// A prefix holds for every extension.
+			rules = append(rules, [2]string{object.Join(folder, oldPrefix+"*"), object.Join(folder, newPrefix+"*")})
+		}
 	}
 	return rules
 }

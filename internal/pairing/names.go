@@ -107,12 +107,18 @@ func mayBecome(theirs, ours string) bool {
 		return true
 	case isChore(theirs), isChore(ours):
 		return isPaperwork(theirs) && isPaperwork(ours) && stemOf(theirs) == stemOf(ours)
-	case isSampleOf(theirs, ours):
+	case isSampleOf(theirs, ours), isScriptOf(theirName, ourName), isScriptOf(ourName, theirName):
 		return true
 	case IsCode(ours):
 		return languageOf(theirs) == languageOf(ours)
 	}
 	return path.Ext(theirName) == path.Ext(ourName)
+}
+
+// isScriptOf reports whether a name is a command's with the extension of a script.
+func isScriptOf(name, command string) bool {
+	extension, hasName := strings.CutPrefix(name, command)
+	return hasName && slices.Contains([]string{".sh", ".bash", ".py", ".pl", ".rb", ".js", ".lua"}, extension)
 }
 
 // isSampleOf reports whether upstream's file is meant to be copied to our file's name, as config.h.dist is to config.h.

@@ -303,9 +303,32 @@ func (m *Match) substance() []Pair {
 	return slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isPaperwork(p.Ours) })
 }
 
-// Place returns the folder of ours that holds the copy: that of the largest group of pairs, or one further out
-// whose other files are mostly copies too. What upstream itself has vendored counts only if nothing else does. There must be a copy.
+// Place returns the folder of ours that holds the copy. There must be one.
+//
+// A copy may be split, as over src and include. Code elsewhere is a part of it if that has its original's name, and is that original's only copy.
 func (m *Match) Place() string {
+	place, copies := m.mainPlace(), map[string]int{}
+	for _, pair := range m.Pairs {
+		copies[pair.Theirs]++
+	}
+	whole := place
+	for _, pair := range m.sorted() {
+		switch {
+		case object.Within(pair.Ours, place), !IsCode(pair.Ours), pair.ByPlace:
+		case copies[pair.Theirs] > 1, !keepsName(pair), isAside(pair.Theirs):
+			return place
+		default:
+			for !object.Within(pair.Ours, whole) {
+				whole = object.Parent(whole)
+			}
+		}
+	}
+	return whole
+}
+
+// mainPlace returns the folder of the largest group of pairs, or one further out whose other files
+// are mostly copies too. What upstream itself has vendored counts only if nothing else does.
+func (m *Match) mainPlace() string {
 	pairs := slices.DeleteFunc(m.substance(), func(p Pair) bool { return isAside(p.Theirs) })
 	if len(pairs) == 0 {
 		pairs = m.substance()

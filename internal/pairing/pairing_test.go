@@ -122,11 +122,15 @@ func TestMaps(t *testing.T) {
 		"a prefix throughout": {tree("s/a.c s/b.c"), tree("lib/x_a.c=a_c lib/x_b.c=b_c"), "s>lib **/*.c:**/x_*.c"},
 		"another prefix":      {tree("s/old_a.c s/old_b.c s/c.c"), tree("lib/new_a.c=old_a_c lib/new_b.c=old_b_c lib/c.c"), "s>lib **/old_*.c:**/new_*.c"},
 		"tests beside the code": {
-			tree("p/a.go p/a_test.go p/b.go p/b_test.go p/c_test.go"), tree("lib/a.go lib/b.go"), "p>lib -**/*_test.*",
+			tree("p/a.go p/a_test.go p/b.go p/b_test.go p/c_test.go"), tree("lib/a.go lib/b.go"), "p>lib -**/*_test.go",
 		},
 		"some kinds of a whole folder": {
 			tree("s/a.c s/Makefile s/d/b.c s/d/notes.md"), tree("lib/a.c lib/d/b.c"), "s>lib +**/*.c",
 		},
+		"a folder of tests left out": {tree("s/a.py s/d/b.py s/tests/t.py"), tree("lib/a.py lib/d/b.py"), "s>lib -**/{test,tests,__tests__,__mocks__,testdata}"},
+		"one module at the top":      {tree("six.py test_six.py"), tree("lib/six.py"), "six.py>lib/six.py"},
+		"a prefix on each kind":      {tree("s/a.c s/b.c s/a.h"), tree("lib/x_a.c=a_c lib/x_b.c=b_c lib/x_a.h=a_h"), "s>lib **/*:**/x_*"},
+		"a script as a command":      {tree("tool.sh other.sh"), tree("lib/tool=tool_sh"), "tool.sh>lib/tool"},
 		"a subfolder left out": {
 			tree("s/a.c s/unix/b.c s/win/c.c"), tree("lib/a.c lib/unix/b.c"), "s>lib +*.c +unix",
 		},
@@ -198,7 +202,7 @@ func TestAFrozenCopyIsNoOriginal(t *testing.T) {
 		versions []files
 		want     string
 	}{
-		{tree("lib/a.h"), []files{live}, ">lib +*.h"},
+		{tree("lib/a.h"), []files{live}, "a.h>lib/a.h"},
 		{tree("lib/a.h"), []files{rewritten, old}, ">lib"},
 		{files{"lib/a.h": live["a.h"], "lib/bench/v1/a.h": code("a_h")}, []files{live}, ">lib"},
 	} {

@@ -36,7 +36,7 @@ type state int
 const (
 	held    state = iota + 1
 	leftOut       // We do without it.
-	ignored       // It stays out, but says nothing about its folder: another map has it, or it is a test beside the code.
+	ignored       // It stays out, but says nothing about its folder: another map has it, or it is a test among the code.
 	awaited
 	ourOwn
 )
@@ -103,24 +103,52 @@ func (s *scope) count(name string, is state) {
 	}
 }
 
-// testPatterns are how tests and examples are named where they lie beside the code.
-var testPatterns = []string{"*_test.*", "*_tests.*", "*_unittest.*", "*-test.*", "*.test.*", "*.spec.*", "test_*", "*_benchmark.*", "*_fuzzer.*", "example*.*"}
+// testNames are how tests and examples are named where they lie beside the code. The pattern
+// of a group covers all its members, since a project that has one is likely to get the others.
+var testNames = []struct {
+	group   string
+	members []string
+}{
+	{"*_test.go", []string{"*_test.go"}},
+	{"*_{test,tests,unittest,benchmark,fuzzer}.*", []string{"*_test.*", "*_tests.*", "*_unittest.*", "*_benchmark.*", "*_fuzzer.*"}},
+	{"*.{test,spec,stories}.*", []string{"*.test.*", "*.spec.*", "*.stories.*"}},
+	{"{test_*,conftest}.py", []string{"test_*.py", "conftest.py"}},
+	{"{test.*,test_*}", []string{"test.*", "test_*"}},
+	{"*-test.*", []string{"*-test.*"}},
+	{"example*.*", []string{"example*.*"}},
+	{"{test,tests,__tests__,__mocks__,testdata}", []string{"test", "tests", "__tests__", "__mocks__", "testdata"}},
+}
 
-func testPatternOf(name string) string {
-	for _, pattern := range testPatterns {
-		if matches, _ := path.Match(pattern, path.Base(name)); matches {
-			return pattern
+// testPatternsOf returns the patterns that make one name that of a test, the widest first.
+func testPatternsOf(name string) (patterns []string) {
+	for _, names := range testNames {
+		for _, member := range names.members {
+			if matches, _ := path.Match(member, name); matches {
+				patterns = append(patterns, "**/"+names.group, "**/"+member)
+			}
 		}
 	}
-	return ""
+	return patterns
+}
+
+// testPatterns returns those that cover a file or one of its folders. A folder at upstream's top does not
+// count: to leave that out shows that we did not want the whole repository.
+func (s *scope) testPatterns(name string) (patterns []string) {
+	for i, part := range strings.Split(name, "/") {
+		if i > 0 || s.from != "" || part == name {
+			patterns = append(patterns, testPatternsOf(part)...)
+		}
+	}
+	return patterns
 }
 
 // addUpstream takes the originals of all maps.
 func (s *scope) addUpstream(theirs Tree, originals map[string]bool, options Options) {
-	heldTests := map[string]bool{"": true}
+	wanted := map[string]bool{}
 	for name := range s.states {
-		heldTests[testPatternOf(name)] = true
+		markPatternsOf(name, wanted)
 	}
+	isUnwanted := func(pattern string) bool { return !wanted[pattern] }
 	for source := range theirs.Files {
 		name, isBelow := object.Below(source, s.from)
 		if !isBelow || name == "" || s.states[name] == held {
@@ -132,7 +160,7 @@ func (s *scope) addUpstream(theirs Tree, originals map[string]bool, options Opti
 			is = ignored
 		case options.OnlyExisting, slices.Contains(options.Awaited, source):
 			is = awaited
-		case !heldTests[testPatternOf(name)]:
+		case slices.ContainsFunc(s.testPatterns(name), isUnwanted):
 			is = ignored
 		}
 		s.states[name] = is
@@ -218,6 +246,8 @@ func (s *scope) include(f *folder) (patterns []string) {
 	switch isTop := s.from == "" && f.path == ""; {
 	case f.path == "" && f.substance()[held] == 0:
 		return f.heldBelowBut(nil)
+	case isTop && f.substance()[held] == 1 && f.all[leftOut]+f.all[ignored] > 0:
+		return f.heldBelowBut(nil) // One file is the whole library. What joins it are tests and tools.
 	case isTop && f.substance()[leftOut] > 0 && len(f.children) == 0:
 		// We chose among its code, and it has no subfolder yet to show that we would want one.
 	case isWhole && f.all[held] >= heldPerLeftOut*f.all[leftOut]:
@@ -281,7 +311,7 @@ func (s *scope) exclude(covered *glob.Set) (patterns []string) {
 		if is == held || is == awaited || !covered.Covers(name) {
 			continue
 		}
-		choices := append(widerPatterns(name), literal(name))
+		choices := append(s.widerPatterns(name), literal(name))
 		patterns = append(patterns, choices[slices.IndexFunc(choices, func(pattern string) bool { return !wanted[pattern] })])
 	}
 	for origin, name := range s.own {
@@ -303,20 +333,15 @@ func markPatternsOf(name string, marks map[string]bool) {
 	for ; name != ""; name = object.Parent(name) {
 		marks[literal(name)], marks["**/"+literal(path.Base(name))] = true, true
 		marks[object.Join(literal(object.Parent(name)), "*"+path.Ext(name))] = true
-		for _, pattern := range testPatterns {
-			if matches, _ := path.Match(pattern, path.Base(name)); matches {
-				marks["**/"+pattern] = true
-			}
+		for _, pattern := range testPatternsOf(path.Base(name)) {
+			marks[pattern] = true
 		}
 	}
 }
 
 // widerPatterns returns the patterns that cover a file and others like it, the widest first.
-func widerPatterns(name string) []string {
-	patterns := foldersAbove(name)
-	if test := testPatternOf(name); test != "" {
-		patterns = append(patterns, "**/"+test)
-	}
+func (s *scope) widerPatterns(name string) []string {
+	patterns := slices.Concat(s.testPatterns(object.Parent(name)+"/"), foldersAbove(name), s.testPatterns(name))
 	if extension := path.Ext(name); extension != "" && kindOf(name) != "" {
 		return append(patterns, object.Join(literal(object.Parent(name)), "*"+extension))
 	}
