@@ -87,6 +87,16 @@ func (r Rival) rankAt(name string) rank {
 	return rankOf(&row)
 }
 
+// HasRivalOriginal reports whether the row of another upstream names an original for one of our paths.
+func (in *Input) HasRivalOriginal(name string) bool {
+	for _, rival := range in.Rivals {
+		if rival.rankAt(name) == hadOriginal {
+			return true
+		}
+	}
+	return false
+}
+
 // ownerAmong follows the manual's "Who owns a file". It returns the zero cover if no map covers the path.
 func ownerAmong(covers []cover, name string) (owner cover, err error) {
 	if len(covers) == 1 {

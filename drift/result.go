@@ -51,9 +51,10 @@ type Due int
 
 // The changes of that sort.
 const (
-	NewTransforms Due = iota + 1 // The transforms or the patches give another file than when the row was written.
-	RevertedPick                 // Upstream has taken a commit that we picked, and undone it.
-	HiddenChange                 // A transform undoes upstream's change, or cuts it out.
+	NewTransforms    Due = iota + 1 // The transforms or the patches give another file than when the row was written.
+	RevertedPick                    // Upstream has taken a commit that we picked, and undone it.
+	HiddenChange                    // A transform undoes upstream's change, or cuts it out.
+	StoppedTransform                // A transform does not match upstream's new text, so what it did is gone from our copy.
 )
 
 // Kind names a finding.

@@ -108,29 +108,42 @@ func (in *Input) lacksNewTransforms(p *Path) (bool, error) {
 	return !bytes.Equal(in.Scope.Transform(p.Name, text), text), nil
 }
 
-// findHidden turns those paths red whose copy is as expected only because a transform keeps upstream's change out.
+// findHidden turns those paths red whose copy is as expected only because a transform keeps upstream's change out, or no longer matches.
 func (in *Input) findHidden(paths []Path) error {
-	scope, byName := in.OnBalance(), map[string]*Path{}
+	var suspects []*Path
 	var bases []File
 	for i := range paths {
 		p := &paths[i]
-		isTransformed := p.HasOriginal() && p.Expected.Blob != p.Upstream.Blob && len(in.Scope.RulesFor(p.Name)) > 0
-		if p.Finding != OutdatedRow || p.Row == nil || !p.Behind() || !isTransformed {
+		if p.Finding != OutdatedRow || p.Row == nil || !p.Behind() || !p.HasOriginal() {
 			continue
 		}
-		base, ours := p.Record().Base, in.Ours(p.Name, p.Downstream)
-		byName[p.Name], bases = p, append(bases, base)
-		upstream := balance.Change{Before: in.Upstream.BlobOf(p.Name, base).Old(), After: in.Upstream.BlobOf(p.Name, p.Upstream)}
-		scope.Files = append(scope.Files, balance.File{Path: p.Name, Upstream: upstream, Ours: balance.Change{Before: ours, After: ours}, ByHand: true})
+		record := p.Record()
+		isTransformed := p.Expected.Blob != p.Upstream.Blob || record.Ours.Blob != record.Base.Blob
+		if isTransformed && len(in.Scope.RulesFor(p.Name)) > 0 {
+			suspects, bases = append(suspects, p), append(bases, record.Base)
+		}
 	}
-	if len(bases) == 0 || in.Baseline.TwoColumn() {
+	if len(suspects) == 0 || in.Baseline.TwoColumn() {
 		return nil
 	}
 	_ = object.Prefetch(in.Upstream, bases) // One that is gone shows nothing.
+	scope, byName := in.OnBalance(), map[string]*Path{}
+	for i, p := range suspects {
+		before, err := in.MergeBase(p.Name, bases[i])
+		if err != nil {
+			continue
+		}
+		upstream := balance.Change{Before: in.Upstream.BlobOf(p.Name, bases[i]).Old(), After: in.Upstream.BlobOf(p.Name, p.Upstream)}
+		ours := balance.Change{Before: before, After: in.Ours(p.Name, p.Downstream)}
+		scope.Files, byName[p.Name] = append(scope.Files, balance.File{Path: p.Name, Upstream: upstream, Ours: ours, ByHand: true}), p
+	}
 	findings, err := balance.Check(scope)
 	for _, finding := range findings {
-		if p := byName[finding.Path]; finding.Kind.HidesChange() {
+		switch p := byName[finding.Path]; {
+		case finding.Kind.HidesChange():
 			p.Finding, p.Severity, p.Due = UpstreamChanged, Error, HiddenChange
+		case finding.Kind == balance.RuleStopped, finding.Kind == balance.Lost:
+			p.Finding, p.Severity, p.Due = UpstreamChanged, Error, StoppedTransform
 		}
 	}
 	return err

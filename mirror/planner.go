@@ -122,6 +122,8 @@ func (p *planner) classify(files []*file, classify func(*file) (state, error)) e
 	return parallel.Each(len(files), func(i int) error {
 		f := files[i]
 		switch hold := f.record.Hold(); {
+		case f.Due == drift.StoppedTransform:
+			f.ask(Leave, cause.StoppedTransform)
 		case hold == "", hold == baseline.HoldReverted, f.isEqual() && !hasUndonePatch(f.from):
 		case hold == baseline.HoldNeeded:
 			f.ask(Conflict, cause.Held{Hold: hold, Path: f.from.Name}) // So that the choice of a directory reaches it.

@@ -284,6 +284,8 @@ func (r *recorder) record(path *drift.Path) (Step, error) {
 		return r.passOver(path, cause.UnmergedInBulk)
 	case path.Due == drift.HiddenChange && !r.named[path.Name]:
 		return r.passOver(path, cause.HiddenByTransform)
+	case path.Due == drift.StoppedTransform && !r.named[path.Name]:
+		return r.passOver(path, cause.StoppedTransform)
 	case hasUndonePatch(path) && !r.named[path.Name]:
 		return r.release(path)
 	case path.Expected == path.Downstream:

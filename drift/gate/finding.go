@@ -51,6 +51,8 @@ func findingOf(in *drift.Input, p *drift.Path) Finding {
 		f.Cause, f.Message = Transforms, "our copy lacks a change of the transforms or the patches"
 	case p.Due == drift.HiddenChange:
 		f.Message = "upstream changed it, and a transform keeps that change out of our copy"
+	case p.Due == drift.StoppedTransform:
+		f.Message = "upstream changed it so that a transform no longer matches, and our copy has lost what that did"
 	case !p.HasOriginal():
 		f.Cause, f.Message = Generated, explainGenerated(p)
 	case p.BadPatch != "" && !p.Behind() && p.Recorded().Keeps == "":

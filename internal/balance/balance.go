@@ -145,7 +145,8 @@ func (f *File) weighWhole() []Finding {
 func (f *File) weighBinary(readErr error) []Finding {
 	old, now, ours, result := f.Upstream.Before.Blob, f.Upstream.After.Blob, f.Ours.Before.Blob, f.Ours.After.Blob
 	switch {
-	case readErr != nil, f.ByHand, len(f.Picked)+len(f.Declined) > 0, !isBinary(f.Ours.Before):
+	case readErr != nil, f.ByHand, len(f.Picked)+len(f.Declined) > 0:
+	case !isBinary(f.Ours.Before) && !isBinary(f.Ours.After):
 	case ours != old && result != ours:
 		return []Finding{{Path: f.Path, Kind: Lost}}
 	case now != old && result != now && f.Patched == nil:

@@ -218,10 +218,24 @@ func (l *ledger) undone(upstream []edit) (lines []string) {
 		if slices.ContainsFunc(e.removed, staysAllTheSame) {
 			lines = append(lines, slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !l.arrivesChanged(line) })...)
 		} else {
-			lines = append(lines, l.masked(e)...)
+			lines = slices.Concat(lines, l.masked(e), l.renamedBack(e))
 		}
 	}
-	return lines
+	return slices.Compact(lines)
+}
+
+// renamedBack returns the lines of an edit in which the rules put a word that it takes out in place of one that it brings in.
+func (l *ledger) renamedBack(e edit) []string {
+	were, are := countWords(e.removed), countWords(e.added)
+	return slices.DeleteFunc(slices.Clone(e.added), func(line string) bool {
+		if !l.arrivesChanged(line) {
+			return true
+		}
+		image := wordsOf(string(apply(l.rules, []byte(line+"\n"))))
+		isBack := func(word string) bool { return were[word] > 0 && are[word] == 0 }
+		isTaken := func(word string) bool { return were[word] == 0 && !slices.Contains(image, word) }
+		return !slices.ContainsFunc(image, isBack) || !slices.ContainsFunc(wordsOf(line), isTaken)
+	})
 }
 
 // masked returns the lines with new code in an edit that the rules rewrite to just what they made of an old one.

@@ -112,6 +112,7 @@ func TestRules(t *testing.T) {
 		},
 		"an import path":  {[]File{edited("a.go", imports, "up.org/lib", "up.org/fork")}, `"up.org/lib/">"up.org/fork/"`, 0},
 		"sorted anew":     {[]File{edited("a.go", imports, "up.org/lib", "we.io/fork"), file("b.go", imports, sorted)}, `"up.org/lib/">"we.io/fork/"`, 2},
+		"a hosted module": {[]File{edited("a.go", lines(3, `import "github.com/up/lib/p#"`), "github.com/up", "we.io/x")}, `"github.com/up/lib">"we.io/x/lib"`, 0},
 		"a dotted import": {[]File{edited("A.java", lines(3, "import com.up.lib.C#;"), "com.up", "org.we")}, `"com.up">"org.we"`, 0},
 		"a literal":       {[]File{edited("a.c", lines(3, `include "f#.h"`), `e "`, `e "lib/`)}, `"include \"">"include \"lib/"`, 0},
 		"an indented import": {

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -111,8 +112,15 @@ func onlyPaths(old, now tokens, _ bool) []change {
 		return nil
 	}
 	left := edit.Old.Start - start
-	return inContexts(old, now, edit, []int{left, left + 1}, []int{0, 1, 2, end - edit.Old.End + 1})
+	rights := []int{0, 1, 2, end - edit.Old.End + 1}
+	if module := hostedModule.FindString(whole); len(module) > len(old.join(start, edit.Old.End)) {
+		rights = []int{start + len(tokenise([]byte(module))) - edit.Old.End} // Anything shorter would also move its owner's other modules.
+	}
+	return inContexts(old, now, edit, []int{left, left + 1}, rights)
 }
+
+// hostedModule matches the start of an import path such as github.com/owner/module/package.
+var hostedModule = regexp.MustCompile(`^(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|golang\.org)/[\w.-]+/[\w.-]+`)
 
 func isInPath(token string) bool {
 	return isWord(token) || slices.Contains([]string{"/", ".", "-", ":", "@"}, token)

@@ -97,6 +97,7 @@ const (
 	LostTransform
 	ModeInBulk
 	HiddenByTransform
+	StoppedTransform
 	FormerFile
 	FormerCopy
 	LostUpstreamChange
@@ -214,8 +215,11 @@ type (
 // Causes of renames.
 type (
 	// MovedOutOfMaps is an original that has left the maps. A map From and To would follow it.
-	// Was is what has become From, if that is new, and the content shows the move and not just the name.
-	MovedOutOfMaps struct{ Source, Was, From, To string }
+	MovedOutOfMaps struct {
+		Source, From, To string
+		Was              string // What has become From.
+		IsWhole          bool   // From is new, and the content shows the move and not just the name.
+	}
 	// MovedOntoOmitted is an original that has replaced one which we omit.
 	MovedOntoOmitted struct{ Source, Omitted string }
 	// OmissionMoved is an omitted file that left the maps beside a copy.

@@ -186,6 +186,9 @@ func (s Subject) plain(c Plain) (what, next string) {
 		return "it has a line as upstream wrote it, which our transforms rewrite", s.restoreOrName()
 	case HiddenByTransform:
 		return "a transform keeps upstream's change out of it", "run driftgate sync to see the lines; to go without the change, run " + s.accept()
+	case StoppedTransform:
+		return "a transform no longer matches upstream's text, and our copy has lost what it did",
+			"mend the transform in driftgate.toml, restore the file from git and sync again; to go without it, run " + s.theirs(s.Path)
 	case ModeInBulk:
 		return "it has lost its mode", s.restoreOrName()
 	case FormerFile:

@@ -33,10 +33,10 @@ type Subject struct {
 	spared []string // The files that no rule may cover.
 }
 
-// leastFiles says in how many files a rule must show. An archive has no history that
+// leastFiles says in how many files a rule must show. Only upstream's own commits, all of them,
 // could tell a rule in one file from a fix that this file has missed.
 func (s *Subject) leastFiles() int {
-	if s.Archive != (baseline.Archive{}) {
+	if s.Archive != (baseline.Archive{}) || s.Scope.SameRepository || (s.History != nil && s.History.IsShallow()) {
 		return 2
 	}
 	return 1

@@ -149,7 +149,7 @@ func redPaths(in drift.Input) (red, badPatch map[string]bool, err error) {
 	result, err := drift.Compare(in)
 	red, badPatch = map[string]bool{}, map[string]bool{}
 	for _, p := range result.Paths {
-		red[p.Name] = p.Severity == drift.Error && p.Due != drift.HiddenChange // A hidden change does not count, so a rule that would hide one flips the file.
+		red[p.Name] = p.Severity == drift.Error && p.Due != drift.HiddenChange && p.Due != drift.StoppedTransform // A hidden change does not count, so a rule that would hide one flips the file.
 		if p.BadPatch != "" {
 			badPatch[p.Name] = true
 		}
