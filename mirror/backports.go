@@ -387,13 +387,19 @@ func (r *recorder) dropIfLost(f *file, pick commitChange, step *Step) error {
 		return err
 	}
 	now, err := change.StateIn(copied)
-	if err != nil || now == before || !now.LacksSome() || hasOwnLine(change, recorded, copied) {
+	if err != nil || now == before || !now.LacksSome() || hasOwnLine(change, recorded, copied) || onlyMovesLines(change, recorded, copied) {
 		return err
 	}
 	record := &step.Records[0]
 	record.Reasons = withoutPicks(record.Reasons, []commitChange{pick})
 	step.because(cause.NoLongerPicked{Commit: pick.commit.ID})
 	return r.refuseWithoutReason(f.Path, *record, false)
+}
+
+// onlyMovesLines reports whether a change has a line to know it by, and an edit of a copy adds and deletes no line.
+func onlyMovesLines(change threeway.Change, earlier, copied drift.Blob) bool {
+	texts, _ := object.Texts(change.Before, change.After, earlier, copied)
+	return texts != nil && evidence.Distance(texts[0], texts[1]) > 0 && evidence.Distance(texts[2], texts[3]) == 0
 }
 
 // hasOwnLine reports whether a copy has a line that may be a change in other words. Such a line is new to the earlier copy

@@ -186,7 +186,9 @@ func (l *lossFinder) passOverFormer(plan *Plan, named map[string]bool) error {
 		step := &plan.Steps[i]
 		path := l.pathOf(step)
 		old, next := l.records(plan, step)
-		if isEdit := next.Ours != old.Ours && next.Ours != path.Expected; isEdit && !l.isNamed(step.Path, named) && path.HasOriginal() {
+		isEdit := next.Ours != old.Ours && next.Ours != path.Expected
+		becomesOurs := old.Kind == baseline.Unreviewed && next.Kind == baseline.Local
+		if (isEdit || becomesOurs) && !l.isNamed(step.Path, named) && path.HasOriginal() {
 			edits, steps[step.Path] = append(edits, Edit{path.Source, old, next}), step
 		}
 	}

@@ -54,20 +54,25 @@ func findOurRenames(in *drift.Input, all []drift.Path, news map[string]bool) (ma
 	if err != nil {
 		return nil, err
 	}
+	elsewhere, err := amongRivals(in, all)
+	if err != nil {
+		return nil, err
+	}
 	if err := pairOurs(in, rename.Plausible(newlyOwn, missing), newlyOwn, found); err != nil {
 		return nil, err
 	}
-	if err := pairOurs(in, newlyMissing, slices.Concat(own, outside), found); err != nil {
+	if err := pairOurs(in, newlyMissing, slices.Concat(own, outside, elsewhere), found); err != nil {
 		return nil, err
 	}
-	err = pairOrphans(in, all, found)
+	err = pairOrphans(in, all, elsewhere, found)
 	maps.DeleteFunc(found, func(name string, _ cause.RenamedByUs) bool { return !news[name] })
 	return found, err
 }
 
 // pairOrphans finds the renamed copies of files that upstream has deleted. One that is recorded as ours is none.
-func pairOrphans(in *drift.Input, all []drift.Path, found map[string]cause.RenamedByUs) error {
-	var gone, own []rename.End
+// Own holds further files of ours.
+func pairOrphans(in *drift.Input, all []drift.Path, own []rename.End, found map[string]cause.RenamedByUs) error {
+	var gone []rename.End
 	for i := range all {
 		p := &all[i]
 		if _, paired := found[p.Name]; paired || !isUnexplainedAndOneSided(p) {
@@ -215,7 +220,38 @@ func RenamedCopies(in *drift.Input, result *drift.Result) (map[string]cause.Rena
 			own = append(own, rename.End{Name: p.Name, Source: p.Name, File: p.Downstream})
 		}
 	}
+	elsewhere, err := amongRivals(in, result.Paths)
+	if err != nil {
+		return nil, err
+	}
+	own = append(own, elsewhere...)
 	missing = rename.Plausible(own, missing)
 	found := map[string]cause.RenamedByUs{}
 	return found, pairOurs(in, missing, rename.Plausible(missing, own), found)
+}
+
+// amongRivals returns our files in the maps that another upstream owns although it has no original for them, and nobody has called our own.
+func amongRivals(in *drift.Input, listed []drift.Path) (ends []rename.End, err error) {
+	if len(in.Rivals) == 0 {
+		return nil, nil
+	}
+	isListed := map[string]bool{}
+	for i := range listed {
+		isListed[listed[i].Name] = true
+	}
+	isExplained := func(name string) bool {
+		for _, rival := range in.Rivals {
+			if rival.Baseline != nil && rival.Baseline.Record(name).Kind == baseline.Local {
+				return true
+			}
+		}
+		return isListed[name] || in.HasRivalOriginal(name) || !in.Baseline.Record(name).IsVacant()
+	}
+	files := object.Walk(in.Downstream, "", "", object.NewPlaces(in.Scope.Copies()).Overlap)
+	for files.Next() {
+		if name := string(files.Path); in.Scope.Matches(name) && !isExplained(name) {
+			ends = append(ends, rename.End{Name: name, Source: name, File: files.File})
+		}
+	}
+	return ends, files.Err()
 }

@@ -102,7 +102,7 @@ func (s *session) before(c *cli.Context) error {
 	if c.Command.ArgsUsage == "" && c.NArg() > 0 {
 		return usageError(c, explainArgument(c))
 	}
-	for _, flag := range []string{"reason", "add-reason"} {
+	for _, flag := range []string{"reason", "add-reason", "keeps"} {
 		if git.Redact(c.String(flag)) != c.String(flag) {
 			return usageError(c, "--"+flag+" has a URL with a login or a token, which must not be committed; take that out")
 		}

@@ -26,7 +26,7 @@ func (s *session) importCommand() *cli.Command {
 				dir, location, _ := strings.Cut(pair, "=")
 				request.URLs[dir] = location
 				if location == "" {
-					return usageError(c, "--url takes FOLDER=URL, such as deps/zlib=https://github.com/madler/zlib")
+					return usageError(c, "--url takes DIR=URL, such as deps/zlib=https://github.com/madler/zlib")
 				}
 			}
 			return writing(c, func(checkout *task.Checkout) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
@@ -52,7 +53,7 @@ func (h planHistory) Former(edits []mirror.Edit) (former []string, err error) {
 		switch {
 		case slices.ContainsFunc(since[path], isOld), isNewlyOurs && len(theirs[edit.Source]) > 0:
 			former = append(former, path)
-		case isNewlyOurs:
+		case !edit.New.Base.Exists() && (isNewlyOurs || edit.Old.Kind == baseline.Unreviewed):
 			own = append(own, rename.End{Name: path, Source: path, File: edit.New.Ours})
 		}
 	}
@@ -89,7 +90,7 @@ func underNewNames(side *workspace.Side, arrived []rename.End) (renamed []string
 	if err != nil {
 		return nil, err
 	}
-	gone = slices.DeleteFunc(gone, func(end rename.End) bool { return len(theirs[end.Source]) == 0 })
+	gone = slices.DeleteFunc(gone, func(end rename.End) bool { return len(theirs[end.Source]) == 0 && !side.HasRivalOriginal(end.Name) })
 	// One old file can have several new names, and a pairing gives it only one.
 	for {
 		pairs, err := rename.Similar(side.Downstream, gone, arrived)

@@ -31,6 +31,7 @@ const mostRenames = 10
 // edit is a copy that a plan records anew, and the upstream commits that it had and has no more.
 type edit struct {
 	mirror.Edit
+	synced  []history.Change // What our own commits did to the copy, where upstream's past may be gone.
 	lost    []history.Change
 	missing threeway.Delta
 }
@@ -54,8 +55,15 @@ func (h planHistory) Undone(all []mirror.Edit) (lost []mirror.Lost, err error) {
 
 func findLosses(side *workspace.Side, edits []*edit) error {
 	versions, err := latestChanges(side, edits)
-	if err != nil || len(versions) == 0 {
+	if err != nil {
 		return err
+	}
+	if !side.HasHistory() && !side.Scope.SameRepository {
+		if err := addOurCommits(side, edits); err != nil {
+			return err
+		}
+	} else if len(versions) == 0 {
+		return nil
 	}
 	pinned, err := side.Source.Commit(side.Commit)
 	if err != nil {
@@ -100,6 +108,28 @@ func latestChanges(side *workspace.Side, edits []*edit) (map[string][]history.Ch
 	return pasts, err
 }
 
+// addOurCommits gives each edit the changes that our own commits made to its copy. Earlier releases may be gone, but those show what they brought.
+func addOurCommits(side *workspace.Side, edits []*edit) error {
+	w := side.Workspace
+	if w.Head.ID.IsZero() {
+		return nil
+	}
+	query := history.Query{From: []object.ID{w.Head.ID}, Walk: history.FirstParents}
+	for _, e := range edits {
+		query.Paths = append(query.Paths, e.New.Path)
+	}
+	pasts, err := history.Files(w.Repo, query, history.Bounds{Changes: fewestCommits})
+	for _, e := range edits {
+		for _, change := range pasts[e.New.Path] {
+			if change.Before.IsRegular() && change.After.IsRegular() {
+				change.Commit, change.Path = &history.Commit{StandIn: true}, e.Source
+				e.synced = append(e.synced, change)
+			}
+		}
+	}
+	return err
+}
+
 // commitOf returns the zero ID for a release's change, which nobody can decline.
 func commitOf(change history.Change) object.ID {
 	if change.Commit.StandIn {
@@ -120,6 +150,16 @@ func (e *edit) findLost(in *drift.Input, changes []history.Change) error {
 		err := e.checkChange(in, undoing, change)
 		if err != nil && !errors.Is(err, object.ErrTooLarge) {
 			return err
+		}
+	}
+	if len(e.lost) > 0 {
+		return nil
+	}
+	for _, change := range e.synced {
+		texts, _ := object.Texts(in.Ours(e.New.Path, change.Before), in.Ours(e.New.Path, change.After)) // What cannot be read shows nothing.
+		if texts != nil {
+			hunks, undone := undoing.Undoes(texts[0], texts[1])
+			e.noteLoss(change, hunks, undone)
 		}
 	}
 	return nil

@@ -176,7 +176,7 @@ func changedPath(c review.Change) string {
 func changeEntry(c review.Change) entry {
 	text := changedPath(c) + " is **" + string(c.Outcome) + "**: " + map[review.Outcome]string{
 		review.Regenerated: "the baseline says that it was generated from upstream's new inputs, which no review verifies.",
-		review.HandMerged:  "our copy changed, but may lack some of upstream's change.",
+		review.HandMerged:  "our copy changed, but may lack some of upstream's change or of our patch.",
 		review.Recorded:    "upstream's change was left out on purpose.",
 		review.Behind:      "it was not updated.",
 		review.Unexplained: "the baseline says that it was updated, but neither our copy nor the reason changed.",

@@ -159,7 +159,11 @@ func (u *undo) restoreBaseline() error {
 		if err != nil {
 			return err
 		}
-		content, u.dropped = undone, append(u.dropped, dropped...)
+		given, err := u.reasonsGivenIn(r, undone)
+		if err != nil {
+			return err
+		}
+		content, u.dropped = undone, slices.Concat(u.dropped, dropped, given)
 		if !staged.Exists() || staged.File == committed || staged.File == r.Staged {
 			continue
 		}
@@ -177,6 +181,25 @@ func (u *undo) restoreBaseline() error {
 		u.batch.Baselines = []File{{Path: u.Baseline, Content: content, Was: u.Saved}}
 	}
 	return nil
+}
+
+// reasonsGivenIn returns what a person said in a sync itself, as with --ours, and the baseline lacks once that is undone.
+func (u *undo) reasonsGivenIn(r *round, undone []byte) (given []Words, err error) {
+	if r.IsRecord || bytes.Equal(r.Before, r.After) {
+		return nil, nil
+	}
+	before, after, err := r.baselines()
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range baseline.Differences(before, after) {
+		for _, reason := range after.Record(path).Reasons.About(baseline.AboutEdit) {
+			if !bytes.Contains(undone, []byte(reason.String())) {
+				given = append(given, Words{path, reason.String()})
+			}
+		}
+	}
+	return given, nil
 }
 
 // unstage takes a round out of the staged baseline. If that is the one which the round staged, the one before it comes back.

@@ -38,6 +38,12 @@ func (j *job) takeOver(adopted *Adopted) error {
 			return err
 		}
 		paths, inherited := rowsLost(giver.rows, result.Paths)
+		for _, step := range adopted.Steps {
+			// A renamed copy must stay red, also where the other upstream has taken it for a file of ours.
+			if record := giver.rows.Record(step.Path); step.Open && record.Kind == baseline.Unreviewed && !record.Base.Exists() {
+				paths = append(paths, step.Path)
+			}
+		}
 		if len(paths) == 0 {
 			continue
 		}

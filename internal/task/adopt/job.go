@@ -77,6 +77,9 @@ func (j *job) load(scope *drift.Scope) (side *workspace.Side, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if unmerged := slices.IndexFunc(side.Unmerged, scope.Matches); j.Redo && unmerged >= 0 {
+		return nil, fmt.Errorf("%s is in conflict, so its content shows no origin; finish that with driftgate sync --continue, or undo it with driftgate sync --abort", quote.Path(side.Unmerged[unmerged]))
+	}
 	if own := j.pending.of(scope.Name); own != nil {
 		side.Baseline = own.rows
 	}

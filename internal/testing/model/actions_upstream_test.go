@@ -61,6 +61,9 @@ func (w *world) editUpstream(path string) string {
 }
 
 func (w *world) upstreamEdits() {
+	if len(w.up.files) == 0 {
+		return
+	}
 	var edits []string
 	for range 1 + w.random.IntN(2) {
 		edits = append(edits, w.editUpstream(pick(w.random, sortedKeys(w.up.files))))

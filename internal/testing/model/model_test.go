@@ -263,6 +263,10 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:8 same-repository:309 copy:70 patch:45 patch:327 up-edit:902 up-edit:464 init:915 defer-all:482",
 		"record start:937 generator:734 copy:178 init:793 commit:193 edit-output:987 rename:733 checkout:731 up-delete:177 settle:881",
 		"record start:687 same-repository:206 up-edit:899 copy:350 init:355 overwrite:789 try-abort:784 edit:964 edit:947 settle:326",
+		"record start:699 upstreams:300 maps:256 copy:214 infer:967 up-move-out:928 settle:261",
+		"record start:805 copy:228 import:939 clash:772 redo:393 continue:799",
+		"record start:681 copy:815 up-rename:47 rename:412 settle:238 up-move-out:933 settle:576",
+		"record start:426 upstreams:563 copy:306 init:532 switch:464 continue:371 merge:221 pick:457 patch:206 continue:673",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
