@@ -8,6 +8,7 @@ package references
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -159,8 +160,15 @@ var statements = map[string][]statement{
 }
 
 func readStatements(known []statement, file, text string) (found []Reference) {
-	stem := stemOf(file)
+	stem, isInComment := stemOf(file), false
+	hasBlockComments := slices.Contains([]string{"c", "javascript"}, Language(file))
 	for line := range strings.Lines(text) {
+		// A manual in a comment shows how to include things. Only a comment that opens its line counts, since a string or a glob may hold those signs too.
+		if isInComment || (hasBlockComments && strings.HasPrefix(strings.TrimSpace(line), "/*")) {
+			var isClosed bool
+			_, line, isClosed = strings.Cut(line, "*/")
+			isInComment = !isClosed
+		}
 		for i := range known {
 			s := &known[i]
 			if !strings.Contains(line, s.word) {

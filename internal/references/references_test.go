@@ -17,6 +17,7 @@ func TestResolve(t *testing.T) {
 		{"a header's template", "a.c", `#include "config.h"`, "config.h.in", "config.h.in"},
 		{"a template's includes", "a.h.in", `#include "b.h"`, "b.h", "b.h"},
 		{"a comment is no include", "a.c", `// #include "b.h"`, "b.h", ""},
+		{"nor is a manual", "a.h", "/* Use:\n#include \"b.c\"\n*/\n// src/*.c\n#include \"c.h\"\n", "b.c c.h", "c.h"},
 		{"relative imports", "p/q/a.py", "from . import b, c as d\nfrom ..e import f\n", "p/q/b.py p/q/c/__init__.py p/q/d.py p/e.py", "p/q/b.py p/q/c/__init__.py p/e.py"},
 		{"imports over several lines", "p/a.py", "from . import (\n  b,  # why, and\n  c,\n)\nfrom . import d, \\\n  e\n", "p/b.py p/c.py p/d.py p/e.py p/and.py", "p/b.py p/c.py p/d.py p/e.py"},
 		{"an absolute import starts outside the package", "src/p/a.py", "import typing\nimport p.b\n", "src/p/__init__.py src/p/typing.py src/p/b.py", "src/p/__init__.py src/p/b.py"},
