@@ -58,7 +58,7 @@ func TestNoControlBreaksOnASoundSetUp(t *testing.T) {
 		result, err := drift.Compare(in)
 		// Where another upstream's only_existing map waits for a path, a scratch copy would be that upstream's.
 		waited := slices.ContainsFunc(w.projects[len(w.projects)-1].maps, func(m drift.Map) bool { return m.OnlyExisting && len(w.projects) > 1 && m.To == "lib/d" })
-		if disputed || waited || len(paths) == 0 || err != nil && strings.Contains(err.Error(), "matches no file and no row") {
+		if disputed || waited || len(paths) == 0 || (err != nil && strings.Contains(err.Error(), "matches no file and no row")) {
 			continue
 		}
 		standard, runErr := controls.Run(drift.Compare, in, result)

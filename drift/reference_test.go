@@ -48,7 +48,7 @@ func (p *project) reaches(place string) bool {
 // hasOriginal reports whether a map holds a path or, unless another of its upstream's does, has a row that names an original.
 func (b bid) hasOriginal(name string, all []bid) bool {
 	named := b.rows[name].Upstream.Exists() || b.rows[name].Deferral.Base.Exists()
-	return b.holds() || named && !slices.ContainsFunc(all, func(other bid) bool { return other.project == b.project && other.holds() })
+	return b.holds() || (named && !slices.ContainsFunc(all, func(other bid) bool { return other.project == b.project && other.holds() }))
 }
 
 // bids returns the maps that cover a path, have an original if any has, and then have the innermost to.

@@ -60,7 +60,7 @@ func (p *planner) addSiblings(scope *balance.Scope) error {
 		for i := range result.Paths {
 			path := &result.Paths[i]
 			record := path.Record()
-			if !path.HasOriginal() || record.Base == path.Upstream || record.Base == record.Ours && path.Downstream == record.Ours {
+			if !path.HasOriginal() || record.Base == path.Upstream || (record.Base == record.Ours && path.Downstream == record.Ours) {
 				continue
 			}
 			ours := in.Ours(path.Name, path.Downstream)

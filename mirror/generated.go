@@ -44,7 +44,7 @@ func (p *planner) outputsOf(generator *drift.Generator, steps []Step) (outputs [
 		if path := &p.result.Paths[i]; path.Derivation == drift.Derivation(generator) {
 			o := &output{file: newFile(path), id: id}
 			isMade := o.record.Deferred == nil && o.record.Kind != baseline.Omitted
-			o.due = p.IsDue(path) || isMade && changesRecipe && o.id.Claimed() != drift.OutputID(o.record.Base).Claimed()
+			o.due = p.IsDue(path) || (isMade && changesRecipe && o.id.Claimed() != drift.OutputID(o.record.Base).Claimed())
 			outputs = append(outputs, o)
 		}
 	}

@@ -21,7 +21,7 @@ func (p *planner) carryNewTransforms() error {
 	for i := range p.result.Paths {
 		f := newFile(&p.result.Paths[i])
 		isText := f.InScope() && f.Downstream.IsRegular() && (f.record.Base.IsRegular() || len(f.record.Why().Picks()) > 0)
-		mayNeedMerge := f.isDeferred() || f.Behind() && len(p.Declined)+len(p.DeclinedElsewhere) > 0
+		mayNeedMerge := f.isDeferred() || (f.Behind() && len(p.Declined)+len(p.DeclinedElsewhere) > 0)
 		isWrittenAnew := p.isUntouchedMirror(f) && !mayNeedMerge
 		if isText && !isWrittenAnew && !f.isEqual() && f.record.Hold() == "" {
 			files, paths = append(files, f), append(paths, *f.Path)

@@ -195,7 +195,7 @@ func (l *layout) besideNeighbours(source string) string {
 		for _, held := range below(l.held, directory) {
 			way, _ := object.Below(object.Parent(held), directory)
 			ours, keepsWay := strings.CutSuffix("/"+object.Parent(l.copies[held]), strings.TrimSuffix("/"+way, "/"))
-			if !keepsWay || references.Language(held) == "" && references.Language(source) != "" {
+			if !keepsWay || (references.Language(held) == "" && references.Language(source) != "") {
 				continue // A licence often lies elsewhere than the code.
 			}
 			place := object.Join(strings.TrimPrefix(ours, "/"), rest)

@@ -127,7 +127,7 @@ func (f *finder) text(file drift.File) ([]byte, error) {
 		return nil, nil
 	}
 	texts, err := object.Texts(f.in.Upstream.BlobOf("", file))
-	if object.IsUnreadable(err) || texts == nil && err == nil {
+	if object.IsUnreadable(err) || (texts == nil && err == nil) {
 		return nil, nil
 	}
 	if err != nil {

@@ -178,8 +178,8 @@ func (m *Matcher) compare(ours, theirs blob) (likeness float64, isCopy bool) {
 	hasSameStem, hasRelatedName := slices.Contains(stemsFor(ours.path), stemOf(theirs.path)), haveRelatedNames(ours.path, theirs.path)
 	if ours.Blob == theirs.Blob {
 		const fewestBytes = 64
-		isDistinctive := len(a.lines) >= fewestLines || a.size >= fewestBytes && (a.isBinary || a.isMinified)
-		return 1, isDistinctive || hasSameStem && a.size > 0
+		isDistinctive := len(a.lines) >= fewestLines || (a.size >= fewestBytes && (a.isBinary || a.isMinified))
+		return 1, isDistinctive || (hasSameStem && a.size > 0)
 	}
 	all, long := overlapOf(a.lines, b.lines), overlapOf(a.longLines, b.longLines)
 	switch isShort := long.smaller < fewLongLines; {
@@ -211,7 +211,7 @@ func (m *Matcher) compareInPlace(ours, theirs blob, isAmongOurs bool) (likeness 
 		return 1, true
 	}
 	lines := overlapOf(m.textOf(ours).lines, m.textOf(theirs).lines)
-	if isChore(ours.path) || isAmongOurs && !IsCode(ours.path) {
+	if isChore(ours.path) || (isAmongOurs && !IsCode(ours.path)) {
 		return lines.likeness(), lines.reaches(1, 50, 20)
 	}
 	return lines.likeness(), !IsNamesake(ours.path, theirs.content(), ours.content())

@@ -48,7 +48,7 @@ func (m *Match) Maps(options Options) (all []drift.Map) {
 		isOneName := len(g.pairs) == 1 && slices.Equal(mapped.Include, []string{literal(path.Base(g.pairs[0].Theirs))})
 		isRenamedAlone := len(g.pairs) == 1 && len(mapped.Rename) > 0
 		// A map must start at something that this version has.
-		if exists := m.theirs.Files[g.pairs[0].Theirs].Exists(); options.OneFile || exists && (isOneName || isRenamedAlone) {
+		if exists := m.theirs.Files[g.pairs[0].Theirs].Exists(); options.OneFile || (exists && (isOneName || isRenamedAlone)) {
 			single = append(single, g.pairs...)
 		} else {
 			all = append(all, mapped)

@@ -135,5 +135,5 @@ func haveRelatedNames(a, b string) bool {
 		short, long = long, short
 	}
 	hasAffix := strings.HasPrefix(long, short) || strings.HasSuffix(long, short)
-	return short == long || hasAffix && len(short) >= shortest
+	return short == long || (hasAffix && len(short) >= shortest)
 }

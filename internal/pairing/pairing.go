@@ -260,7 +260,7 @@ func (m *Match) HasCopy() bool {
 	}
 	theirs := slices.DeleteFunc(m.theirs.Paths(), isPaperwork)
 	bothHaveCode := slices.ContainsFunc(m.ours.Paths(), IsCode) && slices.ContainsFunc(theirs, IsCode)
-	return !bothHaveCode || 2*others > len(theirs) || hasData && m.isMostlyCopies(m.place)
+	return !bothHaveCode || 2*others > len(theirs) || (hasData && m.isMostlyCopies(m.place))
 }
 
 // placement says that an upstream folder stands at one of ours.

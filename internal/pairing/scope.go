@@ -316,7 +316,7 @@ func (s *scope) exclude(covered *glob.Set) (patterns []string) {
 	}
 	for origin, name := range s.own {
 		// One that upstream has too is out already. Our own never keeps a whole kind of upstream's out.
-		if s.states[origin] != 0 && s.states[origin] != held || !covered.Covers(origin) {
+		if (s.states[origin] != 0 && s.states[origin] != held) || !covered.Covers(origin) {
 			continue
 		}
 		choices := append(foldersAbove(name), literal(name))

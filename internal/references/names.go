@@ -93,6 +93,6 @@ func wordsAmong(text []byte, among func(name string) bool) (words []string) {
 }
 
 func isOutsideWord(r rune) bool {
-	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	isLetter := ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z')
 	return !isLetter && r != '_' && (r < '0' || r > '9')
 }

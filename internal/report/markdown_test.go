@@ -58,7 +58,7 @@ func TestMarkdownFitsAndSaysWhatItCut(t *testing.T) {
 	run := filled(3000, testenv.HostileText(1))
 	for _, limit := range []int{0, 10, 60, 300, 1000, 5000, 20_000, markdownLimit} {
 		markdown := Markdown(run, limit)
-		if len(markdown) > limit || limit >= 60 && (!strings.Contains(markdown, "review: FAIL") || !strings.Contains(strings.ToLower(markdown), "cut to fit")) {
+		if len(markdown) > limit || (limit >= 60 && (!strings.Contains(markdown, "review: FAIL") || !strings.Contains(strings.ToLower(markdown), "cut to fit"))) {
 			t.Errorf("with a limit of %d, %d bytes:\n%.500s", limit, len(markdown), markdown)
 		}
 		checkMarkdown(t, markdown)

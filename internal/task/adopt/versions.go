@@ -28,7 +28,7 @@ func (d *draft) searchVersions(p *placing, search versionSearch) error {
 	if err != nil {
 		return err
 	}
-	if p.Match, p.version, err = searchLine(src, line, search, isBesideMove); err != nil || p.HasCopy() && p.Orphans() == 0 {
+	if p.Match, p.version, err = searchLine(src, line, search, isBesideMove); err != nil || (p.HasCopy() && p.Orphans() == 0) {
 		return err
 	}
 	tagged, err := d.taggedVersions(src, line)

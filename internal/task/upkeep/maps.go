@@ -90,7 +90,7 @@ func (j *job) movedOriginals(u *Upstream) map[int]string {
 	for at, from := range followed {
 		isMerged := false
 		for other, otherFrom := range followed {
-			isMerged = isMerged || otherFrom == from && u.Scope.Maps[other].From != u.Scope.Maps[at].From
+			isMerged = isMerged || (otherFrom == from && u.Scope.Maps[other].From != u.Scope.Maps[at].From)
 		}
 		if !isMerged {
 			apart[at] = from

@@ -207,7 +207,7 @@ func (g *game) wantReview(before tree, clean bool) {
 	var reviewed, changed []string
 	for _, change := range audit.Changes {
 		reviewed = append(reviewed, change.Path[len("lib/"):])
-		if o := change.Outcome; o == review.Unexplained || o == review.Behind || o == review.HandMerged && clean {
+		if o := change.Outcome; o == review.Unexplained || o == review.Behind || (o == review.HandMerged && clean) {
 			g.Fatalf("the review finds %+v", change)
 		}
 	}
@@ -218,7 +218,7 @@ func (g *game) wantReview(before tree, clean bool) {
 			changed = append(changed, name)
 		}
 	}
-	if !green || !g.onlyExisting && !slices.Equal(reviewed, changed) {
+	if !green || (!g.onlyExisting && !slices.Equal(reviewed, changed)) {
 		g.Fatalf("the review's pass is %t, and it covers %q where upstream changed %q", green, reviewed, changed)
 	}
 }

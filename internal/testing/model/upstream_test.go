@@ -100,7 +100,7 @@ func (u *upstream) tip() upstreamCommit { return u.commits[len(u.commits)-1] }
 func (u *upstream) reachable() (commits []upstreamCommit) {
 	for i, c := range u.commits {
 		isLast := i == len(u.commits)-1
-		if isLast || !c.isUncommitted && (!u.publishes || u.commits[i+1].minor != c.minor) {
+		if isLast || (!c.isUncommitted && (!u.publishes || u.commits[i+1].minor != c.minor)) {
 			commits = append(commits, c)
 		}
 	}

@@ -113,7 +113,7 @@ func git(t *testing.T, dir string, args ...string) (stdout []byte, exitCode int)
 		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir),
 	}
 	stdout, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 || !ok && err != nil {
+	if exit, ok := errors.AsType[*exec.ExitError](err); (ok && len(exit.Stderr) > 0) || (!ok && err != nil) {
 		t.Fatalf("git %v: %v", args, describe(err))
 	}
 	return stdout, cmd.ProcessState.ExitCode()

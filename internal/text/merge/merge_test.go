@@ -84,7 +84,7 @@ func checkMergeLaws(t *testing.T, base, ours, theirs []byte) {
 	}
 	merged, conflicts := mustMerge(t, base, ours, theirs)
 	swapped, swappedConflicts := mustMerge(t, base, theirs, ours)
-	if (conflicts == 0) != (swappedConflicts == 0) || conflicts == 0 && !bytes.Equal(merged, swapped) {
+	if (conflicts == 0) != (swappedConflicts == 0) || (conflicts == 0 && !bytes.Equal(merged, swapped)) {
 		t.Fatalf("the order of %q and %q over %q matters", ours, theirs, base)
 	}
 	if Markers(ours)+Markers(theirs) == 0 && Markers(merged) != 2*conflicts {

@@ -45,7 +45,7 @@ func FuzzPath(f *testing.F) {
 		if !utf8.ValidString(shown) || strings.ContainsFunc(shown, unicode.IsControl) || shown[0] == '#' {
 			t.Errorf("%q is not safe in a line", shown)
 		}
-		if back, quoted := quote.Undo(shown); quoted && back != text || !quoted && shown != text {
+		if back, quoted := quote.Undo(shown); (quoted && back != text) || (!quoted && shown != text) {
 			t.Errorf("%q reads back as %q", shown, back)
 		}
 		if undone, ok := quote.Undo(text); ok && len(undone) > len(text)-2 {

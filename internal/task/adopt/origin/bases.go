@@ -178,7 +178,7 @@ func (s *search) newerOrigin(t *track, pinned int) (none drift.File, err error) 
 // hasMostOf reports whether the copy shows the change that made a version, or part of it and is the nearer for that.
 func (s *search) hasMostOf(t *track, i int) (bool, error) {
 	shows := func(state evidence.State, before, after fit) bool {
-		return state == evidence.Present || state == evidence.Partly && after.isNearerThan(before)
+		return state == evidence.Present || (state == evidence.Partly && after.isNearerThan(before))
 	}
 	state, err := s.ask(t, i-1, i)
 	if err == nil && state == evidence.Partly {
@@ -220,7 +220,7 @@ func plainlyLacksPart(before, after, ours []byte) bool {
 func onlyRespaces(before, after []byte) bool {
 	return slices.EqualFunc(strings.Split(string(before), "\n"), strings.Split(string(after), "\n"), func(a, b string) bool {
 		indent := func(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
-		return a == b || !strings.ContainsAny(a, "\"'`") && indent(a) == indent(b) && slices.Equal(wordOrSign.FindAllString(a, -1), wordOrSign.FindAllString(b, -1))
+		return a == b || (!strings.ContainsAny(a, "\"'`") && indent(a) == indent(b) && slices.Equal(wordOrSign.FindAllString(a, -1), wordOrSign.FindAllString(b, -1)))
 	})
 }
 

@@ -110,7 +110,7 @@ func (s *search) firstLacking(t *track, changes []history.Change) (none history.
 		}
 		if signs := signsOfLack(surplus, counts[change.Before], counts[change.After]); len(signs) > 0 {
 			ends, err := textsOf(s.contentOf(t, beforeChange), s.contentOf(t, afterChange))
-			if err != nil || ends != nil && lacksWhatBaseHas(ends[0], ends[1], base, ours, own, signs) {
+			if err != nil || (ends != nil && lacksWhatBaseHas(ends[0], ends[1], base, ours, own, signs)) {
 				return change, err
 			}
 		}
@@ -139,11 +139,11 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 		// The revert shows the lack also where some of the change's lines are found by chance.
 		const several = 5
 		all, kept := own.newLinesIn(own.linesOf(beneath), before, after)
-		return reverted != nil && (hasMostEdits(base, reverted, beneath) || all >= several && several*kept <= all)
+		return reverted != nil && (hasMostEdits(base, reverted, beneath) || (all >= several && several*kept <= all))
 	}
 	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
 	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
-	return inBase == evidence.Present || inBase == evidence.Partly && !isChance
+	return inBase == evidence.Present || (inBase == evidence.Partly && !isChance)
 }
 
 // withoutChange takes a change out of a base. It returns nil if that conflicts, or does nothing.

@@ -197,7 +197,7 @@ func (c *earlierChange) originalOf(line *textLine, gone lines) int {
 		}
 	}
 	isRival := func(removed *textLine) bool {
-		isRelated := ours.extends(removed.words) || removed.words.extends(original) && !c.onlyGainsPrefixes(original, ours)
+		isRelated := ours.extends(removed.words) || (removed.words.extends(original) && !c.onlyGainsPrefixes(original, ours))
 		return isRelated && (!line.hasMarksOf(gone[best], removed) || line.hasTraceOf(removed, gone[best]))
 	}
 	if best < 0 || slices.ContainsFunc(c.removed, isRival) {

@@ -145,7 +145,7 @@ func (w words) extends(short words) bool {
 	for _, word := range w {
 		want := short[0]
 		isName := len(want) >= shortestName && !unicode.IsDigit(rune(want[0]))
-		if word == want || isName && strings.Contains(word, want) {
+		if word == want || (isName && strings.Contains(word, want)) {
 			if short = short[1:]; len(short) == 0 {
 				return true
 			}
