@@ -166,7 +166,7 @@ func (w *world) chooseFolder() {
 		steps = append(steps, w.openSteps("--ref", w.view.pins[0])...)
 	}
 	for _, step := range steps {
-		if step.Action == "conflict" && strings.HasPrefix(step.Path, w.view.folder) {
+		if step.Action == "conflict" && (strings.HasPrefix(step.Path, w.view.folder) || strings.HasPrefix(step.From, w.view.folder)) {
 			conflicts = append(conflicts, step.Path)
 		}
 	}
@@ -174,8 +174,8 @@ func (w *world) chooseFolder() {
 }
 
 type plannedStep struct {
-	Path, Action string
-	Open         bool
+	Path, From, Action string
+	Open               bool
 }
 
 func (w *world) openSteps(flags ...string) []plannedStep {
