@@ -2,12 +2,14 @@ package drift
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/patch"
+	"github.com/driftgate/driftgate/internal/text/quote"
 )
 
 // A patch does not say in which directory it was made, or which -p it needs. So every pair of the two (a reading)
@@ -54,6 +56,7 @@ type support struct {
 	reading
 	witnesses [noWitness]int
 	inScope   bool // It changes a path in the scope.
+	isGuess   bool // The paths as they are written say nothing for it, and no copy has the change.
 	// What stands in the way of taking off more folders.
 	namesFile, namesFolder bool
 }
@@ -73,7 +76,7 @@ func (e *support) beats(earlier *support) bool {
 }
 
 // readingOf returns how a patch's paths are to be taken. Under it, the patch may be wholly for files outside the scope.
-func (r *patchReader) readingOf(file *patch.File) (reading, bool) {
+func (r *patchReader) readingOf(file *patch.File) (support, bool) {
 	var all []support
 	for _, strip := range file.Strips() {
 		for _, how := range r.starts {
@@ -88,9 +91,33 @@ func (r *patchReader) readingOf(file *patch.File) (reading, bool) {
 		}
 	}
 	if best == nil {
-		return reading{}, false
+		return support{}, false
 	}
-	return best.reading, true
+	best.isGuess = best.inScope && !best.has(hasChange) && (best.root == copyRoot || (best.strip > 1 && file.Strip == nil))
+	return *best, true
+}
+
+// refuseMisreadPatches holds the guessed readings against upstream's tree, which was not at hand when they were made.
+// A patch that fits a file of upstream's under the name that it gives is for that file.
+func (s *Scope) refuseMisreadPatches(upstream Snapshot) error {
+	for _, file := range s.guessed {
+		for _, section := range file.Sections {
+			source := section.Stripped(cmp.Or(section.From, section.Name), file.Strips()[0])
+			isMapped := slices.ContainsFunc(s.ownMaps, func(m *compiledMap) bool {
+				_, takes := m.placeOf(source)
+				return takes
+			})
+			if isMapped || !object.ValidPath(source) {
+				continue
+			}
+			original, _ := upstream.File(source)
+			if content, _ := upstream.Content(original); section.LikenessTo(patch.LinesOf(content)) >= patch.Alike {
+				return fmt.Errorf("%s changes upstream's %s, which no map of %q takes; take it off the patches, or write our copy's whole path in it",
+					file, quote.Path(source), s.Name)
+			}
+		}
+	}
+	return nil
 }
 
 func (e *support) isPlausible(file *patch.File, all []support) bool {

@@ -25,7 +25,7 @@ func (s *Scope) WithPatches(downstream Snapshot) (*Scope, error) {
 	}
 	next := s.clone()
 	next.patches = &patch.Series{Tree: downstream, Stages: map[string][]patch.Stage{}}
-	next.derivations = maps.Clone(s.derivations)
+	next.guessed, next.derivations = nil, maps.Clone(s.derivations)
 	maps.DeleteFunc(next.derivations, func(_ string, d Derivation) bool { return d.Patches() != nil })
 	if downstream.Format == 0 {
 		return next, nil
@@ -69,8 +69,11 @@ func (r *patchReader) read(index int) error {
 		if !found && len(file.Sections) > 0 {
 			return step.place.Key("patches").Errorf("%s changes no file in the scope of %q%s; narrow patches, or fix the paths in it", file, r.Name, underStrip(file))
 		}
+		if how.isGuess {
+			r.guessed = append(r.guessed, file)
+		}
 		for _, section := range file.Sections {
-			if err := r.add(index, section, how); err != nil {
+			if err := r.add(index, section, how.reading); err != nil {
 				return err
 			}
 		}

@@ -34,6 +34,7 @@ type Scope struct {
 	allCoverage *coverage     // The first upstream's, which holds for every upstream's files.
 	patches     *patch.Series // Nil until WithPatches.
 	patchFiles  map[string]bool
+	guessed     []*patch.File // The patches whose paths may mean other files.
 }
 
 func compile(upstream *Upstream, at tomlfile.Place, read func(string) ([]byte, error)) (*Scope, error) {

@@ -33,6 +33,9 @@ func (in *Input) streams() ([]*stream, error) {
 	if !object.KnownFormat(in.Upstream.Format) || !object.KnownFormat(in.Downstream.Format) {
 		return nil, errors.New("the input needs both snapshots, each with the Format drift.SHA1 or drift.SHA256")
 	}
+	if err := in.Scope.refuseMisreadPatches(in.Upstream); err != nil {
+		return nil, err
+	}
 	var streams []*stream
 	for _, m := range in.comparedMaps() {
 		if !in.Scope.needsTreeOf(m) {

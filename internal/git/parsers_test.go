@@ -20,6 +20,8 @@ func TestRedact(t *testing.T) {
 		"ssh://git:pw@host/x":                            "ssh://git@host/x",
 		"cannot reach 'https://me:pw@host/x/':":          "cannot reach 'https://host/x/':",
 		"https://host:8080/@scope/x":                     "https://host:8080/@scope/x",
+		"http://host:8080/lib@1.2/x":                     "http://host:8080/lib@1.2/x",
+		"http://me:1234@host:8080/x":                     "http://host:8080/x",
 		"ssh://git@host:22/x":                            "ssh://git@host:22/x",
 		"https://host/x?private_token=t":                 "https://host/x",
 		"https://host/x?apiKeyV2=k&authCode=c":           "https://host/x",

@@ -50,8 +50,16 @@ func withoutLogins(text string) string {
 			text = scheme + "://" + user + ":hidden" + rest[strings.LastIndexByte(rest, '@'):]
 		}
 	}
-	return userinfo().ReplaceAllString(text, "$1$2$3")
+	return userinfo().ReplaceAllStringFunc(text, func(login string) string {
+		if withPort().MatchString(login) {
+			return login
+		}
+		return userinfo().ReplaceAllString(login, "$1$2$3")
+	})
 }
+
+// withPort matches where an @ is part of a path, as in http://host:8080/lib@1.2/lib.js.
+var withPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^https?://[^\s/:@]*:\d{2,5}/[^\s:]*$`) })
 
 // withQuery matches a URL up to the end of its query. Within a text, the punctuation after it is none of it.
 var withQuery = sync.OnceValue(func() *regexp.Regexp {

@@ -97,6 +97,9 @@ func (s *moveSearch) follow(query Query) ([]*Commit, error) {
 		if err := s.searchOldBranches(commits, query); err != nil {
 			return nil, err
 		}
+		if err := s.searchStubs(commits, query); err != nil {
+			return nil, err
+		}
 		if len(s.paths) == len(query.Paths) {
 			return commits, nil
 		}
@@ -215,6 +218,52 @@ func (s *moveSearch) followSought(r candidateCommit, sought []Change, renames ma
 		}
 	}
 	return slices.DeleteFunc(gone, func(e rename.End) bool { return hasMoved[e.Source] }), err
+}
+
+// searchStubs is for a move that leaves a stub behind, such as a module that only imports the new one.
+func (s *moveSearch) searchStubs(commits []*Commit, query Query) error {
+	if s.copies.Pin.IsZero() || !s.mayLeadAway(commits) {
+		return nil
+	}
+	var edits []Change // From the first version of each file to its last.
+	var versions []object.File
+	at := map[string]int{}
+	for _, commit := range slices.Backward(commits) {
+		for _, change := range commit.Changes {
+			if i, isKnown := at[change.Path]; isKnown {
+				edits[i].After = change.After
+			} else if s.isFollowed(change.Path) {
+				at[change.Path], edits = len(edits), append(edits, change)
+			}
+		}
+	}
+	edits = slices.DeleteFunc(edits, func(c Change) bool {
+		return !c.Before.IsRegular() || !c.After.IsRegular() || s.searched[end{c.Path, c.Before, c.After}]
+	})
+	if len(edits) == 0 {
+		return nil
+	}
+	for _, c := range edits {
+		s.searched[end{c.Path, c.Before, c.After}] = true
+		versions = append(versions, c.Before, c.After)
+	}
+	files := commits[0].Snapshot
+	if err := object.Prefetch(files, versions); err != nil {
+		return err
+	}
+	const stubSize = 2 << 10
+	var hollowed []rename.End
+	for _, c := range edits {
+		// A file that cannot be read is no stub, and whoever judges its change says why.
+		stub, err := files.Store.Blob(c.After.Blob, stubSize)
+		if err != nil {
+			continue
+		}
+		if before, _ := object.Beginning(files, c.Before, 2*stubSize); len(before) > 2*len(stub) {
+			hollowed = append(hollowed, rename.End{Source: c.Path, File: c.Before})
+		}
+	}
+	return s.searchArrivals(hollowed, tipsOf(commits, query))
 }
 
 // searchArrivals is for a move in two commits, of which one adds the file and the other deletes it.

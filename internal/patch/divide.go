@@ -99,7 +99,7 @@ func takeOut(before, after, file Version) Version {
 	case before.Equal(after):
 		return file
 	case !isText:
-		if without, isClean := merge3(after, before, file); isClean {
+		if without, isClean := merge3("", after, before, file); isClean {
 			return without
 		}
 		return before

@@ -21,6 +21,8 @@ var formats = []struct{ text, subject, names string }{
 	{"# Mend it\ndiff -ru a/a.c b/a.c\n--- a/a.c\t2030-01-01 00:00:00\n+++ b/a.c\t2030-01-02 00:00:00\n" + oneHunk + "Only in b: x\n", "Mend it", "a.c"},
 	{strings.TrimSuffix(gitHead+oneHunk, "\n"), "", "lib/a.c"},
 	{gitHead + oneHunk + "\\ No newline at end of file\n" + gitHead + oneHunk, "", "lib/a.c lib/a.c"},
+	{gitHead + "@@ -1,3 +1,3 @@\n a\n-b\n+c\n", "", "lib/a.c"}, // An editor has trimmed its last, blank line.
+	{"--- a/lib/a.c\n+++ -\t2030-01-01 00:00:00\n" + oneHunk, "", "lib/a.c"},
 	{withCR(gitHead + oneHunk), "", "lib/a.c"},
 	{withCR("--- a/lib/a.c\n+++ b/lib/a.c\n") + oneHunk, "", "lib/a.c"},
 	{"diff --git a/a b/b\nsimilarity index 100%\nrename from a\nrename to b\ndiff --git a/c b/c\nold mode 100644\nnew mode 100755\n", "", "b c"},
@@ -121,7 +123,7 @@ func FuzzParse(f *testing.F) {
 		if file.savedCR {
 			want = strings.ReplaceAll(want, "\r\n", "\n")
 		}
-		if got := parts.String() + file.tail; got != strings.TrimSuffix(want, "\n")+"\n" {
+		if got := parts.String() + file.tail; strings.TrimRight(got, "\n") != strings.TrimRight(want, "\n") || !strings.HasSuffix(got, "\n") {
 			t.Errorf("the parts are %q", got)
 		}
 	})

@@ -101,7 +101,8 @@ func (s *Section) readPlainHeader(oldLine, newLine string) {
 		s.change = &gitdiff.File{IsNew: true, NewName: after.name}
 	case after.isAbsent(isWhole && only.newLines == 0):
 		s.change = &gitdiff.File{IsDelete: true, OldName: before.name}
-	case newBase != oldBase && strings.HasPrefix(newBase, oldBase): // As a.c and a.c.new.
+	case newBase != oldBase && strings.HasPrefix(newBase, oldBase), // As a.c and a.c.new.
+		after.name == "-", strings.HasPrefix(after.name, "/dev/"): // Diff has read a pipe.
 		s.change = &gitdiff.File{NewName: before.name}
 	default:
 		s.change = &gitdiff.File{NewName: after.name}

@@ -255,6 +255,9 @@ func (p *parser) readHunk() (h hunk, err error) {
 	start, hasChange := p.at, false
 	oldLeft, newLeft := h.oldLines, h.newLines
 	for oldLeft > 0 || newLeft > 0 || p.sees(`\ `) {
+		if p.at == len(p.text) && hasChange && oldLeft == newLeft && h.trailing+oldLeft <= h.leading {
+			p.text += "\n" // An editor has trimmed the blank lines at the end.
+		}
 		op := byte(0)
 		if p.at < len(p.text) {
 			op, _ = splitLine(p.line(0))

@@ -75,7 +75,7 @@ func (r *rebase) onBase(fuzz leeway) []Version {
 // carry takes the new file through one stage. A patch goes by three-way merge, which cannot land in a look-alike place.
 func (r *rebase) carry(i int) (Version, bool) {
 	if r.stages[i].Section != nil && r.old != nil {
-		return merge3(r.old[i], r.now[i], r.old[i+1])
+		return merge3(r.Path, r.old[i], r.now[i], r.old[i+1])
 	}
 	return r.stages[i].apply(r.now[i], noFuzz)
 }
@@ -239,9 +239,9 @@ func (r *rebase) rewrites() Rewrites {
 	return rewrites
 }
 
-// merge3 brings the change from base to changed into another version, as a sync would.
-func merge3(base, changed, other Version) (merged Version, clean bool) {
-	blob := func(v Version) object.Blob { return object.Blob{}.With(v.Mode, v.Content) }
+// merge3 brings the change from base to changed into another version, as a sync would. The path tells a data file.
+func merge3(path string, base, changed, other Version) (merged Version, clean bool) {
+	blob := func(v Version) object.Blob { return object.Blob{Path: path}.With(v.Mode, v.Content) }
 	result, err := threeway.Change{Before: blob(base), After: blob(changed)}.Merge(blob(other), threeway.Options{})
 	return Version{Mode: result.Mode, Content: result.Content}, err == nil && result.IsClean()
 }

@@ -114,6 +114,15 @@ func TestARebaseKeepsBothSidesAndNamesTheConflict(t *testing.T) {
 	}
 }
 
+func TestARebaseRepeatsNoKey(t *testing.T) {
+	t.Parallel()
+	const keys = "a: 1\nb: 2\nc: 3\nd: 4\ne: 5\n"
+	s := load(t, treeOf(t, map[string]string{"p/1": section(t, false, "a.yml", text(keys), text(keys+"new: ours\n"))}), "p/*")
+	if result, _, stuck := s.Rebase(patch.Move{Path: "a.yml", Bases: []patch.Version{text(keys)}, Now: text("new: theirs\n" + keys)}); stuck == nil {
+		t.Errorf("got %s", show(result))
+	}
+}
+
 func TestAPatchThatRenamesOutlivesItsEdit(t *testing.T) {
 	t.Parallel()
 	var out bytes.Buffer

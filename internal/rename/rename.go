@@ -31,7 +31,7 @@ func Identical(format object.Format, gone, arrived []End) Pairs {
 }
 
 // Similar also pairs the files that are at least half alike below their leading
-// comments, because a shared licence makes short files look the same.
+// comments, because a shared licence makes short files look the same, and those that have only grown.
 func Similar(files object.Snapshot, gone, arrived []End) (Pairs, error) {
 	p := pairIdentical(files.Format, gone, arrived)
 	if len(p.pairs) == min(len(gone), len(arrived)) {
@@ -43,20 +43,48 @@ func Similar(files object.Snapshot, gone, arrived []End) (Pairs, error) {
 	}
 	news, err := bodies(files, arrived, func(i int) bool { return p.taken[i] })
 	p.choose(merge.Similar(olds, news))
+	p.choose(p.grown(olds, news))
 	return p.pairs, err
 }
 
-// Parts finds the arrived files that a gone one was split into: most of their longer lines are from it.
+// grown matches the files that keep their stem and most of their lines, however much has been added to them.
+func (p *pairing) grown(olds, news [][]byte) (matches []merge.Match) {
+	const fewest = 10
+	byStem := map[string][]int{}
+	for j, end := range p.arrived {
+		if p.taken[j] {
+			continue
+		}
+		stem := stemOf(end.Source)
+		if slices.Contains([]string{"__init__", "index", "mod", "init"}, stem) { // A module has become a package.
+			stem = path.Base(path.Dir(end.Source))
+		}
+		byStem[stem+path.Ext(end.Source)] = append(byStem[stem+path.Ext(end.Source)], j)
+	}
+	for i, end := range p.gone {
+		namesakes := byStem[path.Base(end.Source)]
+		if p.isPaired(i) || len(namesakes) != 1 {
+			continue
+		}
+		if lines := LongLines(olds[i]); len(lines) >= fewest && HasMost(news[namesakes[0]], lines) {
+			matches = append(matches, merge.Match{Old: i, New: namesakes[0]})
+		}
+	}
+	return matches
+}
+
+// Parts finds the arrived files that have a gone one's code: most of their longer lines are from it, or they have most of its.
 // It returns the index of the gone file, by that of each part.
 func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 	if len(gone) == 0 || len(arrived) == 0 {
 		return map[int]int{}, nil
 	}
 	all, err := bodies(files, slices.Concat(gone, arrived), func(int) bool { return false })
-	holders := map[string][]int{}
+	holders, sizes := map[string][]int{}, make([]int, len(gone))
 	for i, body := range all[:len(gone)] {
 		for line := range LongLines(body) {
 			holders[line] = append(holders[line], i)
+			sizes[i]++
 		}
 	}
 	const several = 3
@@ -68,8 +96,9 @@ func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 				shared[i]++
 			}
 		}
-		if most := slices.Max(shared); most >= several && 2*most > len(lines) {
-			wholes[j] = slices.Index(shared, most)
+		most := slices.Max(shared)
+		if i := slices.Index(shared, most); most >= several && 2*most > min(len(lines), sizes[i]) {
+			wholes[j] = i
 		}
 	}
 	return wholes, err

@@ -70,15 +70,17 @@ func TestPairs(t *testing.T) {
 		gone, arrived      ends
 		identical, similar rename.Pairs
 	}{
-		"the same content":         {ends{a}, ends{s.end("x.c", code("x", 0)), s.end("b.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
-		"an edited file":           {ends{a}, ends{s.end("b.c", code("a", 5))}, nil, rename.Pairs{0: 0}},
-		"less than half is left":   {ends{a}, ends{s.end("b.c", code("a", 15))}, nil, nil},
-		"the likest wins":          {ends{a}, ends{s.end("d/a.c", code("a", 6)), s.end("b.c", code("a", 2))}, nil, rename.Pairs{0: 1}},
-		"then the same name":       {ends{a}, ends{s.end("b.c", code("a", 0)), s.end("d/a.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
-		"but first the same map":   {ends{a}, ends{inOtherMap, s.end("b.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
-		"each file is taken once":  {ends{s.end("x.c", code("a", 2)), a}, ends{s.end("b.c", code("a", 0))}, rename.Pairs{1: 0}, rename.Pairs{1: 0}},
-		"only a licence is shared": {ends{s.end("a.c", licence()+"int a;\n")}, ends{s.end("b.c", licence()+"long b;\n")}, nil, nil},
-		"only the licence is new":  {ends{a}, ends{s.end("b.c", licence()+code("a", 0))}, nil, rename.Pairs{0: 0}},
+		"the same content":              {ends{a}, ends{s.end("x.c", code("x", 0)), s.end("b.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
+		"an edited file":                {ends{a}, ends{s.end("b.c", code("a", 5))}, nil, rename.Pairs{0: 0}},
+		"less than half is left":        {ends{a}, ends{s.end("b.c", code("a", 15))}, nil, nil},
+		"it has grown":                  {ends{a}, ends{s.end("a/index.c", code("a", 1)+code("x", 0)+code("y", 0))}, nil, rename.Pairs{0: 0}},
+		"another file has swallowed it": {ends{a}, ends{s.end("all.c", code("a", 1)+code("x", 0)+code("y", 0))}, nil, nil},
+		"the likest wins":               {ends{a}, ends{s.end("d/a.c", code("a", 6)), s.end("b.c", code("a", 2))}, nil, rename.Pairs{0: 1}},
+		"then the same name":            {ends{a}, ends{s.end("b.c", code("a", 0)), s.end("d/a.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
+		"but first the same map":        {ends{a}, ends{inOtherMap, s.end("b.c", code("a", 0))}, rename.Pairs{0: 1}, rename.Pairs{0: 1}},
+		"each file is taken once":       {ends{s.end("x.c", code("a", 2)), a}, ends{s.end("b.c", code("a", 0))}, rename.Pairs{1: 0}, rename.Pairs{1: 0}},
+		"only a licence is shared":      {ends{s.end("a.c", licence()+"int a;\n")}, ends{s.end("b.c", licence()+"long b;\n")}, nil, nil},
+		"only the licence is new":       {ends{a}, ends{s.end("b.c", licence()+code("a", 0))}, nil, rename.Pairs{0: 0}},
 		"two empty files are no rename": {
 			ends{s.end("a/__init__.py", ""), s.end("a/x.py", "")}, ends{s.end("b/y.py", ""), s.end("b/__init__.py", "")}, nil, nil,
 		},

@@ -31,7 +31,7 @@ type parser func(text []byte) (found repeats, isValid bool)
 
 // parsersFor tells JSON and TOML by content, since lock files and settings go by many names. Most prose is valid YAML.
 func parsersFor(name string) []parser {
-	if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name))) {
+	if slices.Contains([]string{".yaml", ".yml", ".cff", ".clang-format", ".clang-tidy"}, strings.ToLower(path.Ext(name))) {
 		return []parser{parseYAML}
 	}
 	return []parser{parseJSON, parseTOML}

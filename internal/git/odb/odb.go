@@ -109,6 +109,9 @@ func (db *DB) Close() {
 
 // Has reports whether an object is present, as of the last scan.
 func (db *DB) Has(id object.ID) bool {
+	if id.IsZero() {
+		return false
+	}
 	db.mutex.RLock()
 	defer db.mutex.RUnlock()
 	return slices.ContainsFunc(db.packs, func(p *pack) bool {

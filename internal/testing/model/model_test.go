@@ -268,6 +268,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:681 copy:815 up-rename:47 rename:412 settle:238 up-move-out:933 settle:576",
 		"record start:426 upstreams:563 copy:306 init:532 switch:464 continue:371 merge:221 pick:457 patch:206 continue:673",
 		"record start:828 copy:638 patch:341 up-rename:590 up-delete:656 up-add:381 up-edit:727 init:970 commit:502 pick:655 switch-transform:928 settle:136",
+		"record start:414 copy:611 init:671 up-rename:312 abort:177 up-revert:310 settle:310",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
