@@ -15,17 +15,15 @@ import (
 // lookInside returns what a copy says of itself.
 func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 	if p.isFolder {
-		if found, isThere := f.manifestIn(p.paths[0]); isThere {
-			clues = append(clues, found)
-		}
+		clues = f.labelsOf(p.paths[0])
 	}
 	names := p.names()
-	version := firstGroup(versionInName, path.Base(p.paths[0]))
+	declared := clue{trust: ByHint}
 	var links []string
 	for _, file := range mostInformative(files, names) {
 		text := f.textOrEmpty(file)
-		if file.role == pairing.Code {
-			version = cmp.Or(version, declaredVersion(text, names))
+		if file.role == pairing.Code && declared.version == "" {
+			declared.version, declared.declaredIn = declaredVersion(text, names), file.path
 		}
 		const top = 16 << 10
 		text = text[:min(len(text), top)]
@@ -37,7 +35,7 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 			}
 		}
 	}
-	clues = append(clues, clue{trust: ByHint, version: version})
+	clues = append(clues, clue{trust: ByHint, version: firstGroup(versionInName, path.Base(p.paths[0]))}, declared)
 	for _, library := range f.Libraries {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, library.Name) }) {
 			continue
@@ -53,6 +51,26 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 	if len(links) > 0 {
 		link := slices.MinFunc(links, func(a, b string) int { return distance(repositoryName(a), names) - distance(repositoryName(b), names) })
 		clues = append(clues, clue{trust: ByHint, says: "it links to " + quote.Path(link), upstream: link})
+	}
+	return clues
+}
+
+// labelsOf returns what a folder's manifest, its UPSTREAM file and its path say of it.
+func (f *finder) labelsOf(folder string) (clues []clue) {
+	for _, note := range f.folders[folder].files {
+		if isOneOf(lowerBase(note.path), "upstream upstream.md upstream.txt") {
+			text := f.textOrEmpty(note)
+			found := clue{trust: ByNote, says: "its " + path.Base(note.path) + " describes it", upstream: likeliestAddress(text), reason: reasonIn(text)}
+			found.version = versionIn(passage{text: urlInText().ReplaceAllString(text, "")})
+			clues = append(clues, found)
+		}
+	}
+	if found, isThere := f.manifestIn(folder); isThere {
+		clues = append(clues, found)
+	}
+	if parts := strings.Split(folder, "/"); len(parts) > 2 && isOneOf(parts[len(parts)-3], forges) {
+		upstream, _ := repositoryAt("https://" + path.Join(parts[len(parts)-3:]...))
+		clues = append(clues, clue{trust: ByHint, says: "its path is an address", upstream: upstream})
 	}
 	return clues
 }
@@ -123,7 +141,7 @@ func mostInformative(files []*file, names []string) []*file {
 }
 
 var (
-	versionMacro  = pattern(`^\s*#\s*define\s+(\w+?)_(?:LIB_)?VERSION(?:_STRING|_STR)?\s+"v?(` + versionNumber + `)`)
+	versionMacro  = pattern(`^\s*#\s*define\s+(\w+?)_(?:LIB_)?VERSION(?:_STRING|_STR)?\s+"?v?(` + versionNumber + `)`)
 	versionPart   = pattern(`^\s*#\s*define\s+(\w+?)_(?:VERSION_)?(MAJOR|MINOR|PATCH|MICRO|RELEASE|REVISION)(?:_VERSION|LEVEL)?\s+\(?(\d+)\b`)
 	pythonVersion = pattern(`^__version__\b[^"']*["'](` + versionNumber + `)["']`)
 	banner        = pattern(`^[\s/*!#]*([\w.+-]+)[\s,-]+(?:v|[Vv]ersion )(` + versionNumber + `)`)
@@ -161,17 +179,35 @@ func declaredVersion(text string, names []string) string {
 
 func isPatch(name string) bool { return isOneOf(path.Ext(name), ".patch .diff") }
 
-// patchFiles is the paths of a project's patch files.
-type patchFiles []string
-
-func (f *finder) patchFiles() patchFiles {
-	return slices.DeleteFunc(pathsOf(f.files), func(name string) bool { return !isPatch(name) || isFixture(name) })
+// patchFiles is a project's patch files.
+type patchFiles struct {
+	paths    []string
+	byTarget map[*place]string // One that changes a file of the copy, by that file's path from the root.
 }
 
-// globFor returns a glob of the patch files that are in a copy's folder, in a folder of its name, or that have its name. It may be "".
+func (f *finder) patchFiles() patchFiles {
+	all := patchFiles{byTarget: map[*place]string{}}
+	for _, file := range f.files {
+		if !isPatch(file.path) || isFixture(file.path) {
+			continue
+		}
+		all.paths = append(all.paths, file.path)
+		for line := range strings.Lines(f.textOrEmpty(file)) {
+			if target, isHeader := strings.CutPrefix(line, "+++ "); isHeader {
+				target, _, _ = strings.Cut(strings.TrimSpace(target), "\t")
+				if changed := f.file(strings.TrimPrefix(target, "b/")); changed != nil {
+					all.byTarget[f.around(changed.path)] = file.path
+				}
+			}
+		}
+	}
+	return all
+}
+
+// globFor returns a glob of the patch files that are in a copy's folder, in a folder of its name, that have its name, or that change its files. It may be "".
 func (all patchFiles) globFor(p *place) string {
 	own := nameOfPath(p.paths[0], p.isFolder)
-	for _, name := range all {
+	for _, name := range all.paths {
 		if !strings.Contains(name, own) {
 			continue
 		}
@@ -185,6 +221,9 @@ func (all patchFiles) globFor(p *place) string {
 		case hasName && strings.ContainsAny(rest[:min(1, len(rest))], "-."):
 			return glob.Literal(object.Join(folder, own)) + "{,-*}" + path.Ext(name)
 		}
+	}
+	if name := all.byTarget[p]; name != "" {
+		return object.Join(glob.Literal(object.Parent(name)), "*"+path.Ext(name))
 	}
 	return ""
 }

@@ -172,6 +172,16 @@ func (f *finder) isGlue(loose *file) bool {
 	return isOneOf(stem, "__init__ index mod doc") || f.isFolder(object.Join(object.Parent(loose.path), stem)) || f.us.owns(loose.notice)
 }
 
+// IsCalledGlue reports whether a file's name says that it compiles or wraps a library.
+func IsCalledGlue(name string) bool {
+	return slices.ContainsFunc(wordsOf(stemOf(name)), func(word string) bool { return isOneOf(word, "impl implementation wrap wrapper glue shim") })
+}
+
+// IsWrapping reports whether a file is of the kind that a project puts at the top of a copy: a record, or what builds it.
+func IsWrapping(name string) bool {
+	return isRecord(name) || isOneOf(path.Base(name), "BUILD BUILD.gn BUILD.bazel BUCK Android.bp Android.mk moz.build meson.build SCsub CMakeLists.txt Makefile build.sh")
+}
+
 // withCompanions adds the code beside some files that has one of their stems, as a header has, unless it is a copy already.
 func (f *finder) withCompanions(files []*file) []*file {
 	all := slices.Clone(files)

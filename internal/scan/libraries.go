@@ -42,15 +42,18 @@ func (f *finder) sightings() (all []sighting) {
 }
 
 func (f *finder) sightingsOf(m Match) (all []sighting) {
-	byRole := map[pairing.Role][]*file{}
+	var files, others []*file
 	for _, name := range slices.Sorted(maps.Keys(m.Originals)) {
-		if file := f.file(name); file != nil && !f.isInManaged(name) && !IsVendored(m.Originals[name]) {
-			byRole[file.role] = append(byRole[file.role], file)
+		switch file := f.file(name); {
+		case file == nil, f.isInManaged(name), IsVendored(m.Originals[name]):
+		case file.role == pairing.Code:
+			files = append(files, file)
+		case file.role == pairing.Data, isScript(name):
+			others = append(others, file)
 		}
 	}
-	files := byRole[pairing.Code]
 	if files == nil {
-		files = byRole[pairing.Data]
+		files = others
 	}
 	for _, cluster := range clustersOf(files) {
 		if slices.ContainsFunc(cluster, func(file *file) bool { return IsOwnWork(m.Originals[file.path]) }) {

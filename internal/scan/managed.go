@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"strings"
@@ -77,23 +78,59 @@ func (f *finder) manifestIn(folder string) (found clue, isThere bool) {
 	m := manifests[0]
 	found = clue{trust: ByNote, says: "its manifest names " + m.String(), name: m.Name, version: m.Version, upstream: repositoryOf(m.Package)}
 	for _, file := range f.folders[folder].files {
-		if found.upstream == "" && manifest.Is(file.path) {
-			found.upstream = declaredRepository(f.textOrEmpty(file))
+		if !manifest.Is(file.path) {
+			continue
+		}
+		text, read := f.textOrEmpty(file), declaredRepository
+		if path.Base(file.path) == "package.json" {
+			read = nodeRepository
+		}
+		if found.upstream == "" {
+			found.upstream = read(text)
+		}
+		if m.Version != "" && strings.Contains(text, m.Version) {
+			found.declaredIn = file.path
 		}
 	}
 	return found, true
 }
 
-var repositoryField = pattern(`(?i)\b(?:repository|source(?: code)?|homepage|home-page|url)\b["']?\s*[:=,][^\[\]]{0,60}?((?:https?|git|ssh)://\S+|git@\S+)`)
+var (
+	sourceField = pattern(`(?i)\b(?:repository|source|code|github|gitlab)["']?\s*[:=,]\s*["']?\S+`)
+	otherField  = pattern(`(?i)\b(?:repository|source(?: code)?|homepage|home-page|url)\b["']?\s*[:=,][^\[\]]{0,60}?((?:https?|git|ssh)://\S+|git@\S+)`)
+	shorthand   = pattern(`^(?:(github|gitlab|bitbucket):)?(\w[\w.-]*/\w[\w.-]*)(?:#.*)?$`)
+)
 
-// declaredRepository returns the first repository among the addresses that a manifest gives as the package's own.
+// declaredRepository returns the address that a manifest calls its source, or else the first repository among its other addresses.
 func declaredRepository(text string) string {
-	for _, found := range repositoryField().FindAllStringSubmatch(text, -1) {
+	for _, field := range sourceField().FindAllString(text, -1) {
+		if repository, isSure := repositoryAt(field); isSure || mayBeRepository(repository) {
+			return repository
+		}
+	}
+	for _, found := range otherField().FindAllStringSubmatch(text, -1) {
 		if repository, isSure := repositoryAt(found[1]); isSure {
 			return repository
 		}
 	}
 	return ""
+}
+
+// nodeRepository is declaredRepository for a package.json, whose other addresses are those of authors and sponsors.
+func nodeRepository(text string) string {
+	var fields struct{ Repository, Homepage, Bugs json.RawMessage }
+	_ = json.Unmarshal([]byte(text), &fields) // One that cannot be read names nothing.
+	var address struct{ URL string }
+	if json.Unmarshal(fields.Repository, &address) != nil {
+		_ = json.Unmarshal(fields.Repository, &address.URL) // It is a string, or is not there.
+	}
+	if short := shorthand().FindStringSubmatch(address.URL); short != nil {
+		address.URL = "https://" + cmp.Or(map[string]string{"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}[short[1]], "github.com") + "/" + short[2]
+	}
+	if repository, _ := repositoryAt(address.URL); repository != "" {
+		return repository
+	}
+	return cmp.Or(repositoriesIn(string(fields.Homepage) + " " + string(fields.Bugs))...)
 }
 
 func (f *finder) findGoModules(list *file) {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -112,6 +113,11 @@ var (
 	urlInText = pattern(`(?i)(?:(?:https?|git|ssh)://|\bgit@)[\w.~:/?#@!&+=%-]*[\w/]`)
 	// The scheme, host, port and path. No host starts with a dash, as an option does.
 	urlParts = pattern(`^(\w+)://(?:[^/?#]*@)?(\w[\w.-]*)(:\d+)?(/[^?#]*)?(?:[?#]|$)`)
+	// A repository's path, where a forge's page of it or a ref follows.
+	beforePage = pattern(`^(.+?\.git|(?:/[^/]+){2,}?)(?:@|/(?:tree|blob|raw|commit|archive|releases/(?:tag|download)|src/(?:branch|tag|commit))/)`)
+	// The words before an address that call it a repository, and those that only call it the source, as a home page may be too.
+	repositoryLabel = pattern(`(?i)(?:\brepo(?:sitory)?\W*|\bgit clone\s(?:[^;&|]*\W)?|\bgit\+)$`)
+	sourceLabel     = pattern(`(?i)\b(?:upstream|origin|source(?: code)?|copy of|(?:copied|taken|vendored|imported) from)\W*$`)
 )
 
 const forges = "github.com gitlab.com bitbucket.org codeberg.org"
@@ -145,19 +151,32 @@ func repositoryAt(address string) (repository string, isSure bool) {
 		name, _, _ := strings.Cut(strings.Join(parts, "/"), "@")
 		return "https://" + host + "/" + strings.TrimSuffix(name, ".git"), true
 	}
+	where = cmp.Or(firstGroup(beforePage, where), where)
 	isSure = strings.HasSuffix(where, ".git") || strings.HasPrefix(host, "git") || strings.HasSuffix(host, ".googlesource.com")
 	return server + strings.TrimRight(where, "/"), isSure && !isOneOf(parts[len(parts)-1], " gitweb cgit")
 }
 
-// repositoriesIn returns those that a text surely links to.
+// mayBeRepository reports whether an address has an owner and a name, and is no page or download.
+func mayBeRepository(address string) bool {
+	parts := strings.Split(address, "/")
+	const beforePath = 3 // As in "https:", "" and the host.
+	return len(parts) >= beforePath+2 && !isOneOf(parts[beforePath], "project projects package packages software wiki doc docs download downloads pub licenses") &&
+		isOneOf(path.Ext(address), " .js")
+}
+
+// repositoriesIn returns those that a text surely links to, by their shape or by the words before them.
 func repositoriesIn(text string) (repositories []string) {
+	const longestLabel = 80
 	seen := map[string]bool{}
 	for line := range strings.Lines(text) {
 		if !strings.Contains(line, "://") && !strings.Contains(line, "git@") {
 			continue // The pattern is a hundred times slower.
 		}
-		for _, address := range urlInText().FindAllString(line, -1) {
-			if repository, isSure := repositoryAt(address); isSure && !seen[repository] {
+		for _, at := range urlInText().FindAllStringIndex(line, -1) {
+			repository, isSure := repositoryAt(line[at[0]:at[1]])
+			label := line[max(at[0]-longestLabel, 0):at[0]]
+			isSure = isSure || (strings.Count(repository, "/") > 2 && repositoryLabel().MatchString(label)) || (mayBeRepository(repository) && sourceLabel().MatchString(label))
+			if isSure && !seen[repository] {
 				repositories = append(repositories, repository)
 				seen[repository] = true
 			}

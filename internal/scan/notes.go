@@ -14,6 +14,13 @@ import (
 // passage is a part of a note that may be about one copy: a section, an item of a list, a row of a table, or a whole script.
 type passage struct{ title, text string }
 
+// mention is what a record says of a copy that does not lie beside it.
+type mention struct {
+	record *file
+	names  []string
+	clue
+}
+
 // readNotes reads the notes that have no fixed form: a vendor folder's README, a list of third parties, and the scripts that update copies.
 func (f *finder) readNotes() {
 	byKey := map[string][]*place{}
@@ -22,6 +29,23 @@ func (f *finder) readNotes() {
 			if key := keyOf(name); !p.isManaged() && !slices.Contains(byKey[key], p) {
 				byKey[key] = append(byKey[key], p)
 			}
+		}
+	}
+	describeFrom := func(note *file, name string, found clue) (isKnown bool) {
+		// A note speaks of the copies of its own project, which may be a copy itself.
+		home := f.around(note.path)
+		for _, p := range byKey[keyOf(name)] {
+			if p == home || f.around(object.Parent(p.paths[0])) == home {
+				found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
+				p.clues = append(p.clues, found)
+				isKnown = true
+			}
+		}
+		return isKnown
+	}
+	for _, m := range f.mentions {
+		for _, name := range m.names {
+			describeFrom(m.record, name, m.clue)
 		}
 	}
 	for _, note := range f.files {
@@ -34,18 +58,7 @@ func (f *finder) readNotes() {
 		if !isScript {
 			passages = passagesOf(text)
 		}
-		// A note speaks of the copies of its own project, which may be a copy itself.
-		home := f.around(note.path)
-		describe := func(name string, found clue) (isKnown bool) {
-			for _, p := range byKey[keyOf(name)] {
-				if p == home || f.around(object.Parent(p.paths[0])) == home {
-					found.trust, found.says = ByNote, quote.Path(note.path)+" names it"
-					p.clues = append(p.clues, found)
-					isKnown = true
-				}
-			}
-			return isKnown
-		}
+		describe := func(name string, found clue) bool { return describeFrom(note, name, found) }
 		for _, part := range passages {
 			f.readPassage(note, part, isScript, describe)
 		}
@@ -53,6 +66,11 @@ func (f *finder) readNotes() {
 			describe(repositoryName(repository), clue{upstream: repository})
 		}
 	}
+	f.readCredits(byKey)
+}
+
+// readCredits reads the links in the project's licence.
+func (f *finder) readCredits(byKey map[string][]*place) {
 	for _, licence := range f.licencesIn("") {
 		for _, repository := range f.othersIn(f.textOrEmpty(licence)) {
 			for _, p := range byKey[keyOf(repositoryName(repository))] {
@@ -72,8 +90,7 @@ func (f *finder) readPassage(note *file, part passage, isScript bool, describe f
 		found.upstream = repositories[0]
 	}
 	if !isScript {
-		found.version, found.reason = versionIn(part), firstGroup(changeSentence, strings.Join(strings.Fields(part.text), " "))
-		found.reason = strings.TrimLeft(found.reason, "-* ")
+		found.version, found.reason, found.address = versionIn(part), reasonIn(part.text), namesakeLinkIn(part.text, subjects)
 	} else if found.upstream == "" {
 		return
 	}
@@ -101,6 +118,16 @@ func (f *finder) readPassage(note *file, part passage, isScript bool, describe f
 	if loose != nil {
 		f.add(found, loose...)
 	}
+}
+
+// namesakeLinkIn returns the first address that may be a repository with one of some names, or "".
+func namesakeLinkIn(text string, names []string) string {
+	for _, link := range urlInText().FindAllString(text, -1) {
+		if address, _ := repositoryAt(link); mayBeRepository(address) && isAnyOf(path.Base(address), names) {
+			return address
+		}
+	}
+	return ""
 }
 
 // othersIn returns the repositories that a text links to, but for the project's own.
@@ -147,6 +174,9 @@ func passagesOf(text string) (passages []passage) {
 		return strings.Join(lines[start:end], "\n")
 	}
 	isIndented := func(i int) bool { return strings.HasPrefix(lines[i], " ") || strings.HasPrefix(lines[i], "\t") }
+	hasLink := func(i int) bool {
+		return strings.Contains(lines[i], "://") || (i+1 < len(lines) && isIndented(i+1) && strings.Contains(lines[i+1], "://"))
+	}
 	for i, line := range lines {
 		switch {
 		case isHeading(i):
@@ -154,7 +184,9 @@ func passagesOf(text string) (passages []passage) {
 		case strings.HasPrefix(line, "|"):
 			title, _, _ := strings.Cut(line[1:], "|")
 			passages = append(passages, passage{title, line})
-		case itemMark().MatchString(line), strings.Contains(line, "://") && !isIndented(i):
+		case strings.HasPrefix(line, "Name:"):
+			passages = append(passages, passage{line[len("Name:"):], until(i, func(i int) bool { return lines[i] == "" || strings.HasPrefix(lines[i], "Name:") })})
+		case itemMark().MatchString(line), line != "" && !isIndented(i) && hasLink(i):
 			title := firstGroup(itemTitle, itemMark().ReplaceAllString(line, ""))
 			passages = append(passages, passage{title, until(i, func(i int) bool { return !isIndented(i) })})
 		}
@@ -180,14 +212,39 @@ func subjectsOf(title string) (subjects []string) {
 }
 
 var (
-	labelledVersion = pattern(`(?i)\b(?:version|release|tag)\b\W{0,4}v?(` + versionNumber + `)`)
+	labelledVersion = pattern(`(?i)\b(?:(?:version|release|tag)\b\W{0,4}v?|at v)(` + versionNumber + `)`)
 	versionCell     = pattern(`\|\s*v?(` + versionNumber + `)\s*\|`)
 	changeSentence  = pattern(`(?i)(?:^|[.|] )((?:[^.|]|\.\S){0,200}\b(?:is modified|are modified|was modified|is patched|are patched|was patched|we patch|we modif|local (?:changes|modifications|patches))(?:[^.|]|\.\S)*\.?)`)
-	pathInText      = pattern(`[\w.+-]+(?:/[\w.+-]+)+|[\w.+-]+/`)
+	changeClause    = pattern(`(?i)\b((?:patched|modified) (?:to|for|so)\b(?:[^.|]|\.\S)*\.?)`)
+	labelledChanges = pattern(`(?ims)^[ \t*-]*(?:local (?:changes|modifications|patches)|modifications|patches)[ *]*:\**(.*)`)
+	// What ends a sentence though it has no full stop: a heading, a field, and the start of an item or a paragraph.
+	sentenceBreak = pattern(`(?m)^#.*|^[ \t*-]*\w+: +\S+$|^[ \t]*[-*+] |^$`)
+	// What stands between a name and its version, or passes for that: a link's target, and a licence's version.
+	besideVersion = pattern(`(?i)\]\([^)]*\)|(?:licen[cs]e|\b[al]?gpl|\bmpl|\bapache)[ ,(]+(?:version |v)[\d.]+`)
+	pathInText    = pattern(`[\w.+-]+(?:/[\w.+-]+)+|[\w.+-]+/`)
 )
+
+// reasonIn returns what a passage says of our changes: the paragraph after a label, or else a sentence.
+func reasonIn(text string) string {
+	if labelled := firstGroup(labelledChanges, text); labelled != "" {
+		paragraph, _, _ := strings.Cut(strings.TrimSpace(labelled), "\n\n")
+		return asReason(paragraph)
+	}
+	text = strings.Join(strings.Fields(sentenceBreak().ReplaceAllString(text, " | ")), " ")
+	return asReason(cmp.Or(firstGroup(changeSentence, text), firstGroup(changeClause, text)))
+}
+
+// asReason puts a text on one line. It is "" for one that says that there are no changes.
+func asReason(text string) string {
+	if isOneOf(strings.Join(wordsOf(text), ""), "none na no") {
+		return ""
+	}
+	return strings.TrimLeft(strings.Join(strings.Fields(text), " "), "-* ")
+}
 
 // versionIn takes only a number that is called a version, or that follows the name.
 func versionIn(part passage) string {
+	part = passage{besideVersion().ReplaceAllString(part.title, ""), besideVersion().ReplaceAllString(part.text, "")}
 	_, afterTitle, _ := strings.Cut(part.text, part.title)
 	// The opening runs a few bytes past the title, and then to the end of that word.
 	end := min(len(afterTitle), 4)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ type notice struct {
 	isGenerated bool     // A tool has written the file.
 	namesUs     bool     // It speaks of the project.
 	hasLink     bool     // It gives a repository.
+	origin      string   // The repository that it says that the file is copied from.
 }
 
 // signer returns the first two words of the holders, which are enough to tell the first holder from others.
@@ -43,7 +45,33 @@ func noticeIn(content []byte, ourNames []string) (n notice) {
 	comment, _, _ := bytes.Cut(head, []byte("\n#include"))
 	n.namesUs = slices.ContainsFunc(ourNames, func(name string) bool { return hasWord(comment, name) })
 	n.hasLink = n.grant != "" && bytes.Contains(head, []byte("://git"))
+	if bytes.Contains(head, []byte("d from")) && bytes.Contains(head, []byte("://")) {
+		if repository, isSure := repositoryAt(firstGroup(copiedFrom, string(content[:min(len(content), top)]))); isSure || mayBeRepository(repository) {
+			n.origin = repository
+		}
+	}
 	return n
+}
+
+// copiedFrom allows only comments before it. Further down, the words are about one function.
+var copiedFrom = pattern(`(?i)\A\x{feff}?(?:[ \t]*(?:(?://|/?\*|#[ !]).*|#)?\r?\n)*[ \t/*#]+(?:this file (?:is|was) )?(?:copied|vendored|imported) from:?[\s/*#<]+(\S+)`)
+
+// findByHeaders finds the files whose first comment says where they are copied from. One within a folder that is a copy came with that.
+func (f *finder) findByHeaders() {
+	groups := map[string][]*file{}
+	for _, file := range f.files {
+		origin := file.notice.origin
+		if origin == "" || isFixture(file.path) || f.us.isCalled(repositoryName(origin)) || f.around(object.Parent(file.path)) != nil {
+			continue
+		}
+		key := object.Parent(file.path) + "\x00" + origin
+		groups[key] = append(groups[key], file)
+	}
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		first := groups[key][0]
+		says := quote.Path(path.Base(first.path)) + " says where it is copied from"
+		f.add(clue{trust: ByNote, says: says, upstream: first.notice.origin}, pathsOf(groups[key])...)
+	}
 }
 
 func hasWord(text []byte, word string) bool {

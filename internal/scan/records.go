@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/driftgate/driftgate/internal/catalogue"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/text/quote"
@@ -40,7 +41,7 @@ func readerOf(name string) func(*finder, *file) {
 }
 
 func isRecord(name string) bool {
-	return readerOf(name) != nil || isOneOf(path.Base(name), "OWNERS DIR_METADATA")
+	return readerOf(name) != nil || isOneOf(path.Base(name), "OWNERS DIR_METADATA UPSTREAM")
 }
 
 func (f *finder) readRecords() error {
@@ -93,7 +94,7 @@ func (f *finder) addNamed(record *file, found clue, names ...string) (isFound bo
 // named returns the folder, or else the files of code, that bear one of some names: in a folder, or in a vendor folder directly within it.
 func (f *finder) named(home string, names []string) (paths []string) {
 	for _, folder := range f.folders[home].folders {
-		if isAnyOf(nameOfPath(folder, true), names) {
+		if isAnyOf(nameOfPath(folder, true), names) && !strings.HasSuffix(folder, "-info") {
 			return []string{folder}
 		}
 	}
@@ -151,22 +152,18 @@ func likeliestAddress(texts ...string) string {
 	return address
 }
 
-var modifications = pattern(`(?ims)^\s*(?:local )?modifications\s*:(.*)`)
-
 func (f *finder) readChromium(record *file) {
 	text := f.textOrReport(record)
 	values := fieldsOf(text, ":")
 	found := clue{name: cmp.Or(values["short name"], values["name"]), upstream: likeliestAddress(values["url"], values["upstream git"])}
 	found.version = firstGroup(versionInText, values["version"])
-	if changes := strings.Join(strings.Fields(firstGroup(modifications, text)), " "); !isOneOf(strings.Join(wordsOf(changes), ""), "none na no") {
-		found.reason = strings.TrimLeft(changes, "-* ")
-	}
+	found.reason = asReason(firstGroup(labelledChanges, text))
 	f.addAround(record, found)
 }
 
 func (f *finder) readMozilla(record *file) {
 	var document struct {
-		Origin    struct{ Name, URL, Release string }
+		Origin    struct{ Name, URL, Release, Revision string }
 		Vendoring struct {
 			URL    string
 			Folder string `yaml:"vendor-directory"`
@@ -177,7 +174,7 @@ func (f *finder) readMozilla(record *file) {
 		return
 	}
 	origin := document.Origin
-	found := clue{name: origin.Name, upstream: cmp.Or(likeliestAddress(document.Vendoring.URL), likeliestAddress(origin.URL)), version: firstGroup(versionInText, origin.Release)}
+	found := clue{name: origin.Name, upstream: cmp.Or(likeliestAddress(document.Vendoring.URL), likeliestAddress(origin.URL)), version: firstGroup(versionInText, cmp.Or(origin.Release, origin.Revision))}
 	switch folder := path.Clean(document.Vendoring.Folder); {
 	case f.isFolder(folder) && !object.Within(folder, object.Parent(record.path)):
 		found.trust, found.says = ByRecord, quote.Path(record.path)+" describes it"
@@ -191,6 +188,7 @@ var (
 	protoName    = pattern(`(?m)^name\s*:\s*"(.*)"`)
 	protoVersion = pattern(`\bversion\s*:\s*"[^"\d]*(` + versionNumber + `)"`)
 	protoValue   = pattern(`\bvalue\s*:\s*"[^"]*"`)
+	protoGit     = pattern(`(?i)\{([^{}]*\btype\s*:\s*"?git\b[^{}]*)\}`)
 	protoChanges = pattern(`\blocal_modifications\s*:\s*"(.*)"`)
 )
 
@@ -199,7 +197,7 @@ func (f *finder) readMetadata(record *file) {
 	text := f.textOrReport(record)
 	if _, origin, isCopy := strings.Cut(text, "third_party"); isCopy && strings.Contains(origin, "{") {
 		found := clue{name: firstGroup(protoName, text), version: firstGroup(protoVersion, origin), reason: firstGroup(protoChanges, origin)}
-		found.upstream = likeliestAddress(protoValue().FindAllString(origin, -1)...)
+		found.upstream = likeliestAddress(protoValue().FindAllString(cmp.Or(firstGroup(protoGit, origin), origin), -1)...)
 		f.addAround(record, found)
 	}
 }
@@ -227,21 +225,44 @@ func (f *finder) readComponents(record *file) {
 			f.addAround(record, found)
 			continue
 		}
-		isFound := f.addNamed(record, found, names...)
-		if !isFound && isSole && vendorNameOf(home) == noVendorName {
+		if f.addNamed(record, found, names...) {
+			continue
+		}
+		if isSole && home != "" && vendorNameOf(home) == noVendorName {
 			f.addAround(record, found)
+		} else {
+			f.mentions = append(f.mentions, mention{record, names, found})
 		}
 	}
 }
 
-var requirement = pattern(`(?m)^\s*([A-Za-z][\w.-]*)(?:\[.*\])?[ \t]*(?:==[ \t]*([\w.]+)|@(.*)|$)`)
+var (
+	requirement = pattern(`(?m)^\s*([A-Za-z][\w.-]*)(?:\[.*\])?[ \t]*(?:==[ \t]*([\w.]+)|@(.*)|$)`)
+	eggLink     = pattern(`(?m)^(?:-e +)?(\S+)#egg=([\w.-]+).*`)
+	refVersion  = pattern(`@v?(` + versionNumber + `)(?:[\s#;]|$)`)
+)
 
 // readRequirements reads the list from which pip and its like fill their vendor folder.
 func (f *finder) readRequirements(record *file) {
-	for _, line := range requirement().FindAllStringSubmatch(f.textOrReport(record), -1) {
+	text := eggLink().ReplaceAllString(f.textOrReport(record), "$2 @ $1")
+	for _, line := range requirement().FindAllStringSubmatch(text, -1) {
 		upstream := cmp.Or(likeliestAddress(line[3]), repositoryOf(osv.Package{Ecosystem: osv.PyPI, Name: line[1]}))
-		f.addNamed(record, clue{name: line[1], version: line[2], upstream: upstream}, line[1])
+		found := clue{name: line[1], version: cmp.Or(line[2], firstGroup(refVersion, line[3])), upstream: upstream}
+		if !f.addNamed(record, found, line[1]) {
+			f.addNamed(record, found, modulesOf(line[1])...)
+		}
 	}
+}
+
+// modulesOf returns the folders that the catalogue knows a Python package to install, as yaml for PyYAML.
+func modulesOf(name string) (modules []string) {
+	library, _ := catalogue.ByPackage(osv.Package{Ecosystem: osv.PyPI, Name: name}.PURL(""))
+	for _, file := range library.Files {
+		if module := firstPart(file); module != file && !isGeneric(module) {
+			modules = append(modules, module)
+		}
+	}
+	return modules
 }
 
 // readDistInfo reads what an installer leaves beside a Python package.
@@ -259,11 +280,21 @@ func (f *finder) readDistInfo(record *file) {
 			}
 		}
 	}
-	paths := f.named(object.Parent(info), []string{found.name})
+	var paths []string
+	if list := f.file(info + "/top_level.txt"); list != nil {
+		for module := range strings.FieldsSeq(f.textOrReport(list)) {
+			if !isGeneric(module) && !isAuxiliary(module) { // A careless package lists its tests.
+				paths = append(paths, f.named(object.Parent(info), []string{module})...)
+			}
+		}
+	}
+	if paths == nil {
+		paths = f.named(object.Parent(info), append(modulesOf(found.name), found.name))
+	}
 	if len(installed) > 0 {
 		paths = f.outermostOf(installed, object.Parent(info))
 	}
-	for _, name := range paths {
+	for _, name := range slices.Compact(paths) {
 		f.add(found, name)
 	}
 }

@@ -8,8 +8,8 @@ package scan
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/driftgate/driftgate/internal/catalogue"
 	"github.com/driftgate/driftgate/internal/object"
@@ -56,8 +56,11 @@ type Copy struct {
 	IsFolder bool
 	// Core is the files that an upstream must have to be this copy's. They lie in no copy within it.
 	Core []string
+	// Beside is the code next to loose files that no upstream is named for. It may be a part of this copy.
+	Beside []string
 
 	Name, Version string
+	Declared      Declaration
 	Candidates    []Candidate // The likeliest first.
 	Evidence      []string
 	Managed       bool             // A package manager or git fills and checks it.
@@ -65,6 +68,9 @@ type Copy struct {
 	Patches       string           // A glob of the patch files that seem to be for it.
 	Reason        string           // What the notes say of our changes to it.
 }
+
+// Declaration is the version that a file of the copy itself gives, whatever our notes say.
+type Declaration struct{ Version, Path string }
 
 // Upstream returns the likeliest candidate, or "".
 func (c *Copy) Upstream() string {
@@ -93,6 +99,8 @@ type clue struct {
 	says  string
 
 	name, upstream, version, reason string
+	declaredIn                      string // The copy's own file that gives the version, if one does.
+	address                         string // A link that only its name makes likely. It ranks below each upstream.
 
 	managed bool
 	record  *vendoring.Entry
@@ -110,10 +118,11 @@ type place struct {
 type finder struct {
 	Input
 	*tree
-	us      project
-	places  map[string]*place // By each of their paths.
-	vendors map[string]bool
-	unread  []error
+	us       project
+	places   map[string]*place // By each of their paths.
+	vendors  map[string]bool
+	unread   []error
+	mentions []mention
 }
 
 // Find lists the copies. An error means that the snapshot cannot be read.
@@ -141,6 +150,7 @@ func Find(in Input) (Result, error) {
 	f.findVendorFolders(sightings)
 	f.placeSightings(sightings)
 	f.findLooseFiles()
+	f.findByHeaders()
 	f.readNotes()
 	f.findForeignFiles()
 	return f.result(), nil
@@ -217,8 +227,7 @@ func (f *finder) result() Result {
 		}
 		c := p.joined()
 		if c.Core == nil {
-			holdsOthers := len(files) < len(f.within(p.paths[0]))
-			c.Core = corePaths(files, holdsOthers)
+			c.Core = p.corePaths(files, len(files) < len(f.within(p.paths[0])))
 		}
 		c.Core = slices.DeleteFunc(c.Core, func(path string) bool { return f.around(path) != p })
 		// A folder may hold nothing but other copies, or only what fetches and builds one.
@@ -227,6 +236,7 @@ func (f *finder) result() Result {
 			result.Copies = append(result.Copies, c)
 		}
 	}
+	f.noteNeighbours(result.Copies)
 	for _, folder := range slices.Sorted(maps.Keys(f.vendors)) {
 		isInner := slices.ContainsFunc(result.VendorFolders, func(outer string) bool { return object.Within(folder, outer) })
 		if !isInner && f.around(folder) == nil {
@@ -236,6 +246,34 @@ func (f *finder) result() Result {
 	result.Unread = f.unread
 	result.Foreign = pathsOf(slices.DeleteFunc(slices.Clone(f.files), func(file *file) bool { return !f.us.isForeign(file.notice) }))
 	return result
+}
+
+// noteNeighbours sets [Copy.Beside]. The copies in one folder share a list, so that the cost stays linear.
+func (f *finder) noteNeighbours(copies []Copy) {
+	isNamed, byFolder := map[string]bool{}, map[string][]string{}
+	for _, c := range copies {
+		for _, name := range c.Paths {
+			isNamed[name] = len(c.Candidates) > 0
+		}
+	}
+	for i, c := range copies {
+		if c.IsFolder || c.Managed || len(c.Candidates) == 0 {
+			continue
+		}
+		seen := map[string]bool{}
+		for _, name := range c.Paths {
+			folder := object.Parent(name)
+			if _, isKnown := byFolder[folder]; !isKnown {
+				byFolder[folder] = slices.Clip(slices.DeleteFunc(pathsOf(codeAmong(f.folders[folder].files)), func(name string) bool { return isNamed[name] }))
+			}
+			if copies[i].Beside == nil {
+				copies[i].Beside = byFolder[folder]
+			} else if !seen[folder] {
+				copies[i].Beside = append(copies[i].Beside, byFolder[folder]...)
+			}
+			seen[folder] = true
+		}
+	}
 }
 
 // joined makes a copy of the clues.
@@ -252,30 +290,52 @@ func (p *place) joined() Copy {
 	for _, c := range p.clues {
 		joined.Name, joined.Version = cmp.Or(joined.Name, c.name), cmp.Or(joined.Version, c.version)
 		joined.Reason, joined.Record = cmp.Or(joined.Reason, c.reason), cmp.Or(joined.Record, c.record)
-		isKnown := slices.ContainsFunc(joined.Candidates, func(known Candidate) bool { return areOneRepository(known.URL, c.upstream) })
-		if c.upstream != "" && !isKnown {
-			joined.Candidates = append(joined.Candidates, Candidate{c.upstream, c.trust})
+		if c.declaredIn != "" && c.version != "" {
+			joined.Declared = cmp.Or(joined.Declared, Declaration{c.version, c.declaredIn})
 		}
+		joined.addCandidate(c.upstream, c.trust)
 		if c.says != "" && !slices.Contains(joined.Evidence, c.says) {
 			joined.Evidence = append(joined.Evidence, c.says)
 		}
+	}
+	for _, c := range p.clues {
+		joined.addCandidate(c.address, ByHint)
 	}
 	joined.Name = cmp.Or(joined.Name, nameOfPath(p.paths[0], p.isFolder))
 	return joined
 }
 
-// corePaths returns the paths of some files' code or, if they have none, of their data.
+func (c *Copy) addCandidate(url string, trust Trust) {
+	if url != "" && !slices.ContainsFunc(c.Candidates, func(known Candidate) bool { return areOneRepository(known.URL, url) }) {
+		c.Candidates = append(c.Candidates, Candidate{url, trust})
+	}
+}
+
+// corePaths returns the paths of a copy's code or, if it has none, of its data, or else of its scripts.
 // A folder that holds other copies needs more than data or an __init__.py to be one itself.
-func corePaths(files []*file, holdsOthers bool) []string {
-	byRole := map[pairing.Role][]string{}
+// Scripts are often ours, which fetch and build a library, so they count only on the word of a record or of content.
+func (p *place) corePaths(files []*file, holdsOthers bool) []string {
+	var code, data, scripts []string
 	for _, file := range files {
-		isWrapping := holdsOthers && (file.role != pairing.Code || stemOf(file.path) == "__init__")
-		if !isWrapping && !isPatch(file.path) && !isRecord(file.path) && !strings.HasSuffix(file.path, ".sh") {
-			byRole[file.role] = append(byRole[file.role], file.path)
+		switch {
+		case holdsOthers && (file.role != pairing.Code || stemOf(file.path) == "__init__"), isPatch(file.path), isRecord(file.path):
+		case file.role == pairing.Code:
+			code = append(code, file.path)
+		case isScript(file.path) && p.isFolder:
+			if !isUpdateScript(file.path) && !IsWrapping(file.path) {
+				scripts = append(scripts, file.path)
+			}
+		case file.role == pairing.Data, isScript(file.path):
+			data = append(data, file.path)
 		}
 	}
-	if code := byRole[pairing.Code]; code != nil {
+	switch {
+	case code != nil:
 		return code
+	case data == nil && slices.ContainsFunc(p.clues, func(c clue) bool { return c.trust <= ByRecord }):
+		return scripts
 	}
-	return byRole[pairing.Data]
+	return data
 }
+
+func isScript(name string) bool { return isOneOf(path.Ext(name), ".sh .bash .cmake") }

@@ -119,6 +119,29 @@ var cases = []struct {
 	{"adapted to our headers", files{"LICENSE": "Copyright 2020 Acme Works\nApache License\n", "src/queue.h": chipCode + "#include <widget/api.h>\n"}, []string{"src/queue.h|queue||"}},
 	{"credited in our licence", files{"LICENSE": "Copyright 2020 Acme Works\n\nIt bundles https://github.com/acme/aa\n", "cextern/aa/x.c": code}, []string{"cextern/aa|aa|https://github.com/acme/aa|"}},
 	{"minified", files{"web/chart.min.js": "/*! chart v2.1 | (c) 2019 Jane Roe */", "web/app.min.js": code, "src/by_jane.c": "// Copyright 2019 Jane Roe\n"}, []string{"web/chart.min.js|chart||2.1"}},
+	{"notes with any host", files{"deps/aa/x.c": code, "deps/bb/x.c": code, "deps/cc/x.c": code, "deps/dd/x.c": code, "update-cc.sh": "git clone -b v1 https://example.invalid/three /tmp/c\n",
+		"deps/README.md": "| aa | 1.1 | https://example.invalid/o/aa |\n\n## bb\n- Upstream: https://example.invalid/o/two\n\n## dd\nSource: https://example.invalid/files/dd.zip\nSee https://example.invalid/o/manual\n"},
+		[]string{"deps/aa|aa|o/aa|1.1", "deps/bb|bb|o/two|", "deps/cc|cc|three|", "deps/dd|dd||"}},
+	{"a forge's pages", files{"a/x.c": code, "a/README.chromium": "URL: https://example.invalid/o/aa/tree/main/src\n", "b/x.c": code, "b/README.chromium": "URL: https://example.invalid/o/bb/archive/v1.tar.gz\n"},
+		[]string{"a|a|o/aa|", "b|b|o/bb|"}},
+	{"versions in notes", files{"deps/aa/x.c": code, "deps/bb/x.c": code, "deps/cc/x.c": code, "deps/dd/x.c": code, "deps/ee/x.c": code,
+		"deps/README.md": "- [aa](https://example.invalid/aa.git) 1.1\n- bb: Apache License, Version 2.0\n\ncc 3.3\n  https://example.invalid/cc.git\n\ndd/ is https://example.invalid/dd.git at v4.4.\n\nName: ee\nLicense: MIT\nVersion: 5.5\n"},
+		[]string{"deps/aa|aa|aa.git|1.1", "deps/bb|bb||", "deps/cc|cc|cc.git|3.3", "deps/dd|dd|dd.git|4.4", "deps/ee|ee||5.5"}},
+	{"manifests", files{"deps/aa/x.js": code, "deps/aa/package.json": `{"name": "aa1", "funding": {"url": "https://github.com/other/thing"}, "repository": {"url": "https://example.invalid/o/aa"}}`,
+		"deps/bb/x.js": code, "deps/bb/package.json": `{"name": "bb1", "repository": "acme/two"}`, "deps/cc/x.rs": code, "deps/cc/Cargo.toml": "[package]\nname = \"cc1\"\nrepository = \"https://example.invalid/o/three\"\n"},
+		[]string{"deps/aa|aa1|o/aa|", "deps/bb|bb1|https://github.com/acme/two|", "deps/cc|cc1|o/three|"}},
+	{"METADATA's type", files{"a/x.c": code, "a/METADATA": "third_party {\n  url { type: HOMEPAGE value: \"https://github.com/acme/site\" }\n  url { type: GIT value: \"https://example.invalid/core\" }\n}\n"}, []string{"a|a|core|"}},
+	{"dist-info without a RECORD", files{"p/mod/x.py": code, "p/core-1.2.dist-info/top_level.txt": "mod\n", "p/core-1.2.dist-info/METADATA": "Name: core\nProject-URL: Source, https://example.invalid/o/core\n",
+		"p/one/x.py": code, "p/one-3.4.dist-info/METADATA": "Name: one\nVersion: 3.4\n"}, []string{"p/mod|core|o/core|", "p/one|one||3.4"}},
+	{"vendor.txt with links and other names", files{"_vendor/yaml/x.py": code, "_vendor/aa/x.py": code, "_vendor/vendor.txt": "PyYAML==6.0\ngit+https://example.invalid/one.git@v1.2#egg=aa\n"},
+		[]string{"_vendor/aa|aa|one.git|1.2", "_vendor/yaml|PyYAML|https://github.com/yaml/pyyaml|6.0"}},
+	{"a cgmanifest.json far away", files{"src/third_party/core/x.c": code, "cgmanifest.json": `{"registrations": [{"component": {"git": {"repositoryUrl": "https://example.invalid/core"}}}]}`}, []string{"src/third_party/core|core|core|"}},
+	{"an UPSTREAM file, and a path", files{"deps/aa/x.c": code, "deps/aa/UPSTREAM": "https://example.invalid/one\nv1.2\n", "deps/github.com/acme/bb/x.c": code},
+		[]string{"deps/aa|aa|one|1.2", "deps/github.com/acme/bb|bb|https://github.com/acme/bb|"}},
+	{"a header that says so", files{"src/dice.c": "// Dice.\n// Copied from https://github.com/Acme/dice/blob/v1/dice.c\n" + code, "src/own.c": code + "// Copied from https://github.com/acme/other\n" + code},
+		[]string{"src/dice.c|dice|https://github.com/Acme/dice|"}},
+	{"scripts", files{"deps/aa/a.cmake": code, "deps/aa/README.chromium": "Name: aa\n", "deps/bb/b.sh": code, "deps/bb/README.chromium": "Name: bb\n", "deps/cc/cc.cmake": code, "deps/dd/update.sh": code, "deps/dd/README.chromium": "Name: dd\n"},
+		[]string{"deps/aa|aa||", "deps/bb|bb||"}},
 }
 
 func TestFindsCopiesHoweverTheNotesAreSaved(t *testing.T) {
@@ -187,6 +210,26 @@ func TestFindsPatchFiles(t *testing.T) {
 	} {
 		if got := find(t, files{"deps/core/x.c": code, name: code}).Copies[0].Patches; got != want {
 			t.Errorf("%s gives %q", name, got)
+		}
+	}
+	if got := find(t, files{"deps/core/x.c": code, "deps/patches/1.patch": "+++ b/deps/core/x.c\n"}).Copies[0].Patches; got != "deps/patches/*.patch" {
+		t.Errorf("a patch of its file gives %q", got)
+	}
+}
+
+func TestFindsTheReasonForOurChanges(t *testing.T) {
+	t.Parallel()
+	const readme, chromium, head = "deps/README.md", "deps/core/README.chromium", "## core\nUpstream: https://example.invalid/core.git\n\n"
+	for _, c := range []struct{ note, text, want string }{
+		{chromium, "Name: core\n\nLocal changes:\nUse our pool.\n", "Use our pool."},
+		{chromium, "Name: core\n\nLocal Modifications: None.\n", ""},
+		{readme, head + "Local changes:\n- x.c: use our pool.\n\nAsk Jane.\n", "x.c: use our pool."},
+		{readme, head + "Patches:\n\n- x.c: use our pool.\n", "x.c: use our pool."},
+		{readme, head + "It is patched to\nuse our pool. Ask Jane.\n", "It is patched to use our pool."},
+		{readme, "- core: https://example.invalid/core.git, patched to use our pool.\n", "patched to use our pool."},
+	} {
+		if got := find(t, files{"deps/core/x.c": code, c.note: c.text}).Copies[0].Reason; got != c.want {
+			t.Errorf("%q gives %q", c.text, got)
 		}
 	}
 }
