@@ -36,9 +36,12 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 		p.line(paint(yellow, "Skipped: "), unpainted(Cause(err)))
 	}
 	open := result.Open()
-	if len(result.Copies) == 0 {
+	switch {
+	case len(result.Copies) == 0 && len(result.Against) > 0:
+		p.Linef("Found no third-party code, and no file that shares enough lines with %s.", quote.List(result.Against))
+	case len(result.Copies) == 0:
 		p.Linef("Found no third-party code. To look for a repository's code by content, add --against URL.")
-	} else {
+	default:
 		p.Linef("Found: %d not gated, %d gated, %d managed.", len(open), gated, managed)
 	}
 	if adopting {
@@ -48,7 +51,7 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() != "" }) {
 		p.Linef("driftgate scan --adopt fetches those upstreams, and gates each copy that their content confirms.")
 	}
-	if slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() == "" && (!adopting || lacksOnlyURL(&f)) }) {
+	if !adopting && slices.ContainsFunc(open, func(f survey.Found) bool { return f.Upstream() == "" }) {
 		p.Linef("Gate a copy whose upstream is unknown with driftgate init URL PATH.")
 	}
 	if len(open) > 0 {
@@ -61,7 +64,11 @@ func (p *Printer) writtenByScan(result *survey.Result) {
 		p.Linef("Nothing was written.")
 		return
 	}
-	p.Linef("Wrote %s, with the baselines in %s. Commit that, and run driftgate check in CI.", drift.ConfigFile, adopt.BaselineFolder)
+	written := drift.ConfigFile
+	if len(result.Files) > 1 {
+		written += ", with the baselines in " + adopt.BaselineFolder
+	}
+	p.Linef("Wrote %s. Commit that, and run driftgate check in CI.", written)
 	if len(result.Covers) > 0 {
 		p.Linef("Each file in %s now needs an upstream, so a copy there that is not gated is red.", quote.List(result.Covers))
 	}
@@ -100,16 +107,27 @@ func (p *Printer) found(f *survey.Found) {
 		}
 		p.caveats(indent, f.Adopted)
 		p.offerReason(indent, f)
-	case f.Refusal != nil && !lacksOnlyURL(f):
-		p.indented(indent, paint(red, "Not adopted: "), unpainted(Cause(f.Refusal)+"."))
-		place := f.Paths[0]
-		if len(f.Paths) > 1 {
-			place = cmp.Or(scan.CommonFolder(f.Paths), ".")
+	case f.Refusal != nil:
+		if !lacksOnlyURL(f) {
+			p.indented(indent, paint(red, "Not adopted: "), unpainted(Cause(f.Refusal)+"."))
 		}
 		if len(f.Core) > 0 {
-			p.indented(indent, unpainted("driftgate init URL "+quote.LogArgument(place)))
+			p.indented(indent, unpainted(initLine(f)))
 		}
 	}
+}
+
+// initLine is the command that gates a copy, but for the URL.
+func initLine(f *survey.Found) string {
+	place := f.Paths[0]
+	if len(f.Paths) > 1 {
+		place = cmp.Or(scan.CommonFolder(f.Paths), ".")
+	}
+	line := "driftgate init URL " + quote.LogArgument(place)
+	if f.FreeName != "" {
+		line += " --name " + quote.LogArgument(f.FreeName)
+	}
+	return line
 }
 
 // lacksOnlyURL reports whether a copy was left because its upstream is unknown, which its first line says already.

@@ -3,6 +3,7 @@ package adopt
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/driftgate/driftgate/internal/object"
@@ -15,6 +16,7 @@ type Find struct {
 	Upstream string   // A URL, or a path from the root.
 	Folder   string   // It holds the copy.
 	Only     []string // The copy's files, if others lie beside them.
+	Beside   []string // Those of the others that may be its files too.
 }
 
 // TryFind plans the adoption of a find as init would, with maps from the content.
@@ -62,22 +64,65 @@ func (d *draft) trial() (trial *Trial, err error) {
 }
 
 // draftFileMaps gives each file of a find a map of its own, so that none takes in a neighbour.
-func (d *draft) draftFileMaps(find Find, snapshot object.Snapshot) (err error) {
-	ours := pairing.Tree{Snapshot: snapshot, Files: map[string]object.File{}}
-	for _, name := range find.Only {
-		if ours.Files[name], err = snapshot.File(name); err != nil {
+func (d *draft) draftFileMaps(find Find, snapshot object.Snapshot) error {
+	p := &placing{Layout: Layout{IsWorkedOut: true}, options: pairing.Options{OneFile: true}}
+	search := func(names []string) error {
+		ours, err := treeOf(snapshot, names)
+		if err != nil {
 			return err
 		}
+		return d.searchVersions(p, pairing.NewMatcher(ours, find.Folder).Search)
 	}
-	p := &placing{Layout: Layout{IsWorkedOut: true}, options: pairing.Options{OneFile: true}}
-	if err := d.searchVersions(p, pairing.NewMatcher(ours, find.Folder).Search); err != nil {
+	if err := search(find.Only); err != nil {
 		return err
 	}
 	if !p.HasCopy() {
 		return d.noCopy(p.Match, find.Only[0])
 	}
+	more, err := copiesBeside(find, snapshot, p.Match)
+	if err == nil && len(more) > 0 {
+		err = search(slices.Concat(find.Only, more))
+	}
+	if err != nil {
+		return err
+	}
 	d.placing = p
 	return d.useMaps()
+}
+
+// copiesBeside returns the neighbours of a find whose content shows that they are from its upstream too.
+// That may be huge, so only their namesakes and the neighbours of the known originals are read.
+func copiesBeside(find Find, snapshot object.Snapshot, known *pairing.Match) (copies []string, err error) {
+	ours, err := treeOf(snapshot, find.Beside)
+	if err != nil {
+		return nil, err
+	}
+	folders, names := map[string]bool{}, map[string]bool{}
+	for _, pair := range known.Pairs {
+		folders[object.Parent(pair.Theirs)] = true
+	}
+	for _, name := range find.Beside {
+		names[path.Base(name)] = true
+	}
+	theirs := known.LeftOutCode()
+	maps.DeleteFunc(theirs.Files, func(name string, _ object.File) bool { return !folders[object.Parent(name)] && !names[path.Base(name)] })
+	match, err := pairing.NewMatcher(ours, find.Folder).With(theirs)
+	for name, pair := range match.Pairs {
+		if !pair.ByPlace {
+			copies = append(copies, name)
+		}
+	}
+	return copies, err
+}
+
+func treeOf(snapshot object.Snapshot, names []string) (tree pairing.Tree, err error) {
+	tree = pairing.Tree{Snapshot: snapshot, Files: map[string]object.File{}}
+	for _, name := range names {
+		if tree.Files[name], err = snapshot.File(name); err != nil {
+			break
+		}
+	}
+	return tree, err
 }
 
 // CopiesOf returns, by our path, the files anywhere in the project that stem from a repository's, each with its original.

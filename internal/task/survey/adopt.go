@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftgate/driftgate/drift"
 	"github.com/driftgate/driftgate/internal/git"
 	"github.com/driftgate/driftgate/internal/scan"
 	"github.com/driftgate/driftgate/internal/task/adopt"
 	"github.com/driftgate/driftgate/internal/text/quote"
 	"github.com/driftgate/driftgate/internal/vendoring"
+	"github.com/driftgate/driftgate/internal/worktree"
 )
 
 // adopter is a survey that may go to upstreams.
@@ -24,6 +28,7 @@ type adopter struct {
 	announce func(url string)
 	named    map[string]string // The repositories that the user gave, as they are opened, by their names in a config.
 	reached  map[string]error  // Each URL that has been announced, and why it could not be fetched.
+	joined   map[string]bool   // The files that were adopted with a copy beside them, and so are no copy of their own.
 }
 
 // ErrNoUpstream is the refusal of a copy for which there is no URL to try.
@@ -43,22 +48,52 @@ func (a *adopter) adoptAll(result *Result, found *scan.Result) error {
 		}
 	}
 	a.fetch(likeliest)
+	for i := range result.Copies {
+		if f := &result.Copies[i]; a.wants(f) && !a.split(*f)[0].Gated {
+			a.adopt(f)
+		}
+	}
 	var all []Found
 	for _, f := range result.Copies {
-		if a.wants(&f) && !a.split(f)[0].Gated {
-			a.adopt(&f)
-		}
-		if f.Gated {
+		switch {
+		case f.Gated:
 			all = append(all, f)
-		} else {
+		case f.Adopted == nil && !slices.ContainsFunc(f.Paths, func(name string) bool { return !a.joined[name] }):
+		default:
 			all = append(all, a.split(f)...)
 		}
 	}
 	result.Copies = all
-	if a.batch.Changes() == nil {
+	a.nameLeft(result.Copies)
+	if a.batch.Changes() == nil && (len(a.Scopes) == 0 || len(result.Open()) > 0) {
 		return nil
 	}
-	return a.cover(result, found)
+	saved := a.Config // If no copy was adopted, only covers can change it.
+	err := a.cover(result, found)
+	if result.Files = a.batch.Changes(); result.Files == nil && len(result.Covers) > 0 {
+		result.Files = []worktree.File{{Path: drift.ConfigFile, Content: a.Config, Was: saved}}
+	}
+	return err
+}
+
+// nameLeft finds a free name for each copy that is left to init, if another has the one that its URL is likely to give.
+func (a *adopter) nameLeft(all []Found) {
+	taken := map[string]bool{}
+	for _, scope := range a.Scopes {
+		taken[strings.ToLower(scope.Name)] = true
+	}
+	for i := range all {
+		f := &all[i]
+		if f.Refusal == nil {
+			continue
+		}
+		likely := strings.ToLower(strings.TrimSuffix(path.Base(cmp.Or(f.Upstream(), f.Name)), ".git"))
+		likely = strings.Join(strings.FieldsFunc(likely, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }), "-")
+		for n := 2; taken[cmp.Or(f.FreeName, likely)]; n++ {
+			f.FreeName = likely + "-" + strconv.Itoa(n)
+		}
+		taken[cmp.Or(f.FreeName, likely)] = true
+	}
 }
 
 // wants takes a managed copy only if the user gave its path.
@@ -145,6 +180,14 @@ func (a *adopter) adopt(f *Found) {
 	}
 	a.batch.Keep(trial)
 	f.Adopted = &trial.Adopted
+	if !f.IsFolder {
+		came := slices.DeleteFunc(slices.Clone(f.Beside), func(name string) bool { return trial.OriginalOf(name) == "" })
+		for _, name := range came {
+			a.joined[name] = true
+		}
+		f.Paths = slices.Sorted(slices.Values(slices.Concat(f.Paths, came)))
+		f.Core = f.Paths
+	}
 	if trial.Layout.Newer.Path == "" {
 		f.Version = cmp.Or(trial.Release.Version, f.Version)
 	}
@@ -225,6 +268,7 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 	}
 	if !f.IsFolder {
 		find.Name, find.Folder, find.Only = f.Name, scan.CommonFolder(f.Paths), f.Paths
+		find.Beside = slices.DeleteFunc(slices.Clone(f.Beside), func(name string) bool { return a.OwnerOf(name) != nil || a.ours.Covers(name) })
 	}
 	trial, err := a.batch.TryFind(find)
 	if err != nil {
@@ -235,18 +279,20 @@ func (a *adopter) try(f *Found, url string) (*adopt.Trial, error) {
 			trial = patched
 		}
 	}
-	return trial, confirm(f, trial, url)
+	return trial, a.confirm(f, trial, url)
 }
 
 // confirm is stricter than init, where a person names the upstream: most of a directory's code must be that upstream's own.
-func confirm(f *Found, trial *adopt.Trial, url string) error {
-	shared, own, vendored := 0, 0, 0
+func (a *adopter) confirm(f *Found, trial *adopt.Trial, url string) error {
+	var shared, rest []string
+	own, vendored := 0, 0
 	for _, name := range f.Core {
 		original := trial.OriginalOf(name)
 		if original == "" {
+			rest = append(rest, name)
 			continue
 		}
-		shared++
+		shared = append(shared, name)
 		if scan.IsOwnWork(original) {
 			own++
 		} else if scan.IsVendored(original) {
@@ -254,9 +300,9 @@ func confirm(f *Found, trial *adopt.Trial, url string) error {
 		}
 	}
 	switch {
-	case shared == 0, f.IsFolder && 2*shared <= len(f.Core):
-		return fmt.Errorf("%s has the originals of only %d of its %s", quote.Path(url), shared, quote.Count(len(f.Core), "file"))
-	case own == 0, 2*vendored > shared:
+	case len(shared) == 0, f.IsFolder && !a.isMost(shared, rest):
+		return fmt.Errorf("%s has the originals of only %d of its %s", quote.Path(url), len(shared), quote.Count(len(f.Core), "file"))
+	case own == 0, 2*vendored > len(shared):
 		return fmt.Errorf("%s has it only among its vendored code, examples or tests, and so may have copied it too", quote.Path(url))
 	}
 	return nil

@@ -69,11 +69,14 @@ func (a *adopter) sortUnowned(place string, result *Result, found *scan.Result) 
 		}
 		_, mayBeCopy := slices.BinarySearch(found.Foreign, name)
 		switch f := result.copyHolding(name); {
-		case f == nil: // A scan takes neither a script nor a loose archive for a copy.
+		case f == nil: // A scan takes neither a loose archive nor, without a record, a script for a copy.
 			isLicensedScript := path.Ext(name) == ".sh" && licensed[object.Parent(name)]
 			mayBeCopy = mayBeCopy || isLicensedScript || a.isBinary(files.Files[name])
 		case f.IsOpen():
-			continue
+			// No init would give an owner to what we have put around the copy.
+			if object.Parent(name) != f.Paths[0] || !scan.IsWrapping(name) {
+				continue
+			}
 		case !f.Gated:
 			result.Ours = append(result.Ours, glob.Literal(f.Paths[0]))
 			continue

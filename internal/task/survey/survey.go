@@ -37,8 +37,9 @@ type Found struct {
 	scan.Copy
 	Gated bool
 
-	Adopted *adopt.Adopted // Set if this run has adopted it.
-	Refusal error          // Why this run has not.
+	Adopted  *adopt.Adopted // Set if this run has adopted it.
+	Refusal  error          // Why this run has not.
+	FreeName string         // What init must call it, if its own name is taken.
 }
 
 // IsOpen reports whether nothing watches the copy.
@@ -46,8 +47,9 @@ func (f *Found) IsOpen() bool { return !f.Gated && !f.Managed }
 
 // Result is every copy, in the order of their paths.
 type Result struct {
-	Copies []Found
-	Unread []error
+	Copies  []Found
+	Unread  []error
+	Against []string // The repositories that were looked for, as a config names them.
 	// Unreached is set if one of the repositories to look for could not be read, so that copies may be missing.
 	Unreached error
 
@@ -79,11 +81,11 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if err := s.choosePaths(request.Paths); err != nil {
 		return result, err
 	}
-	a := &adopter{survey: s, batch: batch, announce: request.Announce, named: map[string]string{}, reached: map[string]error{}}
+	a := &adopter{survey: s, batch: batch, announce: request.Announce, named: map[string]string{}, reached: map[string]error{}, joined: map[string]bool{}}
 	var matches []scan.Match
 	for _, typed := range request.Against {
 		match, err := a.match(typed)
-		matches = append(matches, match)
+		matches, result.Against = append(matches, match), append(result.Against, match.Upstream)
 		result.Unreached = errors.Join(result.Unreached, err)
 	}
 	found, err := s.find(matches)
@@ -97,7 +99,6 @@ func Run(checkout *task.Checkout, request Request) (result Result, err error) {
 	if err := a.adoptAll(&result, &found); err != nil {
 		return result, err
 	}
-	result.Files = batch.Changes()
 	return result, checkout.Write(result.Files...)
 }
 
@@ -200,11 +201,18 @@ func (s *survey) split(f Found) []Found {
 			open = append(open, name)
 		}
 	}
-	if len(gated) == 0 || (f.IsFolder && len(gated) <= len(open)) {
+	if len(gated) == 0 || (f.IsFolder && !s.isMost(gated, open)) {
 		return []Found{f}
 	}
 	rest := f
 	f.Gated, f.Refusal = true, nil
+	if f.Adopted == nil && !f.Managed {
+		// A sync leaves our notes as they are, so only a gated file can tell the version.
+		f.Version = ""
+		if s.OwnerOf(f.Declared.Path) != nil {
+			f.Version = f.Declared.Version
+		}
+	}
 	// The config's URL replaces the guesses, unless this copy is nested in another, and so has an upstream of its own.
 	owner := s.OwnerOf(gated[0])
 	cameWithAnother := slices.ContainsFunc(owner.Copies(), func(place string) bool { return place != f.Paths[0] && object.Within(f.Paths[0], place) })
@@ -217,6 +225,29 @@ func (s *survey) split(f Found) []Found {
 	f.Paths, f.Core = gated, gated
 	rest.Paths, rest.Core, rest.Adopted = open, open, nil
 	return []Found{f, rest}
+}
+
+// isMost reports whether some files are most of a directory's code, or the rest is only the glue that a single header needs.
+func (s *survey) isMost(some, rest []string) bool {
+	const mostGlue, timesLarger = 2, 10
+	if len(some) > len(rest) || len(rest) > mostGlue {
+		return len(some) > len(rest)
+	}
+	size := 0
+	for _, name := range some {
+		size += s.sizeOf(name)
+	}
+	return !slices.ContainsFunc(rest, func(name string) bool { return !scan.IsCalledGlue(name) && timesLarger*s.sizeOf(name) > size })
+}
+
+// sizeOf takes a file that cannot be read for a huge one.
+func (s *survey) sizeOf(name string) int {
+	file, fileErr := s.Files.File(name)
+	content, err := s.Files.Content(file)
+	if fileErr != nil || err != nil {
+		return object.MaxContent
+	}
+	return len(content)
 }
 
 // configured returns the copy of an upstream that has a baseline, where nothing else tells of it.
