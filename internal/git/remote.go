@@ -278,8 +278,13 @@ func (rm *Remote) IsAncestor(ancestor, descendant object.ID) (bool, error) {
 // MergeBase is [Repo.MergeBase] for commits that have been fetched.
 func (rm *Remote) MergeBase(a, b object.ID) (object.ID, error) { return rm.cache.MergeBase(a, b) }
 
-// IsShallow reports whether the cache lacks part of the history.
-func (rm *Remote) IsShallow() bool { return rm.cache.IsShallow() }
+// IsShallow reports whether the cache lacks part of the history or, before the first fetch, whether it is going to.
+func (rm *Remote) IsShallow() bool {
+	if rm.cache == nil {
+		return rm.kind == tipsCache
+	}
+	return rm.cache.IsShallow()
+}
 
 // MayHold is [Repo.MayHold] for the cache.
 func (rm *Remote) MayHold(blob object.ID) bool { return rm.cache.MayHold(blob) }

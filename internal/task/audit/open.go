@@ -83,11 +83,11 @@ func (s *audited) useRepository(archives *source.Archives) error {
 		return err
 	}
 	pinTag, tipTag := tagOf(s.Baseline.Archive(), tags), tagOf(s.Archive, tags)
-	if pinTag == "" || repository.IsShallow() {
+	if pinTag == "" {
 		return nil
 	}
 	pin, err := repository.Resolve("refs/tags/" + pinTag)
-	if err != nil {
+	if err != nil || repository.IsShallow() {
 		return err
 	}
 	tip := pin
