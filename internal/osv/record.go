@@ -136,23 +136,36 @@ func decode(document []byte) (*Record, error) {
 }
 
 var timeField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`("(?:modified|published|withdrawn)"\s*:\s*")(\d{4}-[^"]*)"`)
+	return regexp.MustCompile(`("(?:modified|published|withdrawn)"\s*:\s*)"([^"]*)"`)
 })
 
-// withStrictTimes rewrites dates as people type them in the one form that the schema allows. Without a zone they are in UTC.
+// withStrictTimes rewrites dates as people type them in the one form that the schema allows. An empty one is none.
 func withStrictTimes(document []byte) []byte {
 	return timeField().ReplaceAllFunc(document, func(field []byte) []byte {
 		parts := timeField().FindSubmatch(field)
-		typed := strings.NewReplacer("UTC", "Z", "T", " ").Replace(strings.ToUpper(string(parts[2])))
-		for _, clock := range []string{"", " 15:04", " 15:04:05"} {
-			for _, zone := range []string{"", "Z07:00", "Z0700", " Z07:00", " Z0700"} {
-				if moment, err := time.Parse("2006-1-2"+clock+zone, typed); err == nil {
-					return fmt.Appendf(nil, `%s%s"`, parts[1], moment.Format(time.RFC3339Nano))
-				}
-			}
+		if len(parts[2]) == 0 {
+			return fmt.Appendf(nil, "%snull", parts[1])
+		}
+		if moment, isTime := parseTime(string(parts[2])); isTime {
+			return fmt.Appendf(nil, "%s%q", parts[1], moment.Format(time.RFC3339Nano))
 		}
 		return field
 	})
+}
+
+// parseTime takes UTC for a missing zone. It refuses 1/2/2024, whose day and month could be either.
+func parseTime(typed string) (time.Time, bool) {
+	typed = strings.NewReplacer("UTC", "Z", ",", "").Replace(strings.ToUpper(typed))
+	for _, day := range []string{"2006-1-2", "2006/1/2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"} {
+		for _, clock := range []string{"", " 15:04", " 15:04:05", "T15:04", "T15:04:05"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", " Z07:00", " Z0700"} {
+				if moment, err := time.Parse(day+clock+zone, typed); err == nil {
+					return moment, true
+				}
+			}
+		}
+	}
+	return time.Time{}, false
 }
 
 // summary falls back on the details, since records that were converted from CVEs have only those.

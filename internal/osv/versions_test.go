@@ -63,10 +63,12 @@ func TestSeverityAndTypedDates(t *testing.T) {
 		`"severity": [{"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}], "modified": "2024-01-02"`:                               "critical",
 		`"severity": [{"type": "CVSS_V4", "score": "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:N/VI:N/VA:H/SC:N/SI:N/SA:N"}], "modified": "2024-1-2 01:00 +01:00"`: "high",
 		`"database_specific": {"severity": "MODERATE"}, "modified": "2024-01-02T00:00:00"`:                                                                   "medium",
-		`"modified": "2024-01-02 00:00:00.000 UTC"`: "",
+		`"modified": "2024-01-02 00:00:00.000 UTC"`:               "",
+		`"modified": "2024/01/02", "withdrawn": ""`:               "",
+		`"modified": "2 Jan 2024", "published": "August 5, 2023"`: "",
 	} {
 		record, err := decode([]byte(`{"id": "A", ` + field + `}`))
-		if err != nil || record.Severity.String() != want || !record.Modified.Equal(time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC)) {
+		if err != nil || record.Severity.String() != want || !record.Withdrawn.IsZero() || !record.Modified.Equal(time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC)) {
 			t.Errorf("%s gives %+v, %v", field, record, err)
 		}
 	}
