@@ -22,17 +22,25 @@ type Manifest struct {
 	osv.Package
 	Dir     string // The folder that holds the file.
 	Version string // "" unless the file states it.
+	// IsPrivate says that the file forbids publishing. The code may still be published, under this name or another.
+	IsPrivate bool
+}
+
+// declared is what one file says.
+type declared struct {
+	name, version string
+	isPrivate     bool
 }
 
 // kind is a file that names a package. Its parser returns no name for a file that it cannot read.
 type kind struct {
 	file, ecosystem string
-	parse           func(content []byte) (name, version string)
+	parse           func(content []byte) declared
 }
 
 // kinds has those of one ecosystem in the order in which they count.
 var kinds = []kind{
-	{"go.mod", osv.Go, func(content []byte) (string, string) { return modfile.ModulePath(content), "" }},
+	{"go.mod", osv.Go, func(content []byte) declared { return declared{name: modfile.ModulePath(content)} }},
 	{"Cargo.toml", osv.Crates, parseTOML},
 	{"pyproject.toml", osv.PyPI, parseTOML},
 	{"PKG-INFO", osv.PyPI, parseFields},
@@ -41,29 +49,39 @@ var kinds = []kind{
 	{"package.json", osv.NPM, parsePackageJSON},
 }
 
-func parseTOML(content []byte) (name, version string) {
+func parseTOML(content []byte) declared {
 	type table struct {
 		Name    string
 		Version any // In a Cargo workspace it is a table.
 	}
+	type flit struct {
+		Module   string
+		DistName string `toml:"dist-name"`
+	}
 	var file struct {
 		Package, Project table
-		Tool             struct{ Poetry table }
+		Tool             struct {
+			Poetry table
+			Flit   struct{ Metadata flit }
+		}
 	}
 	_ = toml.Unmarshal(content, &file)
 	for _, t := range []table{file.Package, file.Project, file.Tool.Poetry} {
 		if t.Name != "" {
-			version, _ = t.Version.(string)
-			return t.Name, version
+			version, _ := t.Version.(string)
+			return declared{name: t.Name, version: version}
 		}
 	}
-	return "", ""
+	return declared{name: cmp.Or(file.Tool.Flit.Metadata.DistName, file.Tool.Flit.Metadata.Module)}
 }
 
-func parsePackageJSON(content []byte) (name, version string) {
-	var file struct{ Name, Version string }
+func parsePackageJSON(content []byte) declared {
+	var file struct {
+		Name, Version string
+		Private       bool
+	}
 	_ = json.Unmarshal(content, &file)
-	return file.Name, file.Version
+	return declared{file.Name, file.Version, file.Private}
 }
 
 func firstGroup(expression, text string) string {
@@ -73,25 +91,15 @@ func firstGroup(expression, text string) string {
 	return ""
 }
 
-func parseFields(content []byte) (name, version string) {
-	return firstGroup(`(?im)^name\s*[:=]\s*([\w.-]+)`, string(content)), firstGroup(`(?im)^version\s*[:=]\s*(\d\S*)`, string(content))
+func parseFields(content []byte) declared {
+	text := string(content)
+	return declared{name: firstGroup(`(?im)^name\s*[:=]\s*([\w.-]+)`, text), version: firstGroup(`(?im)^version\s*[:=]\s*(\d\S*)`, text)}
 }
 
-func parseSetupCfg(content []byte) (name, version string) {
+func parseSetupCfg(content []byte) declared {
 	_, section, _ := strings.Cut(string(content), "[metadata]")
 	section, _, _ = strings.Cut(section, "\n[")
 	return parseFields([]byte(section))
-}
-
-// parseSetupPy runs nothing. It finds a name that is a literal, or a constant that holds one.
-func parseSetupPy(content []byte) (name, version string) {
-	const literal = `\s*=\s*['"]([\w.-]+)['"]`
-	script := string(content)
-	call := cmp.Or(firstGroup(`(?s)\bsetup\s*\((.*)`, script), script)
-	if constant := firstGroup(`\bname\s*=\s*([A-Za-z_]\w*)\s*[,)]`, call); constant != "" {
-		name = firstGroup(`(?m)^\s*`+constant+literal, script)
-	}
-	return cmp.Or(name, firstGroup(`\bname`+literal, call), firstGroup(`(?i)\bname`+literal, script)), ""
 }
 
 // In returns the manifests of a folder, at most one for each ecosystem.
@@ -109,8 +117,8 @@ func In(files object.Snapshot, dir string) (found []Manifest, err error) {
 			return nil, err
 		}
 		content, _, _ = encoding.Decode(content) // What is no text names no package.
-		if name, version := kind.parse(content); name != "" {
-			found = append(found, Manifest{osv.Package{Ecosystem: kind.ecosystem, Name: name}, dir, version})
+		if d := kind.parse(content); d.name != "" {
+			found = append(found, Manifest{osv.Package{Ecosystem: kind.ecosystem, Name: d.name}, dir, d.version, d.isPrivate})
 		}
 	}
 	return found, nil

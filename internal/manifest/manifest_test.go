@@ -10,14 +10,26 @@ func TestManifestsGiveNames(t *testing.T) {
 	for _, c := range [][2]string{
 		{"setup.py", "class X(name='no'): pass\nsetup(\n    author_name='Me',\n    name = \"core\",\n)"},
 		{"setup.py", "NAME = 'core'\nsetup(name=NAME, ext_modules=[Extension(name='no')])"},
+		{"setup.py", "setup(ext_modules=[Extension(name='no')], description='(name=\"no\"', name='core')"},
+		{"setup.py", "# setup(name='no')\nNAME: str = 'core'\nclass Publish:\n    name = 'no'\nsetup(name=NAME)"},
+		{"setup.py", "facts = dict(name='core')\nsetup(**facts)"},
+		{"pyproject.toml", "[tool.flit.metadata]\nmodule = 'no'\ndist-name = 'core'\n"},
+		{"pyproject.toml", "[tool.flit.metadata]\nmodule = 'core'\n"},
 		{"setup.cfg", "[other]\nname = no\n[metadata]\nname = core\n"},
 		{"pyproject.toml", "[tool.poetry]\nname = 'core'\n"},
 		{"Cargo.toml", "[package]\nname = 'core'\nversion.workspace = true\n"},
 		{"PKG-INFO", "Metadata-Version: 2.1\nName: core\n"},
 	} {
 		kind := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.file == c[0] })]
-		if name, _ := kind.parse([]byte(c[1])); name != "core" {
+		if name := kind.parse([]byte(c[1])).name; name != "core" {
 			t.Errorf("%s gives %q", c[1], name)
 		}
+	}
+}
+
+func TestAComputedNameIsNotGuessed(t *testing.T) {
+	t.Parallel()
+	if name := parseSetupPy([]byte("class Publish:\n    name = 'no'\nsetup(name=about['title'])")).name; name != "" {
+		t.Errorf("got %q", name)
 	}
 }
