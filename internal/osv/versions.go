@@ -31,6 +31,15 @@ func (o Order) parse(text string) *semver.Version {
 	return parsed
 }
 
+// Number returns the version that a tag's text stands for, as 2.8.1 for 2_8_1. In semver's ecosystems, 2.0.0-0 stays a pre-release.
+func (o Order) Number(text string) string {
+	isSemver := o.system == semver.NPM || o.system == semver.Cargo || o.system == semver.Go
+	if isSemver && gosemver.IsValid("v"+text) {
+		return text
+	}
+	return version.Dotted(text)
+}
+
 // Reads reports whether a text is a version.
 func (o Order) Reads(text string) bool {
 	text = strings.TrimPrefix(text, "v")

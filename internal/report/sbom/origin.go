@@ -1,7 +1,6 @@
 package sbom
 
 import (
-	"cmp"
 	"net/url"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 
 	"github.com/driftgate/driftgate/baseline"
 	"github.com/driftgate/driftgate/internal/git"
-	"github.com/driftgate/driftgate/internal/osv"
 	"github.com/driftgate/driftgate/internal/task"
 	"github.com/driftgate/driftgate/internal/task/audit"
 )
@@ -52,23 +50,27 @@ func packageURL(name, commit string, origin *url.URL) string {
 	return generic + "?vcs_url=" + url.QueryEscape(location+"@"+commit)
 }
 
-// namePackage gives a release the purl of its registry, which is what other scanners match. They can do nothing with a commit there.
-func namePackage(c *cdx.Component, copies *task.Judged, location string) error {
-	if c.Version == copies.Commit || !osv.OrderOf("").Reads(c.Version) {
+// namePackages gives a release the purl of its registry, which is what other scanners match. They can do nothing with a commit there.
+// The copy's further packages become components within it.
+func namePackages(c *cdx.Component, copies *task.Judged, location string) error {
+	if copies.Side.Scope.SameRepository {
 		return nil
 	}
-	id, err := audit.Identify(copies.Side.Scope, copies.Compared.Paths, []string{location, copies.Side.Scope.URL}, copies.Side.Upstream)
-	if err != nil {
-		return err
+	packages, err := audit.Published(copies.Side, copies.Compared.Paths, []string{location, copies.Side.Scope.URL})
+	var inner []cdx.Component
+	for i, p := range packages {
+		switch purl := p.PURL(p.Version); {
+		case p.Version == "" || purl == "":
+		case i == 0:
+			c.Version, c.PackageURL = p.Version, purl
+		default:
+			inner = append(inner, cdx.Component{BOMRef: c.BOMRef + ":" + p.Dir + ":" + purl, Type: cdx.ComponentTypeLibrary, Name: p.Name, Version: p.Version, PackageURL: purl})
+		}
 	}
-	main, hasMain := id.Main()
-	number := strings.TrimPrefix(c.Version, "v")
-	// A package in a directory may have numbers of its own, which the tag does not give.
-	hasOwnNumbers := main.Dir != "" && main.Version != "" && main.Version != number
-	if hasMain && !hasOwnNumbers {
-		c.PackageURL = cmp.Or(main.PURL(number), c.PackageURL)
+	if len(inner) > 0 {
+		c.Components = &inner
 	}
-	return nil
+	return err
 }
 
 // describeArchive names a release by its version and its hash, in place of a commit.

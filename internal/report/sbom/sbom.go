@@ -105,7 +105,7 @@ func component(copies *task.Judged, location string) (c cdx.Component, err error
 	default:
 		c.Version = cmp.Or(side.Releases.Of(side.Commit).Version, c.Version) // The pedigree has the commit.
 	}
-	if err := namePackage(&c, copies, location); err != nil {
+	if err := namePackages(&c, copies, location); err != nil {
 		return c, err
 	}
 	if copies.Side.Scope.Digest() != "" {

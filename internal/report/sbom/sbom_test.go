@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -128,6 +129,43 @@ func TestAReleaseOfAWellKnownLibraryHasItsPackagesName(t *testing.T) {
 		"driftgate.toml": strings.Replace(down.Read("driftgate.toml"), up.Dir, "https://github.com/madler/zlib.git", 1)})
 	if _, core := described(t, workspace.Options{Dir: down.Dir, Upstream: up.Dir}); core.PackageURL != "pkg:conan/zlib@1.3.1" {
 		t.Errorf("the purl is %s", core.PackageURL)
+	}
+}
+
+func TestEachPackageHasItsOwnVersion(t *testing.T) {
+	crate := func(name, version string) string {
+		return "[package]\nname = '" + name + "'\nversion = '" + version + "'\n"
+	}
+	for _, c := range []struct {
+		manifests             gittest.Files
+		earlier, tags, wanted string
+	}{
+		{gittest.Files{"src/package.json": `{"name": "parse"}`}, "", "v5.0.0 parse@1.0.0", `^pkg:npm/parse@1.0.0$`},
+		{gittest.Files{"src/Cargo.toml": crate("parse", "0.3.0")}, "", "v5.0.0", `^pkg:cargo/parse@0.3.0$`},
+		{gittest.Files{"Cargo.toml": crate("core", "5.0.0"), "src/in/Cargo.toml": crate("parse", "0.3.0")}, "", "v5.0.0", `^pkg:cargo/core@5.0.0 pkg:cargo/parse@0.3.0$`},
+		{gittest.Files{"package.json": `{"name": "tools", "private": true}`}, "", "v5.0.0", `^pkg:generic/`},
+		{gittest.Files{"go.mod": "module go.invalid/core\n"}, "v1.2.0", "", `^pkg:golang/go.invalid/core@v1.2.1-0.\d{14}-\w{12}$`},
+	} {
+		up, down := gittest.Pair(t)
+		pin := up.Git("rev-parse", "HEAD")
+		if c.earlier != "" {
+			up.Git("tag", c.earlier)
+		}
+		up.Write(c.manifests)
+		rows := strings.Replace(down.Read("drift-baseline.tsv"), pin, up.Commit(gittest.Files{"src/in/z.c": "int z;\n"}), 1)
+		for tag := range strings.FieldsSeq(c.tags) {
+			up.Git("tag", tag)
+		}
+		down.Commit(gittest.Files{"lib/in/z.c": "int z;\n", "drift-baseline.tsv": rows})
+		document, core := described(t, workspace.Options{Dir: down.Dir})
+		purls := core.PackageURL
+		if core.Components != nil {
+			validate(t, document)
+			purls += " " + (*core.Components)[0].PackageURL
+		}
+		if !regexp.MustCompile(c.wanted).MatchString(purls) {
+			t.Errorf("want %s, got %s", c.wanted, purls)
+		}
 	}
 }
 

@@ -29,18 +29,19 @@ type ourCopy struct {
 	secondCopies    map[string][]object.Blob // By our path, the other copies of it in our own repository that differ from it.
 
 	// Caches for choosing the commits to judge. See edits.go.
-	lines        map[string]lineSet          // By our path.
-	edits        map[string]*evidence.Edited // By our path.
-	holders      map[string][]string         // By distinctive line, our edited or transformed files that have it. Nil until needed.
-	overlaps     map[object.ID]overlap       // By upstream's blob.
-	isOverlapped map[object.ID]bool          // Whether our edits overlap a commit.
-	undoneAmong  map[string][]object.ID      // By a list of commits, those that our edits seem to undo.
+	lines        map[string]lineSet            // By our path.
+	edits        map[string]*evidence.Edited   // By our path.
+	disabled     map[string]map[string]lineUse // By our path. See disabled.go.
+	holders      map[string][]string           // By distinctive line, our edited or transformed files that have it. Nil until needed.
+	overlaps     map[object.ID]overlap         // By upstream's blob.
+	isOverlapped map[object.ID]bool            // Whether our edits overlap a commit.
+	undoneAmong  map[string][]object.ID        // By a list of commits, those that our edits seem to undo.
 
 	// The commits to judge, and the results.
 	wanted []object.ID                   // Not judged yet.
 	traced map[object.ID]bool            // The commits for which even files that we have not edited are read.
 	judged map[object.ID]*changes.Commit // Nil for one that is still wanted.
-	undone map[edit]string               // What takes some of a change back: the transforms, or a second copy.
+	undone map[edit]string               // What takes some of a change back: the transforms, a comment around it, or a second copy.
 
 	// What examining a fix has found. See fixes.go.
 	whole        map[edit]bool // It is all there, among lines of our own.
@@ -61,7 +62,7 @@ func readCopy(side *workspace.Side, g *graph) (*ourCopy, error) {
 	c := &ourCopy{
 		side: side, graph: g, atPin: atPin,
 		held: map[string]drift.Path{}, edited: map[string]bool{}, rewritten: map[string]bool{}, secondCopies: map[string][]object.Blob{},
-		isOverlapped: map[object.ID]bool{}, undoneAmong: map[string][]object.ID{},
+		disabled: map[string]map[string]lineUse{}, isOverlapped: map[object.ID]bool{}, undoneAmong: map[string][]object.ID{},
 		traced: map[object.ID]bool{}, judged: map[object.ID]*changes.Commit{}, undone: map[edit]string{},
 		whole: map[edit]bool{}, kept: map[edit]bool{}, replacements: map[edit]replacement{},
 	}
@@ -218,17 +219,31 @@ func (c *ourCopy) noteUndone(commit object.ID) error {
 		if err != nil {
 			return err
 		}
-		undone, err := changes.TransformsUndo(c.side, f.Path, before, after)
+		why, err := c.whyVoid(f.Path, before, after)
 		if unlessTooLarge(err) != nil {
 			return err
 		}
-		if undone {
-			c.undone[edit{commit, f.Path}] = "our transforms undo some of it"
+		if why != "" {
+			c.undone[edit{commit, f.Path}] = why
 		} else if err := c.noteSecondCopies(commit, f); unlessTooLarge(err) != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// whyVoid says what keeps a change from working in one of our files, whatever lines that has, or is "".
+func (c *ourCopy) whyVoid(path string, before, after object.File) (string, error) {
+	switch undone, err := changes.TransformsUndo(c.side, path, before, after); {
+	case undone:
+		return "our transforms undo some of it", err
+	case err != nil:
+		return "", err
+	}
+	if isDisabled, err := c.disables(path, before, after); err != nil || !isDisabled {
+		return "", err
+	}
+	return "some of it is in a comment or under #if 0", nil
 }
 
 func (c *ourCopy) noteSecondCopies(commit object.ID, f changes.File) error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftgate/driftgate/internal/changes"
 	"github.com/driftgate/driftgate/internal/evidence"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/text/lookalike"
@@ -249,14 +248,15 @@ func (c *ourCopy) indexHolders() error {
 }
 
 // passes runs a test on a fileChange. It is true without one where our edited lines cannot settle it:
-// for a generated file, one with a second copy, one without lines, or a transform that undoes the change.
+// for a generated file, one with a second copy, one without lines, or a change that is void in it.
 func (c *ourCopy) passes(fc fileChange, holds lineTest) (bool, error) {
 	held := c.held[fc.path]
 	isWithoutLines := !fc.before.IsRegular() && !fc.after.IsRegular()
 	if !held.HasOriginal() || len(c.secondCopies[fc.path]) > 0 || isWithoutLines {
 		return true, nil
 	}
-	found, err := changes.TransformsUndo(c.side, fc.path, fc.before, fc.after)
+	why, err := c.whyVoid(fc.path, fc.before, fc.after)
+	found := why != ""
 	if !found && err == nil && c.edited[held.Source] {
 		found, err = holds(fc)
 	}

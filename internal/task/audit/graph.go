@@ -40,10 +40,14 @@ type commitSet []uint64
 
 func (s commitSet) has(i int) bool { return i/64 < len(s) && s[i/64]&(1<<(i%64)) != 0 }
 
+func newGraph(side *workspace.Side) *graph {
+	return &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
+		changed: map[object.ID][]string{}, renames: map[object.ID]map[string]history.Change{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
+}
+
 // openGraph returns an empty graph for an archive.
 func openGraph(side *workspace.Side) (*graph, error) {
-	g := &graph{side: side, index: map[object.ID]int{}, reached: map[object.ID]commitSet{}, descendants: map[object.ID]commitSet{},
-		changed: map[object.ID][]string{}, renames: map[object.ID]map[string]history.Change{}, renumbers: map[edit]bool{}, lacks: map[object.ID]bool{}, fetched: map[string]bool{}}
+	g := newGraph(side)
 	if side.Scope.Archive != "" && !side.HasHistory() {
 		return g, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/driftgate/driftgate/internal/history"
 	"github.com/driftgate/driftgate/internal/object"
 	"github.com/driftgate/driftgate/internal/osv"
+	"github.com/driftgate/driftgate/internal/pairing"
 )
 
 // This file is for a release that the record lists. It is affected, unless content shows one of two things:
@@ -19,7 +20,8 @@ import (
 // laterFix is a remedy that no listed release has, so that we can have it only as a backport or through a pin past that release.
 type laterFix struct {
 	remedy
-	paths []string // Our files that it changes.
+	paths  []string    // Our files that it changes.
+	unheld []object.ID // Its commits that change none of those, and that a pick would refuse.
 	// isWorthJudging is false if we cannot have it, since what it changes is as it was released.
 	isWorthJudging bool
 }
@@ -47,6 +49,9 @@ func (s *audited) laterFixesOf(q *inquiry) (laterFixes []laterFix, err error) {
 				return nil, err
 			}
 			c.paths = append(c.paths, paths...)
+			if len(paths) == 0 {
+				c.unheld = append(c.unheld, commit)
+			}
 			if !s.copy.isBehindPin(commit) {
 				pending = append(pending, paths...)
 			}
@@ -132,14 +137,19 @@ func (s *audited) remediesForListed(q *inquiry) ([]remedy, error) {
 }
 
 // changedBy returns our files whose originals a commit changes, and the upstream paths that it changes and the pin lacks.
+// What looks like a test may be code that we ship, so it counts if we hold nothing else of the commit.
 func (c *ourCopy) changedBy(commit object.ID) (paths []string, notInPin []string, err error) {
 	sources, err := c.graph.changedPaths(commit)
 	if err != nil {
 		return nil, nil, err
 	}
 	parent, _ := c.graph.snapshots(commit)
+	var tests []string
 	for _, source := range sources {
 		if c.graph.isAncillaryIn(commit, source) {
+			if pairing.IsCode(source) && isDocumentOrTest(source) {
+				tests = append(tests, c.copiesOf(source)...)
+			}
 			continue
 		}
 		if copies := c.copiesOf(source); len(copies) > 0 {
@@ -154,9 +164,13 @@ func (c *ourCopy) changedBy(commit object.ID) (paths []string, notInPin []string
 		if err != nil {
 			return nil, nil, err
 		}
-		if before.Exists() && !pinned.Exists() {
+		// A file that was added before the pin may have become one of ours since.
+		if !pinned.Exists() && (before.Exists() || c.isBehindPin(commit)) {
 			notInPin = append(notInPin, source)
 		}
+	}
+	if len(paths) == 0 {
+		paths = tests
 	}
 	return paths, notInPin, nil
 }
@@ -277,7 +291,7 @@ func (s *audited) adviceForListed(q *inquiry) Fix {
 	var best []object.ID
 	for _, c := range q.laterFixes {
 		lacking := only(c.fixes, func(fix object.ID) bool {
-			return !s.copy.isBehindPin(fix) && (!c.isWorthJudging || s.copy.wouldGain(fix))
+			return !s.copy.isBehindPin(fix) && !slices.Contains(c.unheld, fix) && (!c.isWorthJudging || s.copy.wouldGain(fix))
 		})
 		isMerge := func(id object.ID) bool { return s.entry(id).IsMerge() }
 		if !c.isNamed() || len(c.paths) == 0 || len(lacking) == 0 || slices.ContainsFunc(lacking, isMerge) {
@@ -290,6 +304,8 @@ func (s *audited) adviceForListed(q *inquiry) Fix {
 	switch {
 	case best != nil && s.Scope.Archive == "":
 		return Fix{Pick: best}
+	case first.number == "" && len(q.laterFixes) > 0 && !q.laterFixes[0].isNamed():
+		return s.syncingTo(q.laterFixes[0].release) // Only a pre-release or a commit has the fix.
 	case first.number == "":
 		return Fix{}
 	case s.Scope.Archive == "" && s.descends(s.Commit, first.commit):

@@ -27,11 +27,15 @@ type Identity struct {
 	IsWhole bool
 	// unnamed is the ecosystem of most of our code, if no manifest names that.
 	unnamed string
+	// isForeign says that no manifest is of the language of most of our code. Those that there are may be of tools or bindings.
+	isForeign bool
+	// renamed holds the names that upstream has since given to our packages.
+	renamed []osv.Package
 }
 
-// Identify returns the config's packages or else, for each file, the nearest above it in each ecosystem.
+// identify returns the config's packages or else, for each file, the nearest above it in each ecosystem.
 // Code that has none in one version of upstream is looked up in the next, and at last in the catalogue, by the addresses.
-func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versions ...object.Snapshot) (id Identity, err error) {
+func identify(scope *drift.Scope, paths []drift.Path, addresses []string, versions ...object.Snapshot) (id Identity, err error) {
 	sources := heldSources(paths)
 	language := mainExtension(sources)
 	for i, upstream := range versions {
@@ -66,8 +70,33 @@ func Identify(scope *drift.Scope, paths []drift.Path, addresses []string, versio
 		id.Packages = append(only(catalogued(paths, addresses), isNew), id.Packages...)
 		id.unnamed = ecosystemByExtension[language]
 	}
+	id.isForeign = ecosystemByExtension[language] == ""
 	slices.SortStableFunc(id.Packages, func(a, b Manifest) int { return len(a.Dir) - len(b.Dir) })
-	return id, nil
+	id.renamed, err = laterNames(id.Packages, versions[len(versions)-1])
+	return id, err
+}
+
+// laterNames returns the other names that a later version of upstream has in the manifests of some packages.
+func laterNames(packages []Manifest, later object.Snapshot) (names []osv.Package, err error) {
+	for _, ours := range packages {
+		there, err := manifest.In(later, ours.Dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range there {
+			isKnown := slices.ContainsFunc(packages, func(known Manifest) bool { return known.Is(m.Package) })
+			if m.Ecosystem == ours.Ecosystem && !m.IsPrivate && !isKnown {
+				names = append(names, m.Package)
+			}
+		}
+	}
+	return names, nil
+}
+
+// rulesOut reports whether our code would be known by a package's name, if it were part of that.
+func (id Identity) rulesOut(named osv.Package) bool {
+	isNamedThere := func(m Manifest) bool { return m.Ecosystem == named.Ecosystem && !m.IsPrivate }
+	return id.IsWhole && (!id.isForeign || named.Name == "" || slices.ContainsFunc(id.Packages, isNamedThere))
 }
 
 // Main returns the package that stands for the copy. One that is only nested in it, as a binding is, does not.
@@ -86,12 +115,14 @@ func configured(purls []string, governing []Manifest) (id Identity, err error) {
 		}
 		if same := slices.IndexFunc(governing, func(m Manifest) bool { return m.Is(id.Packages[i].Package) }); same >= 0 {
 			id.Packages[i] = governing[same]
+			id.Packages[i].IsPrivate = false
 		}
 	}
 	return id, nil
 }
 
-var ecosystemByExtension = map[string]string{".go": osv.Go, ".py": osv.PyPI, ".rs": osv.Crates, ".js": osv.NPM, ".ts": osv.NPM}
+var ecosystemByExtension = map[string]string{".go": osv.Go, ".py": osv.PyPI, ".rs": osv.Crates,
+	".js": osv.NPM, ".mjs": osv.NPM, ".cjs": osv.NPM, ".jsx": osv.NPM, ".ts": osv.NPM, ".tsx": osv.NPM}
 
 func isShipped(source string) bool {
 	return pairing.IsCode(source) && !isDocumentOrTest(source) && !isSample(object.Parent(source))
@@ -150,7 +181,7 @@ func heldSources(paths []drift.Path) (sources []string) {
 }
 
 // governingManifests returns, for each source, the nearest manifest above it in each ecosystem. The orphans are the
-// code that has none. Code in the main language needs one of that language's ecosystem.
+// code that has none. Code in the main language needs one of that language's ecosystem. A private one is returned, and governs nothing.
 func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []string, language string) (found []Manifest, orphans []string, err error) {
 	dirs := map[string][]string{}
 	for _, source := range sources {
@@ -174,7 +205,11 @@ func governingManifests(scope *drift.Scope, upstream object.Snapshot, sources []
 				}
 			}
 			for _, m := range read[dir] {
-				if !manifest.HasEcosystem(nearest, m.Ecosystem) {
+				switch {
+				case manifest.HasEcosystem(nearest, m.Ecosystem):
+				case m.IsPrivate:
+					found = append(found, m)
+				default:
 					nearest = append(nearest, m)
 				}
 			}

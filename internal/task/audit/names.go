@@ -29,7 +29,7 @@ func (s *audited) readNames(ctx context.Context, configuredURL string) (err erro
 		s.repositories = append(s.repositories, osv.RepositoryName(address))
 	}
 	held := slices.Collect(maps.Values(s.copy.held))
-	if s.Identity, err = Identify(s.Scope, held, s.urls, s.copy.atPin.Upstream, s.Upstream); err != nil {
+	if s.Identity, err = identify(s.Scope, held, s.urls, s.copy.atPin.Upstream, s.Upstream); err != nil {
 		return err
 	}
 	for _, p := range s.Packages {
@@ -62,6 +62,8 @@ func (s *audited) likelyPackages(repositories []string) (likely []osv.Package) {
 func (s *audited) mayNameUs(r osv.Range) bool {
 	return slices.ContainsFunc(s.likelyPackages(s.repositories), r.Package.Is)
 }
+
+func (s *audited) hasLaterName(r osv.Range) bool { return slices.ContainsFunc(s.renamed, r.Package.Is) }
 
 func (s *audited) learn(repository string) {
 	if strings.Contains(repository, "/") && !s.isAt(repository) {
@@ -156,7 +158,7 @@ func (s *audited) isConcernedBy(record *osv.Record) bool {
 	case len(record.Ranges) > 0 && !slices.ContainsFunc(record.Ranges, isProjects):
 		return false // A distribution's notice only repeats the project's own record.
 	}
-	return s.isLinkedBy(record) || slices.ContainsFunc(record.Ranges, s.mayNameUs)
+	return s.isLinkedBy(record) || slices.ContainsFunc(record.Ranges, s.mayNameUs) || slices.ContainsFunc(record.Ranges, s.hasLaterName)
 }
 
 func (s *audited) isLinkedBy(record *osv.Record) bool {
@@ -229,13 +231,38 @@ func (s *audited) entriesOf(record *osv.Record) (entries, error) {
 	if hasOurCommits && len(kept) > 0 {
 		return entries{ranges: kept}, nil
 	}
-	return s.linkedEntries(record, kept), nil
+	found := s.linkedEntries(record, kept)
+	if found.other == "" {
+		return found, nil
+	}
+	commit, err := s.mentionOfOurCode(record)
+	if err != nil || commit.IsZero() {
+		return found, err
+	}
+	return entries{doubt: fmt.Sprintf("%s, but it links to %s, which changes our files", found.other, s.name(commit))}, nil
+}
+
+// mentionOfOurCode returns a commit that a record links to, that the pin lacks and that changes our files, or the zero ID.
+func (s *audited) mentionOfOurCode(record *osv.Record) (object.ID, error) {
+	var links span
+	if err := s.readMentions(&links, record); err != nil {
+		return object.ID{}, err
+	}
+	for _, id := range slices.DeleteFunc(links.mentions, s.copy.isBehindPin) {
+		if paths, _, err := s.copy.changedBy(id); err != nil || len(paths) > 0 {
+			return id, err
+		}
+	}
+	return object.ID{}, nil
 }
 
 // linkedEntries is for a record that has neither our package's name nor a range in our repository.
 func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entries {
 	if likely := only(candidates, s.mayNameUs); len(likely) > 0 && !s.isLinkedBy(record) {
 		return entries{ranges: likely, doubt: fmt.Sprintf("the record is about %s, which has the name of our upstream but may not be our package; set package in the config", likely[0].Package)}
+	}
+	if renamed := only(candidates, s.hasLaterName); len(renamed) > 0 && !slices.ContainsFunc(record.Homes, s.isWithin) {
+		return entries{ranges: renamed, doubt: fmt.Sprintf("the record is about %s, which is a later name of our package; if its versions go on from ours, set package in the config", renamed[0].Package)}
 	}
 	if namesakes := only(candidates, s.isNamesake); len(namesakes) > 0 {
 		return entries{ranges: namesakes, doubt: s.doubts[record.ID]}
@@ -256,7 +283,7 @@ func (s *audited) linkedEntries(record *osv.Record, candidates []osv.Range) entr
 	switch {
 	case len(candidates) > 0 && isHomed && isOnePackage:
 		return entries{ranges: candidates}
-	case len(candidates) > 0 && (isHomed || !s.IsWhole):
+	case len(candidates) > 0 && (isHomed || !s.rulesOut(named.Package)):
 		return entries{ranges: candidates, doubt: fmt.Sprintf("the record links to our upstream, but it is about %s, which may not be our package; set package in the config", subject)}
 	case slices.ContainsFunc(record.Fixes, s.isOurCommit), !s.IsWhole:
 		return entries{}

@@ -18,8 +18,10 @@ type span struct {
 	ends           []end
 	// references are the fixes that the record links to.
 	references []object.ID
-	// mentions are the other commits that it links to, if all were found. One that lies within a bound is taken for the fix.
+	// mentions are the other commits that it links to. One that lies within a bound is taken for a fix.
 	mentions []object.ID
+	// isMentionLost says that upstream lacks one of those, so that the rest may not be the whole fix.
+	isMentionLost bool
 	// linksAreWhole says that every link into the upstream's repository was found.
 	linksAreWhole bool
 	affected      []object.ID // The releases that the record lists as affected.
@@ -62,7 +64,6 @@ func (s *audited) spans(l *listing, withVersions bool) ([]span, error) {
 }
 
 // shareEnds serves a record with one range for each branch: the fix of another branch does as well as a range's own.
-// Two fixes that upstream has both merged may be for two flaws.
 func (s *audited) shareEnds(spans []span) {
 	var ends []end
 	for _, sp := range spans {
@@ -71,15 +72,17 @@ func (s *audited) shareEnds(spans []span) {
 	for i := range spans {
 		own := spans[i].ends
 		for _, other := range ends {
-			isOnAnotherBranch := func(e end) bool {
-				areMerged := s.contains(s.Commit, e.commit) && s.contains(s.Commit, other.commit)
-				return !areMerged && !s.contains(e.commit, other.commit) && !s.contains(other.commit, e.commit)
-			}
-			if len(own) > 0 && all(own, isOnAnotherBranch) {
+			if len(own) > 0 && all(own, func(e end) bool { return s.areOnTwoBranches(e.commit, other.commit) }) {
 				spans[i].ends = append(slices.Clip(spans[i].ends), other)
 			}
 		}
 	}
+}
+
+// areOnTwoBranches reports whether two fixes are alternatives. Two that upstream has both merged may be for two flaws.
+func (s *audited) areOnTwoBranches(a, b object.ID) bool {
+	areMerged := s.contains(s.Commit, a) && s.contains(s.Commit, b)
+	return !areMerged && !s.contains(a, b) && !s.contains(b, a)
 }
 
 // readLinks takes the FIX references, but for those that link to a release.
@@ -108,11 +111,8 @@ func (s *audited) readLinks(into *span, record *osv.Record) error {
 func (s *audited) readMentions(into *span, record *osv.Record) error {
 	for _, link := range record.Mentions {
 		id := s.startingWith(link.Commit)
-		if id.IsZero() && s.isAt(link.Repo) {
-			into.mentions = nil
-			return nil
-		}
 		if id.IsZero() {
+			into.isMentionLost = into.isMentionLost || s.isAt(link.Repo)
 			continue
 		}
 		isRelease, err := s.readsAsRelease(id)
@@ -185,6 +185,8 @@ func (s *audited) readEvent(into *span, event osv.Event, id object.ID, isCommit 
 		// A start that cannot be found rules nothing out.
 		into.starts = append(into.starts, id)
 	case event.IsOpenEnd():
+	case id.IsZero() && !isCommit:
+		into.lostEnd = fmt.Sprintf("the record's %s is %s, and no tag of the upstream gives the commit of that", event.Kind, quote.Always(event.At))
 	case id.IsZero():
 		into.lostEnd = fmt.Sprintf("the record's %s is %s, which the upstream does not have", event.Kind, quote.Always(event.At))
 	case event.Kind == osv.Limit:
@@ -333,7 +335,7 @@ func (s *audited) want(q *question) error {
 }
 
 // remedies returns one for each end of a span that follows a start. It is the fixes that go with that end: the record's
-// FIX links and the ends that are fixes themselves, or else the commits that the record mentions within the bound.
+// FIX links, the ends that are fixes themselves, and the commits that the record mentions within the bound.
 // If none of those is known to be the fix, every commit between the last affected release and the end is a candidate.
 func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 	// The bug's own commit is sometimes linked as a fix.
@@ -349,11 +351,9 @@ func (s *audited) remedies(sp *span, start object.ID) (remedies []remedy) {
 		earlier := s.affectedBefore(sp, start, e)
 		isNamed := sp.linksAreWhole && slices.ContainsFunc(r.fixes, func(fix object.ID) bool { return s.liesBetween(earlier, fix, e.commit) })
 		mentioned := only(sp.mentions, func(id object.ID) bool { return s.liesBetween(earlier, id, e.commit) })
-		switch {
-		case e.isFix, isNamed:
-		case len(mentioned) > 0 && sp.linksAreWhole:
+		if e.isFix || isNamed || (len(mentioned) > 0 && sp.linksAreWhole && !sp.isMentionLost) {
 			r.fixes = s.oldestFirst(append(r.fixes, mentioned...))
-		default:
+		} else {
 			r.release, r.candidates = e.commit, s.between(earlier, e.commit)
 		}
 		remedies = append(remedies, r)

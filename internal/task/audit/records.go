@@ -191,7 +191,7 @@ func gatherShared(ctx context.Context, upstreams []*audited, options *Options, p
 
 // sharingKey holds all that decides which records concern the upstream.
 func (s *audited) sharingKey(options *Options) (string, error) {
-	key := fmt.Sprintf("%q %s %t %s", s.urls, s.Commit, s.asksByCommitOnly(), s.unnamed)
+	key := fmt.Sprintf("%q %s %t %s %s", s.urls, s.Commit, s.asksByCommitOnly(), s.unnamed, s.renamed)
 	for _, m := range s.Packages {
 		key += " " + m.String()
 	}
@@ -244,5 +244,5 @@ func (s *audited) publicNames() (names []osv.Package) {
 		// Records spell a repository in both ways.
 		names = append(names, osv.Package{Ecosystem: osv.Git, Name: "https://" + name}, osv.Package{Ecosystem: osv.Git, Name: "https://" + name + ".git"})
 	}
-	return append(names, s.likelyPackages(public)...)
+	return slices.Concat(names, s.renamed, s.likelyPackages(public))
 }

@@ -10,25 +10,32 @@ import (
 	"unicode"
 
 	"github.com/driftgate/driftgate/internal/object"
+	"github.com/driftgate/driftgate/internal/pairing"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/version"
 )
 
 // readsAsRelease reports a commit whose subject or files show that it only marks a version.
-func (g *graph) readsAsRelease(id object.ID) (bool, error) {
-	if isReleaseSubject(strings.TrimSpace(g.entry(id).Subject)) {
+func (s *audited) readsAsRelease(id object.ID) (bool, error) {
+	if isReleaseSubject(strings.TrimSpace(s.entry(id).Subject)) {
 		return true, nil
 	}
-	paths, err := g.changedPaths(id)
-	return all(paths, func(source string) bool { return g.isNotesIn(id, source) }), err
+	paths, err := s.changedPaths(id)
+	if code := only(paths, func(source string) bool { return !s.isAncillaryIn(id, source) }); len(code) > 0 {
+		// A number in a file that we hold is looked for like any other change.
+		isHeld := func(source string) bool { return len(s.copy.copiesOf(source)) > 0 }
+		isBump := func(source string) bool { return isLockName(path.Base(source)) || s.onlyRenumbers(id, source) }
+		return !slices.ContainsFunc(code, isHeld) && all(code, isBump), err
+	}
+	return all(paths, func(source string) bool { return s.isNotesIn(id, source) }), err
 }
 
 // isRelease reports a commit that a record may name for its version, and not for its change.
-func (g *graph) isRelease(id object.ID) (bool, error) {
-	if len(g.tagsOf[id]) > 0 {
+func (s *audited) isRelease(id object.ID) (bool, error) {
+	if len(s.tagsOf[id]) > 0 {
 		return true, nil
 	}
-	return g.readsAsRelease(id)
+	return s.readsAsRelease(id)
 }
 
 // onlyBoundsAFix reports a release, or a commit that changes no code: bisection can end on any commit after the fix.
@@ -70,11 +77,7 @@ func (g *graph) isNotesIn(commit object.ID, source string) bool {
 	if !isVersionCode(source) {
 		return isNotes(source)
 	}
-	key := edit{commit, source}
-	if _, known := g.renumbers[key]; !known {
-		g.renumbers[key] = g.onlyRenumbers(commit, source)
-	}
-	return g.renumbers[key]
+	return g.onlyRenumbers(commit, source)
 }
 
 // isAncillaryIn reports a change that comes along with a fix: to notes, documents and tests.
@@ -85,6 +88,14 @@ func (g *graph) isAncillaryIn(commit object.ID, source string) bool {
 // onlyRenumbers reports whether a commit changes only version numbers in a file.
 // It is false for one that cannot be compared, so that the audit asks for its change.
 func (g *graph) onlyRenumbers(commit object.ID, source string) bool {
+	key := edit{commit, source}
+	if _, known := g.renumbers[key]; !known {
+		g.renumbers[key] = g.differsOnlyInNumbers(commit, source)
+	}
+	return g.renumbers[key]
+}
+
+func (g *graph) differsOnlyInNumbers(commit object.ID, source string) bool {
 	parent, child := g.snapshots(commit)
 	read := func(file object.File) ([]byte, error) {
 		if !file.IsRegular() {
@@ -158,7 +169,9 @@ var (
 	isMarkup        = pattern(`\.(\d\w*|html?|css|xml|sgml|pod|texi|tex|dox|pdf|png|jpe?g|gif|svg)(\.in)?$`)
 	isInTests       = pattern(`(^|/)(tests?|testdir|testdata|testsuite|(oss-?)?fuzz(ers?|ing)?|\.github)/`)
 	isBuildName     = pattern(`^(cmakelists\.txt|(gnu)?makefile(\.\w+)?|configure(\.\w+)?|meson\.build|dockerfile|build(\.bazel|\.gn)?|\..*|.*\.(cmake|m4|mk|vcx?proj|sln))$`)
-	isAncillaryName = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*readme.*|.*\.(md|rst|adoc))$`)
+	isAncillaryName = pattern(`^(tests?\.\w+|test_.*|.*_test\.\w+|.*\.(md|rst|adoc))$`)
+	isReadmeName    = pattern(`readme`)
+	isLockName      = pattern(`^(.*\.lock|.*-lock\.\w+|go\.sum|npm-shrinkwrap\.json)$`)
 )
 
 // isNotes reports a text that tells of releases, such as ChangeLog or VERSION.
@@ -175,7 +188,8 @@ func isPlainText(source string) bool {
 
 func isDocumentOrTest(source string) bool {
 	isDocument := isInDocuments(source) && (isPlainText(source) || isMarkup(source))
-	return isDocument || isInTests(source) || isAncillaryName(path.Base(source))
+	isReadme := isReadmeName(path.Base(source)) && !pairing.IsCode(source)
+	return isDocument || isReadme || isInTests(source) || isAncillaryName(path.Base(source))
 }
 
 func isReleaseSubject(subject string) bool {

@@ -24,7 +24,10 @@ type release struct {
 
 func (r release) name() string { return cmp.Or(r.tag, r.number) }
 
-func (r release) isFinished() bool { return !isPreReleaseTag(r.number) }
+// isFinished is false for semver's 2.0.0-0 too, which alone keeps a dash between its numbers.
+func (r release) isFinished() bool {
+	return !isPreReleaseTag(r.number) && version.Dotted(r.number) == r.number
+}
 
 // series is the releases of one package, and where our copy stands among them.
 type series struct {
@@ -91,8 +94,9 @@ func (s *audited) seriesOf(key seriesKey) (*series, error) {
 		m = s.Packages[key.manifest]
 	}
 	v := &series{order: osv.OrderOf(key.ecosystem), indexes: map[string]int{}}
-	v.releases = append(s.taggedReleases(m), s.releasesInRecords(key)...)
+	v.releases = append(s.withoutBuilds(s.taggedReleases(m, v.order), key), s.releasesInRecords(key)...)
 	slices.SortFunc(v.releases, func(a, b release) int { return cmp.Or(v.compare(a, b.number), cmp.Compare(a.tag, b.tag)) })
+	v.releases = only(v.releases, func(r release) bool { return len(s.tagsOf[r.commit]) < 2 || !v.floats(r) })
 	if err := s.placePin(v, m, key.ecosystem); err != nil {
 		return nil, err
 	}
@@ -101,6 +105,31 @@ func (s *audited) seriesOf(key seriesKey) (*series, error) {
 	}
 	s.series[key] = v
 	return v, nil
+}
+
+// floats reports a tag such as v1, which moves on with each release of its line, and is none itself.
+func (v *series) floats(r release) bool {
+	line := only(v.releases, func(other release) bool { return strings.HasPrefix(other.number, r.number+".") })
+	return slices.IndexFunc(line, func(other release) bool { return other.commit == r.commit }) > 0
+}
+
+// withoutBuilds drops the tags that are one bare number, such as a date, unless the records count the package's releases so.
+func (s *audited) withoutBuilds(releases []release, key seriesKey) []release {
+	numbered := only(releases, func(r release) bool { return version.PatternOf(r.tag) != "" })
+	if len(numbered) > 0 {
+		return numbered
+	}
+	isTagged := func(e osv.Event) bool {
+		return !e.IsOpenEnd() && slices.ContainsFunc(releases, func(r release) bool { return r.number == e.At })
+	}
+	for _, record := range s.records {
+		for _, r := range record.Ranges {
+			if !r.Git && s.namesOurPackage(r) && s.keyOf(r.Package) == key && slices.ContainsFunc(r.Events, isTagged) {
+				return releases
+			}
+		}
+	}
+	return nil
 }
 
 // releasesInRecords stands in for the tags of an archive that has no repository.
@@ -122,16 +151,16 @@ func (s *audited) releasesInRecords(key seriesKey) (releases []release) {
 }
 
 // taggedReleases returns the tags of a package's family.
-func (s *audited) taggedReleases(m Manifest) (releases []release) {
-	family := version.Series{Patterns: s.tagPatterns(m)}
+func (s *audited) taggedReleases(m Manifest, order osv.Order) (releases []release) {
+	family := version.Series{Patterns: s.tagPatterns(m, slices.Collect(maps.Keys(s.tags)))}
 	if len(family.Patterns) == 0 {
 		return nil
 	}
 	_, major, _ := module.SplitPathVersion(m.Name)
 	for tag, commit := range s.tags {
-		number := version.Dotted(family.Text(tag))
+		number := order.Number(family.Text(tag))
 		isOtherModule := m.Ecosystem == osv.Go && major != "" && module.CheckPathMajor("v"+number, major) != nil
-		if number != "" && !isOtherModule && version.PatternOf(tag) != "" {
+		if number != "" && !isOtherModule {
 			releases = append(releases, release{number, tag, commit})
 		}
 	}
@@ -141,8 +170,8 @@ func (s *audited) taggedReleases(m Manifest) (releases []release) {
 var isPlainPrefix = pattern(`^(v|r|rel|release|releases|ver|version|tag|stable)?v?$`)
 
 // tagPatterns tells our package's tags from those of the others in its repository.
-func (s *audited) tagPatterns(m Manifest) []string {
-	families := version.ByPattern(slices.Collect(maps.Keys(s.tags)))
+func (s *audited) tagPatterns(m Manifest, tags []string) []string {
+	families := version.ByPattern(tags)
 	patterns := slices.Sorted(maps.Keys(families))
 	calledAfter := func(names ...string) []string {
 		return only(patterns, func(pattern string) bool {
@@ -201,7 +230,9 @@ func (s *audited) placePin(v *series, m Manifest, ecosystem string) (err error) 
 		base--
 	}
 	// A package in a directory may have numbers of its own, and no tags.
-	isOfPackage := func(r release) bool { return v.compare(r, m.Version) == 0 || s.isNamedInTag(m, r) }
+	isOfPackage := func(r release) bool {
+		return v.compare(r, m.Version) == 0 || len(s.Scope.TagPattern) > 0 || isNamedInTag(m, r.tag)
+	}
 	hasOwnNumbers := m.Dir != "" && v.order.Reads(m.Version) && (base < 0 || !isOfPackage(v.releases[base]))
 	if hasOwnNumbers {
 		v.releases, base = nil, -1
@@ -223,7 +254,7 @@ func (s *audited) placePin(v *series, m Manifest, ecosystem string) (err error) 
 	isAhead := func(r release) bool { return !r.commit.IsZero() && s.descends(r.commit, s.pin) }
 	switch {
 	case ecosystem == osv.Go:
-		v.claim(s.pseudoVersion(v, m, base))
+		v.claim(s.pseudoVersion(m, v.releases[:base+1]))
 	case base >= 0:
 		v.ours = []int{base}
 	case slices.ContainsFunc(v.releases, isAhead):
@@ -238,8 +269,8 @@ func (s *audited) placePin(v *series, m Manifest, ecosystem string) (err error) 
 	return nil
 }
 
-func (s *audited) isNamedInTag(m Manifest, r release) bool {
-	return len(s.Scope.TagPattern) > 0 || strings.Contains(lettersOf(r.tag), lettersOf(path.Base(m.Dir))) || strings.Contains(lettersOf(r.tag), lettersOf(path.Base(m.Name)))
+func isNamedInTag(m Manifest, tag string) bool {
+	return strings.Contains(lettersOf(tag), lettersOf(path.Base(m.Dir))) || strings.Contains(lettersOf(tag), lettersOf(path.Base(m.Name)))
 }
 
 func (s *audited) archiveNumber(order osv.Order, m Manifest) string {
@@ -299,12 +330,12 @@ func (s *audited) hasOurFiles(commit object.ID) (bool, error) {
 	return source.HaveSameFiles(s.Scope, s.copy.atPin.Upstream, s.entry(commit).Snapshot, isHeld)
 }
 
-// pseudoVersion is what the go command calls a commit without a tag.
-func (s *audited) pseudoVersion(v *series, m Manifest, base int) string {
+// pseudoVersion is what the go command calls a commit without a tag. The releases before it come lowest first.
+func (s *audited) pseudoVersion(m Manifest, earlier []release) string {
 	const digits = 12
 	older := ""
-	if base >= 0 {
-		older = "v" + v.releases[base].number
+	if len(earlier) > 0 {
+		older = "v" + earlier[len(earlier)-1].number
 	}
 	_, major, _ := module.SplitPathVersion(m.Name)
 	return strings.TrimPrefix(module.PseudoVersion(module.PathMajorPrefix(major), older, s.entry(s.pin).Date, s.pin.String()[:digits]), "v")

@@ -51,9 +51,24 @@ func (s *audited) listingsOf(record *osv.Record, ranges []osv.Range) (listings [
 				return nil, err
 			}
 		}
+		s.shareFixes(l.commits)
 		listings = append(listings, l)
 	}
 	return listings, nil
+}
+
+// shareFixes is [audited.shareEnds] for releases: one with the fix of its own branch needs none of another's.
+func (s *audited) shareFixes(spans []commitRange) {
+	var fixes []object.ID
+	for _, span := range spans {
+		fixes = append(fixes, span.fixed...)
+	}
+	for i, span := range spans {
+		isAlternative := func(other object.ID) bool {
+			return len(span.fixed) > 0 && all(span.fixed, func(own object.ID) bool { return s.areOnTwoBranches(own, other) })
+		}
+		spans[i].fixed = slices.Concat(span.fixed, only(fixes, isAlternative))
+	}
 }
 
 func (s *audited) addRange(l *listing, r osv.Range) error {

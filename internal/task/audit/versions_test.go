@@ -123,6 +123,106 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.hold("b", lines{5: second})
 			s.is(Fixed)
 		},
+		"a FIX link hides no other link": func(s *scene) {
+			fix := s.change("a", 5, check)
+			s.publish("TEST-1", flawed, web(fix), "FIX="+repository+"/commit/"+s.change("o", 5, second))
+			s.release("v1.1.0")
+			s.is(Affected, picks(fix))
+		},
+		"a link to a new number or a lock file names no fix": func(s *scene) {
+			s.up.Commit(gittest.Files{"about.py": "__version__ = '1.0.0'\n"})
+			s.release("v1.0.1")
+			s.pinHere()
+			s.change("a", 5, check)
+			bump, lock := s.up.Commit(gittest.Files{"about.py": "__version__ = '1.1.0'\n"}), s.up.Commit(gittest.Files{"package-lock.json": "{}\n"})
+			s.release("v1.1.0")
+			for _, commit := range []string{bump, lock} {
+				s.publish("TEST-1", flawed, web(commit))
+				s.is(Affected)
+			}
+		},
+		"code that we hold counts, whatever its name": func(s *scene) {
+			s.addToBoth(gittest.Files{"test/client.c": gittest.Source("c", nil), "render-readme.c": gittest.Source("r", nil)})
+			var fixes []string
+			for i, name := range []string{"test/client.c", "render-readme.c"} {
+				fixes = append(fixes, s.up.Commit(gittest.Files{"src/" + name: s.up.Read("src/"+name) + check + "\n", "src/o.c": gittest.Source("o", lines{i + 1: check})}))
+			}
+			s.release("v1.1.0")
+			for _, fix := range fixes {
+				s.publish("TEST-1", flawed, web(fix))
+				s.is(Affected)
+			}
+		},
+		"the flaw came in with a file that has become ours": func(s *scene) {
+			origin := s.up.Commit(gittest.Files{"new/z.c": gittest.Source("z", nil)})
+			s.up.Git("mv", "new/z.c", "src/z.c")
+			s.release("v1.0.1")
+			s.pinHere()
+			s.down.Write(gittest.Files{"lib/z.c": gittest.Source("z", nil)})
+			s.publish("TEST-1", fmt.Sprintf(`{"versions": ["v1.0.1"], "ranges": [{"type": "GIT", "repo": %q, "events": [{"introduced": %q}]}]}`, repository, origin))
+			s.is(Affected)
+		},
+		"a fix that we switched off is none": func(s *scene) {
+			s.publish("TEST-1", flawed, web(s.change("a", 5, check)))
+			s.release("v1.1.0")
+			s.hold("a", lines{5: "/*\n" + check + "\n*/"})
+			s.is(Unclear, "in a comment")
+			s.pinHere()
+			s.hold("a", lines{5: "#if 0\n" + check + "\n#endif"})
+			s.is(Unclear, "#if 0")
+			s.hold("a", lines{5: "#if 0\n" + ours + "\n#else\n" + check + "\n#endif"})
+			s.is(Fixed)
+		},
+		"a floating tag is no version": func(s *scene) {
+			s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.up.Git("tag", "v1")
+			s.pinHere()
+			s.publish("TEST-1", flawed)
+			s.is(Fixed, "our version, 1.1.0")
+		},
+		"semver's pre-release may be a bare number": func(s *scene) {
+			s.change("b", 15, feature)
+			s.release("v2.0.0-0")
+			s.pinHere()
+			s.change("a", 5, check)
+			s.release("v2.0.0")
+			s.publish("TEST-1", entry("npm", "the-core", "0", "2.0.0"))
+			s.is(Affected, "our version, 2.0.0-0")
+		},
+		"dates are versions only where the records have them": func(s *scene) {
+			s.up.Git("tag", "-d", "v1.0.0")
+			s.up.Git("tag", "20221105")
+			s.change("a", 5, check)
+			s.release("20250506")
+			s.publish("TEST-1", entry("PyPI", "the.core", "0", "20250506"))
+			s.is(Affected, "our version, 20221105")
+			s.publish("TEST-1", flawed)
+			s.is(Unclear, "no tag")
+		},
+		"a record has the package's later name": func(s *scene) {
+			s.up.Commit(gittest.Files{"package.json": `{"name": "@acme/next"}`})
+			s.change("a", 5, check)
+			s.release("v1.1.0")
+			s.publish("TEST-1", entry("npm", "@acme/next", "0", "1.1.0"))
+			s.is(Unclear, "a later name")
+		},
+		"a record of another package links to a change in our files": func(s *scene) {
+			other := entry("npm", "other", "0", "9.0.0")
+			s.publish("TEST-1", other, web(s.change("o", 5, check)))
+			s.is(NotAffected, "about other")
+			s.publish("TEST-1", other, web(s.change("a", 5, check)))
+			s.is(Unclear, "changes our files")
+		},
+		"the manifests of other languages rule out no record of ours": func(s *scene) {
+			s.publish("TEST-1", entry("ConanCenter", "libcore", "0"), "REPORT="+repository+"/issues/7")
+			s.is(Unclear, "set package")
+		},
+		"a private manifest hides no package": func(s *scene) {
+			s.addToBoth(gittest.Files{"package.json": `{"name": "hooks", "private": true}`})
+			s.publish("TEST-1", entry("npm", "the-core", "0"))
+			s.is(Affected)
+		},
 		"what a listed release has is no fix": func(s *scene) {
 			attempt := s.change("a", 5, check)
 			s.release("v1.0.1")
@@ -303,7 +403,7 @@ func TestVersionsComeFirst(t *testing.T) {
 			s.pinHere()
 			fix := s.change("a", 5, check)
 			s.publish("TEST-1", entry("Go", "vanity.invalid/core", "0", "1.0.1-0.29990101000000-"+fix[:12]))
-			s.is(Affected, "1.0.1-0.")
+			s.is(Affected, "1.0.1-0.", "[driftgate sync]")
 			s.publish("TEST-1", entry("Go", "vanity.invalid/core/src", "0", "0.0.0-20000101000000-"+unknown[:12]))
 			s.is(Fixed)
 		},
@@ -392,6 +492,20 @@ func TestTheLowestReleaseThatMendsEverything(t *testing.T) {
 	s.file("TEST-3.json", `{"id": "TEST-3", "database_specific": {"severity": "HIGH"}, "affected": [`+entry("npm", "the-core", "0")+`]}`)
 	s.are("TEST-3 affected, TEST-1 affected, TEST-2 not-affected")
 	if got := s.audit().Upstreams[0].Upgrade; got != (Upgrade{"1.3.0", "v1.3.0", 1}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheLowestReleaseNeedsOnlyTheFixOfItsBranch(t *testing.T) {
+	t.Parallel()
+	s := newPackage(t)
+	s.up.Git("switch", "-qc", "old")
+	old := s.up.Commit(gittest.Files{"src/a.c": gittest.Source("a", lines{6: second})})
+	s.release("v1.0.1")
+	s.up.Git("switch", "-q", "main")
+	s.publish("TEST-1", commitEntry(repository, old), commitEntry(repository, s.change("a", 5, check)))
+	s.release("v2.0.0")
+	if got := s.audit().Upstreams[0].Upgrade; got != (Upgrade{"1.0.1", "v1.0.1", 1}) {
 		t.Errorf("got %+v", got)
 	}
 }
