@@ -2,7 +2,7 @@ package evidence
 
 import (
 	"bytes"
-	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -52,7 +52,7 @@ func Distance(a, b []byte) (lines int) {
 
 // Undoes reports whether the edit takes back the change from before to after, and returns what is then lacking.
 // Any edit rewrites lines that some commit once added, so a change counts only if all of it goes,
-// all that it added is deleted, or a line that it removed comes back.
+// all that it added in one place is deleted, or a line that it removed comes back.
 func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone bool) {
 	if merge.IsBinary(before) || merge.IsBinary(after) {
 		return nil, bytes.Equal(u.new, before)
@@ -66,7 +66,7 @@ func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone boo
 	switch {
 	case err != nil, now.State == Present:
 		return nil, false
-	case now.State != Absent && !revives && !u.erases(before, after):
+	case now.State != Absent && !revives && !u.erasesHunk(before, after):
 		return nil, false
 	}
 	if theirs, err := Of(before, after, u.upstream); err == nil && theirs.State == Absent {
@@ -76,22 +76,35 @@ func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone boo
 	return now.Lacking, err == nil && earlier.State > max(now.State, Absent)
 }
 
-// erases reports whether the edit deletes every line that a change added, and writes none in their place.
-func (u *Undoing) erases(before, after []byte) bool {
-	added := lineChanges(before, after)
-	maps.DeleteFunc(added, func(_ string, change int) bool { return change <= 0 })
+// erasesHunk reports whether the edit erases what one hunk of a change added.
+func (u *Undoing) erasesHunk(before, after []byte) bool {
+	changes := lineChanges(before, after)
+	hunks, _ := merge.Diff(before, after) // The caller has compared them.
+	return slices.ContainsFunc(hunks, func(hunk merge.Hunk) bool {
+		added := map[string]bool{}
+		for line := range strings.Lines(hunk.Text) {
+			if text := strings.TrimSpace(line[1:]); line[0] == '+' && text != "" && changes[text] > 0 {
+				added[text] = true
+			}
+		}
+		return len(added) > 0 && u.erases(added)
+	})
+}
+
+// erases reports whether the edit deletes all of some lines, and writes none in their place.
+func (u *Undoing) erases(added map[string]bool) bool {
 	for line := range added {
 		if !u.gone[line] {
 			return false
 		}
 	}
-	if len(added) == 0 || len(u.arrived) == 0 {
-		return len(added) > 0
+	if len(u.arrived) == 0 {
+		return true
 	}
 	// Their place is judged in upstream's latest file, whose later lines would otherwise pass for a rewording.
 	var without []byte
 	for line := range bytes.Lines(u.upstream) {
-		if added[string(bytes.TrimSpace(line))] == 0 {
+		if !added[string(bytes.TrimSpace(line))] {
 			without = append(without, line...)
 		}
 	}

@@ -269,6 +269,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:426 upstreams:563 copy:306 init:532 switch:464 continue:371 merge:221 pick:457 patch:206 continue:673",
 		"record start:828 copy:638 patch:341 up-rename:590 up-delete:656 up-add:381 up-edit:727 init:970 commit:502 pick:655 switch-transform:928 settle:136",
 		"record start:414 copy:611 init:671 up-rename:312 abort:177 up-revert:310 settle:310",
+		"record start:354 copy:973 init:153 patch:570 clash:373 clash:560 continue:358 overwrite:45 up-edit:942 clash:28 settle:174",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
