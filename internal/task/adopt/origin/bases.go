@@ -96,7 +96,7 @@ func (s *search) baseOf(t *track, pinned int) (base, error) {
 	case olderFit.isMatch() && olderFit == t.fitAt(pinned):
 		return base{index: pinned}, nil
 	case !t.versions[pinned].Exists():
-		return s.baseOfDeleted(t, older, pinned), nil
+		return s.baseOfDeleted(t, older, pinned)
 	case olderFit.likeness == equal:
 		return s.baseOfEqual(t, older, pinned)
 	case olderFit.likeness == alike && t.fitAt(pinned).likeness != alike:
@@ -118,11 +118,17 @@ func (s *search) baseOfEqual(t *track, older, pinned int) (base, error) {
 }
 
 // baseOfDeleted is for a file that upstream had deleted by the pin.
-func (s *search) baseOfDeleted(t *track, older, pinned int) base {
+func (s *search) baseOfDeleted(t *track, older, pinned int) (base, error) {
 	if s.isEmpty(t) {
-		return base{index: pinned} // All empty files are equal, wherever they came from.
+		return base{index: pinned}, nil // All empty files are equal, wherever they came from.
 	}
-	return base{index: older}
+	// A line that only moves leaves two versions equally near.
+	for ; t.fitAt(older+1) == t.fitAt(older); older++ {
+		if state, err := s.ask(t, older, older+1); err != nil || state != evidence.Present {
+			return base{index: older}, err
+		}
+	}
+	return base{index: older}, nil
 }
 
 func (s *search) isEmpty(t *track) bool {
@@ -146,15 +152,11 @@ func (s *search) baseOfPatched(t *track, nearest, pinned int) (base, error) {
 			return base{}, err
 		}
 	}
-	if index != pinned || back.undone {
+	if back.undone || t.fitAt(index).isMatch() || !t.versions[index-1].Exists() {
 		return base{index: index, doubtful: back.undone}, nil
 	}
-	isClear := t.fitAt(pinned).isMatch() || !t.versions[pinned-1].Exists()
-	if isClear {
-		return base{index: pinned}, nil
-	}
-	has, err := s.hasMostOf(t, pinned)
-	return base{index: pinned, doubtful: !has}, err
+	has, err := s.hasMostOf(t, index)
+	return base{index: index, doubtful: !has}, err
 }
 
 // newerOrigin returns the nearest version of a copy that was updated apart from the others, as single headers are. Such a

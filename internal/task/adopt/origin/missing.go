@@ -123,6 +123,10 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 	hasFewSigns := len(lineSurplus(before, after, nil)) > linesPerSign*len(signs)
 	if hasFewSigns {
 		// Counting spares most commits of a large file the comparison.
+		// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
+		if areCommon(signs, base, ours) {
+			return false
+		}
 		if all, kept := own.newLinesIn(own.ours, before, after); 2*kept > all || stateOf(before, after, ours).HasSome() {
 			return false
 		}
@@ -141,9 +145,7 @@ func lacksWhatBaseHas(before, after, base, ours []byte, own *ownEdits, signs []s
 		all, kept := own.newLinesIn(own.linesOf(beneath), before, after)
 		return reverted != nil && (hasMostEdits(base, reverted, beneath) || (all >= several && several*kept <= all))
 	}
-	// Where upstream has since written over a large change, a few lines such as "else" agree by chance.
-	inBase, isChance := stateOf(before, after, base), hasFewSigns && areCommon(signs, base, ours)
-	return inBase == evidence.Present || (inBase == evidence.Partly && !isChance)
+	return stateOf(before, after, base).HasSome()
 }
 
 // withoutChange takes a change out of a base. It returns nil if that conflicts, or does nothing.
