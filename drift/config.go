@@ -37,6 +37,7 @@ type Upstream struct {
 	Tags            string      `toml:"tags"`        // A semver range, in place of Ref.
 	TagPattern      Patterns    `toml:"tag_pattern"` // How the tags spell their versions, as in "R_{version}".
 	Package         Patterns    `toml:"package"`     // Its names in advisories, as package URLs. The default comes from its manifests.
+	Private         bool        `toml:"private"`     // No advisory service is told its names.
 	Baseline        string      `toml:"baseline"`
 	DownstreamEdits string      `toml:"downstream_edits"` // "record" or "allow".
 	LicenceChanges  string      `toml:"licence_changes"`  // "note"; "stop" or "" for the default.

@@ -145,7 +145,7 @@ func (r *AuditRun) aboutUpstream(u *audit.Upstream) string {
 		text += ". Its url is a path, so a record that gives only versions goes unseen; set package, or put the address in url, and pass the path as --upstream"
 	}
 	if u.IsPrivate {
-		text += ". Its url has a login, so OSV was asked only about its commits; set package to ask by name"
+		text += ". It is private, so OSV was asked only about its commits; set package to ask by name"
 	}
 	return text
 }

@@ -82,6 +82,7 @@ func (a *addition) locate(request *Request, root string) (err error) {
 			return err
 		}
 	}
+	a.Private = git.Redact(request.Upstream) != request.Upstream || git.Redact(request.Archive) != request.Archive
 	a.Name, a.SameRepository = nameFor(a.URL), request.SameRepository
 	switch {
 	case request.SameRepository && request.Map.To == "":
@@ -178,7 +179,7 @@ func addAndAdopt(checkout *task.Checkout, request Request) (Result, error) {
 		Upstreams: []Adopted{adopted},
 		// The config comes first, so that after an interruption a plain init completes the job.
 		Files:        append([]worktree.File{config}, d.pending.files()...),
-		LoginLeftOut: git.Redact(request.Upstream) != request.Upstream || git.Redact(request.Archive) != request.Archive,
+		LoginLeftOut: added.Private,
 		w:            d.w,
 	}
 	if result, err = withInferred(checkout, request, result); err != nil {

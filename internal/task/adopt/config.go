@@ -100,6 +100,9 @@ func (t *tables) source(u *drift.Upstream) {
 	if u.URL != "" {
 		t.line("url", tomlfile.String(u.URL), "")
 	}
+	if u.Private {
+		t.line("private", "true", "it takes a login, so an audit keeps its name to itself")
+	}
 	switch {
 	case u.Tags != "":
 		t.line("tags", tomlfile.String(u.Tags), "the highest tag in this range")

@@ -85,7 +85,7 @@ type Upstream struct {
 	Name       string
 	URL        string // As the config has it.
 	IsNameless bool   // It has no package and no address, so records are matched by their commits alone.
-	IsPrivate  bool   // Its URL has a login, so the API was asked only about its commits.
+	IsPrivate  bool   // By its URL's login or the config, so the API was asked only about its commits.
 	Packages   []osv.Package
 	Pin        object.ID
 	Releases   []string // The purl and version of each package of which the pin is a release.

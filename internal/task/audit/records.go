@@ -203,7 +203,7 @@ func (s *audited) sharingKey(options *Options) (string, error) {
 }
 
 func (s *audited) asksByCommitOnly() bool {
-	isPrivate := slices.ContainsFunc(s.urls, hasLogin) || (git.IsURL(s.Scope.Archive) && hasLogin(s.Scope.Archive))
+	isPrivate := s.Scope.Private || slices.ContainsFunc(s.urls, hasLogin) || (git.IsURL(s.Scope.Archive) && hasLogin(s.Scope.Archive))
 	return isPrivate && len(s.Scope.Package) == 0
 }
 
@@ -213,7 +213,7 @@ func (s *audited) ask(ctx context.Context, api *osv.Client, visitor osv.Visitor)
 	if s.HasHistory() {
 		commits = slices.Compact([]object.ID{s.pin, s.Commit})
 	} else if s.asksByCommitOnly() {
-		return fmt.Errorf("%s has a login and no commits, so OSV cannot be asked about it; set package, or give --osv", quote.Path(s.Scope.Name))
+		return fmt.Errorf("%s is private and has no commits, so OSV cannot be asked about it; set package, or give --osv", quote.Path(s.Scope.Name))
 	}
 	for _, commit := range commits {
 		if err := api.ByCommit(ctx, commit.String(), visitor); err != nil {
@@ -237,7 +237,9 @@ func (s *audited) publicNames() (names []osv.Package) {
 		names = append(names, m.Package)
 	}
 	isPrivate := func(name string) bool {
-		return slices.ContainsFunc(s.urls, func(address string) bool { return hasLogin(address) && osv.RepositoryName(address) == name })
+		return slices.ContainsFunc(s.urls, func(address string) bool {
+			return (s.Scope.Private || hasLogin(address)) && osv.RepositoryName(address) == name
+		})
 	}
 	public := slices.DeleteFunc(sortedSet(s.repositories), isPrivate)
 	for _, name := range public {

@@ -614,6 +614,9 @@ func TestTheAPIIsToldNoPrivateName(t *testing.T) {
 		}
 	}
 	asks("vanity.invalid/core The_Core the-core " + repository + " " + repository + ".git")
+	s.configure("ref =", "private = true\nref =")
+	asks("")
+	s.configure("private = true\n", "")
 	s.configure("https://", "https://me@")
 	asks("")
 	s.configure("ref =", "package = ['pkg:npm/%40acme/core']\nref =")

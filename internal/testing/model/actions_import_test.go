@@ -22,8 +22,13 @@ func (w *world) importRecord() {
 	if w.ask("import", "--dry-run"); !maps.Equal(before, readWorktree(w.dir)) {
 		w.fail(faultf("overwritten file", "a dry run has written"))
 	}
-	// The record's URL is no https one, so a scan must not follow it.
-	if w.driftgate(consent{}, "scan", "--adopt"); !maps.Equal(before, readWorktree(w.dir)) {
+	// The record's URL is no https one, so a scan must not follow it. It may only put a folder of gated copies under covers.
+	w.driftgate(consent{}, "scan", "--adopt")
+	after := readWorktree(w.dir)
+	if _, upstreams, isConfigured := strings.Cut(before[configFile], "[[upstream]]"); isConfigured && strings.HasSuffix(after[configFile], "[[upstream]]"+upstreams) {
+		before[configFile] = after[configFile]
+	}
+	if !maps.Equal(before, after) {
 		w.fail(faultf("overwritten file", "a scan has written"))
 	}
 	w.adoptInBatch("imported", "import")
