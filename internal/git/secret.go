@@ -34,9 +34,9 @@ func RefuseSecrets(path string, content []byte) error {
 	return nil
 }
 
-// The greedy match takes in a password that holds an unescaped @ or /.
+// The greedy match takes in a password that holds an unescaped @ or /. The last group is a version after the @.
 var userinfo = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:(https?://)(?:[^\s/:@]*:\S*[^/\s]|[^\s/]*)@|([a-z+]+://[^\s/:@]*):[^\s/]*(@))`)
+	return regexp.MustCompile(`(?i)\b(?:(https?://)(?:[^\s/:@]*:\S*[^/\s]|[^\s/]*)@|([a-z+]+://[^\s/:@]*):[^\s/]*(@))(\{|v?\d+(?:\.\d+){0,2}[/-])?`)
 })
 
 func withoutLogins(text string) string {
@@ -54,12 +54,13 @@ func withoutLogins(text string) string {
 		if withPort().MatchString(login) {
 			return login
 		}
-		return userinfo().ReplaceAllString(login, "$1$2$3")
+		return userinfo().ReplaceAllString(login, "$1$2$3$4")
 	})
 }
 
 // withPort matches where an @ is part of a path, as in http://host:8080/lib@1.2/lib.js.
-var withPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^https?://[^\s/:@]*:\d{2,5}/[^\s:]*$`) })
+// It needs the version, since a password may start with digits and a slash too.
+var withPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^https?://[^\s/:@]*:\d{2,5}/[^\s:]*[^@]$`) })
 
 // withQuery matches a URL up to the end of its query. Within a text, the punctuation after it is none of it.
 var withQuery = sync.OnceValue(func() *regexp.Regexp {
