@@ -13,6 +13,8 @@ func TestManifestsGiveNames(t *testing.T) {
 		{"setup.py", "setup(ext_modules=[Extension(name='no')], description='(name=\"no\"', name='core')"},
 		{"setup.py", "# setup(name='no')\nNAME: str = 'core'\nclass Publish:\n    name = 'no'\nsetup(name=NAME)"},
 		{"setup.py", "facts = dict(name='core')\nsetup(**facts)"},
+		{"setup.py", "ext = dict(name='no')\nfacts.update(name='core')\nsetup(ext_modules=[Extension(**ext)], **facts)"},
+		{"setup.py", "name = 'core' # Ours.\r\nsetup(\r\n    name=name,\r\n)"},
 		{"pyproject.toml", "[tool.flit.metadata]\nmodule = 'no'\ndist-name = 'core'\n"},
 		{"pyproject.toml", "[tool.flit.metadata]\nmodule = 'core'\n"},
 		{"setup.cfg", "[other]\nname = no\n[metadata]\nname = core\n"},
@@ -29,7 +31,16 @@ func TestManifestsGiveNames(t *testing.T) {
 
 func TestAComputedNameIsNotGuessed(t *testing.T) {
 	t.Parallel()
-	if name := parseSetupPy([]byte("class Publish:\n    name = 'no'\nsetup(name=about['title'])")).name; name != "" {
-		t.Errorf("got %q", name)
+	for _, script := range []string{
+		"class Publish:\n    name = 'no'\nsetup(name=about['title'])",
+		"setup(name='no-' + flavour)",
+		"NAME = 'no' + suffix\nsetup(name=NAME)",
+		"f = 'no'\nsetup(name=f'{base}-core')",
+		"NAME = 'no'\nif release:\n    NAME = 'core'\nsetup(name=NAME)",
+		"author = dict(name='no')\nsetup(**facts)",
+	} {
+		if name := parseSetupPy([]byte(script)).name; name != "" {
+			t.Errorf("%s gives %q", script, name)
+		}
 	}
 }
