@@ -144,6 +144,8 @@ func TestEachPackageHasItsOwnVersion(t *testing.T) {
 		{gittest.Files{"src/Cargo.toml": crate("parse", "0.3.0")}, "", "v5.0.0", `^pkg:cargo/parse@0.3.0$`},
 		{gittest.Files{"Cargo.toml": crate("core", "5.0.0"), "src/in/Cargo.toml": crate("parse", "0.3.0")}, "", "v5.0.0", `^pkg:cargo/core@5.0.0 pkg:cargo/parse@0.3.0$`},
 		{gittest.Files{"package.json": `{"name": "tools", "private": true}`}, "", "v5.0.0", `^pkg:generic/`},
+		{gittest.Files{"src/package.json": `{"name": "parse", "version": "1.0.0"}`}, "parse@1.0.0", "v5.0.0", `^pkg:generic/`},
+		{gittest.Files{"go.mod": "module go.invalid/core/v2\n"}, "", "v1.2.0", `^pkg:golang/go.invalid/core/v2@v2.0.0-\d{14}-\w{12}$`},
 		{gittest.Files{"go.mod": "module go.invalid/core\n"}, "v1.2.0", "", `^pkg:golang/go.invalid/core@v1.2.1-0.\d{14}-\w{12}$`},
 	} {
 		up, down := gittest.Pair(t)

@@ -41,18 +41,20 @@ func Published(side *workspace.Side, paths []drift.Path, addresses []string) ([]
 
 func (s *audited) publishedVersion(m Manifest, sources []string) (string, error) {
 	order, ofAny := osv.OrderOf(m.Ecosystem), s.Releases.Of(s.Commit)
-	tag, number := "", strings.TrimPrefix(s.Archive.Version, "v")
+	number, hasOwnTags := strings.TrimPrefix(s.Archive.Version, "v"), false
 	if number == "" {
 		tags, _ := s.Source.Tags() // Without them, the commit names the copy.
 		family := version.Series{Patterns: s.tagPatterns(m, tags)}
-		if tag = s.tagIn(family, ofAny, sources); tag != "" {
+		hasOwnTags = slices.ContainsFunc(tags, func(tag string) bool { return isNamedInTag(m, tag) && family.Reads(tag) })
+		if tag := s.tagIn(family, ofAny, sources); tag != "" {
 			number = order.Number(family.Text(tag))
-		} else if m.Ecosystem == osv.Go {
+		}
+		if m.Ecosystem == osv.Go && (number == "" || isOfOtherModule(m, number)) {
 			return s.untaggedModule(m)
 		}
 	}
 	// A package in a directory may have numbers of its own, and no tags.
-	if m.Dir != "" && m.Version != "" && !isNamedInTag(m, tag) && cmp.Or(number, ofAny.Version) != "" {
+	if m.Dir != "" && m.Version != "" && !hasOwnTags && cmp.Or(number, ofAny.Version) != "" {
 		number = m.Version
 	}
 	if !order.Reads(number) || (number == m.Version && strings.HasPrefix(number, "0.0.0")) {

@@ -156,15 +156,19 @@ func (s *audited) taggedReleases(m Manifest, order osv.Order) (releases []releas
 	if len(family.Patterns) == 0 {
 		return nil
 	}
-	_, major, _ := module.SplitPathVersion(m.Name)
 	for tag, commit := range s.tags {
 		number := order.Number(family.Text(tag))
-		isOtherModule := m.Ecosystem == osv.Go && major != "" && module.CheckPathMajor("v"+number, major) != nil
-		if number != "" && !isOtherModule {
+		if number != "" && !isOfOtherModule(m, number) {
 			releases = append(releases, release{number, tag, commit})
 		}
 	}
 	return releases
+}
+
+// isOfOtherModule reports a version that a Go module such as core/v2 cannot have.
+func isOfOtherModule(m Manifest, number string) bool {
+	_, major, _ := module.SplitPathVersion(m.Name)
+	return m.Ecosystem == osv.Go && major != "" && module.CheckPathMajor("v"+number, major) != nil
 }
 
 var isPlainPrefix = pattern(`^(v|r|rel|release|releases|ver|version|tag|stable)?v?$`)
