@@ -73,8 +73,8 @@ func (p *pairing) grown(olds, news [][]byte) (matches []merge.Match) {
 	return matches
 }
 
-// Parts finds the arrived files that have a gone one's code: most of their longer lines are from it, or they have most of its.
-// It returns the index of the gone file, by that of each part.
+// Parts finds the arrived files that have a gone one's code: most of their longer lines are from it, or they have most of its
+// and nothing is left at its path. It returns the index of the gone file, by that of each part.
 func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 	if len(gone) == 0 || len(arrived) == 0 {
 		return map[int]int{}, nil
@@ -97,7 +97,9 @@ func Parts(files object.Snapshot, gone, arrived []End) (map[int]int, error) {
 			}
 		}
 		most := slices.Max(shared)
-		if i := slices.Index(shared, most); most >= several && 2*most > min(len(lines), sizes[i]) {
+		i := slices.Index(shared, most)
+		left, _ := files.File(gone[i].Source)
+		if most >= several && (2*most > len(lines) || (2*most > sizes[i] && !left.Exists())) {
 			wholes[j] = i
 		}
 	}
