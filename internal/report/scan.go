@@ -37,6 +37,7 @@ func (p *Printer) Scanned(result *survey.Result, adopting bool) {
 	}
 	open := result.Open()
 	switch {
+	case len(result.Copies) == 0 && result.Unreached != nil: // Its error is all that is known.
 	case len(result.Copies) == 0 && len(result.Against) > 0:
 		p.Linef("Found no third-party code, and no file that shares enough lines with %s.", quote.List(result.Against))
 	case len(result.Copies) == 0:

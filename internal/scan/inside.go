@@ -55,12 +55,15 @@ func (f *finder) lookInside(p *place, files []*file) (clues []clue) {
 	return clues
 }
 
+var loneAddress = pattern(`(?im)^(?:url:)?\s*(\S+://\S+)\s*$`)
+
 // labelsOf returns what a folder's manifest, its UPSTREAM file and its path say of it.
 func (f *finder) labelsOf(folder string) (clues []clue) {
 	for _, note := range f.folders[folder].files {
 		if isOneOf(lowerBase(note.path), "upstream upstream.md upstream.txt") {
 			text := f.textOrEmpty(note)
-			found := clue{trust: ByNote, says: "its " + path.Base(note.path) + " describes it", upstream: likeliestAddress(text), reason: reasonIn(text)}
+			found := clue{trust: ByNote, says: "its " + path.Base(note.path) + " describes it", reason: reasonIn(text)}
+			found.upstream = cmp.Or(cmp.Or(repositoriesIn(text)...), likeliestAddress(firstGroup(loneAddress, text)), likelyRepository(text))
 			found.version = versionIn(passage{text: urlInText().ReplaceAllString(text, "")})
 			clues = append(clues, found)
 		}

@@ -104,7 +104,7 @@ var (
 // declaredRepository returns the address that a manifest calls its source, or else the first repository among its other addresses.
 func declaredRepository(text string) string {
 	for _, field := range sourceField().FindAllString(text, -1) {
-		if repository, isSure := repositoryAt(field); isSure || mayBeRepository(repository) {
+		if repository := likelyRepository(field); repository != "" {
 			return repository
 		}
 	}

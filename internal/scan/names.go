@@ -156,12 +156,20 @@ func repositoryAt(address string) (repository string, isSure bool) {
 	return server + strings.TrimRight(where, "/"), isSure && !isOneOf(parts[len(parts)-1], " gitweb cgit")
 }
 
-// mayBeRepository reports whether an address has an owner and a name, and is no page or download.
+// mayBeRepository reports whether an address has an owner and a name, and is no page or download. A number in its path is a post's.
 func mayBeRepository(address string) bool {
 	parts := strings.Split(address, "/")
 	const beforePath = 3 // As in "https:", "" and the host.
 	return len(parts) >= beforePath+2 && !isOneOf(parts[beforePath], "project projects package packages software wiki doc docs download downloads pub licenses") &&
-		isOneOf(path.Ext(address), " .js")
+		isOneOf(path.Ext(address), " .js") && !slices.ContainsFunc(parts[beforePath:], func(part string) bool { return strings.Trim(part, "0123456789") == "" })
+}
+
+// likelyRepository returns the first address in a text if that is or may be a repository, and else "".
+func likelyRepository(text string) string {
+	if repository, isSure := repositoryAt(text); isSure || mayBeRepository(repository) {
+		return repository
+	}
+	return ""
 }
 
 // repositoriesIn returns those that a text surely links to, by their shape or by the words before them.

@@ -46,9 +46,7 @@ func noticeIn(content []byte, ourNames []string) (n notice) {
 	n.namesUs = slices.ContainsFunc(ourNames, func(name string) bool { return hasWord(comment, name) })
 	n.hasLink = n.grant != "" && bytes.Contains(head, []byte("://git"))
 	if bytes.Contains(head, []byte("d from")) && bytes.Contains(head, []byte("://")) {
-		if repository, isSure := repositoryAt(firstGroup(copiedFrom, string(content[:min(len(content), top)]))); isSure || mayBeRepository(repository) {
-			n.origin = repository
-		}
+		n.origin = likelyRepository(firstGroup(copiedFrom, string(content[:min(len(content), top)])))
 	}
 	return n
 }

@@ -237,7 +237,10 @@ func (s *survey) isMost(some, rest []string) bool {
 	for _, name := range some {
 		size += s.sizeOf(name)
 	}
-	return !slices.ContainsFunc(rest, func(name string) bool { return !scan.IsCalledGlue(name) && timesLarger*s.sizeOf(name) > size })
+	return !slices.ContainsFunc(rest, func(name string) bool {
+		own := s.sizeOf(name)
+		return own > size || (timesLarger*own > size && !scan.IsCalledGlue(name))
+	})
 }
 
 // sizeOf takes a file that cannot be read for a huge one.
