@@ -12,6 +12,7 @@ import (
 	"github.com/driftgate/driftgate/internal/parallel"
 	"github.com/driftgate/driftgate/internal/rename"
 	"github.com/driftgate/driftgate/internal/report/cause"
+	"github.com/driftgate/driftgate/internal/text/lookalike"
 	"github.com/driftgate/driftgate/internal/text/merge"
 	"github.com/driftgate/driftgate/internal/threeway"
 )
@@ -56,6 +57,10 @@ func (c FileChange) isNewIn(in *drift.Input, path string, earlier, copied drift.
 	now, err := change.StateIn(copied)
 	if err != nil || now == evidence.Absent {
 		return false, false, err
+	}
+	// An editor trims lines too, so that is no sign of a backport.
+	if texts, _ := object.Texts(change.Before, change.After); texts != nil && lookalike.HarmlessWhitespace(path, texts[0], texts[1]) {
+		return false, false, nil
 	}
 	// Beside an edit of ours, a change may show only in that our copy plainly lacks its revert.
 	if revert, err := change.Reversed().StateIn(copied); err != nil || (now != evidence.Present && revert != evidence.Absent) {

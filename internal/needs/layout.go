@@ -95,15 +95,9 @@ func (l *layout) heldAt(source string) string {
 	return places[max(i, 0)]
 }
 
-// isCopyAt reports whether one of our paths holds the copy of a file that upstream still has.
+// isCopyAt reports whether one of our paths holds a copy, even one that is about to be deleted.
 func (l *layout) isCopyAt(name string) bool {
-	return slices.ContainsFunc(l.held, func(source string) bool {
-		if l.copies[source] != name {
-			return false
-		}
-		file, err := l.in.Upstream.File(source)
-		return err == nil && file.Exists()
-	})
+	return slices.ContainsFunc(l.held, func(source string) bool { return l.copies[source] == name })
 }
 
 func (l *layout) isNew(source string) bool { return !l.old[source].Exists() }

@@ -7,6 +7,7 @@ package needs
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -70,7 +71,11 @@ func Find(in *drift.Input, before drift.Snapshot, changes []Change, isSettled fu
 	if err := f.readNewCode(changes); err != nil {
 		return nil, err
 	}
-	for len(changes) > 0 {
+	namesakes, err := f.namesakesOfDeleted(changes)
+	if err != nil {
+		return nil, err
+	}
+	for changes = slices.Concat(changes, f.add(namesakes)); len(changes) > 0; {
 		found, err := f.neededBy(changes)
 		if err != nil {
 			return nil, err
@@ -293,6 +298,36 @@ func (f *finder) heirsOf(c Change, before, after []byte) (sources []string) {
 		}
 	}
 	return sources
+}
+
+// namesakesOfDeleted finds the files that upstream has moved out of the scope, and rewritten too much to pass for renamed:
+// the only new one with a deleted file's name, if it has a line of that file.
+func (f *finder) namesakesOfDeleted(changes []Change) (needs []Need, err error) {
+	byName := map[string][]string{}
+	for source := range f.left {
+		if f.isNew(source) && mayBeNeeded(source) && !isAmongTests(source) {
+			byName[path.Base(source)] = append(byName[path.Base(source)], source)
+		}
+	}
+	for _, c := range changes {
+		namesakes := byName[path.Base(c.OldSource)]
+		if c.After.Exists() || len(namesakes) != 1 {
+			continue
+		}
+		before, oldErr := f.text(c.Before)
+		after, newErr := f.text(f.left[namesakes[0]])
+		if err := errors.Join(oldErr, newErr); err != nil {
+			return nil, err
+		}
+		lines := codeLines(namesakes[0], after)
+		for line := range codeLines(c.OldSource, before) {
+			if lines[line] {
+				needs = append(needs, Need{Source: namesakes[0], Why: TookOver, By: c.Path})
+				break
+			}
+		}
+	}
+	return needs, nil
 }
 
 // codeLines returns the lines below the licence that are long enough to be one file's own, without their spaces.

@@ -128,7 +128,7 @@ func newText(name string, content []byte) text {
 }
 
 func bodyOf(name string, content []byte) []byte {
-	if body := lookalike.Body(name, content); len(body) > 0 && !isPaperwork(name) {
+	if body := lookalike.Body(name, content); len(body) > 0 && !IsPaperwork(name) {
 		return body
 	}
 	return content

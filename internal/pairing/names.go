@@ -64,8 +64,8 @@ func isLicence(name string) bool {
 	return hasWord(name, "license", "licence", "licenses", "copying", "copyright", "unlicense")
 }
 
-// isPaperwork reports whether a file is a licence, a notice, a README or the like, which unrelated projects have too.
-func isPaperwork(name string) bool {
+// IsPaperwork reports whether a file is a licence, a notice, a README or the like, which unrelated projects have too.
+func IsPaperwork(name string) bool {
 	isDocument := slices.Contains([]string{"", ".md", ".txt", ".rst", ".adoc"}, strings.ToLower(path.Ext(name)))
 	isNote := isDocument && hasWord(name, "notice", "notices", "patents", "authors", "contributors", "contributing", "credits", "thanks",
 		"changelog", "changes", "news", "history", "conduct", "security", "install", "todo")
@@ -88,7 +88,7 @@ func isBuildFile(name string) bool {
 }
 
 // isChore reports whether a file comes with code, but says little about whose code it is.
-func isChore(name string) bool { return isPaperwork(name) || isBuildFile(name) }
+func isChore(name string) bool { return IsPaperwork(name) || isBuildFile(name) }
 
 // isAside reports whether a file lies where a project keeps further copies of its code, or the code of others.
 func isAside(name string) bool {
@@ -106,7 +106,7 @@ func mayBecome(theirs, ours string) bool {
 	case strings.EqualFold(theirName, ourName):
 		return true
 	case isChore(theirs), isChore(ours):
-		return isPaperwork(theirs) && isPaperwork(ours) && stemOf(theirs) == stemOf(ours)
+		return IsPaperwork(theirs) && IsPaperwork(ours) && stemOf(theirs) == stemOf(ours)
 	case isSampleOf(theirs, ours), isScriptOf(theirName, ourName), isScriptOf(ourName, theirName):
 		return true
 	case IsCode(ours):

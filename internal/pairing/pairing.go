@@ -248,7 +248,7 @@ func (m *Match) HasCopy() bool {
 	others, hasData := 0, false
 	for name, pair := range m.Pairs {
 		switch own := m.textOf(m.ours.blob(name)); {
-		case m.Amalgamations[name] != nil, isPaperwork(name):
+		case m.Amalgamations[name] != nil, IsPaperwork(name):
 		case IsCode(name) && (len(own.lines) >= fewestLines || own.isMinified) && !pair.ByPlace:
 			return true
 		default:
@@ -258,7 +258,7 @@ func (m *Match) HasCopy() bool {
 	if others == 0 || len(m.Amalgamations) > 0 {
 		return false
 	}
-	theirs := slices.DeleteFunc(m.theirs.Paths(), isPaperwork)
+	theirs := slices.DeleteFunc(m.theirs.Paths(), IsPaperwork)
 	bothHaveCode := slices.ContainsFunc(m.ours.Paths(), IsCode) && slices.ContainsFunc(theirs, IsCode)
 	return !bothHaveCode || 2*others > len(theirs) || (hasData && m.isMostlyCopies(m.place))
 }
@@ -300,7 +300,7 @@ func (m *Match) substance() []Pair {
 	if pairs := slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isChore(p.Ours) }); len(pairs) > 0 {
 		return pairs
 	}
-	return slices.DeleteFunc(m.sorted(), func(p Pair) bool { return isPaperwork(p.Ours) })
+	return slices.DeleteFunc(m.sorted(), func(p Pair) bool { return IsPaperwork(p.Ours) })
 }
 
 // Place returns the folder of ours that holds the copy. There must be one.

@@ -42,6 +42,7 @@ func (r *reviewer) noteLoss(old, record baseline.Record) {
 	old = old.Undeferred()
 	switch lost := old.Why().Own().LostIn(record.Reasons); {
 	case old.Kind == baseline.Mirror:
+	case record.Kind == baseline.Mirror && record.Ours == old.Ours && record.Ours != record.Base: // A transform or a patch file gives it now.
 	case record.Kind == baseline.Mirror:
 		r.GivenUp = append(r.GivenUp, old.Row())
 	case len(lost) > 0:

@@ -98,24 +98,37 @@ func (s *search) newestBase(t *track, nearest int) (int, error) {
 // bestCommits charges each commit, for each file, the number of changes between
 // its version and a possible base. It returns the cheapest, oldest first.
 // A deletion alone counts half, since we may have kept the file on purpose.
-// A licence only breaks ties, since an update often leaves the old one in place.
+// An update often leaves the old notes in place, so a README counts as one change at most.
+// A licence only breaks ties, and so does a mode, which copying often loses.
 //
 // A file's charge changes only at the commits that change the file. So it notes those rises and falls,
 // and one running sum gives the cost of every commit.
 func (l *line) bestCommits(bases [][]int) (best []int) {
 	rises := make([]int, len(l.commits)) // By how much each commit costs more than the one before.
-	for i, t := range l.tracks {
-		before, weight := 0, 2*mostWeight*len(l.tracks)
-		if pairing.RoleOf(t.Name) == pairing.Licence {
-			weight = 1
-		}
+	charge := func(t *track, bases []int, weight, most int) {
+		before := 0
 		for v := range t.versions {
-			cost := 2 * changesApart(v, bases[i])
+			cost := 2 * min(changesApart(v, bases), most)
 			if isDeletion := v > 0 && !t.versions[v].Exists(); isDeletion && cost == 2 {
 				cost = 1
 			}
 			rises[t.versions[v].since] += weight * (cost - before)
 			before = cost
+		}
+	}
+	vote := 4 * mostWeight * len(l.tracks) // More than all that break ties.
+	for i, t := range l.tracks {
+		inAnyMode := bases[i]
+		if t.bestFit().likeness == equal {
+			inAnyMode = slices.DeleteFunc(between(1, t.last()), func(v int) bool { return t.fitAt(v).likeness != equal })
+		}
+		charge(t, bases[i], 1, mostWeight)
+		switch {
+		case pairing.RoleOf(t.Name) == pairing.Licence:
+		case pairing.IsPaperwork(t.Name):
+			charge(t, inAnyMode, vote, 1)
+		default:
+			charge(t, inAnyMode, vote, mostWeight)
 		}
 	}
 	cost, least := 0, 0
