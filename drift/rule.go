@@ -38,7 +38,7 @@ func (in *Input) judge(p *Path) (err error) {
 	switch p.Due {
 	case NewTransforms:
 		p.Finding, p.Severity = PremiseFailed, Error
-	case RevertedPick, HiddenChange:
+	case RevertedPick, HiddenChange, StoppedTransform:
 		p.Finding, p.Severity = UpstreamChanged, Error
 	}
 	return err
