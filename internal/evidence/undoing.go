@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -66,7 +65,7 @@ func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone boo
 	switch {
 	case err != nil, now.State == Present:
 		return nil, false
-	case now.State != Absent && !revives && !u.erasesHunk(before, after):
+	case now.State != Absent && !revives && !u.erasesPassage(before, after):
 		return nil, false
 	}
 	if theirs, err := Of(before, after, u.upstream); err == nil && theirs.State == Absent {
@@ -76,19 +75,26 @@ func (u *Undoing) Undoes(before, after []byte) (missing []merge.Hunk, undone boo
 	return now.Lacking, err == nil && earlier.State > max(now.State, Absent)
 }
 
-// erasesHunk reports whether the edit erases what one hunk of a change added.
-func (u *Undoing) erasesHunk(before, after []byte) bool {
+// erasesPassage reports whether the edit erases what a change added in one place.
+func (u *Undoing) erasesPassage(before, after []byte) bool {
 	changes := lineChanges(before, after)
 	hunks, _ := merge.Diff(before, after) // The caller has compared them.
-	return slices.ContainsFunc(hunks, func(hunk merge.Hunk) bool {
+	for _, hunk := range hunks {
 		added := map[string]bool{}
-		for line := range strings.Lines(hunk.Text) {
-			if text := strings.TrimSpace(line[1:]); line[0] == '+' && text != "" && changes[text] > 0 {
+		for line := range strings.Lines(hunk.Text + " \n") {
+			text := strings.TrimSpace(line[1:])
+			switch {
+			case line[0] == '+' && text != "" && changes[text] > 0:
 				added[text] = true
+			case line[0] != ' ' || len(added) == 0:
+			case u.erases(added):
+				return true
+			default:
+				clear(added)
 			}
 		}
-		return len(added) > 0 && u.erases(added)
-	})
+	}
+	return false
 }
 
 // erases reports whether the edit deletes all of some lines, and writes none in their place.

@@ -272,6 +272,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"allow start:337 same-repository:439 up-edit:98 copy:376 patch:486 up-revert:8 up-add:685 up-edit:693 settle:171",
 		"allow start:500 same-repository:380 up-edit:260 copy:527 patch:453 patch:610 patch:129 up-delete:352 init:884 up-revert:508",
 		"record start:354 copy:973 init:153 patch:570 clash:373 clash:560 continue:358 overwrite:45 up-edit:942 clash:28 settle:174",
+		"record start:354 copy:973 init:153 patch:570 clash:373 clash:560 continue:358 overwrite:45 up-edit:942 clash:28 settle:174",
 	} {
 		h, err := parseHistory(text)
 		if err != nil {
