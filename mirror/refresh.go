@@ -184,6 +184,10 @@ func (p *planner) equalStep(f *file) (Step, error) {
 	why := cause.EqualsUpstream
 	if !f.Upstream.Exists() {
 		why = cause.GoneFromBoth
+		// Our copy may live on under another name, and only this row would show that.
+		if hold := f.record.Hold(); hold == baseline.HoldOrigin {
+			return f.open(Leave, cause.Held{Hold: hold, Path: f.Name}), nil
+		}
 	}
 	if p.guardsPatch(f) && !f.record.IsOmission() {
 		if taken, err := p.upstreamTookPatch(f); err != nil || !taken {

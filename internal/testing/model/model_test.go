@@ -269,6 +269,7 @@ func TestHistoriesThatOnceFailed(t *testing.T) {
 		"record start:426 upstreams:563 copy:306 init:532 switch:464 continue:371 merge:221 pick:457 patch:206 continue:673",
 		"record start:828 copy:638 patch:341 up-rename:590 up-delete:656 up-add:381 up-edit:727 init:970 commit:502 pick:655 switch-transform:928 settle:136",
 		"record start:414 copy:611 init:671 up-rename:312 abort:177 up-revert:310 settle:310",
+		"allow start:43 same-repository:607 transforms:670 copy:726 up-rename:90 backport:476 init:156 up-add:698 clash:506 up-rename:62 choose-folder:517",
 		"allow start:337 same-repository:439 up-edit:98 copy:376 patch:486 up-revert:8 up-add:685 up-edit:693 settle:171",
 		"allow start:500 same-repository:380 up-edit:260 copy:527 patch:453 patch:610 patch:129 up-delete:352 init:884 up-revert:508",
 		"record start:354 copy:973 init:153 patch:570 clash:373 clash:560 continue:358 overwrite:45 up-edit:942 clash:28 settle:174",
