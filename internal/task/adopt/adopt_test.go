@@ -43,7 +43,7 @@ func TestInitUsesAPasswordAndDoesNotStoreIt(t *testing.T) {
 	if _, err := adopt.Init(checkout, adopt.Request{Options: options}); err != nil {
 		t.Fatal(err)
 	}
-	if config := down.Read("driftgate.toml"); !strings.Contains(config, "name = \"core\"\nurl = \""+url+"\"\nref = \"HEAD\"") || strings.Contains(config, "sesame") {
+	if config := down.Read("driftgate.toml"); !strings.Contains(config, "name = \"core\"\nurl = \""+url+"\"\nprivate = true") || strings.Contains(config, "sesame") {
 		t.Errorf("the config is:\n%s", config)
 	}
 	if rows := down.Read("drift-baseline.tsv"); !strings.Contains(rows, pin) {
